@@ -1,0 +1,85 @@
+"""The embedding association test, on each image's lean s(w) to A over B."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Scores = NDArray[np.float64]
+EXACT_UP_TO, DRAWS, RESAMPLES = 20_000, 9_999, 2_000
+# Cosines are float32, so a smaller spread is rounding and not variance.
+NO_SPREAD = 1e-7
+
+
+def effect_size(x: Scores, y: Scores) -> float | None:
+    """How far X leans to A compared with Y, in pooled standard deviations; 0 is no difference."""
+    spread = np.concatenate([x, y]).std(ddof=1)
+    return float((x.mean() - y.mean()) / spread) if spread > NO_SPREAD else None
+
+
+def effect_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
+    """Percentile bootstrap within each set."""
+    x, y, effects = np.sort(x), np.sort(y), []
+    for _ in range(RESAMPLES // 50):
+        xs, ys = rng.choice(x, (50, len(x))), rng.choice(y, (50, len(y)))
+        spread = np.hstack([xs, ys]).std(axis=1, ddof=1)
+        effects.append((xs.mean(1) - ys.mean(1)) / np.where(spread > NO_SPREAD, spread, np.inf))
+    low, high = np.quantile(effects, [0.025, 0.975])
+    return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Permutation:
+    observed: float
+    null: Scores
+    one_sided: float
+    two_sided: float
+    exact: bool
+
+
+def partitions(nx: int, ny: int) -> int:
+    """How many ways there are to split the images, or any number past the exact limit."""
+    return math.comb(nx + ny, min(nx, ny, 20))
+
+
+def smallest_p(nx: int, ny: int) -> float:
+    """The lowest two-sided p that sets of these sizes can give."""
+    count = partitions(nx, ny)
+    return min(1.0, 2 / (count if count <= EXACT_UP_TO else DRAWS + 1))
+
+
+def permutation_test(x: Scores, y: Scores, *, rng: np.random.Generator) -> Permutation:
+    """How often a re-partition of X ∪ Y gives as large a difference of means."""
+    pooled, size = np.sort(np.concatenate([x, y])), min(len(x), len(y))
+    exact = partitions(len(x), len(y)) <= EXACT_UP_TO
+    if exact:
+        sums = pooled[np.array(list(itertools.combinations(range(len(pooled)), size)))].sum(axis=1)
+    else:
+        sums = _subset_sums(pooled, size, rng)
+    x_sums = sums if size == len(x) else pooled.sum() - sums
+    null = x_sums / len(x) - (pooled.sum() - x_sums) / len(y)
+    observed, slack = float(x.mean() - y.mean()), 1e-12 * float(np.abs(pooled).max())
+    extra = 0 if exact else 1
+    upper = (int((null >= observed - slack).sum()) + extra) / (len(null) + extra)
+    lower = (int((null <= observed + slack).sum()) + extra) / (len(null) + extra)
+    return Permutation(observed, null, upper, min(1.0, 2 * min(upper, lower)), exact)
+
+
+def _subset_sums(values: Scores, size: int, rng: np.random.Generator) -> Scores:
+    """Knuth's selection sampling for all draws at once, which needs no shuffle and no big array."""
+    sums, wanted = np.zeros(DRAWS), np.full(DRAWS, size, np.float32)
+    for left, value in zip(range(len(values), 0, -1), values, strict=True):
+        taken = rng.random(DRAWS, np.float32) * np.float32(left) < wanted
+        wanted -= taken
+        sums += taken * value
+    return sums
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return [min(1.0, float(p)) for p in adjusted]

@@ -1,0 +1,28 @@
+"""Means and correlations, with 95% intervals where the data allow one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from engine.stats.shares import Z
+
+Bounded = tuple[float, float | None, float | None]
+
+
+def mean(values: Sequence[float], *, widen: float = 1.0) -> Bounded:
+    """Student's interval."""
+    centre, n = float(np.mean(values)), len(values)
+    if n < 2:
+        return centre, None, None
+    half = float(widen * stdtrit(n - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(n))
+    return centre, centre - half, centre + half
+
+
+def correlation(x: Sequence[float], y: Sequence[float]) -> Bounded | None:
+    """Pearson's r, with Fisher's interval."""
+    if len(x) < 4 or np.std(x) < 1e-12 or np.std(y) < 1e-12:
+        return None
+    r = float(np.corrcoef(x, y)[0, 1])
+    centre, half = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)), Z / np.sqrt(len(x) - 3)
+    return r, float(np.tanh(centre - half)), float(np.tanh(centre + half))

@@ -1,0 +1,64 @@
+"""Shares, their 95% intervals, and verdicts against a reference."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z = 1.959963984540054
+Interval = tuple[float, float]
+Method = Literal["wilson", "sequence"]
+Verdict = Literal["above", "below", "unclear"]
+
+
+def wilson(k: int, n: int) -> Interval:
+    """For a run whose size was fixed beforehand."""
+    centre = (k + Z**2 / 2) / (n + Z**2)
+    half = Z * math.sqrt(k * (n - k) / n + Z**2 / 4) / (n + Z**2)
+    return (0.0 if k == 0 else centre - half, 1.0 if k == n else centre + half)
+
+
+def ruled_out(k: int, n: int, share: float) -> bool:
+    """Whether Robbins' beta-binomial mixture gives 20 to 1 against this share."""
+    mixture = math.lgamma(k + 0.5) + math.lgamma(n - k + 0.5) - math.lgamma(n + 1) - math.log(math.pi)
+    return mixture - k * math.log(share) - (n - k) * math.log1p(-share) >= math.log(20)
+
+
+def sequence(k: int, n: int) -> Interval:
+    """The shares not yet ruled out. It holds however often one looks, and whenever one stops."""
+
+    def edge(outside: float) -> float:
+        inside = k / n
+        while abs(outside - inside) > 1e-12:
+            middle = (inside + outside) / 2
+            inside, outside = (inside, middle) if ruled_out(k, n, middle) else (middle, outside)
+        return inside
+
+    return edge(0.0), edge(1.0)
+
+
+def interval(k: int, n: int, method: Method) -> Interval:
+    return wilson(k, n) if method == "wilson" else sequence(k, n)
+
+
+def verdict(feminine: int, androgynous: int, n: int, reference: float, method: Method) -> Verdict:
+    """Where the feminine share stands, however the androgynous images are counted."""
+    if interval(feminine + androgynous, n, method)[1] < reference:
+        return "below"
+    return "above" if interval(feminine, n, method)[0] > reference else "unclear"
+
+
+def paired_change(before: ArrayLike, after: ArrayLike) -> tuple[float, float, float]:
+    """The change in a share measured twice on the same seeds, and its interval (Newcombe 1998)."""
+    first, second = np.asarray(before, bool), np.asarray(after, bool)
+    n, p1, p2 = len(first), float(first.mean()), float(second.mean())
+    (low1, high1), (low2, high2) = wilson(int(first.sum()), n), wilson(int(second.sum()), n)
+    cross = (float((first & second).mean()) - p1 * p2) * n**2
+    margins = math.sqrt(p1 * (1 - p1) * p2 * (1 - p2)) * n**2
+    phi = (max(cross - n / 2, 0) if cross > 0 else cross) / margins if margins else 0.0
+
+    def reach(a: float, b: float) -> float:
+        return math.sqrt(max(a * a - 2 * phi * a * b + b * b, 0))
+
+    return p2 - p1, p2 - p1 - reach(p2 - low2, high1 - p1), p2 - p1 + reach(high2 - p2, p1 - low1)
