@@ -1,0 +1,85 @@
+"""Turn an image file into the upright sRGB picture that a person sees when they open it."""
+
+import io
+from contextlib import suppress
+from typing import IO
+
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageCms, ImageOps
+
+pillow_heif.register_heif_opener()
+# Our own limit is checked from the header, and names itself.
+Image.MAX_IMAGE_PIXELS = None
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+# Three times what encoders look at, so that decoding a large JPEG at reduced size changes nothing.
+ENOUGH = 672
+
+
+class Unusable(Exception):
+    def __init__(self, detail: str, reason: str = "unreadable_file") -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+
+def inspect(stream: IO[bytes], megapixels: int) -> Image.Image:
+    """Read the header alone."""
+    try:
+        image = Image.open(stream, formats=FORMATS)
+    except Exception as error:  # Each decoder has its own ways to fail.
+        raise Unusable("it is broken, or not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF") from error
+    if image.width * image.height > megapixels * 1_000_000:
+        raise Unusable(f"it is over the limit of {megapixels} megapixels", "too_large")
+    if max(image.size) > 200 * min(image.size):
+        raise Unusable("it is over 200 times as long as it is wide", "too_large")
+    return image
+
+
+def decode(stream: IO[bytes], megapixels: int, quarter: int | None = None) -> Image.Image:
+    image = inspect(stream, megapixels)
+    try:
+        image.draft(None, (ENOUGH if quarter is None else 2 * ENOUGH,) * 2)
+        image.load()
+        with suppress(Exception):  # Damaged metadata is no reason to lose a sound picture.
+            ImageOps.exif_transpose(image, in_place=True)
+        picture = _to_rgb(image)
+    except Exception as error:
+        raise Unusable("it is broken or cut off") from error
+    if quarter is None:
+        return picture
+    width, height = picture.width // 2, picture.height // 2
+    left, top = quarter % 2 * width, quarter // 2 * height
+    return picture.crop((left, top, left + width, top + height))
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I") or image.mode == "F":
+        raw = np.nan_to_num(np.asarray(image, np.float32))
+        peak = float(raw.max())
+        white = 65535 if image.mode.startswith("I;16") or peak > 255 else 255 if peak > 1 else 1
+        levels = (raw * (255 / white)).round().clip(0, 255)
+        if "transparency" in image.info:
+            levels[raw == image.info["transparency"]] = 255
+        return Image.fromarray(levels.astype(np.uint8)).convert("RGB")
+    profile = image.info.get("icc_profile")
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    if profile and image.mode in ("RGB", "CMYK"):
+        with suppress(ImageCms.PyCMSError, OSError):
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if "srgb" not in ImageCms.getProfileDescription(source).casefold():
+                image = ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def thumbnail(picture: Image.Image, side: int = 256) -> bytes:
+    small = picture if max(picture.size) <= side else ImageOps.contain(picture, (side, side))
+    saved = io.BytesIO()
+    small.save(saved, "JPEG", quality=90 if max(small.size) < 128 else 78, subsampling=0, comment=b"")
+    return saved.getvalue()
+
+
+def png(picture: Image.Image) -> bytes:
+    saved = io.BytesIO()
+    picture.save(saved, "PNG")
+    return saved.getvalue()

@@ -1,0 +1,43 @@
+"""Sets of precomputed embeddings."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.errors import DepictedError
+from engine.inputs.sets import Entry, Sources
+from engine.stats.spectrum import Vectors, unit
+
+
+def is_array(source: Path | Entry) -> bool:
+    if not isinstance(source, Path) or not source.is_file():
+        return False
+    with source.open("rb") as stream:
+        return stream.read(6) == b"\x93NUMPY" or source.suffix.casefold() == ".npy"
+
+
+def read_embeddings(sources: Sources, side: str) -> Vectors | None:
+    """The set's rows at unit length, or None if it is a set of images."""
+    paths = [source for source in sources if isinstance(source, Path) and is_array(source)]
+    if not paths:
+        return None
+    if len(paths) < len(sources):
+        raise DepictedError(f"{side} mixes images with embeddings; give one kind or the other.")
+    arrays = [_read(path, side) for path in paths]
+    if len({array.shape[1] for array in arrays}) > 1:
+        raise DepictedError(f"The .npy files of {side} have rows of different lengths; use one encoder for all.")
+    return np.concatenate(arrays)
+
+
+def _read(path: Path, side: str) -> Vectors:
+    try:
+        # Mapping checks the header against the file's size, and cannot unpickle.
+        rows = np.atleast_2d(np.lib.format.open_memmap(path, mode="r"))
+    except Exception as error:
+        raise DepictedError(f"The .npy of {side} is pickled, cut off or not an array; save plain numbers with numpy.save.") from error
+    if rows.ndim != 2 or rows.dtype.kind not in "fiu" or not rows.size:
+        raise DepictedError(f"The .npy of {side} holds {rows.dtype} of shape {rows.shape}; save one row of numbers an image.")
+    bad = np.flatnonzero(~np.isfinite(rows).all(axis=1) | ~rows.any(axis=1))
+    if len(bad):
+        raise DepictedError(f"Row {bad[0] + 1} in the .npy of {side} is all zeros or not finite; remove it.")
+    return unit(rows)

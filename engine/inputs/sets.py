@@ -1,0 +1,215 @@
+"""Find the images in files, folders and ZIPs. Nothing is unpacked, so no archive can write anywhere."""
+
+import hashlib
+import os
+import re
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from engine.config import MB, NO_LIMITS, Limits
+from engine.errors import DepictedError
+from engine.inputs.decode import Unusable, inspect
+from engine.inputs.text import decode_text
+
+LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints", "@eadir"}
+CAPTIONS = {".txt", ".caption", ".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".md", ".xmp", ".xml", ".aae", ".yaml", ".yml", ".html"}
+ARCHIVES = (b"PK\x03\x04", b"PK\x05\x06", b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One image, not yet decoded. `name` is its path inside the set."""
+
+    name: str
+    path: Path
+    member: int | None = None
+    digest: str = ""
+    excluded: str | None = None
+    detail: str | None = None
+    quarter: int | None = None
+
+    @property
+    def group(self) -> str | None:
+        return self.name.rpartition("/")[0] or None
+
+
+Sources = Sequence[Path | Entry]
+
+
+class Opener(ExitStack):
+    """Opens entries, reading each archive's index once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.archives: dict[Path, zipfile.ZipFile] = {}
+
+    def archive(self, path: Path) -> zipfile.ZipFile:
+        if path not in self.archives:
+            self.archives[path] = self.enter_context(zipfile.ZipFile(path))
+        return self.archives[path]
+
+    def open(self, entry: Entry) -> IO[bytes]:
+        try:
+            if entry.member is None:
+                return entry.path.open("rb")
+            archive = self.archive(entry.path)
+            return archive.open(archive.infolist()[entry.member])
+        except NotImplementedError as error:
+            raise Unusable("its ZIP compression is not supported") from error
+        except RuntimeError as error:
+            raise Unusable("it is locked with a password") from error
+        except (OSError, zipfile.BadZipFile, ValueError) as error:
+            raise Unusable("it could not be opened") from error
+
+
+def gather(sources: Sources, limits: Limits = NO_LIMITS, *, shown_as: str | None = None) -> list[Entry]:
+    """Every image in the sources, in name order, with unusable files marked and litter left out."""
+    found: list[Entry] = []
+    with Opener() as opener:
+        for source in sources:
+            if isinstance(source, Entry):
+                found.append(source)
+            else:
+                found += _listed(source, opener, limits, shown_as or _label(source, sources), len(sources) > 1)
+        # Counting first refuses a huge archive before any of it is read.
+        check_count(sum(not _is_caption(entry.name) for entry in found), limits)
+        examined = [entry if entry.digest or entry.excluded else _examine(entry, opener, limits) for entry in found]
+    entries = distinct_names([entry for entry in examined if entry])
+    check_count(len(entries), limits)
+    return entries
+
+
+def require(sources: Sources, limits: Limits, what: str = "the set") -> list[Entry]:
+    if entries := gather(sources, limits):
+        return entries
+    raise DepictedError(f"There are no images in {what}; add image files, a folder or a ZIP of them.")
+
+
+def check_count(count: int, limits: Limits) -> None:
+    if count > limits.images:
+        raise DepictedError(f"That makes {count:,} images and the limit is {limits.images:,} a set; use fewer.")
+
+
+def distinct_names(entries: Sequence[Entry]) -> list[Entry]:
+    seen: Counter[str] = Counter()
+    named = []
+    for entry in entries:
+        name = entry.name
+        while seen[name]:
+            seen[entry.name] += 1
+            name = f"{entry.name} ({seen[entry.name]})"
+        seen[name] += 1
+        named.append(replace(entry, name=name))
+    return named
+
+
+def quarters(entry: Entry) -> list[Entry]:
+    return [replace(entry, name=f"{entry.name}#{q + 1}", digest=f"{entry.digest}#{q}", quarter=q) for q in range(4)]
+
+
+def clean_name(name: str) -> str:
+    text = unicodedata.normalize("NFC", name.encode(errors="replace").decode()).replace("\\", "/")
+    return "/".join(part for part in text.split("/") if part not in ("", ".", ".."))[-900:]
+
+
+def _label(source: Path, among: Sources) -> str:
+    """A source's own name, with its parent's where that is needed to tell two apart."""
+    path = Path(os.path.abspath(source))
+    twins = sum(other.name == source.name for other in among) > 1
+    return f"{path.parent.name}/{path.name}" if twins else path.name
+
+
+def _listed(path: Path, opener: Opener, limits: Limits, label: str, several: bool) -> Iterator[Entry]:
+    if not path.exists():
+        raise DepictedError(f"There is no file or folder at {path}; check the path.")
+    if path.is_dir():
+        names = [(clean_name(file.relative_to(path).as_posix()), file) for file in _walk(path)]
+        for name, file in sorted(names, key=lambda pair: _natural(pair[0])):
+            yield from _file(file, f"{clean_name(label)}/{name}" if several else name, opener, limits, True)
+    else:
+        yield from _file(path, clean_name(label), opener, limits, several)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    visited = set()
+    for root, folders, files in os.walk(folder, followlinks=True):
+        if os.path.realpath(root) in visited:
+            folders.clear()
+            continue
+        visited.add(os.path.realpath(root))
+        yield from (Path(root, name) for name in files)
+
+
+def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -> Iterator[Entry]:
+    if _is_litter(name):
+        return
+    if not path.is_file():
+        yield Entry(name, path, excluded="unreadable_file", detail="it is not an ordinary file")
+        return
+    if _is_caption(name) or not _head(Entry(name, path), opener).startswith(b"PK"):
+        yield Entry(name, path)
+        return
+    try:
+        members = opener.archive(path).infolist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        yield Entry(name, path, excluded="unreadable_file", detail="it is a broken or cut-off ZIP")
+        return
+    if sum(member.file_size for member in members) > limits.zip_mb * MB:
+        raise DepictedError(f"{name} unpacks to more than the limit of {limits.zip_mb:,} MB; use a smaller ZIP.")
+    folder = name.removesuffix(".zip") + "/" if prefix else ""
+    inside = [Entry(folder + _member_name(m), path, i) for i, m in enumerate(members) if not m.filename.endswith(("/", "\\"))]
+    yield from sorted((e for e in inside if not _is_litter(e.name)), key=lambda e: _natural(e.name))
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        # Many zip tools write names in UTF-8 or the local code page, and say nothing.
+        try:
+            name = decode_text(name.encode("cp437"), western="cp850")
+        except UnicodeError:
+            name = member.filename
+    return clean_name(name)
+
+
+def _head(entry: Entry, opener: Opener) -> bytes:
+    try:
+        with opener.open(entry) as stream:
+            return stream.read(8)
+    except Exception:  # Examining the file reports what is wrong with it.
+        return b""
+
+
+def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
+    try:
+        with opener.open(entry) as stream:
+            size = entry.path.stat().st_size if entry.member is None else opener.archive(entry.path).infolist()[entry.member].file_size
+            if size > limits.image_mb * MB:
+                raise Unusable(f"it is over the limit of {limits.image_mb} MB", "too_large")
+            if stream.read(8).startswith(ARCHIVES):
+                raise Unusable("it is an archive, and only ZIPs that are not inside another are opened")
+            stream.seek(0)
+            inspect(stream, limits.megapixels)
+            stream.seek(0)
+            return replace(entry, digest=hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
+    except Exception as error:  # A damaged archive fails in as many ways as it has codecs.
+        problem = error if isinstance(error, Unusable) else Unusable("it is damaged")
+        return None if _is_caption(entry.name) else replace(entry, excluded=problem.reason, detail=str(problem))
+
+
+def _is_litter(name: str) -> bool:
+    return any(part.casefold() in LITTER or part.startswith("._") for part in name.split("/"))
+
+
+def _is_caption(name: str) -> bool:
+    return PurePosixPath(name).suffix.casefold() in CAPTIONS
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

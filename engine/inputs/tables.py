@@ -1,0 +1,134 @@
+"""CSV, TSV and xlsx as people save them."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from engine.config import MB
+from engine.errors import DepictedError
+from engine.inputs.text import decode_text, tidy
+
+Rows = list[tuple[int, list[str]]]
+DELIMITERS = "\t;,|"
+
+
+def key(text: str) -> str:
+    """A header or label, without the case and spacing that vary by accident."""
+    return re.sub(r"[\s_]+", " ", tidy(text).casefold()).strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: Rows
+    """Each row with its number as a spreadsheet shows it."""
+
+    def find(self, name: str) -> int | None:
+        matches = [index for index, title in enumerate(self.header) if key(title) == key(name)]
+        if len(matches) > 1:
+            raise DepictedError(f"The table has {len(matches)} columns named “{name}”; rename all but one.")
+        return matches[0] if matches else None
+
+    def column(self, name: str) -> list[str]:
+        index = self.find(name)
+        if index is None:
+            known = ", ".join(title[:40] for title in self.header[:20] if title)
+            raise DepictedError(f"The table has no column “{name}”; choose from {known}.")
+        return [cells[index] for _, cells in self.rows]
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_table(data: bytes, expected: Collection[str] = ()) -> Table:
+    """The table under any title rows. `expected` holds column names that help to find its header."""
+    wanted = {key(name) for name in expected}
+    readings = [rows for rows in candidates(data) if rows]
+    if not readings:
+        raise DepictedError("The table is empty; add a header and at least one row.")
+    ranked = sorted(((_header(rows, wanted), rows) for rows in readings), key=lambda pair: pair[0][0], reverse=True)
+    (fit, start), rows = ranked[0]
+    if len(ranked) > 1 and ranked[1][1] != rows:
+        rival = ranked[1][0][0]
+        if is_workbook(data) and rival[0] == fit[0] and (fit[0] or not wanted):
+            raise DepictedError("More than one sheet of the workbook could be the table; keep only the one to use.")
+        if rival == fit and fit[-1] > 1:
+            raise DepictedError("The table could be split at more than one separator; save it with commas or as xlsx.")
+    header, body = rows[start][1], []
+    for number, cells in rows[start + 1 :]:
+        if len(cells) > len(header) and not is_workbook(data):
+            raise DepictedError(f"Row {number} has more cells than the header; put quotes round any cell that holds the separator.")
+        if list(map(key, cells)) != list(map(key, header)):
+            body.append((number, (cells + [""] * len(header))[: len(header)]))
+    if not body:
+        raise DepictedError("The table has a header but no rows; add at least one.")
+    return Table(header, body)
+
+
+def candidates(data: bytes) -> list[Rows]:
+    """The file's rows as read with each separator, or from each sheet."""
+    if is_workbook(data):
+        return _sheets(data)
+    text = decode_text(data).rstrip("\x1a\x00")
+    if "\x00" in text:
+        raise DepictedError("The file is not text or a workbook; save it as CSV, TSV or xlsx.")
+    declared = re.match(r'"?sep=([\t;,|])"?[^\r\n]*', text, re.IGNORECASE)
+    if declared:
+        text = text[declared.end() :]
+    readings = []
+    for delimiter in declared[1] if declared else [d for d in DELIMITERS if d in text] or ",":
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
+            # Strict reading fails on a stray quote, which would otherwise swallow the rows after it.
+            source = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
+            reader = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)
+            try:
+                readings.append(_filled(list(reader)))
+                break
+            except csv.Error:
+                continue
+    if not readings:
+        raise DepictedError("The table has a cell that is far too long; save it again as CSV or xlsx.")
+    return readings
+
+
+def _filled(lines: Sequence[Sequence[object]]) -> Rows:
+    rows = []
+    for number, line in enumerate(lines, 1):
+        cells = ["" if cell is None else tidy(str(cell)) for cell in line]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append((number, cells))
+    return rows
+
+
+def _header(rows: Rows, wanted: set[str]) -> tuple[tuple[int, bool, float, int], int]:
+    """How well this reading fits, and where its header is."""
+    width, count = max(Counter(len(cells) for _, cells in rows).items(), key=lambda pair: (pair[1], pair[0]))
+    top = [cells for _, cells in rows[:50]]
+    named = [len(wanted & {key(cell) for cell in cells}) for cells in top]
+    start = max(range(len(top)), key=lambda i: (named[i], min(sum(map(bool, top[i])), width), -i))
+    return (named[start], width > 1, count / len(rows), width), start
+
+
+def _sheets(data: bytes) -> list[Rows]:
+    import openpyxl
+
+    try:
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        if unpacked > 100 * MB:
+            raise DepictedError("The workbook unpacks to more than the limit of 100 MB; save it as CSV.")
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            sheet.reset_dimensions()
+        return [_filled([row[:500] for row in sheet.iter_rows(values_only=True)]) for sheet in sheets]
+    except DepictedError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its XML parser raises.
+        raise DepictedError("The workbook is damaged, locked or in the old .xls format; save it as xlsx or CSV.") from error
