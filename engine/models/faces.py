@@ -1,0 +1,51 @@
+"""Finding faces with OpenCV's cascades, and reading the skin tone of the largest."""
+
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from engine.stats.tone import tone
+
+SIDE = 256
+Face = tuple[int, int, int, int]
+_lock = threading.Lock()
+_cascades: dict[str, Any] = {}
+# OpenCV's thread pool does not survive a fork, and would compete with torch's.
+cv2.setNumThreads(0)
+
+
+def _detect(name: str, grey: Any, neighbours: int) -> list[Face]:
+    with _lock:
+        if name not in _cascades:
+            _cascades[name] = cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{name}.xml")
+        found = _cascades[name].detectMultiScale(grey, 1.12, neighbours, minSize=(24, 24))
+    return sorted(((int(x), int(y), int(w), int(h)) for x, y, w, h in found), key=lambda face: -face[2])
+
+
+def _views(small: Image.Image) -> Iterator[tuple[Image.Image, str, int]]:
+    """The cascades know only upright faces and left profiles, so the picture is turned to suit."""
+    yield small, "frontalface_alt2", 3
+    yield small, "profileface", 4
+    yield ImageOps.mirror(small), "profileface", 4
+    for angle in (22, -22):
+        yield small.rotate(angle, Image.Resampling.BILINEAR), "frontalface_alt2", 3
+
+
+def read_face(picture: Image.Image) -> dict[str, Any]:
+    """The width of each face as a share of the picture, and the tone of the largest."""
+    side = min(SIDE, 2 * max(picture.size))
+    small = ImageOps.contain(picture, (side, side), Image.Resampling.BILINEAR)
+    # The margin lets a face that fills the frame be found.
+    margin = side // 10
+    small = Image.fromarray(np.pad(np.asarray(small), ((margin, margin), (margin, margin), (0, 0)), "edge"))
+    for view, cascade, neighbours in _views(small):
+        if faces := _detect(cascade, np.asarray(view.convert("L")), neighbours):
+            x, y, w, h = faces[0]
+            # Cheeks and nose: below the eyes, above any beard.
+            skin = np.asarray(view)[y + round(0.5 * h) : y + round(0.66 * h), x + round(0.24 * w) : x + round(0.76 * w)]
+            return {"faces": [face[2] / side for face in faces], "tone": tone(skin)}
+    return {"faces": [], "tone": None}
