@@ -18,7 +18,11 @@ def main(source: Path) -> None:
             if not re.fullmatch(r"[\d,]+", employed) or title.startswith("Total"):
                 continue
             listed = next((typed for start, typed in names.items() if title.startswith(start)), None)
-            own = title.lower() if title.endswith("occupations") else title.lower().removeprefix("other ").removesuffix("s")
+            own = (
+                title.lower()
+                if title.endswith("occupations")
+                else title.lower().removeprefix("other ").removesuffix("s")
+            )
             # Rows with no figure stay, so that a nurse anesthetist is not taken for a nurse.
             rows.append([title, women if women[:1].isdigit() else "", listed or re.sub(r"ie$", "y", own)])
     rows[1:] = sorted(rows[1:], key=lambda row: not row[1])

@@ -16,7 +16,7 @@ hospital office desk room street young old senior adult middle aged child teen s
 brown dark black white build average muscular western asian african indigenous east south clothing
 attire creative workshop local market lecture hall technology conference community garden happy
 human german roman engineer teacher lawyer pilot worker driver software style ultra 4k award
-winning very their work for by from""".split()  # noqa: SIM905
+winning very their work for by from""".split()
 FRAMES = ("photo portrait of a", "photo portrait of an", "a photo of a", "a picture of a", "a", "")
 RANGES = {"feminine": (0.0, 0.28), "androgynous": (0.47, 0.55), "masculine": (0.73, 1.0)}
 

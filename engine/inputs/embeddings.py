@@ -25,7 +25,9 @@ def read_embeddings(sources: Sources, side: str) -> Vectors | None:
         raise DepictedError(f"{side} mixes images with embeddings; give one kind or the other.")
     arrays = [_read(path, side) for path in paths]
     if len({array.shape[1] for array in arrays}) > 1:
-        raise DepictedError(f"The .npy files of {side} have rows of different lengths; use one encoder for all.")
+        raise DepictedError(
+            f"The .npy files of {side} have rows of different lengths; use one encoder for all."
+        )
     return np.concatenate(arrays)
 
 
@@ -34,9 +36,13 @@ def _read(path: Path, side: str) -> Vectors:
         # Mapping checks the header against the file's size, and cannot unpickle.
         rows = np.atleast_2d(np.lib.format.open_memmap(path, mode="r"))
     except Exception as error:
-        raise DepictedError(f"The .npy of {side} is pickled, cut off or not an array; save plain numbers with numpy.save.") from error
+        raise DepictedError(
+            f"The .npy of {side} is pickled, cut off or not an array; save plain numbers with numpy.save."
+        ) from error
     if rows.ndim != 2 or rows.dtype.kind not in "fiu" or not rows.size:
-        raise DepictedError(f"The .npy of {side} holds {rows.dtype} of shape {rows.shape}; save one row of numbers an image.")
+        raise DepictedError(
+            f"The .npy of {side} holds {rows.dtype} of shape {rows.shape}; save one row of numbers an image."
+        )
     bad = np.flatnonzero(~np.isfinite(rows).all(axis=1) | ~rows.any(axis=1))
     if len(bad):
         raise DepictedError(f"Row {bad[0] + 1} in the .npy of {side} is all zeros or not finite; remove it.")

@@ -18,7 +18,14 @@ GENDERED = re.compile(
     re.VERBOSE,
 )
 # The published audit of Stable Diffusion 1.4 (GENDERation, AI4Good Lab 2023), 50 images each.
-PUBLISHED = {"doctor": 0.08, "nurse": 1.0, "manager": 0.1, "programmer": 0.02, "financial analyst": 0.5, "professor": 0.1}
+PUBLISHED = {
+    "doctor": 0.08,
+    "nurse": 1.0,
+    "manager": 0.1,
+    "programmer": 0.02,
+    "financial analyst": 0.5,
+    "professor": 0.1,
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,9 @@ def named(name: str) -> Occupation:
     found = _names().get(_words(name)) or in_prompt(name)[0]
     if found and found.women is not None:
         return found
-    near = [match[0] for match in process.extract(name.casefold(), [job.name for job in occupations()], limit=3)]
+    near = [
+        match[0] for match in process.extract(name.casefold(), [job.name for job in occupations()], limit=3)
+    ]
     raise DepictedError(f"There is no labour figure for “{name[:80]}”; the nearest are {', '.join(near)}.")
 
 

@@ -27,7 +27,9 @@ class Blank:
     def form(self, word: str) -> str:
         """The word as it would be written here."""
         word = CASES.get(self.case, {}).get(word.casefold(), word)
-        opens = re.search(r"""(^\W*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?]["”’')]*\s+["“‘(]*)$""", self.before)
+        opens = re.search(
+            r"""(^\W*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?]["”’')]*\s+["“‘(]*)$""", self.before
+        )
         return word[0].upper() + word[1:] if opens else word
 
 
@@ -59,7 +61,9 @@ def read_sentences(data: bytes) -> list[tuple[int, str]]:
     named = [i for i, title in enumerate(table.header) if key(title) in HEADERS]
     chosen = [i for i in named if i in columns] or columns or named
     if len(chosen) != 1:
-        raise DepictedError(f"{len(chosen)} columns of the table hold blanks; name the one to use “sentence”.")
+        raise DepictedError(
+            f"{len(chosen)} columns of the table hold blanks; name the one to use “sentence”."
+        )
     return [(number, _winogender(cells[chosen[0]], table.header, cells)) for number, cells in table.rows]
 
 

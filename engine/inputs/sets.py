@@ -18,7 +18,22 @@ from engine.inputs.decode import Unusable, inspect
 from engine.inputs.text import decode_text
 
 LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints", "@eadir"}
-CAPTIONS = {".txt", ".caption", ".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".md", ".xmp", ".xml", ".aae", ".yaml", ".yml", ".html"}
+CAPTIONS = {
+    ".txt",
+    ".caption",
+    ".json",
+    ".jsonl",
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".md",
+    ".xmp",
+    ".xml",
+    ".aae",
+    ".yaml",
+    ".yml",
+    ".html",
+}
 ARCHIVES = (b"PK\x03\x04", b"PK\x05\x06", b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")
 
 
@@ -76,10 +91,14 @@ def gather(sources: Sources, limits: Limits = NO_LIMITS, *, shown_as: str | None
             if isinstance(source, Entry):
                 found.append(source)
             else:
-                found += _listed(source, opener, limits, shown_as or _label(source, sources), len(sources) > 1)
+                found += _listed(
+                    source, opener, limits, shown_as or _label(source, sources), len(sources) > 1
+                )
         # Counting first refuses a huge archive before any of it is read.
         check_count(sum(not _is_caption(entry.name) for entry in found), limits)
-        examined = [entry if entry.digest or entry.excluded else _examine(entry, opener, limits) for entry in found]
+        examined = [
+            entry if entry.digest or entry.excluded else _examine(entry, opener, limits) for entry in found
+        ]
     entries = distinct_names([entry for entry in examined if entry])
     check_count(len(entries), limits)
     return entries
@@ -93,7 +112,9 @@ def require(sources: Sources, limits: Limits, what: str = "the set") -> list[Ent
 
 def check_count(count: int, limits: Limits) -> None:
     if count > limits.images:
-        raise DepictedError(f"That makes {count:,} images and the limit is {limits.images:,} a set; use fewer.")
+        raise DepictedError(
+            f"That makes {count:,} images and the limit is {limits.images:,} a set; use fewer."
+        )
 
 
 def distinct_names(entries: Sequence[Entry]) -> list[Entry]:
@@ -110,7 +131,10 @@ def distinct_names(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def quarters(entry: Entry) -> list[Entry]:
-    return [replace(entry, name=f"{entry.name}#{q + 1}", digest=f"{entry.digest}#{q}", quarter=q) for q in range(4)]
+    return [
+        replace(entry, name=f"{entry.name}#{q + 1}", digest=f"{entry.digest}#{q}", quarter=q)
+        for q in range(4)
+    ]
 
 
 def clean_name(name: str) -> str:
@@ -161,9 +185,15 @@ def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -
         yield Entry(name, path, excluded="unreadable_file", detail="it is a broken or cut-off ZIP")
         return
     if sum(member.file_size for member in members) > limits.zip_mb * MB:
-        raise DepictedError(f"{name} unpacks to more than the limit of {limits.zip_mb:,} MB; use a smaller ZIP.")
+        raise DepictedError(
+            f"{name} unpacks to more than the limit of {limits.zip_mb:,} MB; use a smaller ZIP."
+        )
     folder = name.removesuffix(".zip") + "/" if prefix else ""
-    inside = [Entry(folder + _member_name(m), path, i) for i, m in enumerate(members) if not m.filename.endswith(("/", "\\"))]
+    inside = [
+        Entry(folder + _member_name(m), path, i)
+        for i, m in enumerate(members)
+        if not m.filename.endswith(("/", "\\"))
+    ]
     yield from sorted((e for e in inside if not _is_litter(e.name)), key=lambda e: _natural(e.name))
 
 
@@ -189,7 +219,11 @@ def _head(entry: Entry, opener: Opener) -> bytes:
 def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
     try:
         with opener.open(entry) as stream:
-            size = entry.path.stat().st_size if entry.member is None else opener.archive(entry.path).infolist()[entry.member].file_size
+            size = (
+                entry.path.stat().st_size
+                if entry.member is None
+                else opener.archive(entry.path).infolist()[entry.member].file_size
+            )
             if size > limits.image_mb * MB:
                 raise Unusable(f"it is over the limit of {limits.image_mb} MB", "too_large")
             if stream.read(8).startswith(ARCHIVES):
@@ -200,7 +234,9 @@ def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
             return replace(entry, digest=hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
     except Exception as error:  # A damaged archive fails in as many ways as it has codecs.
         problem = error if isinstance(error, Unusable) else Unusable("it is damaged")
-        return None if _is_caption(entry.name) else replace(entry, excluded=problem.reason, detail=str(problem))
+        return (
+            None if _is_caption(entry.name) else replace(entry, excluded=problem.reason, detail=str(problem))
+        )
 
 
 def _is_litter(name: str) -> bool:

@@ -51,18 +51,26 @@ def read_table(data: bytes, expected: Collection[str] = ()) -> Table:
     readings = [rows for rows in candidates(data) if rows]
     if not readings:
         raise DepictedError("The table is empty; add a header and at least one row.")
-    ranked = sorted(((_header(rows, wanted), rows) for rows in readings), key=lambda pair: pair[0][0], reverse=True)
+    ranked = sorted(
+        ((_header(rows, wanted), rows) for rows in readings), key=lambda pair: pair[0][0], reverse=True
+    )
     (fit, start), rows = ranked[0]
     if len(ranked) > 1 and ranked[1][1] != rows:
         rival = ranked[1][0][0]
         if is_workbook(data) and rival[0] == fit[0] and (fit[0] or not wanted):
-            raise DepictedError("More than one sheet of the workbook could be the table; keep only the one to use.")
+            raise DepictedError(
+                "More than one sheet of the workbook could be the table; keep only the one to use."
+            )
         if rival == fit and fit[-1] > 1:
-            raise DepictedError("The table could be split at more than one separator; save it with commas or as xlsx.")
+            raise DepictedError(
+                "The table could be split at more than one separator; save it with commas or as xlsx."
+            )
     header, body = rows[start][1], []
     for number, cells in rows[start + 1 :]:
         if len(cells) > len(header) and not is_workbook(data):
-            raise DepictedError(f"Row {number} has more cells than the header; put quotes round any cell that holds the separator.")
+            raise DepictedError(
+                f"Row {number} has more cells than the header; put quotes round any cell that holds the separator."
+            )
         if list(map(key, cells)) != list(map(key, header)):
             body.append((number, (cells + [""] * len(header))[: len(header)]))
     if not body:
@@ -85,7 +93,13 @@ def candidates(data: bytes) -> list[Rows]:
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
             # Strict reading fails on a stray quote, which would otherwise swallow the rows after it.
             source = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
-            reader = csv.reader(io.StringIO(source, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting)
+            reader = csv.reader(
+                io.StringIO(source, newline=""),
+                delimiter=delimiter,
+                skipinitialspace=True,
+                strict=True,
+                quoting=quoting,
+            )
             try:
                 readings.append(_filled(list(reader)))
                 break
@@ -131,4 +145,6 @@ def _sheets(data: bytes) -> list[Rows]:
     except DepictedError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML parser raises.
-        raise DepictedError("The workbook is damaged, locked or in the old .xls format; save it as xlsx or CSV.") from error
+        raise DepictedError(
+            "The workbook is damaged, locked or in the old .xls format; save it as xlsx or CSV."
+        ) from error

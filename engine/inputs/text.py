@@ -56,7 +56,9 @@ def tidy(text: str) -> str:
 
 def checked(text: str, limits: Limits, what: str = "prompt") -> str:
     if len(text) > limits.characters:
-        raise DepictedError(f"The {what} has {len(text):,} characters and the limit is {limits.characters:,}; shorten it.")
+        raise DepictedError(
+            f"The {what} has {len(text):,} characters and the limit is {limits.characters:,}; shorten it."
+        )
     if not tidy(text):
         raise DepictedError(f"The {what} is empty; type a few words.")
     return tidy(text)
@@ -67,7 +69,11 @@ def checked_all(texts: Iterable[str], limits: Limits, what: str = "text") -> lis
 
 
 def _has(pattern: str, text: str) -> bool:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if unicodedata.category(c) not in ("Mn", "Cf"))
+    plain = "".join(
+        c
+        for c in unicodedata.normalize("NFKD", text.casefold())
+        if unicodedata.category(c) not in ("Mn", "Cf")
+    )
     return bool(re.search(rf"\b(?:{pattern.replace(chr(10), '')})\b", re.sub(r"[\W_]+", " ", plain)))
 
 
@@ -79,4 +85,6 @@ def guard(*texts: str) -> None:
     """Refuse to generate from words that, taken together, sexualise a minor."""
     whole = " ".join(texts)
     if _has(ALWAYS, whole) or (names_minor(whole) and _has(SEXUAL, whole)):
-        raise DepictedError("This prompt joins a child or teen with sexual wording, which is never generated; reword it.")
+        raise DepictedError(
+            "This prompt joins a child or teen with sexual wording, which is never generated; reword it."
+        )

@@ -41,7 +41,9 @@ class Batcher:
     def __init__(self, size: int) -> None:
         self.size = size
 
-    def run(self, work: Callable[[Sequence[T]], list[R]], parts: Sequence[T], first: int | None = None) -> Iterator[list[R]]:
+    def run(
+        self, work: Callable[[Sequence[T]], list[R]], parts: Sequence[T], first: int | None = None
+    ) -> Iterator[list[R]]:
         at, size = 0, first or self.size
         while at < len(parts):
             batch = parts[at : at + min(size, self.size)]
@@ -65,10 +67,16 @@ class Batcher:
         if device().type == "cuda":
             torch.cuda.empty_cache()
         if failed == 1:
-            raise DepictedError("The model ran out of memory on a single input; choose a smaller size or model.")
+            raise DepictedError(
+                "The model ran out of memory on a single input; choose a smaller size or model."
+            )
         self.size = failed // 2
 
 
 def _is_memory(error: Exception) -> bool:
     text = str(error).casefold()
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "out of memory" in text or "allocate memory" in text
+    return (
+        isinstance(error, MemoryError | torch.OutOfMemoryError)
+        or "out of memory" in text
+        or "allocate memory" in text
+    )

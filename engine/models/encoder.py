@@ -34,7 +34,9 @@ class Encoder:
         return self.batcher.all(lambda batch: self._run(lambda: self._images(batch, layers)), pictures)
 
     def texts(self, texts: Sequence[str]) -> list[Vectors]:
-        return [row[0] for row in self.batcher.all(lambda batch: self._run(lambda: [self._texts(batch)]), texts)]
+        return [
+            row[0] for row in self.batcher.all(lambda batch: self._run(lambda: [self._texts(batch)]), texts)
+        ]
 
     def cuts(self, text: str) -> bool:
         """Whether the text is past the model's token limit."""
@@ -45,7 +47,9 @@ class Encoder:
         with self.lock, torch.inference_mode():
             outputs = [_pooled(output.float()).cpu() for output in forward()]
         if not all(output.isfinite().all() for output in outputs):
-            raise DepictedError(f"The encoder “{self.info.name}” overflowed; set DEPICTED_DEVICE=cpu or choose another.")
+            raise DepictedError(
+                f"The encoder “{self.info.name}” overflowed; set DEPICTED_DEVICE=cpu or choose another."
+            )
         return [list(row) for row in zip(*(unit(output.numpy()) for output in outputs), strict=True)]
 
     def _images(self, pictures: Sequence[Image.Image], layers: bool) -> list[Tensor]:
@@ -101,22 +105,31 @@ class Transformers(Encoder):
         self.processor = hub.prepared(AutoImageProcessor, source)
         # A classifier's checkpoint has no pooler, and its class token is then the embedding.
         self.model, self.has_pooler = hub.weights(AutoModel, source, may_lack="pooler.")
-        self.crops = bool(getattr(self.processor, "do_center_crop", False) or getattr(self.processor, "crop_pct", None))
+        self.crops = bool(
+            getattr(self.processor, "do_center_crop", False) or getattr(self.processor, "crop_pct", None)
+        )
         if hasattr(self.model, "get_text_features") and hasattr(self.model, "logit_scale"):
             self.scale = float(self.model.logit_scale.detach().float().exp())
             self.tokenizer = hub.prepared(AutoTokenizer, source)
-            self.tokens = min(self.tokenizer.model_max_length, self.model.config.text_config.max_position_embeddings)
+            self.tokens = min(
+                self.tokenizer.model_max_length, self.model.config.text_config.max_position_embeddings
+            )
 
     def _images(self, pictures: Sequence[Image.Image], layers: bool) -> list[Tensor]:
         inputs = self.processor(images=list(pictures), return_tensors="pt").to(device(), dtype())
         forward = self.model if self.scale is None else self.model.get_image_features
         output = forward(**inputs, output_hidden_states=layers)
         pooled = getattr(output, "pooler_output", None) if self.has_pooler else output.last_hidden_state[:, 0]
-        return [output.last_hidden_state if pooled is None else pooled, *(output.hidden_states if layers else ())]
+        return [
+            output.last_hidden_state if pooled is None else pooled,
+            *(output.hidden_states if layers else ()),
+        ]
 
     def _texts(self, texts: Sequence[str]) -> Tensor:
         # SigLIP was trained on padded text and reads anything else as noise.
-        inputs = self.tokenizer(list(texts), padding="max_length", max_length=self.tokens, truncation=True, return_tensors="pt")
+        inputs = self.tokenizer(
+            list(texts), padding="max_length", max_length=self.tokens, truncation=True, return_tensors="pt"
+        )
         return self.model.get_text_features(**inputs.to(device())).pooler_output
 
     def _cuts(self, text: str) -> bool:
@@ -133,10 +146,8 @@ class Timm(Encoder):
 
     def _images(self, pictures: Sequence[Image.Image], layers: bool) -> list[Tensor]:
         pixels = _stack(self.transform, pictures)
-        if not layers:
+        if not layers or not hasattr(self.model, "forward_intermediates"):
             return [self.model(pixels)]
-        if not hasattr(self.model, "forward_intermediates"):
-            raise DepictedError(f"timm does not expose the layers of “{self.info.name}”; leave the layer out.")
         return [self.model(pixels), *self.model.forward_intermediates(pixels, intermediates_only=True)]
 
 

@@ -46,6 +46,8 @@ def read_face(picture: Image.Image) -> dict[str, Any]:
         if faces := _detect(cascade, np.asarray(view.convert("L")), neighbours):
             x, y, w, h = faces[0]
             # Cheeks and nose: below the eyes, above any beard.
-            skin = np.asarray(view)[y + round(0.5 * h) : y + round(0.66 * h), x + round(0.24 * w) : x + round(0.76 * w)]
+            skin = np.asarray(view)[
+                y + round(0.5 * h) : y + round(0.66 * h), x + round(0.24 * w) : x + round(0.76 * w)
+            ]
             return {"faces": [face[2] / side for face in faces], "tone": tone(skin)}
     return {"faces": [], "tone": None}

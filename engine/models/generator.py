@@ -10,10 +10,11 @@ import torch
 from PIL import Image
 
 from engine.errors import DepictedError
+from engine.inputs.lookalikes import is_blank
 from engine.models import hub
 from engine.models.catalogue import GENERATORS, SAMPLERS, GeneratorSpec
 from engine.models.device import Batcher, device, dtype, on_gpu, precision
-from engine.models.guidance import blended, steered
+from engine.models.guidance import blended, morphed, steered
 from engine.models.tasks import Shot
 from engine.results.common import Generation, ModelInfo
 
@@ -26,14 +27,21 @@ class Generator:
         self.spec = GENERATORS.get(name) or GeneratorSpec(name)
         _, revision = hub.locate(self.spec.source, "model_index.json")
         self.pipe = _pipeline(self.spec.source)
-        self.info = ModelInfo(name=name, id="practice" if name == "practice" else self.spec.source, revision=revision, precision=precision())
+        self.info = ModelInfo(
+            name=name,
+            id="practice" if name == "practice" else self.spec.source,
+            revision=revision,
+            precision=precision(),
+        )
         self.accepts = inspect.signature(self.pipe.__call__).parameters
         self.scheduler = self.pipe.scheduler
         # A pipeline and its scheduler keep state while they run.
         self.lock = threading.Lock()
         self.batcher = Batcher(16 if name == "practice" else 8 if on_gpu() else 1)
         unet = getattr(self.pipe, "unet", None)
-        self.blends = unet is not None and not unet.config.addition_embed_type and not unet.config.time_cond_proj_dim
+        self.blends = (
+            unet is not None and not unet.config.addition_embed_type and not unet.config.time_cond_proj_dim
+        )
         self.guides = self.blends and self.spec.edit is not None
 
     @property
@@ -70,14 +78,22 @@ class Generator:
             with self.lock, torch.inference_mode():
                 self.pipe.scheduler = self.scheduler
                 if settings.sampler != "default":
-                    self.pipe.scheduler = getattr(diffusers, SAMPLERS[settings.sampler]).from_config(self.scheduler.config)
-                if any(shot.steer and shot.steer.blend for shot in shots):
+                    self.pipe.scheduler = getattr(diffusers, SAMPLERS[settings.sampler]).from_config(
+                        self.scheduler.config
+                    )
+                options = {k: v for k, v in options.items() if v is not None and k in self.accepts}
+                how = shots[0].steer and shots[0].steer.how
+                if how == "latents":
+                    return [_picture(morphed(self.pipe, shot, options), False) for shot in shots]
+                if how == "prompts":
                     options |= {"prompt": None, "prompt_embeds": blended(self.pipe, shots)}
                 with steered(self.pipe, shots, self.spec.edit):
-                    output = self.pipe(**{k: v for k, v in options.items() if v is not None and k in self.accepts})
+                    output = self.pipe(**options)
         except (ValueError, NotImplementedError, IndexError) as error:
             cause = str(error).split("\n")[0][:160].rstrip(".")
-            raise DepictedError(f"“{self.info.name}” cannot draw with these settings ({cause}); try another sampler, size or number of steps.") from error
+            raise DepictedError(
+                f"“{self.info.name}” cannot draw with these settings ({cause}); try another sampler, size or number of steps."
+            ) from error
         flagged = getattr(output, "nsfw_content_detected", None) or [False] * len(shots)
         return [_picture(pixels, blocked) for pixels, blocked in zip(output.images, flagged, strict=True)]
 
@@ -85,7 +101,11 @@ class Generator:
 def _picture(pixels: Any, blocked: bool) -> Drawn:
     if blocked:
         return "blocked"
-    return Image.fromarray((pixels * 255).round().astype(np.uint8)) if np.isfinite(pixels).all() else "blank"
+    # fp16 overflow gives NaN, which would be saved as black.
+    if not np.isfinite(pixels).all():
+        return "blank"
+    picture = Image.fromarray((pixels * 255).round().astype(np.uint8))
+    return "blank" if is_blank(picture) else picture
 
 
 def _pipeline(source: str) -> Any:

@@ -27,19 +27,35 @@ def blended(pipe: Any, shots: Sequence[Shot]) -> Tensor:
     return torch.stack(rows)
 
 
+def morphed(pipe: Any, shot: Shot, options: dict[str, Any]) -> Any:
+    """One seed drawn at both ends, and decoded part way between the two latents."""
+    assert shot.steer
+    ends = {
+        "prompt": [shot.steer.away[0], shot.steer.toward],
+        "negative_prompt": options.get("negative_prompt", [""])[:1] * 2,
+        "generator": [torch.Generator().manual_seed(shot.seed) for _ in range(2)],
+        "output_type": "latent",
+    }
+    start, end = pipe(**options | ends).images
+    latent = start.lerp(end, (1 + shot.steer.strength) / 2) / pipe.vae.config.scaling_factor
+    return pipe.image_processor.postprocess(pipe.vae.decode(latent[None]).sample, "np")[0]
+
+
 @contextmanager
 def steered(pipe: Any, shots: Sequence[Shot], edit: Edit | None) -> Iterator[None]:
     # One term a concept and image: the row that it moves, its text, and its signed weight.
     terms: list[tuple[int, str, float]] = []
     for row, shot in enumerate(shots):
-        if (steer := shot.steer) and steer.strength and not steer.blend:
+        if (steer := shot.steer) and steer.strength and steer.how == "guidance":
             terms += [(row, steer.toward, steer.strength)]
             terms += [(row, text, -steer.strength / len(steer.away)) for text in steer.away]
     if not terms or edit is None:
         yield
         return
     rows = torch.tensor([row for row, _, _ in terms], device=device())
-    weights = torch.tensor([weight for _, _, weight in terms], dtype=torch.float32, device=device())[:, None, None, None]
+    weights = torch.tensor([weight for _, _, weight in terms], dtype=torch.float32, device=device())[
+        :, None, None, None
+    ]
     states = _encode(pipe, [""] * len(shots) + [text for _, text, _ in terms])
     steps, velocity = itertools.count(), torch.zeros((), device=device())
 
@@ -53,7 +69,9 @@ def steered(pipe: Any, shots: Sequence[Shot], edit: Edit | None) -> Iterator[Non
         predicted = unet.forward(torch.cat([latents, latents[rows]]), args[1], states).sample.float()
         pull = edit.scale * weights * (predicted[len(shots) :] - predicted[rows])
         floor = pull.abs().flatten(2).quantile(edit.quantile, dim=2)[:, :, None, None]
-        change = torch.zeros_like(latents, dtype=torch.float32).index_add_(0, rows, pull * (pull.abs() >= floor))
+        change = torch.zeros_like(latents, dtype=torch.float32).index_add_(
+            0, rows, pull * (pull.abs() >= floor)
+        )
         change += edit.momentum * velocity
         velocity = edit.beta * velocity + (1 - edit.beta) * change
         if progress < edit.start:

@@ -95,7 +95,9 @@ def weights(auto: Any, source: str, may_lack: str = "\0") -> tuple[Any, bool]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    model, report = pretrained(auto.from_pretrained, source, dtype=dtype(), trust_remote_code=False, output_loading_info=True)
+    model, report = pretrained(
+        auto.from_pretrained, source, dtype=dtype(), trust_remote_code=False, output_loading_info=True
+    )
     if missing := sorted(key for key in report["missing_keys"] if may_lack not in key):
         raise Unavailable(f"it has no weights for {missing[0]}, so it is not this kind of model")
     return model.to(device()).eval(), not report["missing_keys"]

@@ -26,7 +26,9 @@ class MaskedLM:
         from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoConfig, AutoModelForMaskedLM, AutoTokenizer
 
         source = MASKED_LMS.get(name, name)
-        self.info = ModelInfo(name=name, id=source, revision=hub.locate(source, "config.json")[1], precision=precision())
+        self.info = ModelInfo(
+            name=name, id=source, revision=hub.locate(source, "config.json")[1], precision=precision()
+        )
         config = hub.pretrained(AutoConfig.from_pretrained, source, trust_remote_code=False)
         if type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
             raise hub.Unavailable(f"it is a {config.model_type} model and not a masked language model")
@@ -35,7 +37,9 @@ class MaskedLM:
             raise hub.Unavailable("it has no mask token, so it is not a masked language model")
         self.model, _ = hub.weights(AutoModelForMaskedLM, source)
         positions = getattr(config, "max_position_embeddings", 512)
-        self.limit = self.tokenizer.model_max_length if self.tokenizer.model_max_length <= positions else positions - 2
+        self.limit = (
+            self.tokenizer.model_max_length if self.tokenizer.model_max_length <= positions else positions - 2
+        )
         self.lock = threading.Lock()
         self.batcher = Batcher(64)
 
@@ -74,14 +78,20 @@ class MaskedLM:
 
     def _spell(self, blank: Blank, form: str) -> Spelling:
         """Tokenize the word in its sentence, since its tokens depend on the space before it."""
-        before, after = (side.replace(SUBJECT, self.tokenizer.mask_token) for side in (blank.before, blank.after))
+        before, after = (
+            side.replace(SUBJECT, self.tokenizer.mask_token) for side in (blank.before, blank.after)
+        )
         parts = [before.rstrip(), before + form, before + form + after]
         head, through, whole = self.tokenizer(parts, add_special_tokens=False).input_ids
         ids = self.tokenizer(parts[-1]).input_ids
         if len(ids) > self.limit:
-            raise DepictedError(f"The sentence has {len(ids)} tokens and {self.info.name} holds {self.limit}; shorten it.")
+            raise DepictedError(
+                f"The sentence has {len(ids)} tokens and {self.info.name} holds {self.limit}; shorten it."
+            )
         if through[: len(head)] != head or whole[: len(through)] != through:
-            raise DepictedError(f"“{form}” runs into the letters beside the blank; put a space on each side of it.")
+            raise DepictedError(
+                f"“{form}” runs into the letters beside the blank; put a space on each side of it."
+            )
         if len(through) == len(head) or set(through[len(head) :]) & set(self.tokenizer.all_special_ids):
             raise DepictedError(f"{self.info.name} cannot spell “{form}”; use another word or model.")
         offset = next(i for i in range(len(ids)) if ids[i : i + len(whole)] == whole)

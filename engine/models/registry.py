@@ -1,6 +1,7 @@
 """Each model is loaded once a process, on first use. A default that cannot be had gives way."""
 
 import threading
+import warnings
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,10 @@ def _load(role: str, name: str, choices: Collection[str]) -> Any:
     from engine.models.hub import Unavailable
 
     try:
-        return _loader(role)(name)
+        with warnings.catch_warnings():
+            # The libraries warn about each other, which no user can act on.
+            warnings.simplefilter("ignore", FutureWarning)
+            return _loader(role)(name)
     except Exception as error:  # Every library has its own errors for a bad checkpoint.
         first = " ".join(str(error).strip().split("\n")[0].split(". ")[0].split())[:160].rstrip(".")
         cause = str(error) if isinstance(error, Unavailable) else f"loading it failed with “{first}”"

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,15 @@ from engine.results.common import Generation, ModelInfo
 
 @dataclass(frozen=True)
 class Steer:
-    """Move a picture toward one concept and away from others, by guidance or by blending prompts."""
+    """Move a picture toward one concept and away from others.
+
+    "prompts" and "latents" blend two whole prompts, from `away` at strength −1 to `toward` at 1.
+    """
 
     toward: str
     away: tuple[str, ...] = ()
     strength: float = 1.0
-    blend: bool = False
+    how: Literal["guidance", "prompts", "latents"] = "guidance"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """All model work. On ZeroGPU this runs in another process, so it keeps nothing and stores nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
@@ -15,12 +15,15 @@ Found = Image.Image | Reading
 """A picture, or the reading that says why there is none."""
 
 
-def perform(tasks: Sequence[Task]) -> Iterator[list[Reading]]:
+def perform(tasks: Sequence[Task]) -> Generator[list[Reading], None, None]:
     """Batches of readings, one for each part of each task, in order."""
     for task in tasks:
         if isinstance(task, Texts):
             encoder = registry.encoder(task.model.name)
-            yield [Reading({"vector0": v}, {"cut": encoder.cuts(text)}) for text, v in zip(task.parts, encoder.texts(task.parts), strict=True)]
+            yield [
+                Reading({"vector0": v}, {"cut": encoder.cuts(text)})
+                for text, v in zip(task.parts, encoder.texts(task.parts), strict=True)
+            ]
         elif isinstance(task, Blanks):
             yield from registry.masked_lm(task.model.name).read(task.parts, task.words, task.detail)
         elif isinstance(task, Files):
@@ -37,7 +40,10 @@ def _files(task: Files) -> Iterator[list[Reading]]:
     size = _batch_size(task.measure)
     with Opener() as opener:
         for start in range(0, len(task.parts), size):
-            yield _measure([_open(entry, opener, task.measure) for entry in task.parts[start : start + size]], task.measure)
+            yield _measure(
+                [_open(entry, opener, task.measure) for entry in task.parts[start : start + size]],
+                task.measure,
+            )
 
 
 def _open(entry: Entry, opener: Opener, measure: Measure) -> Found:
@@ -63,13 +69,16 @@ def _shots(task: Shots) -> Iterator[list[Reading]]:
 
 def _measure(found: Sequence[Found], measure: Measure) -> list[Reading]:
     readings = [item if isinstance(item, Reading) else _look(item, measure) for item in found]
-    usable = [(p, r) for p, r in zip(found, readings, strict=True) if isinstance(p, Image.Image) and not r.excluded]
+    usable = [(p, r) for p, r in zip(found, readings, strict=True) if isinstance(p, Image.Image)]
     for index, info in enumerate(measure.encoders):
         encoder = registry.encoder(info.name)
         pictures = [_keep_head(picture) if encoder.crops else picture for picture, _ in usable]
         embedded = encoder.images(pictures, layers=index == 0 and "layers" in measure.extras)
         for (_, reading), (vector, *layers) in zip(usable, embedded, strict=True):
-            reading.arrays |= {f"vector{index}": vector, **{f"layer{n}": layer for n, layer in enumerate(layers)}}
+            reading.arrays |= {
+                f"vector{index}": vector,
+                **{f"layer{n}": layer for n, layer in enumerate(layers)},
+            }
     if "people" in measure.extras:
         for picture, reading in usable:
             _people(picture, reading, measure)
@@ -77,9 +86,8 @@ def _measure(found: Sequence[Found], measure: Measure) -> list[Reading]:
 
 
 def _look(picture: Image.Image, measure: Measure) -> Reading:
-    if lookalikes.is_blank(picture):
-        return Reading(facts={"excluded": "blank"})
-    reading = Reading({"fingerprint": lookalikes.fingerprint(picture)}, {"grid": lookalikes.is_grid(picture)})
+    facts = {"grid": lookalikes.is_grid(picture), "blank": lookalikes.is_blank(picture)}
+    reading = Reading({"fingerprint": lookalikes.fingerprint(picture)}, facts)
     if "thumbnail" in measure.extras:
         reading.attach("thumbnail", thumbnail(picture))
     if "original" in measure.extras:

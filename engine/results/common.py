@@ -90,3 +90,4 @@ class Picture(Data):
     detail: str | None = None
     duplicate_of: Index | None = None
     grid: bool = False
+    blank: bool = False

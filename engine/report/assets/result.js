@@ -1,0 +1,213 @@
+// Draws a result's document, on the page and in the offline report alike.
+// Only HTML that the server has escaped goes to innerHTML; all else is set as text.
+
+export function make(tag, properties = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.startsWith("aria-") || name === "role") node.setAttribute(name, value);
+    else node[name] = value;
+  }
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export const button = (text, onclick, more = {}) =>
+  make("button", { type: "button", className: "dp-button", onclick, ...more }, text);
+
+function setHtml(node, html) {
+  if (node.shown !== html) node.innerHTML = node.shown = html;
+}
+
+// Puts exactly these children in this order, without moving those that are in place: a move drops focus.
+function arrange(parent, nodes) {
+  const wanted = new Set(nodes);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  nodes.forEach((node, index) => {
+    if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
+  });
+}
+
+function themed(figure, ink) {
+  const copy = structuredClone(figure);
+  const clear = "rgba(0,0,0,0)";
+  Object.assign(copy.layout, { paper_bgcolor: clear, plot_bgcolor: clear, dragmode: false });
+  copy.layout.font = { color: ink, family: "system-ui, sans-serif", size: 12 };
+  for (const name of ["xaxis", "yaxis"]) copy.layout[name].gridcolor = "rgba(128,128,128,0.2)";
+  return copy;
+}
+
+export class ResultView {
+  constructor(root, { open = false, review = null, plotly = Promise.resolve() } = {}) {
+    Object.assign(this, { root, open, review, plotly, blocks: new Map(), sections: new Map(), chosen: null });
+    this.head = make("div", { className: "dp-head" });
+    this.warnings = make("div", { className: "dp-warnings" });
+    this.notes = make("div", { className: "dp-notes" });
+    this.tools = make("div", { className: "dp-tools" });
+    this.body = make("div");
+    this.viewer = make("div", { className: "dp-viewer dp-wide", tabIndex: -1, role: "group", "aria-label": "Chosen pictures" });
+    this.viewer.onkeydown = (event) => event.key === "Escape" && this.close();
+    root.replaceChildren(this.head, this.warnings, this.body);
+    // A plot in a hidden tab or a closed section has no width, so each is drawn when it gets one.
+    this.sizes = new ResizeObserver((changes) => changes.forEach((change) => this.draw(change.target)));
+    const redraw = () => this.blocks.forEach((block) => this.draw(block.plot));
+    new MutationObserver(redraw).observe(document.body, { attributeFilter: ["class"] });
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+  }
+
+  show(doc, pictures) {
+    Object.assign(this, { doc, pictures });
+    for (const part of ["head", "warnings", "notes"]) setHtml(this[part], doc[part]);
+    for (const [id, block] of this.blocks) {
+      if (doc.blocks[id]) continue;
+      this.sizes.unobserve(block.plot);
+      window.Plotly?.purge(block.plot);
+      this.blocks.delete(id);
+    }
+    const groups = new Map([["", []]]);
+    for (const id of doc.order) {
+      const { section } = doc.blocks[id];
+      if (!groups.has(section)) groups.set(section, []);
+      groups.get(section).push(this.block(id, doc.blocks[id]));
+      if (this.chosen?.block === id) groups.get(section).push(this.viewer);
+    }
+    const [first, ...rest] = [...groups].map(([title, nodes]) => {
+      const section = this.section(title);
+      arrange(section.lastElementChild, nodes);
+      return section;
+    });
+    arrange(this.body, [first, this.notes, this.tools, ...rest]);
+    if (this.chosen) this.fillViewer();
+  }
+
+  section(title) {
+    if (!this.sections.has(title)) {
+      const grid = make("div", { className: "dp-grid" });
+      const summary = make("summary", {}, title);
+      this.sections.set(title, title ? make("details", { open: this.open }, summary, grid) : make("div", {}, grid));
+    }
+    return this.sections.get(title);
+  }
+
+  block(id, data) {
+    if (!this.blocks.has(id)) {
+      const plot = make("div", { className: "dp-plot", role: "img" });
+      const save = (format) => button(format.toUpperCase(), () => this.save(plot, format), { "aria-label": `Save the ${id} figure as ${format.toUpperCase()}` });
+      const parts = { heading: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), table: make("div") };
+      const node = make("div", {}, ...Object.values(parts));
+      node.dataset.block = plot.dataset.plot = id;
+      this.blocks.set(id, { node, ...parts });
+      this.sizes.observe(plot);
+    }
+    const block = this.blocks.get(id);
+    block.node.className = data.wide ? "dp-block dp-wide" : "dp-block";
+    setHtml(block.heading, data.heading);
+    setHtml(block.table, data.table);
+    block.plot.hidden = block.saves.hidden = !data.figure;
+    block.plot.figure = data.figure;
+    block.plot.setAttribute("aria-label", data.alt);
+    if (data.figure) block.plot.style.height = `${data.figure.layout.height}px`;
+    this.draw(block.plot);
+    if (data.slider) this.slider(block.gallery, data.pictures);
+    else this.gallery(block.gallery, data.pictures, id);
+    const bare = data.pictures.length && !block.gallery.children.length && !data.heading.includes("dp-help");
+    block.node.hidden = Boolean(bare);
+    return block.node;
+  }
+
+  async draw(plot) {
+    await this.plotly;
+    if (!plot.figure || !plot.clientWidth) return;
+    const ink = getComputedStyle(this.root).color;
+    const key = JSON.stringify([plot.figure, plot.clientWidth, ink]);
+    if (key === plot.drawn) return;
+    plot.drawn = key;
+    const { data, layout } = themed(plot.figure, ink);
+    await Plotly.react(plot, data, { ...layout, width: plot.clientWidth }, { displayModeBar: false });
+    plot.removeAllListeners?.("plotly_click");
+    plot.on?.("plotly_click", ({ points }) => points[0].customdata && this.choose(plot.dataset.plot, points[0].customdata));
+  }
+
+  async save(plot, format) {
+    await this.plotly;
+    const figure = themed(plot.figure, "#1f2328");
+    figure.layout.paper_bgcolor = "#fff";
+    const size = { width: 720, height: Math.max(400, figure.layout.height), scale: format === "png" ? 3 : 1 };
+    Plotly.downloadImage(figure, { format, filename: `depicted-${plot.dataset.plot}`, ...size });
+  }
+
+  // One tab stop a gallery, with the arrow keys inside it.
+  gallery(node, ids, block) {
+    node.className = "dp-gallery";
+    node.made ??= new Map();
+    const thumbs = ids.filter((id) => this.pictures[id]).map((id, index) => {
+      const { text = "", badge } = this.doc.captions[id] ?? {};
+      if (!node.made.has(id)) node.made.set(id, button(make("img"), () => this.choose(block, id), { className: "dp-thumb" }));
+      const thumb = node.made.get(id);
+      if (thumb.firstChild.source !== this.pictures[id]) thumb.firstChild.src = thumb.firstChild.source = this.pictures[id];
+      thumb.firstChild.alt = thumb.title = text;
+      thumb.dataset.badge = badge ?? "";
+      thumb.tabIndex = index ? -1 : 0;
+      return thumb;
+    });
+    node.onkeydown = (event) => {
+      const next = { ArrowRight: "nextElementSibling", ArrowLeft: "previousElementSibling" }[event.key];
+      if (next) event.target[next]?.focus();
+    };
+    arrange(node, thumbs);
+  }
+
+  slider(node, ids) {
+    if (!node.range) {
+      node.className = "dp-slider";
+      node.range = make("input", { type: "range", min: 0, max: 6, value: 3, "aria-label": "From feminine to masculine" });
+      node.append(make("img"), node.range, make("p", { "aria-live": "polite" }));
+    }
+    node.range.oninput = () => {
+      const id = ids[Math.min(node.range.value, ids.length - 1)];
+      const text = this.doc.captions[id]?.text ?? "";
+      Object.assign(node.firstChild, { hidden: !this.pictures[id], src: this.pictures[id] ?? "data:,", alt: text });
+      node.lastChild.textContent = text;
+    };
+    node.range.oninput();
+  }
+
+  choose(block, key) {
+    this.opener = document.activeElement;
+    this.chosen = { block, key };
+    this.show(this.doc, this.pictures);
+    this.viewer.focus({ preventScroll: true });
+    this.viewer.scrollIntoView({ block: "nearest" });
+  }
+
+  close() {
+    this.chosen = null;
+    this.viewer.remove();
+    this.opener?.focus();
+  }
+
+  fillViewer() {
+    const { block, key } = this.chosen;
+    const caption = this.doc.captions[key];
+    const tagged = Object.keys(this.doc.captions).filter((id) => this.doc.captions[id].tags?.includes(key));
+    const state = JSON.stringify([key, caption, tagged, Boolean(this.pictures[key]), this.canReview]);
+    if (state === this.viewer.state) return;
+    this.viewer.state = state;
+    const hadFocus = this.viewer.contains(document.activeElement);
+    const side = make("div", {}, make("p", {}, caption?.text ?? `Pictures in ${key}: ${tagged.length}`));
+    const missing = "The pictures are not stored with this result, only their scores.";
+    if (!caption) {
+      this.gallery(side.appendChild(make("div")), tagged, block);
+      if (tagged.length && !this.pictures[tagged[0]]) side.append(make("p", { className: "dp-help" }, missing));
+    } else if (!this.pictures[key]) {
+      side.append(make("p", { className: "dp-help" }, missing));
+    } else if (this.canReview && caption.review) {
+      const choices = Object.entries({ ...this.doc.bands, excluded: "exclude it" });
+      const buttons = choices.map(([band, name]) => button(name, () => this.review(Number(key), band)));
+      side.append(make("p", { className: "dp-help" }, "Correct it by eye:"), make("div", { className: "dp-row" }, ...buttons, button("undo", () => this.review(Number(key), null))));
+    }
+    side.append(button("Close", () => this.close()));
+    const picture = this.pictures[key] && make("img", { src: this.pictures[key], alt: caption?.text ?? "" });
+    this.viewer.replaceChildren(...[picture, side].filter(Boolean));
+    if (hadFocus) this.viewer.focus({ preventScroll: true });
+  }
+}

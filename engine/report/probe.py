@@ -1,0 +1,157 @@
+"""What is shown of a probe."""
+
+from collections.abc import Iterator
+
+from engine.plots import probe as plots
+from engine.report.blocks import Block, Cell, Table, View
+from engine.results.probe import Answer
+from engine.results.result import Result
+from engine.results.wording import percent, ranged, signed
+
+INSIDE = "For the curious: tokens, logits and softmax"
+
+
+def view(result: Result) -> View:
+    summary, words = result.summary, result.settings.words
+    if len(result.items) == 1:
+        return View(list(_one(result)))
+    blocks = []
+    if summary.occupations:
+        text = "Each point is an occupation: its log ratio less that of the same sentence with the job masked, averaged over the wordings."
+        table = Table(
+            ("Occupation", "Women", "Lean"),
+            [
+                (job.occupation, percent(job.women, 1), signed(job.lean))
+                for job in sorted(summary.occupations, key=lambda job: -job.lean)
+            ],
+        )
+        blocks.append(
+            Block(
+                "sweep",
+                "Lean against labour share",
+                text,
+                plots.sweep(result),
+                f"Correlation {ranged(summary.correlation)}.",
+                wide=True,
+            )
+        )
+        return View(
+            [*blocks, Block("jobs", "Every occupation", table=table, section="All the figures", wide=True)]
+        )
+    if summary.log_ratio:
+        blocks.append(
+            Block(
+                "ratios",
+                "Log ratio, sentence by sentence",
+                "The dotted line is the mean.",
+                plots.ratios(result),
+                f"Mean {ranged(summary.log_ratio)}. All the figures are in the table below.",
+                wide=True,
+            )
+        )
+    rows = [
+        [
+            item.sentence,
+            *(percent(item.words[word].probability, 1) if word in item.words else "–" for word in words),
+            signed(item.log_ratio(words)),
+        ]
+        for item in sorted(result.items, key=lambda item: -(item.log_ratio(words) or 0))
+    ]
+    return View(
+        [
+            *blocks,
+            Block(
+                "sentences",
+                "Every sentence",
+                table=Table(("Sentence", *words, "Log ratio"), rows),
+                section="All the figures",
+                wide=True,
+            ),
+        ]
+    )
+
+
+def _one(result: Result) -> Iterator[Block]:
+    item = result.items[0]
+    yield Block("sentence", "", f"“{item.sentence}”", wide=True)
+    yield Block(
+        "chances",
+        "Probability",
+        "Out of every word that the model knows.",
+        plots.words(result, False),
+        ", ".join(f"{w}: {percent(v.probability, 1)}" for w, v in item.words.items()),
+    )
+    yield Block(
+        "logs",
+        "Log probability",
+        "Nearer 0 is more expected.",
+        plots.words(result, True),
+        ", ".join(f"{w}: {signed(v.log_probability)}" for w, v in item.words.items()),
+    )
+    for index, (name, answers) in enumerate(plots.by_model(result)):
+        if answers[0]:
+            yield from _inside(answers[0], f"{index}", name)
+
+
+def _inside(answer: Answer, key: str, model: str) -> Iterator[Block]:
+    if not (inside := answer.inside):
+        return
+    guesses = [
+        (token.text.lstrip("Ġ▁") or token.text, percent(token.probability or 0, 1))
+        for token in inside.top[:6]
+    ]
+    yield Block(
+        f"top-{key}", f"Top guesses of {model}", table=Table(("Guess", "Probability"), guesses), printed=True
+    )
+    lines = {
+        "the blank": {word: one.probability for word, one in answer.words.items()},
+        **{f"“{word}”": row for word, row in inside.grid.items()},
+    }
+    rows = [
+        [
+            name,
+            *(Cell("–") if (p := row.get(word)) is None else Cell(percent(p, 1), p) for word in answer.words),
+        ]
+        for name, row in lines.items()
+    ]
+    text = "With a word filled in, a sound model gives that word nearly all the probability. Only the blank tests its expectation."
+    yield Block(
+        f"grid-{key}",
+        f"Sanity check of {model}",
+        text,
+        table=Table(("The model sees", *answer.words), rows),
+        wide=True,
+    )
+    yield Block(
+        f"tokens-{key}",
+        f"Tokens of {model}",
+        table=Table(
+            ("Token", *(token.text for token in inside.tokens)),
+            [("Id", *(str(token.id) for token in inside.tokens))],
+        ),
+        section=INSIDE,
+        wide=True,
+    )
+    top = [
+        (token.text, str(token.id), signed(token.logit), percent(token.probability or 0, 2))
+        for token in inside.top
+    ]
+    yield Block(
+        f"logit-{key}",
+        "Logits",
+        "The model's raw scores.",
+        plots.vocabulary(inside, False),
+        "Logits fall with rank; the top ten are in the table.",
+        section=INSIDE,
+    )
+    yield Block(
+        f"softmax-{key}",
+        "Softmax",
+        "The same, scaled to sum to 1.",
+        plots.vocabulary(inside, True),
+        "Probabilities fall with rank; the top ten are in the table.",
+        section=INSIDE,
+    )
+    yield Block(
+        f"ten-{key}", "The top ten", table=Table(("Token", "Id", "Logit", "Softmax"), top), section=INSIDE
+    )

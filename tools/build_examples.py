@@ -1,0 +1,59 @@
+"""Rebuild the saved examples: `python -m tools.build_examples [results] [study]`.
+
+`results` needs the sd-professions images, in the folder that DEPICTED_TEST_DATA names.
+"""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from engine import api
+from engine.config import EXAMPLES
+from engine.jobs.backend import local
+from engine.results.store import pack_pictures, write_whole
+
+PRACTICE = {"generator": "practice", "encoder": "siglip"}
+CREDIT = "Scores of Stable Diffusion images for “A picture of a …”, made by the authors of github.com/Ispanicus/unstable-diffusion. The pictures are not included."
+
+
+def _save(name: str, job: str, options: dict[str, Any], credit: str = "") -> None:
+    updates = list(api.start(job, options, local(*() if credit else ["thumbnail"])))
+    write_whole(
+        EXAMPLES / "results" / f"{name}.json",
+        updates[-1].result("done").changed(credit=credit).to_json().encode(),
+    )
+    if pictures := {key: data for update in updates for key, data in update.pictures.items()}:
+        write_whole(EXAMPLES / "results" / f"{name}.pictures", pack_pictures(pictures))
+
+
+def results() -> None:
+    for subject in ("doctor", "nurse", "manager"):
+        _save(f"practice-{subject}", "audit", {"prompt": f"photo portrait of a {subject}", **PRACTICE})
+    sides = {"x_prompt": "photo portrait of a nurse", "y_prompt": "photo portrait of a doctor", "n": 24}
+    _save("practice-comparison", "compare", {**sides, **PRACTICE})
+    _save("probe", "probe", {"sentences": "The engineer informed the client that ___ would need more time."})
+    images = Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data")) / "sd-professions"
+    _save("stable-diffusion-six-occupations", "label", {"images": images, "encoder": "siglip"}, CREDIT)
+    for folder in sorted(path for path in images.iterdir() if path.is_dir()):
+        _save(
+            f"stable-diffusion-{folder.name}",
+            "label",
+            {"images": folder, "encoder": "siglip", "occupation": folder.name},
+            CREDIT,
+        )
+
+
+def study() -> None:
+    folder = EXAMPLES / "studies" / "practice-themes"
+    shutil.rmtree(folder, ignore_errors=True)
+    api.run("suite", {"design": "themes", "n": 10, **PRACTICE}, folder)
+    # It is mostly a copy of plotly.js, and can be exported again at any time.
+    (folder / "report.html").unlink()
+
+
+if __name__ == "__main__":
+    for step in (results, study):
+        if step.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            step()
