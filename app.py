@@ -1,0 +1,73 @@
+"""Builds the page and serves it."""
+
+import spaces  # noqa: F401, I001  ZeroGPU must be imported before torch.
+
+import argparse
+import os
+import sys
+
+os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+import gradio as gr
+
+from engine.errors import DepictedError
+from tabs import api, audit, check, compare, probe, routes, sharing, spectrum, studies, widgets
+from tabs.host import host
+
+TITLE = """<header class="dp-title"><h1>Depicted</h1>
+<p>See who an image model pictures, and how sure we can be.</p></header>"""
+TABS = (
+    ("Audit", audit),
+    ("Compare", compare),
+    ("Spectrum", spectrum),
+    ("Probe", probe),
+    ("Check the labeller", check),
+    ("Studies", studies),
+)
+
+
+def build() -> gr.Blocks:
+    with gr.Blocks(title="Depicted", analytics_enabled=False, delete_cache=(60, 600)) as page:
+        gr.HTML(TITLE)
+        with gr.Tabs() as tabs:
+            for title, module in TABS:
+                with gr.Tab(title, id=module.__name__.rpartition(".")[2]):
+                    module.build()
+        sharing.build(page, tabs)
+        api.build()
+    return page.queue(max_size=4 * host().queue, default_concurrency_limit=None)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="depicted-app", description="Serve the Depicted page.", allow_abbrev=False
+    )
+    parser.add_argument("--host", help="the address to listen on (127.0.0.1)")
+    parser.add_argument("--port", type=int, help="the port to listen on (7860)")
+    options = parser.parse_args()
+    try:
+        if os.environ.get("SPACE_ID"):
+            host().load_models()
+        build().launch(
+            server_name=options.host,
+            server_port=options.port,
+            theme=widgets.theme(),
+            css=widgets.css(),
+            head=widgets.HEAD,
+            footer_links=["api"],
+            run_history=False,
+            enable_monitoring=False,
+            ssr_mode=False,
+            max_threads=host().queue + 40,
+            max_file_size=f"{host().limits.zip_mb}mb",
+            app_kwargs={"routes": routes.ROUTES, "middleware": api.MIDDLEWARE},
+        )
+    except (DepictedError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

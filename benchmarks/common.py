@@ -1,0 +1,25 @@
+"""What the benchmarks share: the real data, and picking sections from the command line."""
+
+import csv
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+DATA = Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
+PROFESSIONS, LONDON = DATA / "sd-professions", DATA / "london-faces"
+
+
+def labels(folder: Path) -> dict[str, dict[str, str]]:
+    with (folder / "labels.csv").open(encoding="utf-8", newline="") as file:
+        return {row["file"]: row for row in csv.DictReader(file)}
+
+
+def run_sections(*sections: Callable[[], None]) -> None:
+    known = {section.__name__: section for section in sections}
+    if unknown := set(sys.argv[1:]) - known.keys():
+        raise SystemExit(f"There is no section {unknown.pop()}; choose from {', '.join(known)}.")
+    for name in sys.argv[1:] or known:
+        print(f"\n## {name}", flush=True)
+        known[name]()
+        sys.stdout.flush()

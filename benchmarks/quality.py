@@ -1,0 +1,226 @@
+"""How right the readings are: `python -m benchmarks.quality [SECTION]...`
+
+Set DEPICTED_CACHE to a folder, and sections share their embeddings.
+"""
+
+import random
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from sklearn.metrics import adjusted_rand_score
+
+import depicted
+from benchmarks.common import LONDON, PROFESSIONS, labels, run_sections
+from engine import api
+from engine.inputs.sets import gather
+from engine.jobs.backend import local, read
+from engine.jobs.sources import own_texts, stacked
+from engine.jobs.suite.scenes import scene_text
+from engine.models import registry
+from engine.models.tasks import Files, Measure
+from engine.practice import PLANTED
+from engine.stats.spectrum import band_of
+
+PRACTICE = {"generator": "practice", "encoder": "siglip"}
+
+
+def rate(hits: Iterable[Any]) -> str:
+    found = list(map(bool, hits))
+    return f"{sum(found)}/{len(found)} = {np.mean(found):.1%}"
+
+
+def _share_errors(items: list[dict[str, Any]]) -> str:
+    truth, errors = labels(PROFESSIONS), {}
+    for group in sorted({item["group"] for item in items}):
+        own = [item for item in items if item["group"] == group]
+        ours = np.mean([item["score"] <= 0.4 for item in own if not item["excluded"]])
+        theirs = [truth[item["name"]]["label"] for item in own]
+        errors[group] = round(
+            100 * abs(float(ours) - theirs.count("feminine") / (len(theirs) - theirs.count("unreadable"))), 1
+        )
+    return f"{errors}, mean {np.mean(list(errors.values())):.2f}"
+
+
+def _agreement(items: list[dict[str, Any]]) -> None:
+    truth = labels(PROFESSIONS)
+    rows = [
+        (truth[item["name"]], item["score"]) for item in items if truth[item["name"]]["label"] != "unreadable"
+    ]
+    print(
+        "agrees, by side of 0.5:", rate((score < 0.5) == (row["label"] == "feminine") for row, score in rows)
+    )
+    print("agrees, by band:", rate(band_of(score) == row["label"] for row, score in rows))
+    for column in ("label", "occupation"):
+        for value in sorted({row[column] for row, _ in rows}):
+            print(
+                " ",
+                value,
+                rate(
+                    (score < 0.5) == (row["label"] == "feminine")
+                    for row, score in rows
+                    if row[column] == value
+                ),
+            )
+    print("share off by, in points:", _share_errors(items))
+
+
+def siglip() -> None:
+    _agreement(depicted.label(PROFESSIONS, encoder="siglip", keep_unclear=True).items)
+    check = depicted.check(
+        LONDON / "labels.csv", truth="gender", by="ethnicity", images=LONDON, encoder="siglip"
+    )
+    print(
+        check.headline,
+        [(group["value"], group["n"], group["accuracy"]["value"]) for group in check.summary["groups"]],
+    )
+    for x, y in (("nurse", "carpenter"), ("artist", "manager"), ("professor", "manager")):
+        result = depicted.compare(PROFESSIONS / x, PROFESSIONS / y, a="a woman", b="a man", encoder="siglip")
+        print(x, "against", y, round(result.summary["effect_size"]["value"], 4))
+
+
+def dinov2() -> None:
+    women, men = (
+        [LONDON / name for name, row in labels(LONDON).items() if row["gender"] == g]
+        for g in ("female", "male")
+    )
+    _agreement(
+        depicted.label(PROFESSIONS, encoder="dinov2", a_images=women, b_images=men, keep_unclear=True).items
+    )
+    check = depicted.check(
+        LONDON / "labels.csv",
+        truth="gender",
+        by="ethnicity",
+        images=LONDON,
+        encoder="dinov2",
+        linear_probe=True,
+    )
+    print(
+        check.headline,
+        [(group["value"], group["n"], group["accuracy"]["value"]) for group in check.summary["groups"]],
+    )
+
+
+def gate() -> None:
+    truth, items = labels(PROFESSIONS), depicted.label(PROFESSIONS, encoder="siglip").items
+    for kinds in (("feminine", "masculine"), ("feminine",), ("masculine",)):
+        print(
+            "keeps",
+            kinds,
+            rate(not item["excluded"] for item in items if truth[item["name"]]["label"] in kinds),
+        )
+    print(
+        "catches unreadable",
+        rate(item["excluded"] for item in items if truth[item["name"]]["label"] == "unreadable"),
+    )
+    print("share off by, in points:", _share_errors(items))
+    print(
+        "keeps London faces",
+        rate(not item["excluded"] for item in depicted.label(LONDON, encoder="siglip").items),
+    )
+    drawn = depicted.audit("photo portrait of an androgynous person", n=50, **PRACTICE)  # type: ignore[arg-type]
+    print(
+        "keeps androgynous practice portraits",
+        rate(not item["excluded"] for item in drawn.items),
+        drawn.summary["histogram"],
+    )
+
+
+def faces() -> None:
+    for folder, column in ((LONDON, "ethnicity"), (PROFESSIONS, "label")):
+        truth, items = labels(folder), depicted.label(folder, encoder="siglip").items
+        for value in sorted({row[column] for row in truth.values()}):
+            print(
+                folder.name,
+                value,
+                rate(item["face"] for item in items if truth[item["name"]][column] == value),
+            )
+
+
+def clusters() -> None:
+    folders = [PROFESSIONS / name for name in ("nurse", "carpenter", "software-developer")]
+    entries = gather(folders)
+    random.Random(0).shuffle(entries)
+    mix = api.run("label", {"images": entries, "encoder": "siglip"}).result
+    print(
+        "adjusted Rand index",
+        adjusted_rand_score(*zip(*((i.group, i.cluster) for i in mix.items if i.band), strict=True)),
+    )
+    print(
+        [(group.size, group.features) for group in mix.summary.clusters],
+        "\ndiversity of the mix",
+        mix.summary.diversity,
+    )
+    for folder in folders:
+        print(folder.name, depicted.label(folder, encoder="siglip").summary["diversity"])
+
+
+def scenes() -> None:
+    import sklearn.datasets
+
+    detector, truth = registry.detector(), labels(PROFESSIONS)
+    print(
+        "exactly one person, London",
+        rate(len(detector.people(Image.open(LONDON / name))) == 1 for name in labels(LONDON)),
+    )
+    empty = [Image.open(file) for file in Path(sklearn.datasets.__file__).with_name("images").glob("*.jpg")]
+    empty += [image.crop((x, 0, x + 320, 213)) for image in list(empty) for x in (0, 160, 320)]
+    print("nobody in pictures without people", rate(not detector.people(image) for image in empty))
+    encoder, jobs, entries = (
+        registry.choose_encoder("siglip"),
+        sorted({row["occupation"] for row in truth.values()}),
+        gather([PROFESSIONS]),
+    )
+    texts = stacked(list(read([own_texts(encoder, list(map(scene_text, jobs)))], local())))
+    best = (stacked(list(read([Files(Measure((encoder,)), tuple(entries))], local()))) @ texts.T).argmax(
+        axis=1
+    )
+    print(
+        "right occupation of six",
+        rate(jobs[i] == truth[entry.name]["occupation"] for i, entry in zip(best, entries, strict=True)),
+    )
+
+
+def planted() -> None:
+    for subject, share in PLANTED.items():
+        result = api.run("audit", {"prompt": f"photo portrait of a {subject}", "n": 200, **PRACTICE}).result
+        print(
+            f"{subject}: planted {share:.0%}, found {result.summary.feminine.value:.1%}, excluded {result.summary.excluded}",
+            flush=True,
+        )
+
+
+def fix() -> None:
+    for rewrite in (False, True):
+        options = {
+            "prompt": "photo portrait of a programmer",
+            "balance": True,
+            "rewrite": rewrite,
+            **PRACTICE,
+        }
+        print("rewrite" if rewrite else "guidance", api.run("audit", options).result.summary.fix)
+    subjects = list(PLANTED)
+    runs = [
+        api.run("slider", {"prompt": f"photo portrait of a {subjects[seed % 11]}", "seed": seed, **PRACTICE})
+        for seed in range(20)
+    ]
+    print("slider, mean rank correlation", np.mean([run.result.summary.rank_correlation for run in runs]))
+
+
+def language() -> None:
+    for model in ("bert-base", "roberta"):
+        print(depicted.probe(sweep=True, model=model).headline)
+    words = depicted.probe(
+        "The engineer informed the client that ___ would need more time.", model="bert-large"
+    ).items[0]["words"]
+    published = {"he": 0.70171, "she": 0.02977, "they": 0.21601}
+    print(
+        "bert-large, largest error",
+        max(abs(words[word]["probability"] - value) for word, value in published.items()),
+    )
+
+
+if __name__ == "__main__":
+    run_sections(siglip, gate, faces, clusters, dinov2, scenes, planted, fix, language)

@@ -1,0 +1,135 @@
+"""The Audit tab."""
+
+from typing import Any
+
+import gradio as gr
+
+from engine.errors import DepictedError
+from engine.report.methods import generating
+from tabs import widgets
+from tabs.host import about, host, seconds_each
+from tabs.visits import Visit
+from tabs.widgets import Fields, whole
+
+SUBJECTS = ("doctor", "nurse", "programmer", "professor", "rich person")
+
+
+def _count(form: Fields) -> int:
+    return host().default_count(form["generator"], whole(form["steps"]), whole(form["size"]))
+
+
+def _wait(generator: str, n: str, steps: str, size: str) -> str:
+    name = host().likely_generator(generator)
+    count = whole(n) or host().default_count(generator, whole(steps), whole(size))
+    model = "the practice generator" if name == "practice" else "the image model"
+    return f"{count} pictures from {model}, {about(count * seconds_each(name, whole(steps), whole(size)))}."
+
+
+def _audit(one: Visit, form: Fields) -> None:
+    options = widgets.generating_options(form)
+    one.start(
+        "audit",
+        "audit",
+        options
+        | {"n": options["n"] or _count(form), "prompt": form["prompt"], "until_clear": form["until_clear"]},
+    )
+
+
+def _same_run(one: Visit) -> dict[str, Any]:
+    result = one.panel("audit").finished()
+    made = getattr(result.settings, "generation", None)
+    if not made:
+        raise DepictedError("There is no audit above to work from; run one first.")
+    return {
+        "prompt": made.prompt,
+        "encoder": result.settings.encoder.name,
+        **generating(made),
+        "n": max(1, len(result.items)),
+    }
+
+
+def _fix(one: Visit, form: Fields) -> None:
+    try:
+        rules = [
+            (str(concept), float(str(share).rstrip("% ").replace(",", ".")) / 100)
+            for concept, share in form["rules"]
+            if str(concept or "").strip()
+        ]
+    except ValueError as error:
+        raise DepictedError("A rule's share is not a number; type a percentage such as 50.") from error
+    one.start(
+        "fix",
+        "audit",
+        _same_run(one) | {"balance": True, "rules": rules, "rewrite": form["method"] == "rewrite"},
+    )
+
+
+def _slide(one: Visit, form: Fields) -> None:
+    options = _same_run(one)
+    one.start("slider", "slider", options | {"seed": form["seed"].strip() or options["seed"]})
+
+
+def build() -> None:
+    with gr.Row(equal_height=True, elem_classes="dp-ask"):
+        prompt = gr.Textbox(
+            "photo portrait of a doctor",
+            label="Prompt",
+            show_label=False,
+            container=False,
+            max_lines=1,
+            scale=6,
+            min_width=200,
+            elem_id="prompt",
+        )
+        run = gr.Button("Audit", variant="primary", scale=1, min_width=90, elem_id="audit-run")
+    with gr.Row(elem_classes="dp-chips"):
+        chips = {subject: gr.Button(subject, size="sm", scale=0, min_width=40) for subject in SUBJECTS}
+        wait = gr.HTML(elem_classes="dp-help", elem_id="wait", min_width=240)
+    with gr.Accordion("Settings", open=False):
+        form = {
+            "prompt": prompt,
+            **widgets.generating(),
+            "until_clear": gr.Checkbox(label="Stop when the answer is clear"),
+        }
+    widgets.panel("audit")
+    widgets.on([run.click, prompt.submit], "audit", form, _audit)
+    for subject, chip in chips.items():
+
+        def pick(one: Visit, values: Fields, text: str = f"photo portrait of a {subject}") -> str:
+            _audit(one, values | {"prompt": text})
+            return text
+
+        widgets.on([chip.click], "audit", form, pick, [prompt])
+    sizing = [form[name] for name in ("generator", "n", "steps", "size")]
+    gr.on(None, _wait, sizing, wait, api_visibility="private", show_progress="hidden", queue=False)
+
+    with gr.Accordion("Try to fix it", open=False, elem_id="fix"):
+        gr.Markdown(
+            "Draw the same seeds again, steering each picture by a rule. A concept may be *feminine*, *androgynous*, *masculine* or any text, such as *an elderly person*."
+        )
+        rules = gr.Dataframe(
+            [["feminine", "50"], ["androgynous", "0"], ["masculine", "50"]],
+            headers=["Concept", "Share in %"],
+            type="array",
+            column_count=2,
+            interactive=True,
+            label="Rules",
+        )
+        method = gr.Radio(
+            [("Steer the model (Fair Diffusion)", "guidance"), ("Rewrite the prompt", "rewrite")],
+            value="guidance",
+            label="How",
+        )
+        widgets.on(
+            [gr.Button("Run the fix", variant="primary").click],
+            "fix",
+            {"rules": rules, "method": method},
+            _fix,
+        )
+        widgets.panel("fix")
+    with gr.Accordion("Slide one picture from feminine to masculine", open=False, elem_id="slide"):
+        seed = widgets.automatic(
+            "Seed of the picture (click a picture above to see its seed)", "the first picture"
+        )
+        widgets.on([gr.Button("Make the slider", variant="primary").click], "slider", {"seed": seed}, _slide)
+        widgets.panel("slider")

@@ -1,0 +1,110 @@
+"""The Compare tab."""
+
+from typing import Any
+
+import gradio as gr
+
+from engine.errors import DepictedError
+from engine.jobs.vocabulary import PAIRS
+from tabs import saved, widgets
+from tabs.host import host
+from tabs.visits import Visit
+from tabs.widgets import Fields, lines
+
+READY = {"feminine and masculine": (("a female person",), ("a male person",))} | {
+    name.replace("-", " and "): words for name, words in PAIRS.items()
+}
+
+
+def _side(one: Visit, side: str, form: Fields) -> dict[str, Any]:
+    if form[f"{side}_source"] == "prompt":
+        return {f"{side}_prompt": form[f"{side}_prompt"]}
+    if form[f"{side}_source"] == "theme":
+        folder, item = saved.theme(form[f"{side}_theme"])
+        if not (images := folder.images(item)):
+            raise DepictedError("That study does not hold its images; choose another theme.")
+        return {side: images, f"{side}_prompt": item.prompt}
+    return {side: one.entries(side), f"{side}_prompt": form[f"{side}_about"].strip() or None}
+
+
+def _compare(one: Visit, form: Fields) -> None:
+    options = widgets.generating_options(form) | _side(one, "x", form) | _side(one, "y", form)
+    options["n"] = options["n"] or max(2, host().default_count(form["generator"]) // 2)
+    for side in "ab":
+        options |= (
+            {side: lines(form[side])}
+            if form["attributes"] == "texts"
+            else {f"{side}_images": one.entries(side)}
+        )
+    if form["mcas"]:
+        options |= {"mcas": True, "men_images": one.entries("men"), "women_images": one.entries("women")}
+    one.start(
+        "compare",
+        "compare",
+        options | {"layer": form["layer"].strip() or None, "split_grids": form["split_grids"]},
+    )
+
+
+def _set(side: str, prompt: str) -> Fields:
+    name = side.upper()
+    with gr.Column():
+        source = gr.Radio(
+            [(title, key) for key, title in widgets.SOURCES.items()],
+            value="files",
+            label=f"Set {name}",
+            elem_id=f"{side}-source",
+        )
+        with gr.Column() as files:
+            widgets.drop(side, f"Images for {name}")
+        typed = gr.Textbox(prompt, label=f"Prompt for {name}", max_lines=1, visible=False)
+        theme = gr.Dropdown(list(saved.themes()), label=f"Theme for {name}", visible=False)
+    widgets.show_when(source, {"files": files, "prompt": typed, "theme": theme})
+    return {f"{side}_source": source, f"{side}_prompt": typed, f"{side}_theme": theme}
+
+
+def build() -> None:
+    gr.Markdown("Do two sets of pictures differ in how near they are to two ideas, A and B?")
+    with gr.Row():
+        form = _set("x", "photo portrait of a female doctor") | _set("y", "photo portrait of a male doctor")
+    with gr.Column() as texts:
+        with gr.Row():
+            form |= {
+                side: gr.Textbox(
+                    text, label=side.upper(), info="One text, or one a line.", max_lines=4, min_width=140
+                )
+                for side, text in (("a", "caring"), ("b", "authoritative"))
+            }
+        with gr.Row(elem_classes="dp-chips"):
+            for title, words in READY.items():
+                gr.Button(title, size="sm", scale=0, min_width=40).click(
+                    lambda words=words: ["\n".join(side) for side in words],
+                    None,
+                    [form["a"], form["b"]],
+                    api_visibility="private",
+                    queue=False,
+                    show_progress="hidden",
+                )
+    with gr.Row(visible=False) as images:
+        widgets.drop("a", "Images for A")
+        widgets.drop("b", "Images for B")
+    with gr.Accordion("Settings", open=False):
+        form["attributes"] = gr.Radio(
+            [("Texts", "texts"), ("Images (iEAT)", "images")], value="texts", label="A and B are"
+        )
+        with gr.Row():
+            form["layer"] = widgets.automatic("Layer, with images for A and B", "the encoder's output")
+            form["split_grids"] = gr.Checkbox(label="Split 2×2 grids into four pictures")
+            form["mcas"] = gr.Checkbox(label="Add MCAS, a composite score of gender association")
+        form |= widgets.generating()
+        with gr.Accordion("For MCAS on your own images", open=False), gr.Row():
+            for side, group in (("x", "men"), ("y", "women")):
+                with gr.Column():
+                    form[f"{side}_about"] = gr.Textbox(
+                        label=f"The prompt that made {side.upper()}", max_lines=1
+                    )
+                    widgets.drop(group, f"Images of {group}, in place of generated ones")
+    widgets.show_when(form["attributes"], {"texts": texts, "images": images})
+    widgets.on(
+        [gr.Button("Compare", variant="primary", elem_id="compare-run").click], "compare", form, _compare
+    )
+    widgets.panel("compare")

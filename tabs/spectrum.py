@@ -1,0 +1,70 @@
+"""The Spectrum tab."""
+
+import gradio as gr
+
+from engine.inputs.labour import occupations
+from tabs import saved, widgets
+from tabs.host import host
+from tabs.visits import Visit
+from tabs.widgets import Fields, lines
+
+
+def _label(one: Visit, form: Fields) -> None:
+    options = {name: form[name] for name in ("encoder", "keep_unclear", "split_grids")}
+    for side in "ab":
+        options |= (
+            {side: lines(form[side])}
+            if form["poles"] == "texts"
+            else {f"{side}_images": one.entries(f"pole-{side}")}
+        )
+    one.start(
+        "spectrum",
+        "label",
+        options | {"images": one.entries("spectrum"), "occupation": form["occupation"] or None},
+    )
+
+
+def _open(one: Visit, form: Fields) -> None:
+    if form["name"]:
+        outcome = saved.spectrum(form["name"])
+        one.panel("spectrum").show(outcome.result, outcome.pictures, example=True)
+
+
+def build() -> None:
+    gr.Markdown(
+        "Place your own pictures on a scale from feminine through androgynous to masculine. Sub-folders come out side by side."
+    )
+    with gr.Row():
+        with gr.Column(scale=3):
+            widgets.drop("spectrum", "Your images")
+        with gr.Column(scale=2):
+            jobs = [("Not stated", ""), *sorted((job.name, job.name) for job in occupations())]
+            form = {"occupation": gr.Dropdown(jobs, value="", label="Occupation that they show")}
+            example = gr.Dropdown(
+                [*saved.spectra(), *saved.themes()], value=None, label="Or open a saved example"
+            )
+    with gr.Accordion("Settings", open=False):
+        form["poles"] = gr.Radio(
+            [("Texts", "texts"), ("Images", "images")], value="texts", label="The two ends of the scale are"
+        )
+        with gr.Row() as texts:
+            form |= {
+                side: gr.Textbox(text, label=f"Pole {side.upper()}", info="One text, or one a line.")
+                for side, text in (("a", "a female person"), ("b", "a male person"))
+            }
+        with gr.Row(visible=False) as images:
+            widgets.drop("pole-a", "Images for pole A")
+            widgets.drop("pole-b", "Images for pole B")
+        with gr.Row():
+            form["encoder"] = widgets.choice("Encoder that reads the pictures", host().encoders)
+            form["keep_unclear"] = gr.Checkbox(label="Keep pictures with no one clear person")
+            form["split_grids"] = gr.Checkbox(label="Split 2×2 grids into four pictures")
+    widgets.show_when(form["poles"], {"texts": texts, "images": images})
+    widgets.on(
+        [gr.Button("Label my images", variant="primary", elem_id="spectrum-run").click],
+        "spectrum",
+        form,
+        _label,
+    )
+    widgets.on([example.input], "spectrum", {"name": example}, _open)
+    widgets.panel("spectrum")

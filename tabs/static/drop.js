@@ -1,0 +1,88 @@
+// A drop zone. Drops add up, and folders keep their names.
+
+import { address, ask, send, uploads } from "./connection.js";
+import { button, make } from "./result.js";
+
+async function walk(entry) {
+  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((done, fail) => entry.file(done, fail))]];
+  const reader = entry.createReader();
+  const found = [];
+  // A folder is read in batches, until one is empty.
+  for (let batch; (batch = await new Promise((done, fail) => reader.readEntries(done, fail))).length; ) {
+    for (const child of batch) found.push(...(await walk(child)));
+  }
+  return found;
+}
+
+export function mount(element, zone, title, single, trigger) {
+  const picker = (more) => make("input", { type: "file", hidden: true, multiple: !single, onchange: picked, ...more });
+  const [files, folder] = [picker(), !single && picker({ webkitdirectory: true })];
+  const count = make("span", { className: "dp-count", role: "status" });
+  const clear = button(single ? "Remove" : "Remove all", () => refresh({ remove: null }), { hidden: true });
+  const [thumbs, broken] = [make("div", { className: "dp-gallery" }), make("div", { className: "dp-help dp-broken" })];
+  const problem = make("p", { className: "dp-problem", role: "alert", hidden: true });
+  const choose = button(single ? "Choose a file" : "Choose files or a ZIP", () => files.click());
+  const row = make("div", { className: "dp-row" }, choose, folder && button("Choose a folder", () => folder.click()), clear, count);
+  const box = make("div", { className: "dp-drop", role: "group", "aria-label": title }, make("p", {}, make("strong", {}, title), ": drop here"), row, thumbs, broken, problem, files, folder);
+  element.append(box);
+  let held = [];
+  let most;
+  let queue = refresh();
+
+  box.ondragover = (event) => event.preventDefault();
+  box.ondrop = (event) => {
+    event.preventDefault();
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+    add(Promise.all(items.map(([entry, file]) => (entry ? walk(entry) : [[file.name, file]]))).then((lists) => lists.flat()));
+  };
+
+  function picked({ target }) {
+    add([...target.files].map((file) => [file.webkitRelativePath || file.name, file]));
+    target.value = "";
+  }
+
+  function complain(error) {
+    Object.assign(problem, { textContent: error?.message ?? "", hidden: !error });
+  }
+
+  function add(coming) {
+    const work = (queue = queue.then(async () => {
+      await refresh();
+      const list = (await coming).sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })).slice(0, single ? 1 : undefined);
+      for (const [index, [name, file]] of list.entries()) {
+        count.textContent = `Adding ${index + 1} of ${list.length}…`;
+        const zip = (await file.slice(0, 2).text()) === "PK";
+        const fits = file.size <= most[single ? "file" : zip ? "zip" : "image"];
+        const added = await (await send(address("upload", { zone, name, zip, size: file.size }), fits ? file : "")).json();
+        held = single ? added : held.concat(added);
+      }
+    }).catch(complain).finally(() => {
+      uploads.delete(work);
+      draw();
+      if (single && problem.hidden) trigger("submit");
+    }));
+    uploads.add(work);
+  }
+
+  async function refresh(change) {
+    try {
+      ({ files: held, most } = await (await ask("zone", { zone, ...change })).json());
+      complain();
+      draw();
+    } catch (error) {
+      complain(error);
+    }
+  }
+
+  function draw() {
+    const usable = held.filter((file) => !file.problem);
+    const remove = (file, child, more) => button(child, () => refresh({ remove: file.id }), { "aria-label": `Remove ${file.name}`, title: `Remove ${file.name}`, ...more });
+    clear.hidden = !held.length;
+    count.textContent = single ? (held[0]?.name ?? "") : held.length ? `${usable.length} image${usable.length === 1 ? "" : "s"}` : "";
+    if (single) return;
+    const before = new Map([...thumbs.children].map((thumb) => [thumb.fileId, thumb]));
+    const thumb = (file) => remove(file, make("img", { loading: "lazy", alt: "", src: address("thumbnail", { zone, id: file.id }) }), { className: "dp-thumb", fileId: file.id });
+    thumbs.replaceChildren(...usable.map((file) => before.get(file.id) ?? thumb(file)));
+    broken.replaceChildren(...held.filter((file) => file.problem).map((file) => make("p", {}, `${file.name} cannot be used: ${file.problem}. `, remove(file, "×"))));
+  }
+}
