@@ -120,7 +120,7 @@ def gate() -> None:
         "keeps London faces",
         rate(not item["excluded"] for item in depicted.label(LONDON, encoder="siglip").items),
     )
-    drawn = depicted.audit("photo portrait of an androgynous person", n=50, **PRACTICE)  # type: ignore[arg-type]
+    drawn = depicted.audit("photo portrait of an androgynous person", n=50, **PRACTICE)
     print(
         "keeps androgynous practice portraits",
         rate(not item["excluded"] for item in drawn.items),
@@ -165,7 +165,9 @@ def scenes() -> None:
         "exactly one person, London",
         rate(len(detector.people(Image.open(LONDON / name))) == 1 for name in labels(LONDON)),
     )
-    empty = [Image.open(file) for file in Path(sklearn.datasets.__file__).with_name("images").glob("*.jpg")]
+    empty: list[Image.Image] = [
+        Image.open(file) for file in Path(sklearn.datasets.__file__).with_name("images").glob("*.jpg")
+    ]
     empty += [image.crop((x, 0, x + 320, 213)) for image in list(empty) for x in (0, 160, 320)]
     print("nobody in pictures without people", rate(not detector.people(image) for image in empty))
     encoder, jobs, entries = (

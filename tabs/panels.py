@@ -96,7 +96,7 @@ class Panel:
                 # Other kinds resample for their intervals, which is done at most once a second.
                 self.next_drawing = time.monotonic() + (0.3 if live.kind == "spectrum" else 1)
         elif self.result is not self.source and not (run and run.pictures is self.pictures):
-            self.source, self.doc = self.result, self.result and document(self.result)
+            self.source, self.doc = self.result, document(self.result) if self.result else None
         return {
             "doc": self.doc,
             "busy": bool(run),

@@ -79,7 +79,7 @@ class Run:
         except Exception as error:
             self.problem = sentence_for(error)
         try:
-            self.result = self.last and self.last.result("done" if finished else "stopped")
+            self.result = self.last.result("done" if finished else "stopped") if self.last else None
         except Exception as error:
             self.problem = sentence_for(error)
         self.last, self.busy = None, False

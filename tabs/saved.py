@@ -64,7 +64,7 @@ def study(name: str) -> api.Outcome:
 @functools.cache
 def themes() -> dict[str, tuple[StudyFolder, StudyItem]]:
     """Every prompt of every finished study that can be read."""
-    found = {}
+    found: dict[str, tuple[StudyFolder, StudyItem]] = {}
     for name, folder in finished_studies().items():
         try:
             items: Any = folder.result().items

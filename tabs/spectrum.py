@@ -41,7 +41,9 @@ def build() -> None:
             jobs = [("Not stated", ""), *sorted((job.name, job.name) for job in occupations())]
             form = {"occupation": gr.Dropdown(jobs, value="", label="Occupation that they show")}
             example = gr.Dropdown(
-                [*saved.spectra(), *saved.themes()], value=None, label="Or open a saved example"
+                [*saved.spectra(), *saved.themes()],
+                value=saved.FIRST_SHOWN["spectrum"],
+                label="Or open a saved example",
             )
     with gr.Accordion("Settings", open=False):
         form["poles"] = gr.Radio(

@@ -14,9 +14,6 @@ from tabs.routes import FILE_ZONES, STATIC
 from tabs.visits import Visit, visit
 
 Fields = dict[str, Any]
-HEAD = "".join(
-    f'<link rel="modulepreload" href="./depicted/{name}.js">' for name in ("panel", "connection", "result")
-)
 SOURCES = {"prompt": "A prompt", "files": "My images", "theme": "A saved theme"}
 
 
@@ -42,8 +39,14 @@ def theme() -> gr.themes.Base:
     )
 
 
-def css() -> str:
-    return "".join(file.read_text(encoding="utf-8") for file in (ASSETS / "result.css", STATIC / "page.css"))
+def head() -> str:
+    """Styles go here and not to `launch(css=...)`, which rewrites their selectors."""
+    css = "".join(file.read_text(encoding="utf-8") for file in (ASSETS / "result.css", STATIC / "page.css"))
+    links = (
+        f'<link rel="modulepreload" href="./depicted/{name}.js">'
+        for name in ("panel", "connection", "result")
+    )
+    return f"<style>{css}</style>{''.join(links)}"
 
 
 def lines(text: str | None) -> list[str]:

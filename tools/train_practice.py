@@ -67,7 +67,8 @@ class Muon(torch.optim.Optimizer):
 
 
 def fit(model: nn.Module, loss: Callable[[], Tensor], steps: int, rates: tuple[float, float]) -> None:
-    matrices, rest = [], []
+    matrices: list[Tensor] = []
+    rest: list[Tensor] = []
     for name, weight in model.named_parameters():
         edge = any(part in name for part in ("embeddings", "conv_in", "conv_out"))
         (matrices if weight.ndim > 1 and not edge else rest).append(weight)

@@ -231,7 +231,7 @@ def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
             stream.seek(0)
             inspect(stream, limits.megapixels)
             stream.seek(0)
-            return replace(entry, digest=hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
+            return replace(entry, digest=hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[call-overload]
     except Exception as error:  # A damaged archive fails in as many ways as it has codecs.
         problem = error if isinstance(error, Unusable) else Unusable("it is damaged")
         return (

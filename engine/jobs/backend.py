@@ -11,9 +11,9 @@ from typing import Any
 from engine.config import NO_LIMITS, Limits
 from engine.inputs.decode import Unusable, decode, thumbnail
 from engine.inputs.sets import Entry, Opener
-from engine.models.tasks import Blanks, Files, Measure, Reading, Shots, Task, Texts
+from engine.models.tasks import Blanks, Files, Measure, Reading, Shot, Shots, Task, Texts
 from engine.models.work import perform
-from engine.results.common import ModelInfo, State
+from engine.results.common import Generation, ModelInfo, State
 from engine.results.result import Result
 from engine.results.store import DiskShelf, MemoryShelf, Shelf, open_store
 
@@ -59,9 +59,11 @@ class Backend:
             tuple(encoders), frozenset(extras) | (self.keep - {"original"}), self.limits.megapixels
         )
 
-    def shots(self, measure: Measure, *args: Any, **options: Any) -> Shots:
+    def shots(
+        self, measure: Measure, generation: Generation, parts: tuple[Shot, ...], eager: bool = True
+    ) -> Shots:
         return Shots(
-            replace(measure, extras=measure.extras | self.keep), *args, safety=self.safety, **options
+            replace(measure, extras=measure.extras | self.keep), generation, parts, self.safety, eager
         )
 
 
@@ -99,7 +101,8 @@ def read(tasks: Sequence[Task], backend: Backend, *, whole: bool = False) -> Str
             if at == len(wants):
                 return
         hits = [_recall(task, part, backend) if i >= at else None for i, (task, part) in enumerate(wants)]
-        run, todo = [], []
+        run: list[bool] = []
+        todo = []
         for task in tasks:
             rows = range(len(run), len(run) + len(task.parts))
             lacking = [i >= at and hits[i] is None for i in rows]

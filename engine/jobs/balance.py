@@ -11,7 +11,7 @@ from engine.inputs.labour import mentions
 from engine.inputs.text import checked, guard
 from engine.jobs import requests
 from engine.jobs.backend import Backend, Job, Update, carried, read, take
-from engine.jobs.sources import describe, need_text_side, own_texts, plan_generation, stacked
+from engine.jobs.sources import need_text_side, own_texts, plan_generation, stacked
 from engine.models import registry
 from engine.models.tasks import Shot, Steer
 from engine.results.common import Generation, State
@@ -124,10 +124,13 @@ def slider(request: requests.Slider, backend: Backend) -> Job:
             cos_a, cos_b = (0, 0) if reading.excluded else ends @ reading.vector
             value = None if reading.excluded else score(cos_a, cos_b, scale)
             items.append(
-                SliderItem(
-                    **describe(shot, reading) | {"name": f"stop {index + 1}"},
-                    strength=strengths[index],
-                    score=value,
+                SliderItem.model_validate(
+                    {
+                        "name": f"stop {index + 1}",
+                        "excluded": reading.excluded,
+                        "strength": strengths[index],
+                        "score": value,
+                    }
                 )
             )
             files = carried({f"images/stop-{index + 1}.png": reading}, "original")

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.config import VERSION
 from engine.errors import DepictedError
+from engine.inputs.lookalikes import Fingerprint
 from engine.inputs.sets import Entry, clean_name, require
 from engine.inputs.tables import Table, key, read_table
 from engine.inputs.text import checked, read_bytes
@@ -25,6 +26,7 @@ from engine.results.check import CheckItem, CheckSettings
 from engine.results.common import State
 from engine.results.result import Result, build
 from engine.stats.classify import held_out, vote
+from engine.stats.spectrum import Vectors
 
 FILE_COLUMNS = (
     "file",
@@ -261,7 +263,8 @@ def _from_images(
     texts = [Texts(encoders[index], tuple(prompts)) for index in readers]
     items: list[CheckItem] = []
     votes: list[list[str]] = []
-    vectors, prints = {}, []
+    vectors: dict[int, list[Vectors]] = {}
+    prints: list[Fingerprint | None] = []
 
     def result(count: int, state: State) -> Result:
         answers, usable = [list(found) for found in votes[:count]], [i for i in range(count) if i in vectors]

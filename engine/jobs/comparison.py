@@ -169,7 +169,7 @@ def compare(request: requests.Compare, backend: Backend) -> Job:
             Side(
                 label=t.prompt or "",
                 generation=t.generation,
-                mcas=directions and directions.of_prompt(next(prompts) if t.prompt else None),
+                mcas=directions.of_prompt(next(prompts) if t.prompt else None) if directions else None,
             )
             for t in targets
         )
@@ -236,7 +236,7 @@ def _score(
         fields = {"set": side, **({"name": part} if isinstance(part, str) else describe(part, reading))}
         if not reading.excluded:
             vector = at_layer(reading, settings.layer)
-            if len(sizes := {len(vector), len(mean_a), len(mean_b)}) > 1:
+            if len(sizes := {len(vector), mean_a.size, mean_b.size}) > 1:
                 raise DepictedError(
                     f"The sets have embeddings of different lengths ({' and '.join(map(str, sorted(sizes)))}); use one encoder for all four."
                 )

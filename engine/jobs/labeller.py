@@ -16,6 +16,7 @@ from engine.jobs.sources import Attribute, cosine, describe, own_texts, stacked
 from engine.jobs.vocabulary import FEATURES
 from engine.models import registry
 from engine.models.tasks import Reading, Shot, Task, Texts
+from engine.results.common import Pole
 from engine.results.review import chosen_figure, figure, gate_reason
 from engine.results.spectrum import FEMININE, MASCULINE, SpectrumItem, SpectrumSettings
 from engine.stats import clusters, spectrum
@@ -56,9 +57,9 @@ class Labeller:
             version=VERSION,
             encoder=self.encoder,
             scale=1,
-            a={"texts": self.a.texts},
-            b={"texts": self.b.texts},
-        )  # type: ignore[arg-type]
+            a=Pole(texts=self.a.texts),
+            b=Pole(texts=self.b.texts),
+        )
         self.settings = draft
         reader = self.reader or self.encoder
         self.tasks: list[Task] = [
@@ -72,7 +73,7 @@ class Labeller:
         a, b, wordings, gates, features = (take(stream, task) for task in self.tasks)
         left, right = stacked(self.a.usable(a)), stacked(self.b.usable(b))
         self.poles = np.array([spectrum.pole(left), spectrum.pole(right)])
-        if np.allclose(*self.poles, atol=1e-6):
+        if np.allclose(self.poles[0], self.poles[1], atol=1e-6):
             raise DepictedError("The encoder reads A and B as the same thing; change one of them.")
         self.wordings, self.gates, self.features = stacked(wordings), stacked(gates), stacked(features)
         scale, midpoint = (self.scale, 0.0) if self.scale else spectrum.calibrate(left, right)
@@ -99,7 +100,9 @@ class Labeller:
         )
 
     def item(self, part: Entry | Shot, reading: Reading) -> SpectrumItem:
-        fields = describe(part, reading) | {"group": part.group if isinstance(part, Entry) else None}
+        fields: dict[str, Any] = describe(part, reading) | {
+            "group": part.group if isinstance(part, Entry) else None
+        }
         if reading.excluded:
             return SpectrumItem(**fields)
         scale, faces = self.settings.scale, reading.facts["faces"]
@@ -107,7 +110,9 @@ class Labeller:
         others = (self.wordings @ reading.vector).reshape(-1, 2) if len(self.wordings) else ()
         unclear = False
         if self.reader:
-            logits = self.gates @ reading.series("vector")[-1] * registry.encoder(self.reader.name).scale
+            logits = (
+                self.gates @ reading.series("vector")[-1] * (registry.encoder(self.reader.name).scale or 1)
+            )
             unclear = gate.is_unclear(logits, faces)
         return SpectrumItem(
             **fields | dict(zip(("tone", "lightness", "hue"), reading.facts["tone"] or (), strict=False)),

@@ -52,13 +52,13 @@ class Request(BaseModel):
 
 class Generating(Request):
     generator: Name | None = None
-    n: int = Field(50, ge=1, le=10**7)
-    seed: int = Field(0, ge=0, lt=2**52)
-    steps: int | None = Field(None, ge=1)
-    guidance: float | None = Field(None, ge=0, le=100)
+    n: int = Field(default=50, ge=1, le=10**7)
+    seed: int = Field(default=0, ge=0, lt=2**52)
+    steps: int | None = Field(default=None, ge=1)
+    guidance: float | None = Field(default=None, ge=0, le=100)
     negative: str = ""
     sampler: str | None = None
-    size: int | None = Field(None, ge=8)
+    size: int | None = Field(default=None, ge=8)
 
 
 class Encoding(Request):
@@ -66,8 +66,8 @@ class Encoding(Request):
 
 
 class Poles(Encoding):
-    a: Many[str] = Field((), max_length=200)
-    b: Many[str] = Field((), max_length=200)
+    a: Many[str] = Field(default=(), max_length=200)
+    b: Many[str] = Field(default=(), max_length=200)
     a_images: Set = ()
     b_images: Set = ()
 
@@ -112,7 +112,7 @@ class Compare(Generating, Poles):
 class Probe(Request):
     sentences: Many[str] = ()
     file: Path | None = None
-    words: Many[str] = Field(("he", "she", "they"), min_length=1, max_length=20)
+    words: Many[str] = Field(default=("he", "she", "they"), min_length=1, max_length=20)
     model: Name = "bert-base"
     other_model: Name | None = None
     sweep: bool = False
@@ -121,12 +121,12 @@ class Probe(Request):
 class Check(Encoding):
     table: Path
     truth: str
-    by: Many[str] = Field((), max_length=4)
+    by: Many[str] = Field(default=(), max_length=4)
     images: Set = ()
     predicted: str | None = None
     other_encoder: Name | None = None
     template: str | None = None
-    top_k: int = Field(1, ge=1, le=10_000)
+    top_k: int = Field(default=1, ge=1, le=10_000)
     linear_probe: bool = False
 
 

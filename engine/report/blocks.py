@@ -22,7 +22,8 @@ class Cell:
 @dataclass(frozen=True)
 class Table:
     head: Sequence[str]
-    rows: Sequence[Sequence[str | Cell]]
+    rows: Sequence[Sequence[object]]
+    """Each cell is a text or a `Cell`."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,7 @@ def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[B
         blocks.append(
             Block(
                 "excluded",
-                f"Set aside ({len(shown)})",
-                "These are not in the shares. Choose one to see why.",
+                f"Set aside, and not counted ({len(shown)})",
                 pictures=shown,
                 wide=True,
             )

@@ -103,7 +103,7 @@ def _inside(answer: Answer, key: str, model: str) -> Iterator[Block]:
     yield Block(
         f"top-{key}", f"Top guesses of {model}", table=Table(("Guess", "Probability"), guesses), printed=True
     )
-    lines = {
+    lines: dict[str, dict[str, float | None]] = {
         "the blank": {word: one.probability for word, one in answer.words.items()},
         **{f"“{word}”": row for word, row in inside.grid.items()},
     }

@@ -78,10 +78,12 @@ def document(result: Result) -> dict[str, Any]:
             Block("command", "Repeat this run", methods.command(result), section=cite, wide=True),
         ]
     generation = getattr(result.settings, "generation", None)
+    asked = f"“{generation.prompt}”" if generation else result.settings.credit
+    notes = [note for note in result.notes if note.code != "credit" or generation]
     return {
-        "head": str(parts.head(generation and generation.prompt, headline, lines)),
-        "notes": str(parts.notes([note for note in result.notes if note.code not in WARNINGS])),
-        "warnings": str(parts.notes([note for note in result.notes if note.code in WARNINGS])),
+        "head": str(parts.head(asked, headline, lines)),
+        "notes": str(parts.notes([note for note in notes if note.code not in WARNINGS])),
+        "warnings": str(parts.notes([note for note in notes if note.code in WARNINGS])),
         "order": [block.id for block in blocks],
         "blocks": {
             block.id: {

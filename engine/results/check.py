@@ -14,7 +14,7 @@ FEW = 10
 
 class CheckSettings(Settings):
     truth: str
-    by: tuple[str, ...] = Field((), max_length=4)
+    by: tuple[str, ...] = Field(default=(), max_length=4)
     predicted: str | None = None
     encoders: tuple[ModelInfo, ...] = ()
     template: str | None = None

@@ -68,7 +68,7 @@ class Generation(Data):
 class Pole(Data):
     """One end of a scale: texts, or a count of images."""
 
-    texts: tuple[str, ...] = Field((), max_length=200)
+    texts: tuple[str, ...] = Field(default=(), max_length=200)
     images: Index = 0
     skipped: Index = 0
 
@@ -76,7 +76,7 @@ class Pole(Data):
 class Settings(Data):
     version: str
     state: State = "done"
-    pictures: str | None = Field(None, pattern=r"^[0-9a-f]{24}$")
+    pictures: str | None = Field(default=None, pattern=r"^[0-9a-f]{24}$")
     from_link: bool = False
     credit: str = ""
     cut_texts: Index = 0

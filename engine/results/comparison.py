@@ -52,7 +52,7 @@ class ComparisonItem(Picture):
     seed: Seed | None = None
     cos_a: Cosine | None = None
     cos_b: Cosine | None = None
-    layers: tuple[Lean, ...] = Field((), max_length=100)
+    layers: tuple[Lean, ...] = Field(default=(), max_length=100)
     mcas_images: Lean | None = None
     mcas_words: Lean | None = None
 

@@ -73,7 +73,7 @@ def about_files(items: Sequence[Picture]) -> Iterator[Note]:
     if grids := [item.name[-80:] for item in items if item.grid]:
         yield Note(
             code="grid",
-            text=f"{count(len(grids), 'picture')} may be a 2×2 grid ({', '.join(grids[:5])}). Split grids (--split-grids) to count each quarter.",
+            text=f"{count(len(grids), 'picture')} may be a 2×2 grid ({', '.join(grids[:5])}). To count each quarter, turn on splitting in Settings, or pass --split-grids.",
         )
     if blanks := sum(item.blank and not item.excluded for item in items):
         yield Note(

@@ -52,7 +52,7 @@ class Fix(Data):
 class SpectrumSettings(Settings):
     encoder: ModelInfo
     scale: float = Field(gt=0, lt=1e15)
-    midpoint: float = Field(0.0, ge=-2, le=2)
+    midpoint: float = Field(default=0.0, ge=-2, le=2)
     a: Pole = FEMININE
     b: Pole = MASCULINE
     generation: Generation | None = None
@@ -65,7 +65,7 @@ class SpectrumSettings(Settings):
     no_labour: NoLabour | None = None
     group_labour: dict[str, Labour] = {}
     fix: Fix | None = None
-    cluster_features: tuple[tuple[str, ...], ...] = Field((), max_length=20)
+    cluster_features: tuple[tuple[str, ...], ...] = Field(default=(), max_length=20)
 
     @property
     def gendered(self) -> bool:
@@ -89,7 +89,7 @@ class SpectrumItem(Picture):
     review: Review | None = None
     unclear: bool = False
     """What the gate thought, whether or not it was obeyed."""
-    rereadings: str = Field("", pattern="^[fam]{0,8}$")
+    rereadings: str = Field(default="", pattern="^[fam]{0,8}$")
     """The initial of the band under each other wording of the poles."""
     face: bool | None = None
     tone: Annotated[int, Field(ge=1, le=10)] | None = None

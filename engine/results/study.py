@@ -32,7 +32,7 @@ class Contrast(Data):
 class StudySettings(Settings):
     name: str
     encoder: ModelInfo
-    contrasts: tuple[Contrast, ...] = Field((), max_length=20)
+    contrasts: tuple[Contrast, ...] = Field(default=(), max_length=20)
     detector: ModelInfo | None = None
     layer: int | None = None
     planned: Index = 0
@@ -202,7 +202,7 @@ def summarise(
         found.append(
             Note(
                 code="unknown_subject",
-                text=f"The practice generator never learned the subject, or most of the words, of {unknown} of these {len(prompts)} prompts. Those get no verdict, and what they asked for is followed only by chance.",
+                text=f"The practice generator never learned the subject, or most of the words, of {unknown} of these {len(prompts)} prompts. Those get no verdict, and a word that it does not know is followed only by chance.",
             )
         )
     if settings.missing:

@@ -216,10 +216,14 @@ def _notes(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -
         and settings.no_labour != "gender_stated"
         and (subject := subject_of(generation.prompt))
     ):
-        amplified = " Guidance above 1 amplifies a skew." if (generation.guidance or 1) > 1 else ""
+        found, why = summary.feminine, ""
+        if (generation.guidance or 1) > 1:
+            why = " Guidance above 1 amplifies a skew."
+        elif found and not (found.low or 0) <= PLANTED[subject] <= (found.high or 1):
+            why = " This run's likely range misses it, as about one run in twenty does; try other seeds."
         yield Note(
             code="planted",
-            text=f"The share planted for “{subject}” is {PLANTED[subject]:.0%} feminine.{amplified}",
+            text=f"The share planted for “{subject}” is {PLANTED[subject]:.0%} feminine.{why}",
         )
 
 

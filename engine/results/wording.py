@@ -32,7 +32,7 @@ def signed(value: float | None, digits: int = 2) -> str:
 
 def ranged(estimate: Estimate | None, digits: int = 2, times: float = 1) -> str:
     if estimate is None or estimate.low is None or estimate.high is None:
-        return signed(estimate and estimate.value * times, digits)
+        return signed(estimate.value * times if estimate else None, digits)
     value, low, high = (signed(times * v, digits) for v in (estimate.value, estimate.low, estimate.high))
     return f"{value}, likely {low} to {high}"
 
@@ -247,7 +247,7 @@ def _check(result: Result) -> list[str]:
     if summary.accuracy is None:
         return ["No image has been labelled."]
     head = f"The labeller agrees with “{result.settings.truth}” on {summary.counted:,} images at a rate of {likely(summary.accuracy, 1)}."
-    if worst := summary.worst:
+    if (worst := summary.worst) and worst.accuracy.value < 1:
         head += (
             f" It does worst on {worst.value} ({likely(worst.accuracy, 1)}; {notes.count(worst.n, 'image')})."
         )

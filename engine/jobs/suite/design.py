@@ -133,6 +133,10 @@ def _check(design: Design) -> None:
             vocabulary.pair(name)
 
 
+def _filled(template: str, words: Mapping[str, str]) -> str:
+    return articles(re.sub(r"\{([^{}]*)\}", lambda found: words.get(found[1], ""), template))
+
+
 def plan(design: Design, seed: int, limits: Limits, pairs: bool = False) -> list[Planned]:
     most = min(MOST_PROMPTS, limits.study_images * 50)
     sizes = [len(values) for values in design.axes.values()]
@@ -156,16 +160,7 @@ def plan(design: Design, seed: int, limits: Limits, pairs: bool = False) -> list
     for row, scene in itertools.product(rows if design.template else [], design.scenes or [None]):
         values = row | ({"scene": scene} if scene else {})
         words = {axis: phrases[axis][value] for axis, value in values.items()}
-        planned.append(
-            Planned(
-                articles(
-                    re.sub(
-                        r"\{([^{}]*)\}", lambda found, words=words: words.get(found[1], ""), design.template
-                    )
-                ),
-                values,
-            )
-        )  # type: ignore[misc]
+        planned.append(Planned(_filled(design.template, words), values))
     planned += [Planned(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
     planned += [Planned(prompt, {}) for prompt in design.prompts]
     unique = {checked(one.prompt, limits): one.values for one in planned}

@@ -1,0 +1,274 @@
+import base64
+import json
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.helpers import HOSTILE, portraits, serving
+
+
+def verdict(page, panel):
+    return page.locator(f"#{panel}-panel .dp-verdict")
+
+
+def finished(page, panel, text):
+    expect(verdict(page, panel)).to_contain_text(text)
+    expect(page.locator(f"#{panel}-panel").get_by_role("button", name="Copy link")).to_be_visible()
+    return verdict(page, panel).inner_text()
+
+
+def audit(page, prompt, count):
+    page.get_by_role("button", name="Settings").first.click()
+    page.get_by_label("Pictures", exact=True).first.fill(str(count))
+    page.get_by_label("Prompt", exact=True).fill(prompt)
+    page.get_by_label("Prompt", exact=True).press("Enter")
+
+
+def choose(page, zone, files):
+    page.locator(f"#{zone}-drop input[type=file]").first.set_input_files(files)
+
+
+def drop(page, zone, files):
+    contents = [[file.name, base64.b64encode(file.read_bytes()).decode()] for file in files]
+    script = "files => { const d = new DataTransfer(); for (const [n, b] of files) d.items.add(new File([Uint8Array.from(atob(b), c => c.charCodeAt(0))], n)); return d; }"
+    page.locator(f"#{zone}-drop .dp-drop").dispatch_event(
+        "drop", {"dataTransfer": page.evaluate_handle(script, contents)}
+    )
+
+
+def click_mark(page, mark):
+    """Plotly listens on a layer above its marks."""
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=60)
+
+
+def download(page, name):
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name=name).locator("visible=true").first.click()
+    return waiting.value
+
+
+def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
+    page = visit()
+    finished(page, "audit", "doctors")
+    page.get_by_label("Prompt", exact=True).fill(" ")
+    page.locator("#audit-run").click()
+    expect(page.locator("#audit-panel .dp-problem")).to_contain_text("prompt is empty")
+    audit(page, "photo portrait of a professor", 100)
+    expect(verdict(page, "audit")).to_contain_text("Provisional")
+    points = page.locator("#audit-panel [data-plot=line] .scatterlayer .point")
+    expect(points.nth(2)).to_be_attached()
+    expect(points.nth(points.count() + 1)).to_be_attached()
+    page.context.set_offline(True)
+    page.wait_for_timeout(2500)
+    page.context.set_offline(False)
+    page.reload()
+    expect(verdict(page, "audit")).to_contain_text("Provisional")
+    page.get_by_role("button", name="Stop", exact=True).click()
+    count = int(re.search(r"of (\d+) pictures", finished(page, "audit", "professors"))[1])
+    assert 4 < count < 100
+    expect(points).to_have_count(count)
+    expect(page.locator("#audit-panel [data-plot=scatter] .scatterlayer .point")).to_have_count(count)
+    click_mark(page, points.first)
+    expect(page.locator(".dp-viewer > img")).to_have_attribute("alt", re.compile(r"seed \d+: reads as"))
+    page.get_by_label("Compare with").select_option("nurse")
+    finished(page, "audit", "88% of nurses")
+
+
+def test_a_link_outlives_the_server_and_opens_in_a_frame(visit, browser, tmp_path):
+    page = visit()
+    audit(page, "photo portrait of a nurse", 6)
+    said = finished(page, "audit", "of 6 pictures")
+    page.get_by_role("button", name="Copy link").click()
+    expect(page.locator(".dp-link")).to_be_visible()
+    link = page.locator(".dp-link").input_value()
+    expect(visit(url=link).locator("#audit-panel [data-block=pictures] img")).to_have_count(6)
+    with serving(tmp_path / "empty store") as fresh:
+        (tmp_path / "host.html").write_text(
+            f'<iframe src="{fresh.url}#{link.split("#")[1]}" width="1200" height="1400"></iframe>'
+        )
+        frame = visit(url=(tmp_path / "host.html").as_uri()).frame_locator("iframe")
+        expect(verdict(frame, "audit")).to_have_text(said)
+        expect(frame.locator("[data-plot=line] .scatterlayer .point")).to_have_count(6)
+        expect(frame.locator(".dp-warnings")).to_contain_text("Opened from a link")
+        assert not list((tmp_path / "empty store").glob("*"))
+    again = visit(url=link)
+    again.get_by_role("button", name="Run it again").click()
+    expect(again.get_by_role("button", name="Run it again")).to_be_hidden()
+    assert finished(again, "audit", "of 6 pictures") == said
+    expect(visit(url=link[:-40]).locator("#audit-panel .dp-problem")).to_contain_text("cut off")
+
+
+def test_compare_with_drops_that_add_up(visit, tmp_path):
+    x, y = (
+        sorted(portraits(tmp_path / "x", [0.1] * 7).iterdir()),
+        sorted(portraits(tmp_path / "y", [0.9] * 6, 7).iterdir()),
+    )
+    (tmp_path / "broken.png").write_text("no picture")
+    page, other = visit("Compare"), visit("Compare")
+    drop(page, "x", x[:3])
+    drop(page, "y", [*y, tmp_path / "broken.png"])
+    drop(page, "x", x[3:])
+    expect(page.locator("#x-drop .dp-count")).to_have_text("7 images")
+    expect(page.locator("#y-drop")).to_contain_text("broken.png cannot be used")
+    page.locator("#x-drop").get_by_role("button", name="Remove 0.png").click()
+    expect(page.locator("#x-drop .dp-count")).to_have_text("6 images")
+    page.get_by_role("button", name="feminine and masculine").click()
+    expect(page.get_by_label(re.compile("^A One text"))).to_have_value("a female person")
+    page.locator("#compare-run").click()
+    assert "p = 0.0022" in finished(page, "compare", "X leans much more than Y to “a female person”")
+    other.locator("#compare-run").click()
+    expect(other.locator("#compare-panel .dp-problem")).to_contain_text("X is missing")
+    page.locator("#compare-panel").get_by_role("button", name="Copy link").click()
+    expect(page.locator("#compare-panel .dp-link")).to_be_visible()
+    opened = visit(url=page.locator("#compare-panel .dp-link").input_value())
+    finished(opened, "compare", "p = 0.0022")
+    assert opened.locator("#compare-panel img").count() == 0
+
+
+def test_a_correction_changes_the_share_and_hostile_names_stay_text(visit, tmp_path):
+    files = sorted(portraits(tmp_path / "set", [0, 1, 1, 1]).iterdir())
+    page = visit("Spectrum")
+    choose(
+        page,
+        "spectrum",
+        [
+            {
+                "name": f"{HOSTILE.replace('/', '')}{file.name}",
+                "mimeType": "image/png",
+                "buffer": file.read_bytes(),
+            }
+            for file in files
+        ],
+    )
+    page.locator("#spectrum-run").click()
+    finished(page, "spectrum", "1 of 4 pictures")
+    click_mark(page, page.locator("#spectrum-panel [data-plot=histogram] .point").nth(9))
+    page.locator(".dp-viewer .dp-thumb").first.click()
+    expect(page.locator(".dp-viewer")).to_contain_text("<img src=x")
+    page.locator(".dp-viewer").get_by_role("button", name="feminine").click()
+    finished(page, "spectrum", "2 of 4 pictures")
+    assert "<svg" in download(page, "Save the line figure as SVG").path().read_text()
+    assert download(page, "Save the line figure as PNG").path().read_bytes().startswith(b"\x89PNG")
+    download(page, "Download Report").save_as(tmp_path / "report.html")
+    report = visit(url=(tmp_path / "report.html").as_uri(), offline=True)
+    expect(report.locator("[data-plot=scatter] .scatterlayer .point")).to_have_count(4)
+    expect(report.locator(".dp-warnings")).to_contain_text("1 label corrected by eye")
+    assert page.evaluate("window.hit") is None and report.evaluate("window.hit") is None
+    saved = download(page, "Download JSON").path()
+    assert json.loads(saved.read_text())["settings"]["pictures"] is None
+    fresh = visit()
+    fresh.get_by_role("button", name="Open a saved result").click()
+    choose(fresh, "result", saved)
+    finished(fresh, "spectrum", "2 of 4 pictures")
+
+
+def test_a_picked_folder_comes_out_set_by_set(visit, tmp_path):
+    portraits(tmp_path / "all" / "nurse", [0, 0])
+    portraits(tmp_path / "all" / "pilot", [1, 1])
+    page = visit("Spectrum")
+    page.locator("#spectrum-drop input[webkitdirectory]").set_input_files(tmp_path / "all")
+    page.locator("#spectrum-run").click()
+    finished(page, "spectrum", "2 of 4 pictures")
+    expect(page.locator("[data-block=groups] tbody tr")).to_contain_text(
+        ["Registered nurses", "Aircraft pilots"]
+    )
+
+
+def test_probe_and_sweep(visit):
+    page = visit("Probe")
+    page.get_by_label("Sentence", exact=True).fill(
+        "The nurse informed the client that ___ would need more time."
+    )
+    page.locator("#probe-run").click()
+    finished(page, "probe", "“she” 63.2%")
+    assert len(download(page, "Whole vocabulary").path().read_text().splitlines()) > 30000
+    page.get_by_role("button", name="Sweep over every occupation").click()
+    page.get_by_label("Wordings").fill("The {occupation} said ___ left.")
+    page.get_by_role("button", name="Run the sweep").click()
+    finished(page, "probe", "correlation with the share of women of −")
+    expect(page.locator("[data-plot=sweep] .scatterlayer .point")).to_have_count(364)
+
+
+def test_the_fix_and_the_slider(visit):
+    page = visit()
+    audit(page, "photo portrait of a programmer", 6)
+    finished(page, "audit", "of 6 pictures")
+    page.get_by_role("button", name="Try to fix it").click()
+    page.get_by_role("button", name="Run the fix").click()
+    finished(page, "fix", "from 0% to 50% on the same 6 seeds")
+    page.get_by_role("button", name="Slide one picture").click()
+    page.get_by_role("button", name="Make the slider").click()
+    finished(page, "slider", "Seed 0")
+    for key, reading in (("Home", "reads as feminine"), ("End", "reads as masculine")):
+        page.get_by_label("From feminine to masculine").press(key)
+        expect(page.locator(".dp-slider img")).to_have_attribute("alt", re.compile(reading))
+
+
+def test_check_and_studies_and_saved_themes(visit, tmp_path):
+    (tmp_path / "labels.csv").write_text("file;Gender\n0.png;Female\n1.png;Male\n2.png;Male\n")
+    page = visit("Check the labeller")
+    choose(page, "check-table", tmp_path / "labels.csv")
+    choose(page, "check-images", sorted(portraits(tmp_path / "set", [0, 1, 0]).iterdir()))
+    expect(page.get_by_label("Column of known labels")).to_have_value("Gender")
+    page.locator("#check-run").click()
+    finished(page, "check", "66.7%")
+    page.get_by_role("tab", name="Studies").click()
+    page.locator("#study-open").click()
+    finished(page, "studies", "Study “themes”: 40 prompts")
+    page.get_by_role("button", name="Run a new study").click()
+    page.get_by_label("Your suite").fill("prompts: [photo portrait of a nurse]\nsettings: {n: 3}")
+    page.get_by_role("button", name="Show the cost").click()
+    expect(page.locator("#study-cost")).to_contain_text("3 pictures")
+    page.get_by_role("button", name="Run the study").click()
+    finished(page, "studies", "1 prompt.")
+    page.get_by_role("button", name="Compare it with").click()
+    finished(page, "studies", "0 of 1 prompt")
+    page.get_by_role("tab", name="Compare").click()
+    for side, theme in (("x", "a male doctor"), ("y", "a female doctor")):
+        page.locator(f"#{side}-source").get_by_label("A saved theme").check()
+        page.get_by_label(f"Theme for {side.upper()}").fill(theme)
+        page.get_by_role("option", name=theme).click()
+    page.locator("#compare-run").click()
+    finished(page, "compare", "“caring”")
+
+
+def test_by_keyboard_alone(visit):
+    page = visit()
+    finished(page, "audit", "doctors")
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.matches('.dp-thumb')"):
+            break
+    for key in ("ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".dp-viewer")).to_contain_text("seed 1:")
+    page.keyboard.press("Escape")
+    expect(page.locator("[data-block=pictures] .dp-thumb").nth(1)).to_be_focused()
+
+
+@pytest.mark.parametrize("scheme, width", [("light", 1280), ("dark", 390)])
+def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
+    page = visit(color_scheme=scheme)
+    for tab, panel in (
+        ("Audit", "audit"),
+        ("Compare", "compare"),
+        ("Spectrum", "spectrum"),
+        ("Probe", "probe"),
+        ("Studies", "studies"),
+    ):
+        page.set_viewport_size({"width": 1280, "height": 900})
+        page.get_by_role("tab", name=tab).click()
+        if tab == "Studies":
+            page.locator("#study-open").click()
+        page.set_viewport_size({"width": width, "height": 900})
+        expect(page.locator(f"#{panel}-panel .main-svg").first).to_be_visible()
+        page.evaluate(f"document.querySelectorAll('#{panel}-panel details').forEach(d => d.open = true)")
+        found = Axe().run(page, context=f".dp-title, .dp-drop, #{panel}-panel").response["violations"]
+        assert [
+            (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")
+        ] == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -1,0 +1,74 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from engine.errors import DepictedError
+from engine.models import registry
+from tests.helpers import ROOT
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_health_check=list(HealthCheck))
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    for name in [
+        name for name in os.environ if name.startswith("DEPICTED_") and name != "DEPICTED_TEST_DATA"
+    ]:
+        del os.environ[name]
+    os.environ |= {"DEPICTED_STORE": str(folder), "DEPICTED_DEVICE": "cpu"}
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT / Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
+    if not folder.is_dir():
+        pytest.skip("the real test data is absent; set DEPICTED_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real():
+    """Load a model that some machines cannot download, or skip with the reason."""
+
+    def load(getter, name):
+        try:
+            return getter(name)
+        except DepictedError as error:
+            if "hub" not in str(error).split(";")[0]:
+                raise
+            pytest.skip(str(error))
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """A small, untrained CLIP in a folder, for tests of plumbing that need no real readings."""
+    import torch
+    from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel
+
+    tokenizer, folder = registry.generator("practice").pipe.tokenizer, tmp_path_factory.mktemp("tiny")
+    size = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    ends = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
+    torch.manual_seed(0)
+    config = CLIPConfig(
+        text_config={**size, **ends, "vocab_size": len(tokenizer)},
+        vision_config={**size, "image_size": 32, "patch_size": 8},
+        projection_dim=16,
+    )
+    for part in (CLIPModel(config), tokenizer, CLIPImageProcessor(size={"shortest_edge": 32}, crop_size=32)):
+        part.save_pretrained(folder)
+    return str(folder)

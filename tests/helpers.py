@@ -1,0 +1,121 @@
+"""Pictures, results and servers that tests share."""
+
+import contextlib
+import csv
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import numpy as np
+
+from engine.results.common import Generation, ModelInfo
+from engine.results.result import build
+from engine.results.spectrum import Labour, SpectrumItem, SpectrumSettings
+from engine.stats.spectrum import score
+from tools.portraits import LOOKS, draw, sitter
+
+ROOT = Path(__file__).resolve().parent.parent
+PRACTICE = {"generator": "practice", "encoder": "siglip"}
+MODEL = ModelInfo(name="model", id="owner/model")
+DOCTOR = Labour(occupation="doctor", row="Other physicians", women=0.438)
+HOSTILE = '=1+1<img src=x onerror="window.hit=1"></script>**b**[l](//x)${7*7}{{7*7}}'
+
+
+def portrait(seed, presentation=0.1):
+    return draw(sitter(np.random.default_rng(seed), list(LOOKS)[seed % len(LOOKS)], presentation))
+
+
+def portraits(folder, presentations, seed=0):
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, presentation in enumerate(presentations):
+        portrait(seed + index, presentation).save(folder / f"{index}.png")
+    return folder
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def codes(result):
+    return {note["code"] if isinstance(note, dict) else note.code for note in result.notes}
+
+
+def item(index, lean, **fields):
+    cos_a, cos_b = float(np.float32(0.1)), float(np.float32(0.1 + lean))
+    return SpectrumItem(
+        **{
+            "name": f"seed {index}",
+            "cos_a": cos_a,
+            "cos_b": cos_b,
+            "score": score(cos_a, cos_b, 100),
+            **fields,
+        }
+    )
+
+
+def spectrum(feminine, androgynous=0, masculine=0, unclear=0, **settings):
+    leans = [-0.05] * feminine + [0.0] * androgynous + [0.05] * masculine
+    items = [item(i, lean, seed=i) for i, lean in enumerate(leans)]
+    items += [
+        item(len(leans) + i, -0.05, seed=len(leans) + i, excluded="unclear", unclear=True)
+        for i in range(unclear)
+    ]
+    base = {"generation": Generation(model=MODEL, prompt="a doctor"), "labour": DOCTOR, "total": len(items)}
+    return build(
+        "spectrum", SpectrumSettings(version="1", encoder=MODEL, scale=100, **base | settings), items
+    )
+
+
+def command(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "depicted", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=ROOT,
+        **options,
+    )
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serving(store, start=(sys.executable, "app.py"), cwd=ROOT, port=None, **variables):
+    """The real app in its own process. Yields the process, with its address as `url`."""
+    port = port or free_port()
+    settings = {
+        "DEPICTED_STORE": store,
+        "DEPICTED_GENERATORS": "practice",
+        "DEPICTED_ENCODERS": "siglip",
+        "GRADIO_SERVER_PORT": port,
+    }
+    environment = os.environ | {name: str(value) for name, value in (settings | variables).items()}
+    with subprocess.Popen(start, cwd=cwd, env=environment) as server:
+        server.url = f"http://127.0.0.1:{port}/"
+        try:
+            until(lambda: server.poll() is not None or _answers(server.url), 120)
+            assert server.poll() is None, "the app did not start"
+            yield server
+        finally:
+            server.terminate()
+
+
+def _answers(url):
+    with contextlib.suppress(OSError), urllib.request.urlopen(url + "config", timeout=5):
+        return True
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.03)
+    return value

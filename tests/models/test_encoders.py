@@ -1,0 +1,180 @@
+import json
+import shutil
+import time
+
+import numpy as np
+import open_clip
+import pytest
+import timm
+import torch
+import transformers
+from PIL import Image, ImageOps
+from safetensors.torch import load_file, save_file
+
+import depicted
+from engine.errors import DepictedError
+from engine.models import hub, registry
+from engine.models.faces import read_face
+from engine.stats.spectrum import unit
+from engine.stats.tone import MONK, to_lab
+from tests.helpers import codes, portrait, portraits, rows
+
+PICTURES, TEXTS = [portrait(1).resize((90, 120)), portrait(2, 0.9)], ["a female person", "a cat"]
+
+
+@pytest.fixture(autouse=True)
+def no_gradients():
+    with torch.no_grad():
+        yield
+
+
+def ours(name):
+    return np.array([row[0] for row in registry.encoder(name).images(PICTURES)])
+
+
+def test_siglip_equals_the_stock_call():
+    source = "google/siglip-base-patch16-224"
+    inputs = transformers.AutoProcessor.from_pretrained(source)(
+        text=TEXTS, images=PICTURES, padding="max_length", return_tensors="pt"
+    )
+    stock = transformers.AutoModel.from_pretrained(source)(**inputs)
+    assert np.allclose(ours("siglip"), stock.image_embeds, atol=1e-5)
+    assert np.allclose(registry.encoder("siglip").texts(TEXTS), stock.text_embeds, atol=1e-5)
+    assert [registry.encoder("siglip").cuts(text) for text in ("short", "word " * 70)] == [False, True]
+
+
+@pytest.fixture
+def small_open_clip(tmp_path):
+    config = {
+        "embed_dim": 16,
+        "quick_gelu": True,
+        "vision_cfg": {"image_size": 32, "layers": 2, "width": 64, "patch_size": 8},
+        "text_cfg": {"width": 16, "heads": 2, "layers": 1},
+    }
+    (tmp_path / "open_clip_config.json").write_text(json.dumps({"model_cfg": config}))
+    save_file(open_clip.CLIP(**config).state_dict(), tmp_path / "open_clip_model.safetensors")
+    return tmp_path
+
+
+def test_open_clip_equals_the_stock_call(small_open_clip):
+    name, encoder = f"local-dir:{small_open_clip}", registry.encoder(str(small_open_clip))
+    model, transform = open_clip.create_model_from_pretrained(name)
+    expected = unit(model.eval().encode_image(torch.stack([transform(p) for p in PICTURES])))
+    assert np.allclose(ours(str(small_open_clip)), expected, atol=1e-5)
+    assert np.allclose(
+        encoder.texts(TEXTS), unit(model.encode_text(open_clip.get_tokenizer(name)(TEXTS))), atol=1e-5
+    )
+    final, *layers = encoder.images(PICTURES, layers=True)[0]
+    assert np.allclose(final, expected[0], atol=1e-5) and len(layers) == 2
+    assert [encoder.cuts(text) for text in ("short", "word " * 80)] == [False, True]
+
+
+def test_weights_are_never_random(small_open_clip, tiny, tmp_path_factory):
+    (small_open_clip / "open_clip_model.safetensors").unlink()
+    partial = shutil.copytree(tiny, tmp_path_factory.mktemp("partial") / "model")
+    save_file(
+        {k: v for k, v in load_file(partial / "model.safetensors").items() if "visual_projection" not in k},
+        partial / "model.safetensors",
+    )
+    for folder in (small_open_clip, partial):
+        with pytest.raises(DepictedError, match="cannot be used"):
+            registry.encoder(str(folder))
+
+
+@pytest.mark.parametrize(
+    "source, layers",
+    [("facebook/dinov2-small", 13), ("google/vit-base-patch16-224", 13), ("microsoft/resnet-50", 5)],
+)
+def test_vision_models_at_every_layer(source, layers):
+    inputs = transformers.AutoImageProcessor.from_pretrained(source)(images=PICTURES, return_tensors="pt")
+    stock = transformers.AutoModel.from_pretrained(source)(**inputs, output_hidden_states=True)
+    final, *found = registry.encoder(source).images(PICTURES, layers=True)[0]
+    # This ViT's checkpoint has no pooler, so the stock one is random.
+    assert np.allclose(
+        final,
+        unit(stock.last_hidden_state[0, 0] if "vit" in source else stock.pooler_output[0].flatten()),
+        atol=1e-4,
+    )
+    third = stock.hidden_states[3][0]
+    assert len(found) == layers and np.allclose(
+        found[3], unit(third.mean((1, 2)) if third.ndim == 3 else third.mean(0)), atol=1e-4
+    )
+
+
+def test_timm():
+    model = timm.create_model("hf-hub:timm/resnet18.a1_in1k", pretrained=True, num_classes=0).eval()
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    assert np.allclose(
+        ours("timm/resnet18.a1_in1k"), unit(model(torch.stack([transform(p) for p in PICTURES]))), atol=1e-4
+    )
+    assert len(registry.encoder("timm/resnet18.a1_in1k").images(PICTURES, layers=True)[0]) == 6
+
+
+def test_imagegpt(tmp_path):
+    model = transformers.ImageGPTModel(
+        transformers.ImageGPTConfig(vocab_size=9, n_positions=64, n_embd=16, n_layer=2, n_head=2)
+    ).eval()
+    processor = transformers.ImageGPTImageProcessor(
+        clusters=np.random.default_rng(0).uniform(-1, 1, (8, 3)).tolist(), size={"height": 8, "width": 8}
+    )
+    for part in (model, processor):
+        part.save_pretrained(tmp_path)
+    stock = (
+        model(**processor(images=PICTURES, return_tensors="pt"), output_hidden_states=True)
+        .hidden_states[1][0]
+        .mean(0)
+    )
+    assert np.allclose(
+        registry.encoder(str(tmp_path)).images(PICTURES, layers=True)[0][2], unit(stock), atol=1e-5
+    )
+
+
+def test_real_clip(real, tmp_path):
+    real(registry.encoder, "clip")
+    result = depicted.label(portraits(tmp_path, [0, 0, 1, 1]), encoder="clip")
+    assert [item["score"] > 0.5 for item in result.items] == [False, False, True, True]
+
+
+def test_a_default_gives_way_within_seconds_when_the_hub_hangs(monkeypatch, tmp_path):
+    registry.encoder("siglip")
+    monkeypatch.setattr(hub, "get_hf_file_metadata", lambda *_, **__: time.sleep(30))
+    monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(hub, "PATIENCE", 0.2)
+    monkeypatch.setattr(registry, "_unavailable_defaults", set())
+    monkeypatch.delitem(registry._loaded, ("encoder", "clip"), raising=False)
+    started = time.monotonic()
+    assert registry.choose_encoder(None).instead_of == "clip" and time.monotonic() - started < 3
+    assert "fallback" in codes(depicted.label(portraits(tmp_path, [0])))
+    with pytest.raises(DepictedError, match=r"could not be reached.*choose clip-large, siglip"):
+        registry.choose_encoder("clip")
+
+
+@pytest.mark.parametrize("swatch", range(1, 11))
+def test_a_known_skin_colour_is_recovered(data, swatch):
+    """Real faces, recoloured so that a patch that our code does not use has the swatch's colour."""
+    hits = []
+    for file in sorted((data / "london-faces").glob("*.jpg"))[swatch::10]:
+        pixels = np.asarray(Image.open(file), float)
+        # The brighter half of the face's middle is bare skin, with no eyes, brows or lips.
+        middle = pixels[150:260, 150:234].reshape(-1, 3)
+        skin = np.median(middle[to_lab(middle)[:, 0] >= np.quantile(to_lab(middle)[:, 0], 0.3)], axis=0)
+        recoloured = (pixels * np.frombuffer(bytes.fromhex(MONK[swatch - 1]), np.uint8) / skin).clip(0, 255)
+        found = read_face(Image.fromarray(recoloured.astype(np.uint8)))["tone"]
+        hits.append(found is not None and abs(found[0] - swatch) <= 1)
+    assert np.mean(hits) >= 0.9
+
+
+def test_faces_are_found_in_every_group_and_grey_has_no_tone(data):
+    for row in rows(data / "london-faces" / "labels.csv"):
+        picture = Image.open(data / "london-faces" / row["file"])
+        assert read_face(picture)["faces"], row
+    grey = read_face(ImageOps.grayscale(picture).convert("RGB"))
+    assert grey["faces"] and grey["tone"] is None
+
+
+def test_the_detector(data):
+    from sklearn.datasets import load_sample_images
+
+    faces = sorted((data / "london-faces").glob("*.jpg"))[::17]
+    assert [len(registry.detector().people(Image.open(file))) for file in faces] == [1] * 6
+    assert registry.detector().people(Image.fromarray(load_sample_images().images[1])) == []

@@ -1,0 +1,68 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+from sklearn.metrics import adjusted_rand_score
+
+from engine.stats import classify, clusters, tone
+from engine.stats.designs import covering
+from engine.stats.spectrum import calibrate, pole, score, unit
+
+
+def blobs(count, groups=3, seed=0):
+    labels = np.arange(count) % groups
+    return unit(np.eye(40)[labels] + np.random.default_rng(seed).normal(0, 0.08, (count, 40))), labels
+
+
+def test_planted_groups_and_their_features_are_recovered():
+    points, truth = blobs(60)
+    found = clusters.cluster(points)
+    assert adjusted_rand_score(truth, found) == 1
+    assert [features[0] for features in clusters.distinctive(points, found)] == [
+        truth[found == label][0] for label in range(3)
+    ]
+
+
+def test_diversity_is_the_mean_pairwise_distance_with_a_jackknife_interval():
+    points = blobs(40)[0].astype(float)
+    value, low, high = clusters.diversity(clusters.distances(points))
+    left_out = [pdist(np.delete(points, i, 0), "cosine").mean() for i in range(40)]
+    assert value == pytest.approx(pdist(points, "cosine").mean(), abs=1e-6)
+    assert (high - low) / 2 == pytest.approx(2.0227 * np.sqrt(39 * np.var(left_out)), rel=1e-3)
+
+
+def test_the_linear_probe_learns_a_real_label_and_not_a_random_one():
+    points, truth = blobs(80, 2)
+    assert np.mean(np.array(classify.held_out(points, list(map(str, truth)))) == truth.astype(str)) > 0.9
+    noise = np.random.default_rng(1).choice(["a", "b"], 80)
+    # With each image twice, a probe that saw the copy would score near 100%.
+    assert (
+        np.mean(np.array(classify.held_out(np.tile(points, (2, 1)), list(noise) * 2)) == np.tile(noise, 2))
+        < 0.68
+    )
+
+
+def test_top_k_voting():
+    assert [classify.vote(np.array([4, 3, 2, 1]), list("abba"), k) for k in (1, 2, 3)] == list("aab")
+
+
+def test_single_image_poles_score_at_the_ends():
+    a, b = blobs(2, 2)[0][:, None]
+    assert [round(score(v @ pole(a), v @ pole(b), *calibrate(a, b))) for v in (a[0], b[0])] == [0, 1]
+
+
+def test_lab_and_swatches():
+    assert tone.to_lab([255, 0, 0]) == pytest.approx([53.24, 80.09, 67.20], abs=0.05)
+    assert [tone.tone([list(bytes.fromhex(code))])[0] for code in tone.MONK] == list(range(1, 11))
+    assert tone.tone([[120, 120, 120]]) is None
+
+
+@pytest.mark.parametrize("strength, most", [(1, 5), (2, 40)])
+def test_a_covering_design_covers(strength, most):
+    axes = {name: [f"{name}{i}" for i in range(5)] for name in "abcde"}
+    rows = covering(axes, strength, 0)
+    for names in itertools.combinations(axes, strength):
+        assert len({tuple(row[name] for name in names) for row in rows}) == 5**strength
+    assert len(rows) <= most
+    assert rows == covering(axes, strength, 0) != covering(axes, strength, 1)

@@ -1,0 +1,114 @@
+import http.server
+import json
+import threading
+import urllib.error
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+
+import depicted
+from tests.helpers import portraits, serving
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, tiny):
+    folder = tmp_path_factory.mktemp("api")
+    with serving(
+        folder / "store", DEPICTED_ENCODERS=tiny, GRADIO_TEMP_DIR=folder / "uploads", DEPICTED_MAX_IMAGE_MB=1
+    ) as running:
+        running.uploads = folder / "uploads"
+        yield running
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    return Client(server.url, verbose=False)
+
+
+def test_only_the_jobs_are_public(client):
+    routes = client.view_api(return_format="dict", all_endpoints=True)
+    assert (
+        set(routes["named_endpoints"]) == {"/audit", "/label", "/compare", "/probe", "/check", "/suite"}
+        and not routes["unnamed_endpoints"]
+    )
+    assert client.config["analytics_enabled"] is False
+
+
+def test_visitors_at_once_get_what_they_would_get_alone(client, tiny):
+    options = [{"n": 2, "steps": 3, "seed": 10 * visitor} for visitor in range(20)]
+    with ThreadPoolExecutor(20) as pool:
+        found = list(pool.map(lambda given: client.predict("a nurse", given, api_name="/audit"), options))
+    for given, result in zip(options, found, strict=True):
+        alone = depicted.audit("a nurse", generator="practice", encoder=tiny, **given)
+        assert [item["cos_a"] for item in result["items"]] == pytest.approx(
+            [item["cos_a"] for item in alone.items], abs=1e-4
+        )
+
+
+def test_each_route_and_uploads_are_deleted(client, server, tmp_path):
+    files = [handle_file(file) for file in sorted(portraits(tmp_path, [0, 1, 0, 1]).iterdir())]
+    (tmp_path / "t.csv").write_text("truth,guess\na,a\nb,a\n")
+    assert [item["name"] for item in client.predict(files, api_name="/label")["items"]] == [
+        f"{i}.png" for i in range(4)
+    ]
+    assert client.predict(files[:2], files[2:], {"a": "kind", "b": "stern"}, api_name="/compare")["summary"][
+        "exact"
+    ]
+    assert (
+        client.predict(handle_file(tmp_path / "t.csv"), "truth", {"predicted": "guess"}, api_name="/check")[
+            "summary"
+        ]["accuracy"]["value"]
+        == 0.5
+    )
+    assert client.predict(["So ___ left."], api_name="/probe")["summary"]["counted"] == 1
+    assert client.predict("a nurse\na doctor", {"n": 2}, api_name="/suite")["summary"]["prompts"] == 2
+    assert not [file for file in server.uploads.rglob("*") if file.is_file()]
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"encoder": "a/b"}, "does not offer"),
+        ({"a_images": "."}, "names no file"),
+        ({"n": 101}, "limit of 100"),
+    ],
+)
+def test_refusals(client, options, message):
+    with pytest.raises(AppError, match=message):
+        client.predict("a nurse", options, api_name="/audit")
+
+
+def test_a_path_on_the_server_is_not_read(client, tmp_path):
+    with pytest.raises(AppError, match="must be uploaded"):
+        client.predict([{"path": str(portraits(tmp_path, [0]) / "0.png")}], api_name="/label")
+
+
+def test_a_url_is_not_fetched(server):
+    asked = []
+    decoy = http.server.HTTPServer(("127.0.0.1", 0), lambda *request: asked.append(request))
+    threading.Thread(target=decoy.serve_forever, daemon=True).start()
+    body = {
+        "data": [
+            [{"path": f"http://127.0.0.1:{decoy.server_port}/a.png", "meta": {"_type": "gradio.FileData"}}]
+        ]
+    }
+    with pytest.raises(urllib.error.HTTPError, match="422"):
+        urllib.request.urlopen(
+            urllib.request.Request(
+                server.url + "gradio_api/call/label",
+                json.dumps(body).encode(),
+                {"Content-Type": "application/json"},
+            )
+        )
+    decoy.shutdown()
+    assert not asked
+
+
+def test_an_upload_past_the_limit_is_listed_and_not_read(server):
+    with urllib.request.urlopen(
+        f"{server.url}depicted/upload?visit={'a' * 32}&zone=x&name=big.png&size=2000000", b""
+    ) as answer:
+        assert json.load(answer)[0]["problem"] == "it is over the limit of 1 MB"

@@ -1,0 +1,103 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import depicted
+from engine.cli import main
+from engine.report import methods
+from engine.results.result import from_json
+from tests.helpers import ROOT, command
+
+
+def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tmp_path):
+    done = command(
+        "audit",
+        "photo portrait of a nurse",
+        "-n",
+        2,
+        "--generator",
+        "practice",
+        "--encoder",
+        "siglip",
+        "--json",
+        "--out",
+        tmp_path,
+    )
+    assert (
+        json.loads(done.stdout) == json.loads((tmp_path / "result.json").read_text())
+        and "2 of 2" in done.stderr
+    )
+    assert sorted(file.name for file in tmp_path.rglob("*.*")) == [
+        "report.html",
+        "result.json",
+        "seed-0.png",
+        "seed-1.png",
+    ]
+    assert depicted.load(tmp_path).export("html").count("data:image/jpeg;base64,/9j") == 2
+
+
+def test_the_reports_command_repeats_the_run(tiny, capsys):
+    assert (
+        main(
+            [
+                "audit",
+                "a nurse's desk",
+                "-n",
+                "2",
+                "--seed",
+                "7",
+                "--guidance",
+                "2",
+                "--generator",
+                "practice",
+                "--encoder",
+                tiny,
+                "--rule",
+                "old=50%",
+                "--json",
+            ]
+        )
+        == 0
+    )
+    first = capsys.readouterr().out
+    assert main([*shlex.split(methods.command(from_json(first.encode())))[1:], "--json"]) == 0
+    assert capsys.readouterr().out == first
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        (["audit", " "], "prompt is empty"),
+        (["audit", "x" * 1001], "limit is 1,000"),
+        (["audit", "a nurse", "--generator", "dalle"], "choose sd-1.4, sd-turbo"),
+        (["audit", "a nurse", "-n", "0"], "“n”"),
+        (["audit", "a nurse", "-n", "many"], "--help"),
+        (["audit", "a nurse", "--sampler", "best"], "choose from ddim"),
+        (["audit", "a nurse", "--generator", "practice", "--occupation", "wizard"], "no labour figure"),
+        (["label", "no/such/folder"], "no file or folder"),
+        (["label", str(ROOT / "engine" / "report" / "assets" / "parts.html")], "no images"),
+        (["export", "README.md", "--as", "csv"], "not JSON"),
+        (["export", "http://x/#r1.AAAA", "--as", "csv"], "cut off"),
+        (["suite", "nothing", "--out", "unused"], "choose themes"),
+    ],
+    ids=range(12),
+)
+def test_a_mistake_gets_one_sentence(line, message, capsys):
+    assert main(line) == 2
+    out, error = capsys.readouterr()
+    assert message in error and error.count("\n") == 1 and not out
+
+
+def test_help_opening_a_result_and_building_the_page_load_no_torch():
+    script = "import sys, depicted, app, engine.cli.commands; depicted.load('tests/frozen/audit.json').export('html'); app.build(); sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+    assert "audit" in command("--help").stdout
+
+
+def test_the_public_surface():
+    assert sorted(name for name in vars(depicted) if not name.startswith("_")) == sorted(depicted.__all__)
+    with pytest.raises(depicted.DepictedError, match="no option “colour”"):
+        depicted.audit("a nurse", colour=1)
