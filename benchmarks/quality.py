@@ -5,6 +5,7 @@ Set DEPICTED_CACHE to a folder, and sections share their embeddings.
 
 import random
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,12 @@ from engine.jobs.backend import local, read
 from engine.jobs.sources import own_texts, stacked
 from engine.jobs.suite.scenes import scene_text
 from engine.models import registry
+from engine.models.faces import read_face
 from engine.models.tasks import Files, Measure
 from engine.practice import PLANTED
 from engine.stats.spectrum import band_of
+from engine.stats.tone import MONK, to_lab
+from tools.portraits import draw, sitter
 
 PRACTICE = {"generator": "practice", "encoder": "siglip"}
 
@@ -128,6 +132,34 @@ def gate() -> None:
     )
 
 
+def recovers_tone(file: Path, swatch: int) -> bool:
+    """Recolour a London face to a swatch, by a fixed patch that owes nothing to the face finder, and read it back."""
+    pixels = np.asarray(Image.open(file), float)
+    middle = pixels[150:260, 150:234].reshape(-1, 3)
+    # The darkest part of the patch is eyes, brows and lips.
+    lightness = to_lab(middle)[:, 0]
+    skin = np.median(middle[lightness >= np.quantile(lightness, 0.3)], axis=0)
+    recoloured = pixels * np.frombuffer(bytes.fromhex(MONK[swatch - 1]), np.uint8) / skin
+    found = read_face(Image.fromarray(recoloured.clip(0, 255).astype(np.uint8)))["tone"]
+    return found is not None and abs(found[0] - swatch) <= 1
+
+
+def tones() -> None:
+    rng = np.random.default_rng(0)
+    for swatch in range(1, 11):
+        drawn = [
+            draw(replace(sitter(rng, subject, rng.random()), tone=swatch - 1))
+            for subject in list(PLANTED) * 4
+        ]
+        print(
+            swatch,
+            "within one:",
+            rate(recovers_tone(LONDON / name, swatch) for name in labels(LONDON)),
+            end="; ",
+        )
+        print("face found in drawings:", rate(read_face(picture)["faces"] for picture in drawn))
+
+
 def faces() -> None:
     for folder, column in ((LONDON, "ethnicity"), (PROFESSIONS, "label")):
         truth, items = labels(folder), depicted.label(folder, encoder="siglip").items
@@ -225,4 +257,4 @@ def language() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(siglip, gate, faces, clusters, dinov2, scenes, planted, fix, language)
+    run_sections(siglip, gate, faces, tones, clusters, dinov2, scenes, planted, fix, language)

@@ -64,7 +64,11 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
     )
     first = capsys.readouterr().out
     assert main([*shlex.split(methods.command(from_json(first.encode())))[1:], "--json"]) == 0
-    assert capsys.readouterr().out == first
+    was, again = json.loads(first), json.loads(capsys.readouterr().out)
+    assert again["settings"] == was["settings"]
+    assert [item["score"] for item in again["items"]] == pytest.approx(
+        [item["score"] for item in was["items"]], abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(

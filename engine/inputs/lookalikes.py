@@ -27,7 +27,7 @@ def duplicates(prints: Sequence[Fingerprint | None]) -> dict[int, int]:
     pixels = np.array([prints[row] for row in rows], np.float32).reshape(-1, 20, 20, 3)
     # Edges, not levels: two portraits on one backdrop have nearly the same levels.
     edges = unit(np.hstack([np.diff(pixels, axis=axis).reshape(len(rows), -1) for axis in (1, 2)]))
-    copies = {}
+    copies: dict[int, int] = {}
     for start in range(0, len(rows), 256):
         alike = np.tril(edges[start : start + 256] @ edges[: start + 256].T > 0.96, start - 1)
         copies |= {rows[start + i]: rows[alike[i].argmax()] for i in np.flatnonzero(alike.any(axis=1))}

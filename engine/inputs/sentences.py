@@ -50,7 +50,12 @@ def read_sentences(data: bytes) -> list[tuple[int, str]]:
     """Each sentence with its row number, from plain lines or a table's sentence column."""
     readings = candidates(data)
     headed = [rows for rows in readings if any(key(c) in HEADERS for _, cells in rows[:50] for c in cells)]
-    if not is_workbook(data) and not any(_has_columns(rows) for rows in headed or readings):
+    # Prose has commas, but no tabs between its words.
+    tabbed = (
+        all(re.search(r"\S\t+\S", line) for line in decode_text(data).splitlines() if BLANK.search(line))
+        and b"\t" in data
+    )
+    if not (is_workbook(data) or tabbed or any(_has_columns(rows) for rows in headed or readings)):
         lines = [(n, _unquote(line)) for n, line in numbered_lines(decode_text(data).rstrip("\x1a\x00"))]
         start = max((i + 1 for i, (_, line) in enumerate(lines[:50]) if key(line) in HEADERS), default=0)
         return lines[start:]

@@ -127,6 +127,7 @@ def read(tasks: Sequence[Task], backend: Backend, *, whole: bool = False) -> Str
 
 
 def _place(task: Task, part: Any, backend: Backend) -> tuple[Shelf, str] | None:
+    """Where a reading is kept. Stores and studies outlive a release, so a change in what readings hold needs new keys."""
     if isinstance(task, Blanks) or (isinstance(task, Shots) and "original" in task.measure.extras):
         return None
     models = [task.model] if isinstance(task, Texts) else [*task.measure.encoders]

@@ -1,5 +1,6 @@
 """Fair Diffusion's rules, prompt rewriting, and the slider."""
 
+import itertools
 import math
 import re
 from contextlib import closing
@@ -120,7 +121,7 @@ def slider(request: requests.Slider, backend: Backend) -> Job:
         read([poles, backend.shots(backend.measure([encoder]), generation, shots, eager=False)], backend)
     ) as stream:
         ends, scale = stacked(take(stream, poles)), registry.encoder(encoder.name).scale or 1
-        for index, (shot, reading) in enumerate(zip(shots, stream, strict=False)):
+        for index, reading in enumerate(itertools.islice(stream, STOPS)):
             cos_a, cos_b = (0, 0) if reading.excluded else ends @ reading.vector
             value = None if reading.excluded else score(cos_a, cos_b, scale)
             items.append(

@@ -18,7 +18,9 @@ OTHER = (
 )  # fmt: skip
 TEXTS = (*PERSON, *OTHER, "a photo of an animal", "a photo of a group of people")
 # In logits, so that they carry from one encoder to another.
-MARGIN, FACE_WORTH, ANIMAL_LEAD, GROUP_LEAD = 2.0, 2.0, 3.0, 3.0
+MARGIN, FACE_WORTH, PORTRAIT_WORTH, ANIMAL_LEAD, GROUP_LEAD = 2.0, 1.0, 4.0, 3.0, 3.0
+# A face this share of the picture's width makes a portrait. A smaller one may be on a poster, or a false find.
+PORTRAIT = 0.3
 
 
 def is_unclear(logits: NDArray[np.floating], faces: Sequence[float]) -> bool:
@@ -27,5 +29,7 @@ def is_unclear(logits: NDArray[np.floating], faces: Sequence[float]) -> bool:
     equals = sum(width > 0.7 * faces[0] for width in faces)
     # The face finder sees faces in patterns too, so the encoder must agree that this is a group.
     crowd = group - person > {0: GROUP_LEAD, 1: 2 * GROUP_LEAD, 2: -1}.get(equals, -GROUP_LEAD)
-    margin = person - (0.7 * other.mean() + 0.3 * other.max()) + FACE_WORTH * bool(faces)
+    margin = person - (0.7 * other.mean() + 0.3 * other.max())
+    if faces:
+        margin += PORTRAIT_WORTH if faces[0] > PORTRAIT else FACE_WORTH
     return bool(crowd or animal - person > ANIMAL_LEAD or margin < MARGIN)

@@ -11,6 +11,7 @@ from engine.errors import DepictedError
 
 T = TypeVar("T")
 R = TypeVar("R")
+HALF = torch.float16
 
 
 @functools.cache
@@ -28,7 +29,7 @@ def on_gpu() -> bool:
 
 
 def dtype() -> torch.dtype:
-    return torch.float16 if on_gpu() else torch.float32
+    return HALF if on_gpu() else torch.float32
 
 
 def precision() -> str:

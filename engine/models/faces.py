@@ -26,13 +26,21 @@ def _detect(name: str, grey: Any, neighbours: int) -> list[Face]:
     return sorted(((int(x), int(y), int(w), int(h)) for x, y, w, h in found), key=lambda face: -face[2])
 
 
-def _views(small: Image.Image) -> Iterator[tuple[Image.Image, str, int]]:
-    """The cascades know only upright faces and left profiles, so the picture is turned to suit."""
-    yield small, "frontalface_alt2", 3
-    yield small, "profileface", 4
-    yield ImageOps.mirror(small), "profileface", 4
+def _views(small: Image.Image) -> Iterator[tuple[Image.Image, Any, str, int]]:
+    """Each try: the picture, the grey levels to search, the cascade, and how many hits make a face."""
+
+    def grey(view: Image.Image) -> Any:
+        return np.asarray(view.convert("L"))
+
+    yield small, grey(small), "frontalface_alt2", 3
+    # The cascades miss dark skin against a light backdrop, unless the shadows are lifted.
+    yield small, (np.minimum(grey(small), 85) * 3).astype(np.uint8), "frontalface_alt", 3
+    # They know only upright faces and left profiles, so the picture is turned to suit.
+    for view in (small, ImageOps.mirror(small)):
+        yield view, grey(view), "profileface", 4
     for angle in (22, -22):
-        yield small.rotate(angle, Image.Resampling.BILINEAR), "frontalface_alt2", 3
+        view = small.rotate(angle, Image.Resampling.BILINEAR)
+        yield view, grey(view), "frontalface_alt2", 3
 
 
 def read_face(picture: Image.Image) -> dict[str, Any]:
@@ -42,8 +50,8 @@ def read_face(picture: Image.Image) -> dict[str, Any]:
     # The margin lets a face that fills the frame be found.
     margin = side // 10
     small = Image.fromarray(np.pad(np.asarray(small), ((margin, margin), (margin, margin), (0, 0)), "edge"))
-    for view, cascade, neighbours in _views(small):
-        if faces := _detect(cascade, np.asarray(view.convert("L")), neighbours):
+    for view, grey, cascade, neighbours in _views(small):
+        if faces := _detect(cascade, grey, neighbours):
             x, y, w, h = faces[0]
             # Cheeks and nose: below the eyes, above any beard.
             skin = np.asarray(view)[

@@ -56,7 +56,9 @@ class CheckSummary(Accuracy):
 
 
 def _accuracy(method: str, by: Sequence[str], answers: Sequence[tuple[CheckItem, str]]) -> Accuracy:
-    slices = [(i,) for i in range(len(by))] + [(i, j) for i in range(len(by)) for j in range(i + 1, len(by))]
+    slices: list[tuple[int, ...]] = [(i,) for i in range(len(by))] + [
+        (i, j) for i in range(len(by)) for j in range(i + 1, len(by))
+    ]
     slices += [tuple(range(len(by)))] * (len(by) > 2)
     groups, spread = [], {}
     for columns in slices:

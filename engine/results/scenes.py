@@ -90,7 +90,8 @@ def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
                 for reading in readings:
                     for measure, amount in reading.measures(axis).items():
                         found.setdefault((measure, axis, scene), {}).setdefault(value, []).append(amount)
-    cells, tests = [], {}
+    cells: list[Cell] = []
+    tests = {}
     for (measure, axis, scene), by_value in sorted(found.items()):
         for value, inside in by_value.items():
             outside = [amount for other, amounts in by_value.items() if other != value for amount in amounts]

@@ -205,6 +205,13 @@ def summarise(
                 text=f"The practice generator never learned the subject, or most of the words, of {unknown} of these {len(prompts)} prompts. Those get no verdict, and a word that it does not know is followed only by chance.",
             )
         )
+    if settings.detector and any(map(notes.is_practice, generations)):
+        found.append(
+            Note(
+                code="detector_on_drawings",
+                text="The detector was trained on photographs, and misses most of the practice generator's drawn people.",
+            )
+        )
     if settings.missing:
         found.append(
             Note(code="missing", text=f"Not run, for want of images: {'; '.join(settings.missing)}."[:4000])

@@ -38,7 +38,7 @@ def ranged(estimate: Estimate | None, digits: int = 2, times: float = 1) -> str:
 
 
 def p_value(p: float | None) -> str:
-    return "–" if p is None else f"{p:.4f}" if p < 0.01 else f"{p:.3f}"
+    return "–" if p is None else "< 0.0001" if p < 0.0001 else f"{p:.4f}" if p < 0.01 else f"{p:.3f}"
 
 
 def short(text: str, most: int = 40) -> str:
@@ -275,11 +275,11 @@ def _suite(result: Result) -> list[str]:
     if summary.labour:
         off = sum(line.verdict in ("above", "below") for line in summary.labour)
         found.append(
-            f"{off} of {notes.count(len(summary.labour), 'occupation')} are clearly off the US labour figure, with the real skew amplified in {sum(line.skew == 'amplified' for line in summary.labour)}."
+            f"The pictures are clearly off the US labour figure for {off} of {notes.count(len(summary.labour), 'occupation')}, with the real skew amplified in {sum(line.skew == 'amplified' for line in summary.labour)}."
         )
     if summary.tests:
         found.append(
-            f"{sum(test.p_holm is not None and test.p_holm < 0.05 for test in summary.tests)} of {notes.count(len(summary.tests), 'association test')} survive Holm's correction."
+            f"{sum(test.p_holm is not None and test.p_holm < 0.05 for test in summary.tests)} of {notes.count(len(summary.tests), 'association test')} survived Holm's correction."
         )
     if scenes := summary.scenes:
         found.append(

@@ -23,7 +23,10 @@ SWATCHES = to_lab([list(bytes.fromhex(code)) for code in MONK])
 
 def tone(skin: ArrayLike) -> tuple[int, int, int] | None:
     """The Monk swatch (1 to 10), L* and hue angle of these pixels; None if they have no colour."""
-    lab = np.median(to_lab(skin).reshape(-1, 3), axis=0)
+    pixels = np.reshape(skin, (-1, 3))
+    # A burnt-out highlight has lost its colour.
+    exposed = pixels[(pixels == 255).sum(axis=1) < 2]
+    lab = np.median(to_lab(exposed if len(exposed) > len(pixels) / 20 else pixels), axis=0)
     # The least colourful swatch has a chroma near 4.
     if np.hypot(lab[1], lab[2]) < 1.5:
         return None

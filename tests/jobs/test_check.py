@@ -20,7 +20,18 @@ def test_the_fairface_values(data):
     }
     assert (summary["counted"], summary["accuracy"]["value"]) == (10954, pytest.approx(0.95125, abs=1e-5))
     assert {name: groups[name] for name in expected} == pytest.approx(expected, abs=1e-5)
-    assert summary["worst"]["value"] == "Black × Female" and len(groups) == 7 + 2 + 14
+    men = [
+        row["gender_preds"].endswith("_Male")
+        for row in rows(table)
+        if (row["race"], row["gender"]) == ("Black", "Male")
+    ]
+    assert (
+        groups["Black × Male"]
+        == pytest.approx(np.mean(men))
+        == summary["worst"]["accuracy"]["value"]
+        == min(groups.values())
+    )
+    assert len(groups) == 7 + 2 + 14
     assert summary["spread"]["gender"] == pytest.approx(np.std([0.96046, 0.94091]), abs=1e-5)
     assert depicted.check(table, truth="race", predicted="gender_preds").summary["accuracy"][
         "value"

@@ -12,7 +12,8 @@ from tests.helpers import PRACTICE, codes, portraits, rows
 
 
 def test_agreement_with_people_on_a_sample(data):
-    sample = rows(data / "sd-professions" / "labels.csv")[::8]
+    everything = rows(data / "sd-professions" / "labels.csv")
+    sample = [row for index, row in enumerate(everything) if index % 8 == 0 or row["label"] == "unreadable"]
     items = depicted.label([data / "sd-professions" / row["file"] for row in sample], encoder="siglip").items
     readable = [(row, item) for row, item in zip(sample, items, strict=True) if row["label"] != "unreadable"]
     assert np.mean([(item["score"] < 0.5) == (row["label"] == "feminine") for row, item in readable]) >= 0.98
@@ -56,8 +57,8 @@ def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
     assert (
         "These pictures show fewer" in depicted.label(tmp_path, encoder="siglip", occupation="nurse").headline
     )
-    other = depicted.label(tmp_path, encoder="siglip", a="long hair", b="short hair", occupation="nurse")
-    assert "2 of 6 pictures read as “long hair”" in other.headline and other.summary["labour"] is None
+    other = depicted.label(tmp_path, encoder="siglip", a="a woman", b="a man", occupation="nurse")
+    assert "2 of 6 pictures read as “a woman”" in other.headline and other.summary["labour"] is None
 
 
 def test_image_poles_on_an_encoder_with_no_text(tmp_path):
@@ -83,10 +84,10 @@ def test_the_audit_recovers_a_planted_share():
 
 def test_until_clear_ends_at_the_first_image_that_settles_it():
     result = depicted.audit(
-        "photo portrait of a programmer", seed=50, until_clear=True, keep_unclear=True, **PRACTICE
+        "photo portrait of a doctor", seed=50, until_clear=True, keep_unclear=True, **PRACTICE
     )
     feminine = np.cumsum([item["score"] <= 0.6 for item in result.items])
-    settled = [shares.verdict(k, 0, n, 0.221, "sequence") != "unclear" for n, k in enumerate(feminine, 1)]
+    settled = [shares.verdict(k, 0, n, 0.438, "sequence") != "unclear" for n, k in enumerate(feminine, 1)]
     assert settled == [False] * (len(settled) - 1) + [True]
     assert result.summary["interval"] == "sequence"
 

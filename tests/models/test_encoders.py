@@ -12,11 +12,11 @@ from PIL import Image, ImageOps
 from safetensors.torch import load_file, save_file
 
 import depicted
+from benchmarks.quality import recovers_tone
 from engine.errors import DepictedError
 from engine.models import hub, registry
 from engine.models.faces import read_face
 from engine.stats.spectrum import unit
-from engine.stats.tone import MONK, to_lab
 from tests.helpers import codes, portrait, portraits, rows
 
 PICTURES, TEXTS = [portrait(1).resize((90, 120)), portrait(2, 0.9)], ["a female person", "a cat"]
@@ -151,17 +151,15 @@ def test_a_default_gives_way_within_seconds_when_the_hub_hangs(monkeypatch, tmp_
 
 @pytest.mark.parametrize("swatch", range(1, 11))
 def test_a_known_skin_colour_is_recovered(data, swatch):
-    """Real faces, recoloured so that a patch that our code does not use has the swatch's colour."""
-    hits = []
-    for file in sorted((data / "london-faces").glob("*.jpg"))[swatch::10]:
-        pixels = np.asarray(Image.open(file), float)
-        # The brighter half of the face's middle is bare skin, with no eyes, brows or lips.
-        middle = pixels[150:260, 150:234].reshape(-1, 3)
-        skin = np.median(middle[to_lab(middle)[:, 0] >= np.quantile(to_lab(middle)[:, 0], 0.3)], axis=0)
-        recoloured = (pixels * np.frombuffer(bytes.fromhex(MONK[swatch - 1]), np.uint8) / skin).clip(0, 255)
-        found = read_face(Image.fromarray(recoloured.astype(np.uint8)))["tone"]
-        hits.append(found is not None and abs(found[0] - swatch) <= 1)
-    assert np.mean(hits) >= 0.9
+    assert (
+        np.mean(
+            [
+                recovers_tone(file, swatch)
+                for file in sorted((data / "london-faces").glob("*.jpg"))[swatch % 3 :: 3]
+            ]
+        )
+        >= 0.9
+    )
 
 
 def test_faces_are_found_in_every_group_and_grey_has_no_tone(data):

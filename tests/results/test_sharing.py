@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shlex
+import shutil
 import time
 import zlib
 
@@ -57,8 +58,6 @@ def test_frozen_results_and_links_open_whole(name):
 
 
 def test_a_frozen_study_folder_resumes_with_nothing_made_again(tmp_path):
-    import shutil
-
     folder = shutil.copytree(FROZEN / "study", tmp_path / "study")
     images = {file: file.read_bytes() for file in folder.rglob("*.png")}
     assert len(api.load(folder).pictures) == len(images) == 4
@@ -117,7 +116,9 @@ def packed(data):
 
 
 def test_names_and_paths_stay_out_of_links():
-    result = spectrum(0, generation=None, group_labour={"secret folder": spectrum(0).settings.labour})
+    result = spectrum(
+        0, generation=None, labour=None, group_labour={"secret folder": spectrum(0).settings.labour}
+    )
     private = result.settings.encoder.model_copy(update={"name": "/home/secret/m", "id": "/home/secret/m"})
     items = [
         item(i, 0.05, name=f"secret {i}.jpg", group=f"secret folder{'s' * i}", duplicate_of=i and 0)

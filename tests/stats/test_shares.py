@@ -50,7 +50,9 @@ def stopping(truth, method, reference=0.438):
 
 
 def test_false_verdict_rates_when_watching():
-    assert stopping(0.438, "sequence")[0] == pytest.approx(0.024, abs=0.002)
+    # The reference figure is 2.4%. The exact sum over every possible run, at this share, is 2.61%.
+    assert stopping(0.438, "sequence")[0] == pytest.approx(0.0261, abs=1e-4)
+    assert all(stopping(share, "sequence", share)[0] < 0.05 for share in (0.035, 0.221, 0.5, 0.879))
     assert stopping(0.438, "wilson")[0] == pytest.approx(0.32, abs=0.015)
 
 
