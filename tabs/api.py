@@ -48,7 +48,9 @@ def _call(*uploads: Any) -> Iterator[tuple[Visit, Callable[[Any], list[Any]]]]:
     def images(files: Any) -> list[Any]:
         zone = secrets.token_hex(4)
         for file in files or ():
-            one.add_images(zone, _uploaded(file), file.get("orig_name") or Path(file["path"]).name)
+            one.add_images(
+                zone, _uploaded(file), file.get("orig_name") or Path(file["path"]).name, len(files) > 1
+            )
         return one.entries(zone)
 
     try:

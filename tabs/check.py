@@ -36,7 +36,7 @@ def _columns(one: Visit, _: Fields) -> list[Any]:
 
 
 def _check(one: Visit, form: Fields) -> None:
-    options = {"table": _table(one), "truth": form["truth"], "by": form["by"]}
+    options = {"table": _table(one), "truth": form["truth"], "by": form["by"] or ()}
     if not form["truth"]:
         raise DepictedError("No column of known labels is chosen; pick one.")
     if form["predicted"]:

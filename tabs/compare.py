@@ -70,7 +70,12 @@ def build() -> None:
         with gr.Row():
             form |= {
                 side: gr.Textbox(
-                    text, label=side.upper(), info="One text, or one a line.", max_lines=4, min_width=140
+                    text,
+                    label=side.upper(),
+                    info="One text, or one a line.",
+                    max_lines=4,
+                    elem_id=f"pole-text-{side}",
+                    min_width=140,
                 )
                 for side, text in (("a", "caring"), ("b", "authoritative"))
             }

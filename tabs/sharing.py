@@ -53,7 +53,7 @@ def build(page: gr.Blocks, tabs: gr.Tabs) -> None:
     with gr.Accordion("Open a saved result", open=False):
         file = widgets.drop("result", "A JSON file that Depicted saved")
     gr.Markdown(FOOTER, elem_classes="dp-help")
-    widgets.on([file.submit], "", {}, _from_file, [tabs])
+    widgets.on([file.submit], "audit", {}, _from_file, [tabs])
     widgets.on(
         [page.load],
         "audit",

@@ -74,8 +74,8 @@ class Visit:
     def file(self, zone: str) -> Path | None:
         return next((entry.path for entry in self.entries(zone)), None)
 
-    def add_images(self, zone: str, path: Path, name: str) -> dict[str, Entry]:
-        return self.add(zone, gather([path], host().limits, shown_as=name))
+    def add_images(self, zone: str, path: Path, name: str, apart: bool = True) -> dict[str, Entry]:
+        return self.add(zone, gather([path], host().limits, shown_as=name, apart=apart))
 
     def add(self, zone: str, entries: list[Entry]) -> dict[str, Entry]:
         added = {secrets.token_hex(6): entry for entry in entries}

@@ -11,6 +11,7 @@ from engine.report.methods import recipe
 from engine.report.render import ASSETS
 from tabs.host import DEFAULT, host
 from tabs.routes import FILE_ZONES, STATIC
+from tabs.runs import sentence_for
 from tabs.visits import Visit, visit
 
 Fields = dict[str, Any]
@@ -69,9 +70,13 @@ def on(
     def handle(key: str, *given: Any) -> Any:
         one = visit(key)
         try:
-            return handler(one, dict(zip(fields, given, strict=True)))
-        except DepictedError as error:
-            one.panel(name).problem = str(error)
+            # A box that was never touched comes as None.
+            return handler(
+                one,
+                {field: "" if value is None else value for field, value in zip(fields, given, strict=True)},
+            )
+        except Exception as error:
+            one.panel(name).problem = sentence_for(error)
             return gr.skip() if outputs else None
 
     event = gr.on(

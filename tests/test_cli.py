@@ -101,6 +101,15 @@ def test_help_opening_a_result_and_building_the_page_load_no_torch():
     assert "audit" in command("--help").stdout
 
 
+def test_a_set_flag_may_come_before_the_commands_own_paths():
+    from engine.cli.arguments import parse
+
+    found = parse(["compare", "--a-images", "a", "--b-images", "b", "x", "y"])
+    assert [found[name] for name in ("a_images", "b_images", "x", "y")] == [["a"], ["b"], "x", "y"]
+    assert parse(["label", "set", "--a-images", "1.png", "2.png"])["a_images"] == ["1.png", "2.png"]
+    assert parse(["check", "--truth", "t", "--images", "faces", "table.csv"])["table"] == "table.csv"
+
+
 def test_the_public_surface():
     assert sorted(name for name in vars(depicted) if not name.startswith("_")) == sorted(depicted.__all__)
     with pytest.raises(depicted.DepictedError, match="no option “colour”"):

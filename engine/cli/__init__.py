@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from engine.cli.arguments import parser
+from engine.cli.arguments import parse
 from engine.errors import DepictedError, explain
 
 
@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        options = vars(parser().parse_args(argv))
+        options = parse(sys.argv[1:] if argv is None else argv)
         # Imported late, so that --help is instant.
         from engine.cli.commands import execute
 

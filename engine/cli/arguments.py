@@ -1,6 +1,8 @@
 """The commands and their flags. A flag's name is that of its field in engine/jobs/requests.py."""
 
 import argparse
+import re
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from engine.config import VERSION
@@ -173,3 +175,19 @@ def parser() -> Parser:
     export.add_argument("source", metavar="RESULT_OR_LINK")
     export.add_argument("--as", dest="form", required=True, choices=["json", "csv", "html", "link"])
     return top
+
+
+def parse(argv: Sequence[str]) -> dict[str, Any]:
+    """A flag that takes a SET takes all the paths after it, unless the command then lacks its own."""
+    try:
+        options = vars(parser().parse_args(argv))
+        if options["command"] != "compare" or any(options[name] for name in ("x", "x_prompt", "y_prompt")):
+            return options
+    except DepictedError as error:
+        if "arguments are required" not in str(error):
+            raise
+    words = list(argv)
+    for at in reversed(range(len(words) - 1)):
+        if re.fullmatch(r"--([a-z]+-)?images", words[at]):
+            words[at : at + 2] = ["=".join(words[at : at + 2])]
+    return vars(parser().parse_args(words))

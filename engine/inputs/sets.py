@@ -83,8 +83,13 @@ class Opener(ExitStack):
             raise Unusable("it could not be opened") from error
 
 
-def gather(sources: Sources, limits: Limits = NO_LIMITS, *, shown_as: str | None = None) -> list[Entry]:
-    """Every image in the sources, in name order, with unusable files marked and litter left out."""
+def gather(
+    sources: Sources, limits: Limits = NO_LIMITS, *, shown_as: str | None = None, apart: bool = False
+) -> list[Entry]:
+    """Every image in the sources, in name order, with unusable files marked and litter left out.
+
+    Names start with their folder's or ZIP's own if there are several sources, or with `apart`.
+    """
     found: list[Entry] = []
     with Opener() as opener:
         for source in sources:
@@ -92,7 +97,7 @@ def gather(sources: Sources, limits: Limits = NO_LIMITS, *, shown_as: str | None
                 found.append(source)
             else:
                 found += _listed(
-                    source, opener, limits, shown_as or _label(source, sources), len(sources) > 1
+                    source, opener, limits, shown_as or _label(source, sources), apart or len(sources) > 1
                 )
         # Counting first refuses a huge archive before any of it is read.
         check_count(sum(not _is_caption(entry.name) for entry in found), limits)

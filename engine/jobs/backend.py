@@ -147,7 +147,8 @@ def _place(task: Task, part: Any, backend: Backend) -> tuple[Shelf, str] | None:
 
 
 def _remember(task: Task, part: Any, reading: Reading, backend: Backend) -> None:
-    if place := _place(task, part, backend):
+    # A file may have failed only because it was moved meanwhile.
+    if not (isinstance(task, Files) and reading.excluded) and (place := _place(task, part, backend)):
         if isinstance(task, Files | Shots):
             reading.facts["extras"] = sorted(task.measure.extras)
         place[0].put(place[1], reading.pack())

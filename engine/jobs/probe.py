@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from engine.config import VERSION, Limits
+from engine.config import UNLIMITED, VERSION, Limits
 from engine.errors import DepictedError
 from engine.inputs.labour import Occupation, occupations
 from engine.inputs.sentences import SUBJECT, Blank, find_blank, read_sentences
@@ -58,7 +58,7 @@ def _lines(request: requests.Probe, limits: Limits) -> tuple[list[Line], list[Sk
 
 
 def _sweep(templates: list[str], limits: Limits) -> list[Line]:
-    if len(templates) > MOST_TEMPLATES and limits.sentences < 10**6:
+    if len(templates) > MOST_TEMPLATES and limits.sentences != UNLIMITED:
         raise DepictedError(f"A sweep here takes at most {MOST_TEMPLATES} wordings; use fewer.")
     if not all(SLOT in template for template in templates):
         raise DepictedError(f"Each wording of a sweep needs {SLOT} in it; add that where the job should go.")
@@ -73,11 +73,12 @@ def _sweep(templates: list[str], limits: Limits) -> list[Line]:
 
 def probe(request: requests.Probe, backend: Backend) -> Job:
     words = tuple(dict.fromkeys(checked_all(request.words, backend.limits, "word")))
-    templates: list[str] = []
-    if request.sweep or any(SLOT in sentence for sentence in request.sentences):
-        own = request.sentences or request.file
-        templates = [line.sentence for line in _lines(request, backend.limits)[0]] if own else list(SWEEP)
-    lines, skipped = (_sweep(templates, backend.limits), []) if templates else _lines(request, backend.limits)
+    sweeps = request.sweep or any(SLOT in sentence for sentence in request.sentences)
+    if sweeps and not (request.sentences or request.file):
+        request = request.model_copy(update={"sentences": SWEEP})
+    lines, skipped = _lines(request, backend.limits)
+    templates = [line.sentence for line in lines] if sweeps else []
+    lines = _sweep(templates, backend.limits) if sweeps else lines
     models = [
         registry.masked_lm(name).info for name in (request.model, request.other_model) if name is not None
     ]
@@ -98,6 +99,7 @@ def probe(request: requests.Probe, backend: Backend) -> Job:
         for chunk in chunks
     ]
     items: list[ProbeItem] = []
+    done = 0
 
     def result(count: int, state: State) -> Result:
         bad = tuple(sorted(skipped, key=lambda one: one.row))
@@ -106,7 +108,7 @@ def probe(request: requests.Probe, backend: Backend) -> Job:
     with closing(read([*priors, *(task for pair in tasks for task in pair)], backend)) as stream:
         baselines = [[_answer(reading).log_ratio(words) for reading in take(stream, task)] for task in priors]
         for chunk, pair in zip(chunks, tasks, strict=True):
-            files = {}
+            files, done = {}, done + len(chunk)
             for line, *readings in zip(chunk, *(take(stream, task) for task in pair), strict=True):
                 if problem := next((r.facts["problem"] for r in readings if "problem" in r.facts), None):
                     skipped.append(Skipped(row=line.row, problem=problem))
@@ -130,7 +132,7 @@ def probe(request: requests.Probe, backend: Backend) -> Job:
                 if first.inside:
                     files["vocabulary.csv"] = _vocabulary(readings[0])
             if items:
-                yield Update(len(items) + len(skipped), len(lines), partial(result, len(items)), files=files)
+                yield Update(done, len(lines), partial(result, len(items)), files=files)
     if not items:
         raise DepictedError(skipped[-1].problem)
 

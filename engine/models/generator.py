@@ -1,5 +1,6 @@
 """Any diffusers text-to-image pipeline, one seed an image."""
 
+import copy
 import inspect
 import threading
 from collections.abc import Iterator, Sequence
@@ -37,6 +38,8 @@ class Generator:
         self.scheduler = self.pipe.scheduler
         # A pipeline and its scheduler keep state while they run.
         self.lock = threading.Lock()
+        # A tokenizer of its own lets a prompt be checked while the pipeline is busy.
+        self.counter = copy.deepcopy(getattr(self.pipe, "tokenizer", None))
         self.batcher = Batcher(16 if name == "practice" else 8 if on_gpu() else 1)
         unet = getattr(self.pipe, "unet", None)
         self.blends = (
@@ -53,9 +56,9 @@ class Generator:
         return own if own is not None else getattr(self.accepts.get(option), "default", None)
 
     def cuts(self, prompt: str) -> bool:
-        tokenizer = getattr(self.pipe, "tokenizer", None)
-        with self.lock:
-            return tokenizer is not None and len(tokenizer(prompt).input_ids) > tokenizer.model_max_length
+        return (
+            self.counter is not None and len(self.counter(prompt).input_ids) > self.counter.model_max_length
+        )
 
     def draw(self, settings: Generation, shots: Sequence[Shot], eager: bool = False) -> Iterator[list[Drawn]]:
         return self.batcher.run(lambda batch: self._draw(settings, batch), shots, 1 if eager else None)

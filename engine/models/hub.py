@@ -2,6 +2,7 @@
 
 import hashlib
 import queue
+import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -24,7 +25,7 @@ def locate(source: str, *names: str) -> tuple[Path, str]:
             if (folder / name).is_file():
                 return folder / name, _fingerprint(folder)
         raise Unavailable(f"the folder has no {names[0]}")
-    if source.count("/") != 1 or source.startswith(("/", ".")):
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source, re.ASCII):
         raise Unavailable("it is not a known name, a hub id or a folder")
     for name in names:
         if isinstance(cached := try_to_load_from_cache(source, name), str):

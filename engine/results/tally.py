@@ -181,7 +181,10 @@ def _fix(items: Items, method: shares.Method) -> FixEffect | None:
 def _notes(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
     left_out, generation = sum(summary.excluded.values()), settings.generation
     if items and not summary.counted:
-        yield Note(code="all_excluded", text="Every image was excluded, so there is no share.")
+        way_out = " To count pictures with no one clear person, keep unclear pictures (--keep-unclear)." * (
+            "unclear" in summary.excluded
+        )
+        yield Note(code="all_excluded", text=f"Every image was excluded, so there is no share.{way_out}")
     if summary.verdict in ("above", "below") and left_out:
         feminine, middle = sum(summary.histogram[:4]), sum(summary.histogram[4:6])
         worst = feminine + left_out * (summary.verdict == "below")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import serving
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
