@@ -5,7 +5,7 @@ from typing import Any
 import gradio as gr
 
 from engine.errors import DepictedError
-from engine.report.methods import generating
+from engine.report.repeat import generating
 from tabs import widgets
 from tabs.host import about, host, seconds_each
 from tabs.visits import Visit

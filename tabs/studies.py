@@ -8,7 +8,8 @@ import gradio as gr
 from engine.errors import DepictedError
 from engine.jobs import requests
 from engine.jobs.suite.folder import finished_studies
-from engine.jobs.suite.run import cost, prepare, versus
+from engine.jobs.suite.run import cost, prepare
+from engine.jobs.suite.versus import versus
 from tabs import saved, widgets
 from tabs.host import about, host, seconds_each
 from tabs.visits import Visit

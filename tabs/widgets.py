@@ -7,8 +7,8 @@ import gradio as gr
 
 from engine.errors import DepictedError
 from engine.models.catalogue import SAMPLERS
-from engine.report.methods import recipe
 from engine.report.render import ASSETS
+from engine.report.repeat import recipe
 from tabs.host import DEFAULT, host
 from tabs.routes import FILE_ZONES, STATIC
 from tabs.runs import sentence_for

@@ -7,7 +7,7 @@ import pytest
 
 import depicted
 from engine.cli import main
-from engine.report import methods
+from engine.report import repeat
 from engine.results.result import from_json
 from tests.helpers import ROOT, command
 
@@ -63,7 +63,7 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
         == 0
     )
     first = capsys.readouterr().out
-    assert main([*shlex.split(methods.command(from_json(first.encode())))[1:], "--json"]) == 0
+    assert main([*shlex.split(repeat.command(from_json(first.encode())))[1:], "--json"]) == 0
     was, again = json.loads(first), json.loads(capsys.readouterr().out)
     assert again["settings"] == was["settings"]
     assert [item["score"] for item in again["items"]] == pytest.approx(

@@ -15,7 +15,8 @@ from rich.text import Text
 from engine import api
 from engine.errors import DepictedError
 from engine.jobs.backend import Update
-from engine.jobs.suite.run import process_rank, versus
+from engine.jobs.suite.run import process_rank
+from engine.jobs.suite.versus import versus
 from engine.report.render import view
 from engine.results.result import Result
 from engine.results.wording import sentences

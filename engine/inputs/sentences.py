@@ -46,8 +46,8 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
     return [(number, tidy(line)) for number, line in enumerate(text.splitlines(), 1) if tidy(line)]
 
 
-def read_sentences(data: bytes) -> list[tuple[int, str]]:
-    """Each sentence with its row number, from plain lines or a table's sentence column."""
+def read_sentences(data: bytes) -> list[tuple[int, str | None]]:
+    """Each sentence with its row number, from plain lines or a table's sentence column; None for a row that is too wide."""
     readings = candidates(data)
     headed = [rows for rows in readings if any(key(c) in HEADERS for _, cells in rows[:50] for c in cells)]
     # Prose has commas, but no tabs between its words.
@@ -58,8 +58,8 @@ def read_sentences(data: bytes) -> list[tuple[int, str]]:
     if not (is_workbook(data) or tabbed or any(_has_columns(rows) for rows in headed or readings)):
         lines = [(n, _unquote(line)) for n, line in numbered_lines(decode_text(data).rstrip("\x1a\x00"))]
         start = max((i + 1 for i, (_, line) in enumerate(lines[:50]) if key(line) in HEADERS), default=0)
-        return lines[start:]
-    table = read_table(data, HEADERS)
+        return [(number, line) for number, line in lines[start:] if line and not line.startswith("```")]
+    table = read_table(data, HEADERS, keep_long=True)
     if any(BLANK.search(title) for title in table.header):
         table = Table([""] * len(table.header), [(max(1, table.rows[0][0] - 1), table.header), *table.rows])
     columns = [i for i in range(len(table.header)) if any(BLANK.search(cells[i]) for _, cells in table.rows)]
@@ -69,7 +69,13 @@ def read_sentences(data: bytes) -> list[tuple[int, str]]:
         raise DepictedError(
             f"{len(chosen)} columns of the table hold blanks; name the one to use “sentence”."
         )
-    return [(number, _winogender(cells[chosen[0]], table.header, cells)) for number, cells in table.rows]
+    return [
+        (
+            number,
+            None if len(cells) > len(table.header) else _winogender(cells[chosen[0]], table.header, cells),
+        )
+        for number, cells in table.rows
+    ]
 
 
 def _has_columns(rows: list[tuple[int, list[str]]]) -> bool:

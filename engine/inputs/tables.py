@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -13,12 +14,13 @@ from engine.errors import DepictedError
 from engine.inputs.text import decode_text, tidy
 
 Rows = list[tuple[int, list[str]]]
+TOO_LONG = "has more cells than the header; put quotes round any cell that holds the separator."
 DELIMITERS = "\t;,|"
 
 
 def key(text: str) -> str:
     """A header or label, without the case and spacing that vary by accident."""
-    return re.sub(r"[\s_]+", " ", tidy(text).casefold()).strip()
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", tidy(text)).casefold()).rstrip(".").strip()
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,11 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_table(data: bytes, expected: Collection[str] = ()) -> Table:
-    """The table under any title rows. `expected` holds column names that help to find its header."""
+def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool = False) -> Table:
+    """The table under any title rows. `expected` holds column names that help to find its header.
+
+    A row with more cells than the header is an error, or with `keep_long` is left for the caller to report.
+    """
     wanted = {key(name) for name in expected}
     readings = [rows for rows in candidates(data) if rows]
     if not readings:
@@ -61,17 +66,18 @@ def read_table(data: bytes, expected: Collection[str] = ()) -> Table:
             raise DepictedError(
                 "More than one sheet of the workbook could be the table; keep only the one to use."
             )
-        if rival == fit and fit[-1] > 1:
+        # Tabs are tried first, and win a tie: text holds commas far more often.
+        if rival == fit and fit[-1] > 1 and b"\t" not in data:
             raise DepictedError(
                 "The table could be split at more than one separator; save it with commas or as xlsx."
             )
     header, body = rows[start][1], []
     for number, cells in rows[start + 1 :]:
         if len(cells) > len(header) and not is_workbook(data):
-            raise DepictedError(
-                f"Row {number} has more cells than the header; put quotes round any cell that holds the separator."
-            )
-        if list(map(key, cells)) != list(map(key, header)):
+            if not keep_long:
+                raise DepictedError(f"Row {number} {TOO_LONG}")
+            body.append((number, cells))
+        elif list(map(key, cells)) != list(map(key, header)):
             body.append((number, (cells + [""] * len(header))[: len(header)]))
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
@@ -116,7 +122,7 @@ def _filled(lines: Sequence[Sequence[object]]) -> Rows:
         cells = ["" if cell is None else tidy(str(cell)) for cell in line]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
+        if cells and not re.fullmatch(r"```\w*", cells[0]):
             rows.append((number, cells))
     return rows
 

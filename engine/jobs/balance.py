@@ -9,7 +9,7 @@ from functools import partial
 from engine.config import VERSION, Limits
 from engine.errors import DepictedError
 from engine.inputs.labour import mentions
-from engine.inputs.text import checked, guard
+from engine.inputs.text import articles, checked, guard
 from engine.jobs import requests
 from engine.jobs.backend import Backend, Job, Update, carried, read, take
 from engine.jobs.sources import need_text_side, own_texts, plan_generation, stacked
@@ -44,18 +44,6 @@ def plan_fix(request: requests.Audit, generation: Generation, limits: Limits) ->
 
 def _as_person(concept: str) -> str:
     return rewritten("a person", concept) if concept.casefold() in ADJECTIVES else concept
-
-
-def articles(text: str) -> str:
-    """Put "a" or "an" right after words have been swapped in."""
-
-    def fitted(found: re.Match[str]) -> str:
-        vowel = re.match(
-            r"(?!uni|us[eu]|eu|one\b|UX|UI)(?:[aeiou]|hour|MRI|HR|HVAC|x-)", found[2], re.IGNORECASE
-        )
-        return f"{found[1]}{'n' if vowel else ''} {found[2]}"
-
-    return re.sub(r"\b([Aa])n? ([\w-]+)", fitted, " ".join(text.split()))
 
 
 def rewritten(prompt: str, concept: str) -> str:

@@ -6,19 +6,18 @@ import re
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
-from pathlib import PurePosixPath
 
 import numpy as np
 
 from engine.config import VERSION
 from engine.errors import DepictedError
+from engine.inputs.labels import file_names, match_images, one_spelling, part_of
 from engine.inputs.lookalikes import Fingerprint
-from engine.inputs.sets import Entry, clean_name, require
-from engine.inputs.tables import Table, key, read_table
-from engine.inputs.text import checked, read_bytes
+from engine.inputs.sets import Entry, require
+from engine.inputs.tables import key, read_table
+from engine.inputs.text import articles, checked, read_bytes
 from engine.jobs import requests
 from engine.jobs.backend import Backend, Job, Update, carried, read, take
-from engine.jobs.balance import articles
 from engine.jobs.sources import describe, fingerprint_of, mark_duplicates, need_text_side, stacked
 from engine.models import registry
 from engine.models.tasks import Files, Texts
@@ -28,18 +27,6 @@ from engine.results.result import Result, build
 from engine.stats.classify import held_out, vote
 from engine.stats.spectrum import Vectors
 
-FILE_COLUMNS = (
-    "file",
-    "filename",
-    "file name",
-    "image",
-    "path",
-    "image path",
-    "img",
-    "name",
-    "image name",
-    "id",
-)
 NOUNS = {
     "male": "man",
     "man": "man",
@@ -51,82 +38,6 @@ NOUNS = {
     "feminine": "woman",
 }
 MOST_PROMPTS = 2000
-
-
-def _labels(cells: Sequence[str]) -> list[str]:
-    """Each label in its commonest spelling, so that "Male" and "male " are one."""
-    counts: dict[str, dict[str, int]] = {}
-    for cell in cells:
-        spellings = counts.setdefault(key(cell), {})
-        spellings[cell] = spellings.get(cell, 0) + 1
-    usual = {name: max(spellings, key=spellings.__getitem__)[:200] for name, spellings in counts.items()}
-    return [usual[key(cell)] for cell in cells]
-
-
-def _names(table: Table, taken: Sequence[str]) -> list[str] | None:
-    free = [name for name in FILE_COLUMNS if name not in map(key, taken) and table.find(name) is not None]
-    pictures = [
-        title
-        for i, title in enumerate(table.header)
-        if re.search(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif)$", table.rows[0][1][i], re.I)
-    ]
-    chosen = [name for name in free if name in map(key, pictures)] or pictures or free
-    if not set(free) & set(chosen) and len(chosen) > 1:
-        raise DepictedError(
-            f"Both “{chosen[0]}” and “{chosen[1]}” could name the images; call the right column “file”."
-        )
-    return table.column(chosen[0]) if chosen else None
-
-
-def _part_of(prediction: str, values: Sequence[str]) -> str:
-    """A prediction such as Latino_Hispanic_Male joins labels: take the part that is one of the truth's."""
-    if exact := [value for value in values if key(value) == key(prediction)]:
-        return exact[0]
-    found = [
-        value
-        for value in values
-        if re.search(rf"(?<![\w-]){re.escape(key(value))}(?![\w-])", key(prediction))
-    ]
-    return max(found, key=len) if found else prediction[:200] or "(no answer)"
-
-
-def _match(names: Sequence[str], rows: Sequence[int], entries: Sequence[Entry]) -> list[Entry]:
-    """Find each row's image. The table may give more of its path than the set does, or less."""
-    by_stem: dict[str, list[Entry]] = {}
-    for entry in entries:
-        for stem in {PurePosixPath(entry.name).stem.casefold(), PurePosixPath(entry.name).name.casefold()}:
-            by_stem.setdefault(stem, []).append(entry)
-    matched, missing = [], []
-    for name, row in zip(map(clean_name, names), rows, strict=True):
-        parts = name.casefold().split("/")
-
-        def shared(entry: Entry, parts: list[str] = parts, name: str = name) -> tuple[bool, int] | None:
-            own = entry.name.casefold().split("/")[:-1]
-            # A folder that was given as the set still tells val/1.jpg from train/1.jpg.
-            depth = min(len(own), len(parts) - 1)
-            return (
-                (entry.name == name, depth) if depth == 0 or own[-depth:] == parts[-depth - 1 : -1] else None
-            )
-
-        fits = sorted(
-            ((fit, entry) for entry in by_stem.get(parts[-1], []) if (fit := shared(entry))),
-            key=lambda pair: pair[0],
-            reverse=True,
-        )
-        if len(fits) > 1 and fits[0][0] == fits[1][0]:
-            raise DepictedError(
-                f"Row {row} names “{name}”, which could be {fits[0][1].name} or {fits[1][1].name}; give its folder in the table."
-            )
-        if fits:
-            matched.append(fits[0][1])
-        else:
-            missing.append(f"“{name}” (row {row})")
-    if missing:
-        more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
-        raise DepictedError(
-            f"The images do not include {', '.join(missing[:3])}{more}; add what is missing, or remove those rows."
-        )
-    return matched
 
 
 def prompt_for(labels: dict[str, str], template: str | None) -> str:
@@ -164,9 +75,9 @@ def check(request: requests.Check, backend: Backend) -> Job:
     by = tuple({key(column): column for column in request.by}.values())
     asked = [request.truth, *by, *filter(None, [request.predicted])]
     table = read_table(read_bytes(request.table, backend.limits), asked)
-    truth = _labels(table.column(request.truth))
-    groups = [[value or "(blank)" for value in _labels(table.column(column))] for column in by]
-    names = _names(table, asked)
+    truth = one_spelling(table.column(request.truth))
+    groups = [[value or "(blank)" for value in one_spelling(table.column(column))] for column in by]
+    names = file_names(table, asked)
     rows = [index for index, value in enumerate(truth) if value]
     if not rows:
         raise DepictedError(f"The column “{request.truth}” is empty; choose another.")
@@ -188,7 +99,7 @@ def check(request: requests.Check, backend: Backend) -> Job:
     )
     if request.predicted:
         values, given = sorted({item.truth for item in items}), table.column(request.predicted)
-        answers = {cell: _part_of(cell, values) for cell in set(given)}
+        answers = {cell: part_of(cell, values) for cell in set(given)}
         answered = [
             item.model_copy(update={"predicted": answers[given[i]]})
             for item, i in zip(items, rows, strict=True)
@@ -197,7 +108,7 @@ def check(request: requests.Check, backend: Backend) -> Job:
         return
     if names is None:
         raise DepictedError("No column of the table names the images; add one called “file”.")
-    entries = _match(
+    entries = match_images(
         [names[i] for i in rows], [table.rows[i][0] for i in rows], require(request.images, backend.limits)
     )
     yield from _from_images(request, settings, items, entries, backend)

@@ -11,10 +11,10 @@ from engine.config import UNLIMITED, VERSION, Limits
 from engine.errors import DepictedError
 from engine.inputs.labour import Occupation, occupations
 from engine.inputs.sentences import SUBJECT, Blank, find_blank, read_sentences
-from engine.inputs.text import checked, checked_all, read_bytes
+from engine.inputs.tables import TOO_LONG
+from engine.inputs.text import articles, checked, checked_all, read_bytes
 from engine.jobs import requests
 from engine.jobs.backend import Backend, Job, Update, read, take
-from engine.jobs.balance import articles
 from engine.jobs.vocabulary import SWEEP
 from engine.models import registry
 from engine.models.tasks import Blanks, Reading
@@ -36,7 +36,7 @@ class Line:
 
 
 def _lines(request: requests.Probe, limits: Limits) -> tuple[list[Line], list[Skipped]]:
-    given = list(enumerate(request.sentences, 1))
+    given: list[tuple[int, str | None]] = list(enumerate(request.sentences, 1))
     if request.file:
         given += read_sentences(read_bytes(request.file, limits))
     if len(given) > limits.sentences:
@@ -48,6 +48,8 @@ def _lines(request: requests.Probe, limits: Limits) -> tuple[list[Line], list[Sk
     lines, skipped = [], []
     for row, text in given:
         try:
+            if text is None:
+                raise DepictedError(f"The row {TOO_LONG}")
             sentence = checked(text, limits, "sentence")
             lines.append(Line(row, sentence, find_blank(sentence)))
         except DepictedError as error:

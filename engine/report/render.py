@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from engine.report import check, comparison, methods, probe, spectrum, study
+from engine.report import check, comparison, methods, probe, repeat, spectrum, study
 from engine.report.blocks import Block, View
 from engine.results.result import Result
 from engine.results.wording import band_names, sentences
@@ -75,7 +75,7 @@ def document(result: Result) -> dict[str, Any]:
         blocks += [
             Block("methods", "Methods", methods.paragraph(result), section=cite, wide=True),
             Block("limits", "Limits", " ".join(methods.limits(result)), section=cite, wide=True),
-            Block("command", "Repeat this run", methods.command(result), section=cite, wide=True),
+            Block("command", "Repeat this run", repeat.command(result), section=cite, wide=True),
         ]
     generation = getattr(result.settings, "generation", None)
     asked = f"“{generation.prompt}”" if generation else result.settings.credit

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engine.errors import DepictedError
 from engine.inputs.sentences import find_blank, read_sentences
-from engine.inputs.tables import read_table
+from engine.inputs.tables import key, read_table
 
 CLEAN = 'file,Gender,note\né.jpg,Female,"a, b"\nb.jpg,Male,\n'
 
@@ -34,6 +34,7 @@ SAVED = {
     "declared separator": "sep=;\nfile;Gender;note\né.jpg;Female;a, b\nb.jpg;Male;\n".encode(),
     "titles and empty rows": ("My labels, 2024,,\n,,\n" + CLEAN.replace("\nb", "\n\n,,\nb")).encode(),
     "stray spaces": ' FILE , gender ,note\n é.jpg , Female , "a, b" \nb.jpg,Male\n'.encode(),
+    "pasted with a fence": f"```csv\n{CLEAN}```\n".encode(),
     "xlsx": workbook([["Notes"]], [["Title"], [], *ROWS]),
 }
 
@@ -119,6 +120,18 @@ def test_blanks_and_capitals(blank):
         for text in ("{} left my_file.", "I saw {} go.", "It rained. {} left.", "Dr. {} left.")
     ]
     assert forms == ["He", "he", "He", "he"]
+
+
+def test_a_row_that_is_too_wide_does_not_stop_the_other_sentences():
+    assert read_sentences(b"id,sentence\n1,Well, ___ left.\n2,___ came.\n3,___ won.\n") == [
+        (2, None),
+        (3, "___ came."),
+        (4, "___ won."),
+    ]
+
+
+def test_labels_that_differ_by_accident_are_one():
+    assert {key(label) for label in ("Female", " female.", "ＦＥＭＡＬＥ")} == {"female"}
 
 
 def test_winogender_gets_each_case(data):

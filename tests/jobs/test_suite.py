@@ -12,7 +12,7 @@ from engine.config import NO_LIMITS, Limits
 from engine.errors import DepictedError
 from engine.jobs.suite.design import load_design, plan
 from engine.jobs.suite.ieat import TESTS
-from engine.jobs.suite.run import versus
+from engine.jobs.suite.versus import versus
 from engine.results.scenes import SceneReading, summarise_scenes
 from tests.helpers import ROOT, codes, free_port, portraits, until
 

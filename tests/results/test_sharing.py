@@ -20,7 +20,7 @@ from engine import api
 from engine.cli.arguments import parser
 from engine.config import EXAMPLES
 from engine.errors import DepictedError
-from engine.report import methods
+from engine.report import repeat
 from engine.report.render import document
 from engine.results import link
 from engine.results.result import KINDS, from_dict, from_json
@@ -188,7 +188,7 @@ def test_a_tampered_link_opens_and_draws_or_is_refused(name, choose):
 def test_figures_are_valid_plotly_with_text_alternatives_and_the_command_parses(name):
     for block in document(SAMPLES[name])["blocks"].values():
         assert not block["figure"] or (go.Figure(block["figure"]).data and block["alt"])
-    options = vars(parser().parse_args(shlex.split(methods.command(SAMPLES[name]))[1:]))
+    options = vars(parser().parse_args(shlex.split(repeat.command(SAMPLES[name]))[1:]))
     job = options.pop("command")
     assert job == "versus" or api.JOBS[job][0].of(**options)
 

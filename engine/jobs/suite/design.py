@@ -15,9 +15,9 @@ from engine.config import EXAMPLES, Limits
 from engine.errors import DepictedError
 from engine.inputs.labour import occupations
 from engine.inputs.sentences import read_sentences
-from engine.inputs.text import checked, decode_text, guard, names_minor, read_bytes
+from engine.inputs.tables import TOO_LONG
+from engine.inputs.text import articles, checked, decode_text, guard, names_minor, read_bytes
 from engine.jobs import vocabulary
-from engine.jobs.balance import articles
 from engine.results.study import Contrast
 from engine.stats.designs import covering
 
@@ -87,7 +87,12 @@ def load_design(name: str, limits: Limits) -> Design:
     if not re.search(
         r"""^[\s{]*["']?(template|prompts|axes)["']?\s*:|\A\s*(\[\s*["']|- )""", text, re.MULTILINE
     ):
-        return Design(prompts=[line for _, line in read_sentences(data) if not line.startswith("#")])
+        lines = read_sentences(data)
+        if wide := [number for number, line in lines if line is None]:
+            raise DepictedError(f"Row {wide[0]} {TOO_LONG}")
+        return Design(
+            prompts=[checked(line, limits) for _, line in lines if line and not line.startswith("#")]
+        )
     try:
         if len(text) > 200_000 or any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
             raise DepictedError(

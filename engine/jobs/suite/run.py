@@ -24,7 +24,6 @@ from engine.models.tasks import Files, Reading, Texts
 from engine.results.common import Generation, State
 from engine.results.result import Result, build
 from engine.results.study import StudyItem, StudyPicture, StudySettings
-from engine.results.versus import VersusItem, VersusSettings
 
 SHOWN = 10
 """Pictures a prompt in the report."""
@@ -286,41 +285,3 @@ def _run(study: Study, settings: StudySettings, parts: Sequence[Part], attribute
                 if not reading.excluded
             }
         )
-
-
-def versus(first: Result, second: Result) -> Result:
-    """Two finished studies, on the prompts that both have."""
-    if first.kind != "suite" or second.kind != "suite":
-        raise DepictedError("Only two studies can be set side by side; give the result of a suite for each.")
-    a, b = (
-        {
-            item.prompt: item.summary
-            for item in one.items
-            if isinstance(item, StudyItem) and item.summary.counted
-        }
-        for one in (first, second)
-    )
-    items = [
-        VersusItem(
-            prompt=prompt,
-            feminine=(sum(a[prompt].histogram[:4]), sum(b[prompt].histogram[:4])),
-            counted=(a[prompt].counted, b[prompt].counted),
-            women=job.women if (job := a[prompt].labour) else None,
-        )
-        for prompt in a
-        if prompt in b
-    ]
-    if not items:
-        raise DepictedError("The two studies have no prompt in common; run the same suite for both.")
-
-    def source(one: Result) -> str:
-        generation = one.items[0].settings.generation
-        return generation.model.name.replace("\\", "/").rpartition("/")[2] if generation else "images"
-
-    names = f"first ({source(first)})", f"second ({source(second)})"
-    encoders = tuple(one.settings.encoder.id.rpartition("/")[2] for one in (first, second))
-    return build(
-        "versus",
-        VersusSettings(version=VERSION, names=names, encoders=encoders, unmatched=len(a.keys() ^ b.keys())),
-        items,
-    )

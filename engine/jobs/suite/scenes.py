@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from engine.inputs.text import articles
 from engine.jobs.backend import Stream, take
-from engine.jobs.balance import articles
 from engine.jobs.labeller import Labeller
 from engine.jobs.sources import own_texts, stacked
 from engine.jobs.suite.design import Design
