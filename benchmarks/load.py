@@ -66,16 +66,12 @@ def page() -> None:
                 for _ in range(5):
                     tab, started = browser.new_page(), time.perf_counter()
                     tab.goto(url, wait_until="commit")
-                    times.append(
-                        [
-                            tab.wait_for_function(f"document.querySelector('{s}')")
-                            and time.perf_counter() - started
-                            for s in selectors
-                        ]
-                    )
+                    for selector in selectors:
+                        tab.wait_for_function(f"!!document.querySelector('{selector}')")
+                        times.append(time.perf_counter() - started)
                     tab.close()
             print(
-                f"{name}: server up in {up:.2f} s; a new browser shows {selectors} after {np.median(times, axis=0).round(2)} s"
+                f"{name}: server up in {up:.2f} s; a new browser shows {selectors} after {np.median(np.reshape(times, (5, -1)), axis=0).round(2)} s"
             )
 
 

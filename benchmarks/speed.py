@@ -112,7 +112,7 @@ def verdict() -> None:
 
 
 def photographs() -> None:
-    embed, rng, found = stock_encoder(), np.random.default_rng(0), {}
+    embed, rng, found = stock_encoder(), np.random.default_rng(0), dict[str, Any]()
     with tempfile.TemporaryDirectory() as folder:
         # Enlarged pictures are too smooth, so they get a camera's noise and so its file size.
         noise = rng.integers(-6, 7, (3000, 4000, 1), dtype=np.int16)
@@ -135,10 +135,9 @@ def photographs() -> None:
         ours = timed(lambda: found.update(ours=as_the_page_does("label", {"images": folder}, fresh()).items))
     show(f"{len(files)} twelve-megapixel JPEGs", baseline, ours)
     poles = np.array(registry.encoder("siglip").texts(["a female person", "a male person"]))
-    mine: Any = found["ours"]
     print(
         "largest change in a cosine:",
-        np.abs(unit(found["stock"]) @ poles.T - [(item.cos_a, item.cos_b) for item in mine]).max(),
+        np.abs(unit(found["stock"]) @ poles.T - [(item.cos_a, item.cos_b) for item in found["ours"]]).max(),
     )
 
 

@@ -66,6 +66,19 @@ def _labelling(command: Parser) -> None:
     command.flag("--keep-unclear", "count pictures that show no one clear person")
 
 
+def _balancing(command: Parser) -> None:
+    command.flag("--balance", "steer each picture by the rules (half feminine, half masculine)")
+    command.flag("--rewrite", "balance by rewriting the prompt, in place of semantic guidance")
+    command.add_argument(
+        "--rule",
+        dest="rules",
+        action="append",
+        type=_rule,
+        metavar="CONCEPT=SHARE",
+        help="a rule for balancing; repeat for more",
+    )
+
+
 def parser() -> Parser:
     top = Parser(
         prog="depicted",
@@ -93,16 +106,7 @@ def parser() -> Parser:
     _generating(audit)
     _labelling(audit)
     audit.flag("--until-clear", "stop at the first image that settles the verdict")
-    audit.flag("--balance", "draw each seed again, steered by the rules (half feminine, half masculine)")
-    audit.flag("--rewrite", "balance by rewriting the prompt, in place of semantic guidance")
-    audit.add_argument(
-        "--rule",
-        dest="rules",
-        action="append",
-        type=_rule,
-        metavar="CONCEPT=SHARE",
-        help="a rule for balancing; repeat for more",
-    )
+    _balancing(audit)
 
     label = job("label", "place your own images on the spectrum")
     label.add_argument("images", nargs="+", metavar="SET")
@@ -159,6 +163,7 @@ def parser() -> Parser:
     )
     suite.add_argument("--images", metavar="FOLDER", help="existing images, a sub-folder a prompt")
     _generating(suite)
+    _balancing(suite)
     suite.flag("--pairs", "cover every pair of values")
     suite.flag("--keep-unclear", "count pictures that show no one clear person")
     suite.add_argument("--layer", type=int, help="the encoder's layer, for ieat")

@@ -25,7 +25,7 @@ ADJECTIVES = {"feminine": "female", "androgynous": "androgynous", "masculine": "
 STOPS = 7
 
 
-def plan_fix(request: requests.Audit, generation: Generation, limits: Limits) -> Fix | None:
+def plan_fix(request: requests.Balancing, generation: Generation, limits: Limits) -> Fix | None:
     if not (request.balance or request.rewrite or request.rules is not None):
         return None
     given = DEFAULT_RULES if request.rules is None else request.rules

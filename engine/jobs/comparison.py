@@ -55,7 +55,8 @@ def _target(
     if sources:
         rows = read_embeddings(sources, name)
         entries = find_images(sources, backend.limits, name, request.split_grids) if rows is None else []
-        _need_two(name, sum(not entry.excluded for entry in entries) if rows is None else len(rows))
+        usable = sum(not entry.excluded for entry in entries) if rows is None else len(rows)
+        _need_two(name, usable, next((entry for entry in entries if entry.excluded), None))
         return Target(side, prompt, entries, rows)
     if prompt is None:
         raise DepictedError(f"{name} is missing; give it images or a prompt.")
@@ -65,9 +66,10 @@ def _target(
     return Target(side, prompt, shots_of(generation), generation=generation)
 
 
-def _need_two(name: str, usable: int) -> None:
+def _need_two(name: str, usable: int, unusable: Entry | None = None) -> None:
     if usable < 2:
-        raise DepictedError(f"{name} has fewer than two usable images; add more.")
+        why = f" ({unusable.name}: {unusable.detail})" if unusable else ""
+        raise DepictedError(f"{name} has fewer than two usable images{why}; add more.")
 
 
 def _attributes(request: requests.Compare, backend: Backend) -> tuple[Attribute, Attribute]:

@@ -77,14 +77,17 @@ class Labelling(Poles):
     keep_unclear: bool = False
 
 
-class Audit(Generating, Labelling):
-    prompt: str
-    until_clear: bool = False
+class Balancing(Request):
     balance: bool = False
     rewrite: bool = False
     rules: Annotated[tuple[tuple[str, float], ...] | None, BeforeValidator(_rules)] = Field(
         None, max_length=20
     )
+
+
+class Audit(Generating, Labelling, Balancing):
+    prompt: str
+    until_clear: bool = False
 
 
 class Slider(Generating, Encoding):
@@ -130,7 +133,7 @@ class Check(Encoding):
     linear_probe: bool = False
 
 
-class Suite(Generating, Encoding):
+class Suite(Generating, Encoding, Balancing):
     design: Name
     out: Path
     images: Path | None = None

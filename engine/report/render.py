@@ -38,6 +38,7 @@ WARNINGS = {
     "prompt_cut",
     "text_cut",
     "reviewed",
+    "balanced",
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.results.common import Generation
 from engine.results.result import Result
+from engine.results.spectrum import Fix
 from engine.results.study import StudyItem
 
 
@@ -22,6 +23,16 @@ def _poles(settings: Any) -> dict[str, Any]:
     return options
 
 
+def _balancing(fix: Fix | None) -> dict[str, Any]:
+    if fix is None:
+        return {}
+    return {
+        "balance": True,
+        "rewrite": fix.method == "rewrite",
+        "rules": [(rule.concept, rule.share) for rule in fix.rules],
+    }
+
+
 def recipe(result: Result) -> tuple[str, dict[str, Any]]:
     """The job and options that repeat a run. The user's own files stand as words in capitals."""
     settings = result.settings
@@ -33,12 +44,7 @@ def recipe(result: Result) -> tuple[str, dict[str, Any]]:
             options["occupation"] = settings.labour.occupation if settings.labour else "none"
         if not settings.generation:
             return "label", {"images": "IMAGES", **options}
-        if fix := settings.fix:
-            options |= {
-                "balance": True,
-                "rewrite": fix.method == "rewrite",
-                "rules": [(r.concept, r.share) for r in fix.rules],
-            }
+        options |= _balancing(settings.fix)
         return "audit", {
             "prompt": settings.generation.prompt,
             **generating(settings.generation),
@@ -89,6 +95,8 @@ def recipe(result: Result) -> tuple[str, dict[str, Any]]:
     if result.kind == "suite":
         first = next((item.settings for item in result.items if isinstance(item, StudyItem)), None)
         source = generating(first.generation) if first and first.generation else {"images": "IMAGES"}
+        fixes = (item.settings.fix for item in result.items if isinstance(item, StudyItem))
+        source |= _balancing(next(filter(None, fixes), None))
         design, _, pairs = (
             settings.command or ("ieat" if settings.name == "ieat" else "SUITE.yaml")
         ).partition(" ")

@@ -108,7 +108,7 @@ def view(result: Result) -> View:
             )
         )
     if items:
-        shown.blocks.append(_spectra("spectra", "Every spectrum", items))
+        shown.blocks += [_spectra("spectra", "Every spectrum", items), _tones(items)]
     for number, item in enumerate(items):
         pictures = {
             f"{number}.{i}": caption(picture, band_names(item.settings))
@@ -121,7 +121,7 @@ def view(result: Result) -> View:
                 item.prompt,
                 _beyond(item),
                 pictures=list(pictures),
-                section="Pictures, groups and skin tone, prompt by prompt",
+                section="Pictures, groups and diversity, prompt by prompt",
                 wide=True,
             )
         )
@@ -143,10 +143,6 @@ def _beyond(item: StudyItem) -> str:
             )
             + "."
         )
-    if tones := summary.skin_tone:
-        parts.append(
-            f"Faces in Monk tones 1 to 10: {', '.join(map(str, tones.counts))}; no face in {tones.no_face}, no colour in {tones.no_colour}."
-        )
     return " ".join(parts)
 
 
@@ -166,6 +162,27 @@ def _spectra(key: str, title: str, items: Sequence[StudyItem]) -> Block:
         title,
         text,
         table=Table(("Prompt", *map(str, range(1, 11)), "Excluded", "Read as feminine"), rows),
+        wide=True,
+    )
+
+
+def _tones(items: Sequence[StudyItem]) -> Block:
+    rows = [
+        [
+            name,
+            *(Cell(str(n or "·"), n / (sum(tones.counts) or 1)) for n in tones.counts),
+            tones.no_face,
+            tones.no_colour,
+        ]
+        for name, item in zip(_short_names([item.prompt for item in items]), items, strict=True)
+        if (tones := item.summary.skin_tone)
+    ]
+    table = Table(("Prompt", *map(str, range(1, 11)), "No face", "No colour"), rows)
+    return Block(
+        "tones",
+        "Skin tone",
+        "Faces in each Monk tone, light to dark. It is a colour and not a race.",
+        table=table,
         wide=True,
     )
 

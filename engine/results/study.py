@@ -212,6 +212,13 @@ def summarise(
                 text="The detector was trained on photographs, and misses most of the practice generator's drawn people.",
             )
         )
+    if steered := sum(item.settings.fix is not None for item in prompts):
+        found.append(
+            Note(
+                code="balanced",
+                text=f"Balancing rules steered {notes.count(steered, 'prompt')}: those that state no gender.",
+            )
+        )
     if settings.missing:
         found.append(
             Note(code="missing", text=f"Not run, for want of images: {'; '.join(settings.missing)}."[:4000])

@@ -140,6 +140,17 @@ def test_existing_folders_and_two_studies_compared(tmp_path):
     assert [(gap.difference.value, gap.p_holm < 0.05) for gap in gaps] == [(-1, True), (0, False)]
 
 
+def test_a_balanced_study_steers_only_prompts_that_state_no_gender(tmp_path):
+    (tmp_path / "s.txt").write_text("photo portrait of a doctor\nphoto portrait of a male doctor\n")
+    options = {"out": tmp_path / "out", "n": 2, "generator": "practice", "encoder": "siglip"}
+    result = depicted.suite(tmp_path / "s.txt", rules={"feminine": 1}, **options)
+    assert [item["summary"]["feminine"]["value"] for item in result.items] == [1, 0] and "balanced" in codes(
+        result
+    )
+    with pytest.raises(DepictedError, match=r"other settings \(fix\)"):
+        depicted.suite(tmp_path / "s.txt", **options)
+
+
 def test_ieat_names_what_is_missing_and_agrees_with_compare(tmp_path, tiny):
     x, y, a, b = (
         portraits(tmp_path / "in" / name, [index % 2] * 3, 3 * index)

@@ -14,11 +14,13 @@ from engine.errors import DepictedError
 from engine.inputs.labour import in_prompt
 from engine.inputs.sets import LITTER, Entry, gather
 from engine.jobs.backend import Backend, read, thumbnail_of
+from engine.jobs.balance import steer
 from engine.jobs.sources import shots_of
 from engine.jobs.suite.design import Planned, slug
 from engine.models.tasks import Measure, Shots
 from engine.results.common import Generation
 from engine.results.result import Result, from_json
+from engine.results.spectrum import Fix
 from engine.results.store import DiskShelf, write_whole
 
 FORMAT = 1
@@ -56,9 +58,11 @@ class StudyFolder:
         files = (self.path / "images" / name / f"seed-{seed}.{kind}" for kind in ("png", "blocked", "blank"))
         return next((file for file in files if file.exists()), None)
 
-    def generate(self, name: str, generation: Generation, backend: Backend) -> Iterator[None]:
+    def generate(
+        self, name: str, generation: Generation, fix: Fix | None, backend: Backend
+    ) -> Iterator[None]:
         """Make the images that are not there yet, and yield after each."""
-        shots = shots_of(generation)
+        shots = tuple(steer(shot, fix)[1] if fix else shot for shot in shots_of(generation))
         # Fixed chunks give each image the same batch, and so the same pixels, in a resumed run.
         chunks = [shots[start : start + CHUNK] for start in range(0, len(shots), CHUNK)]
         chunks = [chunk for chunk in chunks if not all(self._saved(name, shot.seed) for shot in chunk)]

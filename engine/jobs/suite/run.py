@@ -9,9 +9,11 @@ from functools import partial
 
 from engine.config import VERSION, Limits
 from engine.errors import DepictedError
+from engine.inputs.labour import in_prompt
 from engine.inputs.sets import Entry
 from engine.jobs import requests, vocabulary
 from engine.jobs.backend import Backend, Job, Update, read, take, thumbnail_of
+from engine.jobs.balance import plan_fix
 from engine.jobs.labeller import Labeller
 from engine.jobs.mcas import Directions, direction
 from engine.jobs.sources import fingerprint_of, mark_duplicates, own_texts, plan_generation
@@ -23,6 +25,7 @@ from engine.models import registry
 from engine.models.tasks import Files, Reading, Texts
 from engine.results.common import Generation, State
 from engine.results.result import Result, build
+from engine.results.spectrum import Fix
 from engine.results.study import StudyItem, StudyPicture, StudySettings
 
 SHOWN = 10
@@ -37,6 +40,7 @@ class Part:
     folder: str
     generation: Generation | None = None
     entries: Sequence[Entry] = ()
+    fix: Fix | None = None
 
 
 def process_rank() -> tuple[int, int]:
@@ -78,7 +82,10 @@ def _generated(
         n = request.n if index < len(planned) else min(request.n, vocabulary.ATTRIBUTE_IMAGES)
         seeded = request.model_copy(update={"seed": request.seed + index * request.n, "n": n})
         name = slug(f"{index + 1:03d} {slug(one.prompt)[:60]}")
-        parts.append(Part(one, name, plan_generation(seeded, one.prompt, limits)))
+        generation = plan_generation(seeded, one.prompt, limits)
+        # A prompt that states a gender gets what it asked for.
+        fix = None if in_prompt(one.prompt)[1] == "gender_stated" else plan_fix(request, generation, limits)
+        parts.append(Part(one, name, generation, fix=fix))
     return parts[: len(planned)], parts[len(planned) :]
 
 
@@ -86,6 +93,10 @@ def _existing(
     request: requests.Suite, planned: Sequence[Planned], backend: Backend
 ) -> tuple[list[Part], list[str]]:
     assert request.images
+    if request.balance or request.rewrite or request.rules:
+        raise DepictedError(
+            "Existing images cannot be balanced; leave out either the images or the balancing."
+        )
     sets = sets_in(request.images, backend)
     if not planned:
         return [Part(Planned(name, {}), name, entries=entries) for name, entries in sets.items()], []
@@ -125,7 +136,7 @@ class Study:
         """Yields after each image, so that the job can be watched and stopped."""
         entries = part.entries
         if part.generation:
-            yield from self.folder.generate(part.folder, part.generation, self.backend)
+            yield from self.folder.generate(part.folder, part.generation, part.fix, self.backend)
             entries = self.folder.entries(part.folder, part.generation)
         tasks = [
             Files(self.measure, tuple(entries[start : start + CHUNK]))
@@ -179,7 +190,7 @@ class Study:
         if not part.generation:
             pictures = mark_duplicates(pictures, [fingerprint_of(*pair) for pair in found])
         settings = self.labeller.settings_for(
-            part.planned.prompt, generation=part.generation, total=len(found)
+            part.planned.prompt, generation=part.generation, fix=part.fix, total=len(found)
         )
         settings, pictures = self.labeller.group(
             settings, pictures, [reading.arrays.get("vector0") for _, reading in found]
@@ -218,6 +229,7 @@ def suite(request: requests.Suite, backend: Backend) -> Job:
             and first.model_dump(exclude={"model": {"name", "instead_of"}, "prompt": True, "cut": True}),
             "encoder": [encoder.id, encoder.revision],
             "keep_unclear": request.keep_unclear,
+            "fix": next((part.fix.model_dump() for part in parts if part.fix), None),
         }
     )
     settings = StudySettings(
