@@ -12,8 +12,6 @@ pillow_heif.register_heif_opener()
 # Our own limit is checked from the header, and names itself.
 Image.MAX_IMAGE_PIXELS = None
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-# Three times what encoders look at, so that decoding a large JPEG at reduced size changes nothing.
-ENOUGH = 672
 
 
 class Unusable(Exception):
@@ -35,10 +33,14 @@ def inspect(stream: IO[bytes], megapixels: int) -> Image.Image:
     return image
 
 
-def decode(stream: IO[bytes], megapixels: int, quarter: int | None = None) -> Image.Image:
+def decode(
+    stream: IO[bytes], megapixels: int, quarter: int | None = None, *, rough: bool = False
+) -> Image.Image:
+    """`rough` decodes a JPEG at reduced size. That moves cosines by over 0.002, so it is only for thumbnails."""
     image = inspect(stream, megapixels)
     try:
-        image.draft(None, (ENOUGH if quarter is None else 2 * ENOUGH,) * 2)
+        if rough:
+            image.draft(None, (512, 512))
         image.load()
         with suppress(Exception):  # Damaged metadata is no reason to lose a sound picture.
             ImageOps.exif_transpose(image, in_place=True)

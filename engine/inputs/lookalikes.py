@@ -38,13 +38,14 @@ def is_grid(picture: Image.Image) -> bool:
     """Whether seams cross the middle both ways, with or without a gutter."""
     if min(picture.size) < 64:
         return False
-    grey = np.asarray(picture.convert("L"))
-    return min(_seam(grey), _seam(grey.T)) > 2.2
+    width, height = picture.size
+    x, y = (max(8, side // 40) + 1 for side in picture.size)
+    upright = picture.crop((width // 2 - x, 0, width // 2 + x, height)).convert("L")
+    level = picture.crop((0, height // 2 - y, width, height // 2 + y)).convert("L")
+    return min(_seam(np.asarray(upright, np.float32)), _seam(np.asarray(level, np.float32).T)) > 2.2
 
 
-def _seam(grey: NDArray[np.uint8]) -> float:
-    middle, reach = grey.shape[1] // 2, max(8, grey.shape[1] // 40)
-    band = grey[:, middle - reach - 1 : middle + reach + 1].astype(np.float32)
+def _seam(band: NDArray[np.float32]) -> float:
     # The root makes a long faint seam count for more than a short sharp edge.
     steps = np.sqrt(np.abs(np.diff(band, axis=1))).mean(axis=0) ** 2
     return float(np.minimum(steps, steps[::-1]).max() / (np.quantile(steps, 0.7) + 0.1))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import threading
 import unicodedata
 import zipfile
 from collections import Counter
@@ -62,11 +63,13 @@ class Opener(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
+        self.lock = threading.Lock()
         self.archives: dict[Path, zipfile.ZipFile] = {}
 
     def archive(self, path: Path) -> zipfile.ZipFile:
-        if path not in self.archives:
-            self.archives[path] = self.enter_context(zipfile.ZipFile(path))
+        with self.lock:
+            if path not in self.archives:
+                self.archives[path] = self.enter_context(zipfile.ZipFile(path))
         return self.archives[path]
 
     def open(self, entry: Entry) -> IO[bytes]:

@@ -179,7 +179,7 @@ def _recall(task: Task, part: Any, backend: Backend) -> Reading | None:
 def thumbnail_of(entry: Entry, limits: Limits = NO_LIMITS, side: int = 256) -> bytes:
     try:
         with Opener() as opener, opener.open(entry) as stream:
-            return thumbnail(decode(stream, limits.megapixels, entry.quarter), side)
+            return thumbnail(decode(stream, limits.megapixels, entry.quarter, rough=True), side)
     except Unusable:
         return b""
 

@@ -23,6 +23,7 @@ class Encoder:
 
     scale: float | None = None
     crops = True
+    transform: Any
 
     def __init__(self, name: str, source: str, revision: str) -> None:
         self.info = ModelInfo(name=name, id=source, revision=revision, precision=precision())
@@ -42,6 +43,14 @@ class Encoder:
         """Whether the text is past the model's token limit."""
         with self.lock:
             return self._cuts(text)
+
+    def shrink(self, picture: Image.Image) -> Image.Image:
+        """A big picture at the size that preprocessing gives it, which saves copying its pixels and holding them."""
+        return self._resize(picture) if picture.width * picture.height > 2_000_000 else picture
+
+    def _resize(self, picture: Image.Image) -> Image.Image:
+        # In open_clip's and timm's transforms, resizing comes first.
+        return self.transform.transforms[0](picture)
 
     def _run(self, forward: Callable[[], list[Tensor]]) -> list[list[Vectors]]:
         with self.lock, torch.inference_mode():
@@ -114,6 +123,19 @@ class Transformers(Encoder):
             self.tokens = min(
                 self.tokenizer.model_max_length, self.model.config.text_config.max_position_embeddings
             )
+
+    def _resize(self, picture: Image.Image) -> Image.Image:
+        size, resample = self.processor.size, Image.Resampling(int(self.processor.resample))
+        if size.get("height") and size.get("width"):
+            return picture.resize((size["width"], size["height"]), resample)
+        if (side := size.get("shortest_edge")) and not (
+            size.get("longest_edge") or getattr(self.processor, "crop_pct", None)
+        ):
+            return picture.resize(
+                (side * picture.width // min(picture.size), side * picture.height // min(picture.size)),
+                resample,
+            )
+        return picture
 
     def _images(self, pictures: Sequence[Image.Image], layers: bool) -> list[Tensor]:
         inputs = self.processor(images=list(pictures), return_tensors="pt").to(device(), dtype())

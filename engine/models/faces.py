@@ -1,6 +1,6 @@
 """Finding faces with OpenCV's cascades, and reading the skin tone of the largest."""
 
-import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,17 +12,19 @@ from engine.stats.tone import tone
 
 SIDE = 256
 Face = tuple[int, int, int, int]
-_lock = threading.Lock()
-_cascades: dict[str, Any] = {}
+# A cascade serves one thread at a time, so idle ones wait here.
+_idle: defaultdict[str, list[Any]] = defaultdict(list)
 # OpenCV's thread pool does not survive a fork, and would compete with torch's.
 cv2.setNumThreads(0)
 
 
 def _detect(name: str, grey: Any, neighbours: int) -> list[Face]:
-    with _lock:
-        if name not in _cascades:
-            _cascades[name] = cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{name}.xml")
-        found = _cascades[name].detectMultiScale(grey, 1.12, neighbours, minSize=(24, 24))
+    try:
+        cascade = _idle[name].pop()
+    except IndexError:
+        cascade = cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{name}.xml")
+    found = cascade.detectMultiScale(grey, 1.12, neighbours, minSize=(24, 24))
+    _idle[name].append(cascade)
     return sorted(((int(x), int(y), int(w), int(h)) for x, y, w, h in found), key=lambda face: -face[2])
 
 

@@ -168,10 +168,10 @@ def test_a_grid_is_noticed_and_split(tmp_path, tiny, gutter):
     assert len({item["cos_a"] for item in quarters}) == 4
 
 
-def test_reduced_decoding_of_a_big_photo_keeps_its_cosines(tmp_path, data):
+def test_a_big_photo_keeps_its_cosines(tmp_path, data):
     from engine.models import registry
 
     Image.open(data / "london-faces" / "001.jpg").resize((4000, 3000)).save(tmp_path / "big.jpg", quality=92)
     encoder = registry.encoder("siglip")
     whole = encoder.images([Image.open(tmp_path / "big.jpg")])[0][0] @ encoder.texts(["a female person"])[0]
-    assert depicted.label(tmp_path, encoder="siglip").items[0]["cos_a"] == pytest.approx(whole, abs=0.002)
+    assert depicted.label(tmp_path, encoder="siglip").items[0]["cos_a"] == pytest.approx(whole, abs=0.0005)

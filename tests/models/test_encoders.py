@@ -101,6 +101,13 @@ def test_vision_models_at_every_layer(source, layers):
     )
 
 
+@pytest.mark.parametrize("name", ["siglip", "dinov2", "timm/resnet18.a1_in1k", "microsoft/resnet-50", None])
+def test_shrinking_a_big_picture_first_changes_nothing(name, small_open_clip):
+    encoder, big = registry.encoder(name or str(small_open_clip)), portrait(1).resize((1500, 2000))
+    whole, shrunk = (row[0] for row in encoder.images([big, encoder.shrink(big)]))
+    assert whole @ shrunk > 0.9999
+
+
 def test_timm():
     model = timm.create_model("hf-hub:timm/resnet18.a1_in1k", pretrained=True, num_classes=0).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
