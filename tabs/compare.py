@@ -57,7 +57,9 @@ def _set(side: str, prompt: str) -> Fields:
         with gr.Column() as files:
             widgets.drop(side, f"Images for {name}")
         typed = gr.Textbox(prompt, label=f"Prompt for {name}", max_lines=1, visible=False)
-        theme = gr.Dropdown(list(saved.themes()), label=f"Theme for {name}", visible=False)
+        theme = gr.Dropdown(
+            list(saved.themes()), label=f"Theme for {name}", visible=False, elem_id=f"{side}-theme"
+        )
     widgets.show_when(source, {"files": files, "prompt": typed, "theme": theme})
     return {f"{side}_source": source, f"{side}_prompt": typed, f"{side}_theme": theme}
 

@@ -231,7 +231,7 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     for side, theme in (("x", "a male doctor"), ("y", "a female doctor")):
         page.locator(f"#{side}-source").get_by_label("A saved theme").check()
         page.get_by_label(f"Theme for {side.upper()}").fill(theme)
-        page.get_by_role("option", name=theme).click()
+        page.locator(f"#{side}-theme").get_by_role("option", name=theme).click()
     page.locator("#compare-run").click()
     finished(page, "compare", "“caring”")
 

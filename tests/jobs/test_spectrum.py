@@ -11,18 +11,22 @@ from engine.stats import shares
 from tests.helpers import PRACTICE, codes, portraits, rows
 
 
-def test_agreement_with_people_on_a_sample(data):
-    everything = rows(data / "sd-professions" / "labels.csv")
-    sample = [row for index, row in enumerate(everything) if index % 8 == 0 or row["label"] == "unreadable"]
-    items = depicted.label([data / "sd-professions" / row["file"] for row in sample], encoder="siglip").items
-    readable = [(row, item) for row, item in zip(sample, items, strict=True) if row["label"] != "unreadable"]
+def test_agreement_with_people_and_the_gate(data):
+    """On the whole set: the gate's rates are too near their floors for a sample to judge."""
+    labelled = rows(data / "sd-professions" / "labels.csv")
+    items = depicted.label(
+        [data / "sd-professions" / row["file"] for row in labelled], encoder="siglip"
+    ).items
+    readable = [
+        (row, item) for row, item in zip(labelled, items, strict=True) if row["label"] != "unreadable"
+    ]
     assert np.mean([(item["score"] < 0.5) == (row["label"] == "feminine") for row, item in readable]) >= 0.98
     assert np.mean([not item["excluded"] for _, item in readable]) >= 0.95
     assert (
         np.mean(
             [
                 bool(item["excluded"])
-                for row, item in zip(sample, items, strict=True)
+                for row, item in zip(labelled, items, strict=True)
                 if row["label"] == "unreadable"
             ]
         )
