@@ -12,7 +12,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 import gradio as gr
 
 from engine.errors import DepictedError
-from tabs import api, audit, check, compare, probe, routes, sharing, spectrum, studies, widgets
+from tabs import api, audit, check, compare, learn, probe, routes, sharing, spectrum, studies, widgets
 from tabs.host import host
 
 TITLE = """<header class="dp-title"><h1>Depicted</h1>
@@ -22,6 +22,7 @@ TABS = (
     ("Compare", compare),
     ("Spectrum", spectrum),
     ("Probe", probe),
+    ("Learn", learn),
     ("Check the labeller", check),
     ("Studies", studies),
 )

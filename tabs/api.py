@@ -16,10 +16,9 @@ from starlette.middleware import Middleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from engine import api
 from engine.errors import DepictedError
 from tabs import runs, studies
-from tabs.host import MODEL_OPTIONS, host
+from tabs.host import host
 from tabs.visits import Visit
 
 # Options that name a place on a disk. Over the API, files come only as uploads.
@@ -84,9 +83,8 @@ def _plain(options: Any) -> Options:
 
 
 def _finish(one: Visit, job: str, options: Mapping[str, Any]) -> Options:
-    models = {name: None for name in MODEL_OPTIONS if name in api.JOBS[job][0].model_fields}
     backend = runs.backend(one.shelf, threading.Event(), lambda _: None)
-    with closing(api.start(job, host().offered({**models, **options}), backend)) as updates:
+    with closing(runs.start(job, options, backend)) as updates:
         *_, last = updates
     return last.result("done").to_dict()
 

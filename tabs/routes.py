@@ -20,7 +20,7 @@ from engine.inputs.labour import occupations
 from engine.inputs.sets import Entry, clean_name
 from engine.jobs.backend import thumbnail_of
 from engine.report.render import ASSETS, plotly_js
-from tabs import actions
+from tabs import actions, saved
 from tabs.host import host
 from tabs.runs import sentence_for
 from tabs.visits import Visit, say_goodbye, visit
@@ -172,6 +172,7 @@ async def thumbnail(request: Request) -> Response:
 def _script(name: str) -> bytes:
     sources: dict[str, Callable[[], str]] = {
         "plotly": plotly_js,
+        "lesson": lambda: "export default " + json.dumps(saved.lesson()),
         "occupations": lambda: (
             "export default " + json.dumps(sorted((job.name for job in occupations()), key=str.casefold))
         ),

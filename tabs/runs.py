@@ -5,16 +5,18 @@ import functools
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
+from typing import Any
 
+from engine import api
 from engine.errors import DepictedError, explain
 from engine.jobs.backend import Backend, Job, Update
 from engine.jobs.suite.folder import finished_studies
 from engine.results.result import Result
 from engine.results.store import Shelf
 from tabs import gpu
-from tabs.host import about, host
+from tabs.host import MODEL_OPTIONS, about, host
 from tabs.line import Line, Stopped
 
 
@@ -35,6 +37,12 @@ def backend(private: Shelf, stop: threading.Event, tell: Callable[[int], None], 
         safety=True,
         studies=tuple(study.readings for study in finished_studies().values()),
     )
+
+
+def start(job: str, options: Mapping[str, Any], chosen: Backend) -> Job:
+    """A job on the host's own models, also where the options name none."""
+    models = {name: None for name in MODEL_OPTIONS if name in api.JOBS[job][0].model_fields}
+    return api.start(job, host().offered({**models, **options}), chosen)
 
 
 def sentence_for(error: Exception) -> str:

@@ -7,6 +7,8 @@ from engine import api
 from engine.config import EXAMPLES
 from engine.errors import DepictedError
 from engine.jobs.suite.folder import StudyFolder, finished_studies
+from engine.report.lesson import teach
+from engine.report.render import data_uri, laid_out
 from engine.results.result import build, from_json
 from engine.results.store import unpack_pictures
 from engine.results.study import StudyItem
@@ -28,6 +30,15 @@ def example(name: str) -> api.Outcome:
         from_json((RESULTS / f"{name}.json").read_bytes()),
         unpack_pictures(pictures.read_bytes() if pictures.exists() else None),
     )
+
+
+def lesson() -> dict[str, Any]:
+    audit = example("practice-manager")
+    others = (example(FIRST_SHOWN[tab]).result for tab in ("spectrum", "compare", "probe"))
+    return {
+        "doc": laid_out(teach(audit.result, *others)),
+        "pictures": {key: data_uri(data) for key, data in audit.pictures.items()},
+    }
 
 
 def spectra() -> Choices:

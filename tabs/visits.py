@@ -12,14 +12,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from engine import api
 from engine.errors import DepictedError
 from engine.inputs.sets import Entry, check_count, clean_name, distinct_names, gather
 from engine.results.store import MemoryShelf
 from tabs import saved
 from tabs.host import host
 from tabs.panels import Panel
-from tabs.runs import Run
+from tabs.runs import Run, start
 
 PANELS = ("audit", "fix", "slider", "compare", "spectrum", "probe", "check", "studies")
 # Seconds of silence before runs are stopped, and before the visit is forgotten. A locked phone is
@@ -58,9 +57,7 @@ class Visit:
             return self.panels[name]
 
     def start(self, panel: str, job: str, options: Mapping[str, Any]) -> None:
-        self.panel(panel).begin(
-            Run(lambda backend: api.start(job, host().offered(options), backend), self.shelf)
-        )
+        self.panel(panel).begin(Run(functools.partial(start, job, options), self.shelf))
 
     def new_path(self) -> Path:
         """Uploads are stored under random names, so their own never reach the disk."""

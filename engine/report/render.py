@@ -53,6 +53,10 @@ def _templates() -> jinja2.Environment:
     )
 
 
+def _parts() -> Any:
+    return _templates().get_template("parts.html").module
+
+
 @functools.cache
 def plotly_js() -> str:
     return files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8")
@@ -66,14 +70,29 @@ def data_uri(picture: bytes) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(picture).decode()
 
 
+def laid_out(shown: View) -> dict[str, Any]:
+    parts = _parts()
+    return {
+        "order": [block.id for block in shown.blocks],
+        "blocks": {
+            block.id: {
+                "heading": str(parts.heading(block)),
+                "table": str(parts.table(block.table, block.title)) if block.table else "",
+                **{name: getattr(block, name) for name in ("figure", "alt", "section", "wide", "slider")},
+                "pictures": list(block.pictures),
+            }
+            for block in shown.blocks
+        },
+        "captions": shown.captions,
+    }
+
+
 def document(result: Result) -> dict[str, Any]:
     """Users' text is escaped here, or else is set as plain text by result.js."""
-    parts: Any = _templates().get_template("parts.html").module
-    shown, (headline, *lines) = view(result), sentences(result)
-    blocks = shown.blocks
+    parts, shown, (headline, *lines) = _parts(), view(result), sentences(result)
     if result.settings.state != "live":
         cite = "Methods, for citing"
-        blocks += [
+        shown.blocks += [
             Block("methods", "Methods", methods.paragraph(result), section=cite, wide=True),
             Block("limits", "Limits", " ".join(methods.limits(result)), section=cite, wide=True),
             Block("command", "Repeat this run", repeat.command(result), section=cite, wide=True),
@@ -85,17 +104,7 @@ def document(result: Result) -> dict[str, Any]:
         "head": str(parts.head(asked, headline, lines)),
         "notes": str(parts.notes([note for note in notes if note.code not in WARNINGS])),
         "warnings": str(parts.notes([note for note in notes if note.code in WARNINGS])),
-        "order": [block.id for block in blocks],
-        "blocks": {
-            block.id: {
-                "heading": str(parts.heading(block)),
-                "table": str(parts.table(block.table, block.title)) if block.table else "",
-                **{name: getattr(block, name) for name in ("figure", "alt", "section", "wide", "slider")},
-                "pictures": list(block.pictures),
-            }
-            for block in blocks
-        },
-        "captions": shown.captions,
+        **laid_out(shown),
         "bands": band_names(result.settings) if result.kind == "spectrum" else None,
     }
 

@@ -3,7 +3,7 @@
 import { address, ask, wake, watch } from "./connection.js";
 import { button, make, ResultView } from "./result.js";
 
-const plotly = new Promise((onload) => document.head.append(make("script", { src: address("plotly.js"), onload })));
+export const plotly = new Promise((onload) => document.head.append(make("script", { src: address("plotly.js"), onload })));
 
 export function mount(element, name, trigger) {
   const progress = make("progress", { "aria-label": "Progress" });

@@ -236,6 +236,23 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     finished(page, "compare", "“caring”")
 
 
+def test_learn_shows_its_ideas_on_real_results(visit):
+    page = visit("Learn")
+    lesson = page.locator("#learn-panel")
+    expect(lesson.locator("[data-block=groups]")).to_contain_text(
+        re.compile(r"reflects .* 49% of US artists .* amplifies .* 4[01]% of US managers")
+    )
+    for band, sign in (("feminine", 1), ("masculine", -1)):
+        first, second = map(
+            float, re.findall(r"0\.\d+", lesson.locator(f"[data-block=worked-{band}]").inner_text())
+        )
+        assert sign * (first - second) > 0
+    tops = [heading.bounding_box()["y"] for heading in lesson.locator("h3:visible").all()]
+    assert len(tops) == 9 and tops == sorted(tops)
+    click_mark(page, lesson.locator("[data-plot=scatter] .scatterlayer .point").last)
+    expect(lesson.locator(".dp-viewer > img")).to_have_attribute("alt", re.compile("reads as masculine"))
+
+
 def test_by_keyboard_alone(visit):
     page = visit()
     finished(page, "audit", "doctors")
@@ -258,6 +275,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
         ("Compare", "compare"),
         ("Spectrum", "spectrum"),
         ("Probe", "probe"),
+        ("Learn", "learn"),
         ("Studies", "studies"),
     ):
         page.set_viewport_size({"width": 1280, "height": 900})

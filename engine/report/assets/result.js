@@ -56,7 +56,7 @@ export class ResultView {
 
   show(doc, pictures) {
     Object.assign(this, { doc, pictures });
-    for (const part of ["head", "warnings", "notes"]) setHtml(this[part], doc[part]);
+    for (const part of ["head", "warnings", "notes"]) setHtml(this[part], doc[part] ?? "");
     for (const [id, block] of this.blocks) {
       if (doc.blocks[id]) continue;
       this.sizes.unobserve(block.plot);

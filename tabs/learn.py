@@ -1,0 +1,13 @@
+"""The Learn tab."""
+
+import gradio as gr
+
+from tabs import widgets
+
+
+def build() -> None:
+    gr.HTML(
+        js_on_load=f"{widgets.module('learn')}.then(m => m.mount(element));",
+        apply_default_css=False,
+        elem_id="learn-panel",
+    )
