@@ -97,14 +97,13 @@ def build() -> None:
             )
         price = gr.Markdown(elem_id="study-cost")
     widgets.show_when(design, {OWN: text})
+    # In the browser, since a reply from the server could arrive after the new cost and wipe it.
     gr.on(
         [field.change for field in form.values()],
-        lambda: ["", gr.update(interactive=False)],
+        None,
         None,
         [price, run],
-        api_visibility="private",
-        queue=False,
-        show_progress="hidden",
+        js="() => ['', {__type__: 'update', interactive: false}]",
     )
     widgets.on([ask.click], "studies", form, _cost, [price, run])
     widgets.on(
