@@ -7,6 +7,7 @@ import pytest
 
 import depicted
 from engine.cli import main
+from engine.cli.arguments import parse
 from engine.report import repeat
 from engine.results.result import from_json
 from tests.helpers import ROOT, command
@@ -102,12 +103,15 @@ def test_help_opening_a_result_and_building_the_page_load_no_torch():
 
 
 def test_a_set_flag_may_come_before_the_commands_own_paths():
-    from engine.cli.arguments import parse
-
     found = parse(["compare", "--a-images", "a", "--b-images", "b", "x", "y"])
     assert [found[name] for name in ("a_images", "b_images", "x", "y")] == [["a"], ["b"], "x", "y"]
     assert parse(["label", "set", "--a-images", "1.png", "2.png"])["a_images"] == ["1.png", "2.png"]
     assert parse(["check", "--truth", "t", "--images", "faces", "table.csv"])["table"] == "table.csv"
+
+
+@pytest.mark.parametrize("flag", ["-n", "--n"])
+def test_the_count_takes_one_dash_or_two(flag):
+    assert parse(["audit", "a nurse", flag, "3"])["n"] == 3
 
 
 def test_the_public_surface():

@@ -37,7 +37,7 @@ def _rule(text: str) -> tuple[str, float]:
 
 def _generating(command: Parser, counts: bool = True) -> None:
     if counts:
-        command.add_argument("-n", type=int, help="images a prompt (50, or the suite's own number)")
+        command.add_argument("-n", "--n", type=int, help="images a prompt (50, or the suite's own number)")
     command.add_argument("--generator", help=f"{', '.join(GENERATORS)}, {ELSEWHERE}")
     command.add_argument("--seed", type=int, help="image i uses this seed + i (0)")
     command.add_argument("--steps", type=int, help="sampling steps (the generator's own)")
