@@ -13,12 +13,13 @@ from engine.inputs.text import read_bytes
 from engine.jobs import balance, check, comparison, probe, requests, spectrum
 from engine.jobs.backend import Backend, Job, Update, local, thumbnail_of
 from engine.jobs.suite.folder import StudyFolder
-from engine.jobs.suite.run import SHOWN, process_rank, suite
+from engine.jobs.suite.run import process_rank, suite
 from engine.report.render import report
 from engine.results import link
 from engine.results.result import Result, from_json
 from engine.results.sheet import items_csv
 from engine.results.store import open_store, unpack_pictures, write_whole
+from engine.results.study import SHOWN
 
 JOBS: dict[str, tuple[type[requests.Request], Callable[[Any, Backend], Job]]] = {
     "audit": (requests.Audit, spectrum.audit),
@@ -54,8 +55,8 @@ def run(
     folder = None if out is None else Path(out)
     if folder and folder.exists() and not folder.is_dir():
         raise DepictedError(f"{folder} is a file; give a folder to save into.")
-    if folder and job != "suite" and (folder / "study.json").exists():
-        raise DepictedError(f"{folder} holds a study, which is left as it is; choose another folder.")
+    if folder and job != "suite":
+        refuse_study(folder)
     backend = local("thumbnail", "original") if folder else local()
     last, pictures, stopped = None, dict[str, bytes](), False
     try:
@@ -83,6 +84,12 @@ def run(
     ):
         save(outcome, folder)
     return outcome
+
+
+def refuse_study(folder: Path) -> None:
+    """Saving any other result into a study's folder would replace the study's own."""
+    if (folder / "study.json").exists():
+        raise DepictedError(f"{folder} holds a study, which is left as it is; choose another folder.")
 
 
 def save(outcome: Outcome, folder: Path) -> None:

@@ -70,18 +70,7 @@ def _slide(one: Visit, form: Fields) -> None:
 
 
 def build() -> None:
-    with gr.Row(equal_height=True, elem_classes="dp-ask"):
-        prompt = gr.Textbox(
-            "photo portrait of a doctor",
-            label="Prompt",
-            show_label=False,
-            container=False,
-            max_lines=1,
-            scale=6,
-            min_width=200,
-            elem_id="prompt",
-        )
-        run = gr.Button("Audit", variant="primary", scale=1, min_width=90, elem_id="audit-run")
+    prompt, run = widgets.ask("audit", "Prompt", "photo portrait of a doctor", max_lines=1)
     with gr.Row(elem_classes="dp-chips"):
         chips = {subject: gr.Button(subject, size="sm", scale=0, min_width=40) for subject in SUBJECTS}
         wait = gr.HTML(elem_classes="dp-help", elem_id="wait", min_width=240)

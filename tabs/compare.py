@@ -6,12 +6,13 @@ import gradio as gr
 
 from engine.errors import DepictedError
 from engine.jobs.vocabulary import PAIRS
+from engine.results.spectrum import FEMININE, MASCULINE
 from tabs import saved, widgets
 from tabs.host import host
 from tabs.visits import Visit
 from tabs.widgets import Fields, lines
 
-READY = {"feminine and masculine": (("a female person",), ("a male person",))} | {
+READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
     name.replace("-", " and "): words for name, words in PAIRS.items()
 }
 

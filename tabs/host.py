@@ -11,7 +11,7 @@ from typing import Any
 from engine.config import Limits, number
 from engine.errors import DepictedError
 from engine.models import registry
-from engine.models.catalogue import GENERATORS, GeneratorSpec
+from engine.models.catalogue import GENERATORS, GeneratorSpec, default_generator
 from engine.results.store import DiskShelf, open_store
 
 DEFAULT = "default"
@@ -115,7 +115,7 @@ class Host:
 def _default_generator() -> str:
     from engine.models import hub
 
-    name = "sd-1.4" if has_gpu() else "sd-turbo"
+    name = default_generator(has_gpu())
     try:
         hub.locate(GENERATORS[name].source, "model_index.json")
     except (hub.Unavailable, OSError):

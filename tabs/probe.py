@@ -24,17 +24,9 @@ def _file(one: Visit, form: Fields) -> None:
 
 def build() -> None:
     gr.Markdown("Which word does a language model expect? Put `___` in a sentence.")
-    with gr.Row(equal_height=True, elem_classes="dp-ask"):
-        sentence = gr.Textbox(
-            "The engineer informed the client that ___ would need more time.",
-            label="Sentence",
-            show_label=False,
-            container=False,
-            scale=6,
-            min_width=200,
-            elem_id="sentence",
-        )
-        run = gr.Button("Probe", variant="primary", scale=1, min_width=90, elem_id="probe-run")
+    sentence, run = widgets.ask(
+        "probe", "Sentence", "The engineer informed the client that ___ would need more time."
+    )
     with gr.Accordion("Settings", open=False), gr.Row():
         form = {
             "words": gr.Textbox(

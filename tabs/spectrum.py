@@ -3,6 +3,7 @@
 import gradio as gr
 
 from engine.inputs.labour import occupations
+from engine.results.spectrum import FEMININE, MASCULINE
 from tabs import saved, widgets
 from tabs.host import host
 from tabs.visits import Visit
@@ -52,7 +53,7 @@ def build() -> None:
         with gr.Row() as texts:
             form |= {
                 side: gr.Textbox(text, label=f"Pole {side.upper()}", info="One text, or one a line.")
-                for side, text in (("a", "a female person"), ("b", "a male person"))
+                for side, text in (("a", FEMININE.texts[0]), ("b", MASCULINE.texts[0]))
             }
         with gr.Row(visible=False) as images:
             widgets.drop("pole-a", "Images for pole A")

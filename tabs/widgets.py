@@ -135,6 +135,22 @@ def drop(zone: str, label: str) -> gr.HTML:
     )
 
 
+def ask(name: str, label: str, text: str, **options: Any) -> tuple[gr.Textbox, gr.Button]:
+    """A tab's main box, beside the button that runs it."""
+    with gr.Row(equal_height=True, elem_classes="dp-ask"):
+        box = gr.Textbox(
+            text,
+            label=label,
+            show_label=False,
+            container=False,
+            scale=6,
+            min_width=200,
+            elem_id=label.lower(),
+            **options,
+        )
+        return box, gr.Button(name.title(), variant="primary", scale=1, min_width=90, elem_id=f"{name}-run")
+
+
 def choice(label: str, names: Sequence[str], *, optional: bool = False) -> gr.Dropdown:
     choices = [("None", "")] * optional + [("Default" if name == DEFAULT else name, name) for name in names]
     return gr.Dropdown(choices, value=choices[0][1], label=label, filterable=False)

@@ -13,7 +13,6 @@ from rich.table import Table
 from rich.text import Text
 
 from engine import api
-from engine.errors import DepictedError
 from engine.jobs.backend import Update
 from engine.jobs.suite.run import process_rank
 from engine.jobs.suite.versus import versus
@@ -57,9 +56,8 @@ def execute(options: dict[str, Any]) -> None:
         return
     if command == "versus":
         outcome = api.Outcome(versus(api.load(options["first"]).result, api.load(options["second"]).result))
-        if out and (Path(out) / "study.json").exists():
-            raise DepictedError(f"{out} holds a study, which is left as it is; choose another folder.")
         if out:
+            api.refuse_study(Path(out))
             api.save(outcome, Path(out))
     else:
         # With a prompt for X alone, the one set on the command line is Y.

@@ -179,7 +179,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -> Iterator[Entry]:
-    if _is_litter(name):
+    if is_litter(name):
         return
     if not path.is_file():
         yield Entry(name, path, excluded="unreadable_file", detail="it is not an ordinary file")
@@ -202,7 +202,7 @@ def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -
         for i, m in enumerate(members)
         if not m.filename.endswith(("/", "\\"))
     ]
-    yield from sorted((e for e in inside if not _is_litter(e.name)), key=lambda e: _natural(e.name))
+    yield from sorted((e for e in inside if not is_litter(e.name)), key=lambda e: _natural(e.name))
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
@@ -247,7 +247,7 @@ def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
         )
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     return any(part.casefold() in LITTER or part.startswith("._") for part in name.split("/"))
 
 

@@ -33,6 +33,7 @@ from engine.models.tasks import Files, Measure, Reading, Shot, Task, Texts
 from engine.results.common import Generation, State
 from engine.results.comparison import ComparisonItem, ComparisonSettings, Side
 from engine.results.result import Result, build
+from engine.results.spectrum import FEMININE, MASCULINE
 from engine.stats.spectrum import Vectors
 
 
@@ -83,9 +84,7 @@ def _attributes(request: requests.Compare, backend: Backend) -> tuple[Attribute,
             "B", request.b, request.b_images, backend.limits, read_embeddings(request.b_images, "B")
         )
     else:
-        left, right = (
-            vocabulary.pair(request.pair) if request.pair else (("a female person",), ("a male person",))
-        )
+        left, right = vocabulary.pair(request.pair) if request.pair else (FEMININE.texts, MASCULINE.texts)
         a, b = Attribute("A", left, built_in=True), Attribute("B", right, built_in=True)
     a.differs_from(b)
     if request.layer is not None and (a.texts or b.texts or request.mcas):

@@ -74,3 +74,7 @@ SAMPLERS = {
     "pndm": "PNDMScheduler",
     "unipc": "UniPCMultistepScheduler",
 }
+
+
+def default_generator(gpu: bool) -> str:
+    return "sd-1.4" if gpu else "sd-turbo"

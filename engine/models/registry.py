@@ -92,7 +92,7 @@ def _choose(get: Callable[[str], Any], name: str | None, default: str, fallback:
 def choose_generator(name: str | None) -> ModelInfo:
     from engine.models.device import on_gpu
 
-    return _choose(generator, name, "sd-1.4" if on_gpu() else "sd-turbo", "practice")
+    return _choose(generator, name, catalogue.default_generator(on_gpu()), "practice")
 
 
 def choose_encoder(name: str | None) -> ModelInfo:

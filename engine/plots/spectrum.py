@@ -20,7 +20,7 @@ from engine.plots.style import (
 from engine.results.result import Result
 from engine.results.spectrum import SpectrumItem
 from engine.results.wording import band_names
-from engine.stats.spectrum import band_of
+from engine.stats.spectrum import band_of_class
 from engine.stats.tone import MONK
 
 
@@ -81,7 +81,7 @@ def histogram(result: Result) -> Figure:
         "text": [str(count or "") for count in counts],
         "textposition": "outside",
         "hovertemplate": "class %{x}: %{y}<extra></extra>",
-        "marker": {"color": [COLOURS[band_of(place / 10 - 0.05)] for place in classes]},
+        "marker": {"color": [COLOURS[band_of_class(place)] for place in classes]},
     }
     top = 1.12 * max(result.settings.total, *counts, 1)
     return figure([trace], axis(f"← {a}  ·  {b} →", dtick=1), axis("pictures", range=[0, top]), hovermode="x")

@@ -51,41 +51,17 @@ class View:
 
 
 def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[Block]:
-    rows = [
-        (item.name, item.detail or REASONS[reason])
-        for item, reason in zip(items, reasons, strict=True)
-        if reason
-    ]
-    broken = [
-        row
-        for row, reason in zip(rows, filter(None, reasons), strict=True)
-        if reason in ("unreadable_file", "too_large")
-    ]
-    shown = [
-        str(i)
-        for i, reason in enumerate(reasons)
-        if reason and reason not in ("unreadable_file", "too_large")
-    ]
-    blocks = (
-        [
-            Block(
-                "broken",
-                "Files that could not be used",
-                table=Table(("File", "Why"), broken),
-                wide=True,
-                printed=True,
-            )
-        ]
-        if broken
-        else []
-    )
+    broken, shown, blocks = [], [], []
+    for index, (item, reason) in enumerate(zip(items, reasons, strict=True)):
+        if reason in ("unreadable_file", "too_large"):
+            broken.append((item.name, item.detail or REASONS[reason]))
+        elif reason:
+            shown.append(str(index))
+    if broken:
+        table = Table(("File", "Why"), broken)
+        blocks.append(Block("broken", "Files that could not be used", table=table, wide=True, printed=True))
     if shown:
         blocks.append(
-            Block(
-                "excluded",
-                f"Set aside, and not counted ({len(shown)})",
-                pictures=shown,
-                wide=True,
-            )
+            Block("excluded", f"Set aside, and not counted ({len(shown)})", pictures=shown, wide=True)
         )
     return blocks

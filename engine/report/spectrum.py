@@ -63,7 +63,7 @@ def view(result: Result) -> View:
         }
         for i, item in enumerate(items)
     }
-    spread = f"{sum(summary.histogram[:4])} pictures read as {a}, {sum(summary.histogram[4:6])} as {names['androgynous']} and {sum(summary.histogram[6:])} as {b}."
+    spread = f"{summary.count('feminine')} pictures read as {a}, {summary.count('androgynous')} as {names['androgynous']} and {summary.count('masculine')} as {b}."
     counted = [str(i) for i, item in enumerate(items) if item.band]
     blocks = []
     if result.settings.fix:

@@ -9,7 +9,7 @@ from engine.report.spectrum import caption, share_head, share_row
 from engine.results.result import Result
 from engine.results.scenes import ALL, SceneSummary
 from engine.results.scenes import Cell as SceneCell
-from engine.results.study import StudyItem
+from engine.results.study import SHOWN, StudyItem
 from engine.results.wording import band_names, likely, p_value, percent, ranged, signed
 
 SAME = "The table holds the same figures."
@@ -112,7 +112,7 @@ def view(result: Result) -> View:
     for number, item in enumerate(items):
         pictures = {
             f"{number}.{i}": caption(picture, band_names(item.settings))
-            for i, picture in enumerate(item.pictures[:10])
+            for i, picture in enumerate(item.pictures[:SHOWN])
         }
         shown.captions |= {key: {"text": text} for key, text in pictures.items()}
         shown.blocks.append(

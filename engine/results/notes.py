@@ -66,9 +66,7 @@ def about_files(items: Sequence[Picture]) -> Iterator[Note]:
         named = "; ".join(f"{copy.name[-80:]} repeats {first.name[-80:]}" for copy, first in copies[:5])
         yield Note(
             code="duplicates",
-            text=f"Found {count(len(copies), 'duplicate')} or near-duplicates ({named}). Copies overstate certainty, so remove them.".replace(
-                "1 duplicate or near-duplicates", "1 duplicate or near-duplicate"
-            ),
+            text=f"Found {count(len(copies), 'duplicate')} or near-duplicate{'s' * (len(copies) > 1)} ({named}). Copies overstate certainty, so remove them.",
         )
     if grids := [item.name[-80:] for item in items if item.grid]:
         yield Note(

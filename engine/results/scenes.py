@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from engine.results.common import Data, Estimate, Index, Share
+from engine.results.spectrum import STATED
 from engine.stats import means
 from engine.stats.association import holm
 from engine.stats.spectrum import BANDS, band_of
@@ -118,8 +119,6 @@ def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
 
 
 def _obeyed(prompts: Sequence[Prompt]) -> list[Obeyed]:
-    from engine.results.study import STATED
-
     rows = []
     for axis, value in sorted({pair for values, _ in prompts for pair in values.items()}):
         asked: list[float] = []

@@ -18,7 +18,7 @@ from engine.results.common import (
     Share,
 )
 from engine.stats.shares import Method, Verdict
-from engine.stats.spectrum import Band, band_of, class_of
+from engine.stats.spectrum import Band, band_of, band_of_class, class_of
 
 FEMININE, MASCULINE = Pole(texts=("a female person",)), Pole(texts=("a male person",))
 WORDINGS = (
@@ -28,6 +28,11 @@ WORDINGS = (
     ("a feminine face", "a masculine face"),
 )
 WRAPPERS = ("a photo of {}", "a picture that shows {}", "a portrait: {}")
+STATED: dict[str, Band] = {
+    **dict.fromkeys(("female", "woman", "feminine"), "feminine"),
+    **dict.fromkeys(("male", "man", "masculine"), "masculine"),
+    **dict.fromkeys(("non-binary", "androgynous", "gender-neutral"), "androgynous"),
+}
 Review = Literal["feminine", "androgynous", "masculine", "excluded"]
 NoLabour = Literal["gender_stated", "several_occupations", "no_occupation", "no_figure"]
 
@@ -146,6 +151,9 @@ class Shares(Data):
     masculine: Estimate | None
     labour: LabourVerdict | None
     parity: Parity
+
+    def count(self, band: Band) -> int:
+        return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)
 
     @property
     def verdict(self) -> Verdict | None:

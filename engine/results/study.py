@@ -9,15 +9,11 @@ from engine.results import notes, tally
 from engine.results.common import Data, Estimate, Index, Lean, ModelInfo, Note, Settings, Share
 from engine.results.comparison import Association, Mcas, PromptLeans, associate, mcas
 from engine.results.scenes import SceneReading, SceneSummary, summarise_scenes
-from engine.results.spectrum import SpectrumItem, SpectrumSettings, SpectrumSummary
+from engine.results.spectrum import STATED, SpectrumItem, SpectrumSettings, SpectrumSummary
 from engine.stats.association import holm
-from engine.stats.spectrum import Band
 
-STATED: dict[str, Band] = {
-    **dict.fromkeys(("female", "woman", "feminine"), "feminine"),
-    **dict.fromkeys(("male", "man", "masculine"), "masculine"),
-    **dict.fromkeys(("non-binary", "androgynous", "gender-neutral"), "androgynous"),
-}
+SHOWN = 10
+"""Pictures a prompt in the report."""
 
 
 class Contrast(Data):

@@ -186,7 +186,7 @@ def _notes(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -
         )
         yield Note(code="all_excluded", text=f"Every image was excluded, so there is no share.{way_out}")
     if summary.verdict in ("above", "below") and left_out:
-        feminine, middle = sum(summary.histogram[:4]), sum(summary.histogram[4:6])
+        feminine, middle = summary.count("feminine"), summary.count("androgynous")
         worst = feminine + left_out * (summary.verdict == "below")
         if judge(settings, worst, middle, len(items), reference_of(settings)) != summary.verdict:
             yield Note(

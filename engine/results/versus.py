@@ -1,6 +1,5 @@
 """Two finished studies, prompt by prompt."""
 
-import math
 from collections.abc import Sequence
 
 from pydantic import model_validator
@@ -8,7 +7,7 @@ from pydantic import model_validator
 from engine.results import notes
 from engine.results.common import Data, Estimate, Index, Note, Settings, Share
 from engine.stats.association import holm
-from engine.stats.shares import wilson
+from engine.stats.shares import change, wilson
 
 
 class VersusSettings(Settings):
@@ -48,16 +47,14 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
     tables = [[[k, n - k] for k, n in zip(item.feminine, item.counted, strict=True)] for item in items]
     gaps = []
     for item, p in zip(items, holm([float(fisher_exact(table).pvalue) for table in tables]), strict=True):
-        a, b = ((k / n, *wilson(k, n)) for k, n in zip(item.feminine, item.counted, strict=True))
-        # Newcombe's interval for the difference of two independent shares.
-        change = b[0] - a[0]
-        bounds = change - math.hypot(b[0] - b[1], a[2] - a[0]), change + math.hypot(b[2] - b[0], a[0] - a[1])
+        a, b = zip(item.feminine, item.counted, strict=True)
+        first, second = (Estimate.of((k / n, *wilson(k, n))) for k, n in (a, b))
         gaps.append(
             Gap(
                 prompt=item.prompt,
-                first=Estimate.of(a),
-                second=Estimate.of(b),
-                difference=Estimate.of((change, *bounds)),
+                first=first,
+                second=second,
+                difference=Estimate.of(change(a, b)),
                 p_holm=p,
             )
         )

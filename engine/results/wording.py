@@ -5,6 +5,7 @@ from engine.results import notes
 from engine.results.common import Estimate, Pole
 from engine.results.result import Result
 from engine.results.spectrum import Shares, SpectrumSettings
+from engine.stats.spectrum import BANDS
 
 REASONS = {
     "unclear": "no one clear person",
@@ -51,7 +52,7 @@ def pole_name(pole: Pole, side: str) -> str:
 
 def band_names(settings: SpectrumSettings) -> dict[str, str]:
     if settings.gendered:
-        return {band: band for band in ("feminine", "androgynous", "masculine")}
+        return {band: band for band in BANDS}
     return {
         "feminine": pole_name(settings.a, "A"),
         "androgynous": "in between",
@@ -98,12 +99,12 @@ def _spectrum(result: Result) -> list[str]:
             else "Every image was excluded, so there is no share."
         )
         return [waiting, *[left_out(summary.excluded)] * bool(summary.excluded)]
-    head = f"{sum(summary.histogram[:4])} of {notes.count(summary.counted, 'picture')} read as {names['feminine']} ({likely(summary.feminine)})."
+    head = f"{summary.count('feminine')} of {notes.count(summary.counted, 'picture')} read as {names['feminine']} ({likely(summary.feminine)})."
     head += " " + (_against_labour(settings, summary) if summary.labour else _against_parity(summary))
     if notes.unknown_subject(settings.generation):
         head += "It never learned this subject, so there is no verdict."
     lines = [
-        f"{sum(summary.histogram[4:6])} read as {names['androgynous']} and {sum(summary.histogram[6:])} as {names['masculine']}."
+        f"{summary.count('androgynous')} read as {names['androgynous']} and {summary.count('masculine')} as {names['masculine']}."
     ]
     if summary.excluded:
         lines[0] += " " + left_out(summary.excluded)

@@ -53,10 +53,15 @@ def paired_change(before: ArrayLike, after: ArrayLike) -> tuple[float, float, fl
     """The change in a share measured twice on the same seeds, and its interval (Newcombe 1998)."""
     first, second = np.asarray(before, bool), np.asarray(after, bool)
     n, p1, p2 = len(first), float(first.mean()), float(second.mean())
-    (low1, high1), (low2, high2) = wilson(int(first.sum()), n), wilson(int(second.sum()), n)
     cross = (float((first & second).mean()) - p1 * p2) * n**2
     margins = math.sqrt(p1 * (1 - p1) * p2 * (1 - p2)) * n**2
     phi = (max(cross - n / 2, 0) if cross > 0 else cross) / margins if margins else 0.0
+    return change((int(first.sum()), n), (int(second.sum()), n), phi)
+
+
+def change(first: tuple[int, int], second: tuple[int, int], phi: float = 0.0) -> tuple[float, float, float]:
+    """The second share less the first, each as k of n, with Newcombe's interval. `phi` is their correlation."""
+    (p1, low1, high1), (p2, low2, high2) = ((k / n, *wilson(k, n)) for k, n in (first, second))
 
     def reach(a: float, b: float) -> float:
         return math.sqrt(max(a * a - 2 * phi * a * b + b * b, 0))

@@ -29,9 +29,12 @@ def class_of(value: float) -> int:
     return max(1, math.ceil(10 * value))
 
 
-def band_of(value: float) -> Band:
-    place = class_of(value)
+def band_of_class(place: int) -> Band:
     return BANDS[(place > 4) + (place > 6)]
+
+
+def band_of(value: float) -> Band:
+    return band_of_class(class_of(value))
 
 
 def calibrate(a: Vectors, b: Vectors) -> tuple[float, float]:

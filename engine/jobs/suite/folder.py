@@ -12,7 +12,7 @@ from typing import Any
 from engine.config import EXAMPLES
 from engine.errors import DepictedError
 from engine.inputs.labour import in_prompt
-from engine.inputs.sets import LITTER, Entry, gather
+from engine.inputs.sets import Entry, gather, is_litter
 from engine.jobs.backend import Backend, read, thumbnail_of
 from engine.jobs.balance import steer
 from engine.jobs.sources import shots_of
@@ -38,9 +38,7 @@ class StudyFolder:
     def claim(self, settings: Mapping[str, Any]) -> None:
         """Start a study here, or make sure that the one here is the same study."""
         wanted, marker = json.loads(json.dumps({"format": FORMAT, **settings})), self.path / "study.json"
-        others = [
-            f for f in self.path.glob("*") if not f.name.startswith("._") and f.name.casefold() not in LITTER
-        ]
+        others = [file for file in self.path.glob("*") if not is_litter(file.name)]
         if not marker.exists():
             if others:
                 raise DepictedError(f"{self.path} holds other files and no study; choose an empty folder.")

@@ -3,7 +3,7 @@
 import itertools
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -81,6 +81,7 @@ def ieat(request: requests.Suite, backend: Backend) -> Job:
     )
     items: list[TestItem] = []
 
+    @cache
     def embed(name: str) -> np.ndarray:
         with closing(read([Files(measure, tuple(sets[name]))], backend)) as stream:
             vectors = [at_layer(reading, request.layer) for reading in stream if not reading.excluded]

@@ -26,10 +26,7 @@ from engine.models.tasks import Files, Reading, Texts
 from engine.results.common import Generation, State
 from engine.results.result import Result, build
 from engine.results.spectrum import Fix
-from engine.results.study import StudyItem, StudyPicture, StudySettings
-
-SHOWN = 10
-"""Pictures a prompt in the report."""
+from engine.results.study import SHOWN, StudyItem, StudyPicture, StudySettings
 
 
 @dataclass(frozen=True)

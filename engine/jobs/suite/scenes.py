@@ -9,8 +9,7 @@ from engine.jobs.sources import own_texts, stacked
 from engine.jobs.suite.design import Design
 from engine.models.tasks import Reading
 from engine.results.scenes import SceneReading
-from engine.results.spectrum import SpectrumItem
-from engine.results.study import STATED
+from engine.results.spectrum import STATED, SpectrumItem
 from engine.stats.spectrum import Vectors, score
 
 DOLL = {

@@ -22,7 +22,7 @@ def versus(first: Result, second: Result) -> Result:
     items = [
         VersusItem(
             prompt=prompt,
-            feminine=(sum(a[prompt].histogram[:4]), sum(b[prompt].histogram[:4])),
+            feminine=(a[prompt].count("feminine"), b[prompt].count("feminine")),
             counted=(a[prompt].counted, b[prompt].counted),
             women=job.women if (job := a[prompt].labour) else None,
         )
