@@ -73,7 +73,7 @@ def build() -> None:
     prompt, run = widgets.ask("audit", "Prompt", "photo portrait of a doctor", max_lines=1)
     with gr.Row(elem_classes="dp-chips"):
         chips = {subject: gr.Button(subject, size="sm", scale=0, min_width=40) for subject in SUBJECTS}
-        wait = gr.HTML(elem_classes="dp-help", elem_id="wait", min_width=240)
+        wait = gr.HTML(elem_classes="dp-help", elem_id="wait")
     with gr.Accordion("Settings", open=False):
         form = {
             "prompt": prompt,

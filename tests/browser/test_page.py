@@ -294,3 +294,12 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
             (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")
         ] == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_expected_wait_can_be_read_at_every_phone_width(visit):
+    page = visit()
+    expect(page.locator("#wait")).to_contain_text("pictures from")
+    for width in range(320, 620, 10):
+        page.set_viewport_size({"width": width, "height": 900})
+        box = page.locator("#wait").bounding_box()
+        assert box["width"] >= 240 and box["x"] + box["width"] <= width
