@@ -26,4 +26,4 @@ wheel: install
 	$(BIN)/python -m build --wheel
 
 deploy: install
-	$(BIN)/python -m tools.deploy '$(SPACE)'
+	$(BIN)/python -m tools.deploy '$(SPACE)' '$(HARDWARE)'
