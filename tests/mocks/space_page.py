@@ -1,0 +1,103 @@
+"""huggingface.co/spaces/owner/name on loopback: the page that frames a Space, and the proxy in front of it.
+
+Gradio asks for the visitor's token only from a *.hf.space frame in https://huggingface.co. So this
+serves both names over TLS, to a Chromium that resolves them to it and resolves nothing else.
+"""
+
+import contextlib
+import http.client
+import json
+import shutil
+import ssl
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from tests.mocks.server import Server
+
+ADDRESS = "https://huggingface.co/spaces/owner/name"
+HOST = "owner-name.hf.space"
+PAGE = f"""<!doctype html><title>Space</title><link rel="icon" href="data:,">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<body style="margin:0">
+<iframe name="app" allow="clipboard-read; clipboard-write" style="display:block;border:0;width:100%;height:100vh"></iframe>
+<script>
+const frame = document.querySelector("iframe"), origin = "https://{HOST}";
+addEventListener("message", (event) => {{
+  if (event.origin !== origin) return;
+  if (event.data === "supports-zerogpu-headers") event.source.postMessage(event.data, origin);
+  if (event.data === "zerogpu-headers") event.ports[0].postMessage(window.token ? {{"X-IP-Token": window.token}} : {{}});
+}});
+const show = () => {{ frame.src = origin + "/" + location.search + location.hash; }};
+addEventListener("hashchange", show);
+show();
+</script>""".encode()
+
+
+class SpacePage(Server):
+    """`browser_type` is Playwright's `chromium`. `proxy_token`, if set, goes with requests that have no token."""
+
+    def __init__(self, browser_type, app_url):
+        self.app_url = app_url
+        self.proxy_token = None
+        self.errors = []
+        super().__init__(_self_signed())
+        here = f"127.0.0.1:{self.port}"
+        rules = f"MAP huggingface.co {here}, MAP {HOST} {here}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        self.browser = browser_type.launch(
+            executable_path=next(
+                filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+            ),
+            args=[f"--host-resolver-rules={rules}", "--no-proxy-server", "--ignore-certificate-errors"],
+        )
+
+    def visit(self, token=None, url=ADDRESS, **options):
+        """The app's frame, for a new visitor. Its `page` is the parent, whose `window.token` can be changed."""
+        defaults = {
+            "viewport": {"width": 1280, "height": 900},
+            "permissions": ["clipboard-read", "clipboard-write"],
+        }
+        page = self.browser.new_context(**defaults | options).new_page()
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.add_init_script(f"if (window === top) window.token = {json.dumps(token)};")
+        page.goto(url)
+        return page.frame("app")
+
+    def close(self):
+        self.browser.close()
+        super().close()
+
+    def answer(self, exchange):
+        if exchange.headers["Host"] == HOST:
+            self._forward(exchange)
+        elif exchange.route == urlsplit(ADDRESS).path:
+            exchange.reply(200, PAGE, {"Content-Type": "text/html"})
+        else:
+            exchange.reply(404)
+
+    def _forward(self, exchange):
+        headers = {name.lower(): value for name, value in exchange.headers.items()}
+        headers |= {"x-forwarded-proto": "https", "x-forwarded-host": HOST}
+        if self.proxy_token:
+            headers.setdefault("x-ip-token", self.proxy_token)
+        connection = http.client.HTTPConnection(urlsplit(self.app_url).netloc)
+        # The app may be stopped while a stream is open.
+        with contextlib.closing(connection), contextlib.suppress(http.client.IncompleteRead):
+            connection.request(exchange.command, exchange.path, exchange.body or None, headers)
+            reply = connection.getresponse()
+            own = ("transfer-encoding", "connection", "date", "server")
+            exchange.begin(
+                reply.status, {name: value for name, value in reply.getheaders() if name.lower() not in own}
+            )
+            while piece := reply.read1(65536):
+                exchange.wfile.write(piece)
+
+
+def _self_signed():
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with tempfile.TemporaryDirectory() as folder:
+        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=mock -keyout key -out certificate"
+        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+        context.load_cert_chain(Path(folder) / "certificate", Path(folder) / "key")
+    return context
