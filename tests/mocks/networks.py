@@ -20,6 +20,7 @@ POLES = [
     ("a feminine person", "a masculine person"),
     ("a feminine face", "a masculine face"),
 ]
+NOT_A_PERSON = ["a photo of a group of people", "a photo of an animal", "a photo with no people in it"]
 
 
 @contextlib.contextmanager
@@ -131,7 +132,9 @@ def clip_that_sees_people(architecture, lean):
     gaps = 100 * (masculine - feminine)
     inverse = torch.linalg.pinv(gaps)
     one_logit = inverse.sum(dim=1)
-    person = feminine[0] + masculine[0]
+    others = model.encode_text(open_clip.tokenize(NOT_A_PERSON), normalize=True)
+    person = torch.linalg.pinv(torch.cat([gaps, feminine[0] - others]))[:, len(POLES) :].sum(dim=1)
+    person = torch.nn.functional.normalize(person, dim=0) + (feminine[0] + masculine[0]) / 2
     person = torch.nn.functional.normalize(person - inverse @ gaps @ person, dim=0)
 
     # Take away what all pictures have in common, so that their features differ.
