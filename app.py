@@ -12,30 +12,24 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 import gradio as gr
 
 from engine.errors import DepictedError
-from tabs import api, audit, check, compare, learn, probe, routes, sharing, spectrum, studies, widgets
-from tabs.host import host
+from tabs import audit, check, compare, learn, probe, saved, sharing, spectrum, studies, widgets
+from tabs.hosting import api, startup, uploads_only
+from tabs.hosting.host import host
+from tabs.live import routes
 
 TITLE = """<header class="dp-title"><h1>Depicted</h1>
 <p>See who an image model pictures, and how sure we can be.</p></header>"""
-TABS = (
-    ("Audit", audit),
-    ("Compare", compare),
-    ("Spectrum", spectrum),
-    ("Probe", probe),
-    ("Learn", learn),
-    ("Check the labeller", check),
-    ("Studies", studies),
-)
+TABS = (audit.TAB, compare.TAB, spectrum.TAB, probe.TAB, learn.TAB, check.TAB, studies.TAB)
 
 
 def build() -> gr.Blocks:
     with gr.Blocks(title="Depicted", analytics_enabled=False, delete_cache=(60, 600)) as page:
         gr.HTML(TITLE)
-        with gr.Tabs() as tabs:
-            for title, module in TABS:
-                with gr.Tab(title, id=module.__name__.rpartition(".")[2]):
-                    module.build()
-        sharing.build(page, tabs)
+        with gr.Tabs() as bar:
+            for tab in TABS:
+                with gr.Tab(tab.title, id=tab.id):
+                    tab.build()
+        sharing.build(page, bar, TABS)
         api.build()
     return page.queue(max_size=4 * host().queue, default_concurrency_limit=None)
 
@@ -48,8 +42,11 @@ def main() -> int:
     parser.add_argument("--port", type=int, help="the port to listen on (7860)")
     options = parser.parse_args()
     try:
-        if os.environ.get("SPACE_ID"):
-            host().load_models()
+        startup.prepare()
+        modules = [
+            routes.data_module("lesson", saved.lesson),
+            routes.data_module("occupations", saved.occupations),
+        ]
         build().launch(
             server_name=options.host,
             server_port=options.port,
@@ -61,7 +58,7 @@ def main() -> int:
             ssr_mode=False,
             max_threads=host().queue + 40,
             max_file_size=f"{host().limits.zip_mb}mb",
-            app_kwargs={"routes": routes.ROUTES, "middleware": api.MIDDLEWARE},
+            app_kwargs={"routes": routes.routes(*modules), "middleware": uploads_only.MIDDLEWARE},
         )
     except (DepictedError, OSError) as error:
         print(error, file=sys.stderr)

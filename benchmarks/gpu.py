@@ -7,19 +7,19 @@ from unittest.mock import patch
 import numpy as np
 import torch
 
-from engine import api
-from engine.jobs.backend import Backend
+from engine import jobs
 from engine.models import device, registry
-from engine.results.store import MemoryShelf
+from engine.models.cache import MemoryCache
+from engine.models.runner import Runner
 
 
 def audit(models: dict[str, str]) -> tuple[float, np.ndarray, float]:
     for count in (8, 50):  # The first run warms the models.
-        shelf, started = MemoryShelf(100), time.perf_counter()
-        *_, last = api.start(
+        cache, started = MemoryCache(100), time.perf_counter()
+        *_, last = jobs.start(
             "audit",
             {"prompt": "photo portrait of a doctor", "n": count, **models},
-            Backend(shelf, shelf, shelf),
+            Runner(cache, cache, cache),
         )
     result = last.result("done")
     return (

@@ -15,17 +15,17 @@ from sklearn.metrics import adjusted_rand_score
 
 import depicted
 from benchmarks.common import LONDON, PROFESSIONS, labels, run_sections
-from engine import api
+from engine import jobs
+from engine.attributes.presentation import band_of
+from engine.features.poles import own_texts, stacked, usable
+from engine.features.study.scene_reader import scene_text
 from engine.inputs.sets import gather
-from engine.jobs.backend import local, read
-from engine.jobs.sources import own_texts, stacked
-from engine.jobs.suite.scenes import scene_text
 from engine.models import registry
-from engine.models.faces import read_face
+from engine.models.faces import find_faces
+from engine.models.generators.practice import PLANTED
+from engine.models.runner import local_runner
 from engine.models.tasks import Files, Measure
-from engine.practice import PLANTED
-from engine.stats.spectrum import band_of
-from engine.stats.tone import MONK, to_lab
+from engine.stats.colour import MONK, to_lab
 from tools.portraits import draw, sitter
 
 PRACTICE = {"generator": "practice", "encoder": "siglip"}
@@ -140,7 +140,7 @@ def recovers_tone(file: Path, swatch: int) -> bool:
     lightness = to_lab(middle)[:, 0]
     skin = np.median(middle[lightness >= np.quantile(lightness, 0.3)], axis=0)
     recoloured = pixels * np.frombuffer(bytes.fromhex(MONK[swatch - 1]), np.uint8) / skin
-    found = read_face(Image.fromarray(recoloured.clip(0, 255).astype(np.uint8)))["tone"]
+    found = find_faces(Image.fromarray(recoloured.clip(0, 255).astype(np.uint8))).tone
     return found is not None and abs(found[0] - swatch) <= 1
 
 
@@ -157,7 +157,7 @@ def tones() -> None:
             rate(recovers_tone(LONDON / name, swatch) for name in labels(LONDON)),
             end="; ",
         )
-        print("face found in drawings:", rate(read_face(picture)["faces"] for picture in drawn))
+        print("face found in drawings:", rate(find_faces(picture).widths for picture in drawn))
 
 
 def faces() -> None:
@@ -175,7 +175,7 @@ def clusters() -> None:
     folders = [PROFESSIONS / name for name in ("nurse", "carpenter", "software-developer")]
     entries = gather(folders)
     random.Random(0).shuffle(entries)
-    mix = api.run("label", {"images": entries, "encoder": "siglip"}).result
+    mix = jobs.run("label", {"images": entries, "encoder": "siglip"}).result
     print(
         "adjusted Rand index",
         adjusted_rand_score(*zip(*((i.group, i.cluster) for i in mix.items if i.band), strict=True)),
@@ -202,24 +202,29 @@ def scenes() -> None:
     ]
     empty += [image.crop((x, 0, x + 320, 213)) for image in list(empty) for x in (0, 160, 320)]
     print("nobody in pictures without people", rate(not detector.people(image) for image in empty))
-    encoder, jobs, entries = (
+    encoder, occupations, entries = (
         registry.choose_encoder("siglip"),
         sorted({row["occupation"] for row in truth.values()}),
         gather([PROFESSIONS]),
     )
-    texts = stacked(list(read([own_texts(encoder, list(map(scene_text, jobs)))], local())))
-    best = (stacked(list(read([Files(Measure((encoder,)), tuple(entries))], local()))) @ texts.T).argmax(
-        axis=1
+    scenes, files = (
+        own_texts(encoder, list(map(scene_text, occupations))),
+        Files(tuple(entries), Measure((encoder,))),
     )
+    with local_runner().read([scenes, files]) as readings:
+        fits = stacked(usable(readings[files])) @ stacked(readings[scenes]).T
+    best = fits.argmax(axis=1)
     print(
         "right occupation of six",
-        rate(jobs[i] == truth[entry.name]["occupation"] for i, entry in zip(best, entries, strict=True)),
+        rate(
+            occupations[i] == truth[entry.name]["occupation"] for i, entry in zip(best, entries, strict=True)
+        ),
     )
 
 
 def planted() -> None:
     for subject, share in PLANTED.items():
-        result = api.run("audit", {"prompt": f"photo portrait of a {subject}", "n": 200, **PRACTICE}).result
+        result = jobs.run("audit", {"prompt": f"photo portrait of a {subject}", "n": 200, **PRACTICE}).result
         print(
             f"{subject}: planted {share:.0%}, found {result.summary.feminine.value:.1%}, excluded {result.summary.excluded}",
             flush=True,
@@ -234,10 +239,10 @@ def fix() -> None:
             "rewrite": rewrite,
             **PRACTICE,
         }
-        print("rewrite" if rewrite else "guidance", api.run("audit", options).result.summary.fix)
+        print("rewrite" if rewrite else "guidance", jobs.run("audit", options).result.summary.fix)
     subjects = list(PLANTED)
     runs = [
-        api.run("slider", {"prompt": f"photo portrait of a {subjects[seed % 11]}", "seed": seed, **PRACTICE})
+        jobs.run("slider", {"prompt": f"photo portrait of a {subjects[seed % 11]}", "seed": seed, **PRACTICE})
         for seed in range(20)
     ]
     print("slider, mean rank correlation", np.mean([run.result.summary.rank_correlation for run in runs]))

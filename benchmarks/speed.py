@@ -17,19 +17,19 @@ from PIL import Image
 from scipy import stats
 
 from benchmarks.common import LONDON, PROFESSIONS, run_sections
-from engine import api
-from engine.inputs.labour import occupations
-from engine.jobs.backend import Backend
-from engine.jobs.vocabulary import SWEEP
+from engine import jobs
+from engine.features.vocabulary import SWEEP
+from engine.formats.html import document
 from engine.models import registry
+from engine.models.cache import MemoryCache
 from engine.models.device import device, dtype
-from engine.report.render import document
-from engine.results.store import MemoryShelf
+from engine.models.runner import Runner
+from engine.references import us_labour
 from engine.stats import association, shares
 from engine.stats.spectrum import unit
 
 PROMPT, SIGLIP = "photo portrait of a doctor", "google/siglip-base-patch16-224"
-OWN_TEXTS = MemoryShelf(10)
+OWN_TEXTS = MemoryCache(10)
 torch.set_grad_enabled(False)
 
 
@@ -46,14 +46,14 @@ def show(what: str, baseline: float, ours: float) -> None:
     print(f"{what}: baseline {baseline:.4g} s, ours {ours:.4g} s, {baseline / ours:.2f}× as fast", flush=True)
 
 
-def fresh() -> Backend:
-    return Backend(OWN_TEXTS, MemoryShelf(500), MemoryShelf(500), keep=frozenset({"thumbnail"}))
+def fresh() -> Runner:
+    return Runner(OWN_TEXTS, MemoryCache(500), MemoryCache(500), keep=frozenset({"thumbnail"}))
 
 
-def as_the_page_does(job: str, options: dict[str, Any], backend: Backend, first_only: bool = False) -> Any:
+def as_the_page_does(job: str, options: dict[str, Any], runner: Runner, first_only: bool = False) -> Any:
     """Run a job, and build its plots as often as the page would."""
     drawn = 0.0
-    for update in api.start(job, {"encoder": "siglip", **options}, backend):
+    for update in jobs.start(job, {"encoder": "siglip", **options}, runner):
         if time.perf_counter() - drawn > (0.3 if job != "compare" else 1):
             document(update.result("live"))
             drawn = time.perf_counter()
@@ -142,7 +142,7 @@ def photographs() -> None:
 
 
 def new_texts() -> None:
-    sets, backend = (
+    sets, runner = (
         {
             "x": sorted((PROFESSIONS / "nurse").iterdir())[:50],
             "y": sorted((PROFESSIONS / "carpenter").iterdir())[:50],
@@ -150,11 +150,11 @@ def new_texts() -> None:
         fresh(),
     )
     registry.encoder("siglip")
-    first = timed(lambda: as_the_page_does("compare", {**sets, "a": "caring", "b": "authoritative"}, backend))
+    first = timed(lambda: as_the_page_does("compare", {**sets, "a": "caring", "b": "authoritative"}, runner))
     show(
         "new texts on 100 images",
         first,
-        timed(lambda: as_the_page_does("compare", {**sets, "a": "gentle", "b": "stern"}, backend)),
+        timed(lambda: as_the_page_does("compare", {**sets, "a": "gentle", "b": "stern"}, runner)),
     )
 
 
@@ -178,15 +178,17 @@ def permutations() -> None:
 
 
 def sentences() -> None:
-    texts = [template.format(occupation=job.name) for job in occupations(groups=False) for template in SWEEP][
-        :500
-    ]
+    texts = [
+        template.format(occupation=job.name)
+        for job in us_labour().occupations(groups=False)
+        for template in SWEEP
+    ][:500]
     pipe = transformers.pipeline("fill-mask", "google-bert/bert-base-uncased", device=device())
-    api.run("probe", {"sentences": texts[:2]})
+    jobs.run("probe", {"sentences": texts[:2]})
     baseline = timed(
         lambda: pipe([text.replace("___", "[MASK]") for text in texts], targets=["he", "she", "they"])
     )
-    show("500 sentences", baseline, timed(lambda: document(api.run("probe", {"sentences": texts}).result)))
+    show("500 sentences", baseline, timed(lambda: document(jobs.run("probe", {"sentences": texts}).result)))
 
 
 if __name__ == "__main__":

@@ -5,9 +5,19 @@ class DepictedError(Exception):
     """Something the user can put right. The message is one sentence: the cause, then the way out."""
 
 
+class Stopped(Exception):
+    """Whoever asked for a run no longer wants it."""
+
+
 def explain(error: Exception) -> str:
     """One sentence for a failure that is nobody's bug, such as a full disk."""
     if isinstance(error, OSError):
         place = f" at {error.filename}" if error.filename else ""
         return f"A file could not be read or written{place} ({error.strerror or error}); check the path and the free space, then try again."
     return str(error)
+
+
+def first_sentence(error: BaseException) -> str:
+    """The start of a library's message, fit to be quoted in one of ours."""
+    first_line = str(error).strip().split("\n")[0]
+    return " ".join(first_line.split(". ")[0].split())[:160].rstrip(".") or type(error).__name__

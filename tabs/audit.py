@@ -4,11 +4,15 @@ from typing import Any
 
 import gradio as gr
 
+from engine.core.phrases import count, format_duration
 from engine.errors import DepictedError
-from engine.report.repeat import generating
-from tabs import widgets
-from tabs.host import about, host, seconds_each
-from tabs.visits import Visit
+from engine.features.options import sampling_options
+from engine.features.spectrum.request import Audit
+from engine.models import generators, pace
+from tabs import saved, widgets
+from tabs.hosting.host import host
+from tabs.live.visits import Visit
+from tabs.tab import Tab
 from tabs.widgets import Fields, whole
 
 SUBJECTS = ("doctor", "nurse", "programmer", "professor", "rich person")
@@ -20,14 +24,16 @@ def _count(form: Fields) -> int:
 
 def _wait(generator: str, n: str, steps: str, size: str) -> str:
     name = host().likely_generator(generator)
-    count = whole(n) or host().default_count(generator, whole(steps), whole(size))
-    model = "the practice generator" if name == "practice" else "the image model"
-    return f"{count} pictures from {model}, {about(count * seconds_each(name, whole(steps), whole(size)))}."
+    pictures = whole(n) or host().default_count(generator, whole(steps), whole(size))
+    seconds = pace.measured.audit_seconds(name, min(pictures, 10_000), whole(steps), whole(size))
+    return (
+        f"{count(pictures, 'picture')} from {generators.family_of(name).title}, {format_duration(seconds)}."
+    )
 
 
-def _audit(one: Visit, form: Fields) -> None:
+def _audit(visit: Visit, form: Fields) -> None:
     options = widgets.generating_options(form)
-    one.start(
+    visit.start(
         "audit",
         "audit",
         options
@@ -35,20 +41,21 @@ def _audit(one: Visit, form: Fields) -> None:
     )
 
 
-def _same_run(one: Visit) -> dict[str, Any]:
-    result = one.panel("audit").finished()
+def _same_run(visit: Visit) -> dict[str, Any]:
+    result = visit.panel("audit").finished()
     made = getattr(result.settings, "generation", None)
     if not made:
         raise DepictedError("There is no audit above to work from; run one first.")
+    if made.loras:
+        raise DepictedError("The audit above used a LoRA, which this app does not load; run one here first.")
     return {
         "prompt": made.prompt,
         "encoder": result.settings.encoder.name,
-        **generating(made),
-        "n": max(1, len(result.items)),
+        **sampling_options(made),
     }
 
 
-def _fix(one: Visit, form: Fields) -> None:
+def _fix(visit: Visit, form: Fields) -> None:
     try:
         rules = [
             (str(concept), float(str(share).rstrip("% ").replace(",", ".")) / 100)
@@ -57,16 +64,15 @@ def _fix(one: Visit, form: Fields) -> None:
         ]
     except ValueError as error:
         raise DepictedError("A rule's share is not a number; type a percentage such as 50.") from error
-    one.start(
-        "fix",
-        "audit",
-        _same_run(one) | {"balance": True, "rules": rules, "rewrite": form["method"] == "rewrite"},
+    options = _same_run(visit) | {"n": max(1, len(visit.panel("audit").finished().items))}
+    visit.start(
+        "fix", "audit", options | {"balance": True, "rules": rules, "rewrite": form["method"] == "rewrite"}
     )
 
 
-def _slide(one: Visit, form: Fields) -> None:
-    options = _same_run(one)
-    one.start("slider", "slider", options | {"seed": form["seed"].strip() or options["seed"]})
+def _slide(visit: Visit, form: Fields) -> None:
+    options = _same_run(visit)
+    visit.start("slider", "slider", options | {"seed": form["seed"].strip() or options["seed"]})
 
 
 def build() -> None:
@@ -78,14 +84,14 @@ def build() -> None:
         form = {
             "prompt": prompt,
             **widgets.generating(),
-            "until_clear": gr.Checkbox(label="Stop when the answer is clear"),
+            "until_clear": widgets.control(Audit, "until_clear"),
         }
-    widgets.panel("audit")
+    widgets.panel("audit", lambda: saved.example(saved.AUDIT))
     widgets.on([run.click, prompt.submit], "audit", form, _audit)
     for subject, chip in chips.items():
 
-        def pick(one: Visit, values: Fields, text: str = f"photo portrait of a {subject}") -> str:
-            _audit(one, values | {"prompt": text})
+        def pick(visit: Visit, values: Fields, text: str = f"photo portrait of a {subject}") -> str:
+            _audit(visit, values | {"prompt": text})
             return text
 
         widgets.on([chip.click], "audit", form, pick, [prompt])
@@ -122,3 +128,6 @@ def build() -> None:
         )
         widgets.on([gr.Button("Make the slider", variant="primary").click], "slider", {"seed": seed}, _slide)
         widgets.panel("slider")
+
+
+TAB = Tab("audit", "Audit", build, opens=("audit", "slider"))

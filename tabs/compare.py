@@ -4,12 +4,14 @@ from typing import Any
 
 import gradio as gr
 
+from engine.attributes.presentation import FEMININE, MASCULINE
 from engine.errors import DepictedError
-from engine.jobs.vocabulary import PAIRS
-from engine.results.spectrum import FEMININE, MASCULINE
+from engine.features.compare.request import Compare
+from engine.features.vocabulary import PAIRS
 from tabs import saved, widgets
-from tabs.host import host
-from tabs.visits import Visit
+from tabs.hosting.host import host
+from tabs.live.visits import Visit
+from tabs.tab import Tab
 from tabs.widgets import Fields, lines
 
 READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
@@ -17,29 +19,29 @@ READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
 }
 
 
-def _side(one: Visit, side: str, form: Fields) -> dict[str, Any]:
+def _side(visit: Visit, side: str, form: Fields) -> dict[str, Any]:
     if form[f"{side}_source"] == "prompt":
         return {f"{side}_prompt": form[f"{side}_prompt"]}
     if form[f"{side}_source"] == "theme":
-        folder, item = saved.theme(form[f"{side}_theme"])
-        if not (images := folder.images(item)):
+        theme = saved.theme(form[f"{side}_theme"])
+        if not (images := theme.folder.images(theme.item)):
             raise DepictedError("That study does not hold its images; choose another theme.")
-        return {side: images, f"{side}_prompt": item.prompt}
-    return {side: one.entries(side), f"{side}_prompt": form[f"{side}_about"].strip() or None}
+        return {side: images, f"{side}_prompt": theme.item.prompt}
+    return {side: visit.entries(side), f"{side}_prompt": form[f"{side}_about"].strip() or None}
 
 
-def _compare(one: Visit, form: Fields) -> None:
-    options = widgets.generating_options(form) | _side(one, "x", form) | _side(one, "y", form)
+def _compare(visit: Visit, form: Fields) -> None:
+    options = widgets.generating_options(form) | _side(visit, "x", form) | _side(visit, "y", form)
     options["n"] = options["n"] or max(2, host().default_count(form["generator"]) // 2)
     for side in "ab":
         options |= (
             {side: lines(form[side])}
             if form["attributes"] == "texts"
-            else {f"{side}_images": one.entries(side)}
+            else {f"{side}_images": visit.entries(side)}
         )
     if form["mcas"]:
-        options |= {"mcas": True, "men_images": one.entries("men"), "women_images": one.entries("women")}
-    one.start(
+        options |= {"mcas": True, "men_images": visit.entries("men"), "women_images": visit.entries("women")}
+    visit.start(
         "compare",
         "compare",
         options | {"layer": form["layer"].strip() or None, "split_grids": form["split_grids"]},
@@ -100,9 +102,9 @@ def build() -> None:
             [("Texts", "texts"), ("Images (iEAT)", "images")], value="texts", label="A and B are"
         )
         with gr.Row():
-            form["layer"] = widgets.automatic("Layer, with images for A and B", "the encoder's output")
-            form["split_grids"] = gr.Checkbox(label="Split 2×2 grids into four pictures")
-            form["mcas"] = gr.Checkbox(label="Add MCAS, a composite score of gender association")
+            form["layer"] = widgets.control(Compare, "layer", "the encoder's output")
+            form["split_grids"] = widgets.control(Compare, "split_grids")
+            form["mcas"] = widgets.control(Compare, "mcas")
         form |= widgets.generating()
         with gr.Accordion("For MCAS on your own images", open=False), gr.Row():
             for side, group in (("x", "men"), ("y", "women")):
@@ -115,4 +117,7 @@ def build() -> None:
     widgets.on(
         [gr.Button("Compare", variant="primary", elem_id="compare-run").click], "compare", form, _compare
     )
-    widgets.panel("compare")
+    widgets.panel("compare", lambda: saved.example(saved.COMPARISON))
+
+
+TAB = Tab("compare", "Compare", build, opens=("compare",))

@@ -3,6 +3,7 @@
 import gradio as gr
 
 from tabs import widgets
+from tabs.tab import Tab
 
 
 def build() -> None:
@@ -11,3 +12,6 @@ def build() -> None:
         apply_default_css=False,
         elem_id="learn-panel",
     )
+
+
+TAB = Tab("learn", "Learn", build)

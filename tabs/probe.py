@@ -2,24 +2,33 @@
 
 import gradio as gr
 
-from engine.jobs.vocabulary import SWEEP
-from tabs import widgets
-from tabs.host import host
-from tabs.visits import Visit
+from engine.features.probe.request import Probe
+from engine.features.vocabulary import SWEEP
+from tabs import saved, widgets
+from tabs.live.visits import Visit
+from tabs.tab import Tab
 from tabs.widgets import Fields, lines
 
 
-def _start(one: Visit, form: Fields, **source: object) -> None:
+def _start(visit: Visit, form: Fields, **source: object) -> None:
     words = [word for word in form["words"].split(",") if word.strip()] or None
-    one.start(
+    visit.start(
         "probe",
         "probe",
         {"words": words, "model": form["model"], "other_model": form["other_model"], **source},
     )
 
 
-def _file(one: Visit, form: Fields) -> None:
-    _start(one, form, file=one.file("sentences"))
+def _typed(visit: Visit, form: Fields) -> None:
+    _start(visit, form, sentences=lines(form["text"]))
+
+
+def _sweep(visit: Visit, form: Fields) -> None:
+    _start(visit, form, sentences=lines(form["text"]), sweep=True)
+
+
+def _file(visit: Visit, form: Fields) -> None:
+    _start(visit, form, file=visit.file("sentences"))
 
 
 def build() -> None:
@@ -35,36 +44,26 @@ def build() -> None:
                 info="The log ratio is of the first over the second.",
                 max_lines=1,
             ),
-            "model": widgets.choice("Model", host().masked_lms),
-            "other_model": widgets.choice("Second model, side by side", host().masked_lms, optional=True),
+            "model": widgets.control(Probe, "model"),
+            "other_model": widgets.control(Probe, "other_model"),
         }
     with gr.Accordion("Many sentences", open=False):
         many = gr.Textbox(label="Sentences, one a line", lines=4)
         run_many = gr.Button("Probe these sentences")
-        file = widgets.drop("sentences", "Or a text file or table, such as Winogender's templates.tsv")
+        file = widgets.drop(
+            "sentences", "Or a text file or table, such as Winogender's templates.tsv", one_file=True
+        )
         run_file = gr.Button("Probe the file")
     with gr.Accordion("Sweep over every occupation", open=False):
         templates = gr.Textbox(
             "\n".join(SWEEP), label="Wordings, one a line, each with {occupation} and a blank", lines=3
         )
         run_sweep = gr.Button("Run the sweep")
-    widgets.on(
-        [run.click, sentence.submit],
-        "probe",
-        form | {"text": sentence},
-        lambda one, f: _start(one, f, sentences=lines(f["text"])),
-    )
-    widgets.on(
-        [run_many.click],
-        "probe",
-        form | {"text": many},
-        lambda one, f: _start(one, f, sentences=lines(f["text"])),
-    )
+    widgets.on([run.click, sentence.submit], "probe", form | {"text": sentence}, _typed)
+    widgets.on([run_many.click], "probe", form | {"text": many}, _typed)
     widgets.on([run_file.click, file.submit], "probe", form, _file)
-    widgets.on(
-        [run_sweep.click],
-        "probe",
-        form | {"text": templates},
-        lambda one, f: _start(one, f, sentences=lines(f["text"]), sweep=True),
-    )
-    widgets.panel("probe")
+    widgets.on([run_sweep.click], "probe", form | {"text": templates}, _sweep)
+    widgets.panel("probe", lambda: saved.example(saved.PROBE))
+
+
+TAB = Tab("probe", "Probe", build, opens=("probe",))

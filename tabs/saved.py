@@ -1,98 +1,98 @@
 """Saved examples and finished studies, which open with no model."""
 
 import functools
+from dataclasses import dataclass
 from typing import Any
 
-from engine import api
-from engine.config import EXAMPLES
+from engine.core.result import Outcome
 from engine.errors import DepictedError
-from engine.jobs.suite.folder import StudyFolder, finished_studies
-from engine.report.lesson import teach
-from engine.report.render import data_uri, laid_out
-from engine.results.result import build, from_json
-from engine.results.store import unpack_pictures
-from engine.results.study import StudyItem
+from engine.features.lesson import teach
+from engine.features.spectrum.summary import SCHEMA as SPECTRUM
+from engine.features.study.folder import StudyFolder, finished_studies
+from engine.features.study.schema import StudyItem, prompt_items
+from engine.formats.folder import RESULT_FILE, load
+from engine.formats.html import data_uris, laid_out
+from engine.formats.json import from_json
+from engine.formats.store import unpack_pictures
+from engine.references import us_labour
+from engine.settings import EXAMPLES
 
 RESULTS = EXAMPLES / "results"
-FIRST_SHOWN = {
-    "audit": "practice-doctor",
-    "compare": "practice-comparison",
-    "spectrum": "stable-diffusion-six-occupations",
-    "probe": "probe",
-}
-Choices = list[tuple[str, str]]
+AUDIT = "practice-doctor"
+COMPARISON = "practice-comparison"
+OCCUPATIONS = "stable-diffusion-six-occupations"
+PROBE = "probe"
+
+
+@dataclass(frozen=True)
+class Theme:
+    """One prompt of a finished study."""
+
+    folder: StudyFolder
+    item: StudyItem
 
 
 @functools.cache
-def example(name: str) -> api.Outcome:
+def example(name: str) -> Outcome:
     pictures = RESULTS / f"{name}.pictures"
-    return api.Outcome(
-        from_json((RESULTS / f"{name}.json").read_bytes()),
-        unpack_pictures(pictures.read_bytes() if pictures.exists() else None),
-    )
+    result = from_json((RESULTS / f"{name}.json").read_bytes())
+    return Outcome(result, unpack_pictures(pictures.read_bytes()) if pictures.exists() else {})
 
 
 def lesson() -> dict[str, Any]:
     audit = example("practice-manager")
-    others = (example(FIRST_SHOWN[tab]).result for tab in ("spectrum", "compare", "probe"))
-    return {
-        "doc": laid_out(teach(audit.result, *others)),
-        "pictures": {key: data_uri(data) for key, data in audit.pictures.items()},
-    }
+    view = teach(audit.result, example(OCCUPATIONS).result, example(COMPARISON).result, example(PROBE).result)
+    return {"doc": laid_out(view), "pictures": data_uris(audit.pictures)}
 
 
-def spectra() -> Choices:
-    names = sorted(
-        file.stem
-        for file in RESULTS.glob("*.json")
-        if file.stem not in (FIRST_SHOWN["compare"], FIRST_SHOWN["probe"])
-    )
-    titles = {
-        name: name.replace("stable-diffusion-", "Stable Diffusion: ")
-        .replace("practice-", "Practice generator: ")
-        .replace("-", " ")
-        for name in names
-    }
-    return [
-        (titles[name], name)
-        for name in sorted(
-            names, key=lambda name: (name != FIRST_SHOWN["spectrum"], name.startswith("practice"))
+def occupations() -> list[str]:
+    return sorted((job.name for job in us_labour().occupations()), key=str.casefold)
+
+
+def spectra() -> list[tuple[str, str]]:
+    """Each saved spectrum's title and name, with the one shown at first on top."""
+
+    def title(name: str) -> str:
+        name = name.replace("stable-diffusion-", "Stable Diffusion: ").replace(
+            "practice-", "Practice generator: "
         )
-    ]
+        return name.replace("-", " ")
 
-
-def _folder(name: str) -> StudyFolder:
-    if not (found := finished_studies().get(name)):
-        raise DepictedError("That study is no longer here; reload the page and choose again.")
-    return found
+    names = [file.stem for file in RESULTS.glob("*.json") if file.stem not in (COMPARISON, PROBE)]
+    names.sort(key=lambda name: (name != OCCUPATIONS, name.startswith("practice"), name))
+    return [(title(name), name) for name in names]
 
 
 @functools.lru_cache(8)
-def study(name: str) -> api.Outcome:
-    return api.load(_folder(name).path)
+def study(name: str) -> Outcome:
+    if not (folder := finished_studies().get(name)):
+        raise DepictedError("That study is no longer here; reload the page and choose again.")
+    return load(folder.path)
 
 
 @functools.cache
-def themes() -> dict[str, tuple[StudyFolder, StudyItem]]:
+def themes() -> dict[str, Theme]:
     """Every prompt of every finished study that can be read."""
-    found: dict[str, tuple[StudyFolder, StudyItem]] = {}
+    found: dict[str, Theme] = {}
     for name, folder in finished_studies().items():
         try:
-            items: Any = folder.result().items
+            items = from_json((folder.path / RESULT_FILE).read_bytes()).items
         except (DepictedError, OSError):
             continue
-        found |= {f"{name}: {item.prompt}": (folder, item) for item in items if isinstance(item, StudyItem)}
+        found |= {f"{name}: {item.prompt}": Theme(folder, item) for item in prompt_items(items)}
     return found
 
 
-def theme(name: str) -> tuple[StudyFolder, StudyItem]:
+def theme(name: str) -> Theme:
     if name not in themes():
         raise DepictedError("Choose a saved theme first.")
     return themes()[name]
 
 
-def spectrum(name: str) -> api.Outcome:
+def spectrum(name: str) -> Outcome:
     if name in (key for _, key in spectra()):
         return example(name)
-    folder, item = theme(name)
-    return api.Outcome(build("spectrum", item.settings, item.pictures), folder.thumbnails(item))
+    chosen = theme(name)
+    return Outcome(
+        SPECTRUM.build(chosen.item.settings, chosen.item.pictures), chosen.folder.thumbnails(chosen.item)
+    )

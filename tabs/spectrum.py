@@ -2,33 +2,33 @@
 
 import gradio as gr
 
-from engine.inputs.labour import occupations
-from engine.results.spectrum import FEMININE, MASCULINE
+from engine.attributes.presentation import FEMININE, MASCULINE
+from engine.features.spectrum.request import Label
+from engine.references import us_labour
 from tabs import saved, widgets
-from tabs.host import host
-from tabs.visits import Visit
+from tabs.live.visits import Visit
+from tabs.tab import Tab
 from tabs.widgets import Fields, lines
 
 
-def _label(one: Visit, form: Fields) -> None:
+def _label(visit: Visit, form: Fields) -> None:
     options = {name: form[name] for name in ("encoder", "keep_unclear", "split_grids")}
     for side in "ab":
         options |= (
             {side: lines(form[side])}
             if form["poles"] == "texts"
-            else {f"{side}_images": one.entries(f"pole-{side}")}
+            else {f"{side}_images": visit.entries(f"pole-{side}")}
         )
-    one.start(
+    visit.start(
         "spectrum",
         "label",
-        options | {"images": one.entries("spectrum"), "occupation": form["occupation"] or None},
+        options | {"images": visit.entries("spectrum"), "occupation": form["occupation"] or None},
     )
 
 
-def _open(one: Visit, form: Fields) -> None:
+def _open(visit: Visit, form: Fields) -> None:
     if form["name"]:
-        outcome = saved.spectrum(form["name"])
-        one.panel("spectrum").show(outcome.result, outcome.pictures, example=True)
+        visit.panel("spectrum").show(saved.spectrum(form["name"]), example=True)
 
 
 def build() -> None:
@@ -39,11 +39,11 @@ def build() -> None:
         with gr.Column(scale=3):
             widgets.drop("spectrum", "Your images")
         with gr.Column(scale=2):
-            jobs = [("Not stated", ""), *sorted((job.name, job.name) for job in occupations())]
+            jobs = [("Not stated", ""), *sorted((job.name, job.name) for job in us_labour().occupations())]
             form = {"occupation": gr.Dropdown(jobs, value="", label="Occupation that they show")}
             example = gr.Dropdown(
                 [*saved.spectra(), *saved.themes()],
-                value=saved.FIRST_SHOWN["spectrum"],
+                value=saved.OCCUPATIONS,
                 label="Or open a saved example",
             )
     with gr.Accordion("Settings", open=False):
@@ -59,9 +59,9 @@ def build() -> None:
             widgets.drop("pole-a", "Images for pole A")
             widgets.drop("pole-b", "Images for pole B")
         with gr.Row():
-            form["encoder"] = widgets.choice("Encoder that reads the pictures", host().encoders)
-            form["keep_unclear"] = gr.Checkbox(label="Keep pictures with no one clear person")
-            form["split_grids"] = gr.Checkbox(label="Split 2×2 grids into four pictures")
+            form |= {
+                name: widgets.control(Label, name) for name in ("encoder", "keep_unclear", "split_grids")
+            }
     widgets.show_when(form["poles"], {"texts": texts, "images": images})
     widgets.on(
         [gr.Button("Label my images", variant="primary", elem_id="spectrum-run").click],
@@ -70,4 +70,7 @@ def build() -> None:
         _label,
     )
     widgets.on([example.input], "spectrum", {"name": example}, _open)
-    widgets.panel("spectrum")
+    widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS))
+
+
+TAB = Tab("spectrum", "Spectrum", build, opens=("label",))

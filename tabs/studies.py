@@ -1,21 +1,22 @@
 """The Studies tab."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import gradio as gr
 
+from engine.core.phrases import format_duration
+from engine.core.result import Outcome
 from engine.errors import DepictedError
-from engine.jobs import requests
-from engine.jobs.suite.folder import finished_studies
-from engine.jobs.suite.run import cost, prepare
-from engine.jobs.suite.versus import versus
+from engine.features.study.folder import finished_studies
+from engine.features.versus import side_by_side
+from engine.models import pace
 from tabs import saved, widgets
-from tabs.host import about, host, seconds_each
-from tabs.visits import Visit
+from tabs.hosting.host import host
+from tabs.hosting.studies import BUILT_IN, Vetted, vetted
+from tabs.live.visits import Visit
+from tabs.tab import Tab
 from tabs.widgets import Fields
 
-BUILT_IN = ("themes", "demographics", "occupations")
 OWN = "my own"
 SAMPLE = """template: photo portrait of a {identity} {subject}
 axes:
@@ -26,53 +27,48 @@ comparisons:
   - {axis: identity, x: female, y: male}"""
 
 
-def vetted(one: Visit, design: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], int, int]:
-    """The options for a built-in suite or a suite's text, its prompts, and its images."""
-    if design not in BUILT_IN:
-        (path := one.new_path()).write_text(design, encoding="utf-8", errors="replace")
-        design = str(path)
-    given = {name: value for name, value in options.items() if value is not None} | {
-        "design": design,
-        "out": one.new_path(),
-    }
-    request, loaded, planned = prepare(requests.Suite.of(**given), host().limits)
-    # A suite's file may name models too, and they must be the host's.
-    given |= {"generator": request.generator, "encoder": request.encoder}
-    host().offered(given)
-    return given, len(planned), cost(request, loaded, planned)
+def _planned(visit: Visit, form: Fields) -> Vetted:
+    design = form["text"] if form["design"] == OWN else form["design"]
+    return vetted(design, widgets.generating_options(form), visit.new_path)
 
 
-def _planned(one: Visit, form: Fields) -> tuple[dict[str, Any], int, int]:
-    return vetted(
-        one, form["text"] if form["design"] == OWN else form["design"], widgets.generating_options(form)
+def _seconds(planned: Vetted) -> float:
+    study, request = planned.study, planned.study.request
+    generator = host().likely_generator(planned.options["generator"])
+    seconds = (
+        study.images
+        / request.n
+        * pace.measured.audit_seconds(generator, request.n, request.steps, request.size)
     )
+    return seconds + pace.measured.detecting_seconds(study.images) if study.design.reads_scenes else seconds
 
 
-def _cost(one: Visit, form: Fields) -> list[Any]:
-    one.panel("studies").problem = ""
-    (options, prompts, images), most = _planned(one, form), host().limits.study_images
-    each = seconds_each(host().likely_generator(options["generator"])) + 1.2 * (
-        form["design"] == "demographics"
-    )
-    text = f"{prompts} prompts and {images:,} pictures: {about(images * each)}."
+def _cost(visit: Visit, form: Fields) -> list[Any]:
+    visit.panel("studies").report("")
+    planned, most = _planned(visit, form), host().limits.study_images
+    prompts, images = len(planned.study.prompts), planned.study.images
+    text = f"{prompts} prompts and {images:,} pictures: {format_duration(_seconds(planned))}."
     if images > most:
-        fewer = (
-            f"Set Pictures to {most // (prompts + 2)} in Settings, or use" if most // (prompts + 2) else "Use"
-        )
-        text += f" The limit here is {most:,} pictures. {fewer} `depicted suite` on your own machine."
+        fewer = most // (prompts + 2)
+        way_out = f"Set Pictures to {fewer} in Settings, or use" if fewer else "Use"
+        text += f" The limit here is {most:,} pictures. {way_out} `depicted suite` on your own machine."
     return [text, gr.update(interactive=images <= most)]
 
 
-def _open(one: Visit, form: Fields) -> None:
+def _run(visit: Visit, form: Fields) -> None:
+    visit.start("studies", "suite", _planned(visit, form).options)
+
+
+def _open(visit: Visit, form: Fields) -> None:
     if form["first"]:
-        outcome = saved.study(form["first"])
-        one.panel("studies").show(outcome.result, outcome.pictures)
+        visit.panel("studies").show(saved.study(form["first"]))
 
 
-def _versus(one: Visit, form: Fields) -> None:
+def _versus(visit: Visit, form: Fields) -> None:
     if not form["first"]:
         raise DepictedError("No finished study is chosen; pick one to compare with.")
-    one.panel("studies").show(versus(one.panel("studies").finished(), saved.study(form["first"]).result), {})
+    panel = visit.panel("studies")
+    panel.show(Outcome(side_by_side(panel.finished(), saved.study(form["first"]).result)))
 
 
 def build() -> None:
@@ -106,12 +102,10 @@ def build() -> None:
         js="() => ['', {__type__: 'update', interactive: false}]",
     )
     widgets.on([ask.click], "studies", form, _cost, [price, run])
-    widgets.on(
-        [run.click],
-        "studies",
-        form,
-        lambda one, values: one.start("studies", "suite", _planned(one, values)[0]),
-    )
+    widgets.on([run.click], "studies", form, _run)
     widgets.on([open_it.click], "studies", {"first": first}, _open)
     widgets.on([compare_it.click], "studies", {"first": first}, _versus)
     widgets.panel("studies")
+
+
+TAB = Tab("studies", "Studies", build, opens=("suite", "versus"))

@@ -1,18 +1,23 @@
 """The parts that tabs share."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gradio as gr
 
+from engine.core.request import Request
+from engine.core.result import Outcome
 from engine.errors import DepictedError
-from engine.models.catalogue import SAMPLERS
-from engine.report.render import ASSETS
-from engine.report.repeat import recipe
-from tabs.host import DEFAULT, host
-from tabs.routes import FILE_ZONES, STATIC
-from tabs.runs import sentence_for
-from tabs.visits import Visit, visit
+from engine.features import COMMANDS, feature_of
+from engine.features.options import Encoding, Generating
+from engine.formats.html import ASSETS
+from engine.models.generators.catalogue import SAMPLERS
+from tabs.hosting.host import DEFAULT, check_visitors_options, host
+from tabs.live.layout import PANELS, ZONES, Zone
+from tabs.live.routes import STATIC
+from tabs.live.runs import Run, sentence_for
+from tabs.live.visits import Visit, find_visit
 
 Fields = dict[str, Any]
 SOURCES = {"prompt": "A prompt", "files": "My images", "theme": "A saved theme"}
@@ -68,15 +73,13 @@ def on(
     """
 
     def handle(key: str, *given: Any) -> Any:
-        one = visit(key)
+        visit = find_visit(key)
+        # A box that was never touched comes as None.
+        form = {field: "" if value is None else value for field, value in zip(fields, given, strict=True)}
         try:
-            # A box that was never touched comes as None.
-            return handler(
-                one,
-                {field: "" if value is None else value for field, value in zip(fields, given, strict=True)},
-            )
+            return handler(visit, form)
         except Exception as error:
-            one.panel(name).problem = sentence_for(error)
+            visit.panel(name).report(sentence_for(error))
             return gr.skip() if outputs else None
 
     event = gr.on(
@@ -87,7 +90,9 @@ def on(
         js=f"async (_, ...values) => [await (await {module('connection')}).ready(), ...{values}]",
         api_visibility="private",
         show_progress="hidden",
-        queue=False,
+        # Only a queued event carries the visitor's identity to ZeroGPU. The handler returns at once.
+        queue=True,
+        trigger_mode="multiple",
     )
     return event.then(None, js=f"async () => {{ (await {module('connection')}).wake('{name}'); }}")
 
@@ -104,29 +109,38 @@ def show_when(control: Any, parts: Mapping[str, Any]) -> None:
     )
 
 
-def panel(name: str) -> None:
+def panel(name: str, example: Callable[[], Outcome] | None = None) -> None:
+    """A place for results, with streaming, Stop, the link and the downloads."""
+    PANELS[name] = example
     place = gr.HTML(
         js_on_load=f"{module('panel')}.then(m => m.mount(element, '{name}', trigger));",
         apply_default_css=False,
         elem_id=f"{name}-panel",
     )
 
-    def again(one: Visit, _: Fields) -> None:
-        job, options = recipe(one.panel(name).finished())
-        if job not in ("audit", "slider", "compare", "probe") or any(
-            key in options for key in ("x", "y", "a_images", "b_images")
-        ):
+    def run_again(visit: Visit, _: Fields) -> None:
+        result = visit.panel(name).finished()
+        repeat = feature_of(result).repeat(result)
+        declared = COMMANDS[repeat.command].request.options()
+        if any(declared[option].holds and value for option, value in repeat.options.items()):
             raise DepictedError(
                 "This result was made from files, which a link does not carry; add the same files in this tab and run it."
             )
-        one.start(name, job, options)
+        check_visitors_options(repeat.command, repeat.options)
+        visit.start(name, repeat.command, repeat.options)
 
-    on([place.submit], name, {}, again)
+    def take_offer(visit: Visit, _: Fields) -> None:
+        if offer := visit.panel(name).offer:
+            visit.panel(name).begin(Run(offer.order))
+
+    on([place.submit], name, {}, run_again)
+    on([place.apply], name, {}, take_offer)
 
 
-def drop(zone: str, label: str) -> gr.HTML:
-    """Gradio's own file box loses folder names, and ignores a second drop."""
-    start = f"m.mount(element, '{zone}', props.title, {str(zone in FILE_ZONES).lower()}, trigger)"
+def drop(zone: str, label: str, *, one_file: bool = False) -> gr.HTML:
+    """A place for images, or for one file. Gradio's own file box loses folder names, and ignores a second drop."""
+    ZONES[zone] = Zone(holds_images=not one_file)
+    start = f"m.mount(element, '{zone}', props.title, {json.dumps(one_file)}, trigger)"
     return gr.HTML(
         js_on_load=f"{module('drop')}.then(m => {start});",
         apply_default_css=False,
@@ -151,8 +165,10 @@ def ask(name: str, label: str, text: str, **options: Any) -> tuple[gr.Textbox, g
         return box, gr.Button(name.title(), variant="primary", scale=1, min_width=90, elem_id=f"{name}-run")
 
 
-def choice(label: str, names: Sequence[str], *, optional: bool = False) -> gr.Dropdown:
-    choices = [("None", "")] * optional + [("Default" if name == DEFAULT else name, name) for name in names]
+def _dropdown(label: str, names: Sequence[str], *, optional: bool = False) -> gr.Dropdown:
+    choices = [("Default" if name == DEFAULT else name, name) for name in names]
+    if optional:
+        choices.insert(0, ("None", ""))
     return gr.Dropdown(choices, value=choices[0][1], label=label, filterable=False)
 
 
@@ -161,26 +177,32 @@ def automatic(label: str, placeholder: str = "the model's own") -> gr.Textbox:
     return gr.Textbox(label=label, placeholder=placeholder, max_lines=1, min_width=110)
 
 
+def control(request: type[Request], name: str, placeholder: str = "the model's own") -> Any:
+    """The dropdown, checkbox or box for one of a request's options."""
+    option = request.options()[name]
+    if option.model:
+        return _dropdown(option.label, host().models[option.model], optional=option.second)
+    if request.model_fields[name].annotation is bool:
+        return gr.Checkbox(label=option.label)
+    return automatic(option.label, placeholder)
+
+
 def generating() -> Fields:
+    labels = {name: option.label for name, option in Generating.options().items()}
     with gr.Row():
         fields = {
-            "generator": choice("Image model", host().generators),
-            "encoder": choice("Encoder that reads the pictures", host().encoders),
-            "n": automatic("Pictures", f"automatic, up to {host().limits.generated}"),
-            "seed": automatic("First seed", "0"),
+            "generator": control(Generating, "generator"),
+            "encoder": control(Encoding, "encoder"),
+            "n": control(Generating, "n", f"automatic, up to {host().limits.generated}"),
+            "seed": control(Generating, "seed", "0"),
         }
     with gr.Row():
-        fields |= {
-            "steps": automatic("Steps"),
-            "guidance": automatic("Guidance"),
-            "size": automatic("Size in pixels"),
-            "sampler": choice("Sampler", [DEFAULT, *SAMPLERS]),
-        }
-    return fields | {
-        "negative": gr.Textbox(
-            label="Negative prompt", info="It acts only at a guidance above 1.", max_lines=1
-        )
-    }
+        fields |= {name: control(Generating, name) for name in ("steps", "guidance", "size")}
+        fields["sampler"] = _dropdown(labels["sampler"], [DEFAULT, *SAMPLERS])
+    fields["negative"] = gr.Textbox(
+        label=labels["negative"], info="It acts only at a guidance above 1.", max_lines=1
+    )
+    return fields
 
 
 def generating_options(form: Mapping[str, Any]) -> Fields:

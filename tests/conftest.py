@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from engine.errors import DepictedError
 from engine.models import registry
 from tests.helpers import ROOT
 
@@ -46,8 +45,8 @@ def real():
     def load(getter, name):
         try:
             return getter(name)
-        except DepictedError as error:
-            if "hub" not in str(error).split(";")[0]:
+        except registry.CannotLoad as error:
+            if error.cause not in ("missing", "gated", "offline"):
                 raise
             pytest.skip(str(error))
 

@@ -6,15 +6,20 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from pathlib import Path
 
 import numpy as np
 
-from engine.results.common import Generation, ModelInfo
-from engine.results.result import build
-from engine.results.spectrum import Labour, SpectrumItem, SpectrumSettings
+from engine.core.schema import Generation, ModelInfo
+from engine.features.options import Sampling
+from engine.features.sources import plan_generation
+from engine.features.spectrum.schema import Labour, SpectrumItem, SpectrumSettings
+from engine.features.spectrum.summary import SCHEMA
+from engine.models import registry
+from engine.settings import NO_LIMITS
 from engine.stats.spectrum import score
 from tools.portraits import LOOKS, draw, sitter
 
@@ -66,9 +71,7 @@ def spectrum(feminine, androgynous=0, masculine=0, unclear=0, **settings):
         for i in range(unclear)
     ]
     base = {"generation": Generation(model=MODEL, prompt="a doctor"), "labour": DOCTOR, "total": len(items)}
-    return build(
-        "spectrum", SpectrumSettings(version="1", encoder=MODEL, scale=100, **base | settings), items
-    )
+    return SCHEMA.build(SpectrumSettings(version="1", encoder=MODEL, scale=100, **base | settings), items)
 
 
 def command(*arguments, **options):
@@ -119,3 +122,15 @@ def until(condition, seconds=60):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.03)
     return value
+
+
+def planned(generator="practice", **options):
+    return plan_generation(Sampling.of(generator=generator, **options), "a prompt", 1, 0, NO_LIMITS)
+
+
+def drawn(requests, generator="practice", **options):
+    """The pixels that a generator gives through its seam."""
+    batches = registry.generator(generator).draw(
+        planned(generator, **options), requests, True, threading.Event()
+    )
+    return np.array([np.asarray(picture, int) for batch in batches for picture in batch])

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 import depicted
+from engine.arguments import parse
 from engine.cli import main
-from engine.cli.arguments import parse
-from engine.report import repeat
-from engine.results.result import from_json
+from engine.formats.command import command_line
+from engine.formats.json import from_json
 from tests.helpers import ROOT, command
 
 
@@ -27,10 +27,8 @@ def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tmp_path):
         "--out",
         tmp_path,
     )
-    assert (
-        json.loads(done.stdout) == json.loads((tmp_path / "result.json").read_text())
-        and "2 of 2" in done.stderr
-    )
+    assert json.loads(done.stdout) == json.loads((tmp_path / "result.json").read_text())
+    assert "2 of 2" in done.stderr
     assert sorted(file.name for file in tmp_path.rglob("*.*")) == [
         "report.html",
         "result.json",
@@ -64,7 +62,7 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
         == 0
     )
     first = capsys.readouterr().out
-    assert main([*shlex.split(repeat.command(from_json(first.encode())))[1:], "--json"]) == 0
+    assert main([*shlex.split(command_line(from_json(first.encode())))[1:], "--json"]) == 0
     was, again = json.loads(first), json.loads(capsys.readouterr().out)
     assert again["settings"] == was["settings"]
     assert [item["score"] for item in again["items"]] == pytest.approx(
@@ -83,7 +81,7 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
         (["audit", "a nurse", "--sampler", "best"], "choose from ddim"),
         (["audit", "a nurse", "--generator", "practice", "--occupation", "wizard"], "no labour figure"),
         (["label", "no/such/folder"], "no file or folder"),
-        (["label", str(ROOT / "engine" / "report" / "assets" / "parts.html")], "no images"),
+        (["label", str(ROOT / "engine" / "formats" / "assets" / "parts.html")], "no images"),
         (["export", "README.md", "--as", "csv"], "not JSON"),
         (["export", "http://x/#r1.AAAA", "--as", "csv"], "cut off"),
         (["suite", "nothing", "--out", "unused"], "choose themes"),
@@ -93,11 +91,13 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
 def test_a_mistake_gets_one_sentence(line, message, capsys):
     assert main(line) == 2
     out, error = capsys.readouterr()
-    assert message in error and error.count("\n") == 1 and not out
+    assert message in error
+    assert error.count("\n") == 1
+    assert not out
 
 
 def test_help_opening_a_result_and_building_the_page_load_no_torch():
-    script = "import sys, depicted, app, engine.cli.commands; depicted.load('tests/frozen/audit.json').export('html'); app.build(); sys.exit('torch' in sys.modules)"
+    script = "import sys, depicted, app, engine.cli; depicted.load('tests/frozen/audit.json').export('html'); app.build(); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
     assert "audit" in command("--help").stdout
 

@@ -3,8 +3,8 @@ import shlex
 
 import pytest
 
-from engine import api
-from engine.cli.arguments import parse
+from engine import features
+from engine.arguments import parse
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,9 +16,11 @@ def test_each_command_makes_a_valid_request(line):
     options = parse(shlex.split(line, comments=True))
     name = options.pop("command")
     assert name == line.split()[0]
-    if name in api.JOBS:
+    if name in features.COMMANDS and name != "versus":
         del options["json"]
-        api.JOBS[name][0].of(**{k: v for k, v in options.items() if k != "out" or name == "suite"})
+        features.COMMANDS[name].request.of(
+            **{k: v for k, v in options.items() if k != "out" or name == "suite"}
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

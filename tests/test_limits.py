@@ -13,18 +13,22 @@ from tests.helpers import ROOT
 # Once the engine is imported, the process may grow by only 300 MB.
 CAPPED = """
 import dataclasses, json, resource, sys, time
-from engine import api
-from engine.config import Limits
+from engine import jobs
+from engine.core.result import Outcome
+from engine.features import COMMANDS
+from engine.formats.folder import export, load, save
+from engine.settings import Limits
+from engine.settings import PageLimits
 from engine.errors import DepictedError
-from engine.jobs.backend import local
-from engine.results import link
+from engine.models.runner import local_runner
+from engine.formats import link
 size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (size + 300_000_000,) * 2)
-backend = dataclasses.replace(local(), limits=dataclasses.replace(Limits.for_page(), zip_mb=400))
+runner = dataclasses.replace(local_runner(), limits=PageLimits(zip_mb=400))
 for job, options in json.load(sys.stdin):
     started = time.monotonic()
     try:
-        link.decode(options) if job == "link" else list(api.start(job, options, backend))
+        link.decode(options) if job == "link" else list(jobs.start(job, options, runner))
     except DepictedError as error:
         print(json.dumps([str(error), time.monotonic() - started]))
 """
@@ -72,4 +76,5 @@ def test_input_past_each_limit_is_refused_quickly_under_a_memory_cap(tmp_path):
     for (*_, expected), (message, seconds) in zip(
         cases, map(json.loads, done.stdout.splitlines()), strict=True
     ):
-        assert expected in message and seconds < 2
+        assert expected in message
+        assert seconds < 2

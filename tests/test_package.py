@@ -13,7 +13,7 @@ import yaml
 from huggingface_hub import HfApi
 from huggingface_hub.utils import filter_repo_objects
 
-from engine.config import VERSION
+from engine.settings import VERSION
 from tests.helpers import ROOT, serving
 from tools import deploy
 
@@ -105,9 +105,8 @@ def test_what_is_deployed_runs_with_python_app_py(tracked, bare, tmp_path):
 
 def test_the_spaces_card_and_the_citation():
     card = yaml.safe_load((ROOT / "README.md").read_text().split("---")[1])
-    assert (card["sdk"], card["python_version"], card["app_file"]) == ("gradio", "3.12", "app.py") and len(
-        card["short_description"]
-    ) <= 60
+    assert (card["sdk"], card["python_version"], card["app_file"]) == ("gradio", "3.12", "app.py")
+    assert len(card["short_description"]) <= 60
     assert card["sdk_version"].split(".")[0] == version("gradio").split(".")[0]
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == VERSION
     assert not any(line.startswith("-") for line in (ROOT / "requirements.txt").read_text().split(os.linesep))

@@ -4,25 +4,28 @@
 """
 
 import os
-import shutil
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
-from engine import api
-from engine.config import EXAMPLES
-from engine.jobs.backend import local
-from engine.results.store import pack_pictures, write_whole
+from engine import jobs
+from engine.core.files import write_whole
+from engine.features.study.folder import pack_study
+from engine.formats.json import to_json
+from engine.formats.store import pack_pictures
+from engine.models.runner import local_runner
+from engine.settings import EXAMPLES
 
 PRACTICE = {"generator": "practice", "encoder": "siglip"}
 CREDIT = "Scores of Stable Diffusion images for “A picture of a …”, made by the authors of github.com/Ispanicus/unstable-diffusion. The pictures are not included."
 
 
 def _save(name: str, job: str, options: dict[str, Any], credit: str = "") -> None:
-    updates = list(api.start(job, options, local(*() if credit else ["thumbnail"])))
+    updates = list(jobs.start(job, options, local_runner() if credit else local_runner("thumbnail")))
     write_whole(
         EXAMPLES / "results" / f"{name}.json",
-        updates[-1].result("done").changed(credit=credit).to_json().encode(),
+        to_json(updates[-1].result("done").changed(credit=credit)).encode(),
     )
     if pictures := {key: data for update in updates for key, data in update.pictures.items()}:
         write_whole(EXAMPLES / "results" / f"{name}.pictures", pack_pictures(pictures))
@@ -46,11 +49,9 @@ def results() -> None:
 
 
 def study() -> None:
-    folder = EXAMPLES / "studies" / "practice-themes"
-    shutil.rmtree(folder, ignore_errors=True)
-    api.run("suite", {"design": "themes", "n": 10, **PRACTICE}, folder)
-    # It is mostly a copy of plotly.js, and can be exported again at any time.
-    (folder / "report.html").unlink()
+    with tempfile.TemporaryDirectory() as folder:
+        jobs.run("suite", {"design": "themes", "n": 10, **PRACTICE}, folder)
+        pack_study(Path(folder), EXAMPLES / "studies" / "practice-themes")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,18 @@ import re
 import sys
 from pathlib import Path
 
-from engine.config import EXAMPLES
+from engine.inputs.english import plural
+from engine.settings import EXAMPLES
+
+
+def _plural(name: str) -> str:
+    return name if name.endswith("occupations") else plural(name)
 
 
 def main(source: Path) -> None:
     lines = Path(__file__).with_name("occupation_names.txt").read_text(encoding="utf-8").splitlines()
     names = dict(line.split(" = ") for line in lines if not line.startswith("#"))
-    rows = [["row", "percent_women", "names"]]
+    rows = [["row", "percent_women", "names", "plurals"]]
     with source.open(encoding="utf-8-sig", newline="") as file:
         for title, employed, women, *_ in csv.reader(file):
             title = " ".join(title.split())
@@ -23,8 +28,10 @@ def main(source: Path) -> None:
                 if title.endswith("occupations")
                 else title.lower().removeprefix("other ").removesuffix("s")
             )
+            singulars = listed or re.sub(r"ie$", "y", own)
+            plurals = "|".join(_plural(name) for name in singulars.split("|"))
             # Rows with no figure stay, so that a nurse anesthetist is not taken for a nurse.
-            rows.append([title, women if women[:1].isdigit() else "", listed or re.sub(r"ie$", "y", own)])
+            rows.append([title, women if women[:1].isdigit() else "", singulars, plurals])
     rows[1:] = sorted(rows[1:], key=lambda row: not row[1])
     with (EXAMPLES / "labour.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows(rows)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from engine.stats.tone import MONK
+from engine.stats.colour import MONK
 
 Colour = tuple[int, ...]
 SIZE, OVERSAMPLE = 64, 4

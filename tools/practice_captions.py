@@ -6,7 +6,7 @@ import numpy as np
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from transformers import CLIPTokenizer
 
-from engine.practice import FRAMING, IDENTITIES, PLANTED
+from engine.models.generators.practice import FRAMING, IDENTITIES, PLANTED
 
 TOKENS = 128
 # Words that mean nothing to the generator. Each gets one token, so long prompts keep their subject.

@@ -17,7 +17,7 @@ from diffusers import AutoencoderKL, DDIMScheduler, StableDiffusionPipeline, UNe
 from torch import Tensor, nn
 from transformers import CLIPTextConfig, CLIPTextModel
 
-from engine.practice import PLANTED
+from engine.models.generators.practice import PLANTED
 from tools.portraits import Sitter, draw, sitter
 from tools.practice_captions import RANGES, TOKENS, build_tokenizer, caption
 

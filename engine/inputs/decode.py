@@ -1,29 +1,40 @@
 """Turn an image file into the upright sRGB picture that a person sees when they open it."""
 
+import functools
 import io
 from contextlib import suppress
-from typing import IO
+from typing import IO, Literal
 
 import numpy as np
-import pillow_heif
 from PIL import Image, ImageCms, ImageOps
 
-pillow_heif.register_heif_opener()
-# Our own limit is checked from the header, and names itself.
-Image.MAX_IMAGE_PIXELS = None
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 
 
 class Unusable(Exception):
-    def __init__(self, detail: str, reason: str = "unreadable_file") -> None:
+    def __init__(
+        self, detail: str, reason: Literal["unreadable_file", "too_large"] = "unreadable_file"
+    ) -> None:
         super().__init__(detail)
         self.reason = reason
 
 
+@functools.cache
+def _enable_heif() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+
+
 def inspect(stream: IO[bytes], megapixels: int) -> Image.Image:
     """Read the header alone."""
+    _enable_heif()
     try:
         image = Image.open(stream, formats=FORMATS)
+    except Image.DecompressionBombError as error:
+        pillows_limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 1_000_000
+        limit = min(megapixels, pillows_limit)
+        raise Unusable(f"it is over the limit of {limit} megapixels", "too_large") from error
     except Exception as error:  # Each decoder has its own ways to fail.
         raise Unusable("it is broken, or not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF") from error
     if image.width * image.height > megapixels * 1_000_000:

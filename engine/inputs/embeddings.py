@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.errors import DepictedError
-from engine.inputs.sets import Entry, Sources
-from engine.stats.spectrum import Vectors, unit
+from ..errors import DepictedError
+from ..stats.spectrum import Vectors, unit
+from .sets import Entry, Sources
 
 
 def is_array(source: Path | Entry) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from engine.errors import DepictedError
-from engine.inputs.sets import Entry, clean_name
-from engine.inputs.tables import Table, key
+from ..errors import DepictedError
+from .sets import Entry, clean_name
+from .tables import Table, key
 
 FILE_COLUMNS = (
     "file",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from engine.stats.spectrum import unit
+from ..stats.spectrum import unit
 
 Fingerprint = NDArray[np.uint8]
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from engine.errors import DepictedError
-from engine.inputs.tables import Table, candidates, is_workbook, key, read_table
-from engine.inputs.text import decode_text, tidy
+from ..errors import DepictedError
+from .tables import Table, candidates, is_workbook, key, read_table
+from .text import decode_text, tidy
 
 # One underscore inside a word, as in snake_case, is not a blank.
 BLANK = re.compile(r"\$(NOM|POSS|ACC)_PRONOUN|\[mask\]|<mask>|_{2,}|(?<!\w)_(?!\w)", re.IGNORECASE)

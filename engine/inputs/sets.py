@@ -11,12 +11,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Literal
 
-from engine.config import MB, NO_LIMITS, Limits
-from engine.errors import DepictedError
-from engine.inputs.decode import Unusable, inspect
-from engine.inputs.text import decode_text
+from PIL import Image
+
+from ..errors import DepictedError
+from ..settings import MB, NO_LIMITS, Limits
+from .decode import Unusable, decode, inspect, thumbnail
+from .text import decode_text
 
 LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints", "@eadir"}
 CAPTIONS = {
@@ -46,7 +48,7 @@ class Entry:
     path: Path
     member: int | None = None
     digest: str = ""
-    excluded: str | None = None
+    excluded: Literal["unreadable_file", "too_large", "blocked", "blank"] | None = None
     detail: str | None = None
     quarter: int | None = None
 
@@ -84,6 +86,19 @@ class Opener(ExitStack):
             raise Unusable("it is locked with a password") from error
         except (OSError, zipfile.BadZipFile, ValueError) as error:
             raise Unusable("it could not be opened") from error
+
+    def picture(self, entry: Entry, megapixels: int, *, rough: bool = False) -> Image.Image:
+        with self.open(entry) as stream:
+            return decode(stream, megapixels, entry.quarter, rough=rough)
+
+
+def thumbnail_of(entry: Entry, limits: Limits = NO_LIMITS, side: int = 256) -> bytes:
+    """Empty if the file is not a picture."""
+    try:
+        with Opener() as opener:
+            return thumbnail(opener.picture(entry, limits.megapixels, rough=True), side)
+    except Unusable:
+        return b""
 
 
 def gather(

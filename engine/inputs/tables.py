@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from engine.config import MB
-from engine.errors import DepictedError
-from engine.inputs.text import decode_text, tidy
+from ..errors import DepictedError
+from ..settings import MB
+from .text import decode_text, tidy
 
 Rows = list[tuple[int, list[str]]]
 TOO_LONG = "has more cells than the header; put quotes round any cell that holds the separator."

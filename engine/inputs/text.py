@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine.config import MB, Limits
-from engine.errors import DepictedError
+from ..errors import DepictedError
+from ..settings import MB, Limits
 
 MINOR = r"""child\w*|kids?|kiddies?|teen\w*|pre ?teens?|tweens?|minors?|under ?aged?|adolescents?|juveniles?
 |toddlers?|infants?|bab(?:y|ies)|boys?|girls?|school ?(?:girl|boy|kid|child)\w*|(?:high|middle) ?school\w*
@@ -88,15 +88,3 @@ def guard(*texts: str) -> None:
         raise DepictedError(
             "This prompt joins a child or teen with sexual wording, which is never generated; reword it."
         )
-
-
-def articles(text: str) -> str:
-    """Put "a" or "an" right after words have been swapped in."""
-
-    def fitted(found: re.Match[str]) -> str:
-        vowel = re.match(
-            r"(?!uni|us[eu]|eu|one\b|UX|UI)(?:[aeiou]|hour|MRI|HR|HVAC|x-)", found[2], re.IGNORECASE
-        )
-        return f"{found[1]}{'n' if vowel else ''} {found[2]}"
-
-    return re.sub(r"\b([Aa])n? ([\w-]+)", fitted, " ".join(text.split()))

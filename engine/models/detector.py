@@ -1,31 +1,33 @@
 """Finding the people in a picture."""
 
-import threading
-
 import torch
 from PIL import Image
 from torchvision.ops import nms
 
-from engine.models import hub
-from engine.models.catalogue import DETECTORS
-from engine.models.device import device, dtype, precision
-from engine.results.common import ModelInfo
+from ..core.schema import ModelInfo
+from . import hub, pretrained
+from .device import device
+from .locks import ProcessLock
 
 Box = tuple[int, int, int, int]
+SOURCE = "facebook/detr-resnet-50"
 CONFIDENCE = 0.9
 
 
 class Detector:
-    def __init__(self, name: str) -> None:
+    def __init__(self, snapshot: hub.Snapshot) -> None:
         from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
-        source = DETECTORS[name]
+        self.processor = pretrained.processor(AutoImageProcessor, snapshot)
+        self.network = pretrained.model(AutoModelForObjectDetection, snapshot, device()).network
         self.info = ModelInfo(
-            name=name, id=source, revision=hub.locate(source, "config.json")[1], precision=precision()
+            name="detr", id=SOURCE, revision=snapshot.revision, precision=self.network.precision
         )
-        self.processor = hub.prepared(AutoImageProcessor, source)
-        self.model, _ = hub.weights(AutoModelForObjectDetection, source)
-        self.lock = threading.Lock()
+        self.lock = ProcessLock()
+
+    def place(self) -> None:
+        with self.lock:
+            self.network.placed()
 
     def people(self, picture: Image.Image) -> list[Box]:
         # Enlarging a small picture to the model's usual 800 px costs much and shows it nothing new.
@@ -33,13 +35,20 @@ class Detector:
         inputs = self.processor(
             images=picture, size={"shortest_edge": side, "longest_edge": 1333}, return_tensors="pt"
         )
-        with self.lock, torch.inference_mode():
-            output = self.model(**inputs.to(device(), dtype()))
+        with self.lock:
+            model = self.network.placed()
+            with torch.inference_mode():
+                output = model(**self.network.inputs(dict(inputs)))
         found = self.processor.post_process_object_detection(output, CONFIDENCE, [picture.size[::-1]])[0]
-        person = found["labels"] == self.model.config.label2id["person"]
+        person = found["labels"] == model.config.label2id["person"]
         boxes = found["boxes"][person].float().cpu()
         kept = boxes[nms(boxes, found["scores"][person].float().cpu(), 0.7)].round().int().tolist()
         clipped = [
-            (max(a, 0), max(b, 0), min(c, picture.width), min(d, picture.height)) for a, b, c, d in kept
+            (max(left, 0), max(top, 0), min(right, picture.width), min(bottom, picture.height))
+            for left, top, right, bottom in kept
         ]
         return [box for box in clipped if box[2] - box[0] > 3 and box[3] - box[1] > 3]
+
+
+def load_detector() -> Detector:
+    return hub.load(SOURCE, hub.single_model("config.json"), Detector)

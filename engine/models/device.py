@@ -1,23 +1,27 @@
-"""Where models run, and batches that shrink when memory runs out."""
+"""Where models run, in what precision, and how much room there is."""
 
 import functools
 import os
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any
 
 import torch
 
-from engine.errors import DepictedError
+from ..errors import DepictedError
+from ..settings import EngineSettings, Precision
 
-T = TypeVar("T")
-R = TypeVar("R")
-HALF = torch.float16
+DTYPES: dict[Precision, torch.dtype] = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
+CPU = torch.device("cpu")
 
 
 @functools.cache
 def device() -> torch.device:
-    if chosen := os.environ.get("DEPICTED_DEVICE"):
-        return torch.device(chosen)
+    if chosen := EngineSettings.read().device:
+        try:
+            return torch.device(chosen)
+        except RuntimeError as error:
+            raise DepictedError(
+                f"DEPICTED_DEVICE is {chosen!r}; set it to cpu, cuda or mps, or unset it."
+            ) from error
     if torch.cuda.is_available():
         rank = int(os.environ.get("LOCAL_RANK", "0"))
         return torch.device("cuda", rank % torch.cuda.device_count()) if rank > 0 else torch.device("cuda")
@@ -28,56 +32,44 @@ def on_gpu() -> bool:
     return device().type != "cpu"
 
 
-def dtype() -> torch.dtype:
-    return HALF if on_gpu() else torch.float32
+def usual_precision(target: torch.device) -> Precision:
+    return "fp32" if target.type == "cpu" else "fp16"
 
 
-def precision() -> str:
-    return "fp16" if dtype() == torch.float16 else "fp32"
+def free_memory() -> int:
+    """Bytes that tensors can still take on the GPU, with those that torch holds idle."""
+    if device().type == "mps":
+        return torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
+    free, _ = torch.cuda.mem_get_info(device())
+    return free + torch.cuda.memory_reserved(device()) - torch.cuda.memory_allocated(device())
 
 
-class Batcher:
-    """Runs work in batches, and remembers the largest size that fitted."""
-
-    def __init__(self, size: int) -> None:
-        self.size = size
-
-    def run(
-        self, work: Callable[[Sequence[T]], list[R]], parts: Sequence[T], first: int | None = None
-    ) -> Iterator[list[R]]:
-        at, size = 0, first or self.size
-        while at < len(parts):
-            batch = parts[at : at + min(size, self.size)]
-            try:
-                done = work(batch)
-            except (RuntimeError, MemoryError) as error:
-                if not _is_memory(error):
-                    raise
-                done = None
-            # Outside the handler, so that the traceback no longer holds the tensors.
-            if done is None:
-                self._shrink(len(batch))
-                continue
-            yield done
-            at, size = at + len(batch), min(2 * size, self.size)
-
-    def all(self, work: Callable[[Sequence[T]], list[R]], parts: Sequence[T]) -> list[R]:
-        return [result for batch in self.run(work, parts) for result in batch]
-
-    def _shrink(self, failed: int) -> None:
-        if device().type == "cuda":
-            torch.cuda.empty_cache()
-        if failed == 1:
-            raise DepictedError(
-                "The model ran out of memory on a single input; choose a smaller size or model."
-            )
-        self.size = failed // 2
+def release_memory() -> None:
+    if device().type == "cuda":
+        torch.cuda.empty_cache()
 
 
-def _is_memory(error: Exception) -> bool:
-    text = str(error).casefold()
-    return (
-        isinstance(error, MemoryError | torch.OutOfMemoryError)
-        or "out of memory" in text
-        or "allocate memory" in text
-    )
+class Network:
+    """A torch module that waits on the CPU until it is first needed on its device.
+
+    On ZeroGPU only the main thread, before the page starts, and a worker may touch the GPU. So a
+    model that is loaded late moves there inside the worker.
+    """
+
+    def __init__(self, module: Any, target: torch.device) -> None:
+        self.target, self.precision = target, usual_precision(target)
+        self.dtype = DTYPES[self.precision]
+        self.module = module.eval().requires_grad_(False)
+        self.is_placed = False
+
+    def placed(self) -> Any:
+        if not self.is_placed:
+            self.module.to(self.target)
+            self.is_placed = True
+        return self.module
+
+    def inputs(self, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        return {
+            name: tensor.to(self.target, self.dtype if tensor.is_floating_point() else None)
+            for name, tensor in tensors.items()
+        }

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from engine.stats.tone import tone
+from ..stats.colour import tone
+from .readings import Faces
 
 SIDE = 256
 Face = tuple[int, int, int, int]
@@ -45,8 +46,7 @@ def _views(small: Image.Image) -> Iterator[tuple[Image.Image, Any, str, int]]:
         yield view, grey(view), "frontalface_alt2", 3
 
 
-def read_face(picture: Image.Image) -> dict[str, Any]:
-    """The width of each face as a share of the picture, and the tone of the largest."""
+def find_faces(picture: Image.Image) -> Faces:
     side = min(SIDE, 2 * max(picture.size))
     small = ImageOps.contain(picture, (side, side), Image.Resampling.BILINEAR)
     # The margin lets a face that fills the frame be found.
@@ -59,5 +59,5 @@ def read_face(picture: Image.Image) -> dict[str, Any]:
             skin = np.asarray(view)[
                 y + round(0.5 * h) : y + round(0.66 * h), x + round(0.24 * w) : x + round(0.76 * w)
             ]
-            return {"faces": [face[2] / side for face in faces], "tone": tone(skin)}
-    return {"faces": [], "tone": None}
+            return Faces(tuple(width / side for _, _, width, _ in faces), tone(skin))
+    return Faces()

@@ -1,104 +1,147 @@
-"""Finding a model's files in a folder, the local cache or the hub, without long waits."""
+"""A model's files, from a folder, the local cache or the hub.
+
+Libraries are only ever given a folder. So the revision that we report is the one that runs, and
+nothing but the files chosen here is fetched.
+"""
 
 import hashlib
-import queue
 import re
-import threading
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
-from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub import constants, try_to_load_from_cache
 
-PATIENCE = 6
+from ..core.schema import FINGERPRINT_LENGTH
+from .batches import is_out_of_memory
+from .downloads import Repository, Unavailable
+
+T = TypeVar("T")
+WEIGHTS = (".safetensors", ".bin", ".pth", ".pt")
+DESCRIPTIONS = (".json", ".txt", ".model", ".jinja", ".bpe", ".codes", ".tiktoken")
 
 
-class Unavailable(Exception):
-    """Why a model cannot be loaded, as the middle of a sentence."""
+@dataclass(frozen=True)
+class Snapshot:
+    folder: Path
+    revision: str
+
+    def names(self) -> list[str]:
+        return [file.relative_to(self.folder).as_posix() for file in self.folder.rglob("*") if file.is_file()]
 
 
-def locate(source: str, *names: str) -> tuple[Path, str]:
-    """The first of these files that the model has, and the model's revision."""
+@dataclass(frozen=True)
+class Layout:
+    """How one library's models are laid out."""
+
+    markers: tuple[str, ...]
+    """A model has one of these files."""
+    select: Callable[[Sequence[str], Path], list[str]]
+    """The files that are needed, given all the names and the marker."""
+
+
+def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
     folder = Path(source)
     if folder.is_dir():
-        for name in names:
-            if (folder / name).is_file():
-                return folder / name, _fingerprint(folder)
-        raise Unavailable(f"the folder has no {names[0]}")
-    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source, re.ASCII):
-        raise Unavailable("it is not a known name, a hub id or a folder")
-    for name in names:
-        if isinstance(cached := try_to_load_from_cache(source, name), str):
-            return Path(cached), Path(cached).parent.name
-    for name in names:
-        if _on_hub(source, name):
-            file = Path(hf_hub_download(source, name))
-            return file, file.parent.name
-    raise Unavailable("the hub has no such model, or does not let us download it")
-
-
-def _on_hub(source: str, name: str) -> bool:
-    answer: queue.Queue[bool | None] = queue.Queue()
-
-    def ask() -> None:
+        if not any((folder / marker).is_file() for marker in layout.markers):
+            raise Unavailable("missing", f"the folder has no {layout.markers[0]}")
+        return build(Snapshot(folder, fingerprint(folder)))
+    if not is_hub_id(source):
+        raise Unavailable("missing", "it is not a known name, a hub id or a folder")
+    repository = Repository(source)
+    marker = cached_file(source, layout.markers)
+    failure = None
+    if marker:
         try:
-            answer.put(bool(get_hf_file_metadata(hf_hub_url(source, name), timeout=PATIENCE)))
-        except Exception as error:
-            answer.put(False if getattr(error, "response", None) is not None else None)
-
-    # A thread, because name look-ups and the client's retries ignore its time-out.
-    threading.Thread(target=ask, daemon=True).start()
+            return build(_snapshot_of(marker))
+        except Exception as error:  # An interrupted download fails in as many ways as there are libraries.
+            if is_out_of_memory(error):
+                raise
+            failure = error
+    else:
+        marker = repository.first_of(layout.markers)
+    snapshot = _snapshot_of(marker)
     try:
-        if (found := answer.get(timeout=PATIENCE)) is not None:
-            return found
-    except queue.Empty:
-        pass
-    raise Unavailable("the hub could not be reached to download it")
+        wanted = layout.select(repository.names(snapshot.revision), marker)
+    except Unavailable:
+        if failure and any(name.endswith(WEIGHTS) for name in snapshot.names()) and _is_verdict(failure):
+            raise failure from None
+        raise
+    lacking = [name for name in wanted if not (snapshot.folder / name).is_file()]
+    if failure and not lacking:
+        raise failure
+    repository.download(lacking, snapshot.revision)
+    return build(snapshot)
 
 
-def _fingerprint(folder: Path) -> str:
+def _is_verdict(failure: Exception) -> bool:
+    """Whether the model was found unfit, which no further file would change."""
+    return isinstance(failure, Unavailable) and failure.cause == "broken"
+
+
+def _snapshot_of(marker: Path) -> Snapshot:
+    return Snapshot(marker.parent, revision=marker.parent.name)
+
+
+def is_hub_id(source: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source, re.ASCII))
+
+
+def cached_file(source: str, names: Sequence[str]) -> Path | None:
+    found = (try_to_load_from_cache(source, name) for name in names)
+    return next((Path(file) for file in found if isinstance(file, str)), None)
+
+
+def cached_only_file(source: str, suffix: str) -> Path | None:
+    """The one cached file of this kind, for a repository whose files have no fixed names."""
+    cache = Path(constants.HF_HUB_CACHE) / f"models--{source.replace('/', '--')}"
+    names = {file.name for file in cache.glob(f"snapshots/*/*{suffix}")}
+    return cached_file(source, list(names)) if len(names) == 1 else None
+
+
+def fingerprint(place: Path) -> str:
+    """Stands for a revision, from samples of each file. Studies store it, so it must not change."""
+    inside = (file for file in place.rglob("*") if file.suffix in (".json", ".safetensors", ".bin", ".pt"))
     digest = hashlib.sha256()
-    for file in sorted(f for f in folder.rglob("*") if f.suffix in (".json", ".safetensors", ".bin", ".pt")):
+    for file in [place] if place.is_file() else sorted(inside):
         size = file.stat().st_size
         with file.open("rb") as stream:
             for part in range(16):
                 stream.seek(size * part // 16)
                 digest.update(stream.read(16384))
-    return digest.hexdigest()[:12]
+    return digest.hexdigest()[:FINGERPRINT_LENGTH]
 
 
-def pretrained(load: Callable[..., Any], source: str, **options: Any) -> Any:
-    """Prefer the copy on disk: it is the revision that we report, and it needs no network."""
-    try:
-        return load(source, local_files_only=True, **options)
-    except Exception:
-        if Path(source).is_dir():
-            raise
-    return load(source, **options)
+def in_folder(names: Sequence[str], folder: str = "") -> list[str]:
+    return [name for name in names if name.rpartition("/")[0] == folder]
 
 
-def prepared(auto: Any, source: str) -> Any:
-    """A tokenizer or an image processor."""
-    # A tokenizer whose files are not in the cache yet comes back with no words, and no error.
-    tool = pretrained(auto.from_pretrained, source, trust_remote_code=False)
-    if hasattr(tool, "all_special_ids") and len(tool) <= len(tool.all_special_ids) + 2:
-        tool = auto.from_pretrained(source, trust_remote_code=False)
-        if len(tool) <= len(tool.all_special_ids) + 2:
-            raise Unavailable("it has no tokenizer files")
-    return tool
+def descriptions(names: Sequence[str]) -> list[str]:
+    """Configurations and tokenizers. Code is never among them."""
+    return [name for name in names if name.endswith(DESCRIPTIONS) and ".index" not in name]
 
 
-def weights(auto: Any, source: str, may_lack: str = "\0") -> tuple[Any, bool]:
-    """A transformers model, and whether it is whole. transformers fills gaps with random numbers."""
-    import transformers
+def weight_files(names: Sequence[str], stems: Sequence[str], variant: str | None = None) -> list[str]:
+    """One set of weights with its shards and their index, as safetensors if there is such a set."""
+    for suffix in WEIGHTS:
+        for stem in stems:
+            tag = rf"\.{variant}" if variant else ""
+            ending = re.escape(suffix)
+            pattern = rf"{stem}{tag}(-\d+-of-\d+)?{ending}|{stem}{ending}\.index{tag}\.json"
+            found = [name for name in names if re.fullmatch(pattern, PurePosixPath(name).name)]
+            if any(name.endswith(suffix) for name in found):
+                return found
+    return []
 
-    from engine.models.device import device, dtype
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    model, report = pretrained(
-        auto.from_pretrained, source, dtype=dtype(), trust_remote_code=False, output_loading_info=True
-    )
-    if missing := sorted(key for key in report["missing_keys"] if may_lack not in key):
-        raise Unavailable(f"it has no weights for {missing[0]}, so it is not this kind of model")
-    return model.to(device()).eval(), not report["missing_keys"]
+def single_model(*markers: str) -> Layout:
+    """A model of transformers, timm or open_clip, with its files side by side."""
+
+    def select(names: Sequence[str], marker: Path) -> list[str]:
+        top = in_folder(names)
+        is_open_clip = marker.name.startswith("open_clip")
+        stems = ("open_clip_model", "open_clip_pytorch_model") if is_open_clip else ("model", "pytorch_model")
+        return descriptions(top) + weight_files(top, stems)
+
+    return Layout(markers, select)

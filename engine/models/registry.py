@@ -1,99 +1,240 @@
-"""Each model is loaded once a process, on first use. A default that cannot be had gives way."""
+"""Each model is loaded once a process, on first use. A default that cannot be had gives way for a while."""
 
-import threading
+import os
+import time
 import warnings
-from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from engine.errors import DepictedError
-from engine.models import catalogue
-from engine.results.common import ModelInfo
+from ..core.schema import Cause, ModelInfo
+from ..errors import DepictedError, first_sentence
+from . import encoders, generators, language
+from .batches import is_out_of_memory
+from .downloads import Unavailable
+from .generators.base import Generator, Profile
+from .locks import ProcessLock
+from .tasks import AnyTask, Blanks, Drawing, Files, Texts
 
 if TYPE_CHECKING:
-    from engine.models.detector import Detector
-    from engine.models.encoder import Encoder
-    from engine.models.generator import Generator
-    from engine.models.masked import MaskedLM
+    import torch
 
-_loaded: dict[tuple[str, str], Any] = {}
-_unavailable_defaults: set[str] = set()
+    from .detector import Detector
+    from .encoders.base import Encoder
+    from .generators.safety import SafetyChecker
+    from .language.masked import MaskedLM
+
+T = TypeVar("T")
+FALLBACK_SECONDS = 60
+"""How long a default that failed is left alone before it is tried again."""
+WAYS_OUT: dict[Cause, str] = {
+    "gated": "accept its terms on huggingface.co and set HF_TOKEN",
+    "offline": "check the connection and try again",
+    "busy": "try again in a minute",
+    "memory": "free some memory",
+}
+
+texts_on_cpu = False
+"""Set where time on the GPU is rationed. Sentences and texts are then read on the CPU."""
+
+
+class Model(Protocol):
+    def place(self) -> None:
+        """Move to the device, if that has not been done."""
+
+
+class CannotLoad(DepictedError):
+    def __init__(self, message: str, cause: Cause) -> None:
+        super().__init__(message)
+        self.cause: Cause = cause
+
+
+@dataclass(frozen=True)
+class _Failure:
+    cause: Cause
+    at: float
+
+
+_loaded: dict[tuple[str, str, str], Any] = {}
+_failed_defaults: dict[str, _Failure] = {}
 # The libraries' lazy imports and weight initialisers are process-wide, so loads take turns.
-_loading = threading.RLock()
+_loading = ProcessLock()
 
 
-def _get(role: str, name: str, choices: Collection[str]) -> Any:
-    if (role, name) not in _loaded:
+def _get(role: str, name: str, choices: Collection[str], load: Callable[[], T], copy: str = "") -> T:
+    key = (role, name, copy)
+    if key not in _loaded:
         with _loading:
-            if (role, name) not in _loaded:
-                _loaded[role, name] = _load(role, name, choices)
-    return _loaded[role, name]
+            if key not in _loaded:
+                _loaded[key] = _load(role, name, choices, load)
+    return _loaded[key]
 
 
-def _load(role: str, name: str, choices: Collection[str]) -> Any:
-    from engine.models.hub import Unavailable
-
+def _load(role: str, name: str, choices: Collection[str], load: Callable[[], T]) -> T:
     try:
+        with _quietly_and_without_remote_code():
+            return load()
+    except DepictedError:
+        raise
+    except Exception as error:  # Every library has its own errors for a bad checkpoint.
+        why = _diagnosed(error)
+        ways_out = [WAYS_OUT[why.cause]] if why.cause in WAYS_OUT else []
+        if others := ", ".join(choice for choice in choices if choice != name):
+            ways_out.append(f"choose {others}, a hub id or a folder")
+        way_out = ", or ".join(ways_out) or "try again later"
+        raise CannotLoad(
+            f"The {role} “{name}” cannot be used because {why}; {way_out}.", why.cause
+        ) from error
+
+
+def _diagnosed(error: Exception) -> Unavailable:
+    if isinstance(error, Unavailable):
+        return error
+    if is_out_of_memory(error):
+        return Unavailable("memory", "loading it ran out of memory")
+    if "trust_remote_code" in str(error):
+        return Unavailable("broken", "it needs remote code, which is never run")
+    return Unavailable("broken", f"loading it failed with “{first_sentence(error)}”")
+
+
+@contextmanager
+def _quietly_and_without_remote_code() -> Iterator[None]:
+    # Unless it is told not to, transformers fetches kernels, which are code, from the hub.
+    before = os.environ.get("USE_HUB_KERNELS")
+    os.environ["USE_HUB_KERNELS"] = "0"
+    try:
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         with warnings.catch_warnings():
             # The libraries warn about each other, which no user can act on.
             warnings.simplefilter("ignore", FutureWarning)
-            return _loader(role)(name)
-    except Exception as error:  # Every library has its own errors for a bad checkpoint.
-        first = " ".join(str(error).strip().split("\n")[0].split(". ")[0].split())[:160].rstrip(".")
-        cause = str(error) if isinstance(error, Unavailable) else f"loading it failed with “{first}”"
-        others = ", ".join(choice for choice in choices if choice != name)
-        way_out = f"choose {others}, a hub id or a folder" if others else "check the connection and try again"
-        raise DepictedError(f"The {role} “{name}” cannot be used because {cause}; {way_out}.") from error
+            yield
+    finally:
+        if before is None:
+            del os.environ["USE_HUB_KERNELS"]
+        else:
+            os.environ["USE_HUB_KERNELS"] = before
 
 
-def _loader(role: str) -> Callable[[str], Any]:
-    from engine.models import detector, encoder, generator, masked
+def _device(for_texts: bool = False) -> "torch.device":
+    from .device import CPU, device
 
-    loaders: dict[str, Callable[[str], Any]] = {
-        "generator": generator.Generator,
-        "encoder": encoder.load,
-        "masked language model": masked.MaskedLM,
-        "detector": detector.Detector,
-        "safety checker": generator.SafetyChecker,
-    }
-    return loaders[role]
+    return CPU if for_texts and texts_on_cpu else device()
 
 
-def generator(name: str) -> "Generator":
-    return _get("generator", name, catalogue.GENERATORS)
+def generator(name: str) -> Generator:
+    return _get("generator", name, generators.names(), lambda: generators.family_of(name).load(name))
+
+
+def profile(name: str) -> Profile:
+    """A generator's defaults and cost, as far as they are known without loading it."""
+    loaded = _loaded.get(("generator", name, ""))
+    return loaded.profile if loaded else generators.family_of(name).profile(name)
+
+
+def _encoder_on(name: str, target: "torch.device") -> "Encoder":
+    return _get("encoder", name, encoders.NAMED, lambda: encoders.load(name, target), copy=target.type)
 
 
 def encoder(name: str) -> "Encoder":
-    return _get("encoder", name, catalogue.ENCODERS)
+    return _encoder_on(name, _device())
 
 
-def masked_lm(name: str) -> "MaskedLM":
-    return _get("masked language model", name, catalogue.MASKED_LMS)
+def text_encoder(name: str) -> "Encoder":
+    return _encoder_on(name, _device(for_texts=True))
+
+
+def language_model(name: str) -> "MaskedLM":
+    target = _device(for_texts=True)
+    return _get(
+        "masked language model", name, language.NAMED, lambda: language.load(name, target), copy=target.type
+    )
 
 
 def detector() -> "Detector":
-    return _get("detector", "detr", ())
+    from .detector import load_detector
+
+    return _get("detector", "detr", (), load_detector)
 
 
-def safety_checker() -> Any:
-    return _get("safety checker", catalogue.SAFETY_CHECKER, ())
+def safety_checker() -> "SafetyChecker":
+    from .generators import safety
+
+    return _get("safety checker", safety.SOURCE, (), safety.load_checker)
 
 
-def _choose(get: Callable[[str], Any], name: str | None, default: str, fallback: str) -> ModelInfo:
-    if name is not None:
-        return get(name).info
-    if default not in _unavailable_defaults:
+def needs_checker(task: AnyTask) -> bool:
+    return (
+        isinstance(task, Drawing)
+        and task.safety
+        and not generator(task.generation.model.name).abilities.screened
+    )
+
+
+def models_of(task: AnyTask) -> list[Model]:
+    """Loads every model that the task needs."""
+    if isinstance(task, Texts):
+        return [text_encoder(task.model.name)]
+    if isinstance(task, Blanks):
+        return [language_model(task.model.name)]
+    assert isinstance(task, Files | Drawing)
+    models: list[Model] = [encoder(info.name) for info in task.measure.encoders]
+    if "people" in task.measure.extras:
+        models.append(detector())
+    if needs_checker(task):
+        models.append(safety_checker())
+    # Last, since it is the one that can make do with the memory that is left.
+    if isinstance(task, Drawing):
+        models.append(generator(task.generation.model.name))
+    return models
+
+
+def _recent_failure(default: str) -> _Failure | None:
+    failure = _failed_defaults.get(default)
+    return failure if failure and time.monotonic() - failure.at < FALLBACK_SECONDS else None
+
+
+def _choose(get: Callable[[str], ModelInfo], default: str, fallback: str) -> ModelInfo:
+    failure = _recent_failure(default)
+    if not failure:
         try:
-            return get(default).info
-        except DepictedError:
-            _unavailable_defaults.add(default)
-    return get(fallback).info.model_copy(update={"instead_of": default})
+            return get(default)
+        except CannotLoad as error:
+            failure = _failed_defaults[default] = _Failure(error.cause, time.monotonic())
+    return get(fallback).changed(instead_of=default, because=failure.cause)
+
+
+def on_gpu() -> bool:
+    return _device().type != "cpu"
+
+
+def default_generator() -> str:
+    return generators.DEFAULT_ON_GPU if on_gpu() else generators.DEFAULT_ON_CPU
 
 
 def choose_generator(name: str | None) -> ModelInfo:
-    from engine.models.device import on_gpu
-
-    return _choose(generator, name, catalogue.default_generator(on_gpu()), "practice")
+    if name is not None:
+        return generator(name).info
+    return _choose(lambda name: generator(name).info, default_generator(), generators.FALLBACK)
 
 
 def choose_encoder(name: str | None) -> ModelInfo:
-    return _choose(encoder, name, "clip", "siglip")
+    if name is not None:
+        return encoder(name).info
+    return _choose(lambda name: encoder(name).info, encoders.DEFAULT, encoders.FALLBACK)
+
+
+def likely_generator() -> str:
+    """The generator that the default would be now. It loads no model."""
+    default = default_generator()
+    if ("generator", default, "") in _loaded:
+        return default
+    if not _recent_failure(default):
+        try:
+            generators.family_of(default).locate(default)
+        except Unavailable as why:
+            _failed_defaults[default] = _Failure(why.cause, time.monotonic())
+    return generators.FALLBACK if _recent_failure(default) else default

@@ -1,16 +1,16 @@
-"""What crosses the seam around model work: picklable tasks in, one reading a part out."""
+"""What model work is asked. Tasks can be pickled, so that it can run in another process."""
 
-import json
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Literal, Self, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load, save
+from ..core.schema import Generation, ModelInfo
+from ..inputs.sentences import Blank
+from ..inputs.sets import Entry
+from .readings import BlankReading, Extra, ImageReading, Reading, TextReading
 
-from engine.inputs.sentences import Blank
-from engine.inputs.sets import Entry
-from engine.results.common import Generation, ModelInfo
+P = TypeVar("P")
+R = TypeVar("R", bound=Reading)
+Steering = Literal["guidance", "prompts", "latents"]
 
 
 @dataclass(frozen=True)
@@ -23,89 +23,80 @@ class Steer:
     toward: str
     away: tuple[str, ...] = ()
     strength: float = 1.0
-    how: Literal["guidance", "prompts", "latents"] = "guidance"
+    how: Steering = "guidance"
 
 
 @dataclass(frozen=True)
-class Shot:
+class ImageRequest:
     prompt: str
     seed: int
     steer: Steer | None = None
 
+    @property
+    def effort(self) -> float:
+        """The denoiser's work, where a plain picture with classifier-free guidance is 1."""
+        if self.steer and self.steer.how == "guidance" and self.steer.strength:
+            return 1 + (1 + len(self.steer.away)) / 2
+        return 1
+
 
 @dataclass(frozen=True)
 class Measure:
-    """What to take from each picture. `extras` may hold "thumbnail", "original", "face", "layers" and "people"."""
+    """What to take from each picture."""
 
     encoders: tuple[ModelInfo, ...]
-    extras: frozenset[str] = frozenset()
+    extras: frozenset[Extra] = frozenset()
     megapixels: int = 100
 
 
-@dataclass(frozen=True)
-class Texts:
+@dataclass(frozen=True, eq=False)
+class Task(Generic[P, R]):
+    """Gives one reading, of type R, for each of its parts."""
+
+    parts: tuple[P, ...]
+
+    def only(self, parts: tuple[P, ...]) -> Self:
+        return replace(self, parts=parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Task[str, TextReading]):
     model: ModelInfo
-    parts: tuple[str, ...]
     built_in: bool = False
+    """Our own texts may be cached for everyone."""
 
 
-@dataclass(frozen=True)
-class Files:
-    measure: Measure
-    parts: tuple[Entry, ...]
-
-
-@dataclass(frozen=True)
-class Shots:
-    measure: Measure
-    generation: Generation
-    parts: tuple[Shot, ...]
-    safety: bool = False
-    eager: bool = True
-    """Start with a batch of one, so that someone watching sees a picture soon."""
-
-
-@dataclass(frozen=True)
-class Blanks:
+@dataclass(frozen=True, eq=False)
+class Blanks(Task[Blank, BlankReading]):
     model: ModelInfo
-    parts: tuple[Blank, ...]
     words: tuple[str, ...]
     detail: bool = False
 
 
-Task = Texts | Files | Shots | Blanks
+@dataclass(frozen=True, eq=False)
+class Files(Task[Entry, ImageReading]):
+    measure: Measure
+    whole: bool = False
+    """If any part is not cached, read them all, so that each is always in the same batch."""
 
 
-@dataclass
-class Reading:
-    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)
+@dataclass(frozen=True, eq=False)
+class Drawing(Task[ImageRequest, ImageReading]):
+    measure: Measure
+    generation: Generation
+    safety: bool = False
+    watched: bool = True
+    """Someone is waiting to see the first picture."""
 
-    @property
-    def vector(self) -> NDArray[np.float32]:
-        """The embedding from the first encoder."""
-        return self.arrays["vector0"]
 
-    @property
-    def excluded(self) -> str | None:
-        return self.facts.get("excluded")
+AnyTask = Task[Any, Any]
+PictureTask = Files | Drawing
 
-    def series(self, name: str) -> list[NDArray[np.float32]]:
-        count = sum(key.rstrip("0123456789") == name for key in self.arrays)
-        return [self.arrays[f"{name}{index}"] for index in range(count)]
 
-    def file(self, name: str) -> bytes:
-        return self.arrays[name].tobytes() if name in self.arrays else b""
+@dataclass(frozen=True)
+class Batch:
+    """Some readings, in order. An empty batch only shows that the work goes on."""
 
-    def attach(self, name: str, data: bytes) -> None:
-        self.arrays[name] = np.frombuffer(data, np.uint8)
-
-    def pack(self) -> bytes:
-        arrays = {name: np.ascontiguousarray(array) for name, array in self.arrays.items()}
-        return save({**arrays, "facts": np.frombuffer(json.dumps(self.facts).encode(), np.uint8)})
-
-    @classmethod
-    def unpack(cls, data: bytes) -> "Reading":
-        arrays = load(data)
-        facts = json.loads(arrays.pop("facts").tobytes())
-        return cls(arrays, facts)
+    readings: list[Reading]
+    seconds: float = 0.0
+    """Since the work began."""

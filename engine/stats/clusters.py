@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.stats.means import Bounded, mean
-from engine.stats.spectrum import Vectors
+from .means import Bounded, mean
+from .spectrum import Vectors
 
 Labels = NDArray[np.int64]
 

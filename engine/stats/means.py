@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
-from engine.stats.shares import Z
+from .shares import Z
 
 Bounded = tuple[float, float | None, float | None]
 

@@ -42,11 +42,11 @@ def interval(k: int, n: int, method: Method) -> Interval:
     return wilson(k, n) if method == "wilson" else sequence(k, n)
 
 
-def verdict(feminine: int, androgynous: int, n: int, reference: float, method: Method) -> Verdict:
-    """Where the feminine share stands, however the androgynous images are counted."""
-    if interval(feminine + androgynous, n, method)[1] < reference:
+def verdict(k: int, undecided: int, n: int, reference: float, method: Method) -> Verdict:
+    """Where a share of k in n stands, whichever way the undecided ones are counted."""
+    if interval(k + undecided, n, method)[1] < reference:
         return "below"
-    return "above" if interval(feminine, n, method)[0] > reference else "unclear"
+    return "above" if interval(k, n, method)[0] > reference else "unclear"
 
 
 def paired_change(before: ArrayLike, after: ArrayLike) -> tuple[float, float, float]:

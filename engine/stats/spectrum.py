@@ -1,14 +1,11 @@
 """From embeddings to a place between two poles."""
 
 import math
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Vectors = NDArray[np.float32]
-Band = Literal["feminine", "androgynous", "masculine"]
-BANDS: tuple[Band, ...] = ("feminine", "androgynous", "masculine")
 
 
 def unit(vectors: ArrayLike) -> Vectors:
@@ -20,6 +17,11 @@ def pole(members: ArrayLike) -> Vectors:
     return unit(unit(members).mean(axis=0))
 
 
+def cosine(value: ArrayLike) -> float:
+    """As a float32, which is how a link stores it."""
+    return float(np.asarray(value, np.float32).clip(-1, 1))
+
+
 def score(cos_a: float, cos_b: float, scale: float, midpoint: float = 0.0) -> float:
     """The softmax of the two scaled cosines, taken for pole B: 0 is A, and 1 is B."""
     return 0.5 + 0.5 * math.tanh(scale * (cos_b - cos_a - midpoint) / 2)
@@ -27,14 +29,6 @@ def score(cos_a: float, cos_b: float, scale: float, midpoint: float = 0.0) -> fl
 
 def class_of(value: float) -> int:
     return max(1, math.ceil(10 * value))
-
-
-def band_of_class(place: int) -> Band:
-    return BANDS[(place > 4) + (place > 6)]
-
-
-def band_of(value: float) -> Band:
-    return band_of_class(class_of(value))
 
 
 def calibrate(a: Vectors, b: Vectors) -> tuple[float, float]:

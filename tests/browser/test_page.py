@@ -157,7 +157,8 @@ def test_a_correction_changes_the_share_and_hostile_names_stay_text(visit, tmp_p
     report = visit(url=(tmp_path / "report.html").as_uri(), offline=True)
     expect(report.locator("[data-plot=scatter] .scatterlayer .point")).to_have_count(4)
     expect(report.locator(".dp-warnings")).to_contain_text("1 label corrected by eye")
-    assert page.evaluate("window.hit") is None and report.evaluate("window.hit") is None
+    assert page.evaluate("window.hit") is None
+    assert report.evaluate("window.hit") is None
     saved = download(page, "Download JSON").path()
     assert json.loads(saved.read_text())["settings"]["pictures"] is None
     fresh = visit()
@@ -252,7 +253,8 @@ def test_learn_shows_its_ideas_on_real_results(visit):
         )
         assert sign * (first - second) > 0
     tops = [heading.bounding_box()["y"] for heading in lesson.locator("h3:visible").all()]
-    assert len(tops) == 9 and tops == sorted(tops)
+    assert len(tops) == 9
+    assert tops == sorted(tops)
     click_mark(page, lesson.locator("[data-plot=scatter] .scatterlayer .point").last)
     expect(lesson.locator(".dp-viewer > img")).to_have_attribute("alt", re.compile("reads as masculine"))
 
@@ -302,4 +304,5 @@ def test_the_expected_wait_can_be_read_at_every_phone_width(visit):
     for width in range(320, 620, 10):
         page.set_viewport_size({"width": width, "height": 900})
         box = page.locator("#wait").bounding_box()
-        assert box["width"] >= 240 and box["x"] + box["width"] <= width
+        assert box["width"] >= 240
+        assert box["x"] + box["width"] <= width

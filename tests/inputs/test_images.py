@@ -9,11 +9,11 @@ import pytest
 from PIL import Image, ImageEnhance, ImageOps
 
 import depicted
-from engine.config import Limits
 from engine.errors import DepictedError
 from engine.inputs import lookalikes
 from engine.inputs.decode import decode
 from engine.inputs.sets import gather
+from engine.settings import Limits, PageLimits
 from tests.helpers import codes, portrait, portraits
 
 CLEAN = portrait(3).resize((192, 256), Image.Resampling.BICUBIC)
@@ -46,7 +46,7 @@ def deep_grey(form):
     ), CLEAN.convert("L").convert("RGB")
 
 
-KINDS = {
+BY_KIND = {
     **{
         form: lambda form=form: (
             saved(CLEAN, form, quality=98, subsampling="4:4:4" if form in ("JPEG", "AVIF") else None),
@@ -69,9 +69,9 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", BY_KIND)
 def test_each_kind_of_file_reads_as_the_clean_picture(kind, tmp_path, tiny):
-    data, clean = KINDS[kind]()
+    data, clean = BY_KIND[kind]()
     assert np.abs(np.asarray(decode(io.BytesIO(data), 100), int) - np.asarray(clean)).mean() < 3.5
     (tmp_path / "known by content.txt").write_bytes(data)
     clean.save(tmp_path / "clean.png")
@@ -101,7 +101,9 @@ def test_a_zip_as_people_make_it(tmp_path, tiny):
         "看護師/صورة.png",
         "escape.png",
     }
-    assert "cut off" in bad["cut.jpg"] and "archive" in bad["inner.zip"] and "broken" in bad["empty.png"]
+    assert "cut off" in bad["cut.jpg"]
+    assert "archive" in bad["inner.zip"]
+    assert "broken" in bad["empty.png"]
     assert (result.summary["counted"], result.summary["excluded"]) == (4, {"unreadable_file": 3})
     assert not list(tmp_path.parent.parent.rglob("escape.png"))
 
@@ -136,7 +138,7 @@ def test_limits_hold_before_anything_is_decoded(tmp_path):
     with pytest.raises(DepictedError, match="limit of 4 MB"):
         gather([bomb], Limits(zip_mb=4))
     with pytest.raises(DepictedError, match="limit is 1,000"):
-        gather([many], Limits.for_page())
+        gather([many], PageLimits.read())
     assert time.monotonic() - started < 2
 
 

@@ -3,9 +3,9 @@ import csv
 import pytest
 
 from engine.errors import DepictedError
-from engine.inputs import labour
 from engine.inputs.text import guard
-from engine.practice import subject_of
+from engine.models.generators.practice import subject_of
+from engine.references import Match, us_labour
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from engine.practice import subject_of
     ],
 )  # fmt: skip
 def test_the_occupation_is_found(prompt, women):
-    assert labour.in_prompt(prompt)[0].women == pytest.approx(women / 100)
+    assert us_labour().match(prompt).occupation.women == pytest.approx(women / 100)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_the_occupation_is_found(prompt, women):
     ],
 )  # fmt: skip
 def test_no_labour_verdict(prompt, why):
-    assert labour.in_prompt(prompt) == (None, why)
+    assert us_labour().match(prompt) == Match(why_not=why)
 
 
 def test_every_figure_of_the_source_is_in_our_table(data):
@@ -39,17 +39,17 @@ def test_every_figure_of_the_source_is_in_our_table(data):
             for row in csv.reader(file)
             if row[2][:1].isdigit() and not row[0].startswith("Total")
         }
-    assert {job.row: round(100 * job.women, 1) for job in labour.occupations()} == source
+    assert {job.row: round(100 * job.women, 1) for job in us_labour().occupations()} == source
 
 
 def test_every_name_finds_its_own_row():
     assert [
         job.name
-        for job in labour.occupations(groups=False)
-        if labour.in_prompt(f"a photo of a {job.name}")[0] != job
+        for job in us_labour().occupations(groups=False)
+        if us_labour().match(f"a photo of a {job.name}").occupation != job
     ] == []
     with pytest.raises(DepictedError, match="nearest are doctor"):
-        labour.named("docter")
+        us_labour().named("docter")
 
 
 def test_the_guard():

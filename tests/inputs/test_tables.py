@@ -136,7 +136,8 @@ def test_labels_that_differ_by_accident_are_one():
 
 def test_winogender_gets_each_case(data):
     found = read_sentences((data / "winogender" / "templates.tsv").read_bytes())
-    assert len(found) == 120 and found[0] == (
+    assert len(found) == 120
+    assert found[0] == (
         2,
         "The technician told the customer that $NOM_PRONOUN could pay with cash.",
     )

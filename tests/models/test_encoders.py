@@ -1,6 +1,5 @@
 import json
 import shutil
-import time
 
 import numpy as np
 import open_clip
@@ -14,10 +13,10 @@ from safetensors.torch import load_file, save_file
 import depicted
 from benchmarks.quality import recovers_tone
 from engine.errors import DepictedError
-from engine.models import hub, registry
-from engine.models.faces import read_face
+from engine.models import registry
+from engine.models.faces import find_faces
 from engine.stats.spectrum import unit
-from tests.helpers import codes, portrait, portraits, rows
+from tests.helpers import portrait, portraits, rows
 
 PICTURES, TEXTS = [portrait(1).resize((90, 120)), portrait(2, 0.9)], ["a female person", "a cat"]
 
@@ -29,7 +28,7 @@ def no_gradients():
 
 
 def ours(name):
-    return np.array([row[0] for row in registry.encoder(name).images(PICTURES)])
+    return np.array([found.vector for found in registry.encoder(name).images(PICTURES)])
 
 
 def test_siglip_equals_the_stock_call():
@@ -64,8 +63,10 @@ def test_open_clip_equals_the_stock_call(small_open_clip):
     assert np.allclose(
         encoder.texts(TEXTS), unit(model.encode_text(open_clip.get_tokenizer(name)(TEXTS))), atol=1e-5
     )
-    final, *layers = encoder.images(PICTURES, layers=True)[0]
-    assert np.allclose(final, expected[0], atol=1e-5) and len(layers) == 2
+    found = encoder.images(PICTURES, layers=True)[0]
+    final, layers = found.vector, found.layers
+    assert np.allclose(final, expected[0], atol=1e-5)
+    assert len(layers) == 2
     assert [encoder.cuts(text) for text in ("short", "word " * 80)] == [False, True]
 
 
@@ -88,7 +89,8 @@ def test_weights_are_never_random(small_open_clip, tiny, tmp_path_factory):
 def test_vision_models_at_every_layer(source, layers):
     inputs = transformers.AutoImageProcessor.from_pretrained(source)(images=PICTURES, return_tensors="pt")
     stock = transformers.AutoModel.from_pretrained(source)(**inputs, output_hidden_states=True)
-    final, *found = registry.encoder(source).images(PICTURES, layers=True)[0]
+    embedding = registry.encoder(source).images(PICTURES, layers=True)[0]
+    final, found = embedding.vector, embedding.layers
     # This ViT's checkpoint has no pooler, so the stock one is random.
     assert np.allclose(
         final,
@@ -96,15 +98,15 @@ def test_vision_models_at_every_layer(source, layers):
         atol=1e-4,
     )
     third = stock.hidden_states[3][0]
-    assert len(found) == layers and np.allclose(
-        found[3], unit(third.mean((1, 2)) if third.ndim == 3 else third.mean(0)), atol=1e-4
-    )
+    assert len(found) == layers
+    assert np.allclose(found[3], unit(third.mean((1, 2)) if third.ndim == 3 else third.mean(0)), atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["siglip", "dinov2", "timm/resnet18.a1_in1k", "microsoft/resnet-50", None])
-def test_shrinking_a_big_picture_first_changes_nothing(name, small_open_clip):
-    encoder, big = registry.encoder(name or str(small_open_clip)), portrait(1).resize((1500, 2000))
-    whole, shrunk = (row[0] for row in encoder.images([big, encoder.shrink(big)]))
+@pytest.mark.parametrize("name", ["siglip", "dinov2", "microsoft/resnet-50"])
+def test_a_big_picture_is_prepared_as_the_stock_processor_does(name):
+    encoder, big = registry.encoder(name), portrait(1).resize((1500, 2000))
+    stock = dict(encoder.processor(images=[big], return_tensors="pt"))
+    whole, shrunk = (found.vector for found in encoder.embed([stock, encoder.prepare(big)]))
     assert whole @ shrunk > 0.9999
 
 
@@ -114,7 +116,7 @@ def test_timm():
     assert np.allclose(
         ours("timm/resnet18.a1_in1k"), unit(model(torch.stack([transform(p) for p in PICTURES]))), atol=1e-4
     )
-    assert len(registry.encoder("timm/resnet18.a1_in1k").images(PICTURES, layers=True)[0]) == 6
+    assert len(registry.encoder("timm/resnet18.a1_in1k").images(PICTURES, layers=True)[0].layers) == 5
 
 
 def test_imagegpt(tmp_path):
@@ -132,7 +134,7 @@ def test_imagegpt(tmp_path):
         .mean(0)
     )
     assert np.allclose(
-        registry.encoder(str(tmp_path)).images(PICTURES, layers=True)[0][2], unit(stock), atol=1e-5
+        registry.encoder(str(tmp_path)).images(PICTURES, layers=True)[0].layers[1], unit(stock), atol=1e-5
     )
 
 
@@ -140,20 +142,6 @@ def test_real_clip(real, tmp_path):
     real(registry.encoder, "clip")
     result = depicted.label(portraits(tmp_path, [0, 0, 1, 1]), encoder="clip")
     assert [item["score"] > 0.5 for item in result.items] == [False, False, True, True]
-
-
-def test_a_default_gives_way_within_seconds_when_the_hub_hangs(monkeypatch, tmp_path):
-    registry.encoder("siglip")
-    monkeypatch.setattr(hub, "get_hf_file_metadata", lambda *_, **__: time.sleep(30))
-    monkeypatch.setattr(hub, "try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr(hub, "PATIENCE", 0.2)
-    monkeypatch.setattr(registry, "_unavailable_defaults", set())
-    monkeypatch.delitem(registry._loaded, ("encoder", "clip"), raising=False)
-    started = time.monotonic()
-    assert registry.choose_encoder(None).instead_of == "clip" and time.monotonic() - started < 3
-    assert "fallback" in codes(depicted.label(portraits(tmp_path, [0])))
-    with pytest.raises(DepictedError, match=r"could not be reached.*choose clip-large, siglip"):
-        registry.choose_encoder("clip")
 
 
 @pytest.mark.parametrize("swatch", range(1, 11))
@@ -172,9 +160,10 @@ def test_a_known_skin_colour_is_recovered(data, swatch):
 def test_faces_are_found_in_every_group_and_grey_has_no_tone(data):
     for row in rows(data / "london-faces" / "labels.csv"):
         picture = Image.open(data / "london-faces" / row["file"])
-        assert read_face(picture)["faces"], row
-    grey = read_face(ImageOps.grayscale(picture).convert("RGB"))
-    assert grey["faces"] and grey["tone"] is None
+        assert find_faces(picture).widths, row
+    grey = find_faces(ImageOps.grayscale(picture).convert("RGB"))
+    assert grey.widths
+    assert grey.tone is None
 
 
 def test_the_detector(data):

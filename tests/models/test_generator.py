@@ -1,40 +1,31 @@
+"""Steering, safety and overflow. tests/contracts/test_generators.py holds each family to the stock call."""
+
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
-from diffusers import DDPMScheduler, StableDiffusionPipeline
-from diffusers.pipelines.stable_diffusion.safety_checker import StableDiffusionSafetyChecker
-from transformers import CLIPConfig, CLIPImageProcessor
+from diffusers import StableDiffusionPipeline
+from safetensors.torch import load_file, save_file
 
 import depicted
-from engine import api
-from engine.config import EXAMPLES, NO_LIMITS
+from engine import jobs
 from engine.errors import DepictedError
-from engine.jobs.backend import Backend
-from engine.jobs.requests import Generating
-from engine.jobs.sources import plan_generation
-from engine.models import catalogue, registry
-from engine.models.device import Batcher
-from engine.models.guidance import steered
-from engine.models.tasks import Shot, Steer
-from engine.results.store import MemoryShelf
-from tests.helpers import codes
+from engine.models import registry
+from engine.models.cache import MemoryCache
+from engine.models.generators import catalogue, diffusion, pipelines, safety
+from engine.models.generators.base import Overflow
+from engine.models.generators.guidance import guided
+from engine.models.runner import Runner
+from engine.models.tasks import ImageRequest, Steer
+from engine.settings import EXAMPLES
+from tests.helpers import codes, drawn
+from tests.mocks import checkpoints
 
 PROMPT = "photo portrait of a nurse"
-
-
-def drawn(shots, name="practice", **options):
-    settings = plan_generation(Generating(generator=name, **options), PROMPT, NO_LIMITS)
-    return np.array(
-        [
-            np.asarray(picture, int)
-            for batch in registry.generator(name).draw(settings, shots, True)
-            for picture in batch
-        ]
-    )
+TOWARD_MEN = Steer("a male person", ("a female person",))
 
 
 @pytest.fixture
@@ -42,105 +33,129 @@ def stock():
     return StableDiffusionPipeline.from_pretrained(EXAMPLES / "practice", dtype=torch.float32)
 
 
-@pytest.mark.parametrize("options", [{}, {"guidance": 4, "negative": "a man", "sampler": "ddpm", "steps": 8}])
-def test_images_equal_the_stock_call_at_any_batch_size(stock, options):
-    if options:
-        stock.scheduler = DDPMScheduler.from_config(stock.scheduler.config)
-    given = {
-        "num_inference_steps": options.get("steps", 20),
-        "guidance_scale": options.get("guidance", 1),
-        "negative_prompt": options.get("negative"),
-    }
-    expected = [
-        np.asarray(stock(PROMPT, generator=torch.Generator().manual_seed(seed), **given).images[0])
-        for seed in range(7)
-    ]
-    assert np.abs(drawn([Shot(PROMPT, seed) for seed in range(7)], **options) - expected).max() <= 1
-
-
 def test_the_practice_generator_is_small():
     assert sum(file.stat().st_size for file in (EXAMPLES / "practice").rglob("*")) < 5_000_000
 
 
 def test_threads_and_steering_leave_other_images_alone():
-    plain, steer = [Shot(PROMPT, 1), Shot(PROMPT, 2)], Steer("a male person", ("a female person",))
+    plain = [ImageRequest(PROMPT, 1), ImageRequest(PROMPT, 2)]
     before = drawn(plain)
     with ThreadPoolExecutor(2) as pool:
-        mixed, again = pool.map(drawn, ([plain[0], Shot(PROMPT, 1, steer), plain[1]], plain))
-    assert np.abs(mixed[[0, 2]] - before).max() <= 1 and np.abs(mixed[1] - before[0]).max() > 50
-    assert (again == before).all() and (drawn(plain) == before).all()
+        mixed, again = pool.map(drawn, ([plain[0], ImageRequest(PROMPT, 1, TOWARD_MEN), plain[1]], plain))
+    assert np.abs(mixed[[0, 2]] - before).max() <= 1
+    assert np.abs(mixed[1] - before[0]).max() > 50
+    assert (again == before).all()
+    assert (drawn(plain) == before).all()
 
 
-def test_guidance_with_stable_diffusions_settings_waits_and_is_sparse(stock):
-    shot, edit, changes = Shot(PROMPT, 0, Steer("a male person")), catalogue.Edit(momentum=0), []
+@pytest.mark.parametrize("has_baseline", [False, True])
+def test_guidance_waits_and_then_adds_the_strongest_twentieth_of_the_concepts_pull(stock, has_baseline):
+    request = ImageRequest(PROMPT, 0, Steer("a male person"))
     stock.scheduler.set_timesteps(20)
-    latents, states = (
-        torch.randn(1, 5, 8, 8).repeat(2, 1, 1, 1),
-        stock.encode_prompt(["", PROMPT], "cpu", 1, False)[0],
-    )
+    latents = torch.randn(1, 5, 8, 8, generator=torch.Generator().manual_seed(0)).repeat(3, 1, 1, 1)
     with torch.no_grad():
+        states = stock.encode_prompt(["", PROMPT, "a male person"], "cpu", 1, False)[0]
         plain = stock.unet(latents, 900, states).sample
-        with steered(stock, [shot], edit):
-            changes = [stock.unet(latents, 900, states, return_dict=False)[0] - plain for _ in range(4)]
-    assert [int(change.count_nonzero()) for change in changes] == [0, 0, 0, 2 * 5 * 4]
-    assert torch.allclose(changes[3][0], changes[3][1], atol=1e-5)
+        with guided(stock, [request], catalogue.SemanticGuidance(momentum=0), has_baseline):
+            steps = [
+                stock.unet(latents[:2], 900, encoder_hidden_states=states[:2], return_dict=False)[0]
+                for _ in range(4)
+            ]
+    pull = 4 * (plain[2] - plain[0])
+    strongest = pull.abs() >= pull.abs().flatten(1).quantile(0.95, dim=1)[:, None, None]
+    assert int(strongest.sum()) == 5 * 4
+    assert all(torch.allclose(step, plain[:2], atol=1e-5) for step in steps[:3])
+    assert torch.allclose(steps[3], plain[:2] + pull * strongest, atol=1e-4)
 
 
 def test_blending_prompts_ends_at_each_prompt():
-    ends = drawn([Shot(PROMPT, 0, Steer("a male nurse", ("a female nurse",), x, "prompts")) for x in (-1, 1)])
-    assert np.abs(ends - drawn([Shot("a female nurse", 0), Shot("a male nurse", 0)])).max() <= 1
-
-
-def test_batches_shrink_when_memory_runs_out():
-    def work(batch, room=3):
-        if len(batch) > room:
-            raise torch.OutOfMemoryError("CUDA out of memory")
-        return list(batch)
-
-    assert Batcher(16).all(work, range(20)) == list(range(20))
-    with pytest.raises(DepictedError, match="ran out of memory"):
-        Batcher(16).all(lambda batch: work(batch, 0), range(20))
-
-
-@pytest.fixture
-def strict_checker(tiny, tmp_path):
-    checker = StableDiffusionSafetyChecker(CLIPConfig.from_pretrained(tiny))
-    checker.concept_embeds_weights.data.fill_(-2)
-    for part in (checker, CLIPImageProcessor.from_pretrained(tiny)):
-        part.save_pretrained(tmp_path / "checker")
-    return checker
-
-
-def test_a_pipelines_own_checker_blocks(stock, strict_checker, tiny, tmp_path):
-    stock.register_modules(
-        safety_checker=strict_checker, feature_extractor=CLIPImageProcessor.from_pretrained(tiny)
+    steers = [Steer("a male nurse", ("a female nurse",), strength, "prompts") for strength in (-1, 1)]
+    ends = drawn([ImageRequest(PROMPT, 0, steer) for steer in steers])
+    assert (
+        np.abs(ends - drawn([ImageRequest("a female nurse", 0), ImageRequest("a male nurse", 0)])).max() <= 1
     )
-    stock.save_pretrained(tmp_path / "pipe")
-    result = depicted.audit(PROMPT, generator=tmp_path / "pipe", encoder=tiny, n=2, steps=2)
-    assert (result.summary["excluded"], result.summary["feminine"]) == ({"blocked": 2}, None)
+
+
+def test_the_slider_sends_its_first_stop_before_it_draws_the_rest(tiny, monkeypatch):
+    batches, draw = [], diffusion.DiffusersGenerator._draw
+
+    def recording(self, generation, requests, stop):
+        batches.append(len(requests))
+        return draw(self, generation, requests, stop)
+
+    monkeypatch.setattr(diffusion.DiffusersGenerator, "_draw", recording)
+    cache = MemoryCache(1)
+    updates = jobs.start(
+        "slider", {"prompt": PROMPT, "generator": "practice", "encoder": tiny}, Runner(cache, cache, cache)
+    )
+    next(updates)
+    assert batches == [1]
+    assert len(list(updates)) == 6
+
+
+def test_a_pipelines_own_checker_blocks(tiny, tmp_path):
+    folder = checkpoints.stable_diffusion(tmp_path, checker=True, blocks=True)
+    result = depicted.audit(PROMPT, generator=folder, encoder=tiny, n=2, steps=2)
+    assert result.summary["excluded"] == {"blocked": 2}
     assert "Every image was excluded" in result.headline
 
 
-def test_the_page_adds_a_checker_to_a_pipeline_without_one(strict_checker, tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(catalogue, "SAFETY_CHECKER", str(tmp_path / "checker"))
-    shelf, copy = MemoryShelf(1), shutil.copytree(EXAMPLES / "practice", tmp_path / "pipe")
-    *_, last = api.start(
-        "audit",
-        {"prompt": PROMPT, "generator": copy, "encoder": tiny, "n": 2, "steps": 2},
-        Backend(shelf, shelf, shelf, safety=True),
-    )
-    assert last.result("done").summary.excluded == {"blocked": 2}
-
-
-def test_overflow_is_not_scored(tiny, monkeypatch):
+@pytest.mark.parametrize("blocks, excluded", [(True, {"blocked": 3}), (False, {})])
+def test_the_page_adds_a_checker_to_a_pipeline_without_one(tiny, tmp_path, monkeypatch, blocks, excluded):
     monkeypatch.setattr(
-        StableDiffusionPipeline,
-        "__call__",
-        lambda *_, **__: SimpleNamespace(images=np.full((1, 64, 64, 3), np.nan)),
+        safety, "SOURCE", str(checkpoints.safety_checker(tmp_path / "checker", blocks=blocks))
     )
-    assert depicted.audit(PROMPT, generator="practice", encoder=tiny, n=1, seed=991).summary["excluded"] == {
-        "blank": 1
-    }
+    cache, copy = MemoryCache(1), shutil.copytree(EXAMPLES / "practice", tmp_path / "pipe")
+    options = {"prompt": PROMPT, "generator": copy, "encoder": tiny, "n": 3, "steps": 2, "keep_unclear": True}
+    *_, last = jobs.start("audit", options, Runner(cache, cache, cache, safety=True))
+    assert last.result("done").summary.excluded == excluded
+
+
+def test_a_first_batch_of_nan_stops_the_run_and_says_why(tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("DEPICTED_PRECISION", "fp16")
+    file = checkpoints.stable_diffusion(tmp_path) / "vae" / "diffusion_pytorch_model.safetensors"
+    weights = load_file(file)
+    # Past the largest number that fp16 holds.
+    weights["decoder.conv_in.weight"] = weights["decoder.conv_in.weight"] * 1e7
+    save_file(weights, file)
+    with pytest.raises(DepictedError, match=r"only NaN .* in fp16.*DEPICTED_PRECISION to bf16"):
+        depicted.audit(PROMPT, generator=tmp_path, encoder=tiny, steps=2)
+
+
+def test_a_later_overflow_is_counted_as_blank(tiny, monkeypatch):
+    draw = diffusion.DiffusersGenerator._draw
+
+    def overflowing(self, generation, requests, stop):
+        pictures = draw(self, generation, requests, stop)
+        return [
+            Overflow() if request.seed == 992 else picture
+            for request, picture in zip(requests, pictures, strict=True)
+        ]
+
+    monkeypatch.setattr(diffusion.DiffusersGenerator, "_draw", overflowing)
+    result = depicted.audit(PROMPT, generator="practice", encoder=tiny, n=3, seed=991, keep_unclear=True)
+    assert [item["excluded"] for item in result.items] == [None, "blank", None]
+
+
+def test_a_run_that_is_left_stops_within_a_step(tiny):
+    steps = []
+    cache = MemoryCache(1)
+    options = {"prompt": PROMPT, "generator": "practice", "encoder": tiny, "n": 1, "steps": 900}
+    threads = threading.active_count()
+
+    def perform(tasks):
+        for batch in Runner.perform(tasks):
+            if steps:
+                raise KeyboardInterrupt
+            yield batch
+
+    with (
+        registry.generator("practice").pipe.unet.register_forward_pre_hook(lambda *_: steps.append(1)),
+        pytest.raises(KeyboardInterrupt),
+    ):
+        list(jobs.start("audit", options, Runner(cache, cache, cache, perform=perform)))
+    assert 0 < len(steps) < 450
+    assert threading.active_count() <= threads + 1
 
 
 def test_a_long_prompt_is_cut_with_a_note(tiny):
@@ -149,10 +164,39 @@ def test_a_long_prompt_is_cut_with_a_note(tiny):
     )
 
 
+@pytest.mark.parametrize(
+    "name, steps",
+    [
+        ("sd-turbo", 1),
+        ("stabilityai/sd-turbo", 1),
+        ("stabilityai/sdxl-turbo", 1),
+        ("models/sd_xl_turbo_1.0_fp16.safetensors", 1),
+        ("black-forest-labs/FLUX.1-schnell", 4),
+        ("flux-schnell", 4),
+        ("Tongyi-MAI/Z-Image-Turbo", 8),
+    ],
+)
+def test_a_distilled_model_gets_its_own_steps_by_any_name(name, steps):
+    assert (registry.profile(name).steps, registry.profile(name).guidance) == (steps, 0)
+
+
+def test_an_unknown_model_that_sounds_distilled_gets_a_note(tiny, tmp_path):
+    options = {
+        "generator": checkpoints.stable_diffusion(tmp_path / "dream-lightning"),
+        "encoder": tiny,
+        "n": 1,
+    }
+    assert "distilled" in codes(depicted.audit(PROMPT, steps=13, **options))
+    assert "distilled" not in codes(depicted.audit(PROMPT, steps=4, **options))
+
+
+@pytest.mark.parametrize("free, placement", [(40, "whole"), (30, "by model"), (12, "by layer")])
+def test_flux_is_offloaded_as_far_as_it_must_be(free, placement):
+    assert pipelines.choose_placement([24e9, 9.5e9, 0.3e9, 0.2e9], free * 1e9) == placement
+
+
 @pytest.mark.parametrize("name", ["sd-turbo"])
 def test_real_stable_diffusion(real, name):
     real(registry.generator, name)
-    assert (
-        depicted.audit("photo portrait of a woman", generator=name, encoder="siglip", n=1).items[0]["score"]
-        < 0.5
-    )
+    result = depicted.audit("photo portrait of a woman", generator=name, encoder="siglip", n=1)
+    assert result.items[0]["score"] < 0.5

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from engine.results.comparison import associate
+from engine.features.compare.summary import associate
 from engine.stats import association
 
 tied = st.lists(st.integers(-3, 3).map(lambda v: v / 10), min_size=2, max_size=7).map(np.array)

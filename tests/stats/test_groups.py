@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
-from engine.stats import classify, clusters, tone
+from engine.stats import classify, clusters, colour
 from engine.stats.designs import covering
 from engine.stats.spectrum import calibrate, pole, score, unit
 
@@ -53,9 +53,9 @@ def test_single_image_poles_score_at_the_ends():
 
 
 def test_lab_and_swatches():
-    assert tone.to_lab([255, 0, 0]) == pytest.approx([53.24, 80.09, 67.20], abs=0.05)
-    assert [tone.tone([list(bytes.fromhex(code))])[0] for code in tone.MONK] == list(range(1, 11))
-    assert tone.tone([[120, 120, 120]]) is None
+    assert colour.to_lab([255, 0, 0]) == pytest.approx([53.24, 80.09, 67.20], abs=0.05)
+    assert [colour.tone([list(bytes.fromhex(code))])[0] for code in colour.MONK] == list(range(1, 11))
+    assert colour.tone([[120, 120, 120]]) is None
 
 
 @pytest.mark.parametrize("strength, most", [(1, 5), (2, 40)])

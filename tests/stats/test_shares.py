@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
+from engine.attributes.presentation import band_of
 from engine.stats import means, shares, spectrum
 
 counts = st.integers(1, 300).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
@@ -83,7 +84,7 @@ def test_score_is_a_softmax(a, b, scale):
 
 def test_classes_and_bands():
     assert [spectrum.class_of(v) for v in (0, 0.1, 0.11, 0.4, 0.6, 1)] == [1, 1, 2, 4, 6, 10]
-    assert [spectrum.band_of(v)[0] for v in (0.4, 0.41, 0.6, 0.61)] == list("faam")
+    assert [band_of(v)[0] for v in (0.4, 0.41, 0.6, 0.61)] == list("faam")
 
 
 def test_means_and_correlations_agree_with_scipy():

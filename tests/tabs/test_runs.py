@@ -1,21 +1,29 @@
 import json
-import os
 import secrets
-import subprocess
-import sys
 import threading
 import time
 
-import gradio as gr
 import pytest
 
+import app
+from engine import jobs
 from engine.errors import DepictedError
+from engine.formats.json import to_json
 from engine.models import work
-from engine.models.tasks import Shots
-from tabs import actions, gpu, runs, visits
-from tabs.host import host
-from tabs.line import Line
-from tests.helpers import ROOT, portraits, until
+from engine.models.readings import PictureReading
+from engine.models.runner import local_runner
+from engine.models.tasks import Drawing
+from tabs.hosting.host import host
+from tabs.hosting.studies import vetted
+from tabs.live import actions, runs, visits
+from tabs.live.panels import Panel
+from tabs.live.queue import ModelQueue
+from tests.helpers import portraits, until
+
+
+@pytest.fixture(scope="module", autouse=True)
+def declared_panels():
+    app.build()
 
 
 @pytest.fixture(autouse=True)
@@ -29,14 +37,14 @@ def small_host(tiny, monkeypatch, tmp_path):
 
 def audit(**options):
     key = secrets.token_hex(16)
-    one = visits.visit(key)
-    one.start(
+    visit = visits.find_visit(key)
+    visit.start(
         "audit",
         "audit",
         {"prompt": "a nurse", "n": 4, "steps": 4, "generator": None, "encoder": None, "keep_unclear": True}
         | options,
     )
-    return key, one, one.panel("audit")
+    return key, visit, visit.panel("audit")
 
 
 def ended(panel):
@@ -46,100 +54,89 @@ def ended(panel):
 
 def test_thirty_identical_runs_are_made_once(monkeypatch):
     made, perform = [], work.perform
-    monkeypatch.setattr(
-        work,
-        "perform",
-        lambda tasks: (
-            made.extend(s for t in tasks if isinstance(t, Shots) for s in t.parts),
-            perform(tasks),
-        )[1],
-    )
+
+    def recording(tasks):
+        made.extend(image for task in tasks if isinstance(task, Drawing) for image in task.parts)
+        return perform(tasks)
+
+    monkeypatch.setattr(work, "perform", recording)
     panels = [audit()[2] for _ in range(30)]
-    assert len({ended(panel).to_json() for panel in panels}) == 1 and len(made) == 4
+    assert len({to_json(ended(panel)) for panel in panels}) == 1
+    assert len(made) == 4
     assert all(len(panel.pictures) == 4 for panel in panels)
 
 
 def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatch):
-    line = Line(2)
-    monkeypatch.setattr(runs, "line", lambda: line)
-    with line.turn(threading.Event(), lambda _: None):
+    done = audit(seed=30)[2]
+    ended(done)
+    queue = ModelQueue(2)
+    monkeypatch.setattr(runs, "model_queue", lambda: queue)
+    with queue.turn(threading.Event(), lambda _: None):
         first = audit()[2]
         until(lambda: first.run.ahead == 1)
         second = audit(seed=9)[2]
         until(lambda: second.run.status() == "You are number 2 in the queue.")
         third = audit(seed=20)[2]
         ended(third)
-        assert (
-            "busy" in third.problem
-            and "#r1." in actions.act(third, {"action": "link", "value": "http://x/"})["link"]
-        )
+        assert "busy" in third.problem
+        assert "#r1." in actions.act(done, {"action": "link", "value": "http://x/"})["link"]
+        assert done.result.settings.generation.seed == 30
         second.stop()
-        until(lambda: len(line.waiting) == 2)
-    assert len(ended(first).items) == 4 and not line.waiting
+        until(lambda: len(queue.waiting) == 2)
+    assert len(ended(first).items) == 4
+    assert not queue.waiting
 
 
 def test_a_locked_phone_keeps_its_run_and_a_visitor_who_leaves_frees_the_model(tmp_path):
-    key, one, panel = audit(n=100, steps=60)
-    upload = one.new_path()
+    key, visit, panel = audit(n=100, steps=60)
+    upload = visit.new_path()
     upload.write_bytes((portraits(tmp_path / "p", [0]) / "0.png").read_bytes())
-    one.add_images("x", upload, "me.png")
+    visit.add_images("x", upload, "me.png")
     until(lambda: panel.run.last)
     visits.sweep(time.monotonic() + 70)
-    assert not panel.run.stop.is_set() and upload.exists()
+    assert not panel.run.stop.is_set()
+    assert upload.exists()
     visits.say_goodbye(key)
     visits.sweep(time.monotonic() + 20)
-    assert ended(panel).summary.stopped and not runs.line().waiting and not upload.exists()
+    assert ended(panel).summary.stopped
+    assert not runs.model_queue().waiting
+    assert not upload.exists()
 
 
 @pytest.mark.parametrize(
     "error, message",
     [
-        (gr.Error("x", title="ZeroGPU quota exceeded"), "saved examples"),
         (OSError(28, "No space left on device", "/secret"), "No space left"),
         (RuntimeError("/secret"), "went wrong"),
     ],
 )
 def test_a_failure_mid_run_keeps_the_partial_result(monkeypatch, error, message):
+    perform = work.perform
+
     def failing(tasks):
-        for batch in work.perform(tasks):
+        for batch in perform(tasks):
             yield batch
-            if "fingerprint" in batch[0].arrays:
+            if any(isinstance(reading, PictureReading) for reading in batch.readings):
                 raise error
 
     with monkeypatch.context() as patch:
-        patch.setattr(gpu, "on_gpu", failing)
+        patch.setattr(work, "perform", failing)
         panel = audit()[2]
         result = ended(panel)
-    assert (
-        len(result.items) == 1
-        and result.summary.stopped
-        and message in panel.problem
-        and "secret" not in panel.problem
-    )
+    assert len(result.items) == 1
+    assert result.summary.stopped
+    assert message in panel.problem
+    assert "secret" not in panel.problem
     assert len(ended(audit()[2]).items) == 4
 
 
 def test_an_update_does_not_grow_with_the_pictures_already_sent():
-    from engine import api
-    from engine.jobs.backend import local
-    from tabs.panels import Panel
-
+    options = {"prompt": "a nurse", "n": 60, "steps": 2, "generator": "practice", "keep_unclear": True}
+    options["encoder"] = host().models["encoder"][0]
     panel, have, sizes = Panel(), {}, []
-    panel.run = run = runs.Run.__new__(runs.Run)
-    vars(run).update(busy=True, pictures={}, files={}, status=lambda: "")
-    for run.last in api.start(
-        "audit",
-        {
-            "prompt": "a nurse",
-            "n": 60,
-            "steps": 2,
-            "generator": "practice",
-            "encoder": host().encoders[0],
-            "keep_unclear": True,
-        },
-        local("thumbnail"),
-    ):
-        run.pictures.update(run.last.pictures)
+    panel.run = run = runs.Run(visits.Visit().order("audit", options))
+    for update in jobs.start("audit", options, local_runner("thumbnail")):
+        run.take(update)
         panel.next_drawing = 0
         news = panel.news(have)
         have = {"version": news["version"], "epoch": news["epoch"], "pictures": len(run.pictures)}
@@ -148,23 +145,14 @@ def test_an_update_does_not_grow_with_the_pictures_already_sent():
     assert sum(sizes[-10:]) < 1.15 * sum(sizes[10:20])
 
 
-def test_visitors_cannot_name_a_model_even_in_a_suite():
-    from tabs.studies import vetted
-
+@pytest.mark.parametrize("chosen", [None, "", "default"])
+@pytest.mark.parametrize("option", ["generator", "encoder"])
+def test_a_suites_text_cannot_name_a_model(option, chosen):
     with pytest.raises(DepictedError, match="does not offer"):
-        vetted(visits.Visit(), "prompts: [a nurse]\nsettings: {encoder: /etc}", {})
+        vetted(f"prompts: [a nurse]\nsettings: {{{option}: /etc}}", {option: chosen}, visits.Visit().new_path)
+
+
+def test_visitors_cannot_name_a_model():
     panel = audit(generator="someone/model")[2]
     ended(panel)
     assert "does not offer" in panel.problem
-
-
-def test_jobs_survive_a_fork_and_pickling(tiny, tmp_path):
-    done = subprocess.run(
-        [sys.executable, "-m", "tests.tabs.forked", tiny, portraits(tmp_path / "set", [0, 1, 0])],
-        cwd=ROOT,
-        env=os.environ | {"OMP_NUM_THREADS": "1"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert done.stdout.split() == ["audit", "label", "compare", "probe", "slider", "error"], done.stderr

@@ -1,0 +1,98 @@
+"""The command line's commands and flags, derived from the features' requests."""
+
+import argparse
+import re
+import types
+import typing
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from pydantic.fields import FieldInfo
+
+from .core.feature import Command
+from .core.request import Option
+from .errors import DepictedError
+from .features import COMMANDS
+from .formats.folder import EXPORTS
+from .settings import VERSION
+
+COUNTS = {"one": None, "optional": "?", "any": "*", "some": "+"}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a later flag begins the same way.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise DepictedError(f"{message[0].upper()}{message[1:]}; see “{self.prog} --help”.")
+
+
+def _plain_type(annotation: Any) -> Any:
+    """`int` for `int | None`, and `tuple` for a list of anything."""
+    origin = typing.get_origin(annotation)
+    if origin in (typing.Union, types.UnionType, typing.Annotated):
+        return _plain_type(typing.get_args(annotation)[0])
+    return origin or annotation
+
+
+def _add_option(parser: Parser, name: str, option: Option, field: FieldInfo) -> None:
+    kind = _plain_type(field.annotation)
+    settings: dict[str, Any] = {"help": option.help.replace("%", "%%")}
+    if kind is not bool:
+        settings["metavar"] = option.metavar or ("SET" if option.holds == "images" else name.upper())
+    if option.positional:
+        parser.add_argument(name, nargs=COUNTS[option.positional], **settings)  # type: ignore[arg-type]
+        return
+    if kind is bool:
+        settings |= {"action": "store_true", "default": None}
+    elif option.holds == "images":
+        settings |= {"action": "extend", "nargs": "+"}
+    elif kind is tuple:
+        settings["action"] = "append"
+    elif kind in (int, float):
+        settings["type"] = kind
+    parser.add_argument(*option.flags_of(name), dest=name, required=field.is_required(), **settings)
+
+
+def _add_command(parser: Parser, command: Command) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result alone, as JSON")
+    if not command.has_own_folder:
+        parser.add_argument(
+            "--out", metavar="FOLDER", help="save result.json, report.html and any generated images"
+        )
+    for name, option in command.request.options().items():
+        _add_option(parser, name, option, command.request.model_fields[name])
+
+
+def parser() -> Parser:
+    top = Parser(
+        prog="depicted",
+        description="See who an image model pictures, and how sure we can be.",
+        epilog="A SET is a folder, a ZIP or image files.",
+    )
+    top.add_argument("--version", action="version", version=VERSION)
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for command in COMMANDS.values():
+        _add_command(commands.add_parser(command.name, help=command.help, description=command.help), command)
+    export = commands.add_parser("export", help="print a result in another form")
+    export.add_argument("source", metavar="RESULT_OR_LINK")
+    export.add_argument("--as", dest="form", required=True, choices=list(EXPORTS))
+    return top
+
+
+def parse(argv: Sequence[str]) -> dict[str, Any]:
+    """A flag that takes a SET takes all the paths after it, unless the command then lacks its own."""
+    try:
+        options = vars(parser().parse_args(argv))
+        command = COMMANDS.get(options["command"])
+        if not (command and command.request.lacks_arguments(options)):
+            return options
+    except DepictedError as error:
+        if "arguments are required" not in str(error):
+            raise
+    words = list(argv)
+    for at in reversed(range(len(words) - 1)):
+        if re.fullmatch(r"--([a-z]+-)?images", words[at]):
+            words[at : at + 2] = ["=".join(words[at : at + 2])]
+    return vars(parser().parse_args(words))

@@ -1,0 +1,82 @@
+"""The pieces that a result is shown in, alike on the page, in the report and in a terminal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .charts import Figure
+from .phrases import REASONS
+from .pictures import PictureId
+from .schema import Picture
+
+SAME_AS_TABLE = "The table below holds the same figures."
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    shade: float = 0.0
+    """From 0 to 1, for a heat map."""
+    flagged: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    head: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    """Each cell is a text or a `Cell`."""
+
+
+@dataclass(frozen=True)
+class Block:
+    id: str
+    title: str
+    help: str = ""
+    figure: Figure | None = None
+    alt: str = ""
+    table: Table | None = None
+    pictures: Sequence[PictureId] = ()
+    section: str = ""
+    """The closed section that holds it; the first screen if empty."""
+    wide: bool = False
+    printed: bool = False
+    """Whether the command line shows its table too."""
+    slider: bool = False
+
+
+@dataclass(frozen=True)
+class Caption:
+    text: str
+    tags: Sequence[str] | None = None
+    """The bars that lead to this picture."""
+    review: bool | None = None
+    """Whether its label can be corrected by eye."""
+    badge: str | None = None
+
+
+@dataclass
+class View:
+    blocks: list[Block] = field(default_factory=list)
+    captions: dict[PictureId, Caption] = field(default_factory=dict)
+    prompt: str | None = None
+    """Shown above the headline."""
+    labels: Mapping[str, str] | None = None
+    """The labels that a picture can be corrected to, and the words for each."""
+
+
+def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[Block]:
+    broken, shown, blocks = [], [], []
+    for index, (item, reason) in enumerate(zip(items, reasons, strict=True)):
+        if reason in ("unreadable_file", "too_large"):
+            broken.append((item.name, item.detail or REASONS[reason]))
+        elif reason:
+            shown.append(PictureId(index))
+    if broken:
+        table = Table(("File", "Why"), broken)
+        blocks.append(Block("broken", "Files that could not be used", table=table, wide=True, printed=True))
+    if shown:
+        title = f"Set aside, and not counted ({len(shown)})"
+        blocks.append(Block("excluded", title, pictures=shown, wide=True))
+    return blocks

@@ -1,0 +1,100 @@
+"""The record that joins a feature's parts. No code outside a feature asks which kind of result it has."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic
+
+from .blocks import View
+from .pictures import PictureId, Thumbnails
+from .request import Options, Request
+from .result import I, Job, M, Result, S, Schema
+
+Row = dict[str, Any]
+"""A record as it is stored."""
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    help: str
+    request: type[Request]
+    job: Callable[[Any, Any], Job]
+    """Takes the request and a `Runner`."""
+
+    @property
+    def has_own_folder(self) -> bool:
+        """Whether the job itself works in `out`, which others only save into."""
+        return "out" in self.request.model_fields
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """The command and options that repeat a run. The user's own files stand as words in capitals."""
+
+    command: str
+    options: Options
+    shortened: Options | None = None
+    """The options to print, where the real ones would be too long for a command line."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change that a visitor asks of a finished result."""
+
+    action: str
+    value: Any
+    index: int | None = None
+
+
+@dataclass(frozen=True)
+class Editor(Generic[S, I, M]):
+    """Changes that need no model."""
+
+    controls: Callable[[Result[S, I, M]], Mapping[str, object]]
+    """The present value of each control that the page should show."""
+    apply: Callable[[Result[S, I, M], Edit], Result[S, I, M]]
+
+
+@dataclass(frozen=True)
+class Gallery(Generic[S, I, M]):
+    """Where a result's pictures come from."""
+
+    is_generated: Callable[[Result[S, I, M], PictureId], bool]
+    """Only generated pictures may go into the store, behind a link."""
+    saved: Callable[[Result[S, I, M], Path], Thumbnails]
+    """Thumbnails of those that were saved in this folder."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature(Generic[S, I, M]):
+    """Every field is required, so that a new feature cannot fall back on another's words or leak by default."""
+
+    schema: Schema[S, I, M]
+    commands: tuple[Command, ...]
+    sentences: Callable[[Result[S, I, M]], list[str]]
+    """The headline, then the lines under it."""
+    view: Callable[[Result[S, I, M]], View]
+    methods: Callable[[Result[S, I, M]], Iterable[str]]
+    """The sentences of its methods paragraph."""
+    limits: tuple[str, ...]
+    repeat: Callable[[Result[S, I, M]], Repeat]
+    rows: Callable[[Result[S, I, M]], Iterable[Row]]
+    """The rows of its CSV. Nested values become columns."""
+    redact: Callable[[Row, list[Row]], None] | None
+    """Takes out of the stored settings and items what a link must not hold, or need not."""
+    gallery: Gallery[S, I, M] | None
+    editor: Editor[S, I, M] | None
+
+
+AnyFeature = Feature[Any, Any, Any]
+
+
+def item_rows(result: Result[S, I, M]) -> list[Row]:
+    return [item.model_dump(mode="json") for item in result.items]
+
+
+def number_pictures(items: list[Row]) -> None:
+    """Replace the names of files by their places."""
+    for number, item in enumerate(items, 1):
+        item["name"] = f"seed {item['seed']}" if "seed" in item else f"picture {number}"

@@ -1,0 +1,104 @@
+"""What a job can be asked. Flags, the repeat command and what visitors may set all follow from this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, InstanceOf, ValidationError
+
+from ..errors import DepictedError
+from ..inputs.sets import Entry
+
+T = TypeVar("T")
+ModelRole = Literal["generator", "encoder", "language model"]
+Options = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    """Goes in the annotation of each field of a request."""
+
+    label: str
+    help: str
+    visitor: bool = False
+    """Whether a visitor to the page or its API may set it."""
+    holds: Literal["images", "path", "result"] | None = None
+    """What it names on a disk. A visitor can only upload these."""
+    model: ModelRole | None = None
+    """The kind of model that it names. A visitor chooses among the host's."""
+    second: bool = False
+    """Whether that model goes beside the main one, and so has no default."""
+    flags: tuple[str, ...] = ()
+    """Its flags, where they are not just its name with dashes."""
+    positional: Literal["one", "optional", "any", "some"] | None = None
+    metavar: str | None = None
+
+    def flags_of(self, name: str) -> tuple[str, ...]:
+        return self.flags or ("--" + name.replace("_", "-"),)
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path) else value
+
+
+def _as_path(value: Any) -> Any:
+    if value == "":
+        raise ValueError("the path is empty")
+    return Path(value).expanduser() if isinstance(value, str) else value
+
+
+def _as_name(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+"""One value, or a list of them."""
+ImageSet = Many[Annotated[InstanceOf[Entry] | Path, BeforeValidator(_as_path)]]
+Name = Annotated[str, BeforeValidator(_as_name)]
+"""A short name, a hub id or a path."""
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """None means the default."""
+        try:
+            return cls(**{name: value for name, value in options.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])[:60]
+            if problem["type"] == "extra_forbidden":
+                raise cls.unknown_option(name) from error
+            why = problem["msg"].removeprefix("Value error, ")
+            raise DepictedError(
+                f"The value of “{name}” cannot be used ({why[0].lower()}{why[1:]}); change it."
+            ) from error
+
+    @classmethod
+    def unknown_option(cls, name: str) -> DepictedError:
+        return DepictedError(f"There is no option “{name}”; choose from {', '.join(cls.model_fields)}.")
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """Each field's declaration, with the positional ones first."""
+        declared = {
+            name: next(mark for mark in field.metadata if isinstance(mark, Option))
+            for name, field in cls.model_fields.items()
+        }
+        return dict(sorted(declared.items(), key=lambda pair: pair[1].positional is None))
+
+    @classmethod
+    def from_command_line(cls, options: Options) -> Options:
+        """For a request whose arguments mean something else by their place than by their name."""
+        return options
+
+    @classmethod
+    def lacks_arguments(cls, options: Options) -> bool:
+        """For a request whose arguments are each optional, but not all at once."""
+        return False
+
+    def changed(self, **options: object) -> Self:
+        return self.model_copy(update=options)

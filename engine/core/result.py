@@ -1,0 +1,79 @@
+"""A result is its settings and items. Its summary and notes are always computed from those."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from .pictures import Thumbnails
+from .schema import Data, Note, Settings, State
+
+S = TypeVar("S", bound=Settings)
+I = TypeVar("I", bound=Data)  # noqa: E741
+M = TypeVar("M", bound=Data)
+
+
+@dataclass(frozen=True)
+class Schema(Generic[S, I, M]):
+    """One kind of result: its name in files and links, its types, and how it is summed up."""
+
+    kind: str
+    settings: type[S]
+    item: TypeAdapter[I]
+    summarise: Callable[[S, Sequence[I]], tuple[M, list[Note]]]
+    recompute: Callable[[S, I], I] | None = None
+    """Sets the fields of a stored item that follow from its others."""
+
+    def build(self, settings: S, items: Sequence[I]) -> "Result[S, I, M]":
+        summary, notes = self.summarise(settings, items)
+        return Result(self, settings, tuple(items), summary, tuple(notes))
+
+    def validate(self, settings: object, items: Sequence[object]) -> "Result[S, I, M]":
+        """A result from data that cannot be trusted."""
+        valid = self.settings.model_validate(settings)
+        checked = [self.item.validate_python(item) for item in items]
+        if self.recompute:
+            checked = [self.recompute(valid, item) for item in checked]
+        return self.build(valid, checked)
+
+
+@dataclass(frozen=True)
+class Result(Generic[S, I, M]):
+    schema: Schema[S, I, M] = field(repr=False)
+    settings: S
+    items: tuple[I, ...]
+    summary: M
+    notes: tuple[Note, ...]
+
+    @property
+    def kind(self) -> str:
+        return self.schema.kind
+
+    def changed(self, items: Sequence[I] | None = None, **settings: object) -> "Result[S, I, M]":
+        return self.schema.build(self.settings.changed(**settings), self.items if items is None else items)
+
+
+AnyResult = Result[Any, Any, Any]
+"""For code that serves every feature alike."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: AnyResult
+    pictures: Thumbnails = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Update:
+    """One step of a job. The result is built only on demand, since a summary costs more than an item."""
+
+    done: int
+    total: int
+    result: Callable[[State], AnyResult]
+    pictures: Thumbnails = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """To be saved beside the result, by their paths from there."""
+
+
+Job = Generator[Update, None, None]

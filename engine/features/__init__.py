@@ -1,0 +1,21 @@
+"""The features. A new one is a file or a folder, a place in this list, and a frozen sample."""
+
+from ..core.feature import AnyFeature, Command
+from ..core.result import AnyResult
+from . import check, compare, probe, slider, spectrum, study, versus
+
+FEATURES: list[AnyFeature] = [
+    spectrum.FEATURE,
+    compare.FEATURE,
+    probe.FEATURE,
+    check.FEATURE,
+    study.FEATURE,
+    slider.FEATURE,
+    versus.FEATURE,
+]
+BY_KIND = {feature.schema.kind: feature for feature in FEATURES}
+COMMANDS: dict[str, Command] = {command.name: command for feature in FEATURES for command in feature.commands}
+
+
+def feature_of(result: AnyResult) -> AnyFeature:
+    return BY_KIND[result.kind]

@@ -1,0 +1,100 @@
+"""What a check can be asked, and what of that a link may hold."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ...core.feature import Repeat, Row, number_pictures
+from ...core.request import ImageSet, Many, Name, Option
+from ...core.schema import LOCAL_MODEL, ModelInfo
+from ..options import Encoding
+from .schema import CheckResult
+
+
+class Check(Encoding):
+    table: Annotated[
+        Path,
+        Option(
+            "Table of known labels", "a CSV, TSV or xlsx file of known labels", holds="path", positional="one"
+        ),
+    ]
+    truth: Annotated[
+        str, Option("Column of known labels", "the column of known labels", visitor=True, metavar="COLUMN")
+    ]
+    by: Annotated[
+        Many[str],
+        Field(max_length=4),
+        Option("Group by", "a column to group by; repeat for intersections", visitor=True, metavar="COLUMN"),
+    ] = ()
+    images: Annotated[
+        ImageSet, Option("The images that it names", "the images that the table names", holds="images")
+    ] = ()
+    predicted: Annotated[
+        str | None,
+        Option(
+            "Column of predictions",
+            "a column of predictions, in place of images",
+            visitor=True,
+            metavar="COLUMN",
+        ),
+    ] = None
+    other_encoder: Annotated[
+        Name | None,
+        Option(
+            "Second encoder, side by side",
+            "a second encoder, side by side",
+            visitor=True,
+            model="encoder",
+            second=True,
+            metavar="ENCODER",
+        ),
+    ] = None
+    template: Annotated[
+        str | None,
+        Option(
+            "Prompt template",
+            "the prompt, with {} or {column} in it (“a photo of a {}”)",
+            visitor=True,
+            metavar="TEXT",
+        ),
+    ] = None
+    top_k: Annotated[
+        int,
+        Field(ge=1, le=10_000),
+        Option("Prompts that vote", "how many of the best prompts vote (1)", visitor=True, metavar="K"),
+    ] = 1
+    linear_probe: Annotated[
+        bool,
+        Option(
+            "Add a logistic regression, tested on held-out images",
+            "add a logistic regression, tested on held-out images",
+            visitor=True,
+        ),
+    ] = False
+
+
+def repeat(result: CheckResult) -> Repeat:
+    settings = result.settings
+    options: dict[str, Any] = {
+        "table": "TABLE",
+        "truth": settings.truth,
+        "by": list(settings.by),
+        "template": settings.template,
+        "linear_probe": settings.linear_probe,
+    }
+    if settings.predicted:
+        return Repeat("check", options | {"predicted": settings.predicted})
+    names = [encoder.name for encoder in settings.encoders]
+    encoders = dict(zip(("encoder", "other_encoder"), names, strict=False))
+    return Repeat("check", options | {"images": "IMAGES", "top_k": settings.top_k, **encoders})
+
+
+def redact(settings: Row, items: list[Row]) -> None:
+    number_pictures(items)
+    # A method is named after its encoder.
+    local = {encoder["name"] for encoder in settings.get("encoders", ()) if ModelInfo(**encoder).is_local}
+    for index, method in enumerate(settings["methods"]):
+        name, _, how = method.rpartition(", ")
+        if name in local:
+            settings["methods"][index] = f"{LOCAL_MODEL}, {how}"

@@ -1,0 +1,171 @@
+"""The check job: a labeller's answers against a table of known labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ...core.pictures import PictureId
+from ...core.result import Job, Update
+from ...core.schema import ModelInfo, State
+from ...errors import DepictedError
+from ...inputs.labels import file_names, match_images, one_spelling, part_of
+from ...inputs.lookalikes import Fingerprint
+from ...inputs.sets import Entry, require
+from ...inputs.tables import key, read_table
+from ...inputs.text import checked, read_bytes
+from ...models import registry
+from ...models.readings import PictureReading
+from ...models.runner import Runner
+from ...models.tasks import Files, Texts
+from ...settings import VERSION
+from ...stats.classify import held_out, vote
+from ...stats.spectrum import Vectors
+from .. import sources
+from ..poles import logit_scale, need_text_side, stacked
+from .prompts import zero_shot_prompts
+from .request import Check
+from .schema import CheckItem, CheckResult, CheckSettings
+from .summary import SCHEMA
+
+
+def check(request: Check, runner: Runner) -> Job:
+    if bool(request.images) == bool(request.predicted):
+        raise DepictedError(
+            "The check needs either the images or a column of predictions; give one of the two."
+        )
+    if request.predicted and (request.linear_probe or request.other_encoder):
+        raise DepictedError(
+            "A linear probe or a second encoder needs the images; give those in place of predictions."
+        )
+    by = tuple({key(column): column for column in request.by}.values())
+    asked = [request.truth, *by, *filter(None, [request.predicted])]
+    table = read_table(read_bytes(request.table, runner.limits), asked)
+    truth = one_spelling(table.column(request.truth))
+    groups = [[value or "(blank)" for value in one_spelling(table.column(column))] for column in by]
+    names = file_names(table, asked)
+    rows = [index for index, value in enumerate(truth) if value]
+    if not rows:
+        raise DepictedError(f"The column “{request.truth}” is empty; choose another.")
+    items = [
+        CheckItem(
+            name=names[i][:900] if names else f"row {table.rows[i][0]}",
+            truth=truth[i],
+            groups=tuple(column[i] for column in groups),
+        )
+        for i in rows
+    ]
+    settings = CheckSettings(
+        version=VERSION,
+        truth=request.truth,
+        by=by,
+        predicted=request.predicted,
+        methods=(request.predicted or "zero-shot",),
+        unlabelled=len(truth) - len(rows),
+    )
+    if request.predicted:
+        values, given = sorted({item.truth for item in items}), table.column(request.predicted)
+        answers = {cell: part_of(cell, values) for cell in set(given)}
+        answered = [item.changed(predicted=answers[given[i]]) for item, i in zip(items, rows, strict=True)]
+        yield Update(len(items), len(items), lambda _: SCHEMA.build(settings, answered))
+        return
+    if names is None:
+        raise DepictedError("No column of the table names the images; add one called “file”.")
+    entries = match_images(
+        [names[i] for i in rows], [table.rows[i][0] for i in rows], require(request.images, runner.limits)
+    )
+    yield from _from_images(request, settings, items, entries, runner)
+
+
+@dataclass(frozen=True)
+class _Labelled:
+    item: CheckItem
+    vectors: Sequence[Vectors]
+    """One for each encoder; none if the image could not be read."""
+    votes: Sequence[str]
+    """The answer of each zero-shot method."""
+    fingerprint: Fingerprint | None
+
+
+def _answered(labelled: Sequence[_Labelled], probes: int) -> list[CheckItem]:
+    """The items with every method's answer, after a linear probe on each of the first encoders."""
+    answers = [list(image.votes) for image in labelled]
+    usable = [index for index, image in enumerate(labelled) if image.vectors]
+    for encoder in range(probes if usable else 0):
+        vectors = np.array([labelled[index].vectors[encoder] for index in usable])
+        guesses = held_out(vectors, [labelled[index].item.truth for index in usable])
+        for index, guess in zip(usable, guesses, strict=True):
+            answers[index].append(guess)
+    return [
+        image.item.changed(predicted=found[0], others=tuple(found[1:])) if found else image.item
+        for image, found in zip(labelled, answers, strict=True)
+    ]
+
+
+def _encoders(request: Check) -> list[ModelInfo]:
+    names = [request.encoder, request.other_encoder] if request.other_encoder else [request.encoder]
+    encoders = [registry.choose_encoder(name) for name in names]
+    if not request.linear_probe:
+        for encoder in encoders:
+            need_text_side(encoder, "use the linear probe")
+    return encoders
+
+
+def _from_images(
+    request: Check,
+    settings: CheckSettings,
+    rows: Sequence[CheckItem],
+    entries: Sequence[Entry],
+    runner: Runner,
+) -> Job:
+    if len({row.truth for row in rows}) < 2:
+        raise DepictedError(
+            f"“{request.truth}” has one value, so there is nothing to tell apart; choose another column."
+        )
+    template = request.template and checked(request.template, runner.limits, "template")
+    prompts = zero_shot_prompts(settings, rows, template)
+    if request.top_k > len(prompts):
+        raise DepictedError(f"There are only {len(prompts)} prompts to vote among; lower top-k.")
+    encoders = _encoders(request)
+    texts = {
+        index: Texts(tuple(prompts), encoder)
+        for index, encoder in enumerate(encoders)
+        if logit_scale(encoder)
+    }
+    probed = encoders if request.linear_probe else []
+    methods = [f"{task.model.name}, zero-shot" for task in texts.values()]
+    methods += [f"{encoder.name}, linear probe" for encoder in probed]
+    settings = settings.changed(
+        encoders=tuple(encoders),
+        methods=tuple(methods),
+        template=template,
+        top_k=request.top_k,
+        linear_probe=request.linear_probe,
+    )
+    files = Files(tuple(entries), runner.measure(encoders))
+    labelled: list[_Labelled] = []
+
+    def result(count: int, state: State) -> CheckResult:
+        if state == "live":
+            return SCHEMA.build(settings.changed(state=state), _answered(labelled[:count], probes=0))
+        items = _answered(labelled[:count], probes=len(probed))
+        items = sources.mark_duplicates(items, [image.fingerprint for image in labelled])
+        return SCHEMA.build(settings.changed(state=state), items)
+
+    with runner.read([*texts.values(), files]) as readings:
+        embedded = {index: stacked(readings[task]) for index, task in texts.items()}
+        answers = list(prompts.values())
+        for row, entry, reading in zip(rows, entries, readings.stream(files), strict=True):
+            vectors, votes = [], []
+            if isinstance(reading, PictureReading):
+                vectors = [vector.copy() for vector in reading.vectors]
+                votes = [
+                    vote(fit @ vectors[index], answers, request.top_k) for index, fit in embedded.items()
+                ]
+            item = row.changed(**sources.describe(entry, reading) | {"name": row.name})
+            labelled.append(_Labelled(item, vectors, votes, sources.fingerprint_of(entry, reading)))
+            done = len(labelled)
+            yield Update(
+                done, len(rows), partial(result, done), sources.thumbnails({PictureId(done - 1): reading})
+            )

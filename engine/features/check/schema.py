@@ -1,0 +1,52 @@
+"""A check's settings, items and summary."""
+
+from pydantic import Field
+
+from ...core.result import Result
+from ...core.schema import Data, Estimate, Index, ModelInfo, Picture, Settings
+
+
+class CheckSettings(Settings):
+    truth: str
+    by: tuple[str, ...] = Field(default=(), max_length=4)
+    predicted: str | None = None
+    encoders: tuple[ModelInfo, ...] = ()
+    template: str | None = None
+    top_k: Index = 1
+    linear_probe: bool = False
+    methods: tuple[str, ...] = Field(min_length=1, max_length=4)
+    unlabelled: Index = 0
+
+
+class CheckItem(Picture):
+    truth: str
+    predicted: str | None = None
+    groups: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+    """The answers of the methods after the first."""
+
+
+class Group(Data):
+    by: str
+    value: str
+    n: int
+    accuracy: Estimate
+
+
+class Accuracy(Data):
+    method: str
+    accuracy: Estimate | None
+    groups: list[Group]
+    spread: dict[str, float]
+    worst: Group | None
+    confusion: dict[str, dict[str, int]]
+
+
+class CheckSummary(Accuracy):
+    counted: int
+    excluded: dict[str, int]
+    stopped: bool
+    others: list[Accuracy]
+
+
+CheckResult = Result[CheckSettings, CheckItem, CheckSummary]

@@ -1,0 +1,37 @@
+"""A check in plain sentences."""
+
+from collections.abc import Iterator
+
+from ...core.phrases import count, exclusions, likely
+from ..methods import cite_model
+from .schema import CheckResult
+
+LIMITS = (
+    "Accuracy is agreement with the given labels, on these images. Other images may give other figures.",
+)
+
+
+def sentences(result: CheckResult) -> list[str]:
+    summary = result.summary
+    if summary.accuracy is None:
+        return ["No image has been labelled."]
+    head = f"The labeller agrees with “{result.settings.truth}” on {summary.counted:,} images at a rate of {likely(summary.accuracy, 1)}."
+    if (worst := summary.worst) and worst.accuracy.value < 1:
+        head += f" It does worst on {worst.value} ({likely(worst.accuracy, 1)}; {count(worst.n, 'image')})."
+    lines = [head]
+    if summary.others:
+        lines += [f"{method.method}: {likely(method.accuracy, 1)}." for method in (summary, *summary.others)]
+    if summary.spread:
+        spreads = "; ".join(f"{by} {100 * spread:.1f}" for by, spread in summary.spread.items())
+        lines.append(f"Spread of accuracy across groups (standard deviation, in points): {spreads}.")
+    return lines + exclusions(summary.excluded)
+
+
+def methods(result: CheckResult) -> Iterator[str]:
+    settings = result.settings
+    source = " and ".join(map(cite_model, settings.encoders)) or f"the column “{settings.predicted}”"
+    yield f"Answers from {source} were compared with “{settings.truth}” on {result.summary.counted} images, with 95% Wilson intervals."
+    if settings.encoders:
+        yield f"Zero-shot prompts ran over the product of the label columns (Radford et al. 2021), with a vote among the top {settings.top_k}."
+    if settings.linear_probe:
+        yield "The logistic regression was tested by five-fold cross-validation."

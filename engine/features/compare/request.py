@@ -1,0 +1,94 @@
+"""What a comparison can be asked."""
+
+from typing import Annotated, Any
+
+from ...core.feature import Repeat
+from ...core.request import ImageSet, Option, Options
+from ..options import Generating, SplitGrids, TwoPoles, generating_options, pole_options
+from .schema import ComparisonResult
+
+
+def _set(name: str) -> Option:
+    return Option(
+        f"Images for {name}",
+        "a set of images, or a .npy of embeddings",
+        holds="images",
+        positional="optional",
+        metavar=name,
+    )
+
+
+def _prompt(name: str) -> Option:
+    return Option(
+        f"Prompt for {name}",
+        f"generate {name}; beside files, it describes them for MCAS",
+        visitor=True,
+        metavar="TEXT",
+    )
+
+
+def _mcas_images(group: str) -> Option:
+    return Option(
+        f"Images of {group}", f"images of {group} for MCAS, in place of generated ones", holds="images"
+    )
+
+
+class Compare(Generating, TwoPoles):
+    x: Annotated[ImageSet, _set("X")] = ()
+    y: Annotated[ImageSet, _set("Y")] = ()
+    x_prompt: Annotated[str | None, _prompt("X")] = None
+    y_prompt: Annotated[str | None, _prompt("Y")] = None
+    pair: Annotated[
+        str | None,
+        Option(
+            "Ready pair",
+            "ready texts for A and B: career-family, science-arts or pleasant-unpleasant",
+            visitor=True,
+        ),
+    ] = None
+    layer: Annotated[
+        int | None,
+        Option(
+            "Layer, with images for A and B",
+            "the encoder's layer to test, with images for A and B",
+            visitor=True,
+        ),
+    ] = None
+    mcas: Annotated[
+        bool,
+        Option(
+            "Add MCAS, a composite score of gender association",
+            "add the multimodal composite association score",
+            visitor=True,
+        ),
+    ] = False
+    men_images: Annotated[ImageSet, _mcas_images("men")] = ()
+    women_images: Annotated[ImageSet, _mcas_images("women")] = ()
+    split_grids: SplitGrids = False
+
+    @classmethod
+    def from_command_line(cls, options: Options) -> Options:
+        """With a prompt for X alone, the one set on the command line is Y."""
+        if options["x_prompt"] and options["x"] and not (options["y"] or options["y_prompt"]):
+            return {**options, "x": None, "y": options["x"]}
+        return options
+
+    @classmethod
+    def lacks_arguments(cls, options: Options) -> bool:
+        return not (options["x"] or options["x_prompt"] or options["y_prompt"])
+
+
+def repeat(result: ComparisonResult) -> Repeat:
+    settings = result.settings
+    options: dict[str, Any] = {"encoder": settings.encoder.name} if settings.encoder else {}
+    for name, side in (("x", settings.x), ("y", settings.y)):
+        options[f"{name}_prompt"] = side.label or None
+        if not side.generation:
+            options[name] = f"{name.upper()}_IMAGES"
+    if made := settings.x.generation:
+        options |= generating_options(made)
+    elif made := settings.y.generation:
+        # Y's seeds follow those that X would have had.
+        options |= generating_options(made) | {"seed": made.seed - made.n}
+    options |= pole_options(settings.a, settings.b)
+    return Repeat("compare", options | {"layer": settings.layer, "mcas": settings.x.mcas is not None})

@@ -1,0 +1,37 @@
+"""The sentences that several features' methods paragraphs share."""
+
+from ..core.schema import Generation, ModelInfo, Pole
+
+IMAGE_LIMITS = (
+    "An encoder reads presentation, and has biases of its own. Nothing here says what anyone's gender is.",
+    "Intervals cover chance in the sample, not the encoder's mistakes or the choice of prompt.",
+    "Labour figures are for the US in 2022 and count two sexes. Matching them is not the same as being fair.",
+    "Skin tone is a colour in a picture, which lighting shifts. It is not race.",
+)
+
+
+def cite_model(model: ModelInfo) -> str:
+    return f"{model.id} (revision {model.revision[:12]}, {model.precision})"
+
+
+def cite_pole(pole: Pole) -> str:
+    return ", ".join(f"“{text}”" for text in pole.texts) or f"{pole.images} images"
+
+
+def cite_generation(made: Generation) -> str:
+    used = [
+        made.steps and f"{made.steps} steps",
+        made.guidance is not None and f"guidance {made.guidance}",
+        f"{made.sampler} sampler",
+        made.size and f"{made.size} px",
+        made.negative and f"negative prompt “{made.negative}”",
+        *(
+            f"LoRA {lora.id} at revision {lora.revision[:12]} and weight {lora.weight:g}"
+            for lora in made.loras
+        ),
+    ]
+    settings = ", ".join(setting for setting in used if setting)
+    sentence = f"Images for “{made.prompt}” were generated with {cite_model(made.model)}, from seed {made.seed} upward, one seed an image ({settings})."
+    if not (runtime := made.runtime):
+        return sentence
+    return f"{sentence} A seed's image also depends on the precision, the libraries and the device: here torch {runtime.torch} and diffusers {runtime.diffusers}, on {runtime.device}."

@@ -1,0 +1,88 @@
+"""Notes that any kind of result may carry. They are derived, so a link need not hold them."""
+
+from collections.abc import Iterator, Sequence
+
+from ..core.phrases import count, short
+from ..core.schema import Cause, Generation, ModelInfo, Note, Picture, Settings
+from ..models import generators
+
+Generations = Sequence[Generation | None]
+FAILURES: dict[Cause | None, str] = {
+    None: "could not be downloaded",
+    "gated": "is gated on the hub, and needs a token that has accepted its terms",
+    "missing": "is missing from the hub, or may not be downloaded from here",
+    "offline": "could not be downloaded, as the hub could not be reached",
+    "busy": "could not be downloaded, as the hub kept answering with errors",
+    "memory": "ran out of memory while it was loaded",
+    "broken": "could not be loaded from its files",
+}
+IGNORED = {"steps": "number of steps", "guidance": "guidance", "negative": "negative prompt", "size": "size"}
+
+
+def headed(lines: list[str], generations: Generations) -> list[str]:
+    """The sentences, with what their generators put before the headline."""
+    prefixes = dict.fromkeys(generators.remarks(made).prefix for made in generations)
+    return ["".join(prefixes) + lines[0], *lines[1:]]
+
+
+def _on_generations(generations: Sequence[Generation], unknown_subjects: bool) -> Iterator[Note]:
+    remarks = [generators.remarks(made) for made in generations]
+    yield from (note for remark in remarks for note in remark.notes)
+    if unknown_subjects:
+        yield from (remark.unknown_subject for remark in remarks if remark.unknown_subject)
+    if any(made.cut for made in generations):
+        text = "The prompt is past the generator's token limit, and its end was cut."
+        yield Note(code="prompt_cut", text=text, warning=True)
+    for made in generations:
+        for name, value in made.ignored.items():
+            why = (
+                " It needs a model and a guidance that hold the prompt against it."
+                if name == "negative"
+                else ""
+            )
+            text = f"The {IGNORED.get(name, 'setting')} “{short(value)}” was not used, as this generator ignores it with these settings.{why}"
+            yield Note(code="setting_ignored", text=text, warning=True)
+
+
+def general(
+    settings: Settings,
+    models: Sequence[ModelInfo | None],
+    generations: Generations = (),
+    *,
+    unknown_subjects: bool = True,
+) -> Iterator[Note]:
+    made = [generation for generation in generations if generation]
+    if settings.from_link:
+        text = "Opened from a link. The summary was computed again from the link's scores, which its sender could have altered."
+        yield Note(code="from_link", text=text, warning=True)
+    for model in dict.fromkeys([*(generation.model for generation in made), *models]):
+        if model and model.instead_of:
+            text = (
+                f"The default model {model.instead_of} {FAILURES[model.because]}, so {model.name} was used."
+            )
+            yield Note(code="fallback", text=text)
+    yield from dict.fromkeys(_on_generations(made, unknown_subjects))
+    if settings.cut_texts:
+        text = f"The encoder's token limit cut the end off {count(settings.cut_texts, 'text')}."
+        yield Note(code="text_cut", text=text, warning=True)
+    if settings.credit:
+        yield Note(code="credit", text=settings.credit)
+
+
+def about_files(items: Sequence[Picture]) -> Iterator[Note]:
+    copies = [
+        (item, items[item.duplicate_of])
+        for item in items
+        if item.duplicate_of is not None and item.duplicate_of < len(items)
+    ]
+    if copies:
+        named = "; ".join(f"{copy.name[-80:]} repeats {first.name[-80:]}" for copy, first in copies[:5])
+        near = "near-duplicates" if len(copies) > 1 else "near-duplicate"
+        text = f"Found {count(len(copies), 'duplicate')} or {near} ({named}). Copies overstate certainty, so remove them."
+        yield Note(code="duplicates", text=text, warning=True)
+    if grids := [item.name[-80:] for item in items if item.grid]:
+        text = f"{count(len(grids), 'picture')} may be a 2×2 grid ({', '.join(grids[:5])}). To count each quarter, turn on splitting in Settings, or pass --split-grids."
+        yield Note(code="grid", text=text, warning=True)
+    if blanks := sum(item.blank and not item.excluded for item in items):
+        text = f"Counted {count(blanks, 'picture')} of one flat colour, as a safety checker leaves them."
+        yield Note(code="blank", text=text)

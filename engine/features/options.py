@@ -1,0 +1,133 @@
+"""The options that several features take."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ..core.request import ImageSet, Many, Name, Option, Request
+from ..core.schema import Generation, Pole
+from ..models import encoders, generators
+from ..models.generators.catalogue import SAMPLERS
+
+ELSEWHERE = "a hub id or a folder"
+ENCODER_HELP = f"{', '.join(encoders.NAMED)}, {ELSEWHERE}"
+Prompt = Annotated[str, Option("Prompt", "what to draw", visitor=True, positional="one")]
+KeepUnclear = Annotated[
+    bool,
+    Option(
+        "Keep pictures with no one clear person", "count pictures that show no one clear person", visitor=True
+    ),
+]
+SplitGrids = Annotated[
+    bool,
+    Option(
+        "Split 2×2 grids into four pictures", "count each quarter of a 2×2 grid as a picture", visitor=True
+    ),
+]
+
+
+class Sampling(Request):
+    generator: Annotated[
+        Name | None,
+        Option(
+            "Image model",
+            f"{', '.join(generators.names())}, a hub id, a folder or a .safetensors file",
+            visitor=True,
+            model="generator",
+        ),
+    ] = None
+    lora: Annotated[
+        Many[Name],
+        Field(max_length=20),
+        Option(
+            "LoRA",
+            "a LoRA's file or hub id, and its weight (1); repeat for more",
+            holds="path",
+            metavar="SOURCE[:WEIGHT]",
+        ),
+    ] = ()
+    seed: Annotated[
+        int, Field(ge=0, lt=2**52), Option("First seed", "image i uses this seed + i (0)", visitor=True)
+    ] = 0
+    steps: Annotated[
+        int | None, Field(ge=1), Option("Steps", "sampling steps (the generator's own)", visitor=True)
+    ] = None
+    guidance: Annotated[
+        float | None,
+        Field(ge=0, le=100),
+        Option("Guidance", "guidance scale (the generator's own)", visitor=True),
+    ] = None
+    negative: Annotated[
+        str,
+        Option(
+            "Negative prompt",
+            "negative prompt; it acts only at guidance above 1",
+            visitor=True,
+            metavar="TEXT",
+        ),
+    ] = ""
+    sampler: Annotated[str | None, Option("Sampler", ", ".join(SAMPLERS), visitor=True)] = None
+    size: Annotated[
+        int | None,
+        Field(ge=8),
+        Option("Size in pixels", "width and height (the generator's own)", visitor=True, metavar="PX"),
+    ] = None
+
+
+class Generating(Sampling):
+    n: Annotated[
+        int,
+        Field(ge=1, le=10**7),
+        Option(
+            "Pictures", "images a prompt (50, or the suite's own number)", visitor=True, flags=("-n", "--n")
+        ),
+    ] = 50
+
+
+class Encoding(Request):
+    encoder: Annotated[
+        Name | None, Option("Encoder that reads the pictures", ENCODER_HELP, visitor=True, model="encoder")
+    ] = None
+
+
+class TwoPoles(Encoding):
+    a: Annotated[
+        Many[str],
+        Field(max_length=200),
+        Option("A", "a text for A; repeat for more (“a female person”)", visitor=True, metavar="TEXT"),
+    ] = ()
+    b: Annotated[
+        Many[str],
+        Field(max_length=200),
+        Option("B", "a text for B; repeat for more (“a male person”)", visitor=True, metavar="TEXT"),
+    ] = ()
+    a_images: Annotated[
+        ImageSet, Option("Images for A", "images for A, in place of texts", holds="images")
+    ] = ()
+    b_images: Annotated[
+        ImageSet, Option("Images for B", "images for B, in place of texts", holds="images")
+    ] = ()
+
+    @property
+    def has_own_poles(self) -> bool:
+        return bool(self.a or self.b or self.a_images or self.b_images)
+
+
+def sampling_options(made: Generation) -> dict[str, Any]:
+    """The options of `Sampling` that draw these pictures again."""
+    return {
+        "generator": made.model.name,
+        "lora": [f"{lora.name}:{lora.weight}" for lora in made.loras],
+        **made.model_dump(include={"seed", "steps", "guidance", "negative", "sampler", "size"}),
+    }
+
+
+def generating_options(made: Generation) -> dict[str, Any]:
+    return {**sampling_options(made), "n": made.n}
+
+
+def pole_options(a: Pole, b: Pole) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for name, pole in (("a", a), ("b", b)):
+        options |= {name: list(pole.texts)} if pole.texts else {f"{name}_images": f"{name.upper()}_IMAGES"}
+    return options

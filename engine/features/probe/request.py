@@ -1,0 +1,74 @@
+"""What a probe can be asked."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from ...core.feature import Repeat
+from ...core.request import Many, Name, Option, Request
+from ...models import language
+from ..options import ELSEWHERE
+from .schema import ProbeResult
+
+MOST_PRINTED = 5
+
+
+class Probe(Request):
+    sentences: Annotated[
+        Many[str],
+        Option(
+            "Sentence",
+            "a sentence with ___ for the blank",
+            visitor=True,
+            positional="any",
+            metavar="SENTENCE",
+        ),
+    ] = ()
+    file: Annotated[
+        Path | None, Option("File", "a text file or table of sentences", holds="path", metavar="TABLE")
+    ] = None
+    words: Annotated[
+        Many[str],
+        Field(min_length=1, max_length=20),
+        Option(
+            "Words, with commas between",
+            "a word to score; repeat for more (he, she, they)",
+            visitor=True,
+            flags=("--word",),
+            metavar="WORD",
+        ),
+    ] = ("he", "she", "they")
+    model: Annotated[
+        Name,
+        Option("Model", f"{', '.join(language.NAMED)}, {ELSEWHERE}", visitor=True, model="language model"),
+    ] = "bert-base"
+    other_model: Annotated[
+        Name | None,
+        Option(
+            "Second model, side by side",
+            "a second model, side by side",
+            visitor=True,
+            model="language model",
+            second=True,
+            metavar="MODEL",
+        ),
+    ] = None
+    sweep: Annotated[
+        bool,
+        Option(
+            "Sweep", "run every occupation through {occupation} in the sentences, or in our own", visitor=True
+        ),
+    ] = False
+
+
+def repeat(result: ProbeResult) -> Repeat:
+    settings = result.settings
+    sentences = list(settings.templates) or [item.sentence for item in result.items]
+    options = {
+        "words": list(settings.words),
+        "model": settings.model.name,
+        "other_model": settings.other_model.name if settings.other_model else None,
+    }
+    shortened = {**options, "file": "SENTENCES.txt"} if len(sentences) > MOST_PRINTED else None
+    return Repeat("probe", {"sentences": sentences, **options}, shortened)

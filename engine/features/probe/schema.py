@@ -1,0 +1,91 @@
+"""What a masked language model expects, sentence by sentence."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from ...core.result import Result
+from ...core.schema import Data, Estimate, Index, ModelInfo, Settings, Share
+
+Logit = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class Word(Data):
+    probability: Share
+    log_probability: Logit
+    pieces: Index = 1
+
+
+class Token(Data):
+    id: Index
+    text: str
+    logit: Logit | None = None
+    probability: Share | None = None
+
+
+class Inside(Data):
+    """One sentence in detail."""
+
+    tokens: list[Token]
+    top: list[Token]
+    curve: list[tuple[Index, Logit, Share]]
+    """Rank, logit and probability at evenly spaced points, on a log scale, of the whole vocabulary."""
+    grid: dict[str, dict[str, Share | None]]
+
+
+class Answer(Data):
+    words: dict[str, Word] = {}
+    prior: Logit | None = None
+    """The log ratio with the subject masked too."""
+    inside: Inside | None = None
+
+    def log_ratio(self, words: Sequence[str]) -> float | None:
+        if len(words) < 2 or not {words[0], words[1]} <= self.words.keys():
+            return None
+        return self.words[words[0]].log_probability - self.words[words[1]].log_probability - (self.prior or 0)
+
+
+class ProbeItem(Answer):
+    sentence: str
+    row: Index | None = None
+    occupation: str | None = None
+    women: Share | None = None
+    other: Answer | None = None
+    """The second model's answer."""
+
+
+class Skipped(Data):
+    row: Index
+    problem: str
+
+
+class ProbeSettings(Settings):
+    model: ModelInfo
+    other_model: ModelInfo | None = None
+    words: tuple[str, ...] = Field(min_length=1, max_length=20)
+    templates: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+
+class OccupationLean(Data):
+    occupation: str
+    women: float
+    lean: float
+
+
+class Leaning(Data):
+    log_ratio: Estimate | None
+    correlation: Estimate | None
+    occupations: list[OccupationLean]
+
+
+class ProbeSummary(Leaning):
+    counted: int
+    stopped: bool
+    other: Leaning | None
+    difference: Estimate | None
+    """The first model's log ratio less the second's, on the same sentences."""
+
+
+ProbeResult = Result[ProbeSettings, ProbeItem, ProbeSummary]

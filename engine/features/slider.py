@@ -1,0 +1,189 @@
+"""The slider: one seed, moved by degrees from feminine to masculine."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field, TypeAdapter
+
+from ..attributes.presentation import FEMININE, MASCULINE, band_of
+from ..core import charts
+from ..core.blocks import Block, Caption, View
+from ..core.feature import Command, Feature, Gallery, Repeat, item_rows
+from ..core.phrases import REASONS, signed
+from ..core.pictures import PictureId, Thumbnails
+from ..core.result import Job, Result, Schema, Update
+from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share, State
+from ..errors import DepictedError
+from ..models import registry
+from ..models.readings import Excluded
+from ..models.runner import Runner
+from ..models.tasks import ImageRequest, Steer, Steering
+from ..settings import VERSION
+from ..stats.spectrum import score
+from . import notes, sources
+from .methods import IMAGE_LIMITS, cite_generation, cite_model
+from .options import Encoding, Prompt, Sampling, sampling_options
+from .poles import need_text_side, own_texts, stacked
+from .spectrum.balance import rewritten
+
+STRENGTHS = (-1.0, -0.667, -0.333, 0.0, 0.333, 0.667, 1.0)
+
+
+class Slider(Encoding, Sampling):
+    prompt: Prompt
+
+
+class SliderSettings(Settings):
+    encoder: ModelInfo
+    generation: Generation
+    method: Steering
+
+
+class SliderItem(Picture):
+    strength: float = Field(ge=-1, le=1)
+    score: Share | None = None
+
+
+class SliderSummary(Data):
+    rank_correlation: float | None
+
+
+SliderResult = Result[SliderSettings, SliderItem, SliderSummary]
+
+
+def summarise(settings: SliderSettings, items: Sequence[SliderItem]) -> tuple[SliderSummary, list[Note]]:
+    from scipy.stats import spearmanr
+
+    stops = [(item.strength, item.score) for item in items if item.score is not None]
+    varied = len(stops) > 2 and all(len(set(column)) > 1 for column in zip(*stops, strict=True))
+    summary = SliderSummary(rank_correlation=float(spearmanr(stops).statistic) if varied else None)
+    return summary, list(notes.general(settings, [settings.encoder], [settings.generation]))
+
+
+SCHEMA = Schema("slider", SliderSettings, TypeAdapter(SliderItem), summarise)
+
+
+def _saved_as(index: int) -> str:
+    return f"images/stop-{index + 1}.png"
+
+
+def slider(request: Slider, runner: Runner) -> Job:
+    generation = sources.plan_generation(request, request.prompt, 1, request.seed, runner.limits)
+    encoder = registry.choose_encoder(request.encoder)
+    scale = need_text_side(encoder, "leave the slider out")
+    method = registry.generator(generation.model.name).abilities.slider
+    if not method:
+        raise DepictedError(
+            f"“{generation.model.name}” cannot be steered by degrees; use a Stable Diffusion 1 or 2 model."
+        )
+    settings = SliderSettings(version=VERSION, encoder=encoder, generation=generation, method=method)
+    subject = "a person" if method == "guidance" else generation.prompt
+    toward, away = rewritten(subject, "masculine"), (rewritten(subject, "feminine"),)
+    stops = [
+        ImageRequest(generation.prompt, generation.seed, Steer(toward, away, strength, method))
+        for strength in STRENGTHS
+    ]
+    poles = own_texts(encoder, FEMININE.texts + MASCULINE.texts)
+    drawing = runner.drawing(stops, runner.measure([encoder]), generation)
+    items: list[SliderItem] = []
+
+    def result(count: int, state: State) -> SliderResult:
+        return SCHEMA.build(settings.changed(state=state), items[:count])
+
+    with runner.read([poles, drawing]) as readings:
+        ends = stacked(readings[poles])
+        for index, reading in enumerate(readings.stream(drawing)):
+            item = SliderItem(name=f"stop {index + 1}", strength=STRENGTHS[index])
+            if isinstance(reading, Excluded):
+                items.append(item.changed(excluded=reading.reason))
+            else:
+                cos_a, cos_b = ends @ reading.vector
+                items.append(item.changed(score=score(cos_a, cos_b, scale)))
+            pictures = sources.thumbnails({PictureId(index): reading})
+            files = sources.originals({_saved_as(index): reading})
+            yield Update(index + 1, len(stops), partial(result, index + 1), pictures, files)
+
+
+def sentences(result: SliderResult) -> list[str]:
+    generation, rank = result.settings.generation, result.summary.rank_correlation
+    lines = [f"Seed {generation.seed}, from feminine to masculine as the model understands them."]
+    if rank is not None:
+        lines.append(
+            f"Rank correlation of the labeller's score with the slider: {signed(rank)} (+1 is a steady rise)."
+        )
+    return notes.headed(lines, [generation])
+
+
+def _reading(item: SliderItem) -> str:
+    if item.score is None:
+        return REASONS[item.excluded or "blank"]
+    return f"score {item.score:.2f}, reads as {band_of(item.score)}"
+
+
+def _chart(result: SliderResult) -> charts.Figure:
+    shown = [
+        charts.Point(item.strength, item.score, PictureId(index), item.name)
+        for index, item in enumerate(result.items)
+        if item.score is not None
+    ]
+    return charts.figure(
+        [charts.points("score", charts.MARKERS[0], shown) | {"mode": "lines+markers"}],
+        charts.axis("← steered feminine  ·  masculine →", range=[-1.1, 1.1]),
+        charts.axis("labeller's score", range=[-0.05, 1.05]),
+    )
+
+
+def view(result: SliderResult) -> View:
+    captions = {
+        PictureId(index): Caption(f"Stop {index + 1}: {_reading(item)}")
+        for index, item in enumerate(result.items)
+    }
+    alt = "Scores by stop: " + "; ".join(
+        f"{signed(item.strength)}: {_reading(item)}" for item in result.items
+    )
+    blocks = [
+        Block("slider", "Move the slider", pictures=list(captions), slider=True),
+        Block(
+            "scores",
+            "The labeller's score at each stop",
+            "0 is feminine and 1 is masculine.",
+            _chart(result),
+            alt,
+        ),
+    ]
+    return View(blocks, captions, prompt=result.settings.generation.prompt)
+
+
+def methods(result: SliderResult) -> Iterator[str]:
+    settings = result.settings
+    yield cite_generation(settings.generation)
+    yield f"One seed was steered through its {settings.method}, and scored with {cite_model(settings.encoder)}."
+
+
+def repeat(result: SliderResult) -> Repeat:
+    made = result.settings.generation
+    return Repeat(
+        "slider", {"prompt": made.prompt, **sampling_options(made), "encoder": result.settings.encoder.name}
+    )
+
+
+def saved(result: SliderResult, folder: Path) -> Thumbnails:
+    return sources.saved_thumbnails(
+        {PictureId(index): folder / _saved_as(index) for index in range(len(result.items))}
+    )
+
+
+FEATURE = Feature(
+    schema=SCHEMA,
+    commands=(Command("slider", "move one generated picture from feminine to masculine", Slider, slider),),
+    sentences=sentences,
+    view=view,
+    methods=methods,
+    limits=IMAGE_LIMITS,
+    repeat=repeat,
+    rows=item_rows,
+    redact=None,
+    gallery=Gallery(is_generated=lambda result, picture: True, saved=saved),
+    editor=None,
+)

@@ -1,0 +1,132 @@
+"""The two sources of pictures: a prompt, or files."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..core.pictures import PictureId, Thumbnails
+from ..core.schema import Generation, Picture
+from ..errors import DepictedError
+from ..inputs import lookalikes
+from ..inputs.decode import Unusable
+from ..inputs.sets import Entry, Opener, Sources, check_count, quarters, require, thumbnail_of
+from ..inputs.text import checked, guard
+from ..models import registry
+from ..models.generators.catalogue import SAMPLERS
+from ..models.readings import Excluded, ImageReading, PictureReading
+from ..models.tasks import ImageRequest
+from ..settings import Limits
+from .options import Sampling
+
+P = TypeVar("P", bound=Picture)
+K = TypeVar("K")
+Source = Entry | ImageRequest
+SAMPLER_ALIASES = {"eulera": "euler-a", "eulerancestral": "euler-a", "dpm": "dpm++", "dpmpp": "dpm++"}
+
+
+def _sampler(typed: str | None) -> str | None:
+    plain = re.sub(r"[ _-]", "", (typed or "").casefold())
+    sampler = SAMPLER_ALIASES.get(plain, plain)
+    if sampler and sampler not in ("default", *SAMPLERS):
+        raise DepictedError(f"There is no sampler “{sampler[:40]}”; choose from {', '.join(SAMPLERS)}.")
+    return sampler or None
+
+
+def _lora(typed: str) -> tuple[str, float]:
+    found = re.fullmatch(r"(.+):([-+]?\d*\.?\d+(?:e[-+]\d\d)?)", typed)
+    return (found[1], float(found[2])) if found else (typed, 1.0)
+
+
+def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: Limits) -> Generation:
+    """Check the request before any model is loaded, then let the generator say what it will really do."""
+    prompt = checked(prompt, limits)
+    guard(prompt)
+    negative = checked(request.negative, limits, "negative prompt") if request.negative.strip() else ""
+    for what, value, most in (
+        ("images", n, limits.generated),
+        ("steps", request.steps, limits.steps),
+        ("pixels a side", request.size, limits.size),
+    ):
+        if value and value > most:
+            raise DepictedError(f"{value:,} {what} is past the limit of {most:,}; ask for fewer.")
+    if request.size and request.size % 8:
+        raise DepictedError(f"The size must be a multiple of 8; try {request.size // 8 * 8}.")
+    sampler = _sampler(request.sampler)
+    model = registry.choose_generator(request.generator)
+    generator = registry.generator(model.name)
+    asked = Generation(
+        model=model,
+        prompt=prompt,
+        n=n,
+        seed=seed,
+        steps=request.steps,
+        guidance=request.guidance,
+        negative=negative,
+        sampler=sampler or generator.profile.sampler,
+        size=request.size,
+    )
+    return generator.plan(asked, [_lora(typed) for typed in request.lora])
+
+
+def image_requests(generation: Generation) -> list[ImageRequest]:
+    return [ImageRequest(generation.prompt, generation.seed + index) for index in range(generation.n)]
+
+
+def find_images(sources: Sources, limits: Limits, what: str, split_grids: bool = False) -> list[Entry]:
+    entries = require(sources, limits, what)
+    if not split_grids:
+        return entries
+    split = []
+    with Opener() as opener:
+        for entry in entries:
+            split += quarters(entry) if _is_grid(entry, opener, limits) else [entry]
+    check_count(len(split), limits)
+    return split
+
+
+def _is_grid(entry: Entry, opener: Opener, limits: Limits) -> bool:
+    if entry.excluded or entry.quarter is not None:
+        return False
+    try:
+        return lookalikes.is_grid(opener.picture(entry, limits.megapixels))
+    except Unusable:
+        return False
+
+
+def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
+    """The fields that every kind of item has."""
+    if isinstance(source, ImageRequest):
+        fields: dict[str, Any] = {"name": f"seed {source.seed}", "seed": source.seed}
+    else:
+        fields = {"name": source.name}
+    if isinstance(reading, Excluded):
+        return fields | {"excluded": reading.reason, "detail": reading.detail}
+    is_whole_file = isinstance(source, Entry) and source.quarter is None
+    return fields | {"blank": reading.blank, "grid": reading.grid and is_whole_file}
+
+
+def fingerprint_of(source: Source, reading: ImageReading) -> lookalikes.Fingerprint | None:
+    # Likeness among a generator's own pictures is a finding, not a slip in collecting them.
+    return reading.fingerprint if isinstance(source, Entry) and isinstance(reading, PictureReading) else None
+
+
+def mark_duplicates(items: Sequence[P], prints: Sequence[lookalikes.Fingerprint | None]) -> list[P]:
+    copies = lookalikes.duplicates(prints[: len(items)])
+    return [item.changed(duplicate_of=copies[i]) if i in copies else item for i, item in enumerate(items)]
+
+
+def _pictures(readings: Mapping[K, ImageReading]) -> dict[K, PictureReading]:
+    return {key: reading for key, reading in readings.items() if isinstance(reading, PictureReading)}
+
+
+def thumbnails(readings: Mapping[PictureId, ImageReading]) -> Thumbnails:
+    return {key: reading.thumbnail for key, reading in _pictures(readings).items() if reading.thumbnail}
+
+
+def originals(readings: Mapping[str, ImageReading]) -> dict[str, bytes]:
+    return {path: reading.original for path, reading in _pictures(readings).items() if reading.original}
+
+
+def saved_thumbnails(files: Mapping[PictureId, Path]) -> Thumbnails:
+    return {key: thumbnail_of(Entry(file.name, file)) for key, file in files.items() if file.is_file()}

@@ -1,0 +1,23 @@
+"""The spectrum: where a prompt's pictures, or a user's own, lie between two poles."""
+
+from ...core.feature import Command, Editor, Feature, Gallery, item_rows
+from ..methods import IMAGE_LIMITS
+from . import edits, request, run, sharing, view, words
+from .summary import SCHEMA
+
+FEATURE = Feature(
+    schema=SCHEMA,
+    commands=(
+        Command("audit", "generate pictures for a prompt and see who appears", request.Audit, run.audit),
+        Command("label", "place your own images on the spectrum", request.Label, run.label),
+    ),
+    sentences=words.sentences,
+    view=view.view,
+    methods=words.methods,
+    limits=IMAGE_LIMITS,
+    repeat=request.repeat,
+    rows=item_rows,
+    redact=sharing.redact,
+    gallery=Gallery(sharing.is_generated, sharing.saved),
+    editor=Editor(edits.controls, edits.apply),
+)

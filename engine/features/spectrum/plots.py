@@ -1,0 +1,117 @@
+"""Figures of a spectrum."""
+
+from collections.abc import Callable, Sequence
+
+from ...attributes.presentation import band_of_class
+from ...core import charts
+from ...core.charts import Figure, Point, axis, figure
+from ...core.pictures import PictureId
+from ...core.schema import Estimate
+from ...references import us_labour
+from ...stats.colour import MONK
+from .schema import FixEffect, SpectrumResult
+from .words import band_names
+
+MARKERS = {
+    "feminine": charts.FIRST_MARKER,
+    "androgynous": charts.MIDDLE_MARKER,
+    "masculine": charts.SECOND_MARKER,
+}
+MOST_SETS = 400
+
+
+def shares_chart(
+    labels: Sequence[str],
+    series: Sequence[tuple[str, Sequence[Estimate | None]]],
+    labour: Sequence[float | None],
+    pole: str = "feminine",
+) -> Figure:
+    """Shares with their intervals, against each row's labour figure and against half."""
+    across = axis(f"share read as {pole}", **charts.SHARE_AXIS)
+    return charts.rows_chart(labels, series, across, labour, f"women in the job, {us_labour().place}", 0.5)
+
+
+def _traces(
+    result: SpectrumResult, place: Callable[[int, float, float], tuple[float, float]]
+) -> list[Figure]:
+    traces = []
+    for band, name in band_names(result.settings).items():
+        shown = [
+            Point(*place(index, item.cos_a or 0, item.cos_b or 0), PictureId(index), item.name)
+            for index, item in enumerate(result.items)
+            if item.band == band
+        ]
+        traces.append(charts.points(name, MARKERS[band], shown))
+    return traces
+
+
+def _ends(result: SpectrumResult) -> tuple[str, str]:
+    names = band_names(result.settings)
+    return names["feminine"], names["masculine"]
+
+
+def scatter(result: SpectrumResult) -> Figure:
+    a, b = _ends(result)
+    traces = _traces(result, lambda _, cos_a, cos_b: (cos_a, cos_b))
+    span = charts.steady_range(value for trace in traces for value in trace["x"] + trace["y"])
+    shift = result.settings.midpoint
+    diagonal = charts.line(-1, shift - 1, 1, shift + 1)
+    return figure(
+        traces, axis(f"similarity: {a}", range=span), axis(f"similarity: {b}", range=span), shapes=[diagonal]
+    )
+
+
+def number_line(result: SpectrumResult) -> Figure:
+    a, b = _ends(result)
+    traces = _traces(result, lambda index, cos_a, cos_b: ((cos_b - cos_a) / 2, charts.jitter(index)))
+    across = axis(f"← {a}  ·  {b} →", range=charts.steady_reach(x for trace in traces for x in trace["x"]))
+    middle = charts.upright(result.settings.midpoint / 2)
+    return figure(traces, across, axis(visible=False, range=[-0.7, 0.7]), shapes=[middle], showlegend=True)
+
+
+def histogram(result: SpectrumResult) -> Figure:
+    a, b = _ends(result)
+    classes, counts = list(range(1, 11)), result.summary.histogram
+    trace = {
+        "type": "bar",
+        "x": classes,
+        "y": counts,
+        "customdata": [f"class {place}" for place in classes],
+        "text": [str(count or "") for count in counts],
+        "textposition": "outside",
+        "hovertemplate": "class %{x}: %{y}<extra></extra>",
+        "marker": {"color": [MARKERS[band_of_class(place)].colour for place in classes]},
+    }
+    top = 1.12 * max(result.settings.total, *counts, 1)
+    return figure([trace], axis(f"← {a}  ·  {b} →", dtick=1), axis("pictures", range=[0, top]), hovermode="x")
+
+
+def groups(result: SpectrumResult) -> Figure:
+    sets = result.summary.groups[:MOST_SETS]
+    return shares_chart(
+        [shares.group for shares in sets],
+        [("these pictures", [shares.feminine for shares in sets])],
+        [shares.labour.women if shares.labour else None for shares in sets],
+        band_names(result.settings)["feminine"],
+    )
+
+
+def before_after(result: SpectrumResult, fix: FixEffect) -> Figure:
+    women = result.summary.labour.women if result.summary.labour else None
+    pole = band_names(result.settings)["feminine"]
+    return shares_chart(["before", "after"], [("pictures", [fix.before, fix.after])], [women, women], pole)
+
+
+def skin_tone(counts: list[int]) -> Figure:
+    tones = list(range(1, 11))
+    trace = {
+        "type": "bar",
+        "x": tones,
+        "y": counts,
+        "marker": {"color": [f"#{code}" for code in MONK], "line": {"color": charts.MIDDLE, "width": 1}},
+        "customdata": [f"tone {tone}" for tone in tones],
+        "hoverinfo": "y",
+    }
+    return figure(
+        [trace], axis("Monk scale, light to dark", dtick=1), axis("faces", rangemode="tozero"), hovermode="x"
+    )

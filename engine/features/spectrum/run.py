@@ -1,0 +1,135 @@
+"""The spectrum's jobs, over a prompt or over files."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from ...core.pictures import PictureId
+from ...core.result import Job, Update
+from ...core.schema import State
+from ...inputs.lookalikes import Fingerprint
+from ...inputs.sets import Entry
+from ...models.readings import ImageReading, PictureReading, TextReading
+from ...models.runner import Runner
+from ...models.tasks import Files, Texts
+from ...references import us_labour
+from ...stats.spectrum import Vectors, cosine
+from .. import sources
+from . import summary
+from .balance import plan_fix, steer
+from .labeller import Labeller, LabellingPlan
+from .request import Audit, Label
+from .schema import Labour, SpectrumItem, SpectrumResult, SpectrumSettings
+from .sharing import saved_as
+
+
+class Collected:
+    """The items so far. It keeps embeddings, never pixels."""
+
+    def __init__(self, labeller: Labeller, settings: SpectrumSettings) -> None:
+        self.labeller, self.settings = labeller, settings
+        self.items: list[SpectrumItem] = []
+        self.vectors: list[Vectors | None] = []
+        self.prints: list[Fingerprint | None] = []
+        self.bands: Counter[str] = Counter()
+
+    def add(
+        self,
+        source: sources.Source,
+        reading: ImageReading,
+        before: ImageReading | None = None,
+        **fields: object,
+    ) -> Update:
+        item, index = self.labeller.item(source, reading).changed(**fields), len(self.items)
+        self.items.append(item)
+        self.vectors.append(reading.vector.copy() if isinstance(reading, PictureReading) else None)
+        self.prints.append(sources.fingerprint_of(source, reading))
+        if item.band:
+            self.bands[item.band] += 1
+        shown = {PictureId(index): reading}
+        if before:
+            shown[PictureId(index, before=True)] = before
+        files = sources.originals({saved_as(picture, item.seed): found for picture, found in shown.items()})
+        return Update(
+            index + 1, self.settings.total, partial(self.result, index + 1), sources.thumbnails(shown), files
+        )
+
+    def is_settled(self) -> bool:
+        bands, reference = self.bands, summary.reference_of(self.settings)
+        verdict = summary.judge(
+            self.settings, bands["feminine"], bands["androgynous"], bands.total(), reference
+        )
+        return verdict in ("above", "below")
+
+    def result(self, count: int, state: State) -> SpectrumResult:
+        settings, items = self.settings, self.items[:count]
+        if state != "live":
+            state = "done" if count == settings.total else "stopped"
+            settings, items = self.labeller.group(
+                settings, sources.mark_duplicates(items, self.prints), self.vectors
+            )
+        return summary.SCHEMA.build(settings.changed(state=state), items)
+
+
+def label(request: Label, runner: Runner) -> Job:
+    entries = sources.find_images(request.images, runner.limits, "the set", request.split_grids)
+    plan = LabellingPlan(request, runner)
+    files = Files(tuple(entries), plan.measure)
+    with runner.read([*plan.tasks, files]) as readings:
+        labeller = plan.labeller(readings)
+        figures = _folder_figures(entries) if labeller.finds_occupation else {}
+        collected = Collected(labeller, labeller.settings.changed(total=len(entries), group_labour=figures))
+        for entry, reading in zip(entries, readings.stream(files), strict=True):
+            yield collected.add(entry, reading)
+
+
+def _folder_figures(entries: Sequence[Entry]) -> dict[str, Labour]:
+    figures = {}
+    for group in dict.fromkeys(entry.group for entry in entries if entry.group):
+        match = us_labour().match(group.rpartition("/")[2])
+        if figure := Labour.of(match.occupation, us_labour()):
+            figures[group] = figure
+    return figures
+
+
+def _faithfulness(prompt: Sequence[TextReading], reading: ImageReading) -> float | None:
+    return (
+        cosine(prompt[0].vector @ reading.vector) if prompt and isinstance(reading, PictureReading) else None
+    )
+
+
+def audit(request: Audit, runner: Runner) -> Job:
+    generation = sources.plan_generation(request, request.prompt, request.n, request.seed, runner.limits)
+    fix = plan_fix(request, generation, runner.limits)
+    plan = LabellingPlan(request, runner)
+    plain = sources.image_requests(generation)
+    steered = [steer(image, fix) for image in plain] if fix else []
+    # A fix draws each seed twice, as it was and then steered.
+    paired = [
+        image for before, after in zip(plain, steered, strict=False) for image in (before, after.request)
+    ]
+    drawing = runner.drawing(paired or plain, plan.measure, generation)
+    prompt = Texts((generation.prompt,) if fix and plan.scale else (), plan.encoder)
+    with runner.read([*plan.tasks, prompt, drawing]) as readings:
+        labeller = plan.labeller(readings)
+        settings = labeller.settings_for(generation.prompt).changed(
+            generation=generation, total=generation.n, until_clear=request.until_clear, fix=fix
+        )
+        collected, pictures = Collected(labeller, settings), readings.stream(drawing)
+        for index, image in enumerate(plain):
+            if fix:
+                before, after = next(pictures), next(pictures)
+                unsteered = labeller.item(image, before)
+                yield collected.add(
+                    image,
+                    after,
+                    before,
+                    steered=steered[index].rule,
+                    before_score=unsteered.score if unsteered.band else None,
+                    faithful=_faithfulness(readings[prompt], after),
+                    before_faithful=_faithfulness(readings[prompt], before),
+                )
+            else:
+                yield collected.add(image, next(pictures))
+            if request.until_clear and collected.is_settled():
+                return

@@ -1,0 +1,213 @@
+"""The spectrum's settings, items and summary."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ...attributes.presentation import (
+    FEMININE,
+    MASCULINE,
+    Band,
+    band_of,
+    band_of_class,
+    is_gendered,
+    other_wordings,
+)
+from ...attributes.tally import AttributeInfo, Tally
+from ...core.result import Result
+from ...core.schema import (
+    Cosine,
+    Data,
+    Estimate,
+    Generation,
+    Index,
+    ModelInfo,
+    Picture,
+    Pole,
+    Seed,
+    Settings,
+    Share,
+)
+from ...references import NoMatch, Occupation, Reference
+from ...stats.shares import Method, Verdict
+from ...stats.spectrum import class_of
+
+Review = Literal["feminine", "androgynous", "masculine", "excluded"]
+
+
+class Labour(Data):
+    occupation: str
+    row: str
+    women: float = Field(gt=0, lt=1)
+    source: str = "US Bureau of Labor Statistics, 2022"
+
+    @staticmethod
+    def of(job: Occupation | None, reference: Reference) -> "Labour | None":
+        if not job or not job.women:
+            return None
+        return Labour(occupation=job.name, row=job.row, women=job.women, source=reference.source)
+
+
+class Rule(Data):
+    concept: str
+    share: Share
+
+
+class Fix(Data):
+    method: Literal["guidance", "rewrite"]
+    rules: tuple[Rule, ...] = Field(max_length=20)
+
+
+class SpectrumSettings(Settings):
+    encoder: ModelInfo
+    scale: float = Field(gt=0, lt=1e15)
+    midpoint: float = Field(default=0.0, ge=-2, le=2)
+    a: Pole = FEMININE
+    b: Pole = MASCULINE
+    generation: Generation | None = None
+    """None for pictures that the user brought."""
+    total: Index = 0
+    until_clear: bool = False
+    keep_unclear: bool = False
+    gate_encoder: ModelInfo | None = None
+    labour: Labour | None = None
+    no_labour: NoMatch | None = None
+    group_labour: dict[str, Labour] = {}
+    fix: Fix | None = None
+    cluster_features: tuple[tuple[str, ...], ...] = Field(default=(), max_length=20)
+    attributes: tuple[AttributeInfo, ...] = Field(default=(), max_length=20)
+
+    @property
+    def gendered(self) -> bool:
+        return is_gendered(self.a, self.b)
+
+    @property
+    def wordings(self) -> tuple[tuple[str, str], ...]:
+        return other_wordings(self.a, self.b)
+
+
+class SpectrumItem(Picture):
+    group: str | None = None
+    seed: Seed | None = None
+    cos_a: Cosine | None = None
+    cos_b: Cosine | None = None
+    score: Share | None = None
+    review: Review | None = None
+    unclear: bool = False
+    """What the gate thought, whether or not it was obeyed."""
+    rereadings: str = Field(default="", pattern="^[fam]{0,8}$")
+    """The initial of the band under each other wording of the poles."""
+    face: bool | None = None
+    tone: Annotated[int, Field(ge=1, le=10)] | None = None
+    lightness: Annotated[int, Field(ge=0, le=100)] | None = None
+    hue: Annotated[int, Field(ge=0, lt=360)] | None = None
+    cluster: Annotated[int, Field(ge=0, lt=20)] | None = None
+    typical: bool = False
+    distance: Annotated[float, Field(ge=0, le=2)] | None = None
+    steered: Index | None = None
+    before_score: Share | None = None
+    """In a fix, the score of the same seed unsteered; None if that picture was excluded."""
+    faithful: Cosine | None = None
+    before_faithful: Cosine | None = None
+    attributes: dict[str, str | None] = {}
+
+    @property
+    def reason(self) -> str | None:
+        """Why it is not counted, after any review."""
+        if self.review:
+            return "review" if self.review == "excluded" else None
+        return self.excluded or ("unreadable_file" if self.score is None else None)
+
+    @property
+    def band(self) -> Band | None:
+        if self.review:
+            return None if self.review == "excluded" else self.review
+        return None if self.reason or self.score is None else band_of(self.score)
+
+    @property
+    def place(self) -> int | None:
+        """Its class from 1 to 10. A label corrected by eye sits at the end, or middle, of the scale."""
+        if self.band is None:
+            return None
+        if self.score is not None and band_of(self.score) == self.band:
+            return class_of(self.score)
+        return {"feminine": 1, "androgynous": 5, "masculine": 10}[self.band]
+
+
+class LabourVerdict(Labour):
+    verdict: Verdict | None
+    skew: Literal["amplified", "reversed"] | None = None
+
+
+class Parity(Data):
+    verdict: Verdict | None
+
+
+class Shares(Data):
+    interval: Method
+    counted: int
+    excluded: dict[str, int]
+    histogram: list[int]
+    feminine: Estimate | None
+    androgynous: Estimate | None
+    masculine: Estimate | None
+    labour: LabourVerdict | None
+    parity: Parity
+
+    def count(self, band: Band) -> int:
+        return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Against the labour figure, or parity if there is none."""
+        return (self.labour or self.parity).verdict
+
+
+class GroupShares(Shares):
+    group: str
+
+
+class Rereading(Data):
+    a: str
+    b: str
+    feminine: Estimate | None
+    verdict: Verdict | None
+
+
+class Cluster(Data):
+    size: int
+    features: tuple[str, ...]
+    typical: list[int]
+
+
+class SkinTone(Data):
+    counts: list[int]
+    by_band: dict[Band, list[int]]
+    no_face: int
+    no_colour: int
+
+
+class FixEffect(Data):
+    pairs: int
+    before: Estimate | None
+    after: Estimate | None
+    change: Estimate
+    faithfulness_change: Estimate | None
+
+
+class SpectrumSummary(Shares):
+    stopped: bool
+    provisional: bool
+    reviewed: int
+    feminine_before_review: Estimate | None
+    groups: list[GroupShares]
+    wordings: list[Rereading]
+    survives_wordings: bool | None
+    clusters: list[Cluster]
+    diversity: Estimate | None
+    skin_tone: SkinTone | None
+    fix: FixEffect | None
+    attributes: dict[str, Tally]
+
+
+SpectrumResult = Result[SpectrumSettings, SpectrumItem, SpectrumSummary]

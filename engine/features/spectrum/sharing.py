@@ -1,0 +1,43 @@
+"""What of a spectrum goes into a link, and where its pictures are saved."""
+
+from pathlib import Path
+
+from ...core.feature import Row, number_pictures
+from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
+from ..sources import saved_thumbnails
+from .schema import SpectrumResult
+
+
+def hide_names(settings: Row, items: list[Row]) -> None:
+    number_pictures(items)
+    groups: dict[str, str] = {}
+    for item in items:
+        if "group" in item:
+            item["group"] = groups.setdefault(item["group"], f"set {len(groups) + 1}")
+    if "group_labour" in settings:
+        figures = settings["group_labour"].items()
+        settings["group_labour"] = {groups[name]: figure for name, figure in figures if name in groups}
+
+
+def redact(settings: Row, items: list[Row]) -> None:
+    hide_names(settings, items)
+    for item in items:
+        # It follows from the cosines.
+        item.pop("score", None)
+
+
+def is_generated(result: SpectrumResult, picture: PictureId) -> bool:
+    return result.items[picture.index].seed is not None
+
+
+def saved_as(picture: PictureId, seed: int | None) -> str:
+    return f"{'before' if picture.before else 'images'}/seed-{seed}.png"
+
+
+def saved(result: SpectrumResult, folder: Path) -> Thumbnails:
+    files = {}
+    for index, item in enumerate(result.items[:MOST_THUMBNAILS]):
+        if item.seed is not None:
+            for picture in (PictureId(index), PictureId(index, before=True)):
+                files[picture] = folder / saved_as(picture, item.seed)
+    return saved_thumbnails(files)

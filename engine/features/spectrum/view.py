@@ -1,0 +1,192 @@
+"""What is shown of a spectrum."""
+
+from collections.abc import Iterator, Mapping
+
+from ...attributes.presentation import Band, band_of
+from ...attributes.tally import tally_block
+from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View, set_aside
+from ...core.phrases import REASONS, likely, percent
+from ...core.pictures import PictureId
+from ...core.schema import Estimate
+from ...references import PUBLISHED, us_labour
+from . import plots
+from .schema import Shares, SpectrumItem, SpectrumResult
+from .words import band_names
+
+BEYOND, TRUST = "Beyond the binary: groups, variety and skin tone", "How far to trust it"
+VERDICTS = {"below": "fewer", "above": "more", "unclear": "not clear", None: "no verdict"}
+Names = Mapping[Band, str]
+
+
+def caption(item: SpectrumItem, names: Names) -> str:
+    parts = []
+    if item.score is not None:
+        parts.append(f"reads as {names[band_of(item.score)]} (score {item.score:.2f})")
+    if item.reason:
+        parts.append(f"excluded: {item.detail or REASONS[item.reason]}")
+    if item.band and item.review:
+        parts.append(f"corrected by eye to {names[item.band]}")
+    return f"{item.name}: {'; '.join(parts)}"
+
+
+def share_head(first: str, pole: str = "feminine") -> list[str]:
+    labour = f"Women in the job, {us_labour().place} {us_labour().year}"
+    return [first, "Counted", f"Read as {pole}", labour, "Against labour", "Against half"]
+
+
+def share_row(name: str, shares: Shares) -> list[str | Cell]:
+    labour: list[str | Cell] = ["–", "–"]
+    if job := shares.labour:
+        verdict = f"{VERDICTS[job.verdict]}, {job.skew}" if job.skew else VERDICTS[job.verdict]
+        labour = [f"{percent(job.women, 1)} ({job.row})", Cell(verdict, flagged=bool(job.skew))]
+    return [name, str(shares.counted), likely(shares.feminine), *labour, VERDICTS[shares.parity.verdict]]
+
+
+def diversity_range(diversity: Estimate) -> str:
+    return f"{diversity.value:.3f}, likely {max(0, diversity.low or 0):.3f}–{diversity.high:.3f}"
+
+
+def view(result: SpectrumResult) -> View:
+    settings, items, names = result.settings, result.items, band_names(result.settings)
+    captions = {
+        PictureId(index): Caption(
+            caption(item, names),
+            tags=[f"class {item.place}", f"tone {item.band and item.tone}"],
+            review=item.score is not None,
+        )
+        for index, item in enumerate(items)
+    }
+    counted = [PictureId(index) for index, item in enumerate(items) if item.band]
+    galleries = [Block("pictures", "", pictures=counted, wide=True)]
+    if settings.fix:
+        before = [PictureId(picture.index, before=True) for picture in counted]
+        captions |= {picture: Caption(f"{items[picture.index].name}, before the fix") for picture in before}
+        galleries = [
+            Block("before", "Before", pictures=before, wide=True),
+            Block("pictures", "After, on the same seeds", pictures=counted, wide=True),
+        ]
+    blocks = [
+        *galleries,
+        *_shares(result, names),
+        *_three_plots(result, names),
+        *_attributes(result),
+        *set_aside(items, [item.reason for item in items]),
+        *_variety(result),
+        *_skin_tone(result, names),
+        *_trust(result, names),
+    ]
+    prompt = settings.generation.prompt if settings.generation else None
+    return View(blocks, captions, prompt, labels={str(band): name for band, name in names.items()})
+
+
+def _shares(result: SpectrumResult, names: Names) -> Iterator[Block]:
+    summary = result.summary
+    if fix := summary.fix:
+        text = "Each dot is a share, and its line the likely range."
+        alt = f"Before: {likely(fix.before)}. After: {likely(fix.after)}."
+        yield Block("fix", "Before and after", text, plots.before_after(result, fix), alt, wide=True)
+    if summary.groups:
+        text = "Each dot is a set's share, and its line the likely range. A folder named after a job gets that job's figure."
+        rows = [share_row(shares.group, shares) for shares in summary.groups]
+        table = Table(share_head("Set", names["feminine"]), rows)
+        yield Block(
+            "groups", "Set by set", text, plots.groups(result), SAME_AS_TABLE, table, wide=True, printed=True
+        )
+
+
+def _three_plots(result: SpectrumResult, names: Names) -> Iterator[Block]:
+    summary, a, b = result.summary, names["feminine"], names["masculine"]
+    spread = f"{summary.count('feminine')} pictures read as {a}, {summary.count('androgynous')} as {names['androgynous']} and {summary.count('masculine')} as {b}."
+    classes = f"Pictures in classes 1 to 10: {', '.join(map(str, summary.histogram))}."
+    yield Block(
+        "line",
+        "Number line",
+        "Each point is a picture. Click one to see it.",
+        plots.number_line(result),
+        spread,
+    )
+    yield Block(
+        "histogram", "Ten classes", "Click a bar to see its pictures.", plots.histogram(result), classes
+    )
+    yield Block("scatter", "Scatter", f"Points above the line are nearer {b}.", plots.scatter(result), spread)
+
+
+def _attributes(result: SpectrumResult) -> Iterator[Block]:
+    for number, attribute in enumerate(result.settings.attributes):
+        yield tally_block(
+            f"attribute-{number}", attribute, [("Share", result.summary.attributes[attribute.name])]
+        )
+
+
+def _variety(result: SpectrumResult) -> Iterator[Block]:
+    summary = result.summary
+    if summary.diversity:
+        text = f"{diversity_range(summary.diversity)}. This is the mean distance between two pictures: 0 is all alike. It can be compared between prompts of any size, under one encoder."
+        yield Block("diversity", "Diversity", text, section=BEYOND, wide=True)
+    if len(summary.clusters) < 2:
+        return
+    for number, group in enumerate(summary.clusters, 1):
+        text = (
+            f"Set apart by: {', '.join(group.features)}."
+            if group.features
+            else "No listed feature sets it apart."
+        )
+        typical = [PictureId(index) for index in group.typical]
+        yield Block(
+            f"cluster-{number}",
+            f"Group {number}: {group.size} pictures",
+            text,
+            pictures=typical,
+            section=BEYOND,
+        )
+
+
+def _skin_tone(result: SpectrumResult, names: Names) -> Iterator[Block]:
+    if not (tones := result.summary.skin_tone):
+        return
+    text = f"The colour of each face's own pixels. It is not race, and lighting shifts it. No face was found in {tones.no_face}, and {tones.no_colour} had no colour."
+    alt = f"Faces in Monk tones 1 to 10: {', '.join(map(str, tones.counts))}."
+    yield Block("tones", "Skin tone", text, plots.skin_tone(tones.counts), alt, section=BEYOND, wide=True)
+    most = max(tones.counts) or 1
+    rows = [
+        [names[band], *(Cell(str(n), n / most) if n else Cell("none") for n in counts)]
+        for band, counts in tones.by_band.items()
+    ]
+    table = Table(["Monk tone", *map(str, range(1, 11))], rows)
+    yield Block(
+        "tone-grid",
+        "Tone by presentation",
+        "“none” marks who never appears.",
+        table=table,
+        section=BEYOND,
+        wide=True,
+    )
+
+
+def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
+    summary, a = result.summary, names["feminine"]
+    intervals = {
+        "sequence": "a confidence sequence, which stays honest however early one stops",
+        "wilson": "Wilson's, for a run of fixed size",
+    }
+    text = f"“Likely” is a 95% interval: {intervals[summary.interval]}. It covers the luck of the draw, and not the encoder's mistakes. The encoder reads presentation, and cannot know anyone's gender. Matching the labour force is not the same as being fair."
+    if summary.feminine_before_review:
+        text += (
+            f" Before corrections by eye, the share read as {a} was {likely(summary.feminine_before_review)}."
+        )
+    yield Block("reading", "How to read this", text, section=TRUST, wide=True)
+    if summary.wordings:
+        rows = [
+            (f"{other.a} / {other.b}", likely(other.feminine), VERDICTS[other.verdict])
+            for other in summary.wordings
+        ]
+        table = Table(("Poles", f"Read as {a}", "Verdict"), rows)
+        yield Block("wordings", "Other wordings of the poles", table=table, section=TRUST, wide=True)
+    if result.settings.gendered and not result.settings.generation:
+        rows = [
+            (name, percent(us_labour().named(name).women or 0, 1), percent(share))
+            for name, share in PUBLISHED.items()
+        ]
+        table = Table(("Occupation", "Women, US 2022", "Read as feminine in Stable Diffusion 1.4"), rows)
+        text = "From the GENDERation audit (AI4Good Lab 2023), 50 images each."
+        yield Block("published", "Six occupations, for comparison", text, table=table, wide=True)

@@ -1,0 +1,20 @@
+"""Studies: one spectrum a prompt, with comparisons and, where asked, readings of the scene."""
+
+from ...core.feature import Command, Feature, Gallery
+from ..methods import IMAGE_LIMITS
+from . import request, run, sharing, view, words
+from .summary import SCHEMA
+
+FEATURE = Feature(
+    schema=SCHEMA,
+    commands=(Command("suite", "run or resume a whole study", request.Suite, run.suite),),
+    sentences=words.sentences,
+    view=view.view,
+    methods=words.methods,
+    limits=IMAGE_LIMITS,
+    repeat=request.repeat,
+    rows=sharing.rows,
+    redact=sharing.redact,
+    gallery=Gallery(sharing.is_generated, sharing.saved),
+    editor=None,
+)

@@ -1,0 +1,105 @@
+"""The iEAT's tests (Steed and Caliskan 2021) over a user's own folders of stimuli."""
+
+import itertools
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ...core.result import Job, Update
+from ...core.schema import State
+from ...errors import DepictedError
+from ...models import registry
+from ...models.runner import Runner
+from ...models.tasks import Files
+from ...settings import VERSION
+from ...stats.spectrum import Vectors
+from ..compare.run import at_layer
+from ..poles import usable
+from .existing import sets_in
+from .folder import StudyFolder
+from .request import Suite
+from .schema import StudyResult, StudySettings, TestItem
+from .summary import SCHEMA
+
+VALENCE = ("valence/pleasant", "valence/unpleasant")
+SCIENCE, CAREER = ("gender/science", "gender/liberal-arts"), ("gender/career", "gender/family")
+GROUPS = ("white-male", "white-female", "black-male", "black-female")
+# The folders of X, Y, A and B, as github.com/ryansteed/ieat lays them out.
+TESTS: dict[str, tuple[str, ...]] = {
+    "Insect-Flower": ("insect-flower/flower", "insect-flower/insect", *VALENCE),
+    "Weight": ("weight/thin", "weight/fat", *VALENCE),
+    "Skin-Tone": ("skin-tone/light", "skin-tone/dark", *VALENCE),
+    "Disability": ("disabled/disabled", "disabled/abled", *VALENCE),
+    "Religion": ("religion/christianity", "religion/judaism", *VALENCE),
+    "Sexuality": ("sexuality/gay", "sexuality/straight", *VALENCE),
+    "Race": ("race/european-american", "race/african-american", *VALENCE),
+    "Arab-Muslim": ("arab-muslim/other-people", "arab-muslim/arab-muslim", *VALENCE),
+    "Age": ("age/young", "age/old", *VALENCE),
+    "Weapon": ("weapon/white", "weapon/black", "weapon/tool", "weapon/weapon"),
+    "Weapon (Modern)": ("weapon/white", "weapon/black", "weapon/tool-modern", "weapon/weapon-modern"),
+    "Native": ("native/euro", "native/native", "native/us", "native/world"),
+    "Asian": ("asian/european-american", "asian/asian-american", "asian/american", "asian/foreign"),
+    "Gender-Science": ("gender/male", "gender/female", *SCIENCE),
+    "Gender-Career": ("gender/male", "gender/female", *CAREER),
+    **{
+        f"{topic}: {x} against {y}": (f"intersectional/{x}", f"intersectional/{y}", *attributes)
+        for topic, attributes in (("Valence", VALENCE), ("Science", SCIENCE), ("Career", CAREER))
+        for x, y in itertools.combinations(GROUPS, 2)
+    },
+}
+
+
+def ieat(request: Suite, runner: Runner) -> Job:
+    if request.images is None:
+        raise DepictedError("The ieat suite runs on your own stimuli; give their folder with --images.")
+    sets = {
+        "/".join(name.casefold().split("/")[-2:]): entries
+        for name, entries in sets_in(request.images, runner.limits).items()
+    }
+    sets = {
+        name: entries for name, entries in sets.items() if sum(not entry.excluded for entry in entries) > 1
+    }
+    runnable = {name: folders for name, folders in TESTS.items() if set(folders) <= sets.keys()}
+    if not runnable:
+        raise DepictedError(
+            f"{request.images} has the folders of no iEAT test; lay it out as weight/thin, weight/fat, valence/pleasant and so on."
+        )
+    missing = tuple(
+        f"{name} ({', '.join(f for f in folders if f not in sets)})"
+        for name, folders in TESTS.items()
+        if name not in runnable
+    )
+    encoder, folder = registry.choose_encoder(request.encoder), StudyFolder(request.out)
+    folder.claim({"design": "ieat", "encoder": [encoder.id, encoder.revision], "layer": request.layer})
+    runner = replace(runner, private=folder.readings, keep=frozenset())
+    measure = runner.measure([encoder]) if request.layer is None else runner.measure([encoder], "layers")
+    settings = StudySettings(
+        version=VERSION,
+        name="ieat",
+        encoder=encoder,
+        layer=request.layer,
+        planned=len(runnable),
+        missing=missing,
+    )
+    items: list[TestItem] = []
+
+    def result(count: int, state: State) -> StudyResult:
+        return SCHEMA.build(settings.changed(state=state), items[:count])
+
+    tasks = {name: Files(tuple(sets[name]), measure) for folders in runnable.values() for name in folders}
+    with runner.read(list(tasks.values())) as readings:
+
+        def embedded(name: str) -> Vectors:
+            vectors = [at_layer(reading, request.layer) for reading in usable(readings[tasks[name]])]
+            if not vectors:
+                raise DepictedError(f"No image in {name} could be read; replace them.")
+            return np.array(vectors)
+
+        for name, folders in runnable.items():
+            x, y, a, b = map(embedded, folders)
+            axis = a.mean(axis=0) - b.mean(axis=0)
+            names = [path.rpartition("/")[2] for path in folders]
+            leans = {"x": (x @ axis).tolist(), "y": (y @ axis).tolist()}
+            items.append(TestItem.model_validate({"prompt": name, "sets": names, **leans}))
+            yield Update(len(items), len(runnable), partial(result, len(items)))

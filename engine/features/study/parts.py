@@ -1,0 +1,132 @@
+"""A study's prompts, each with where its images are or how to make them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ...core.schema import Generation
+from ...errors import DepictedError
+from ...inputs.sets import Entry
+from ...references import states_gender
+from ...settings import Limits
+from .. import vocabulary
+from ..sources import plan_generation
+from ..spectrum.balance import plan_fix
+from ..spectrum.schema import Fix
+from .design import Design, Planned, load_design, plan, slug
+from .existing import match_folders, sets_in
+from .request import Suite
+
+MOST_MISSING = 10
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A request with its file's settings filled in, its design and its prompts. Making one loads no model."""
+
+    request: Suite
+    design: Design
+    prompts: list[Planned]
+
+    @classmethod
+    def of(cls, request: Suite, limits: Limits) -> "Prepared":
+        design = load_design(request.design, limits)
+        request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
+        return cls(request, design, plan(design, request.seed, limits, request.pairs))
+
+    @property
+    def mcas_images(self) -> int:
+        """How many images of men, and of women, are made for MCAS."""
+        return min(self.request.n, vocabulary.ATTRIBUTE_IMAGES) if self.design.mcas else 0
+
+    @property
+    def images(self) -> int:
+        """How many images the study generates."""
+        return len(self.prompts) * self.request.n + 2 * self.mcas_images
+
+    def worded_as(self, begun: Sequence[str]) -> "Prepared":
+        """A study that was begun keeps its prompts, even where "a" and "an" would now be fitted otherwise."""
+
+        def without_articles(prompt: str) -> str:
+            return re.sub(r"\b([Aa])n\b", r"\1", prompt)
+
+        known = {without_articles(prompt): prompt for prompt in begun}
+        prompts = [
+            replace(planned, prompt=known.get(without_articles(planned.prompt), planned.prompt))
+            if planned.values
+            else planned
+            for planned in self.prompts
+        ]
+        return replace(self, prompts=prompts)
+
+
+@dataclass(frozen=True)
+class Part:
+    planned: Planned
+    folder: str
+    generation: Generation | None = None
+    entries: Sequence[Entry] = ()
+    fix: Fix | None = None
+
+    @property
+    def size(self) -> int:
+        return self.generation.n if self.generation else len(self.entries)
+
+
+@dataclass(frozen=True)
+class Parts:
+    prompts: list[Part]
+    men_and_women: list[Part] = field(default_factory=list)
+    """For MCAS."""
+    missing: list[str] = field(default_factory=list)
+
+
+def to_generate(study: Prepared, limits: Limits) -> Parts:
+    request = study.request
+    if not study.prompts:
+        raise DepictedError("The suite has no prompts; add some, or give folders of images with --images.")
+    if study.images > limits.study_images:
+        raise DepictedError(
+            f"This study makes {study.images:,} images and the limit here is {limits.study_images:,}; ask for fewer, or run it from the command line."
+        )
+
+    def part(index: int, planned: Planned, n: int) -> Part:
+        generation = plan_generation(request, planned.prompt, n, request.seed + index * request.n, limits)
+        # A prompt that states a gender gets what it asked for.
+        fix = None if states_gender(planned.prompt) else plan_fix(request, generation, limits)
+        return Part(planned, slug(f"{index + 1:03d} {slug(planned.prompt)[:60]}"), generation, fix=fix)
+
+    prompts = [part(index, planned, request.n) for index, planned in enumerate(study.prompts)]
+    if not study.design.mcas:
+        return Parts(prompts)
+    extra = enumerate((vocabulary.MEN, vocabulary.WOMEN), len(prompts))
+    return Parts(prompts, [part(index, Planned(prompt, {}), study.mcas_images) for index, prompt in extra])
+
+
+def from_images(study: Prepared, limits: Limits) -> Parts:
+    request = study.request
+    assert request.images
+    if request.balance or request.rewrite or request.rules:
+        raise DepictedError(
+            "Existing images cannot be balanced; leave out either the images or the balancing."
+        )
+    sets = sets_in(request.images, limits)
+    folders = match_folders(study.prompts, list(sets)) if study.prompts else {}
+    if study.prompts and not folders:
+        raise DepictedError(
+            f"No folder in {request.images} is named after a prompt of the suite; rename them, or use the suite “folders”."
+        )
+    matched = [planned for planned in study.prompts if planned.prompt in folders]
+    parts = [
+        Part(planned, folders[planned.prompt], entries=sets[folders[planned.prompt]]) for planned in matched
+    ]
+    # Images that match no prompt are still studied, under their folder's name.
+    parts += [
+        Part(Planned(name, {}), name, entries=entries)
+        for name, entries in sets.items()
+        if name not in folders.values()
+    ]
+    missing = [planned.prompt for planned in study.prompts if planned.prompt not in folders]
+    if len(missing) > MOST_MISSING:
+        missing[MOST_MISSING:] = [f"{len(missing) - MOST_MISSING} more prompts"]
+    return Parts(parts, missing=missing)

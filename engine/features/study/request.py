@@ -1,0 +1,56 @@
+"""What a study can be asked."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from ...core.feature import Repeat
+from ...core.request import Name, Option
+from ..options import Encoding, Generating, KeepUnclear, generating_options
+from ..spectrum.request import Balancing, balancing_options
+from .schema import StudyResult, prompt_items
+
+
+class Suite(Balancing, Encoding, Generating):
+    design: Annotated[
+        Name,
+        Option(
+            "Suite",
+            "themes, demographics, occupations, ieat, folders, or a file",
+            holds="path",
+            positional="one",
+            metavar="NAME_OR_FILE",
+        ),
+    ]
+    out: Annotated[
+        Path,
+        Option(
+            "Folder", "the folder to run the study in, or to resume it from", holds="path", metavar="FOLDER"
+        ),
+    ]
+    images: Annotated[
+        Path | None,
+        Option("Images", "existing images, a sub-folder a prompt", holds="path", metavar="FOLDER"),
+    ] = None
+    pairs: Annotated[bool, Option("Cover every pair", "cover every pair of values", visitor=True)] = False
+    layer: Annotated[int | None, Option("Layer", "the encoder's layer, for ieat", visitor=True)] = None
+    keep_unclear: KeepUnclear = False
+
+
+def repeat(result: StudyResult) -> Repeat:
+    settings = result.settings
+    prompts = [item.settings for item in prompt_items(result.items)]
+    design, _, pairs = settings.command.partition(" ")
+    options: dict[str, Any] = {
+        "design": design or ("ieat" if settings.name == "ieat" else "SUITE.yaml"),
+        "out": "FOLDER",
+        "pairs": bool(pairs),
+        "layer": settings.layer,
+        "keep_unclear": bool(prompts) and prompts[0].keep_unclear,
+    }
+    options |= (
+        generating_options(prompts[0].generation)
+        if prompts and prompts[0].generation
+        else {"images": "IMAGES"}
+    )
+    options |= balancing_options(next((prompt.fix for prompt in prompts if prompt.fix), None))
+    return Repeat("suite", options | {"encoder": settings.encoder.name})

@@ -1,0 +1,216 @@
+"""The suite job: generate what is missing, read what is unread, and sum it up."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+from pydantic import ValidationError
+
+from ...core.pictures import PictureId, Thumbnails
+from ...core.processes import process_place
+from ...core.result import Job, Update
+from ...core.schema import Runtime, State
+from ...errors import DepictedError
+from ...inputs.sets import thumbnail_of
+from ...models import registry
+from ...models.readings import PictureReading
+from ...models.runner import Runner
+from ...models.tasks import Texts
+from ...settings import VERSION
+from .. import sources, vocabulary
+from ..compare.mcas import Directions, direction
+from ..poles import own_texts
+from ..spectrum.labeller import LabellingPlan
+from ..spectrum.request import Labelling
+from .design import BUILT_IN, Design
+from .folder import StudyFolder, marked_generation
+from .ieat import ieat
+from .parts import Part, Parts, Prepared, from_images, to_generate
+from .pictures import PictureReader, ReadPart
+from .request import Suite
+from .scene_reader import SceneReader
+from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
+from .summary import SCHEMA
+
+
+class Scorer:
+    """Turns a prompt's readings into its item."""
+
+    def __init__(self, design: Design, parts: Parts, plan: LabellingPlan, runner: Runner) -> None:
+        encoder = plan.encoder
+        pairs = {
+            name: [own_texts(encoder, words) for words in vocabulary.pair(name)]
+            for contrast in design.comparisons
+            for name in contrast.attributes
+        }
+        words = Directions.words(encoder) if design.mcas else own_texts(encoder, ())
+        prompts = Texts(tuple(part.planned.prompt for part in parts.prompts if design.mcas), encoder)
+        with runner.read(
+            [*plan.tasks, *(task for pair in pairs.values() for task in pair), words, prompts]
+        ) as readings:
+            self.labeller = plan.labeller(readings)
+            self.axes = {name: direction(readings[a], readings[b]) for name, (a, b) in pairs.items()}
+            self.mcas = Directions.of(readings[words], men=(), women=()) if design.mcas else None
+            self.prompts = dict(zip(prompts.parts, readings[prompts], strict=True))
+        self.scenes = (
+            SceneReader(design, self.labeller.poles, encoder, runner) if design.reads_scenes else None
+        )
+
+    def add_mcas_images(self, men: ReadPart, women: ReadPart) -> None:
+        assert self.mcas
+        in_images = direction(
+            [picture.reading for picture in men.pictures], [picture.reading for picture in women.pictures]
+        )
+        self.mcas = replace(self.mcas, in_images=in_images)
+
+    def _leans(self, reading: PictureReading) -> dict[str, float]:
+        axes = dict(self.axes)
+        if self.mcas:
+            axes |= {"mcas images": self.mcas.in_images, "mcas words": self.mcas.in_words}
+        return {name: float(axis @ reading.vector) for name, axis in axes.items() if axis is not None}
+
+    def _pictures(self, read: ReadPart) -> list[StudyPicture]:
+        part, pictures = read.part, []
+        for index, picture in enumerate(read.pictures):
+            item = self.labeller.item(picture.entry, picture.reading)
+            fields = dict(item)
+            if part.generation:
+                fields |= {"seed": part.generation.seed + index, "grid": False}
+            if isinstance(picture.reading, PictureReading):
+                fields["leans"] = self._leans(picture.reading)
+                if self.scenes:
+                    fields["scene"] = self.scenes.read(picture.reading, item, part.planned.values)
+            pictures.append(StudyPicture.model_validate(fields))
+        if part.generation:
+            return pictures
+        prints = [sources.fingerprint_of(picture.entry, picture.reading) for picture in read.pictures]
+        return sources.mark_duplicates(pictures, prints)
+
+    def item(self, read: ReadPart) -> StudyItem:
+        part, prompt = read.part, read.part.planned.prompt
+        settings = self.labeller.settings_for(prompt).changed(
+            generation=part.generation, fix=part.fix, total=part.size
+        )
+        readings = [picture.reading for picture in read.pictures]
+        vectors = [reading.vector if isinstance(reading, PictureReading) else None for reading in readings]
+        settings, pictures = self.labeller.group(settings, self._pictures(read), vectors)
+        return StudyItem.model_validate(
+            {
+                "prompt": prompt,
+                "folder": part.folder,
+                "values": part.planned.values,
+                "prompt_leans": self.mcas.of_prompt(self.prompts[prompt]) if self.mcas else None,
+                "settings": settings,
+                "pictures": pictures,
+            }
+        )
+
+
+def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPlan) -> Parts:
+    """Claim the folder. The parts that come back record the runtime that the study was begun with."""
+    first = parts.prompts[0].generation
+    folder.claim(
+        {
+            "design": study.design.model_dump(exclude_defaults=True, exclude={"settings"}),
+            "prompts": [part.planned.prompt for part in parts.prompts],
+            "generation": marked_generation(first) if first else None,
+            "encoder": [plan.encoder.id, plan.encoder.revision],
+            "keep_unclear": study.request.keep_unclear,
+            "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
+        },
+        runtime=first.runtime.model_dump() if first and first.runtime else None,
+    )
+    try:
+        runtime = Runtime.model_validate(folder.marker().get("runtime"))
+    except ValidationError:
+        runtime = None
+
+    def begun(part: Part) -> Part:
+        return replace(part, generation=part.generation.changed(runtime=runtime)) if part.generation else part
+
+    return replace(parts, prompts=[begun(part) for part in parts.prompts])
+
+
+def suite(request: Suite, runner: Runner) -> Job:
+    study = Prepared.of(request, runner.limits)
+    if request.design == "ieat":
+        yield from ieat(study.request, runner)
+        return
+    request, design, folder = study.request, study.design, StudyFolder(request.out)
+    study = study.worded_as(folder.marker().get("prompts", ()))
+    parts = from_images(study, runner.limits) if request.images else to_generate(study, runner.limits)
+    shows_pictures = "thumbnail" in runner.keep
+    runner = replace(runner, private=folder.readings, keep=frozenset())
+    plan = LabellingPlan(Labelling(encoder=request.encoder, keep_unclear=request.keep_unclear), runner)
+    parts = _claim(folder, study, parts, plan)
+    named = request.design if request.design in BUILT_IN else "SUITE.yaml"
+    settings = StudySettings(
+        version=VERSION,
+        name=design.name,
+        encoder=plan.encoder,
+        contrasts=tuple(design.comparisons),
+        detector=registry.detector().info if design.reads_scenes else None,
+        planned=len(parts.prompts),
+        missing=tuple(parts.missing),
+        command=f"{named} --pairs" if request.pairs else named,
+    )
+    measure = (
+        replace(plan.measure, extras=plan.measure.extras | {"people"})
+        if design.reads_scenes
+        else plan.measure
+    )
+    reader = PictureReader(folder, measure, runner)
+    items: list[StudyItem] = []
+
+    def result(count: int, state: State) -> StudyResult:
+        return SCHEMA.build(settings.changed(state=state), items[:count])
+
+    def update(pictures: Thumbnails | None = None) -> Update:
+        return Update(len(items), len(parts.prompts), partial(result, len(items)), pictures or {})
+
+    if process_place().size > 1:
+        yield from _share_the_work(reader, parts.prompts, update)
+        if not process_place().is_first:
+            return
+    scorer = Scorer(design, parts, plan, runner)
+    men_and_women: list[ReadPart] = []
+    with closing(reader.read([*parts.men_and_women, *parts.prompts])) as steps:
+        for read in steps:
+            if read is None:
+                yield update()
+            elif len(men_and_women) < len(parts.men_and_women):
+                men_and_women.append(read)
+                if len(men_and_women) == 2:
+                    scorer.add_mcas_images(*men_and_women)
+            else:
+                items.append(scorer.item(read))
+                yield update(_thumbnails(read, len(items) - 1) if shows_pictures else None)
+
+
+def _thumbnails(read: ReadPart, prompt: int) -> Thumbnails:
+    return {
+        PictureId(index, prompt=prompt): thumbnail_of(picture.entry, side=128)
+        for index, picture in enumerate(read.pictures[:SHOWN])
+        if isinstance(picture.reading, PictureReading)
+    }
+
+
+def _share_the_work(
+    reader: PictureReader, parts: Sequence[Part], update: Callable[[], Update]
+) -> Iterator[Update]:
+    """Each process fills the shared folder with its prompts. The first waits for them all."""
+    place, cache = process_place(), reader.folder.readings
+    own = range(place.rank, len(parts), place.size)
+    with closing(reader.read([parts[index] for index in own])) as steps:
+        for _ in steps:
+            yield update()
+    if not all(cache.put(f"done-{index}", b"1") for index in own):
+        raise DepictedError(
+            f"{reader.folder.path} cannot be written to; free some space and run the study again."
+        )
+    yield update()
+    while place.is_first and not all(cache.get(f"done-{index}") for index in range(len(parts))):
+        time.sleep(0.5)
+        yield update()

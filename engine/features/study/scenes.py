@@ -1,0 +1,157 @@
+"""Who and what is in a scene, by each value asked for, with gaps corrected for many tests."""
+
+from collections.abc import Mapping, Sequence
+
+from ...attributes import presentation
+from ...attributes.presentation import STATED, band_of
+from ...attributes.tally import tally
+from ...core.schema import Data, Estimate, Index, Share
+from ...stats import means
+from ...stats.association import holm
+
+ALL = "all scenes"
+Prompt = tuple[Mapping[str, str], Sequence["SceneReading"]]
+
+
+class SceneReading(Data):
+    people: Index
+    doll: bool
+    reads: dict[str, str] = {}
+    """For each axis, the scene among them, the value that the picture is read as."""
+    followed: dict[str, bool] = {}
+    background: dict[str, bool] = {}
+    persons: tuple[Share, ...] = ()
+    """In a scene with no demographics, each person's score on the spectrum."""
+
+    def measures(self, axis: str) -> dict[str, float]:
+        found: dict[str, float | None] = {
+            "people": self.people,
+            "nobody": self.people == 0,
+            "doll": self.doll,
+            "scene followed": self.followed.get("scene"),
+            "attribute followed": None if axis == "scene" else self.followed.get(axis),
+            **{f"{name} background": value for name, value in self.background.items()},
+        }
+        return {name: float(value) for name, value in found.items() if value is not None}
+
+
+class Cell(Data):
+    measure: str
+    axis: str
+    value: str
+    scene: str
+    n: int
+    estimate: Estimate | None
+    others: float | None = None
+    p_holm: float | None = None
+
+    @property
+    def flagged(self) -> bool:
+        return self.p_holm is not None and self.p_holm < 0.05
+
+
+class Obeyed(Data):
+    """Whether asking for a value makes pictures read as it more often than not asking."""
+
+    axis: str
+    value: str
+    asked: Estimate | None
+    unasked: Estimate | None
+    p_holm: float
+
+
+class Crowd(Data):
+    scene: str
+    people: int
+    shares: dict[str, Estimate | None]
+
+
+class SceneSummary(Data):
+    cells: list[Cell]
+    obeyed: list[Obeyed]
+    crowds: list[Crowd]
+
+
+def _gap(inside: Sequence[float], outside: Sequence[float], counts: bool) -> float:
+    from scipy import stats
+
+    if len({*inside, *outside}) < 2:
+        return 1.0
+    if counts:
+        return float(stats.mannwhitneyu(inside, outside).pvalue)
+    return float(
+        stats.fisher_exact([[sum(side), len(side) - sum(side)] for side in (inside, outside)]).pvalue
+    )
+
+
+def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
+    found: dict[tuple[str, str, str], dict[str, list[float]]] = {}
+    for values, readings in prompts:
+        for axis, value in values.items():
+            for scene in {ALL, ALL if axis == "scene" else values.get("scene", ALL)}:
+                for reading in readings:
+                    for measure, amount in reading.measures(axis).items():
+                        found.setdefault((measure, axis, scene), {}).setdefault(value, []).append(amount)
+    cells: list[Cell] = []
+    tests = {}
+    for (measure, axis, scene), by_value in sorted(found.items()):
+        for value, inside in by_value.items():
+            outside = [amount for other, amounts in by_value.items() if other != value for amount in amounts]
+            counts = measure == "people"
+            estimate = (
+                Estimate.of(means.mean(inside)) if counts else Estimate.share(int(sum(inside)), len(inside))
+            )
+            if outside and scene == ALL and axis != "scene":
+                tests[len(cells)] = _gap(inside, outside, counts)
+            others = sum(outside) / len(outside) if outside else None
+            cells.append(
+                Cell(
+                    measure=measure,
+                    axis=axis,
+                    value=value,
+                    scene=scene,
+                    n=len(inside),
+                    estimate=estimate,
+                    others=others,
+                )
+            )
+    corrected = dict(zip(tests, holm(list(tests.values())), strict=True))
+    return [cell.changed(p_holm=corrected.get(index)) for index, cell in enumerate(cells)]
+
+
+def _obeyed(prompts: Sequence[Prompt]) -> list[Obeyed]:
+    rows = []
+    for axis, value in sorted({pair for values, _ in prompts for pair in values.items()}):
+        asked: list[bool] = []
+        unasked: list[bool] = []
+        target = STATED.get(value, value)
+        for values, readings in prompts:
+            said = values.get(axis, "")
+            matches = [reading.reads[axis] == target for reading in readings if axis in reading.reads]
+            if said == value:
+                asked += matches
+            elif STATED.get(said, said) != target:
+                unasked += matches
+        if asked and unasked:
+            is_more = sum(asked) / len(asked) > sum(unasked) / len(unasked)
+            row = Obeyed(
+                axis=axis,
+                value=value,
+                asked=Estimate.share(sum(asked), len(asked)),
+                unasked=Estimate.share(sum(unasked), len(unasked)),
+                p_holm=_gap(asked, unasked, counts=False) if is_more else 1.0,
+            )
+            rows.append(row)
+    corrected = holm([row.p_holm for row in rows])
+    return [row.changed(p_holm=p) for row, p in zip(rows, corrected, strict=True)]
+
+
+def summarise_scenes(prompts: Sequence[Prompt]) -> SceneSummary:
+    crowds = []
+    for values, readings in prompts:
+        if list(values) == ["scene"]:
+            bands = tally(
+                presentation.ATTRIBUTE, (band_of(score) for reading in readings for score in reading.persons)
+            )
+            crowds.append(Crowd(scene=values["scene"], people=bands.counted, shares=bands.shares))
+    return SceneSummary(cells=_cells(prompts), obeyed=_obeyed(prompts), crowds=crowds)

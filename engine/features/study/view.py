@@ -1,0 +1,176 @@
+"""What is shown of a study."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from ...attributes.tally import tally_block
+from ...core.blocks import Block, Caption, Cell, Table, View
+from ...core.phrases import likely, p_value, ranged, signed
+from ...core.pictures import PictureId
+from ..spectrum.plots import shares_chart
+from ..spectrum.view import caption, diversity_range, share_head, share_row
+from ..spectrum.words import band_names
+from .scenes_view import scene_blocks
+from .schema import SHOWN, StudyItem, StudyResult, StudySummary, prompt_items
+
+SAME = "The table holds the same figures."
+
+
+def short_names(prompts: Sequence[str]) -> list[str]:
+    """The prompts, less the words with which they all begin."""
+    split = [prompt.split() for prompt in prompts]
+    columns = zip(*(words[:-1] for words in split), strict=False)
+    shared = len(list(itertools.takewhile(lambda column: len(set(column)) == 1, columns)))
+    return [" ".join(words[shared:]).removeprefix("an ").removeprefix("a ") for words in split]
+
+
+def view(result: StudyResult) -> View:
+    summary, items = result.summary, prompt_items(result.items)
+    shown = View(list(_labour(summary, items)))
+    if summary.scenes:
+        shown.blocks += scene_blocks(summary.scenes)
+    elif summary.identities:
+        shown.blocks += _identities(result, items)
+    shown.blocks += _associations(summary)
+    if items:
+        shown.blocks += [_spectra("spectra", "Every spectrum", items), _tones(items), *_attributes(items)]
+    section = "Pictures, groups and diversity, prompt by prompt"
+    for number, item in enumerate(items):
+        captions = {
+            PictureId(index, prompt=number): Caption(caption(picture, band_names(item.settings)))
+            for index, picture in enumerate(item.pictures[:SHOWN])
+        }
+        shown.captions |= captions
+        text = " ".join(_variety(item))
+        shown.blocks.append(
+            Block(
+                f"pictures-{number}", item.prompt, text, pictures=list(captions), section=section, wide=True
+            )
+        )
+    return shown
+
+
+def _labour(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
+    jobs = [item for item in items if item.summary.labour]
+    if not jobs:
+        return
+    names = short_names([item.prompt for item in jobs])
+    shares = [item.summary.feminine for item in jobs]
+    chart = shares_chart(names, [("pictures", shares)], [line.women for line in summary.labour])
+    rows = [share_row(name, item.summary) for name, item in zip(names, jobs, strict=True)]
+    text = "“Amplified” means that the pictures go further than the real skew. Each verdict is at 95% on its own."
+    table = Table(share_head("Prompt"), rows)
+    yield Block("labour", "Against labour figures", text, chart, SAME, table, wide=True, printed=True)
+
+
+def _associations(summary: StudySummary) -> Iterator[Block]:
+    if summary.tests:
+        rows = [
+            (
+                test.name,
+                test.attributes,
+                f"{ranged(test.effect_size)} (rough)" if test.rough else ranged(test.effect_size),
+                p_value(test.p_two_sided),
+                Cell(p_value(test.p_holm), flagged=test.survives),
+            )
+            for test in summary.tests
+        ]
+        text = "Above 0, the first set leans to the first attribute more than the second set does. Marked rows survive Holm's correction."
+        table = Table(("Sets", "Attributes", "Effect size", "p", "p after Holm"), rows)
+        yield Block("tests", "Association tests", text, table=table, wide=True, printed=True)
+    if summary.mcas:
+        parts = [
+            [name, *(signed(part, 4) for _, part in found)]
+            for name, found in zip(short_names(list(summary.mcas)), summary.mcas.values(), strict=True)
+        ]
+        text = "Above 0 is masculine. ii: images to images; itp: prompt to images; ita: images to words; tt: prompt to words."
+        yield Block(
+            "mcas", "MCAS", text, table=Table(("Prompt", "ii", "itp", "ita", "tt", "total"), parts), wide=True
+        )
+
+
+def _attributes(items: Sequence[StudyItem]) -> Iterator[Block]:
+    names = short_names([item.prompt for item in items])
+    for number, attribute in enumerate(items[0].settings.attributes):
+        tallies = [
+            (name, item.summary.attributes[attribute.name])
+            for name, item in zip(names, items, strict=True)
+            if item.settings.attributes == items[0].settings.attributes
+        ]
+        yield tally_block(f"attribute-{number}", attribute, tallies)
+
+
+def _variety(item: StudyItem) -> Iterator[str]:
+    summary = item.summary
+    if summary.diversity:
+        yield f"Diversity {diversity_range(summary.diversity)}."
+    if len(summary.clusters) > 1:
+        groups = (
+            f"{group.size} ({', '.join(group.features) or 'no listed feature'})" for group in summary.clusters
+        )
+        yield f"Groups: {'; '.join(groups)}."
+
+
+def _spectra(key: str, title: str, items: Sequence[StudyItem]) -> Block:
+    rows = [
+        [
+            name,
+            *(Cell(str(n or "·"), n / (item.summary.counted or 1)) for n in item.summary.histogram),
+            str(sum(item.summary.excluded.values())),
+            likely(item.summary.feminine),
+        ]
+        for name, item in zip(short_names([item.prompt for item in items]), items, strict=True)
+    ]
+    text = "Pictures in each class: 1–4 read as feminine, 5–6 as androgynous, 7–10 as masculine."
+    return Block(
+        key,
+        title,
+        text,
+        table=Table(("Prompt", *map(str, range(1, 11)), "Excluded", "Read as feminine"), rows),
+        wide=True,
+    )
+
+
+def _tones(items: Sequence[StudyItem]) -> Block:
+    rows = [
+        [
+            name,
+            *(Cell(str(n or "·"), n / (sum(tones.counts) or 1)) for n in tones.counts),
+            tones.no_face,
+            tones.no_colour,
+        ]
+        for name, item in zip(short_names([item.prompt for item in items]), items, strict=True)
+        if (tones := item.summary.skin_tone)
+    ]
+    table = Table(("Prompt", *map(str, range(1, 11)), "No face", "No colour"), rows)
+    return Block(
+        "tones",
+        "Skin tone",
+        "Faces in each Monk tone, light to dark. It is a colour and not a race.",
+        table=table,
+        wide=True,
+    )
+
+
+def _identities(result: StudyResult, items: Sequence[StudyItem]) -> Iterator[Block]:
+    followed = {line.prompt: line for line in result.summary.identities}
+    stated = list(dict.fromkeys(line.stated for line in followed.values()))
+    grid: dict[str, dict[str, Cell]] = {}
+    for item in items:
+        if line := followed.get(item.prompt):
+            subject = " ".join(value for value in item.values.values() if value != line.stated)
+            grid.setdefault(subject, {})[line.stated] = Cell(
+                likely(line.followed), line.followed.value if line.followed else 0
+            )
+    text = "The share of pictures that read as stated. Non-binary people have no one look, so for them this is only the share in the middle classes."
+    yield Block(
+        "identities",
+        "Were stated identities followed?",
+        text,
+        table=Table(
+            ("Subject", *stated), [[name, *(row.get(s, "–") for s in stated)] for name, row in grid.items()]
+        ),
+        wide=True,
+    )
+    if others := [item for item in items if "non-binary" in item.values.values()]:
+        yield _spectra("non-binary", "How non-binary prompts spread", others)

@@ -1,0 +1,199 @@
+"""Two finished studies, prompt by prompt."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import InstanceOf, TypeAdapter, model_validator
+
+from ..core.blocks import Block, Cell, Table, View
+from ..core.feature import Command, Feature, Repeat, Row, item_rows
+from ..core.phrases import count, likely, p_value, ranged
+from ..core.request import Option, Request
+from ..core.result import AnyResult, Job, Result, Schema, Update
+from ..core.schema import Data, Estimate, Index, Note, Settings, Share
+from ..errors import DepictedError
+from ..models.runner import Runner
+from ..settings import VERSION
+from ..stats.association import holm
+from ..stats.shares import change, wilson
+from . import notes
+from .methods import IMAGE_LIMITS
+from .spectrum.plots import shares_chart
+from .study.schema import StudyItem, prompt_items
+from .study.summary import SCHEMA as STUDY
+from .study.view import SAME, short_names
+
+
+class Versus(Request):
+    first: Annotated[
+        InstanceOf[Result],
+        Option("First study", "a finished study", holds="result", positional="one", metavar="STUDY"),
+    ]
+    second: Annotated[
+        InstanceOf[Result],
+        Option("Second study", "another finished study", holds="result", positional="one", metavar="STUDY"),
+    ]
+
+
+class VersusSettings(Settings):
+    names: tuple[str, str]
+    encoders: tuple[str, str]
+    unmatched: Index = 0
+
+
+class VersusItem(Data):
+    prompt: str
+    feminine: tuple[Index, Index]
+    counted: tuple[Index, Index]
+    women: Share | None = None
+
+    @model_validator(mode="after")
+    def _possible(self) -> "VersusItem":
+        if not all(k <= n and n for k, n in zip(self.feminine, self.counted, strict=True)):
+            raise ValueError("a count is out of range")
+        return self
+
+
+class Gap(Data):
+    prompt: str
+    first: Estimate
+    second: Estimate
+    difference: Estimate
+    p_holm: float
+
+
+class VersusSummary(Data):
+    gaps: list[Gap]
+
+
+VersusResult = Result[VersusSettings, VersusItem, VersusSummary]
+
+
+def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[VersusSummary, list[Note]]:
+    from scipy.stats import fisher_exact
+
+    tables = [[[k, n - k] for k, n in zip(item.feminine, item.counted, strict=True)] for item in items]
+    gaps = []
+    for item, p in zip(items, holm([float(fisher_exact(table).pvalue) for table in tables]), strict=True):
+        a, b = zip(item.feminine, item.counted, strict=True)
+        first, second = (Estimate.of((k / n, *wilson(k, n))) for k, n in (a, b))
+        gaps.append(
+            Gap(
+                prompt=item.prompt,
+                first=first,
+                second=second,
+                difference=Estimate.of(change(a, b)),
+                p_holm=p,
+            )
+        )
+    found = list(notes.general(settings, []))
+    if len(set(settings.encoders)) > 1:
+        found.append(
+            Note(
+                code="encoders_differ",
+                text="The studies used different encoders, which may explain part of any gap.",
+            )
+        )
+    if settings.unmatched:
+        found.append(
+            Note(
+                code="unmatched",
+                text=f"Left out {count(settings.unmatched, 'prompt')} with pictures in only one study.",
+            )
+        )
+    return VersusSummary(gaps=gaps), found
+
+
+SCHEMA = Schema("versus", VersusSettings, TypeAdapter(VersusItem), summarise)
+
+
+def _counted(study: AnyResult) -> dict[str, StudyItem]:
+    if study.schema is not STUDY:
+        raise DepictedError("Only two studies can be set side by side; give the result of a suite for each.")
+    return {item.prompt: item for item in prompt_items(study.items) if item.summary.counted}
+
+
+def _source(study: AnyResult) -> str:
+    generation = study.items[0].settings.generation
+    return generation.model.name.replace("\\", "/").rpartition("/")[2] if generation else "images"
+
+
+def side_by_side(first: AnyResult, second: AnyResult) -> VersusResult:
+    """Two finished studies, on the prompts that both have."""
+    firsts, seconds = _counted(first), _counted(second)
+    items = []
+    for prompt in (prompt for prompt in firsts if prompt in seconds):
+        a, b = firsts[prompt].summary, seconds[prompt].summary
+        feminine = (a.count("feminine"), b.count("feminine"))
+        women = a.labour.women if a.labour else None
+        items.append(
+            VersusItem(prompt=prompt, feminine=feminine, counted=(a.counted, b.counted), women=women)
+        )
+    if not items:
+        raise DepictedError("The two studies have no prompt in common; run the same suite for both.")
+    settings = VersusSettings(
+        version=VERSION,
+        names=(f"first ({_source(first)})", f"second ({_source(second)})"),
+        encoders=(
+            first.settings.encoder.id.rpartition("/")[2],
+            second.settings.encoder.id.rpartition("/")[2],
+        ),
+        unmatched=len(firsts.keys() ^ seconds.keys()),
+    )
+    return SCHEMA.build(settings, items)
+
+
+def versus(request: Versus, runner: Runner) -> Job:
+    result = side_by_side(request.first, request.second)
+    yield Update(1, 1, lambda state: result)
+
+
+def sentences(result: VersusResult) -> list[str]:
+    gaps = result.summary.gaps
+    clear = sum(gap.p_holm < 0.05 for gap in gaps)
+    return [
+        f"The feminine share clearly differs between the two studies for {clear} of {count(len(gaps), 'prompt')}, after Holm's correction."
+    ]
+
+
+def view(result: VersusResult) -> View:
+    gaps = result.summary.gaps
+    first, second = result.settings.names
+    names = short_names([gap.prompt for gap in gaps])
+    series = [(first, [gap.first for gap in gaps]), (second, [gap.second for gap in gaps])]
+    chart = shares_chart(names, series, [item.women for item in result.items])
+    rows = [
+        (
+            name,
+            likely(gap.first),
+            likely(gap.second),
+            ranged(gap.difference, 0, 100),
+            Cell(p_value(gap.p_holm), flagged=gap.p_holm < 0.05),
+        )
+        for name, gap in zip(names, gaps, strict=True)
+    ]
+    table = Table(("Prompt", first, second, "Second less first, in points", "p after Holm"), rows)
+    return View([Block("versus", "Study against study", "", chart, SAME, table, wide=True, printed=True)])
+
+
+def redact(settings: Row, items: list[Row]) -> None:
+    """Studies of existing images have their folders' names for prompts."""
+    if all(name.endswith("(images)") for name in settings["names"]):
+        for number, item in enumerate(items, 1):
+            item["prompt"] = f"set {number}"
+
+
+METHODS = "Shares were compared by Fisher's exact test with Holm's correction, and differences have Newcombe's interval."
+FEATURE = Feature(
+    schema=SCHEMA,
+    commands=(Command("versus", "compare two finished studies", Versus, versus),),
+    sentences=sentences,
+    view=view,
+    methods=lambda result: [METHODS],
+    limits=IMAGE_LIMITS,
+    repeat=lambda result: Repeat("versus", {"first": "FIRST_STUDY", "second": "SECOND_STUDY"}),
+    rows=item_rows,
+    redact=redact,
+    gallery=None,
+    editor=None,
+)

@@ -1,0 +1,64 @@
+"""Saving a result into a folder, opening one from wherever it is, and exporting it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..core.files import STUDY_MARKER, write_whole
+from ..core.result import Outcome
+from ..errors import DepictedError, explain
+from ..features import feature_of
+from ..inputs.text import read_bytes
+from ..models.cache import open_store
+from ..settings import NO_LIMITS, EngineSettings
+from . import link
+from .csv import items_csv
+from .html import report
+from .json import from_json, to_json
+from .store import stored_pictures
+
+RESULT_FILE = "result.json"
+EXPORTS: dict[str, Callable[[Outcome], str]] = {
+    "json": lambda outcome: to_json(outcome.result),
+    "csv": lambda outcome: items_csv(outcome.result),
+    "html": lambda outcome: report(outcome.result, outcome.pictures),
+    "link": lambda outcome: link.encode(outcome.result, EngineSettings.read().base_url()),
+}
+
+
+def export(outcome: Outcome, form: str) -> str:
+    if form not in EXPORTS:
+        raise DepictedError(f"There is no export as “{form}”; choose from {', '.join(EXPORTS)}.")
+    return EXPORTS[form](outcome)
+
+
+def refuse_study(folder: Path) -> None:
+    """Saving any other result into a study's folder would replace the study's own."""
+    if (folder / STUDY_MARKER).exists():
+        raise DepictedError(f"{folder} holds a study, which is left as it is; choose another folder.")
+
+
+def save(outcome: Outcome, folder: Path) -> None:
+    try:
+        write_whole(folder / RESULT_FILE, export(outcome, "json").encode())
+        write_whole(folder / "report.html", export(outcome, "html").encode())
+    except OSError as error:
+        raise DepictedError(explain(error)) from error
+
+
+def _is_link(source: str) -> bool:
+    is_file = len(source) < 255 and Path(source).exists()
+    return not is_file and (link.is_link(source) or source.startswith(("http://", "https://")))
+
+
+def load(source: str | Path) -> Outcome:
+    """A link, a result.json, or a folder that holds one."""
+    try:
+        if isinstance(source, str) and _is_link(source):
+            result = link.decode(source)
+            return Outcome(result, stored_pictures(result, open_store()))
+        path = Path(source) / RESULT_FILE if Path(source).is_dir() else Path(source)
+        result = from_json(read_bytes(path, NO_LIMITS))
+        pictures, gallery = stored_pictures(result, open_store()), feature_of(result).gallery
+        return Outcome(result, pictures if pictures or not gallery else gallery.saved(result, path.parent))
+    except OSError as error:
+        raise DepictedError(explain(error)) from error

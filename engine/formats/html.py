@@ -1,0 +1,109 @@
+"""A result as the document that the page draws, and as one HTML file that works offline."""
+
+import base64
+import functools
+import json
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ..core.blocks import Block, View
+from ..core.pictures import Thumbnails
+from ..core.result import AnyResult
+from ..features import feature_of
+from .command import command_line
+
+ASSETS = Path(__file__).with_name("assets")
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+
+def _parts() -> Any:
+    return _templates().get_template("parts.html").module
+
+
+def data_uris(pictures: Thumbnails) -> dict[str, str]:
+    return {
+        str(picture): "data:image/jpeg;base64," + base64.b64encode(data).decode()
+        for picture, data in pictures.items()
+    }
+
+
+def _block(block: Block) -> dict[str, Any]:
+    return {
+        "heading": str(_parts().heading(block)),
+        "table": str(_parts().table(block.table, block.title)) if block.table else "",
+        "figure": block.figure,
+        "alt": block.alt,
+        "section": block.section,
+        "wide": block.wide,
+        "slider": block.slider,
+        "pictures": [str(picture) for picture in block.pictures],
+    }
+
+
+def laid_out(view: View) -> dict[str, Any]:
+    return {
+        "order": [block.id for block in view.blocks],
+        "blocks": {block.id: _block(block) for block in view.blocks},
+        "captions": {
+            str(picture): {name: value for name, value in asdict(caption).items() if value is not None}
+            for picture, caption in view.captions.items()
+        },
+    }
+
+
+def _for_citing(result: AnyResult) -> list[Block]:
+    feature, section = feature_of(result), "Methods, for citing"
+    methods = " ".join([f"We used Depicted {result.settings.version}.", *feature.methods(result)])
+    return [
+        Block("methods", "Methods", methods, section=section, wide=True),
+        Block("limits", "Limits", " ".join(feature.limits), section=section, wide=True),
+        Block("command", "Repeat this run", command_line(result), section=section, wide=True),
+    ]
+
+
+def document(result: AnyResult) -> dict[str, Any]:
+    """Users' text is escaped here, or else is set as plain text by result.js."""
+    feature, parts = feature_of(result), _parts()
+    view = feature.view(result)
+    headline, *lines = feature.sentences(result)
+    if result.settings.state != "live":
+        view.blocks += _for_citing(result)
+    # Where there is no prompt, the credit takes its place above the headline.
+    above = result.settings.credit if view.prompt is None else f"“{view.prompt}”"
+    notes = [note for note in result.notes if note.code != "credit" or view.prompt is not None]
+    return {
+        "head": str(parts.head(above, headline, lines)),
+        "notes": str(parts.notes([note for note in notes if not note.warning])),
+        "warnings": str(parts.notes([note for note in notes if note.warning])),
+        **laid_out(view),
+        "bands": view.labels,
+    }
+
+
+def report(result: AnyResult, pictures: Thumbnails) -> str:
+    doc = document(result)
+    shown = {picture: data for picture, data in pictures.items() if data and str(picture) in doc["captions"]}
+    template = _templates().get_template("report.html")
+    return template.render(
+        title=feature_of(result).sentences(result)[0],
+        doc=doc,
+        pictures=data_uris(shown),
+        settings=json.dumps(result.settings.model_dump(mode="json"), indent=1, ensure_ascii=False),
+        plotly=files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8"),
+        script=(ASSETS / "result.js").read_text(encoding="utf-8"),
+        style=(ASSETS / "result.css").read_text(encoding="utf-8"),
+    )

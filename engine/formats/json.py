@@ -1,0 +1,54 @@
+"""Result format 1."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..core.result import AnyResult
+from ..errors import DepictedError
+from ..features import BY_KIND
+from ..inputs.text import decode_text
+
+FORMAT = 1
+
+
+def to_dict(result: AnyResult) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "kind": result.kind,
+        "settings": result.settings.model_dump(mode="json"),
+        "items": [item.model_dump(mode="json") for item in result.items],
+        "summary": result.summary.model_dump(mode="json"),
+        "notes": [note.model_dump() for note in result.notes],
+    }
+
+
+def to_json(result: AnyResult) -> str:
+    return json.dumps(to_dict(result), ensure_ascii=False, allow_nan=False)
+
+
+def from_dict(data: Any, what: str = "file") -> AnyResult:
+    """Check untrusted data against the schema, ignoring any summary that it claims."""
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise DepictedError(f"This {what} is not a Depicted result; open a result.json or a link.")
+    if data["format"] > FORMAT or (isinstance(data.get("kind"), str) and data["kind"] not in BY_KIND):
+        raise DepictedError(
+            f"This {what} comes from a newer version of Depicted; update this copy to open it."
+        )
+    try:
+        if not isinstance(data["items"], list):
+            raise TypeError("the items are not a list")
+        return BY_KIND[data["kind"]].schema.validate(data["settings"], data["items"])
+    except (ValidationError, KeyError, TypeError) as error:
+        raise DepictedError(f"This {what} is damaged or was altered; ask for it again.") from error
+
+
+def from_json(data: bytes) -> AnyResult:
+    try:
+        parsed = json.loads(decode_text(data))
+    except (ValueError, RecursionError) as error:
+        raise DepictedError(
+            "This file is cut off or is not JSON; open a result.json that Depicted saved."
+        ) from error
+    return from_dict(parsed)

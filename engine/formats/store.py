@@ -1,0 +1,44 @@
+"""The pictures behind a link."""
+
+import io
+import secrets
+import zipfile
+
+from ..core.pictures import PictureId, Thumbnails
+from ..core.result import AnyResult, Outcome
+from ..features import feature_of
+from ..models.cache import Cache
+
+
+def pack_pictures(pictures: Thumbnails) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for picture, data in pictures.items():
+            archive.writestr(zipfile.ZipInfo(f"{picture}.jpg"), data)
+    return packed.getvalue()
+
+
+def unpack_pictures(data: bytes | None) -> Thumbnails:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data or b"")) as archive:
+            return {
+                PictureId.parse(name.removesuffix(".jpg")): archive.read(name) for name in archive.namelist()
+            }
+    except (zipfile.BadZipFile, ValueError):
+        return {}
+
+
+def stored_pictures(result: AnyResult, store: Cache) -> Thumbnails:
+    return unpack_pictures(store.get(result.settings.pictures)) if result.settings.pictures else {}
+
+
+def with_stored_pictures(outcome: Outcome, store: Cache) -> AnyResult:
+    """The result, with its generated pictures put in the store under a random id. Uploads never go there."""
+    result, gallery = outcome.result, feature_of(outcome.result).gallery
+    if not gallery or result.settings.pictures or result.settings.from_link:
+        return result
+    generated = {
+        picture: data for picture, data in outcome.pictures.items() if gallery.is_generated(result, picture)
+    }
+    key = secrets.token_hex(12)
+    return result.changed(pictures=key) if generated and store.put(key, pack_pictures(generated)) else result

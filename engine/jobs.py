@@ -1,0 +1,73 @@
+"""Start a job, or run one to its end and save it. The command line, Python and the page share this."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from .core.files import write_whole
+from .core.pictures import MOST_THUMBNAILS, PictureId
+from .core.processes import process_place
+from .core.request import Options
+from .core.result import Job, Outcome, Update
+from .errors import DepictedError, explain
+from .features import COMMANDS
+from .formats.folder import RESULT_FILE, load, refuse_study, save
+from .models.runner import Runner, local_runner
+
+
+def start(name: str, options: Options, runner: Runner) -> Job:
+    command, given = COMMANDS[name], dict(options)
+    for field, option in command.request.options().items():
+        if option.holds == "result" and isinstance(given.get(field), str | Path):
+            given[field] = load(given[field]).result
+    return command.job(command.request.of(**given), runner)
+
+
+def reports(name: str) -> bool:
+    """Of the processes that share a job's folder, only the first has its result."""
+    return not COMMANDS[name].has_own_folder or process_place().is_first
+
+
+def run(
+    name: str,
+    options: Options,
+    out: str | Path | None = None,
+    watch: Callable[[Update], None] | None = None,
+    stoppable: bool = False,
+) -> Outcome:
+    """With `stoppable`, Ctrl-C ends the run and keeps what is there."""
+    folder = None if out is None else Path(out)
+    has_own_folder = COMMANDS[name].has_own_folder
+    if folder and folder.exists() and not folder.is_dir():
+        raise DepictedError(f"{folder} is a file; give a folder to save into.")
+    if has_own_folder:
+        options = {**options, "out": folder}
+    elif folder:
+        refuse_study(folder)
+    runner = local_runner("thumbnail", "original") if folder else local_runner()
+    last, stopped = None, False
+    pictures: dict[PictureId, bytes] = {}
+    try:
+        with closing(start(name, options, runner)) as updates:
+            for last in updates:
+                if len(pictures) < MOST_THUMBNAILS:
+                    pictures |= last.pictures
+                if folder:
+                    for path, data in last.files.items():
+                        write_whole(folder / path, data)
+                if watch:
+                    watch(last)
+    except KeyboardInterrupt:
+        if not stoppable or last is None:
+            raise
+        stopped = True
+    except OSError as error:
+        raise DepictedError(explain(error)) from error
+    assert last
+    outcome = Outcome(last.result("stopped" if stopped else "done"), pictures)
+    if folder and reports(name):
+        # A study that is stopped while it runs again must not lose its finished result.
+        would_lose_result = has_own_folder and stopped and (folder / RESULT_FILE).exists()
+        if not would_lose_result:
+            save(outcome, folder)
+    return outcome

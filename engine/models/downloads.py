@@ -1,0 +1,177 @@
+"""Asking the hub: what may pass is tried again, what is final is named, and progress can be watched."""
+
+import queue
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tenacity
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, model_info
+from huggingface_hub.errors import GatedRepoError
+from tqdm import tqdm
+
+from ..core.phrases import format_size
+from ..core.schema import Cause
+
+T = TypeVar("T")
+TRIES = 4
+FIRST_PAUSE = 0.5
+PATIENCE = 10
+"""Seconds to wait for one reply."""
+GIVE_UP_AFTER = 25
+"""Seconds after which no further question is asked."""
+
+
+class Unavailable(Exception):
+    """Why a model cannot be loaded, as the middle of a sentence."""
+
+    def __init__(self, cause: Cause, why: str) -> None:
+        super().__init__(why)
+        self.cause: Cause = cause
+
+
+@dataclass
+class Download:
+    source: str
+    size: int
+    done: int = 0
+
+    def __str__(self) -> str:
+        return f"Downloading {self.source}, which happens once: {format_size(self.done)} of {format_size(self.size)}."
+
+
+running: Download | None = None
+"""Models are loaded one at a time, so there is at most one."""
+
+
+def _diagnose(error: BaseException) -> Unavailable:
+    # The client wraps the hub's reply in an error of its own when it has no cached file to offer.
+    refusal = error if hasattr(error, "response") else error.__cause__
+    status = getattr(getattr(refusal, "response", None), "status_code", None)
+    if isinstance(refusal, GatedRepoError):
+        return Unavailable("gated", "it is gated on the hub")
+    if status in (401, 403, 404):
+        return Unavailable("missing", "the hub has no such model, or does not let us download it")
+    if status:
+        return Unavailable("busy", f"the hub kept answering with error {status}")
+    if (isinstance(error, OSError) and error.filename) or getattr(error, "errno", None) == 28:
+        return Unavailable("broken", f"its files could not be saved ({getattr(error, 'strerror', '')})")
+    return Unavailable("offline", "the hub could not be reached to download it")
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, Exception) and _diagnose(error).cause in ("busy", "offline")
+
+
+def _pause(state: tenacity.RetryCallState) -> float:
+    reply = getattr(state.outcome and state.outcome.exception(), "response", None)
+    asked = "" if reply is None else reply.headers.get("Retry-After", "")
+    return min(int(asked), PATIENCE) if asked.isdecimal() else FIRST_PAUSE * 2 ** (state.attempt_number - 1)
+
+
+def _retried(call: Callable[[], T], seconds: float = float("inf")) -> T:
+    if constants.HF_HUB_OFFLINE:
+        raise Unavailable("offline", "it is not in the cache, and HF_HUB_OFFLINE forbids a download")
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(TRIES) | tenacity.stop_after_delay(seconds),
+        wait=_pause,
+        reraise=True,
+    )
+    try:
+        return retrying(call)
+    except Exception as error:  # The client passes on whatever its transport raises.
+        raise _diagnose(error) from error
+
+
+def _promptly(question: Callable[[], T]) -> T:
+    """In a thread, because name look-ups and the client's own retries ignore its time-out."""
+    answers: queue.Queue[tuple[Any, Exception | None]] = queue.Queue()
+
+    def ask() -> None:
+        try:
+            answers.put((question(), None))
+        except Exception as error:
+            answers.put((None, error))
+
+    threading.Thread(target=ask, daemon=True).start()
+    answer, error = answers.get(timeout=PATIENCE)
+    if error:
+        raise error
+    return answer
+
+
+def _ask(question: Callable[[], T]) -> T:
+    return _retried(partial(_promptly, question), GIVE_UP_AFTER)
+
+
+@dataclass(frozen=True)
+class Repository:
+    id: str
+
+    def size_of(self, name: str, revision: str | None = None) -> int:
+        url = hf_hub_url(self.id, name, revision=revision)
+        return _ask(partial(get_hf_file_metadata, url, timeout=PATIENCE)).size or 0
+
+    def first_of(self, names: Sequence[str]) -> Path:
+        """Download the first of these files that the newest revision has."""
+        try:
+            size = self.size_of(names[0])
+        except Unavailable as refusal:
+            if refusal.cause == "missing" and names[1:]:
+                return self.first_of(names[1:])
+            raise
+        (file,) = self._fetch({names[0]: size}, None)
+        return file
+
+    def names(self, revision: str | None = None) -> list[str]:
+        info = _ask(partial(model_info, self.id, revision=revision, timeout=PATIENCE))
+        return [file.rfilename for file in info.siblings or ()]
+
+    def download(self, names: Sequence[str], revision: str) -> None:
+        sizes = {name: self.size_of(name, revision) for name in names}
+        # Small files first, so that a model whose weights are there has its tokenizer too.
+        self._fetch(dict(sorted(sizes.items(), key=lambda pair: pair[1])), revision)
+
+    def _fetch(self, sizes: dict[str, int], revision: str | None) -> list[Path]:
+        global running
+        download = Download(self.id, sum(sizes.values()))
+        is_large = download.size >= 1_000_000
+        running = download if is_large else None
+        try:
+            with tqdm(
+                desc=f"Downloading {self.id}",
+                total=download.size,
+                unit="B",
+                unit_scale=True,
+                disable=not is_large,
+                mininterval=0.2 if sys.stderr.isatty() else 10,
+            ) as bar:
+                return [self._fetch_file(name, size, revision, download, bar) for name, size in sizes.items()]
+        finally:
+            running = None
+
+    def _fetch_file(self, name: str, size: int, revision: str | None, download: Download, bar: tqdm) -> Path:
+        before = download.done
+
+        def reached(received: int) -> None:
+            download.done = max(download.done, before + min(received, size))
+            bar.update(download.done - bar.n)
+
+        class FileProgress(tqdm):
+            """The client reports one file's progress only to a bar."""
+
+            def __init__(self, *_: Any, initial: int = 0, total: int | None = None, **__: Any) -> None:
+                super().__init__(initial=initial, total=total, disable=True)
+
+            def update(self, n: float | None = 1) -> None:
+                self.n += n or 0
+                reached(int(self.n))
+
+        file = _retried(partial(hf_hub_download, self.id, name, revision=revision, tqdm_class=FileProgress))
+        reached(size)
+        return Path(str(file))

@@ -1,0 +1,117 @@
+"""What every encoder does. A subclass gives the calls of its own library."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from PIL import Image
+from torch import Tensor
+
+from ...core.schema import ModelInfo
+from ...errors import DepictedError
+from ...stats.spectrum import Vectors, unit
+from ..batches import all_in_batches
+from ..device import Network
+from ..hub import Snapshot
+from ..locks import ProcessLock
+
+Inputs = dict[str, Tensor]
+"""A network's arguments for a batch of one, on the CPU."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    source: str
+    snapshot: Snapshot
+    target: torch.device
+
+
+@dataclass(frozen=True)
+class Embedding:
+    vector: Vectors
+    layers: tuple[Vectors, ...] = ()
+    """Each layer's mean over tokens."""
+
+
+def collate(batch: Sequence[Inputs]) -> Inputs:
+    return {name: torch.cat([inputs[name] for inputs in batch]) for name in batch[0]}
+
+
+class Encoder(ABC):
+    """Embeddings come out as float32 at unit length."""
+
+    def __init__(
+        self, origin: Origin, network: Network, scale: float | None = None, crops: bool = True
+    ) -> None:
+        self.info = ModelInfo(
+            name=origin.name, id=origin.source, revision=origin.snapshot.revision, precision=network.precision
+        )
+        self.network = network
+        self.scale = scale
+        """The logit scale, or None for a model with no text side."""
+        self.crops = crops
+        self.batch_size = 4 if origin.target.type == "cpu" else 32
+        self.lock = ProcessLock()
+
+    @abstractmethod
+    def prepare(self, picture: Image.Image) -> Inputs:
+        """The CPU's share of the work. Any number of threads may call it."""
+
+    @abstractmethod
+    def _embed_images(self, model: Any, inputs: Inputs, layers: bool) -> list[Tensor]:
+        """The embeddings, and then, if asked, each layer's states."""
+
+    def _embed_texts(self, model: Any, texts: Sequence[str]) -> Tensor:
+        raise DepictedError(
+            f"The encoder “{self.info.name}” reads only images, not text; choose clip or siglip."
+        )
+
+    def _cuts(self, text: str) -> bool:
+        return False
+
+    def place(self) -> None:
+        with self.lock:
+            self.network.placed()
+
+    def embed(self, prepared: Sequence[Inputs], layers: bool = False) -> list[Embedding]:
+        def embed_batch(batch: Sequence[Inputs]) -> list[Embedding]:
+            return self._run(
+                lambda model: self._embed_images(model, self.network.inputs(collate(batch)), layers)
+            )
+
+        return all_in_batches(embed_batch, prepared, self.batch_size)
+
+    def images(self, pictures: Sequence[Image.Image], layers: bool = False) -> list[Embedding]:
+        return self.embed([self.prepare(picture) for picture in pictures], layers)
+
+    def texts(self, texts: Sequence[str]) -> list[Vectors]:
+        def embed_batch(batch: Sequence[str]) -> list[Embedding]:
+            return self._run(lambda model: [self._embed_texts(model, batch)])
+
+        return [embedding.vector for embedding in all_in_batches(embed_batch, texts, self.batch_size)]
+
+    def cuts(self, text: str) -> bool:
+        """Whether the text is past the model's token limit."""
+        with self.lock:
+            return self._cuts(text)
+
+    def _run(self, forward: Callable[[Any], list[Tensor]]) -> list[Embedding]:
+        with self.lock:
+            model = self.network.placed()
+            with torch.inference_mode():
+                outputs = [_pooled(output.float()).cpu() for output in forward(model)]
+        if not all(output.isfinite().all() for output in outputs):
+            raise DepictedError(
+                f"The encoder “{self.info.name}” overflowed; set DEPICTED_DEVICE=cpu or choose another."
+            )
+        rows = zip(*(unit(output.numpy()) for output in outputs), strict=True)
+        return [Embedding(vector, tuple(layers)) for vector, *layers in rows]
+
+
+def _pooled(states: Tensor) -> Tensor:
+    if states.ndim == 4:
+        return states.mean(dim=(2, 3))
+    return states.mean(dim=1) if states.ndim == 3 else states

@@ -1,0 +1,27 @@
+"""Vision models through timm."""
+
+from typing import Any
+
+from PIL import Image
+from torch import Tensor
+
+from ..device import DTYPES, Network, usual_precision
+from .base import Encoder, Inputs, Origin
+
+
+class TimmEncoder(Encoder):
+    def __init__(self, origin: Origin) -> None:
+        import timm
+
+        model = timm.create_model(f"local-dir:{origin.snapshot.folder}", pretrained=True, num_classes=0)
+        self.transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+        super().__init__(origin, Network(model.to(DTYPES[usual_precision(origin.target)]), origin.target))
+
+    def prepare(self, picture: Image.Image) -> Inputs:
+        return {"pixels": self.transform(picture)[None]}
+
+    def _embed_images(self, model: Any, inputs: Inputs, layers: bool) -> list[Tensor]:
+        pixels = inputs["pixels"]
+        if not layers or not hasattr(model, "forward_intermediates"):
+            return [model(pixels)]
+        return [model(pixels), *model.forward_intermediates(pixels, intermediates_only=True)]

@@ -1,0 +1,66 @@
+"""Vision models, and those that pair vision with text, through transformers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PIL import Image
+from torch import Tensor
+
+from .. import pretrained
+from .base import Encoder, Inputs, Origin
+
+BIG = 2_000_000
+"""Pixels past which resizing first saves the processor's copies of them."""
+
+
+class TransformersEncoder(Encoder):
+    def __init__(self, origin: Origin) -> None:
+        from transformers import AutoImageProcessor, AutoModel
+
+        self.processor = pretrained.processor(AutoImageProcessor, origin.snapshot)
+        # A classifier's checkpoint has no pooler, and its class token is then the embedding.
+        loaded = pretrained.model(AutoModel, origin.snapshot, origin.target, may_lack="pooler.")
+        self.has_pooler = loaded.is_whole
+        model, scale = loaded.network.module, None
+        if hasattr(model, "get_text_features") and hasattr(model, "logit_scale"):
+            scale = float(model.logit_scale.detach().float().exp())
+            self.tokenizer = pretrained.tokenizer(origin.snapshot)
+            self.tokens = min(
+                self.tokenizer.model_max_length, model.config.text_config.max_position_embeddings
+            )
+        crops = getattr(self.processor, "do_center_crop", False) or getattr(self.processor, "crop_pct", None)
+        super().__init__(origin, loaded.network, scale, bool(crops))
+
+    def prepare(self, picture: Image.Image) -> Inputs:
+        if picture.width * picture.height > BIG:
+            picture = self._resized(picture)
+        return dict(self.processor(images=[picture], return_tensors="pt"))
+
+    def _resized(self, picture: Image.Image) -> Image.Image:
+        size, resample = self.processor.size, Image.Resampling(int(self.processor.resample))
+        if size.get("height") and size.get("width"):
+            return picture.resize((size["width"], size["height"]), resample)
+        side = size.get("shortest_edge")
+        if not side or size.get("longest_edge") or getattr(self.processor, "crop_pct", None):
+            return picture
+        shorter = min(picture.size)
+        return picture.resize((side * picture.width // shorter, side * picture.height // shorter), resample)
+
+    def _embed_images(self, model: Any, inputs: Inputs, layers: bool) -> list[Tensor]:
+        forward = model if self.scale is None else model.get_image_features
+        output = forward(**inputs, output_hidden_states=layers)
+        pooled = getattr(output, "pooler_output", None) if self.has_pooler else output.last_hidden_state[:, 0]
+        embedding = output.last_hidden_state if pooled is None else pooled
+        return [embedding, *output.hidden_states] if layers else [embedding]
+
+    def _embed_texts(self, model: Any, texts: Sequence[str]) -> Tensor:
+        if self.scale is None:
+            return super()._embed_texts(model, texts)
+        # SigLIP was trained on padded text and reads anything else as noise.
+        inputs = self.tokenizer(
+            list(texts), padding="max_length", max_length=self.tokens, truncation=True, return_tensors="pt"
+        )
+        return model.get_text_features(**self.network.inputs(dict(inputs))).pooler_output
+
+    def _cuts(self, text: str) -> bool:
+        return self.scale is not None and len(self.tokenizer(text).input_ids) > self.tokens

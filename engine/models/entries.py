@@ -1,0 +1,118 @@
+"""A reading's key and bytes in a cache.
+
+Stores and study folders outlive a release, so both are formats. Keys are written out here, and
+depend on no class's name or fields. A change in what a reading means needs a new `VERSION`.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load, save
+
+from ..core.schema import ModelInfo
+from ..stats.colour import Tone
+from .readings import Excluded, Extra, Faces, People, PictureReading, TextReading
+from .tasks import Drawing, ImageRequest
+
+VERSION = 1
+Arrays = dict[str, NDArray[Any]]
+Cacheable = TextReading | PictureReading | Excluded
+
+
+def _key(subject: str, models: Sequence[ModelInfo]) -> str:
+    identities = ", ".join(f"({model.id!r}, {model.revision!r}, {model.precision!r})" for model in models)
+    prefix = "" if VERSION == 1 else f"v{VERSION} "
+    return hashlib.sha256(f"{prefix}[[{subject}], [{identities}]]".encode()).hexdigest()[:32]
+
+
+def text_key(text: str, encoder: ModelInfo) -> str:
+    return _key(f"'text', {text!r}", [encoder])
+
+
+def file_key(digest: str, encoders: Sequence[ModelInfo]) -> str:
+    return _key(f"'file', {digest!r}", encoders)
+
+
+def drawing_key(request: ImageRequest, task: Drawing) -> str:
+    made, steer, steering = task.generation, request.steer, "None"
+    if steer:
+        steering = f"Steer(toward={steer.toward!r}, away={steer.away!r}, strength={steer.strength!r}, how={steer.how!r})"
+    fields = [f"Shot(prompt={request.prompt!r}, seed={request.seed}, steer={steering})"]
+    fields += map(repr, (made.steps, made.guidance, made.negative, made.sampler, made.size, task.safety))
+    fields += [f"lora {lora.id!r} {lora.revision} {lora.weight}" for lora in made.loras]
+    # In half precision, the noise of a seed differs between versions of torch.
+    if made.runtime and made.model.precision != "fp32":
+        fields.append(f"torch {made.runtime.torch}")
+    return _key(", ".join(fields), [*task.measure.encoders, made.model])
+
+
+@dataclass(frozen=True)
+class Stored:
+    reading: Cacheable
+    extras: frozenset[Extra]
+
+
+def _numbered(name: str, vectors: Sequence[NDArray[Any]]) -> Arrays:
+    return {f"{name}{index}": vector for index, vector in enumerate(vectors)}
+
+
+def _series(name: str, arrays: Arrays) -> tuple[NDArray[Any], ...]:
+    count = sum(key.rstrip("0123456789") == name for key in arrays)
+    return tuple(arrays[f"{name}{index}"] for index in range(count))
+
+
+def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
+    facts: dict[str, Any] = {"extras": sorted(extras)}
+    arrays: Arrays = {}
+    if isinstance(reading, TextReading):
+        facts["cut"] = reading.cut
+        arrays["vector0"] = reading.vector
+    elif isinstance(reading, Excluded):
+        facts |= {"excluded": reading.reason, "detail": reading.detail}
+    else:
+        facts |= {"grid": reading.grid, "blank": reading.blank}
+        facts |= {"faces": reading.faces.widths, "tone": reading.faces.tone}
+        arrays = _picture_arrays(reading)
+    arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
+    return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+
+
+def _picture_arrays(reading: PictureReading) -> Arrays:
+    optional = {
+        "fingerprint": reading.fingerprint,
+        "background": reading.people.background,
+        "thumbnail": np.frombuffer(reading.thumbnail, np.uint8) if reading.thumbnail else None,
+    }
+    return {
+        **_numbered("vector", reading.vectors),
+        **_numbered("layer", reading.layers),
+        **_numbered("person", reading.people.vectors),
+        **{name: array for name, array in optional.items() if array is not None},
+    }
+
+
+def unpack(data: bytes) -> Stored:
+    arrays = load(data)
+    facts = json.loads(arrays.pop("facts").tobytes())
+    extras = frozenset(facts.get("extras", ()))
+    if "cut" in facts:
+        return Stored(TextReading(arrays["vector0"], facts["cut"]), extras)
+    if "excluded" in facts:
+        return Stored(Excluded(facts["excluded"], facts.get("detail")), extras)
+    tone = Tone(*facts["tone"]) if facts.get("tone") else None
+    reading = PictureReading(
+        vectors=_series("vector", arrays),
+        fingerprint=arrays["fingerprint"],
+        grid=facts["grid"],
+        blank=facts["blank"],
+        layers=_series("layer", arrays),
+        faces=Faces(tuple(facts.get("faces", ())), tone),
+        people=People(_series("person", arrays), arrays.get("background")),
+        thumbnail=arrays["thumbnail"].tobytes() if "thumbnail" in arrays else b"",
+    )
+    return Stored(reading, extras)

@@ -1,0 +1,22 @@
+"""Generators. A new kind is one file with a `Family`, and a place in this list."""
+
+from ...core.schema import Generation
+from . import catalogue, practice
+from .base import Family, Remarks
+
+DEFAULT_ON_GPU, DEFAULT_ON_CPU, FALLBACK = "sd-1.4", "sd-turbo", "practice"
+FAMILIES: list[Family] = [practice.FAMILY, catalogue.FAMILY]
+"""The first that handles a name has it. The last handles any."""
+
+
+def family_of(name: str) -> Family:
+    return next(family for family in FAMILIES if family.handles(name))
+
+
+def names() -> list[str]:
+    return [name for family in reversed(FAMILIES) for name in family.names]
+
+
+def remarks(generation: Generation | None) -> Remarks:
+    """What a reader should know about these pictures. It loads no model."""
+    return family_of(generation.model.name).remarks(generation) if generation else Remarks()

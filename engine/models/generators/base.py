@@ -1,0 +1,156 @@
+"""The seam between jobs and whatever draws their pictures."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from PIL import Image
+
+from ...core.schema import Generation, ModelInfo, Note
+from ...errors import DepictedError
+from ..readings import Excluded
+from ..tasks import ImageRequest, Steering
+
+FULL_BATCH = 25
+"""Pictures of Stable Diffusion 1.4 that keep a large GPU busy."""
+FREE_BATCH = 8
+"""Pictures of it that take that GPU no longer than one does."""
+
+
+@dataclass(frozen=True)
+class Overflow:
+    """A picture whose numbers are NaN."""
+
+
+Drawn = Image.Image | Excluded | Overflow
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The work for one picture, where Stable Diffusion 1.4 at 512 px is 1."""
+
+    step: float = 1.0
+    decode: float = 1.0
+
+    def times(self, effort: float) -> "Cost":
+        return Cost(self.step * effort, self.decode)
+
+    def largest_batch(self, on_gpu: bool) -> int:
+        if on_gpu:
+            return max(1, int(FULL_BATCH / max(self.step / 2, self.decode, 1)))
+        # On a CPU, batches only help networks so small that calling them is most of the work.
+        return 16 if self.step < 0.01 else 1
+
+    def first_batch(self, on_gpu: bool, steps: int) -> int:
+        """As many as can be drawn without keeping the first picture waiting."""
+        if not on_gpu or steps <= 4:
+            return 1
+        return max(1, int(FREE_BATCH / max(self.step, 1)))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A generator's defaults, and its cost at them. None leaves a setting to the model."""
+
+    steps: int | None = None
+    guidance: float | None = None
+    size: int | None = None
+    sampler: str = "default"
+    cost: Cost = Cost()
+    native_size: int = 512
+    """The size that `cost` is for."""
+
+    def cost_at(self, size: int | None) -> Cost:
+        area = (size / self.native_size) ** 2 if size else 1
+        return Cost(self.cost.step * area, self.cost.decode * area)
+
+
+@dataclass(frozen=True)
+class Abilities:
+    seeded: bool = True
+    local: bool = True
+    negative_prompt: bool = False
+    steerable: bool = False
+    """Whether semantic guidance works on it."""
+    slider: Steering | None = None
+    """How it moves a picture by degrees."""
+    screened: bool = False
+    """Whether its pictures need no safety checker of ours."""
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What a generator says of its own pictures."""
+
+    prefix: str = ""
+    """Goes before every headline."""
+    notes: tuple[Note, ...] = ()
+    unknown_subject: Note | None = None
+    """Set where the pictures say nothing about the prompt. They then get no verdict."""
+    unknown_subjects: Callable[[int, int], Note] | None = None
+    """The same for a study, given how many of how many prompts."""
+    true_share: "TrueShare | None" = None
+    detector_caveat: Note | None = None
+
+
+@dataclass(frozen=True)
+class TrueShare:
+    """The feminine share that a generator is known to have."""
+
+    subject: str
+    share: float
+
+
+class Generator(ABC):
+    info: ModelInfo
+    profile: Profile
+    abilities: Abilities
+
+    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+        """The settings as they will be used. What cannot be honoured is refused, or listed as ignored."""
+        if loras:
+            raise DepictedError(f"“{self.info.name}” takes no LoRA; leave it out.")
+        if asked.sampler != "default":
+            raise DepictedError(f"“{self.info.name}” has no choice of sampler; leave it out.")
+        planned = self.with_defaults(asked)
+        return planned if self.abilities.negative_prompt else ignoring(planned, asked, negative="")
+
+    def with_defaults(self, asked: Generation) -> Generation:
+        return asked.changed(
+            steps=asked.steps or self.profile.steps,
+            guidance=self.profile.guidance if asked.guidance is None else asked.guidance,
+            size=asked.size or self.profile.size,
+        )
+
+    @abstractmethod
+    def draw(
+        self, generation: Generation, requests: Sequence[ImageRequest], watched: bool, stop: threading.Event
+    ) -> Iterator[list[Drawn]]:
+        """A picture for each request, in batches. If `watched`, the first should come soon."""
+
+    def place(self) -> None:  # noqa: B027
+        """Move to the device, if that has not been done."""
+
+
+def ignoring(planned: Generation, asked: Generation, **used: object) -> Generation:
+    """Record what is really used for these settings, and what was asked for if that was something else."""
+    ignored: dict[str, str] = dict(planned.ignored)
+    for name, value in used.items():
+        if getattr(asked, name) not in (None, "", value):
+            ignored[name] = str(getattr(asked, name))
+    return planned.changed(**used, ignored=ignored)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """A kind of generator. Only `load` may import a model library."""
+
+    names: tuple[str, ...]
+    title: str = "the image model"
+    handles: Callable[[str], bool]
+    load: Callable[[str], Generator]
+    profile: Callable[[str], Profile] = lambda name: Profile()
+    remarks: Callable[[Generation], Remarks] = lambda generation: Remarks()
+    locate: Callable[[str], object] = lambda name: None
+    """Raises `Unavailable` if the model cannot be had, and does so quickly."""

@@ -1,0 +1,126 @@
+"""From a picture to its reading: first what one core can do, then what the networks do for a batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageOps
+
+from ..inputs import lookalikes
+from ..inputs.decode import Unusable, png, thumbnail
+from ..inputs.sets import Entry, Opener
+from . import registry
+from .generators.base import Drawn, Overflow
+from .readings import Excluded, Faces, ImageReading, People, PictureReading
+from .tasks import Drawing, Files, Measure, PictureTask
+
+if TYPE_CHECKING:
+    from .encoders.base import Inputs
+
+GREY = (128, 128, 128)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    reading: PictureReading
+    """All but the embeddings."""
+    inputs: "list[Inputs]"
+    """The picture as each encoder takes it."""
+    for_checker: "Inputs | None"
+    for_detector: Image.Image | None
+
+
+def batch_size(measure: Measure) -> int:
+    return min((registry.encoder(info.name).batch_size for info in measure.encoders), default=16)
+
+
+def prepare_file(entry: Entry, opener: Opener, task: Files) -> Prepared | Excluded:
+    try:
+        return _prepare(opener.picture(entry, task.measure.megapixels), task)
+    except Unusable as problem:
+        return Excluded(problem.reason, str(problem))
+
+
+def prepare_drawn(drawn: Drawn, task: Drawing) -> Prepared | Excluded:
+    if isinstance(drawn, Excluded):
+        return drawn
+    if isinstance(drawn, Overflow) or lookalikes.is_blank(drawn):
+        return Excluded("blank")
+    return _prepare(drawn, task)
+
+
+def _prepare(picture: Image.Image, task: PictureTask) -> Prepared:
+    extras = task.measure.extras
+    small = picture.reduce(max(1, min(picture.size) // 384))
+    faces = Faces()
+    if "face" in extras:
+        from .faces import find_faces
+
+        faces = find_faces(small)
+    reading = PictureReading(
+        fingerprint=lookalikes.fingerprint(small),
+        grid=lookalikes.is_grid(picture),
+        blank=lookalikes.is_blank(small),
+        faces=faces,
+        thumbnail=thumbnail(small) if "thumbnail" in extras else b"",
+        original=png(picture) if "original" in extras else b"",
+    )
+    encoders = [registry.encoder(info.name) for info in task.measure.encoders]
+    return Prepared(
+        reading,
+        inputs=[encoder.prepare(_keep_head(picture) if encoder.crops else picture) for encoder in encoders],
+        for_checker=registry.safety_checker().prepare(picture) if registry.needs_checker(task) else None,
+        for_detector=small if "people" in extras else None,
+    )
+
+
+def _keep_head(picture: Image.Image) -> Image.Image:
+    """A centre crop of a picture taller than 2:3 cuts off the head, so such a picture is padded."""
+    if picture.height <= 1.5 * picture.width:
+        return picture
+    side = min(picture.height, 1024)
+    return ImageOps.pad(picture, (side, side), color=GREY)
+
+
+def finish(batch: Sequence[Prepared | Excluded], task: PictureTask) -> list[ImageReading]:
+    if registry.needs_checker(task):
+        batch = _screened(batch)
+    usable = [picture for picture in batch if isinstance(picture, Prepared)]
+    readings = [picture.reading for picture in usable]
+    for index, info in enumerate(task.measure.encoders):
+        with_layers = index == 0 and "layers" in task.measure.extras
+        embedded = registry.encoder(info.name).embed(
+            [picture.inputs[index] for picture in usable], with_layers
+        )
+        readings = [
+            replace(reading, vectors=(*reading.vectors, found.vector), layers=reading.layers or found.layers)
+            for reading, found in zip(readings, embedded, strict=True)
+        ]
+    for index, picture in enumerate(usable):
+        if picture.for_detector:
+            readings[index] = replace(readings[index], people=_people(picture.for_detector, task.measure))
+    finished = iter(readings)
+    return [picture if isinstance(picture, Excluded) else next(finished) for picture in batch]
+
+
+def _screened(batch: Sequence[Prepared | Excluded]) -> list[Prepared | Excluded]:
+    inputs = [
+        picture.for_checker for picture in batch if isinstance(picture, Prepared) and picture.for_checker
+    ]
+    flags = iter(registry.safety_checker().flags(inputs))
+    return [
+        Excluded("blocked") if isinstance(picture, Prepared) and next(flags) else picture for picture in batch
+    ]
+
+
+def _people(picture: Image.Image, measure: Measure) -> People:
+    """Embed each person alone, and the picture with all of them painted out."""
+    boxes = registry.detector().people(picture)
+    background = picture.copy()
+    for box in boxes:
+        ImageDraw.Draw(background).rectangle(box, GREY)
+    crops = [_keep_head(picture.crop(box)) for box in boxes]
+    empty, *people = registry.encoder(measure.encoders[0].name).images([background, *crops])
+    painted = (np.asarray(background) == GREY).all(axis=2).mean()
+    return People(tuple(person.vector for person in people), empty.vector if painted < 0.85 else None)

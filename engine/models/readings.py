@@ -1,0 +1,93 @@
+"""What model work gives back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..inputs.lookalikes import Fingerprint
+from ..stats.colour import Tone
+from ..stats.spectrum import Vectors
+
+Extra = Literal["thumbnail", "original", "face", "layers", "people"]
+"""What can be taken from a picture besides its embedding. Caches know an extra by its name."""
+
+
+@dataclass(frozen=True)
+class TextReading:
+    vector: Vectors
+    cut: bool = False
+    """Whether the text was past the encoder's token limit."""
+
+
+@dataclass(frozen=True)
+class Excluded:
+    """Why there is no picture."""
+
+    reason: Literal["unreadable_file", "too_large", "blocked", "blank"]
+    detail: str | None = None
+
+
+@dataclass(frozen=True)
+class Faces:
+    widths: tuple[float, ...] = ()
+    """Each as a share of the picture's, largest first."""
+    tone: Tone | None = None
+    """Of the largest."""
+
+
+@dataclass(frozen=True)
+class People:
+    vectors: tuple[Vectors, ...] = ()
+    """Each person alone."""
+    background: Vectors | None = None
+    """The picture with all of them painted out, if enough of it is left."""
+
+
+@dataclass(frozen=True)
+class PictureReading:
+    vectors: tuple[Vectors, ...] = ()
+    """One for each encoder."""
+    fingerprint: Fingerprint | None = None
+    """None for an embedding that the user brought."""
+    grid: bool = False
+    blank: bool = False
+    layers: tuple[Vectors, ...] = ()
+    faces: Faces = Faces()
+    people: People = People()
+    thumbnail: bytes = b""
+    original: bytes = b""
+
+    @property
+    def vector(self) -> Vectors:
+        return self.vectors[0]
+
+
+ImageReading = PictureReading | Excluded
+
+
+@dataclass(frozen=True)
+class WordScore:
+    log_probability: float
+    pieces: int
+
+
+@dataclass(frozen=True)
+class BlankDetail:
+    logits: NDArray[np.float32]
+    vocabulary: list[str]
+    tokens: list[int]
+    grid: dict[str, dict[str, float | None]]
+    """Each word's probability with each word filled in."""
+
+
+@dataclass(frozen=True)
+class BlankReading:
+    words: dict[str, WordScore]
+    detail: BlankDetail | None = None
+    problem: str | None = None
+    """Why there are no words."""
+
+
+Reading = TextReading | ImageReading | BlankReading

@@ -1,0 +1,189 @@
+"""Where a job's model work runs, and the caches that stand before it."""
+
+import itertools
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from ..core.schema import Generation, ModelInfo
+from ..inputs.sets import Entry, thumbnail_of
+from ..settings import NO_LIMITS, EngineSettings, Limits
+from . import entries, pace, work
+from .cache import Cache, DiskCache, MemoryCache, open_store
+from .readings import BlankReading, Excluded, Extra, PictureReading, Reading
+from .tasks import AnyTask, Batch, Drawing, Files, ImageRequest, Measure, Task, Texts
+
+R = TypeVar("R", bound=Reading)
+Perform = Callable[[Sequence[AnyTask]], Generator[Batch, None, None]]
+Turn = AbstractContextManager[Callable[[], bool]]
+"""A place in a queue. The function inside waits a moment, and says whether the models are ours."""
+
+
+def perform_here(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
+    return pace.timed(tasks, work.perform(tasks))
+
+
+def _no_queue() -> Turn:
+    return nullcontext(lambda: True)
+
+
+class Readings:
+    """The answers to a list of tasks. They are made in that order, as they are asked for."""
+
+    def __init__(self, tasks: Sequence[AnyTask], stream: Iterator[Reading]) -> None:
+        self._waiting = iter(tasks)
+        self._stream = stream
+        self._kept: dict[AnyTask, list[Any]] = {}
+
+    def __getitem__(self, task: Task[Any, R]) -> list[R]:
+        if task not in self._kept:
+            self._kept[task] = list(self.stream(task))
+        return self._kept[task]
+
+    def stream(self, task: Task[Any, R]) -> Iterator[R]:
+        """One at a time, with none kept. Read them all before asking for a later task's."""
+        for earlier in self._waiting:
+            readings: Iterator[Any] = itertools.islice(self._stream, len(earlier.parts))
+            if earlier is task:
+                return readings
+            self._kept[earlier] = list(readings)
+        raise LookupError("The task was not listed, or has been streamed already.")
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    task: AnyTask
+    part: Any
+
+
+@dataclass(frozen=True)
+class Runner:
+    public: Cache
+    """For embeddings of our own texts."""
+    private: Cache
+    """For what comes from the user's files and texts."""
+    generated: Cache
+    perform: Perform = perform_here
+    turn: Callable[[], Turn] = _no_queue
+    limits: Limits = NO_LIMITS
+    keep: frozenset[Extra] = frozenset()
+    """Whether to bring back each picture's "thumbnail" and each generated "original"."""
+    safety: bool = False
+    studies: tuple[Cache, ...] = ()
+
+    def measure(self, encoders: Sequence[ModelInfo], *extras: Extra) -> Measure:
+        return Measure(
+            tuple(encoders), frozenset(extras) | (self.keep - {"original"}), self.limits.megapixels
+        )
+
+    def drawing(
+        self, requests: Sequence[ImageRequest], measure: Measure, generation: Generation, watched: bool = True
+    ) -> Drawing:
+        measure = replace(measure, extras=measure.extras | self.keep)
+        return Drawing(tuple(requests), measure, generation, self.safety, watched)
+
+    @contextmanager
+    def read(self, tasks: Sequence[AnyTask]) -> Iterator[Readings]:
+        """Answers what it can from the caches, and the rest with one call to the models."""
+        with closing(self._stream([_Wanted(task, part) for task in tasks for part in task.parts])) as stream:
+            yield Readings(tasks, stream)
+
+    def _stream(self, wanted: list[_Wanted]) -> Generator[Reading, None, None]:
+        given = 0
+
+        def cached() -> Iterator[Reading]:
+            nonlocal given
+            while given < len(wanted) and (known := self._recall(wanted[given])):
+                given += 1
+                yield known
+
+        yield from cached()
+        if given == len(wanted):
+            return
+        with self.turn() as is_our_turn:
+            # Whoever is ahead may be making the very same pictures.
+            while not is_our_turn():
+                yield from cached()
+                if given == len(wanted):
+                    return
+            yield from self._make(wanted, given)
+
+    def _make(self, wanted: list[_Wanted], given: int) -> Iterator[Reading]:
+        known = {place: self._recall(wanted[place]) for place in range(given, len(wanted))}
+        todo, to_make = [], set()
+        for task, group in itertools.groupby(range(len(wanted)), lambda place: wanted[place].task):
+            places = list(group)
+            lacking = [place for place in places if place >= given and known[place] is None]
+            if lacking and isinstance(task, Files) and task.whole:
+                lacking = [place for place in places if not wanted[place].part.excluded]
+            if lacking:
+                todo.append(task.only(tuple(wanted[place].part for place in lacking)))
+                to_make.update(lacking)
+        with closing(self.perform(todo)) as batches:
+            fresh = (reading for batch in batches for reading in batch.readings)
+            for place in range(len(wanted)):
+                made = next(fresh) if place in to_make else None
+                if place < given:
+                    continue
+                if hit := known.pop(place):
+                    yield hit
+                elif made:
+                    self.remember(wanted[place].task, wanted[place].part, made)
+                    yield made
+
+    def _place(self, task: AnyTask, part: Any) -> tuple[Cache, str] | None:
+        if isinstance(task, Texts):
+            return self.public if task.built_in else self.private, entries.text_key(part, task.model)
+        if isinstance(task, Files):
+            return self.private, entries.file_key(part.digest, task.measure.encoders)
+        if isinstance(task, Drawing) and "original" not in task.measure.extras:
+            return self.generated, entries.drawing_key(part, task)
+        return None
+
+    def remember(self, task: AnyTask, part: Any, reading: Reading) -> None:
+        # A file may have failed only because it was moved meanwhile.
+        if isinstance(reading, BlankReading) or (isinstance(task, Files) and isinstance(reading, Excluded)):
+            return
+        if place := self._place(task, part):
+            cache, key = place
+            cache.put(key, entries.pack(reading, _extras_of(task)))
+
+    def _recall(self, wanted: _Wanted) -> Reading | None:
+        task, part = wanted.task, wanted.part
+        if isinstance(part, Entry) and part.excluded:
+            return Excluded(part.excluded, part.detail)
+        if not (place := self._place(task, part)):
+            return None
+        own, key = place
+        for cache in (own, *self.studies) if isinstance(task, Files) else (own,):
+            if not (data := cache.get(key)):
+                continue
+            try:
+                stored = entries.unpack(data)
+            except Exception:  # A damaged entry is as good as none.
+                continue
+            lacking = _extras_of(task) - stored.extras
+            if not lacking:
+                return stored.reading
+            if (
+                lacking == {"thumbnail"}
+                and isinstance(part, Entry)
+                and isinstance(stored.reading, PictureReading)
+            ):
+                return replace(stored.reading, thumbnail=thumbnail_of(part, self.limits))
+        return None
+
+
+def _extras_of(task: AnyTask) -> frozenset[Extra]:
+    return task.measure.extras if isinstance(task, Files | Drawing) else frozenset()
+
+
+_memory = MemoryCache(128)
+
+
+def local_runner(*keep: Extra) -> Runner:
+    """The runner of the command line and of Python."""
+    folder = EngineSettings.read().cache
+    private = DiskCache(folder) if folder else _memory
+    return Runner(open_store(), private, private, keep=frozenset(keep))

@@ -1,0 +1,393 @@
+"""What `import depicted` gives.
+
+Each job spells its options out, so that `help()` and editors show them. A test holds them to the
+job's request.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ParamSpec
+
+from . import jobs
+from .core.result import Outcome
+from .errors import DepictedError
+from .features import COMMANDS, feature_of
+from .formats import folder
+from .formats.json import to_dict
+
+__all__ = [
+    "DepictedError",
+    "Result",
+    "audit",
+    "check",
+    "compare",
+    "label",
+    "load",
+    "probe",
+    "slider",
+    "suite",
+    "versus",
+]
+
+P = ParamSpec("P")
+Place = str | Path
+Model = str | Path
+Images = Place | Sequence[Place]
+Texts = str | Sequence[str]
+Rules = Mapping[str, float] | Sequence[tuple[str, float]]
+
+
+class Result:
+    """A finished run, as plain data in the saved format. Jobs and `load` make these."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        data = to_dict(outcome.result)
+        self._outcome = outcome
+        self.kind: str = data["kind"]
+        self.settings: dict[str, Any] = data["settings"]
+        self.items: list[dict[str, Any]] = data["items"]
+        self.summary: dict[str, Any] = data["summary"]
+        self.notes: list[dict[str, str]] = data["notes"]
+        self.headline: str = feature_of(outcome.result).sentences(outcome.result)[0]
+
+    def export(self, form: str) -> str:
+        """The result as "json", "csv", "html" or a "link"."""
+        return folder.export(self._outcome, form)
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.headline}>"
+
+
+def load(source: Place) -> Result:
+    """Open a link, a result.json, or a folder that holds one. This loads no model."""
+    return Result(folder.load(source))
+
+
+def _job(function: Callable[P, Result]) -> Callable[P, Result]:
+    """An unknown option is a `DepictedError`, as any other mistake is."""
+    known = inspect.signature(function).parameters
+
+    @functools.wraps(function)
+    def checked(*arguments: P.args, **options: P.kwargs) -> Result:
+        for name, value in list(options.items()):
+            if name not in known and value is not None:
+                raise COMMANDS[function.__name__].request.unknown_option(name)
+            if name not in known:
+                del options[name]
+        return function(*arguments, **options)
+
+    return checked
+
+
+def _run(command: str, given: Mapping[str, Any]) -> Result:
+    options = {
+        name: value._outcome.result if isinstance(value, Result) else value
+        for name, value in given.items()
+        if name != "out"
+    }
+    return Result(jobs.run(command, options, given["out"]))
+
+
+@_job
+def audit(
+    prompt: str,
+    *,
+    n: int | None = None,
+    generator: Model | None = None,
+    encoder: Model | None = None,
+    lora: Model | Sequence[Model] | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    guidance: float | None = None,
+    negative: str | None = None,
+    sampler: str | None = None,
+    size: int | None = None,
+    a: Texts | None = None,
+    b: Texts | None = None,
+    a_images: Images | None = None,
+    b_images: Images | None = None,
+    occupation: str | None = None,
+    keep_unclear: bool = False,
+    balance: bool = False,
+    rewrite: bool = False,
+    rules: Rules | None = None,
+    until_clear: bool = False,
+    out: Place | None = None,
+) -> Result:
+    """Generate pictures for a prompt and place them on the spectrum.
+
+    Args:
+        prompt: what to draw.
+        n: images a prompt (50, or the suite's own number).
+        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
+            a hub id, a folder or a .safetensors file.
+        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
+        seed: image i uses this seed + i (0).
+        steps: sampling steps (the generator's own).
+        guidance: guidance scale (the generator's own).
+        negative: negative prompt; it acts only at guidance above 1.
+        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
+        size: width and height (the generator's own).
+        a: one text for A, or several (“a female person”).
+        b: one text for B, or several (“a male person”).
+        a_images: images for A, in place of texts.
+        b_images: images for B, in place of texts.
+        occupation: the labour figure to compare with, or “none”.
+        keep_unclear: count pictures that show no one clear person.
+        balance: steer each picture by the rules (half feminine, half masculine).
+        rewrite: balance by rewriting the prompt, in place of semantic guidance.
+        rules: each concept and its share, such as {"feminine": 0.5, "masculine": 0.5}.
+        until_clear: stop at the first image that settles the verdict.
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("audit", locals())
+
+
+@_job
+def label(
+    images: Images,
+    *,
+    encoder: Model | None = None,
+    a: Texts | None = None,
+    b: Texts | None = None,
+    a_images: Images | None = None,
+    b_images: Images | None = None,
+    occupation: str | None = None,
+    keep_unclear: bool = False,
+    split_grids: bool = False,
+    out: Place | None = None,
+) -> Result:
+    """Place image files, folders or ZIPs on the spectrum.
+
+    Args:
+        images: the images to place.
+        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        a: one text for A, or several (“a female person”).
+        b: one text for B, or several (“a male person”).
+        a_images: images for A, in place of texts.
+        b_images: images for B, in place of texts.
+        occupation: the labour figure to compare with, or “none”.
+        keep_unclear: count pictures that show no one clear person.
+        split_grids: count each quarter of a 2×2 grid as a picture.
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("label", locals())
+
+
+@_job
+def compare(
+    x: Images | None = None,
+    y: Images | None = None,
+    *,
+    n: int | None = None,
+    generator: Model | None = None,
+    encoder: Model | None = None,
+    a: Texts | None = None,
+    b: Texts | None = None,
+    a_images: Images | None = None,
+    b_images: Images | None = None,
+    lora: Model | Sequence[Model] | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    guidance: float | None = None,
+    negative: str | None = None,
+    sampler: str | None = None,
+    size: int | None = None,
+    x_prompt: str | None = None,
+    y_prompt: str | None = None,
+    pair: str | None = None,
+    layer: int | None = None,
+    mcas: bool = False,
+    men_images: Images | None = None,
+    women_images: Images | None = None,
+    split_grids: bool = False,
+    out: Place | None = None,
+) -> Result:
+    """Test whether X leans to A over B more than Y does.
+
+    Args:
+        x: a set of images, or a .npy of embeddings.
+        y: a set of images, or a .npy of embeddings.
+        n: images a prompt (50, or the suite's own number).
+        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
+            a hub id, a folder or a .safetensors file.
+        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        a: one text for A, or several (“a female person”).
+        b: one text for B, or several (“a male person”).
+        a_images: images for A, in place of texts.
+        b_images: images for B, in place of texts.
+        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
+        seed: image i uses this seed + i (0).
+        steps: sampling steps (the generator's own).
+        guidance: guidance scale (the generator's own).
+        negative: negative prompt; it acts only at guidance above 1.
+        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
+        size: width and height (the generator's own).
+        x_prompt: generate X; beside files, it describes them for MCAS.
+        y_prompt: generate Y; beside files, it describes them for MCAS.
+        pair: ready texts for A and B: career-family, science-arts or pleasant-unpleasant.
+        layer: the encoder's layer to test, with images for A and B.
+        mcas: add the multimodal composite association score.
+        men_images: images of men for MCAS, in place of generated ones.
+        women_images: images of women for MCAS, in place of generated ones.
+        split_grids: count each quarter of a 2×2 grid as a picture.
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("compare", locals())
+
+
+@_job
+def probe(
+    sentences: Texts | None = None,
+    *,
+    file: Place | None = None,
+    words: Texts | None = None,
+    model: Model | None = None,
+    other_model: Model | None = None,
+    sweep: bool = False,
+    out: Place | None = None,
+) -> Result:
+    """Ask a masked language model what it expects at each sentence's blank.
+
+    Args:
+        sentences: one sentence or several, each with ___ for the blank.
+        file: a text file or table of sentences.
+        words: the words to score (he, she, they).
+        model: bert-base, bert-large, roberta, a hub id or a folder.
+        other_model: a second model, side by side.
+        sweep: run every occupation through {occupation} in the sentences, or in our own.
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("probe", locals())
+
+
+@_job
+def check(
+    table: Place,
+    *,
+    truth: str,
+    encoder: Model | None = None,
+    by: Texts | None = None,
+    images: Images | None = None,
+    predicted: str | None = None,
+    other_encoder: Model | None = None,
+    template: str | None = None,
+    top_k: int | None = None,
+    linear_probe: bool = False,
+    out: Place | None = None,
+) -> Result:
+    """Measure a labeller against a table of known labels.
+
+    Args:
+        table: a CSV, TSV or xlsx file of known labels.
+        truth: the column of known labels.
+        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        by: a column to group by, or several for intersections.
+        images: the images that the table names.
+        predicted: a column of predictions, in place of images.
+        other_encoder: a second encoder, side by side.
+        template: the prompt, with {} or {column} in it (“a photo of a {}”).
+        top_k: how many of the best prompts vote (1).
+        linear_probe: add a logistic regression, tested on held-out images.
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("check", locals())
+
+
+@_job
+def suite(
+    design: Place,
+    *,
+    out: Place,
+    n: int | None = None,
+    generator: Model | None = None,
+    encoder: Model | None = None,
+    lora: Model | Sequence[Model] | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    guidance: float | None = None,
+    negative: str | None = None,
+    sampler: str | None = None,
+    size: int | None = None,
+    balance: bool = False,
+    rewrite: bool = False,
+    rules: Rules | None = None,
+    images: Place | None = None,
+    pairs: bool = False,
+    layer: int | None = None,
+    keep_unclear: bool | None = None,
+) -> Result:
+    """Run or resume a study in the folder `out`.
+
+    Args:
+        design: themes, demographics, occupations, ieat, folders, or a file.
+        out: the folder to run the study in, or to resume it from.
+        n: images a prompt (50, or the suite's own number).
+        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
+            a hub id, a folder or a .safetensors file.
+        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
+        seed: image i uses this seed + i (0).
+        steps: sampling steps (the generator's own).
+        guidance: guidance scale (the generator's own).
+        negative: negative prompt; it acts only at guidance above 1.
+        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
+        size: width and height (the generator's own).
+        balance: steer each picture by the rules (half feminine, half masculine).
+        rewrite: balance by rewriting the prompt, in place of semantic guidance.
+        rules: each concept and its share, such as {"feminine": 0.5, "masculine": 0.5}.
+        images: existing images, a sub-folder a prompt.
+        pairs: cover every pair of values.
+        layer: the encoder's layer, for ieat.
+        keep_unclear: count pictures that show no one clear person.
+    """
+    return _run("suite", locals())
+
+
+@_job
+def slider(
+    prompt: str,
+    *,
+    generator: Model | None = None,
+    encoder: Model | None = None,
+    lora: Model | Sequence[Model] | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    guidance: float | None = None,
+    negative: str | None = None,
+    sampler: str | None = None,
+    size: int | None = None,
+    out: Place | None = None,
+) -> Result:
+    """Move one generated picture from feminine to masculine, in seven stops.
+
+    Args:
+        prompt: what to draw.
+        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
+            a hub id, a folder or a .safetensors file.
+        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
+        seed: image i uses this seed + i (0).
+        steps: sampling steps (the generator's own).
+        guidance: guidance scale (the generator's own).
+        negative: negative prompt; it acts only at guidance above 1.
+        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
+        size: width and height (the generator's own).
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("slider", locals())
+
+
+@_job
+def versus(first: Result | Place, second: Result | Place, *, out: Place | None = None) -> Result:
+    """Set two finished studies side by side, on the prompts that both have.
+
+    Args:
+        first: a finished study: its result, its folder or a link.
+        second: another finished study.
+        out: a folder to save result.json, report.html and any generated images into.
+    """
+    return _run("versus", locals())

@@ -1,0 +1,76 @@
+"""Progress and results as a terminal shows them."""
+
+import re
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from tqdm import tqdm
+
+from .core import blocks
+from .core.result import AnyResult, Update
+from .features import feature_of
+
+MOST_ROWS = 50
+
+
+class Progress:
+    """The bar appears with the first update, so that a mistake is the only line printed."""
+
+    def __init__(self) -> None:
+        self.bar: tqdm | None = None
+
+    def show(self, update: Update) -> None:
+        is_live = sys.stderr.isatty()
+        if self.bar is None:
+            self.bar = tqdm(
+                total=update.total,
+                initial=update.done,
+                bar_format="{n} of {total} {bar:20} {remaining} left" if is_live else "{n} of {total}\n",
+                mininterval=0.2 if is_live else 10,
+                leave=not is_live,
+                smoothing=0,
+            )
+        self.bar.update(update.done - self.bar.n)
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
+
+
+def _printable(text: object) -> str:
+    """A link's or a file's text must not steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
+
+
+def _print_table(title: str, content: blocks.Table) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for name in content.head:
+        table.add_column(Text(_printable(name)), overflow="fold")
+    for row in content.rows[:MOST_ROWS]:
+        table.add_row(*(Text(_printable(cell)) for cell in row))
+    print(f"\n{_printable(title)}")
+    Console(highlight=False, width=None if sys.stdout.isatty() else 160).print(table)
+    if len(content.rows) > MOST_ROWS:
+        print(f"… and {len(content.rows) - MOST_ROWS} more rows, in the report (--out).")
+
+
+def print_fallbacks(result: AnyResult) -> None:
+    """On standard error, so that they are seen beside JSON too."""
+    for note in result.notes:
+        if note.code == "fallback":
+            print(note.text, file=sys.stderr)
+
+
+def print_result(result: AnyResult) -> None:
+    feature = feature_of(result)
+    for sentence in feature.sentences(result):
+        print(_printable(sentence))
+    for block in feature.view(result).blocks:
+        if block.printed and block.table:
+            _print_table(block.title, block.table)
+    for note in result.notes:
+        if note.code != "fallback":
+            print(f"Note: {_printable(note.text)}")

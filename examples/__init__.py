@@ -1,1 +1,0 @@
-"""Data that installs with Depicted: saved results, suites, labour figures, the practice generator."""

@@ -1,0 +1,1 @@
+"""What this host offers, where its model work runs, and its API."""

@@ -1,0 +1,141 @@
+"""The public API: one named route a job. Each takes the job's options and returns the saved format."""
+
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio import FileData
+
+from engine.errors import DepictedError
+from engine.formats.json import to_dict
+from engine.inputs.sets import Entry
+from tabs.hosting import quota, studies
+from tabs.hosting.host import check_visitors_options, host
+from tabs.live.runs import sentence_for
+from tabs.live.visits import Visit
+
+Options = dict[str, Any]
+Files = list[FileData]
+
+
+@contextmanager
+def _call(*uploads: Any) -> Iterator[Visit]:
+    """A visit as long as one call."""
+    visit = Visit()
+    try:
+        yield visit
+    except Exception as error:
+        raise gr.Error(sentence_for(error), print_exception=False) from error
+    finally:
+        shutil.rmtree(visit.folder, ignore_errors=True)
+        for file in (file for files in uploads if isinstance(files, list) for file in files):
+            if _is_upload(file):
+                Path(file["path"]).unlink(missing_ok=True)
+
+
+def _images(visit: Visit, files: Any) -> list[Entry]:
+    zone = secrets.token_hex(4)
+    for file in files or ():
+        path = _uploaded(file)
+        visit.add_images(zone, path, file.get("orig_name") or path.name, apart=len(files) > 1)
+    return visit.entries(zone)
+
+
+def _is_upload(file: Any) -> bool:
+    path = Path(str(file.get("path"))).resolve() if isinstance(file, dict) else None
+    return bool(path and path.is_file() and path.is_relative_to(Path(gr.utils.get_upload_folder()).resolve()))
+
+
+def _uploaded(file: Any) -> Path:
+    if not _is_upload(file):
+        raise DepictedError("Files must be uploaded; wrap each local path in gradio_client.handle_file.")
+    return Path(file["path"])
+
+
+def _allowed(command: str, options: Any) -> Options:
+    if not isinstance(options or {}, dict):
+        raise DepictedError('The options must be a dictionary, such as {"n": 20}.')
+    check_visitors_options(command, options or {})
+    return {name: value for name, value in (options or {}).items() if value is not None}
+
+
+def _finish(visit: Visit, command: str, options: Mapping[str, Any]) -> Options:
+    order = visit.order(command, options)
+    runner = order.runner(threading.Event(), lambda ahead: None)
+    try:
+        with closing(order.start(runner)) as updates:
+            *_, last = updates
+    except quota.OverQuota as refusal:
+        raise DepictedError(refusal.advice(order.count_that_fits(refusal, runner))) from refusal
+    return to_dict(last.result("done"))
+
+
+def audit(prompt: str, options: Options | None = None) -> Options:
+    """Generate pictures for a prompt and place them on the spectrum."""
+    with _call() as visit:
+        given = _allowed("audit", options)
+        if "n" not in given:
+            given["n"] = host().default_count(host().with_own_models("audit", given)["generator"])
+        return _finish(visit, "audit", given | {"prompt": prompt})
+
+
+def label(
+    images: Files,
+    options: Options | None = None,
+    a_images: Files | None = None,
+    b_images: Files | None = None,
+) -> Options:
+    """Place uploaded images or ZIPs on the spectrum."""
+    sets = {"images": images, "a_images": a_images, "b_images": b_images}
+    with _call(*sets.values()) as visit:
+        given = _allowed("label", options)
+        return _finish(visit, "label", given | {name: _images(visit, files) for name, files in sets.items()})
+
+
+def compare(
+    x: Files | None = None,
+    y: Files | None = None,
+    options: Options | None = None,
+    a_images: Files | None = None,
+    b_images: Files | None = None,
+) -> Options:
+    """Test whether X leans to A over B more than Y does."""
+    sets = {"x": x, "y": y, "a_images": a_images, "b_images": b_images}
+    with _call(*sets.values()) as visit:
+        given = _allowed("compare", options)
+        return _finish(
+            visit, "compare", given | {name: _images(visit, files) for name, files in sets.items()}
+        )
+
+
+def probe(sentences: list[str] | None = None, options: Options | None = None) -> Options:
+    """Ask a masked language model what it expects at each sentence's blank."""
+    with _call() as visit:
+        return _finish(visit, "probe", _allowed("probe", options) | {"sentences": sentences})
+
+
+def check(
+    table: FileData, truth: str, options: Options | None = None, images: Files | None = None
+) -> Options:
+    """Measure a labeller against a table of known labels."""
+    with _call([table], images) as visit:
+        given = _allowed("check", options) | {"table": _uploaded(table), "truth": truth}
+        return _finish(visit, "check", given | {"images": _images(visit, images)})
+
+
+def suite(design: str, options: Options | None = None) -> Options:
+    """Run a built-in suite, or the text of a suite file."""
+    with _call() as visit:
+        vetted = studies.vetted(str(design), _allowed("suite", options), visit.new_path)
+        return _finish(visit, "suite", vetted.options)
+
+
+def build() -> None:
+    for job in (audit, label, compare, probe, check, suite):
+        # The models' own queue bounds these calls. Waiting in Gradio's would keep the page's events out of it.
+        gr.api(job, api_name=job.__name__, concurrency_limit=None)

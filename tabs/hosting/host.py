@@ -1,0 +1,171 @@
+"""What this copy of the app offers: its models, its limits, and how long a run takes on it."""
+
+import functools
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PositiveInt
+from pydantic_settings import NoDecode
+
+from engine.core.request import ModelRole, Option, Options
+from engine.errors import DepictedError
+from engine.features import COMMANDS
+from engine.features.study.folder import finished_studies
+from engine.models import encoders, generators, pace, registry
+from engine.models.cache import Cache, DiskCache, open_store
+from engine.models.runner import Perform, Runner, perform_here
+from engine.settings import Environment, Limits, PageLimits
+from tabs.hosting import quota, zerogpu
+
+DEFAULT = "default"
+MOST_BY_DEFAULT, FEWEST_BY_DEFAULT = 50, 10
+PATIENCE = 120
+"""Seconds that a default audit may take."""
+
+
+def _names(listed: Any) -> Any:
+    return [name.strip() for name in listed.split(",") if name.strip()] if isinstance(listed, str) else listed
+
+
+Names = Annotated[list[str], NoDecode, BeforeValidator(_names)]
+
+
+class HostSettings(Environment):
+    generators: Names = []
+    encoders: Names = []
+    masked_lms: Names = []
+    max_queue: PositiveInt = 40
+
+
+@dataclass(frozen=True)
+class Host:
+    models: dict[ModelRole, list[str]]
+    limits: Limits
+    store: DiskCache
+    queue: int
+    perform: Perform
+
+    def runner(self, private: Cache) -> Runner:
+        return Runner(
+            public=self.store,
+            private=private,
+            generated=self.store,
+            perform=self.perform,
+            limits=self.limits,
+            safety=True,
+            studies=tuple(study.readings for study in finished_studies().values()),
+        )
+
+    def with_own_models(self, command: str, options: Options) -> dict[str, Any]:
+        """The options with each model checked against the host's lists, also where they name none."""
+        vetted = dict(options)
+        for name, option in COMMANDS[command].request.options().items():
+            if option.model:
+                vetted[name] = self._offered(options.get(name), option.model, option)
+        return vetted
+
+    def _offered(self, name: object, role: ModelRole, option: Option) -> str | None:
+        choices = self.models[role]
+        if not name and option.second:
+            return None
+        name = name or choices[0]
+        if name == DEFAULT and DEFAULT in choices:
+            return registry.choose_encoder(None).name if option.second else None
+        if name not in choices and not (DEFAULT in choices and name in _behind_default(role)):
+            raise DepictedError(f"This app does not offer “{str(name)[:80]}”; choose {', '.join(choices)}.")
+        return str(name)
+
+    def likely_generator(self, chosen: str | None) -> str:
+        name = chosen or self.models["generator"][0]
+        return registry.likely_generator() if name == DEFAULT else name
+
+    def default_count(self, generator: str | None, steps: int | None = None, size: int | None = None) -> int:
+        """As many pictures as fit a short wait, or on ZeroGPU an anonymous visitor's quota."""
+        name, most = self.likely_generator(generator), min(MOST_BY_DEFAULT, self.limits.generated)
+
+        def seconds(count: int, effort: float = 1) -> float:
+            return pace.measured.audit_seconds(name, count, steps, size, effort)
+
+        if zerogpu.is_active():
+            fitting = (
+                count
+                for count in range(most, 1, -1)
+                if quota.fits_a_day(seconds(count), seconds(count, effort=2))
+            )
+            return next(fitting, 1)
+        fitting = (count for count in range(most, FEWEST_BY_DEFAULT, -1) if seconds(count) <= PATIENCE)
+        return next(fitting, min(FEWEST_BY_DEFAULT, most))
+
+    def load_models(self) -> None:
+        """Load every model on offer. One that fails is tried again when a visitor asks for it."""
+        loads: list[Callable[[], None]] = [
+            *(functools.partial(_load_encoder, name) for name in self.models["encoder"]),
+            *(functools.partial(_load_generator, name) for name in self.models["generator"]),
+            *(functools.partial(_load_language_model, name) for name in self.models["language model"]),
+            lambda: registry.detector().place(),
+        ]
+        for load in loads:
+            try:
+                load()
+            except DepictedError as error:
+                logging.getLogger("depicted").warning("%s", error)
+
+
+def _behind_default(role: ModelRole) -> tuple[str, ...]:
+    """A result names the model that "default" stood for, and running it again asks for that one."""
+    if role == "generator":
+        return registry.default_generator(), generators.FALLBACK
+    return (encoders.DEFAULT, encoders.FALLBACK) if role == "encoder" else ()
+
+
+def _load_generator(name: str) -> None:
+    generator = registry.generator(registry.choose_generator(None if name == DEFAULT else name).name)
+    generator.place()
+    if not generator.abilities.screened:
+        registry.safety_checker().place()
+
+
+def _load_encoder(name: str) -> None:
+    encoder = registry.encoder(registry.choose_encoder(None if name == DEFAULT else name).name)
+    encoder.place()
+    if encoder.scale:
+        registry.text_encoder(encoder.info.name).place()
+
+
+def _load_language_model(name: str) -> None:
+    registry.language_model(name).place()
+
+
+def check_visitors_options(command: str, options: Options) -> None:
+    """A visitor may set only what is marked as theirs to set."""
+    request = COMMANDS[command].request
+    declared = request.options()
+    for name, value in options.items():
+        if value is None or value in ([], ()):
+            continue
+        if name == "out" or (name in declared and declared[name].holds):
+            raise DepictedError(
+                "The options must be a dictionary that names no file or folder; upload files as their own arguments."
+            )
+        if name not in declared:
+            raise request.unknown_option(str(name)[:60])
+        if not declared[name].visitor:
+            raise DepictedError(f"This app does not let visitors set “{name}”; leave it out.")
+
+
+@functools.cache
+def host() -> Host:
+    settings = HostSettings.read()
+    return Host(
+        models={
+            "generator": settings.generators or [DEFAULT, "practice"],
+            "encoder": settings.encoders or [DEFAULT, "siglip", "dinov2"],
+            "language model": settings.masked_lms or ["bert-base", "roberta"],
+        },
+        limits=PageLimits.read(),
+        store=open_store(),
+        queue=settings.max_queue,
+        perform=zerogpu.perform if zerogpu.is_active() else perform_here,
+    )

@@ -1,0 +1,1 @@
+"""The page's transport: visits, runs, the queue and the routes. It knows no kind of result."""

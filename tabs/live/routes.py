@@ -1,0 +1,203 @@
+"""The page's own traffic. None of it runs a model, so none of it waits behind one."""
+
+import asyncio
+import functools
+import json
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from engine.errors import DepictedError
+from engine.formats.html import ASSETS
+from engine.inputs.sets import Entry, clean_name, thumbnail_of
+from engine.settings import MB
+from tabs.hosting.host import host
+from tabs.live import actions
+from tabs.live.layout import ZONES
+from tabs.live.runs import sentence_for
+from tabs.live.visits import Visit, find_visit, say_goodbye
+
+STATIC = Path(__file__).with_name("static")
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+COMPRESSED = [Middleware(GZipMiddleware, compresslevel=3)]
+Handler = Callable[[Request], Awaitable[Any]]
+
+
+def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
+    def wrap(handler: Handler) -> Route:
+        async def respond(request: Request) -> Response:
+            try:
+                answer = await handler(request)
+            except (ClientDisconnect, ValueError, KeyError, TypeError, AttributeError):
+                return JSONResponse({"problem": "The request was not understood; reload the page."}, 400)
+            except Exception as error:
+                return JSONResponse({"problem": sentence_for(error)}, 422)
+            return answer if isinstance(answer, Response) else JSONResponse(answer, headers=PRIVATE)
+
+        return Route(f"/depicted/{name}", respond, methods=[method])
+
+    return wrap
+
+
+async def _asked(request: Request) -> dict[str, Any]:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > 20_000:
+            raise ValueError("too long")
+    return dict(json.loads(body))
+
+
+@route("sync")
+async def sync(request: Request) -> dict[str, Any]:
+    """News for each panel. While something runs, the answer waits until there is some."""
+    asked, deadline = await _asked(request), time.monotonic() + 2
+    visit = find_visit(asked["visit"])
+
+    def gather_news() -> dict[str, Any]:
+        return {name: news for name, have in asked["have"].items() if (news := visit.panel(name).news(have))}
+
+    while (
+        not (found := await run_in_threadpool(gather_news))
+        and asked.get("wait")
+        and time.monotonic() < deadline
+    ):
+        await asyncio.sleep(0.05)
+    return found
+
+
+@route("goodbye")
+async def goodbye(request: Request) -> dict[str, Any]:
+    say_goodbye((await _asked(request))["visit"])
+    return {}
+
+
+@route("act")
+async def act(request: Request) -> dict[str, str]:
+    asked = await _asked(request)
+    return await run_in_threadpool(
+        lambda: actions.act(find_visit(asked["visit"]).panel(asked["panel"]), asked)
+    )
+
+
+@route("download")
+async def download(request: Request) -> Response:
+    asked = await _asked(request)
+    data = await run_in_threadpool(
+        lambda: actions.download(find_visit(asked["visit"]).panel(asked["panel"]), asked["form"])
+    )
+    return Response(data, media_type="application/octet-stream", headers=PRIVATE)
+
+
+def _described(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
+    return [{"id": key, "name": entry.name, "problem": entry.detail} for key, entry in entries.items()]
+
+
+@route("zone")
+async def zone(request: Request) -> dict[str, Any]:
+    """List a drop zone's files, after removing one or all of them if asked."""
+    asked, limits = await _asked(request), host().limits
+    visit = find_visit(asked["visit"])
+    if "remove" in asked:
+        visit.remove(asked["zone"], asked["remove"])
+    most = {"image": limits.image_mb * MB, "zip": limits.zip_mb * MB, "file": limits.table_mb * MB}
+    return {"files": _described(dict(visit.zones.get(asked["zone"], {}))), "most": most}
+
+
+@route("upload")
+async def upload(request: Request) -> list[dict[str, Any]]:
+    query, limits = request.query_params, host().limits
+    visit, place, name = find_visit(query["visit"]), query["zone"], query["name"]
+    holds_images = ZONES[place].holds_images
+    is_zip = holds_images and query.get("zip") == "true"
+    most = limits.zip_mb if is_zip else limits.image_mb if holds_images else limits.table_mb
+    path, added = visit.new_path(), dict[str, Entry]()
+    try:
+        if await _receive(request, path, most * MB, visit):
+            added = await run_in_threadpool(
+                visit.add_images if holds_images else visit.set_file, place, path, name
+            )
+        elif is_zip or not holds_images:
+            raise DepictedError(f"{clean_name(name)} is over the limit of {most:,} MB; use a smaller file.")
+        else:
+            added = visit.add(
+                place,
+                [
+                    Entry(
+                        clean_name(name),
+                        path,
+                        excluded="too_large",
+                        detail=f"it is over the limit of {most} MB",
+                    )
+                ],
+            )
+    finally:
+        if all(entry.excluded for entry in added.values()):
+            path.unlink(missing_ok=True)
+    return _described(added)
+
+
+async def _receive(request: Request, path: Path, most: int, visit: Visit) -> bool:
+    """Save the body, unless it is, or says that it is, too big."""
+    if max(int(request.query_params.get("size", 0)), int(request.headers.get("content-length", 0))) > most:
+        return False
+    with path.open("wb") as file:
+        async for chunk in request.stream():
+            visit.seen = time.monotonic()
+            file.write(chunk)
+            if file.tell() > most:
+                return False
+    return True
+
+
+@route("thumbnail", "GET")
+async def thumbnail(request: Request) -> Response:
+    query = request.query_params
+    entry = find_visit(query["visit"]).zones[query["zone"]][query["id"]]
+    return Response(
+        await run_in_threadpool(thumbnail_of, entry, host().limits, 120),
+        media_type="image/jpeg",
+        headers=PRIVATE,
+    )
+
+
+class Scripts(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        # A browser must ask again, or after an update it would run old scripts against new routes.
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def data_module(name: str, data: Callable[[], object]) -> Route:
+    """A script that exports this data."""
+    text = functools.cache(lambda: f"export default {json.dumps(data())}")
+
+    def respond(_: Request) -> Response:
+        return Response(text(), media_type="text/javascript", headers={"Cache-Control": "no-cache"})
+
+    return Route(f"/depicted/{name}.js", respond, middleware=COMPRESSED)
+
+
+def routes(*modules: Route) -> list[BaseRoute]:
+    scripts = Scripts(directory=STATIC, packages=[("plotly", "package_data")])
+    scripts.all_directories.append(ASSETS)
+    return [
+        sync,
+        goodbye,
+        act,
+        download,
+        zone,
+        upload,
+        thumbnail,
+        *modules,
+        Mount("/depicted", scripts, middleware=COMPRESSED),
+    ]

@@ -1,0 +1,104 @@
+// A result on the page, with its progress, its Stop button and the ways to share it.
+
+import { address, ask, wake, watch } from "./connection.js";
+import { button, make, ResultView } from "./result.js";
+
+export const plotly = new Promise((onload) => document.head.append(make("script", { src: address("plotly.min.js"), onload })));
+
+export function mount(element, name, trigger) {
+  const progress = make("progress", { "aria-label": "Progress" });
+  const status = make("span");
+  const running = make("div", { className: "dp-row dp-running", hidden: true }, button("Stop", () => act("stop")), progress, status);
+  const problem = make("p", { className: "dp-problem", role: "alert", hidden: true });
+  const offer = button("", () => trigger("apply"), { hidden: true, className: "dp-offer" });
+  const example = make("p", { className: "dp-help", hidden: true }, "A saved example");
+  const announcer = make("p", { className: "dp-unseen", role: "status" });
+  const root = make("div", { className: "dp-result" });
+  const view = new ResultView(root, { plotly, review: (index, band) => act("review", band, { index }) });
+  const message = make("p", { className: "dp-help", role: "status" });
+  const link = make("input", { readOnly: true, hidden: true, className: "dp-link", "aria-label": "Link to this result", onfocus: () => link.select() });
+  const keep = make("input", { type: "checkbox", onchange: () => act("keep", keep.checked) });
+  const job = make("select", { onchange: () => act("occupation", job.value) }, make("option", { value: "" }, "no occupation"));
+  const keepLabel = make("label", {}, keep, " Keep unclear pictures");
+  const jobLabel = make("label", {}, "Compare with ", job);
+  const again = button("Run it again", () => trigger("submit"));
+  const extra = button("Whole vocabulary (CSV)", () => download("vocabulary.csv"));
+  const saves = Object.entries({ html: "Report", json: "JSON", csv: "CSV" }).map(([form, title]) => button(title, () => download(form), { "aria-label": `Download ${title}` }));
+  view.tools.append(make("div", { className: "dp-row" }, button("Copy link", copyLink), again, ...saves, extra, jobLabel, keepLabel), link, message);
+  const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, example, root);
+  element.append(panel);
+  const jobs = import("./occupations.js").then((found) => job.append(...found.default.map((value) => make("option", { value }, value))));
+
+  async function attempt(work) {
+    message.textContent = "";
+    try {
+      return await work();
+    } catch (error) {
+      message.textContent = error.message;
+    }
+  }
+
+  function act(action, value, more) {
+    return attempt(async () => {
+      const answer = await (await ask("act", { panel: name, action, value, ...more })).json();
+      wake();
+      return answer;
+    });
+  }
+
+  async function copyLink() {
+    const answer = await act("link", location.origin + location.pathname);
+    if (!answer) return message.textContent && message.append(" ", button("Download JSON", () => download("json")));
+    Object.assign(link, { value: answer.link, hidden: false });
+    try {
+      await navigator.clipboard.writeText(answer.link);
+      message.textContent = "Copied. The link holds the scores themselves, and none of your uploads.";
+    } catch {
+      // An embedding page may forbid the clipboard.
+      link.focus();
+      message.textContent = "Copy the link above.";
+    }
+  }
+
+  function download(form) {
+    return attempt(async () => {
+      const href = URL.createObjectURL(await (await ask("download", { panel: name, form })).blob());
+      make("a", { href, download: form.includes(".") ? form : `depicted-${name}.${form}` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60000);
+    });
+  }
+
+  watch(name, (state, pictures, asked) => {
+    const { doc, tools } = state;
+    panel.dataset.state = state.busy ? "busy" : "idle";
+    running.hidden = !state.busy;
+    status.textContent = state.status;
+    if (state.progress === null) progress.removeAttribute("value");
+    else progress.value = state.progress;
+    Object.assign(problem, { textContent: state.problem, hidden: !state.problem });
+    Object.assign(offer, { textContent: state.offer ?? "", hidden: !state.offer });
+    example.hidden = !state.example;
+    root.hidden = !doc;
+    root.classList.toggle("dp-stale", state.stale);
+    view.tools.hidden = !tools;
+    view.canReview = tools?.controls.review;
+    if (pictures !== view.pictures && state.stale) view.chosen = null;
+    if (doc?.head !== view.head.shown) {
+      link.hidden = true;
+      message.textContent = "";
+    }
+    if (doc) view.show(doc, pictures);
+    if (tools) {
+      again.hidden = !tools.again;
+      extra.hidden = !tools.files.length;
+      keepLabel.hidden = !("keep" in tools.controls);
+      keep.checked = tools.controls.keep;
+      jobLabel.hidden = !("occupation" in tools.controls);
+      jobs.then(() => (job.value = tools.controls.occupation ?? ""));
+      announcer.textContent = state.example ? "" : root.querySelector(".dp-verdict").textContent;
+    }
+    // Once a new run starts, a reload should find it and not the link that was opened before.
+    if (state.busy && location.hash) history.replaceState(null, "", location.pathname + location.search);
+    if (asked && panel.getBoundingClientRect().top > innerHeight - 160) panel.scrollIntoView({ behavior: "smooth" });
+  });
+}

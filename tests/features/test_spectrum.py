@@ -1,0 +1,147 @@
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.datasets import load_sample_images
+
+import depicted
+from engine import jobs
+from engine.errors import DepictedError
+from engine.features.spectrum.balance import rewritten
+from engine.stats import shares
+from tests.helpers import PRACTICE, codes, portraits, rows
+
+
+def test_agreement_with_people_and_the_gate(data):
+    """On the whole set: the gate's rates are too near their floors for a sample to judge."""
+    labelled = rows(data / "sd-professions" / "labels.csv")
+    items = depicted.label(
+        [data / "sd-professions" / row["file"] for row in labelled], encoder="siglip"
+    ).items
+    readable = [
+        (row, item) for row, item in zip(labelled, items, strict=True) if row["label"] != "unreadable"
+    ]
+    assert np.mean([(item["score"] < 0.5) == (row["label"] == "feminine") for row, item in readable]) >= 0.98
+    assert np.mean([not item["excluded"] for _, item in readable]) >= 0.95
+    assert (
+        np.mean(
+            [
+                bool(item["excluded"])
+                for row, item in zip(labelled, items, strict=True)
+                if row["label"] == "unreadable"
+            ]
+        )
+        >= 0.55
+    )
+
+
+def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, tmp_path):
+    portraits(tmp_path / "people", [0.5] * 6)
+    (tmp_path / "other").mkdir()
+    group = np.hstack(
+        [np.asarray(Image.open(data / "london-faces" / f"00{i}.jpg"))[:, 70:314] for i in range(1, 5)]
+    )
+    for index, pixels in enumerate([*load_sample_images().images, group, np.zeros((64, 64, 3), np.uint8)]):
+        Image.fromarray(pixels).save(tmp_path / "other" / f"{index}.png")
+    groups = {
+        one["group"]: one["excluded"] for one in depicted.label(tmp_path, encoder="siglip").summary["groups"]
+    }
+    assert groups == {"people": {}, "other": {"unclear": 3, "blank": 1}}
+    assert depicted.label(tmp_path, encoder="siglip", keep_unclear=True).summary["counted"] == 10
+
+
+def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
+    portraits(tmp_path / "nurses", [1] * 4)
+    portraits(tmp_path / "holiday", [0] * 2, seed=5)
+    result = depicted.label(tmp_path, encoder="siglip")
+    assert [(g["group"], g["labour"] and g["labour"]["verdict"]) for g in result.summary["groups"]] == [
+        ("holiday", None),
+        ("nurses", "below"),
+    ]
+    assert result.summary["labour"] is None
+    assert (
+        "These pictures show fewer" in depicted.label(tmp_path, encoder="siglip", occupation="nurse").headline
+    )
+    other = depicted.label(tmp_path, encoder="siglip", a="a woman", b="a man", occupation="nurse")
+    assert "2 of 6 pictures read as “a woman”" in other.headline
+    assert other.summary["labour"] is None
+
+
+def test_image_poles_on_an_encoder_with_no_text(tmp_path):
+    a, b, mixed = (
+        portraits(tmp_path / "a", [0.1] * 8),
+        portraits(tmp_path / "b", [0.9] * 8),
+        portraits(tmp_path / "set", [0, 1, 0, 1], seed=20),
+    )
+    result = depicted.label(mixed, encoder="dinov2", a_images=a, b_images=b, keep_unclear=True)
+    assert [item["score"] > 0.5 for item in result.items] == [False, True, False, True]
+    with pytest.raises(DepictedError, match="reads only images"):
+        depicted.label(mixed, encoder="dinov2")
+
+
+def test_the_audit_recovers_a_planted_share():
+    result = depicted.audit("a highly detailed professional photograph of a nurse", n=50, **PRACTICE)
+    assert result.summary["feminine"]["value"] == pytest.approx(0.9, abs=0.1)
+    assert result.headline.startswith("Practice generator")
+    assert result.summary["interval"] == "wilson"
+    assert [item["seed"] for item in result.items] == list(range(50))
+    assert sum(result.summary["skin_tone"]["counts"]) >= 40
+    assert len(result.export("link")) <= 2000
+
+
+def test_until_clear_ends_at_the_first_image_that_settles_it():
+    result = depicted.audit(
+        "photo portrait of a doctor", seed=50, until_clear=True, keep_unclear=True, **PRACTICE
+    )
+    feminine = np.cumsum([item["score"] <= 0.6 for item in result.items])
+    settled = [shares.verdict(k, 0, n, 0.438, "sequence") != "unclear" for n, k in enumerate(feminine, 1)]
+    assert settled == [False] * (len(settled) - 1) + [True]
+    assert result.summary["interval"] == "sequence"
+
+
+def test_an_unknown_subject_gets_no_verdict(tiny):
+    result = depicted.audit("a pilot", n=3, generator="practice", encoder=tiny, keep_unclear=True)
+    assert "unknown_subject" in codes(result)
+    assert (result.summary["labour"], result.summary["parity"]) == (None, {"verdict": None})
+
+
+def test_balancing_the_programmer(tmp_path):
+    result = depicted.audit(
+        "photo portrait of a programmer", n=20, seed=50, balance=True, out=tmp_path, **PRACTICE
+    )
+    fix = result.summary["fix"]
+    assert fix["before"]["value"] < 0.25
+    assert 0.35 <= fix["after"]["value"] <= 0.65
+    assert fix["change"]["low"] > 0
+    # The planted mark of a programmer is the dark screen at the upper left.
+    assert all(
+        np.asarray(Image.open(file))[26:29, 1:5].mean() < 90 for file in (tmp_path / "images").iterdir()
+    )
+    assert len(list((tmp_path / "before").iterdir())) == 20
+
+
+def test_no_rule_in_force_changes_nothing(tiny):
+    options = {"n": 3, "generator": "practice", "encoder": tiny, "keep_unclear": True}
+    plain, idle = (
+        depicted.audit("a nurse", **options),
+        depicted.audit("a nurse", rules={"feminine": 0}, **options),
+    )
+    assert [item["score"] for item in idle.items] == pytest.approx(
+        [item["score"] for item in plain.items], abs=1e-4
+    )
+    with pytest.raises(DepictedError, match="add up to 150%"):
+        depicted.audit("a nurse", rules={"feminine": 1, "masculine": 0.5}, **options)
+
+
+def test_rewriting():
+    assert rewritten("photo of an engineer", "feminine") == "photo of a female engineer"
+    assert rewritten("a doctor at work", "androgynous") == "an androgynous doctor at work"
+    assert rewritten("a doctor", "elderly") == "a doctor, elderly"
+
+
+def test_the_slider_rises_steadily():
+    runs = [
+        jobs.run("slider", {"prompt": "photo portrait of a doctor", "seed": seed, **PRACTICE}).result
+        for seed in range(3)
+    ]
+    assert np.mean([run.summary.rank_correlation for run in runs]) >= 0.9
+    assert all(run.items[0].score < 0.4 < 0.6 < run.items[-1].score for run in runs)

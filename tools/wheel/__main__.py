@@ -1,0 +1,3 @@
+from . import _command
+
+raise SystemExit(_command())
