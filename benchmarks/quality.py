@@ -28,7 +28,7 @@ from engine.models.tasks import Files, Measure
 from engine.stats.colour import MONK, to_lab
 from tools.portraits import draw, sitter
 
-PRACTICE = {"generator": "practice", "encoder": "siglip"}
+PRACTICE: dict[str, Any] = {"generator": "practice", "encoder": "siglip"}
 
 
 def rate(hits: Iterable[Any]) -> str:

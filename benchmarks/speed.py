@@ -22,13 +22,14 @@ from engine.features.vocabulary import SWEEP
 from engine.formats.html import document
 from engine.models import registry
 from engine.models.cache import MemoryCache
-from engine.models.device import device, dtype
+from engine.models.device import DTYPES, device, usual_precision
 from engine.models.runner import Runner
 from engine.references import us_labour
 from engine.stats import association, shares
 from engine.stats.spectrum import unit
 
 PROMPT, SIGLIP = "photo portrait of a doctor", "google/siglip-base-patch16-224"
+DTYPE = DTYPES[usual_precision(device())]
 OWN_TEXTS = MemoryCache(10)
 torch.set_grad_enabled(False)
 
@@ -65,16 +66,17 @@ def as_the_page_does(job: str, options: dict[str, Any], runner: Runner, first_on
 
 
 def stock_encoder() -> Callable[[list[Any]], Any]:
-    model = transformers.AutoModel.from_pretrained(SIGLIP, dtype=dtype()).to(device())
+    model = transformers.AutoModel.from_pretrained(SIGLIP, dtype=DTYPE).to(device())
     processor = transformers.AutoImageProcessor.from_pretrained(SIGLIP)
     return lambda images: model.get_image_features(
-        **processor(images=images, return_tensors="pt").to(device(), dtype())
+        **processor(images=images, return_tensors="pt").to(device(), DTYPE)
     ).pooler_output.cpu()
 
 
 def audit() -> None:
-    generator, embed = registry.generator(registry.choose_generator(None).name), stock_encoder()
-    pipe = AutoPipelineForText2Image.from_pretrained(generator.spec.source, dtype=dtype()).to(device())
+    generator: Any = registry.generator(registry.choose_generator(None).name)
+    embed = stock_encoder()
+    pipe = AutoPipelineForText2Image.from_pretrained(generator.spec.source, dtype=DTYPE).to(device())
     pipe.set_progress_bar_config(disable=True)
 
     def stock(count: int, batch: int) -> None:
@@ -84,8 +86,8 @@ def audit() -> None:
                 pipe(
                     [PROMPT] * len(seeds),
                     generator=seeds,
-                    num_inference_steps=generator.spec.steps,
-                    guidance_scale=generator.spec.guidance,
+                    num_inference_steps=generator.profile.steps,
+                    guidance_scale=generator.profile.guidance,
                 ).images
             )
 
@@ -95,7 +97,7 @@ def audit() -> None:
     show(f"50 images from {generator.info.name}, against one at a time", timed(lambda: stock(50, 1)), ours)
     show(
         "50 images, against the bare batched models",
-        timed(lambda: stock(50, generator.batcher.size), 3),
+        timed(lambda: stock(50, generator.profile.cost.largest_batch(registry.on_gpu())), 3),
         ours,
     )
     show(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from . import registry
 from .batches import batch_sizes, cores
 from .generators.base import Cost
-from .tasks import AnyTask, Batch, Drawing, Files, Measure
+from .tasks import AnyTask, Batch, Drawing, Files, Measure, Seconds
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,26 @@ TRUST_AFTER = 10
 """A run this many seconds long counts as much as all that was known before it."""
 
 
+@dataclass(frozen=True)
+class Correction:
+    """Measured over guessed. Steering doubles the drawing and not the rest, so the two are kept apart."""
+
+    drawing: float = 1.0
+    rest: float = 1.0
+
+    def of(self, guess: Seconds) -> Seconds:
+        return Seconds(self.drawing * guess.drawing, self.rest * guess.rest)
+
+
+def _change(expected: float, took: float, trust: float) -> float:
+    return (took / expected) ** trust if expected > 0 and took > 0 else 1
+
+
 class Pace:
     def __init__(self) -> None:
         self.hardware: Hardware | None = None
         """Set where the work does not run on this process's own device."""
-        self._corrections: dict[str, float] = {}
+        self._corrections: dict[str, Correction] = {}
 
     def _hardware(self) -> Hardware:
         if self.hardware:
@@ -58,51 +73,70 @@ class Pace:
     ) -> float:
         """For drawing and reading `count` pictures, before there is a task. It loads no model."""
         profile = registry.profile(generator)
-        guess = self._drawing(profile.cost_at(size), steps or profile.steps or 50, count, effort, True)
-        return self._corrections.get(generator, 1) * self._with_reading(guess, count, None)
+        cost = profile.cost_at(size).times(effort)
+        guess = self._drawn_and_read(cost, steps or profile.steps or 50, count, watched=True, measure=None)
+        return self._correction(generator).of(guess).total
 
     def detecting_seconds(self, count: int) -> float:
         return count * self._hardware().detect
 
     def seconds(self, tasks: Sequence[AnyTask]) -> float:
-        return sum(self._corrections.get(_subject(task), 1) * self._guess(task) for task in tasks)
+        return sum(self._expected(task).total for task in tasks)
 
-    def learn(self, tasks: Sequence[AnyTask], seconds: float) -> None:
+    def learn(self, tasks: Sequence[AnyTask], took: Seconds) -> None:
         """Correct the guess for the model that did most of this work."""
-        expected = self.seconds(tasks)
-        if not expected or not seconds:
+        if not self.seconds(tasks):
             return
-        longer = max(expected, seconds)
-        subject = _subject(max(tasks, key=lambda task: self.seconds([task])))
+        expected = [self._expected(task) for task in tasks]
+        subject = _subject(max(tasks, key=lambda task: self._expected(task).total))
+        known = self._correction(subject)
+        longer = max(self.seconds(tasks), took.total)
         trust = longer / (longer + TRUST_AFTER)
-        self._corrections[subject] = self._corrections.get(subject, 1) * (seconds / expected) ** trust
+        self._corrections[subject] = Correction(
+            drawing=known.drawing * _change(sum(part.drawing for part in expected), took.drawing, trust),
+            rest=known.rest * _change(sum(part.rest for part in expected), took.rest, trust),
+        )
 
-    def _guess(self, task: AnyTask) -> float:
+    def _correction(self, subject: str) -> Correction:
+        return self._corrections.get(subject, Correction())
+
+    def _expected(self, task: AnyTask) -> Seconds:
+        return self._correction(_subject(task)).of(self._guess(task))
+
+    def _guess(self, task: AnyTask) -> Seconds:
         count = len(task.parts)
         if isinstance(task, Files):
-            return self._with_reading(0, count, task.measure)
+            return Seconds(rest=_preparing(count) + self._networks(count, task.measure))
         if not isinstance(task, Drawing) or not count:
-            return 0
+            return Seconds()
         made = task.generation
-        cost = registry.profile(made.model.name).cost_at(made.size)
         effort = sum(request.effort for request in task.parts) / count
-        drawing = self._drawing(cost, made.steps or 50, count, effort, task.watched)
-        return self._with_reading(drawing, count, task.measure)
+        cost = registry.profile(made.model.name).cost_at(made.size).times(effort)
+        return self._drawn_and_read(cost, made.steps or 50, count, task.watched, task.measure)
 
-    def _drawing(self, cost: Cost, steps: int, count: int, effort: float, watched: bool) -> float:
-        hardware, cost = self._hardware(), cost.times(effort)
+    def _drawn_and_read(
+        self, cost: Cost, steps: int, count: int, watched: bool, measure: Measure | None
+    ) -> Seconds:
+        hardware = self._hardware()
         first = cost.first_batch(hardware.is_gpu, steps) if watched else None
         sizes = batch_sizes(count, cost.largest_batch(hardware.is_gpu), first)
         step = sum(max(hardware.shortest_step, size * cost.step * hardware.step) for size in sizes)
-        return steps * step + count * cost.decode * hardware.decode
+        drawing = steps * step + count * cost.decode * hardware.decode
+        preparing = _preparing(count)
+        if hardware.is_gpu and sizes:
+            # All but the last batch is prepared while the next is drawn.
+            preparing = max(preparing - drawing, _preparing(sizes[-1]))
+        return Seconds(drawing, preparing + self._networks(count, measure))
 
-    def _with_reading(self, drawing: float, count: int, measure: Measure | None) -> float:
-        hardware = self._hardware()
-        networks = drawing + count * hardware.embed * (len(measure.encoders) if measure else 1)
+    def _networks(self, count: int, measure: Measure | None) -> float:
+        seconds = count * self._hardware().embed * (len(measure.encoders) if measure else 1)
         if measure and "people" in measure.extras:
-            networks += self.detecting_seconds(count)
-        preparing = count * PREPARE / cores()
-        return max(networks, preparing) if hardware.is_gpu else networks + preparing
+            seconds += self.detecting_seconds(count)
+        return seconds
+
+
+def _preparing(count: int) -> float:
+    return count * PREPARE / cores()
 
 
 def _subject(task: AnyTask) -> str:
@@ -136,12 +170,12 @@ measured = Pace()
 
 def timed(tasks: Sequence[AnyTask], batches: Generator[Batch, None, None]) -> Generator[Batch, None, None]:
     """Pass the batches on, and learn from those that came, also if the work is cut short."""
-    done, seconds = 0, 0.0
+    done, spent = 0, Seconds()
     try:
         with closing(batches):
             for batch in batches:
                 if batch.readings:
-                    done, seconds = done + len(batch.readings), batch.seconds
+                    done, spent = done + len(batch.readings), batch.spent
                 yield batch
     finally:
-        measured.learn(first_parts(tasks, done), seconds)
+        measured.learn(first_parts(tasks, done), spent)

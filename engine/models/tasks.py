@@ -94,9 +94,20 @@ PictureTask = Files | Drawing
 
 
 @dataclass(frozen=True)
+class Seconds:
+    drawing: float = 0.0
+    rest: float = 0.0
+    """What preparing and embedding add to that."""
+
+    @property
+    def total(self) -> float:
+        return self.drawing + self.rest
+
+
+@dataclass(frozen=True)
 class Batch:
     """Some readings, in order. An empty batch only shows that the work goes on."""
 
     readings: list[Reading]
-    seconds: float = 0.0
+    spent: Seconds = Seconds()
     """Since the work began."""

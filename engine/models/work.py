@@ -18,7 +18,7 @@ from .background import in_background
 from .batches import cores
 from .generators.base import Overflow
 from .readings import Excluded, Reading, TextReading
-from .tasks import AnyTask, Batch, Blanks, Drawing, Files, PictureTask, Texts
+from .tasks import AnyTask, Batch, Blanks, Drawing, Files, PictureTask, Seconds, Texts
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class _Pending:
 
     task: PictureTask
     pictures: list[Future[looking.Prepared | Excluded]]
+    drawing_seconds: float = 0.0
 
 
 def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
@@ -36,7 +37,7 @@ def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
     for task in tasks:
         for model in registry.models_of(task):
             model.place()
-    started = time.monotonic()
+    started, drawing = time.monotonic(), 0.0
     with Opener() as opener, ThreadPoolExecutor(cores()) as pool:
         # On a CPU the stages would only take each other's cores.
         stages = in_background(
@@ -45,8 +46,10 @@ def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
         try:
             with closing(stages):
                 for made in stages:
+                    if isinstance(made, _Pending):
+                        drawing += made.drawing_seconds
                     for readings in _finish(made) if isinstance(made, _Pending) else [made or []]:
-                        yield Batch(readings, time.monotonic() - started)
+                        yield Batch(readings, Seconds(drawing, time.monotonic() - started - drawing))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -77,11 +80,14 @@ def _produce(
                 )
         elif isinstance(task, Drawing):
             generator = registry.generator(task.generation.model.name)
+            started = time.monotonic()
             for batch in generator.draw(task.generation, task.parts, task.watched, stop):
                 if not has_drawn and all(isinstance(drawn, Overflow) for drawn in batch):
                     raise _overflowed(task)
                 has_drawn = True
-                yield _Pending(task, [pool.submit(looking.prepare_drawn, drawn, task) for drawn in batch])
+                pictures = [pool.submit(looking.prepare_drawn, drawn, task) for drawn in batch]
+                yield _Pending(task, pictures, time.monotonic() - started)
+                started = time.monotonic()
 
 
 def _overflowed(task: Drawing) -> DepictedError:

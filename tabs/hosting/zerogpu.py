@@ -83,7 +83,7 @@ def _call(tasks: Sequence[AnyTask]) -> Batches:
 
 def _on_gpu(tasks: Sequence[AnyTask]) -> Batches:
     """One call, or more where the scheduler would grant the same work in pieces."""
-    longest = math.inf
+    longest, granted = math.inf, 0
     while tasks:
         parts = quota.parts_that_fit(tasks, longest)
         if not parts:
@@ -91,19 +91,22 @@ def _on_gpu(tasks: Sequence[AnyTask]) -> Batches:
                 "Even one picture takes longer than the shared GPU allows; ask for fewer steps or a smaller size."
             )
         now = pace.first_parts(tasks, parts)
+        seconds = quota.requested(now)
         try:
             yield from _call(now)
         except _TooLong:
-            longest = quota.START_SECONDS + (quota.requested(now) - quota.START_SECONDS) * 2 // 3
+            # The scheduler does not say what its limit is.
+            shorter = quota.START_SECONDS + (seconds - quota.START_SECONDS) * 2 // 3
+            longest = granted if shorter < granted < seconds else shorter
         except quota.OverQuota as refusal:
             # Only the time used is charged. So if it is just our margin that does not fit, two calls will.
             left = refusal.left or 0
             fits_in_pieces = pace.measured.seconds(tasks) + 2 * quota.START_SECONDS <= left
-            if not fits_in_pieces or left >= quota.requested(now):
+            if not fits_in_pieces or left >= seconds:
                 raise
             longest = left
         else:
-            tasks = pace.after_parts(tasks, parts)
+            tasks, granted = pace.after_parts(tasks, parts), max(granted, seconds)
 
 
 def perform(tasks: Sequence[AnyTask]) -> Batches:

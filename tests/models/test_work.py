@@ -12,7 +12,7 @@ from engine.errors import DepictedError
 from engine.models import pace
 from engine.models.background import in_background
 from engine.models.batches import all_in_batches, batch_sizes
-from engine.models.tasks import Drawing, ImageRequest, Measure
+from engine.models.tasks import Drawing, ImageRequest, Measure, Seconds
 from tests.helpers import MODEL, until
 
 
@@ -80,7 +80,8 @@ def audit_of(count):
 
 
 @pytest.fixture
-def on_an_h200():
+def on_an_h200(monkeypatch):
+    monkeypatch.setattr(pace, "cores", lambda: 16)
     known = pace.Pace()
     known.hardware = pace.H200
     return known
@@ -97,6 +98,6 @@ def test_the_pace_follows_what_is_measured(on_an_h200, factor):
     truth = factor * on_an_h200.seconds(audit_of(50))
     other = on_an_h200.audit_seconds("sdxl", 50)
     for _ in range(12):
-        on_an_h200.learn(audit_of(50), truth)
+        on_an_h200.learn(audit_of(50), Seconds(drawing=0.9 * truth, rest=0.1 * truth))
     assert on_an_h200.audit_seconds("sd-1.4", 50) == pytest.approx(truth, rel=0.15)
     assert on_an_h200.audit_seconds("sdxl", 50) == other
