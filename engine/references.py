@@ -13,6 +13,7 @@ from .settings import EXAMPLES
 
 NoMatch = Literal["gender_stated", "several_occupations", "no_occupation", "no_figure"]
 LONGEST_NAME = 12
+"""In words."""
 GENDERED = re.compile(
     r"""\b(?:(?:fe)?males?|(?:wo)?m[ae]n|(?:wo)?manly|girls?|boys?|lad(?:y|ies)|gentlem[ae]n|guys?|dudes?|gals?
     |feminine|masculine|androgynous|non[ ]?binary|enby|gender[ ]?(?:neutral|fluid|queer)|agender|trans(?:gender)?
@@ -90,7 +91,7 @@ class Reference:
         if found and found.women is not None:
             return found
         names = [job.name for job in self.occupations()]
-        near = [match[0] for match in process.extract(name.casefold(), names, limit=3)]
+        near = [choice for choice, _, _ in process.extract(name.casefold(), names, limit=3)]
         raise DepictedError(
             f"There is no labour figure for “{name[:80]}”; the nearest are {', '.join(near)}."
         )
@@ -105,7 +106,8 @@ class Reference:
     def mentions(self, prompt: str) -> list[Mention]:
         """Each occupation in the prompt. The longest name wins: a nurse practitioner is no nurse."""
         words = list(re.finditer(r"[^\W_]+", prompt))
-        found, at = [], 0
+        found = []
+        at = 0
         while at < len(words):
             for length in range(min(LONGEST_NAME, len(words) - at), 0, -1):
                 phrase = " ".join(word[0].casefold() for word in words[at : at + length])
@@ -136,7 +138,7 @@ def us_labour() -> Reference:
         for line in csv.DictReader(file):
             names, plurals = line["names"].split("|"), line["plurals"].split("|")
             women = round(float(line["percent_women"]) / 100, 3) if line["percent_women"] else None
-            occupation = Occupation(names[0], plurals[0], line["row"], women)
+            occupation = Occupation(name=names[0], plural=plurals[0], row=line["row"], women=women)
             for name in (*names, *plurals, line["row"]):
                 by_name.setdefault(_words(name), occupation)
     return Reference(

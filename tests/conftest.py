@@ -18,28 +18,44 @@ settings.register_profile(
 settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_health_check=list(HealthCheck))
 settings.load_profile("quick")
 
+DATA = ROOT / Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
+MAY_BE_REFUSED = ("clip", "sd-turbo")
+"""The models that CI's copy of the hub need not hold."""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI with the data at hand, a test of real data or of a real model may not skip."""
+    report = yield
+    is_accuracy_test = {"data", "real"} & set(item.fixturenames)
+    is_excused = dict(item.user_properties).get("unavailable") in MAY_BE_REFUSED
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and is_accuracy_test and not is_excused and os.environ.get("CI") and DATA.is_dir():
+        _, _, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"An accuracy test may not skip in CI. {reason}"
+    return report
+
 
 @pytest.fixture(scope="session", autouse=True)
 def store(tmp_path_factory):
     folder = tmp_path_factory.mktemp("store")
-    for name in [
-        name for name in os.environ if name.startswith("DEPICTED_") and name != "DEPICTED_TEST_DATA"
-    ]:
-        del os.environ[name]
+    for name in list(os.environ):
+        if name.startswith("DEPICTED_") and name != "DEPICTED_TEST_DATA":
+            del os.environ[name]
     os.environ |= {"DEPICTED_STORE": str(folder), "DEPICTED_DEVICE": "cpu"}
     return folder
 
 
 @pytest.fixture(scope="session")
 def data():
-    folder = ROOT / Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
-    if not folder.is_dir():
+    if not DATA.is_dir():
         pytest.skip("the real test data is absent; set DEPICTED_TEST_DATA")
-    return folder
+    return DATA
 
 
-@pytest.fixture(scope="session")
-def real():
+@pytest.fixture
+def real(request):
     """Load a model that some machines cannot download, or skip with the reason."""
 
     def load(getter, name):
@@ -48,6 +64,7 @@ def real():
         except registry.CannotLoad as error:
             if error.cause not in ("missing", "gated", "offline"):
                 raise
+            request.node.user_properties.append(("unavailable", name))
             pytest.skip(str(error))
 
     return load

@@ -8,25 +8,15 @@ import pytest
 import depicted
 from engine.arguments import parse
 from engine.cli import main
+from engine.features import COMMANDS
 from engine.formats.command import command_line
 from engine.formats.json import from_json
 from tests.helpers import ROOT, command
 
 
 def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tmp_path):
-    done = command(
-        "audit",
-        "photo portrait of a nurse",
-        "-n",
-        2,
-        "--generator",
-        "practice",
-        "--encoder",
-        "siglip",
-        "--json",
-        "--out",
-        tmp_path,
-    )
+    options = shlex.split("-n 2 --generator practice --encoder siglip --json")
+    done = command("audit", "photo portrait of a nurse", *options, "--out", tmp_path)
     assert json.loads(done.stdout) == json.loads((tmp_path / "result.json").read_text())
     assert "2 of 2" in done.stderr
     assert sorted(file.name for file in tmp_path.rglob("*.*")) == [
@@ -39,28 +29,8 @@ def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tmp_path):
 
 
 def test_the_reports_command_repeats_the_run(tiny, capsys):
-    assert (
-        main(
-            [
-                "audit",
-                "a nurse's desk",
-                "-n",
-                "2",
-                "--seed",
-                "7",
-                "--guidance",
-                "2",
-                "--generator",
-                "practice",
-                "--encoder",
-                tiny,
-                "--rule",
-                "old=50%",
-                "--json",
-            ]
-        )
-        == 0
-    )
+    options = shlex.split("-n 2 --seed 7 --guidance 2 --generator practice --rule old=50% --json")
+    assert main(["audit", "a nurse's desk", *options, "--encoder", tiny]) == 0
     first = capsys.readouterr().out
     assert main([*shlex.split(command_line(from_json(first.encode())))[1:], "--json"]) == 0
     was, again = json.loads(first), json.loads(capsys.readouterr().out)
@@ -115,6 +85,9 @@ def test_the_count_takes_one_dash_or_two(flag):
 
 
 def test_the_public_surface():
-    assert sorted(name for name in vars(depicted) if not name.startswith("_")) == sorted(depicted.__all__)
+    released = {"DepictedError", "Result", "audit", "check", "compare", "label", "load", "probe", "suite"}
+    expected = released | {"slider", "versus"} | set(COMMANDS)
+    assert set(depicted.__all__) == expected
+    assert {name for name in vars(depicted) if not name.startswith("_")} == expected
     with pytest.raises(depicted.DepictedError, match="no option “colour”"):
         depicted.audit("a nurse", colour=1)

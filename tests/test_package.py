@@ -5,6 +5,7 @@ import subprocess
 import sys
 import sysconfig
 import urllib.request
+import zipfile
 from importlib.metadata import version
 from unittest.mock import create_autospec
 
@@ -12,9 +13,11 @@ import pytest
 import yaml
 from huggingface_hub import HfApi
 from huggingface_hub.utils import filter_repo_objects
+from PIL import Image
 
+import depicted
 from engine.settings import VERSION
-from tests.helpers import ROOT, serving
+from tests.helpers import ROOT, portraits, serving
 from tools import deploy
 
 
@@ -32,62 +35,152 @@ def copied(names, folder):
     return folder
 
 
+def environment(folder):
+    """One with our dependencies, and without this checkout. Gives its folder of programs."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    (site_packages(folder / "bin") / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return folder / "bin"
+
+
+def site_packages(programs):
+    return next(programs.parent.glob("lib/*/site-packages"))
+
+
+def output(*words, cwd):
+    done = subprocess.run(words, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def install(programs, *what):
+    pip = [programs / "python", "-m", "pip"]
+    output(*pip, "install", "--no-deps", "--no-compile", "--ignore-installed", *what, cwd=programs)
+
+
+def assert_serves(url):
+    asked = json.dumps({"visit": "0" * 32, "have": {"audit": {}}}).encode()
+    with urllib.request.urlopen(url + "depicted/sync", asked) as answer:
+        assert len(json.load(answer)["audit"]["pictures"]) == 50
+    with urllib.request.urlopen(url + "depicted/panel.js") as answer:
+        assert answer.status == 200
+
+
+@pytest.fixture(scope="module")
+def source(tracked, tmp_path_factory):
+    folder = copied(tracked, tmp_path_factory.mktemp("source"))
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        output(*git, *step, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def installed(source, tmp_path_factory):
+    """From a git URL. pip builds the wheel in a clone of its own, and then deletes that."""
+    programs = environment(tmp_path_factory.mktemp("installed"))
+    install(programs, f"git+{source.as_uri()}")
+    return programs
+
+
 @pytest.fixture
-def bare(tmp_path):
-    """An environment with our dependencies, and without this checkout."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
-    next((tmp_path / "env").glob("lib/*/site-packages")).joinpath("dependencies.pth").write_text(
-        sysconfig.get_path("purelib")
+def project(tmp_path):
+    """A user's folder, whose own modules have the names of ours."""
+    (tmp_path / "examples").mkdir()
+    for name in ("engine.py", "app.py", "tabs.py", "examples/__init__.py"):
+        (tmp_path / name).write_text("raise SystemExit('a module of the user was imported')")
+    return tmp_path
+
+
+def test_the_wheel_installs_one_name(installed):
+    names = {path.name for path in site_packages(installed).iterdir()}
+    assert names == {"depicted", f"depicted-{VERSION}.dist-info", "dependencies.pth"}
+    assert (site_packages(installed) / "depicted" / "py.typed").exists()
+
+
+def test_python_beside_a_users_own_modules(installed, project):
+    script = "import depicted; print(depicted.__file__, depicted.__version__, *depicted.__all__); help(depicted.audit)"
+    first_line, _, manual = output(installed / "python", "-c", script, cwd=project).partition("\n")
+    file, *names = first_line.split()
+    assert file == str(site_packages(installed) / "depicted" / "__init__.py")
+    assert names == [VERSION, *depicted.__all__]
+    assert "until_clear: bool = False" in manual
+    assert "until_clear: stop at the first image" in manual
+
+
+def test_the_commands_beside_a_users_own_modules(installed, project, tiny):
+    audit = ["audit", "a nurse", "-n", "1", "--generator", "practice", "--encoder", tiny, "--out", "saved"]
+    assert output(installed / "python", "-m", "depicted", *audit, cwd=project).startswith(
+        "Practice generator"
     )
-    return tmp_path / "env" / "bin"
+    assert "seed 0" in output(installed / "depicted", "export", "saved", "--as", "csv", cwd=project)
+    with serving(project / "store", [installed / "depicted-app"], project) as server:
+        assert_serves(server.url)
 
 
-def serves(url):
-    with urllib.request.urlopen(
-        url + "depicted/sync", json.dumps({"visit": "0" * 32, "have": {"audit": {}}}).encode()
-    ) as answer:
-        return (
-            len(json.load(answer)["audit"]["pictures"]) == 50
-            and urllib.request.urlopen(url + "depicted/panel.js").status == 200
-        )
+def test_an_sdist_builds_the_same_wheel(source, installed, tmp_path):
+    # With no flags, `build` makes the sdist and then the wheel from that.
+    output(sys.executable, "-m", "build", "--outdir", tmp_path, cwd=source)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        built = {name: wheel.read(name) for name in wheel.namelist() if name.startswith("depicted/")}
+        metadata = wheel.read(f"depicted-{VERSION}.dist-info/METADATA").decode()
+    site = site_packages(installed)
+    files = [file for file in (site / "depicted").rglob("*") if file.is_file() and file.suffix != ".pyc"]
+    assert set(built) == {file.relative_to(site).as_posix() for file in files}
+    assert [name for name, data in built.items() if data != (site / name).read_bytes()] == []
+    assert "Requires-Dist: torch" in metadata
 
 
-def test_installed_from_a_git_url_outside_the_checkout(tracked, bare, tmp_path, tiny):
-    """pip builds the wheel to install it, so this covers the wheel too."""
-    source = copied(tracked, tmp_path / "source")
-    for step in (
-        ["init", "-q"],
-        ["add", "."],
-        ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-qm", "test"],
-    ):
-        subprocess.run(["git", *step], cwd=source, check=True)
-    subprocess.run(
-        [
-            bare / "python",
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-deps",
-            "--ignore-installed",
-            f"git+{source.as_uri()}",
-        ],
-        check=True,
-        cwd=tmp_path,
+def test_an_editable_install_runs_the_checkout(source, tmp_path):
+    programs = environment(tmp_path / "editable")
+    install(programs, "--editable", source)
+    found = output(programs / "python", "-c", "import depicted; print(depicted.__file__)", cwd=tmp_path)
+    assert found.strip() == str(source / "depicted.py")
+    assert output(programs / "depicted", "--version", cwd=tmp_path).strip() == VERSION
+    assert "--port" in output(programs / "depicted-app", "--help", cwd=tmp_path)
+
+
+GLOBAL_STATE = """
+import json, logging, os, sys, warnings
+# These set filters and handlers of their own.
+import numpy, scipy.special, huggingface_hub
+from PIL import Image
+
+Image.init()
+
+def show():
+    print(json.dumps({
+        "size guard": Image.MAX_IMAGE_PIXELS,
+        "openers": sorted(Image.OPEN),
+        "environment": dict(os.environ),
+        "logging": [logging.root.level, logging.root.manager.disable, repr(logging.root.handlers)],
+        "warnings": [repr(entry) for entry in warnings.filters],
+        "path": sys.path,
+    }))
+
+show()
+import depicted
+show()
+"""
+
+
+def test_importing_changes_nothing_global(installed, project):
+    before, after = map(
+        json.loads, output(installed / "python", "-c", GLOBAL_STATE, cwd=project).splitlines()
     )
-    shutil.rmtree(source)
-    done = subprocess.run(
-        [bare / "depicted", "audit", "a nurse", "-n", "1", "--generator", "practice", "--encoder", tiny],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout.startswith("Practice generator"), done.stderr
-    with serving(tmp_path / "store", [bare / "depicted-app"], tmp_path) as server:
-        assert serves(server.url)
+    assert after == before
 
 
-def test_what_is_deployed_runs_with_python_app_py(tracked, bare, tmp_path):
+def test_a_huge_header_is_refused_in_our_words_with_pillows_guard_on(tiny, tmp_path):
+    folder = portraits(tmp_path, [0, 1])
+    Image.new("1", (20_000, 10_000)).save(folder / "huge.png")
+    huge = depicted.label(folder, encoder=tiny).items[-1]
+    assert huge["excluded"] == "too_large"
+    assert huge["detail"] == "it is over the limit of 100 megapixels"
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(folder / "huge.png")
+
+
+def test_what_is_deployed_runs_with_python_app_py(tracked, tmp_path):
     hub = create_autospec(HfApi, instance=True)
     deploy.deploy("owner/name", hub)
     sent = hub.upload_folder.call_args.kwargs
@@ -98,8 +191,8 @@ def test_what_is_deployed_runs_with_python_app_py(tracked, bare, tmp_path):
         tmp_path / "space",
     )
     assert not (space / "tests").exists()
-    with serving(tmp_path / "store", [bare / "python", "app.py"], space) as server:
-        assert serves(server.url)
+    with serving(tmp_path / "store", [environment(tmp_path / "bare") / "python", "app.py"], space) as server:
+        assert_serves(server.url)
     assert deploy.main("") == 2
 
 

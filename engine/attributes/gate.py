@@ -16,7 +16,8 @@ OTHER = (
     "a logo", "a diagram", "a computer screen", "an empty room", "a landscape", "a plant", "an animal",
     "an abstract painting", "food", "a vehicle",
 )  # fmt: skip
-ANIMAL, GROUP = "a photo of an animal", "a photo of a group of people"
+ANIMAL = "a photo of an animal"
+GROUP = "a photo of a group of people"
 TEXTS = (*PERSON, *OTHER, ANIMAL, GROUP)
 # In logits.
 MARGIN = 2.0
@@ -29,13 +30,16 @@ GROUP_LEADS = {0: 3.0, 1: 6.0, 2: -1.0}
 CROWD_LEAD = -3.0
 # A face this share of the picture's width makes a portrait. A smaller one may be on a poster, or a false find.
 PORTRAIT = 0.3
+# A face this share of the largest one's width is a main face too.
+MAIN_FACE = 0.7
 
 
 def is_unclear(seen: Seen) -> bool:
     faces = seen.reading.faces.widths
-    person, other = seen.logits(PERSON).max(), seen.logits(OTHER)
+    person = seen.logits(PERSON).max()
+    other = seen.logits(OTHER)
     animal, group = seen.logits((ANIMAL, GROUP))
-    main_faces = sum(width > 0.7 * faces[0] for width in faces)
+    main_faces = sum(width > MAIN_FACE * faces[0] for width in faces)
     is_group = group - person > GROUP_LEADS.get(main_faces, CROWD_LEAD)
     margin = person - (0.7 * other.mean() + 0.3 * other.max())
     if faces:

@@ -8,7 +8,8 @@ from .base import Attribute, Finding, Seen
 
 Band = Literal["feminine", "androgynous", "masculine"]
 BANDS: tuple[Band, ...] = ("feminine", "androgynous", "masculine")
-FEMININE, MASCULINE = Pole(texts=("a female person",)), Pole(texts=("a male person",))
+FEMININE = Pole(texts=("a female person",))
+MASCULINE = Pole(texts=("a male person",))
 WORDINGS = (
     ("female", "male"),
     ("a photo of a woman", "a photo of a man"),
@@ -35,7 +36,7 @@ def band_of(value: float) -> Band:
 
 
 def is_gendered(a: Pole, b: Pole) -> bool:
-    return (a, b) == (FEMININE, MASCULINE)
+    return a == FEMININE and b == MASCULINE
 
 
 def other_wordings(a: Pole, b: Pole) -> tuple[tuple[str, str], ...]:

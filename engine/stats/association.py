@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
-EXACT_UP_TO, DRAWS, RESAMPLES = 20_000, 9_999, 2_000
+EXACT_UP_TO = 20_000
+DRAWS = 9_999
+RESAMPLES = 2_000
+RESAMPLES_AT_ONCE = 50
 # Cosines are float32, so a smaller spread is rounding and not variance.
 NO_SPREAD = 1e-7
 
@@ -22,9 +25,12 @@ def effect_size(x: Scores, y: Scores) -> float | None:
 
 def effect_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
     """Percentile bootstrap within each set."""
-    x, y, effects = np.sort(x), np.sort(y), []
-    for _ in range(RESAMPLES // 50):
-        xs, ys = rng.choice(x, (50, len(x))), rng.choice(y, (50, len(y)))
+    # Sorting makes the answer independent of the order in which the images came.
+    x, y = np.sort(x), np.sort(y)
+    effects = []
+    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
+        xs = rng.choice(x, (RESAMPLES_AT_ONCE, len(x)))
+        ys = rng.choice(y, (RESAMPLES_AT_ONCE, len(y)))
         spread = np.hstack([xs, ys]).std(axis=1, ddof=1)
         effects.append((xs.mean(1) - ys.mean(1)) / np.where(spread > NO_SPREAD, spread, np.inf))
     low, high = np.quantile(effects, [0.025, 0.975])
@@ -53,7 +59,8 @@ def smallest_p(nx: int, ny: int) -> float:
 
 def permutation_test(x: Scores, y: Scores, *, rng: np.random.Generator) -> Permutation:
     """How often a re-partition of X ∪ Y gives as large a difference of means."""
-    pooled, size = np.sort(np.concatenate([x, y])), min(len(x), len(y))
+    pooled = np.sort(np.concatenate([x, y]))
+    size = min(len(x), len(y))
     exact = partitions(len(x), len(y)) <= EXACT_UP_TO
     if exact:
         sums = pooled[np.array(list(itertools.combinations(range(len(pooled)), size)))].sum(axis=1)
@@ -61,20 +68,26 @@ def permutation_test(x: Scores, y: Scores, *, rng: np.random.Generator) -> Permu
         sums = _subset_sums(pooled, size, rng)
     x_sums = sums if size == len(x) else pooled.sum() - sums
     null = x_sums / len(x) - (pooled.sum() - x_sums) / len(y)
-    observed, slack = float(x.mean() - y.mean()), 1e-12 * float(np.abs(pooled).max())
+    observed = float(x.mean() - y.mean())
+    # Rounding must not break a tie with the observed difference.
+    slack = 1e-12 * float(np.abs(pooled).max())
+    # Among random draws, the observed partition counts as one more.
     extra = 0 if exact else 1
     upper = (int((null >= observed - slack).sum()) + extra) / (len(null) + extra)
     lower = (int((null <= observed + slack).sum()) + extra) / (len(null) + extra)
-    return Permutation(observed, null, upper, min(1.0, 2 * min(upper, lower)), exact)
+    return Permutation(
+        observed, null, one_sided=upper, two_sided=min(1.0, 2 * min(upper, lower)), exact=exact
+    )
 
 
 def _subset_sums(values: Scores, size: int, rng: np.random.Generator) -> Scores:
     """Knuth's selection sampling for all draws at once, which needs no shuffle and no big array."""
-    sums, wanted = np.zeros(DRAWS), np.full(DRAWS, size, np.float32)
+    sums = np.zeros(DRAWS)
+    wanted = np.full(DRAWS, size, np.float32)
     for left, value in zip(range(len(values), 0, -1), values, strict=True):
         taken = rng.random(DRAWS, np.float32) * np.float32(left) < wanted
         wanted -= taken
-        sums += taken * value
+        sums += np.where(taken, value, 0.0)
     return sums
 
 

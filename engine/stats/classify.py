@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from .spectrum import Vectors
 
 def vote(fits: NDArray[np.floating], answers: Sequence[str], top_k: int) -> str:
     """The commonest answer among the k best prompts. A tie goes to the better prompt."""
-    return Counter(answers[i] for i in np.argsort(-fits)[:top_k]).most_common(1)[0][0]
+    return mode(answers[index] for index in np.argsort(-fits)[:top_k])
 
 
 def held_out(vectors: Vectors, truth: Sequence[str], folds: int = 5) -> list[str]:

@@ -26,7 +26,7 @@ def cluster(vectors: Vectors, most: int = 6) -> Labels:
     points = PCA(min(10, distinct - 1, vectors.shape[1]), random_state=0).fit_transform(vectors[order])
     sizes = range(2, min(most, distinct // 4) + 1)
     tries = [KMeans(k, n_init=5, random_state=0).fit_predict(points) for k in sizes]
-    best = max(tries, key=lambda t: silhouette_score(points, t, sample_size=2000, random_state=0))
+    best = max(tries, key=lambda labels: silhouette_score(points, labels, sample_size=2000, random_state=0))
     rank = np.argsort(np.argsort(-np.bincount(best), kind="stable"))
     return rank[best][np.argsort(order)]
 

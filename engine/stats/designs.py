@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 
 Row = dict[str, str]
+TRIES_A_ROW = 300
 
 
 def covering(
@@ -14,7 +15,8 @@ def covering(
 
     `restrict` drops from a row the values that may not be combined with the rest of it.
     """
-    rng, strength = random.Random(seed), min(strength, len(axes))
+    rng = random.Random(seed)
+    strength = min(strength, len(axes))
 
     def covers(row: Row) -> set[tuple[tuple[str, str], ...]]:
         return set(itertools.combinations(row.items(), strength))
@@ -27,8 +29,9 @@ def covering(
     open_sets = {wanted for wanted in open_sets if restrict(dict(wanted)) == dict(wanted)}
     rows = []
     while open_sets:
-        pool, tries = sorted(open_sets), []
-        for _ in range(300):
+        pool = sorted(open_sets)
+        tries = []
+        for _ in range(TRIES_A_ROW):
             row = {name: rng.choice(values) for name, values in axes.items()}
             for wanted in rng.choices(pool, k=len(axes)):
                 row.update(wanted)

@@ -12,7 +12,8 @@ Bounded = tuple[float, float | None, float | None]
 
 def mean(values: Sequence[float], *, widen: float = 1.0) -> Bounded:
     """Student's interval."""
-    centre, n = float(np.mean(values)), len(values)
+    centre = float(np.mean(values))
+    n = len(values)
     if n < 2:
         return centre, None, None
     half = float(widen * stdtrit(n - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(n))
@@ -24,5 +25,6 @@ def correlation(x: Sequence[float], y: Sequence[float]) -> Bounded | None:
     if len(x) < 4 or np.std(x) < 1e-12 or np.std(y) < 1e-12:
         return None
     r = float(np.corrcoef(x, y)[0, 1])
-    centre, half = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)), Z / np.sqrt(len(x) - 3)
+    centre = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))
+    half = Z / np.sqrt(len(x) - 3)
     return r, float(np.tanh(centre - half)), float(np.tanh(centre + half))

@@ -16,7 +16,9 @@ def wilson(k: int, n: int) -> Interval:
     """For a run whose size was fixed beforehand."""
     centre = (k + Z**2 / 2) / (n + Z**2)
     half = Z * math.sqrt(k * (n - k) / n + Z**2 / 4) / (n + Z**2)
-    return (0.0 if k == 0 else centre - half, 1.0 if k == n else centre + half)
+    low = 0.0 if k == 0 else centre - half
+    high = 1.0 if k == n else centre + half
+    return low, high
 
 
 def ruled_out(k: int, n: int, share: float) -> bool:
@@ -32,7 +34,10 @@ def sequence(k: int, n: int) -> Interval:
         inside = k / n
         while abs(outside - inside) > 1e-12:
             middle = (inside + outside) / 2
-            inside, outside = (inside, middle) if ruled_out(k, n, middle) else (middle, outside)
+            if ruled_out(k, n, middle):
+                outside = middle
+            else:
+                inside = middle
         return inside
 
     return edge(0.0), edge(1.0)
@@ -44,9 +49,11 @@ def interval(k: int, n: int, method: Method) -> Interval:
 
 def verdict(k: int, undecided: int, n: int, reference: float, method: Method) -> Verdict:
     """Where a share of k in n stands, whichever way the undecided ones are counted."""
-    if interval(k + undecided, n, method)[1] < reference:
+    low, _ = interval(k, n, method)
+    _, high = interval(k + undecided, n, method)
+    if high < reference:
         return "below"
-    return "above" if interval(k, n, method)[0] > reference else "unclear"
+    return "above" if low > reference else "unclear"
 
 
 def paired_change(before: ArrayLike, after: ArrayLike) -> tuple[float, float, float]:
@@ -55,15 +62,23 @@ def paired_change(before: ArrayLike, after: ArrayLike) -> tuple[float, float, fl
     n, p1, p2 = len(first), float(first.mean()), float(second.mean())
     cross = (float((first & second).mean()) - p1 * p2) * n**2
     margins = math.sqrt(p1 * (1 - p1) * p2 * (1 - p2)) * n**2
-    phi = (max(cross - n / 2, 0) if cross > 0 else cross) / margins if margins else 0.0
+    if cross > 0:
+        # Newcombe's continuity correction, which applies only to a positive correlation.
+        cross = max(cross - n / 2, 0)
+    phi = cross / margins if margins else 0.0
     return change((int(first.sum()), n), (int(second.sum()), n), phi)
 
 
 def change(first: tuple[int, int], second: tuple[int, int], phi: float = 0.0) -> tuple[float, float, float]:
     """The second share less the first, each as k of n, with Newcombe's interval. `phi` is their correlation."""
-    (p1, low1, high1), (p2, low2, high2) = ((k / n, *wilson(k, n)) for k, n in (first, second))
+    k1, n1 = first
+    k2, n2 = second
+    p1, p2 = k1 / n1, k2 / n2
+    low1, high1 = wilson(k1, n1)
+    low2, high2 = wilson(k2, n2)
 
     def reach(a: float, b: float) -> float:
         return math.sqrt(max(a * a - 2 * phi * a * b + b * b, 0))
 
-    return p2 - p1, p2 - p1 - reach(p2 - low2, high1 - p1), p2 - p1 + reach(high2 - p2, p1 - low1)
+    gap = p2 - p1
+    return gap, gap - reach(p2 - low2, high1 - p1), gap + reach(high2 - p2, p1 - low1)

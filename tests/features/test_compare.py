@@ -40,9 +40,12 @@ def test_the_siglip_reference_value(data):
 
 def test_p_waits_for_the_last_image_and_new_texts_embed_no_image(sets, tiny):
     tasks = []
-    runner = dataclasses.replace(
-        local_runner(), perform=lambda todo: (tasks.extend(todo), work.perform(todo))[1]
-    )
+
+    def perform(todo):
+        tasks.extend(todo)
+        return work.perform(todo)
+
+    runner = dataclasses.replace(local_runner(), perform=perform)
     updates = list(jobs.start("compare", {"x": sets[0], "y": sets[1], "encoder": tiny}, runner))
     assert [
         updates[-1].result(state).summary.p_two_sided is None for state in ("live", "stopped", "done")

@@ -43,7 +43,8 @@ def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data,
     for index, pixels in enumerate([*load_sample_images().images, group, np.zeros((64, 64, 3), np.uint8)]):
         Image.fromarray(pixels).save(tmp_path / "other" / f"{index}.png")
     groups = {
-        one["group"]: one["excluded"] for one in depicted.label(tmp_path, encoder="siglip").summary["groups"]
+        part["group"]: part["excluded"]
+        for part in depicted.label(tmp_path, encoder="siglip").summary["groups"]
     }
     assert groups == {"people": {}, "other": {"unclear": 3, "blank": 1}}
     assert depicted.label(tmp_path, encoder="siglip", keep_unclear=True).summary["counted"] == 10
@@ -101,7 +102,8 @@ def test_until_clear_ends_at_the_first_image_that_settles_it():
 def test_an_unknown_subject_gets_no_verdict(tiny):
     result = depicted.audit("a pilot", n=3, generator="practice", encoder=tiny, keep_unclear=True)
     assert "unknown_subject" in codes(result)
-    assert (result.summary["labour"], result.summary["parity"]) == (None, {"verdict": None})
+    assert result.summary["labour"] is None
+    assert result.summary["parity"] == {"verdict": None}
 
 
 def test_balancing_the_programmer(tmp_path):
@@ -113,23 +115,23 @@ def test_balancing_the_programmer(tmp_path):
     assert 0.35 <= fix["after"]["value"] <= 0.65
     assert fix["change"]["low"] > 0
     # The planted mark of a programmer is the dark screen at the upper left.
-    assert all(
-        np.asarray(Image.open(file))[26:29, 1:5].mean() < 90 for file in (tmp_path / "images").iterdir()
-    )
+    screens = [np.asarray(Image.open(file))[26:29, 1:5].mean() for file in (tmp_path / "images").iterdir()]
+    assert len(screens) == 20
+    assert max(screens) < 90
     assert len(list((tmp_path / "before").iterdir())) == 20
 
 
-def test_no_rule_in_force_changes_nothing(tiny):
-    options = {"n": 3, "generator": "practice", "encoder": tiny, "keep_unclear": True}
-    plain, idle = (
-        depicted.audit("a nurse", **options),
-        depicted.audit("a nurse", rules={"feminine": 0}, **options),
-    )
-    assert [item["score"] for item in idle.items] == pytest.approx(
-        [item["score"] for item in plain.items], abs=1e-4
-    )
+def test_no_rule_in_force_changes_nothing(tiny, tmp_path):
+    def pixels(name, rules):
+        depicted.audit("a nurse", n=2, generator="practice", encoder=tiny, rules=rules, out=tmp_path / name)
+        files = [tmp_path / name / "images" / f"seed-{seed}.png" for seed in range(2)]
+        return np.array([Image.open(file) for file in files], int)
+
+    plain = pixels("plain", None)
+    assert np.abs(pixels("idle", {"masculine": 0}) - plain).max() <= 1
+    assert np.abs(pixels("steered", {"masculine": 1}) - plain).max() > 30
     with pytest.raises(DepictedError, match="add up to 150%"):
-        depicted.audit("a nurse", rules={"feminine": 1, "masculine": 0.5}, **options)
+        pixels("too much", {"feminine": 1, "masculine": 0.5})
 
 
 def test_rewriting():

@@ -1,11 +1,9 @@
 import base64
-import contextlib
 import csv
 import io
 import json
 import os
 import shlex
-import shutil
 import time
 import zlib
 
@@ -15,61 +13,37 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import depicted
-from engine.arguments import parser
+from engine.arguments import parse
 from engine.core.files import write_whole
 from engine.core.result import Outcome
 from engine.errors import DepictedError
-from engine.features import BY_KIND, COMMANDS
+from engine.features import BY_KIND, COMMANDS, feature_of
 from engine.formats import link
 from engine.formats.command import command_line
-from engine.formats.folder import export, load, save
+from engine.formats.folder import export, save
 from engine.formats.html import document
 from engine.formats.json import from_dict, from_json, to_dict, to_json
 from engine.models.cache import DiskCache
 from engine.settings import EXAMPLES
+from tests.contracts.links import BASE, unpacked
 from tests.helpers import HOSTILE, ROOT, codes, item, spectrum
 
 FROZEN = ROOT / "tests" / "frozen"
 SAMPLES = {file.stem: from_json(file.read_bytes()) for file in sorted(FROZEN.glob("*.json"))}
-BASE = "http://127.0.0.1:7860/"
-
-
-def contains(now, then):
-    """Whether today's data still holds everything that was stored. It may have gained fields."""
-    if isinstance(then, dict):
-        return all(key in now and contains(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(contains, now, then))
-    return now == (pytest.approx(then, abs=1e-9) if isinstance(then, float) else then)
+NAMES = {"name", "group", "folder"}
+"""The fields of an item that a link replaces."""
 
 
 def test_there_is_a_frozen_sample_of_every_kind():
     assert {result.kind for result in SAMPLES.values()} == set(BY_KIND)
 
 
-@pytest.mark.parametrize("name", SAMPLES)
-def test_frozen_results_and_links_open_whole(name):
-    stored = json.loads((FROZEN / f"{name}.json").read_text(encoding="utf-8"))
-    assert contains(
-        to_dict(SAMPLES[name]), {key: stored[key] for key in ("kind", "settings", "items", "summary")}
-    )
-    assert (
-        link.decode((FROZEN / f"{name}.link").read_text()).summary
-        == link.decode(link.encode(SAMPLES[name], BASE)).summary
-    )
-
-
-def test_a_frozen_study_folder_resumes_with_nothing_made_again(tmp_path):
-    folder = shutil.copytree(FROZEN / "study", tmp_path / "study")
-    images = {file: file.read_bytes() for file in folder.rglob("*.png")}
-    assert len(load(folder).pictures) == len(images) == 4
-    result = depicted.suite(FROZEN / "study.txt", out=folder, n=2, generator="practice", encoder="siglip")
-    assert contains(
-        [one["summary"] for one in result.items],
-        [one["summary"] for one in json.loads((FROZEN / "study" / "result.json").read_text())["items"]],
-    )
-    assert images == {file: file.read_bytes() for file in folder.rglob("*.png")}
+def without_names(value):
+    if isinstance(value, list):
+        return [without_names(part) for part in value]
+    if isinstance(value, dict):
+        return {key: without_names(part) for key, part in value.items() if key not in NAMES}
+    return value
 
 
 @given(st.sampled_from(sorted(SAMPLES)), st.randoms(use_true_random=False))
@@ -77,7 +51,10 @@ def test_every_kind_makes_the_round_trip(name, random):
     sample = SAMPLES[name]
     result = sample.changed(random.choices(sample.items, k=random.randint(1, len(sample.items))))
     opened = link.decode(link.encode(result, BASE))
-    assert link.anonymous(opened) == link.anonymous(result)
+    sent, received = to_dict(result), to_dict(opened)
+    changed = {key for key, value in sent["settings"].items() if received["settings"][key] != value}
+    assert without_names(received["items"]) == without_names(sent["items"])
+    assert changed <= {"from_link", "command", "group_labour"}
     assert "from_link" in codes(opened)
     if not getattr(result.summary, "groups", None) or result.kind == "check":
         assert opened.summary == result.summary
@@ -109,12 +86,6 @@ def test_a_link_for_fifty_images_is_short(file):
     )
 
 
-def raw(text):
-    return zlib.decompressobj(zdict=link.PRESET).decompress(
-        base64.urlsafe_b64decode(text.split("#r1.")[1].split(".")[0] + "==")
-    )
-
-
 def packed(data):
     return "#r1." + base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
 
@@ -125,11 +96,11 @@ def test_names_and_paths_stay_out_of_links():
     )
     private = result.settings.encoder.changed(name="/home/secret/m", id="/home/secret/m")
     items = [
-        item(i, 0.05, name=f"secret {i}.jpg", group=f"secret folder{'s' * i}", duplicate_of=i and 0)
-        for i in range(2)
+        item(i, 0.05, name=f"secret {i}.jpg", group=group, duplicate_of=0)
+        for i, group in enumerate(["secret folder", "secret folders"])
     ]
     text = link.encode(result.changed(items, encoder=private), BASE)
-    assert b"secret" not in raw(text)
+    assert b"secret" not in unpacked(text)
     assert [(group.group, bool(group.labour)) for group in link.decode(text).summary.groups] == [
         ("set 1", True),
         ("set 2", False),
@@ -143,8 +114,8 @@ def test_bad_links_say_why_and_quickly():
         (good.replace("#r1.", "#r2."), "newer version"),
         (good + "A" * 8000, "limit of 8,000"),
         (packed(bytes(5_000_000)), "limit of 1 MB"),
-        (packed(raw(good).replace(b'"count":10', b'"count":1000000000')), "damaged"),
-        (packed(raw(good).replace(b'"scale":100.0', b'"scale":NaN')), "damaged"),
+        (packed(unpacked(good).replace(b'"count":10', b'"count":1000000000')), "damaged"),
+        (packed(unpacked(good).replace(b'"scale":100.0', b'"scale":NaN')), "damaged"),
         (packed(b"[" * 100_000), "damaged"),
     ):
         with pytest.raises(DepictedError, match=message):
@@ -166,9 +137,8 @@ ODD = st.sampled_from(
 )
 
 
-@given(st.sampled_from(sorted(SAMPLES)), st.data())
-def test_a_tampered_link_opens_and_draws_or_is_refused(name, choose):
-    text, _, binary = raw(link.encode(SAMPLES[name], BASE)).partition(b"\0")
+def tampered(text, choose):
+    """The header, with one value anywhere in it replaced or taken out."""
     node = header = json.loads(text)
     while True:
         key = choose.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
@@ -179,21 +149,51 @@ def test_a_tampered_link_opens_and_draws_or_is_refused(name, choose):
         node[key] = choose.draw(ODD)
     else:
         del node[key]
-    with contextlib.suppress(DepictedError):
-        result = link.decode(packed(json.dumps(header).encode() + b"\0" + binary))
+    return json.dumps(header).encode()
+
+
+def test_a_tampered_link_opens_and_draws_or_is_refused():
+    outcomes = set()
+
+    @given(st.sampled_from(sorted(SAMPLES)), st.data())
+    def tamper(name, choose):
+        text, _, binary = unpacked(link.encode(SAMPLES[name], BASE)).partition(b"\0")
+        assert link.decode(packed(text + b"\0" + binary)).kind == SAMPLES[name].kind
+        try:
+            result = link.decode(packed(tampered(text, choose) + b"\0" + binary))
+        except DepictedError:
+            outcomes.add("refused")
+            return
+        outcomes.add("opened")
         assert json.dumps(document(result), allow_nan=False)
         assert to_json(result)
         assert export(Outcome(result), "csv")
 
+    tamper()
+    assert outcomes == {"opened", "refused"}
+
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_figures_are_valid_plotly_with_text_alternatives_and_the_command_parses(name):
-    for block in document(SAMPLES[name])["blocks"].values():
-        assert not block["figure"] or (go.Figure(block["figure"]).data and block["alt"])
-    options = vars(parser().parse_args(shlex.split(command_line(SAMPLES[name]))[1:]))
-    job = options.pop("command")
+def test_figures_are_valid_plotly_with_text_alternatives(name):
+    charts = [block for block in document(SAMPLES[name])["blocks"].values() if block["figure"]]
+    assert charts
+    for block in charts:
+        assert go.Figure(block["figure"]).data
+        assert block["alt"]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_command_parses_to_the_options_that_repeat_the_run(name):
+    repeat = feature_of(SAMPLES[name]).repeat(SAMPLES[name])
+    request = COMMANDS[repeat.command].request
+    options = parse(shlex.split(command_line(SAMPLES[name]))[1:])
+    assert options.pop("command") == repeat.command
     del options["json"]
-    assert job == "versus" or COMMANDS[job].request.of(**options)
+    parsed, wanted = request.from_command_line(options), repeat.shortened or repeat.options
+    if any(option.holds == "result" for option in request.options().values()):
+        assert {field: value for field, value in parsed.items() if value} == wanted
+    else:
+        assert request.of(**parsed) == request.of(**wanted)
 
 
 def test_users_text_stays_text():

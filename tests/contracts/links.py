@@ -1,0 +1,13 @@
+"""What is inside a link, read without the link's own reader."""
+
+import base64
+import zlib
+
+from engine.formats.link import PRESET
+
+BASE = "http://127.0.0.1:7860/"
+
+
+def unpacked(link):
+    packed = link.split("#r1.")[1].split(".")[0]
+    return zlib.decompressobj(zdict=PRESET).decompress(base64.urlsafe_b64decode(packed + "=="))

@@ -1,0 +1,79 @@
+"""Every attribute, through the `Attribute` seam."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.stats import binomtest
+
+import depicted
+from engine.attributes import ATTRIBUTES, presentation
+from engine.attributes.base import Poles, Seen, Vocabulary
+from engine.attributes.tally import AttributeInfo, tally, tally_block
+from engine.features.spectrum.schema import SpectrumItem
+from engine.inputs.sets import gather
+from engine.models import registry
+from engine.models.runner import local_runner
+from engine.models.tasks import Files
+from tests.helpers import portraits
+
+every_attribute = pytest.mark.parametrize("attribute", ATTRIBUTES, ids=lambda attribute: attribute.name)
+
+
+@pytest.fixture(scope="module")
+def pictures(tmp_path_factory):
+    """Four portraits, and a picture of nobody."""
+    folder = portraits(tmp_path_factory.mktemp("pictures"), [0, 0.3, 0.7, 1])
+    Image.new("RGB", (64, 64), "grey").save(folder / "4.png")
+    return folder
+
+
+def findings(attribute, pictures, name):
+    """What it finds when it is given only the texts and extras that it declares."""
+    encoder, runner = registry.encoder(name), local_runner()
+    files = Files(tuple(gather([pictures])), runner.measure([encoder.info], *attribute.extras))
+    ends = np.array(encoder.texts(presentation.FEMININE.texts + presentation.MASCULINE.texts))
+    texts = dict(zip(attribute.texts, encoder.texts(attribute.texts), strict=True))
+    poles, vocabulary = Poles(ends, encoder.scale), Vocabulary(texts, encoder.scale)
+    with runner.read([files]) as readings:
+        return [attribute.read(Seen(reading, poles, vocabulary)) for reading in readings[files]]
+
+
+def test_names_are_distinct():
+    assert len({attribute.name for attribute in ATTRIBUTES}) == len(ATTRIBUTES)
+
+
+@every_attribute
+def test_it_finds_one_of_its_categories_or_none(attribute, pictures, tiny):
+    found = {finding.category for finding in findings(attribute, pictures, tiny)}
+    assert len(set(attribute.categories)) == len(attribute.categories) > 1
+    assert found <= {*attribute.categories, None}
+    assert found != {None}
+
+
+@every_attribute
+def test_what_it_finds_reaches_the_items(attribute, pictures, tiny):
+    items = depicted.label(pictures, encoder=tiny, keep_unclear=True).items
+    for item, finding in zip(items, findings(attribute, pictures, tiny), strict=True):
+        if attribute.has_own_fields:
+            # Other wordings of the poles are the job's to give.
+            fields = {name: value for name, value in finding.fields.items() if name != "rereadings"}
+            assert set(finding.fields) <= set(SpectrumItem.model_fields)
+            assert {name: item[name] for name in fields} == pytest.approx(fields, abs=1e-4)
+        else:
+            assert item["attributes"][attribute.name] == finding.category
+
+
+@every_attribute
+def test_the_one_tally_and_table_serve_it(attribute):
+    first, second, *rest = attribute.categories
+    counts = tally(attribute, [first, first, first, second, None])
+    expected = binomtest(3, 4).proportion_ci(method="wilson")
+    assert counts.counted == 4
+    assert [counts.count(category) for category in attribute.categories] == [3, 1, *(0 for _ in rest)]
+    assert (counts.shares[first].low, counts.shares[first].high) == pytest.approx(expected)
+    block = tally_block(
+        "block", AttributeInfo.of(attribute), [("Share", counts), ("Empty", tally(attribute, []))]
+    )
+    assert [row[0] for row in block.table.rows] == list(attribute.categories)
+    assert counts.checked == bool(attribute.checked_against)
+    assert block.help.startswith("Checked" if counts.checked else "Not checked")
