@@ -94,7 +94,8 @@ def project(tmp_path):
 def test_the_wheel_installs_one_name(installed):
     names = {path.name for path in site_packages(installed).iterdir()}
     assert names == {"depicted", f"depicted-{VERSION}.dist-info", "dependencies.pth"}
-    assert (site_packages(installed) / "depicted" / "py.typed").exists()
+    inside = {path.name for path in (site_packages(installed) / "depicted").iterdir()} - {"__pycache__"}
+    assert inside == {"__init__.py", "__main__.py", "py.typed", "app.py", "engine", "tabs", "examples"}
 
 
 def test_python_beside_a_users_own_modules(installed, project):
@@ -158,7 +159,7 @@ def show():
     }))
 
 show()
-import depicted
+from depicted import audit
 show()
 """
 

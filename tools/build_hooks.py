@@ -17,6 +17,6 @@ class PackageFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # An editable install uses the checkout's own depicted.py.
         if version != "editable":
-            for name in ("__init__.py", "__main__.py"):
-                build_data["force_include"][f"tools/wheel/{name}"] = f"depicted/{name}"
-            build_data["force_include"]["tools/wheel/py.typed"] = "depicted/py.typed"
+            for name in ("__init__.py", "__main__.py", "py.typed"):
+                # `sources` in pyproject.toml puts these under depicted/, as it does every other file.
+                build_data["force_include"][f"tools/wheel/{name}"] = name

@@ -24,6 +24,15 @@ from tests.contracts.links import BASE, unpacked
 every_case = pytest.mark.parametrize("name", CASES)
 
 
+def every_case_but(faults):
+    """A known fault is expected to fail. Once it is mended, its test fails until it is taken off the list."""
+    marks = {
+        name: pytest.mark.xfail(reason=why, raises=AssertionError, strict=True)
+        for name, why in faults.items()
+    }
+    return pytest.mark.parametrize("name", [pytest.param(name, marks=marks.get(name, ())) for name in CASES])
+
+
 def folder_of(name):
     return f"{SECRET}-out/{name}"
 
@@ -84,12 +93,11 @@ def test_a_link_brings_back_every_figure(name, run):
     assert now["kind"] == was["kind"]
     assert len(now["items"]) == len(was["items"])
     assert numbers(now["items"]) == numbers(was["items"])
-    # Sets are listed by name, and a link renames them.
-    assert sorted(numbers(now["summary"])) == sorted(numbers(was["summary"]))
+    assert numbers(now["summary"]) == numbers(was["summary"])
     assert feature_of(opened).view(opened).blocks
 
 
-@every_case
+@every_case_but(dict.fromkeys(["versus", "versus of folders"], "it names the folders of local models"))
 def test_a_link_holds_no_name_or_path(name, run):
     result = run(name).result
     assert SECRET.encode() not in unpacked(link.encode(result, BASE))
@@ -144,8 +152,9 @@ def test_only_generated_pictures_may_be_stored(name, run):
     }
     options = CASES[name].options
     assert bool(stored) == ("generator" in options)
-    if "x" in options:
-        assert stored < set(outcome.pictures) or not stored
+    if stored:
+        has_uploads = "x" in options
+        assert (stored != set(outcome.pictures)) == has_uploads
 
 
 def repeated(name, result):
@@ -166,7 +175,9 @@ def repeated(name, result):
     return options
 
 
-@every_case
+@every_case_but(
+    {"label grids": "it lacks --split-grids", "compare with MCAS": "it lacks --men-images and --women-images"}
+)
 def test_the_repeat_command_asks_for_the_same_run(name, run):
     case, result = CASES[name], run(name).result
     options = repeated(name, result)

@@ -173,9 +173,9 @@ def test_a_tampered_link_opens_and_draws_or_is_refused():
     assert outcomes == {"opened", "refused"}
 
 
-@pytest.mark.parametrize("name", SAMPLES)
-def test_figures_are_valid_plotly_with_text_alternatives(name):
-    charts = [block for block in document(SAMPLES[name])["blocks"].values() if block["figure"]]
+def test_figures_are_valid_plotly_with_text_alternatives():
+    blocks = [block for result in SAMPLES.values() for block in document(result)["blocks"].values()]
+    charts = [block for block in blocks if block["figure"]]
     assert charts
     for block in charts:
         assert go.Figure(block["figure"]).data
