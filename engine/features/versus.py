@@ -12,6 +12,7 @@ from ..core.request import Option, Request
 from ..core.result import AnyResult, Job, Result, Schema, Update
 from ..core.schema import Data, Estimate, Index, Note, Settings, Share
 from ..errors import DepictedError
+from ..models import encoders, generators
 from ..models.runner import Runner
 from ..settings import VERSION
 from ..stats.association import holm
@@ -177,10 +178,19 @@ def view(result: VersusResult) -> View:
 
 
 def redact(settings: Row, items: list[Row]) -> None:
-    """Studies of existing images have their folders' names for prompts."""
+    # Studies of existing images have their folders' names for prompts.
     if all(name.endswith("(images)") for name in settings["names"]):
         for number, item in enumerate(items, 1):
             item["prompt"] = f"set {number}"
+    # Only the last part of a model's name is kept, which cannot tell a hub id from a folder.
+    known = tuple(f"({source})" for source in ("images", *generators.names()))
+    settings["names"] = [
+        name if name.endswith(known) else place
+        for name, place in zip(settings["names"], ("first", "second"), strict=True)
+    ]
+    named = {source.rpartition("/")[2] for source in encoders.NAMED.values()}
+    used = settings["encoders"]
+    settings["encoders"] = [name if name in named else f"encoder {used.index(name) + 1}" for name in used]
 
 
 METHODS = "Shares were compared by Fisher's exact test with Holm's correction, and differences have Newcombe's interval."

@@ -97,7 +97,7 @@ def test_a_link_brings_back_every_figure(name, run):
     assert feature_of(opened).view(opened).blocks
 
 
-@every_case_but(dict.fromkeys(["versus", "versus of folders"], "it names the folders of local models"))
+@every_case
 def test_a_link_holds_no_name_or_path(name, run):
     result = run(name).result
     assert SECRET.encode() not in unpacked(link.encode(result, BASE))
