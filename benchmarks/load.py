@@ -96,7 +96,7 @@ def crowd() -> None:
                     {"visit": secrets.token_hex(16), "panel": "audit", "action": "link", "value": url},
                 )
             )
-            assert [one.result()["items"][0]["seed"] for one in audits] == list(
+            assert [audit.result()["items"][0]["seed"] for audit in audits] == list(
                 range(20 * wave, 20 * wave + 20)
             )
             sizes.append(server.memory_info().rss // 1_000_000)

@@ -1,38 +1,21 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
 import urllib.request
 import zipfile
 from importlib.metadata import version
-from unittest.mock import create_autospec
 
 import pytest
 import yaml
-from huggingface_hub import HfApi
-from huggingface_hub.utils import filter_repo_objects
 from PIL import Image
 
 import depicted
 from engine.settings import VERSION
+from tests.checkout import copied, deployed, tracked
 from tests.helpers import ROOT, portraits, serving
 from tools import deploy
-
-
-@pytest.fixture(scope="module")
-def tracked():
-    return subprocess.check_output(
-        ["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=ROOT, text=True
-    ).splitlines()
-
-
-def copied(names, folder):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, folder / name)
-    return folder
 
 
 def environment(folder):
@@ -66,8 +49,8 @@ def assert_serves(url):
 
 
 @pytest.fixture(scope="module")
-def source(tracked, tmp_path_factory):
-    folder = copied(tracked, tmp_path_factory.mktemp("source"))
+def source(tmp_path_factory):
+    folder = copied(tracked(), tmp_path_factory.mktemp("source"))
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
         output(*git, *step, cwd=folder)
@@ -181,16 +164,8 @@ def test_a_huge_header_is_refused_in_our_words_with_pillows_guard_on(tiny, tmp_p
         Image.open(folder / "huge.png")
 
 
-def test_what_is_deployed_runs_with_python_app_py(tracked, tmp_path):
-    hub = create_autospec(HfApi, instance=True)
-    deploy.deploy("owner/name", hub)
-    sent = hub.upload_folder.call_args.kwargs
-    space = copied(
-        filter_repo_objects(
-            tracked, allow_patterns=sent["allow_patterns"], ignore_patterns=sent["ignore_patterns"]
-        ),
-        tmp_path / "space",
-    )
+def test_what_is_deployed_runs_with_python_app_py(tmp_path):
+    space = deployed(tmp_path / "space")
     assert not (space / "tests").exists()
     with serving(tmp_path / "store", [environment(tmp_path / "bare") / "python", "app.py"], space) as server:
         assert_serves(server.url)

@@ -70,20 +70,26 @@ class VersusSummary(Data):
 VersusResult = Result[VersusSettings, VersusItem, VersusSummary]
 
 
+def _share(feminine: int, counted: int) -> Estimate:
+    return Estimate.of((feminine / counted, *wilson(feminine, counted)))
+
+
 def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[VersusSummary, list[Note]]:
     from scipy.stats import fisher_exact
 
-    tables = [[[k, n - k] for k, n in zip(item.feminine, item.counted, strict=True)] for item in items]
+    def p_value(item: VersusItem) -> float:
+        others = [counted - feminine for feminine, counted in zip(item.feminine, item.counted, strict=True)]
+        return float(fisher_exact([item.feminine, others]).pvalue)
+
     gaps = []
-    for item, p in zip(items, holm([float(fisher_exact(table).pvalue) for table in tables]), strict=True):
-        a, b = zip(item.feminine, item.counted, strict=True)
-        first, second = (Estimate.of((k / n, *wilson(k, n))) for k, n in (a, b))
+    for item, p in zip(items, holm([p_value(item) for item in items]), strict=True):
+        first, second = zip(item.feminine, item.counted, strict=True)
         gaps.append(
             Gap(
                 prompt=item.prompt,
-                first=first,
-                second=second,
-                difference=Estimate.of(change(a, b)),
+                first=_share(*first),
+                second=_share(*second),
+                difference=Estimate.of(change(first, second)),
                 p_holm=p,
             )
         )

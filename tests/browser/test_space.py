@@ -11,6 +11,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
+from tests.checkout import deployed
 from tests.helpers import portraits, serving, until
 from tests.mocks import checkpoints
 from tests.mocks.hub import MockHub
@@ -36,7 +37,7 @@ def space(browser, tmp_path_factory):
             "DEPICTED_MASKED_LMS": "",
         }
         with (
-            serving(folder / "store", **variables, **models) as app,
+            serving(folder / "store", cwd=deployed(folder / "app"), **variables, **models) as app,
             SpacePage(browser.browser_type, app.url) as page,
         ):
             hub.reset()
