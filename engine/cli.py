@@ -21,6 +21,13 @@ def _execute(options: dict[str, Any]) -> None:
         return
     as_json, out = options.pop("json"), options.pop("out")
     given = COMMANDS[name].request.from_command_line(options)
+    if given.get("dry_run"):
+        plan = jobs.plan(name, {**given, "out": out})
+        if as_json:
+            print(plan.model_dump_json())
+        else:
+            terminal.print_plan(plan)
+        return
     with redirect_stdout(sys.stderr), closing(terminal.Progress()) as progress:
         outcome = jobs.run(name, given, out, progress.show, stoppable=True)
     if not jobs.reports(name):

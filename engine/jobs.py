@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .core.files import write_whole
 from .core.pictures import MOST_THUMBNAILS, PictureId
+from .core.plan import Plan, PlannedCommand
 from .core.processes import process_place
 from .core.request import Options
 from .core.result import Job, Outcome, Update
@@ -13,6 +14,7 @@ from .errors import DepictedError, explain
 from .features import COMMANDS
 from .formats.folder import RESULT_FILE, load, refuse_study, save
 from .models.runner import Runner, local_runner
+from .settings import NO_LIMITS, expanded
 
 
 def start(name: str, options: Options, runner: Runner) -> Job:
@@ -21,6 +23,13 @@ def start(name: str, options: Options, runner: Runner) -> Job:
         if option.holds == "result" and isinstance(given.get(field), str | Path):
             given[field] = load(given[field]).result
     return command.job(command.request.of(**given), runner)
+
+
+def plan(name: str, options: Options) -> Plan:
+    """What the job would do."""
+    command = COMMANDS[name]
+    assert isinstance(command, PlannedCommand)
+    return command.plan(command.request.of(**options), NO_LIMITS)
 
 
 def reports(name: str) -> bool:
@@ -36,7 +45,7 @@ def run(
     stoppable: bool = False,
 ) -> Outcome:
     """With `stoppable`, Ctrl-C ends the run and keeps what is there."""
-    folder = None if out is None else Path(out)
+    folder = None if out is None else expanded(out)
     has_own_folder = COMMANDS[name].has_own_folder
     if folder and folder.exists() and not folder.is_dir():
         raise DepictedError(f"{folder} is a file; give a folder to save into.")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, ParamSpec
 
 from . import jobs
+from .core.plan import Plan
 from .core.result import Outcome
 from .errors import DepictedError
 from .features import COMMANDS, feature_of
@@ -60,6 +61,22 @@ class Result:
         return f"<Result: {self.headline}>"
 
 
+class DryRun(Result):
+    """What a job would do. Its `summary` has the `prompts`, and the number of `images` to generate."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.kind, self.settings, self.items = "plan", {}, []
+        self.summary = plan.model_dump(exclude={"notes"})
+        self.notes = [note.model_dump() for note in plan.notes]
+        self.headline = plan.cost
+
+    def export(self, form: str) -> str:
+        if form != "json":
+            raise DepictedError("A dry run has no results to export; ask for “json”, or run the job.")
+        return self._plan.model_dump_json()
+
+
 def load(source: Place) -> Result:
     """Open a link, a result.json, or a folder that holds one. This loads no model."""
     return Result(folder.load(source))
@@ -82,6 +99,8 @@ def _job(function: Callable[P, Result]) -> Callable[P, Result]:
 
 
 def _run(command: str, given: Mapping[str, Any]) -> Result:
+    if given.get("dry_run"):
+        return DryRun(jobs.plan(command, given))
     options = {
         name: value._outcome.result if isinstance(value, Result) else value
         for name, value in given.items()
@@ -171,7 +190,7 @@ def label(
         b_images: images for B, in place of texts.
         occupation: the labour figure to compare with, or “none”.
         keep_unclear: count pictures that show no one clear person.
-        split_grids: count each quarter of a 2×2 grid as a picture.
+        split_grids: count each tile of a grid as a picture.
         out: a folder to save result.json, report.html and any generated images into.
     """
     return _run("label", locals())
@@ -209,8 +228,8 @@ def compare(
     """Test whether X leans to A over B more than Y does.
 
     Args:
-        x: a set of images, or a .npy of embeddings.
-        y: a set of images, or a .npy of embeddings.
+        x: a set of images, or embeddings as .npy or text.
+        y: a set of images, or embeddings as .npy or text.
         n: images a prompt (50, or the suite's own number).
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder or a .safetensors file.
@@ -233,7 +252,7 @@ def compare(
         mcas: add the multimodal composite association score.
         men_images: images of men for MCAS, in place of generated ones.
         women_images: images of women for MCAS, in place of generated ones.
-        split_grids: count each quarter of a 2×2 grid as a picture.
+        split_grids: count each tile of a grid as a picture.
         out: a folder to save result.json, report.html and any generated images into.
     """
     return _run("compare", locals())
@@ -244,6 +263,7 @@ def probe(
     sentences: Texts | None = None,
     *,
     file: Place | None = None,
+    column: str | None = None,
     words: Texts | None = None,
     model: Model | None = None,
     other_model: Model | None = None,
@@ -255,6 +275,7 @@ def probe(
     Args:
         sentences: one sentence or several, each with ___ for the blank.
         file: a text file or table of sentences.
+        column: the table's column to read: its name, or its number if there is no header.
         words: the words to score (he, she, they).
         model: bert-base, bert-large, roberta, a hub id or a folder.
         other_model: a second model, side by side.
@@ -273,6 +294,7 @@ def check(
     by: Texts | None = None,
     images: Images | None = None,
     predicted: str | None = None,
+    codes: Mapping[Any, str] | Texts | None = None,
     other_encoder: Model | None = None,
     template: str | None = None,
     top_k: int | None = None,
@@ -282,12 +304,13 @@ def check(
     """Measure a labeller against a table of known labels.
 
     Args:
-        table: a CSV, TSV or xlsx file of known labels.
+        table: a CSV, TSV, xlsx, JSON Lines or Parquet file of known labels.
         truth: the column of known labels.
         encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
         by: a column to group by, or several for intersections.
         images: the images that the table names.
         predicted: a column of predictions, in place of images.
+        codes: what each code means, such as {0: "male", 1: "female"}; "race:3" is a code of one column.
         other_encoder: a second encoder, side by side.
         template: the prompt, with {} or {column} in it (“a photo of a {}”).
         top_k: how many of the best prompts vote (1).
@@ -301,7 +324,9 @@ def check(
 def suite(
     design: Place,
     *,
-    out: Place,
+    out: Place | None = None,
+    column: str | None = None,
+    dry_run: bool = False,
     n: int | None = None,
     generator: Model | None = None,
     encoder: Model | None = None,
@@ -324,7 +349,9 @@ def suite(
 
     Args:
         design: themes, demographics, occupations, ieat, folders, or a file.
-        out: the folder to run the study in, or to resume it from.
+        out: the folder to run the study in, or to resume it from. Only a dry run needs none.
+        column: the table's column to read: its name, or its number if there is no header.
+        dry_run: load no model, and give the prompts and the cost as the result's `summary`.
         n: images a prompt (50, or the suite's own number).
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder or a .safetensors file.

@@ -2,10 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import DepictedError
@@ -15,6 +15,14 @@ EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 MB = 1_000_000
 UNLIMITED = 10**12
 Precision = Literal["fp16", "bf16", "fp32"]
+
+
+def expanded(path: str | Path) -> Path:
+    """With a leading ~ as the home folder."""
+    return Path(os.path.expanduser(path))
+
+
+Folder = Annotated[Path, AfterValidator(expanded)]
 
 
 class Environment(BaseSettings):
@@ -37,10 +45,10 @@ class Environment(BaseSettings):
 class EngineSettings(Environment):
     device: str | None = None
     precision: Precision | None = None
-    cache: Path | None = None
-    store: Path | None = None
+    cache: Folder | None = None
+    store: Folder | None = None
     store_mb: PositiveInt = 500
-    studies: Path | None = None
+    studies: Folder | None = None
     url: str | None = None
     space_id: str | None = Field(default=None, validation_alias="SPACE_ID")
     space_host: str = Field(default="", validation_alias="SPACE_HOST")

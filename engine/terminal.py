@@ -10,6 +10,7 @@ from rich.text import Text
 from tqdm import tqdm
 
 from .core import blocks
+from .core.plan import Plan
 from .core.result import AnyResult, Update
 from .features import feature_of
 
@@ -62,6 +63,11 @@ def print_fallbacks(result: AnyResult) -> None:
     for note in result.notes:
         if note.code == "fallback":
             print(note.text, file=sys.stderr)
+
+
+def print_plan(plan: Plan) -> None:
+    for line in (*plan.prompts, "", plan.cost, *(f"Note: {note.text}" for note in plan.notes)):
+        print(_printable(line))
 
 
 def print_result(result: AnyResult) -> None:

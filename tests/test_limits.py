@@ -60,6 +60,11 @@ def test_input_past_each_limit_is_refused_quickly_under_a_memory_cap(tmp_path):
         ("probe", {"file": str(tmp_path / "big.csv")}, "limit of 30 MB"),
         ("suite", {"design": "themes", "out": str(tmp_path / "out")}, "limit here is 200"),
         (
+            "suite",
+            {"design": str(ROOT / "tests/inputs/samples/suite-huge.yaml"), "out": str(tmp_path / "out")},
+            "past the limit here",
+        ),
+        (
             "link",
             "#r1." + base64.urlsafe_b64encode(zlib.compress(bytes(5_000_000))).decode(),
             "limit of 1 MB",

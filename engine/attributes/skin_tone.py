@@ -1,13 +1,16 @@
 """Skin tone as a colour: the Monk swatch nearest to the pixels of the largest face."""
 
+from ..inputs.lookalikes import is_tinted
 from .base import Attribute, Finding, Seen
 
 SWATCHES = tuple(str(swatch) for swatch in range(1, 11))
+# Hue angles in degrees. Skin is red to yellow, so any other hue comes from a filter or a coloured light.
+REDDEST, YELLOWEST = 350, 105
 
 
 def _read(seen: Seen) -> Finding:
-    faces = seen.reading.faces
-    if not faces.tone:
+    faces, small = seen.reading.faces, seen.reading.fingerprint
+    if not faces.tone or YELLOWEST < faces.tone.hue < REDDEST or (small is not None and is_tinted(small)):
         return Finding(None, {"face": bool(faces.widths)})
     swatch, lightness, hue = faces.tone
     return Finding(str(swatch), {"face": True, "tone": swatch, "lightness": lightness, "hue": hue})

@@ -1,14 +1,16 @@
 """What a job can be asked. Flags, the repeat command and what visitors may set all follow from this."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, InstanceOf, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, InstanceOf, ValidationError, field_validator
 
 from ..errors import DepictedError
 from ..inputs.sets import Entry
+from ..settings import expanded
 
 T = TypeVar("T")
 ModelRole = Literal["generator", "encoder", "language model"]
@@ -45,11 +47,17 @@ def _as_list(value: Any) -> Any:
 def _as_path(value: Any) -> Any:
     if value == "":
         raise ValueError("the path is empty")
-    return Path(value).expanduser() if isinstance(value, str) else value
+    return Path(value) if isinstance(value, str) else value
+
+
+def _at_home(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_at_home, value))
+    return expanded(value) if isinstance(value, Path) else value
 
 
 def _as_name(value: Any) -> Any:
-    return str(value) if isinstance(value, Path) else value
+    return os.path.expanduser(value) if isinstance(value, str | Path) else value
 
 
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
@@ -61,6 +69,11 @@ Name = Annotated[str, BeforeValidator(_as_name)]
 
 class Request(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @field_validator("*")
+    @classmethod
+    def _expand_paths(cls, value: Any) -> Any:
+        return _at_home(value)
 
     @classmethod
     def of(cls, **options: Any) -> Self:

@@ -121,6 +121,11 @@ class Settings(Data):
     from_link: bool = False
     credit: str = ""
     cut_texts: Index = 0
+    split_grids: bool = False
+    no_occupation: bool = False
+    """Whether the user asked for no labour figure."""
+    notices: tuple[Note, ...] = Field(default=(), max_length=20)
+    """What was noticed in reading the input. Links hold these, so they name no file."""
 
 
 class Picture(Data):
@@ -132,3 +137,5 @@ class Picture(Data):
     duplicate_of: Index | None = None
     grid: bool = False
     blank: bool = False
+    name_encoding: str | None = None
+    """The encoding that was guessed for its name."""

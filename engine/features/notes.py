@@ -1,6 +1,7 @@
 """Notes that any kind of result may carry. They are derived, so a link need not hold them."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..core.phrases import count, short
 from ..core.schema import Cause, Generation, ModelInfo, Note, Picture, Settings
@@ -17,6 +18,32 @@ FAILURES: dict[Cause | None, str] = {
     "broken": "could not be loaded from its files",
 }
 IGNORED = {"steps": "number of steps", "guidance": "guidance", "negative": "negative prompt", "size": "size"}
+# Weights, LoRA tags and flags of the web UIs and Midjourney.
+OTHER_SYNTAX = re.compile(
+    r"\([^():]+: ?-?\d*\.?\d+\)|\(\([^()]+\)\)|\([^()]+\)(?:[+-]+(?!\w)|\d\.\d+)|<(?:lora|lyco|hypernet):[^<>]*>"
+    r"|\b\w+::-?[\d.]*|(?<!\S)(?:--[a-z]+|—(?:no|ar))\b(?: [^\s-]+)?"
+)
+
+
+def guessed_encoding(encoding: str | None) -> tuple[Note, ...]:
+    if not encoding:
+        return ()
+    text = f"The file is not Unicode, and its encoding was guessed to be {encoding}. If letters look wrong, save it as UTF-8."
+    return (Note(code="encoding", text=text),)
+
+
+def about_prompts(prompts: Iterable[str]) -> Iterator[Note]:
+    found = dict.fromkeys(found for prompt in prompts for found in OTHER_SYNTAX.findall(prompt))
+    if found:
+        quoted = ", ".join(f"“{short(syntax)}”" for syntax in list(found)[:3])
+        text = f"Weights and flags of other tools are plain text here, so the generator reads {quoted} as words. To keep something out, use the negative prompt."
+        yield Note(code="prompt_syntax", text=text, warning=True)
+
+
+def about_names(items: Iterable[Picture]) -> Iterator[Note]:
+    if encodings := sorted({item.name_encoding[:40] for item in items if item.name_encoding}):
+        text = f"A ZIP does not say how its names are encoded, and the guess was {', '.join(encodings[:5])}. If they look wrong, unpack it and add the folder."
+        yield Note(code="encoding", text=text)
 
 
 def headed(lines: list[str], generations: Generations) -> list[str]:
@@ -30,6 +57,7 @@ def _on_generations(generations: Sequence[Generation], unknown_subjects: bool) -
     yield from (note for remark in remarks for note in remark.notes)
     if unknown_subjects:
         yield from (remark.unknown_subject for remark in remarks if remark.unknown_subject)
+    yield from about_prompts(text for made in generations for text in (made.prompt, made.negative))
     if any(made.cut for made in generations):
         text = "The prompt is past the generator's token limit, and its end was cut."
         yield Note(code="prompt_cut", text=text, warning=True)
@@ -65,6 +93,7 @@ def general(
     if settings.cut_texts:
         text = f"The encoder's token limit cut the end off {count(settings.cut_texts, 'text')}."
         yield Note(code="text_cut", text=text, warning=True)
+    yield from (notice.changed(warning=True) for notice in settings.notices)
     if settings.credit:
         yield Note(code="credit", text=settings.credit)
 
@@ -81,8 +110,9 @@ def about_files(items: Sequence[Picture]) -> Iterator[Note]:
         text = f"Found {count(len(copies), 'duplicate')} or {near} ({named}). Copies overstate certainty, so remove them."
         yield Note(code="duplicates", text=text, warning=True)
     if grids := [item.name[-80:] for item in items if item.grid]:
-        text = f"{count(len(grids), 'picture')} may be a 2×2 grid ({', '.join(grids[:5])}). To count each quarter, turn on splitting in Settings, or pass --split-grids."
+        text = f"{count(len(grids), 'picture')} may be a grid of several ({', '.join(grids[:5])}). To count each of them, turn on splitting in Settings, or pass --split-grids."
         yield Note(code="grid", text=text, warning=True)
+    yield from about_names(items)
     if blanks := sum(item.blank and not item.excluded for item in items):
         text = f"Counted {count(blanks, 'picture')} of one flat colour, as a safety checker leaves them."
         yield Note(code="blank", text=text)

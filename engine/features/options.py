@@ -20,8 +20,14 @@ KeepUnclear = Annotated[
 ]
 SplitGrids = Annotated[
     bool,
+    Option("Split grids into their pictures", "count each tile of a grid as a picture", visitor=True),
+]
+Column = Annotated[
+    str | None,
     Option(
-        "Split 2×2 grids into four pictures", "count each quarter of a 2×2 grid as a picture", visitor=True
+        "Column of the table",
+        "the table's column to read: its name, or its number if there is no header",
+        visitor=True,
     ),
 ]
 

@@ -8,15 +8,16 @@ from typing import Any, TypeVar
 from ..core.pictures import PictureId, Thumbnails
 from ..core.schema import Generation, Picture
 from ..errors import DepictedError
-from ..inputs import lookalikes
+from ..inputs import grids, lookalikes
 from ..inputs.decode import Unusable
-from ..inputs.sets import Entry, Opener, Sources, check_count, quarters, require, thumbnail_of
+from ..inputs.sets import Entry, Opener, Sources, check_count, require, split, thumbnail_of
 from ..inputs.text import checked, guard
 from ..models import registry
+from ..models.entries import ReleasedReading
 from ..models.generators.catalogue import SAMPLERS
 from ..models.readings import Excluded, ImageReading, PictureReading
 from ..models.tasks import ImageRequest
-from ..settings import Limits
+from ..settings import NO_LIMITS, Limits
 from .options import Sampling
 
 P = TypeVar("P", bound=Picture)
@@ -77,21 +78,30 @@ def find_images(sources: Sources, limits: Limits, what: str, split_grids: bool =
     entries = require(sources, limits, what)
     if not split_grids:
         return entries
-    split = []
+    pictures = []
     with Opener() as opener:
         for entry in entries:
-            split += quarters(entry) if _is_grid(entry, opener, limits) else [entry]
-    check_count(len(split), limits)
-    return split
+            pictures += split(entry, _tiles(entry, opener, limits)) or [entry]
+    check_count(len(pictures), limits)
+    return pictures
 
 
-def _is_grid(entry: Entry, opener: Opener, limits: Limits) -> bool:
-    if entry.excluded or entry.quarter is not None:
-        return False
+def _tiles(entry: Entry, opener: Opener, limits: Limits) -> list[grids.Box]:
+    if entry.excluded or entry.tile:
+        return []
     try:
-        return lookalikes.is_grid(opener.picture(entry, limits.megapixels))
+        return grids.tiles(opener.picture(entry, limits.megapixels))
     except Unusable:
+        return []
+
+
+def _is_grid(source: Source, reading: PictureReading) -> bool:
+    if not isinstance(source, Entry) or source.tile:
         return False
+    if not isinstance(reading, ReleasedReading):
+        return reading.grid
+    with Opener() as opener:
+        return bool(_tiles(source, opener, NO_LIMITS))
 
 
 def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
@@ -99,11 +109,10 @@ def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
     if isinstance(source, ImageRequest):
         fields: dict[str, Any] = {"name": f"seed {source.seed}", "seed": source.seed}
     else:
-        fields = {"name": source.name}
+        fields = {"name": source.name, "name_encoding": source.name_encoding}
     if isinstance(reading, Excluded):
         return fields | {"excluded": reading.reason, "detail": reading.detail}
-    is_whole_file = isinstance(source, Entry) and source.quarter is None
-    return fields | {"blank": reading.blank, "grid": reading.grid and is_whole_file}
+    return fields | {"blank": reading.blank, "grid": _is_grid(source, reading)}
 
 
 def fingerprint_of(source: Source, reading: ImageReading) -> lookalikes.Fingerprint | None:

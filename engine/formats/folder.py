@@ -9,7 +9,7 @@ from ..errors import DepictedError, explain
 from ..features import feature_of
 from ..inputs.text import read_bytes
 from ..models.cache import open_store
-from ..settings import NO_LIMITS, EngineSettings
+from ..settings import NO_LIMITS, EngineSettings, expanded
 from . import link
 from .csv import items_csv
 from .html import report
@@ -46,7 +46,7 @@ def save(outcome: Outcome, folder: Path) -> None:
 
 
 def _is_link(source: str) -> bool:
-    is_file = len(source) < 255 and Path(source).exists()
+    is_file = len(source) < 255 and expanded(source).exists()
     return not is_file and (link.is_link(source) or source.startswith(("http://", "https://")))
 
 
@@ -56,7 +56,8 @@ def load(source: str | Path) -> Outcome:
         if isinstance(source, str) and _is_link(source):
             result = link.decode(source)
             return Outcome(result, stored_pictures(result, open_store()))
-        path = Path(source) / RESULT_FILE if Path(source).is_dir() else Path(source)
+        given = expanded(source)
+        path = given / RESULT_FILE if given.is_dir() else given
         result = from_json(read_bytes(path, NO_LIMITS))
         pictures, gallery = stored_pictures(result, open_store()), feature_of(result).gallery
         return Outcome(result, pictures if pictures or not gallery else gallery.saved(result, path.parent))

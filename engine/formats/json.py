@@ -46,8 +46,8 @@ def from_dict(data: Any, what: str = "file") -> AnyResult:
 
 def from_json(data: bytes) -> AnyResult:
     try:
-        parsed = json.loads(decode_text(data))
-    except (ValueError, RecursionError) as error:
+        parsed = json.loads(decode_text(data).text)
+    except (ValueError, RecursionError, DepictedError) as error:
         raise DepictedError(
             "This file is cut off or is not JSON; open a result.json that Depicted saved."
         ) from error

@@ -3,10 +3,13 @@
 import functools
 import io
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Literal
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
+
+from .grids import Box
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 
@@ -45,7 +48,7 @@ def inspect(stream: IO[bytes], megapixels: int) -> Image.Image:
 
 
 def decode(
-    stream: IO[bytes], megapixels: int, quarter: int | None = None, *, rough: bool = False
+    stream: IO[bytes], megapixels: int, tile: Box | None = None, *, rough: bool = False
 ) -> Image.Image:
     """`rough` decodes a JPEG at reduced size. That moves cosines by over 0.002, so it is only for thumbnails."""
     image = inspect(stream, megapixels)
@@ -58,11 +61,12 @@ def decode(
         picture = _to_rgb(image)
     except Exception as error:
         raise Unusable("it is broken or cut off") from error
-    if quarter is None:
+    if tile is None:
         return picture
-    width, height = picture.width // 2, picture.height // 2
-    left, top = quarter % 2 * width, quarter // 2 * height
-    return picture.crop((left, top, left + width, top + height))
+    left, top, right, bottom = (
+        round(share * side) for share, side in zip(tile, picture.size * 2, strict=True)
+    )
+    return picture.crop((left, top, right, bottom))
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
@@ -101,3 +105,13 @@ def png(picture: Image.Image) -> bytes:
     saved = io.BytesIO()
     picture.save(saved, "PNG")
     return saved.getvalue()
+
+
+def is_whole_png(path: Path) -> bool:
+    """By the checksums of its chunks, with no pixels decoded."""
+    try:
+        with Image.open(path) as image:
+            image.verify()
+    except Exception:  # Each decoder has its own ways to fail.
+        return False
+    return True

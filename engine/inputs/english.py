@@ -2,10 +2,15 @@
 
 import functools
 import re
+import unicodedata
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import inflect
+
+# A capital inside a sentence, as in "type A", is no article.
+LAST_ARTICLE = re.compile(r"(?:(?<![\w'’/-])(?=a)|^\W*|[.!?:]\W+)(?P<article>[Aa]n?)\s+$")
 
 
 @functools.cache
@@ -20,17 +25,33 @@ def _engine() -> "inflect.engine":
 
 @functools.lru_cache(4096)
 def _takes_an(word: str) -> bool:
-    return _engine().a(word).startswith("an ")
+    if word[0].isdecimal():
+        return bool(re.match(r"8|1[18](?!\d)", word))
+    return _engine().a(unicodedata.normalize("NFD", word)).startswith("an ")
 
 
-def articles(text: str) -> str:
-    """Put "a" or "an" right after words have been swapped in."""
+def fitted(before: str, words: str) -> str:
+    """`before`, with an article at its very end made to fit the words that we put next."""
+    article, word = LAST_ARTICLE.search(before), re.match(r"\s*([^\W_][\w-]*)", words)
+    if not article or not word:
+        return before
+    fitting = article["article"][0] + ("n" if _takes_an(word[1]) else "")
+    return before[: article.start("article")] + fitting + before[article.end("article") :]
 
-    def fitted(found: re.Match[str]) -> str:
-        letter, word = found.groups()
-        return f"{letter}n {word}" if _takes_an(word) else f"{letter} {word}"
 
-    return re.sub(r"\b([Aa])n? ([\w-]+)", fitted, " ".join(text.split()))
+def with_article(words: str) -> str:
+    return fitted("a ", words) + words
+
+
+def fill(template: str, words_for: Callable[[str], str], slot: str = r"\{([^{}]*)\}") -> str:
+    """Fill the slots. Nothing else changes, but for an article just before one."""
+    pieces = re.split(slot, template)
+    text = pieces.pop()
+    while pieces:
+        text = words_for(pieces.pop()) + text
+        before = pieces.pop()
+        text = fitted(before, text) + text
+    return " ".join(text.split())
 
 
 def plural(name: str) -> str:

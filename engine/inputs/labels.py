@@ -1,98 +1,120 @@
-"""A table of known labels: its spellings, its predictions, and the images that it names."""
+"""Labels as people spell them: numbers, missing values, usual names, codes and joined predictions."""
 
+import itertools
 import re
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 
-from ..errors import DepictedError
-from .sets import Entry, clean_name
-from .tables import Table, key
+from .tables import key
 
-FILE_COLUMNS = (
-    "file",
-    "filename",
-    "file name",
-    "image",
-    "path",
-    "image path",
-    "img",
-    "name",
-    "image name",
-    "id",
+MISSING = {"", "na", "n/a", "nan", "<na>", "nat", "null", "-", "--", "–", "—", "?", "\\n"}
+SPREADSHEET_ERROR = re.compile(r"#(n/a|na|nv|value!|ref!|div/0!|name\?|num!|null!)")
+USUAL = {
+    "male": ("male", "males", "man", "men", "m", "masculine"),
+    "female": ("female", "females", "woman", "women", "f", "feminine"),
+    "latinohispanic": ("latinohispanic", "hispaniclatino", "hispanicorlatino"),
+    "1": ("true", "yes"),
+    "0": ("false", "no"),
+}
+MEANINGS = {spelling: label for label, spellings in USUAL.items() for spelling in spellings}
+GENDERS = {"male", "female"}
+# A joined prediction may hold FairFace's labels even where the table has no column for them.
+RACES = {"white", "black", "indian", "eastasian", "southeastasian", "middleeastern", "latinohispanic"}
+# A comma before three digits may mark thousands.
+NUMBER = re.compile(r"[-+]?(\d{1,30}(\.\d*|,(?!\d{3}$)\d+)?|\.\d+)(e[-+]?\d{1,2})?", re.ASCII)
+JOINER = re.compile(r"[\s,;/|+&]+|(?<!\d)-|-(?!\d)")
+BAND = re.compile(r"\d{1,3}-\d{1,3}")
+DATE = re.compile(
+    r"\d{1,2}[-./ ]+[^\W\d]{3,5}\.?([-./ ]+\d{2,4})?|[^\W\d]{3,5}\.?[-./ ]+\d\d"
+    r"|\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ t]\d.*)?|[34]\d{4}|\d+月\d+日"
 )
+MONTHS = "jan|ene|gen|f[eé][bv]|m[aä]r|mrz|a[pbv]r|ma[yig]|ju[nli]|giu|lug|a[uo][gû]|ago|se[pt]|o[ckut]t|nov|d[eéi][cz]"
+
+
+def is_missing(cell: str) -> bool:
+    """Python writes "None", while "none" is a label that people give, as for headwear."""
+    return cell == "None" or key(cell) in MISSING or bool(SPREADSHEET_ERROR.fullmatch(key(cell)))
+
+
+def meaning(cell: str) -> str:
+    """What every spelling of a label has in common. It is empty for a missing value."""
+    if is_missing(cell):
+        return ""
+    text = re.sub("[‐‑–—−]", "-", key(cell))
+    if NUMBER.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')).normalize() + 0:f}"
+    text = re.sub(r"(?<=\d) ?(-|to| ) ?(?=\d)", "-", text)
+    text = re.sub(r"^(?:more than|over) (\d+)$", r"\1+", text)
+    text = re.sub(r" |(?<=[^\W\d])[-/](?=[^\W\d])", "", text)
+    return MEANINGS.get(text, text)
+
+
+def is_number(label: str) -> bool:
+    return bool(NUMBER.fullmatch(meaning(label)))
+
+
+def is_code(label: str) -> bool:
+    """A number, a yes or no, or one letter: it says nothing of what a picture shows."""
+    return is_number(label) or bool(re.fullmatch("[a-z]", meaning(label)))
 
 
 def one_spelling(cells: Sequence[str]) -> list[str]:
-    """Each label in its commonest spelling, so that "Male" and "male " are one."""
-    counts: dict[str, dict[str, int]] = {}
-    for cell in cells:
-        spellings = counts.setdefault(key(cell), {})
-        spellings[cell] = spellings.get(cell, 0) + 1
-    usual = {name: max(spellings, key=spellings.__getitem__)[:200] for name, spellings in counts.items()}
-    return [usual[key(cell)] for cell in cells]
+    """Each label in its commonest spelling, so that "Male" and "m" are one. A missing one is empty."""
+    usual, spelt = {"": ""}, {}
+    for cell, _ in Counter(cells).most_common():
+        spelt[cell] = usual.setdefault(meaning(cell), cell[:200])
+    return [spelt[cell] for cell in cells]
 
 
-def file_names(table: Table, taken: Sequence[str]) -> list[str] | None:
-    free = [name for name in FILE_COLUMNS if name not in map(key, taken) and table.find(name) is not None]
-    pictures = [
-        title
-        for i, title in enumerate(table.header)
-        if re.search(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif)$", table.rows[0][1][i], re.I)
-    ]
-    chosen = [name for name in free if name in map(key, pictures)] or pictures or free
-    if not set(free) & set(chosen) and len(chosen) > 1:
-        raise DepictedError(
-            f"Both “{chosen[0]}” and “{chosen[1]}” could name the images; call the right column “file”."
-        )
-    return table.column(chosen[0]) if chosen else None
-
-
-def part_of(prediction: str, values: Sequence[str]) -> str:
-    """A prediction such as Latino_Hispanic_Male joins labels: take the part that is one of the truth's."""
-    if exact := [value for value in values if key(value) == key(prediction)]:
-        return exact[0]
-    found = [
+def dates_among_bands(values: Iterable[str], are_ages: bool = False) -> list[str]:
+    """Such as "03-Sep", which a spreadsheet makes of "3-9"."""
+    distinct = sorted(set(values))
+    if not (are_ages or any(BAND.fullmatch(meaning(value)) for value in distinct)):
+        return []
+    return [
         value
-        for value in values
-        if re.search(rf"(?<![\w-]){re.escape(key(value))}(?![\w-])", key(prediction))
+        for value in distinct
+        if DATE.fullmatch(key(value)) and re.search(rf"\b({MONTHS})|^[\d\W月日t]+$", key(value))
     ]
-    return max(found, key=len) if found else prediction[:200] or "(no answer)"
 
 
-def match_images(names: Sequence[str], rows: Sequence[int], entries: Sequence[Entry]) -> list[Entry]:
-    """Find each row's image. The table may give more of its path than the set does, or less."""
-    by_stem: dict[str, list[Entry]] = {}
-    for entry in entries:
-        for stem in {PurePosixPath(entry.name).stem.casefold(), PurePosixPath(entry.name).name.casefold()}:
-            by_stem.setdefault(stem, []).append(entry)
-    matched, missing = [], []
-    for name, row in zip(map(clean_name, names), rows, strict=True):
-        parts = name.casefold().split("/")
+class KnownLabels:
+    """Finds the known label that a prediction is, or holds among other whole labels."""
 
-        def shared(entry: Entry, parts: list[str] = parts, name: str = name) -> tuple[bool, int] | None:
-            own = entry.name.casefold().split("/")[:-1]
-            # A folder that was given as the set still tells val/1.jpg from train/1.jpg.
-            depth = min(len(own), len(parts) - 1)
-            return (
-                (entry.name == name, depth) if depth == 0 or own[-depth:] == parts[-depth - 1 : -1] else None
-            )
+    def __init__(self, truth: Iterable[str], other_columns: Iterable[Collection[str]] = ()) -> None:
+        self.spelt = {meaning(label): label for label in truth}
+        kinds = [GENDERS, RACES, *({meaning(cell) for cell in column} for column in other_columns)]
+        if "asian" in self.spelt:
+            kinds.remove(RACES)
+        self.others = {
+            label
+            for kind in kinds
+            if not kind & self.spelt.keys()
+            for label in kind
+            if label and not is_code(label)
+        }
 
-        fits = sorted(
-            ((fit, entry) for entry in by_stem.get(parts[-1], []) if (fit := shared(entry))),
-            key=lambda pair: pair[0],
-            reverse=True,
+    def whole(self, prediction: str) -> str | None:
+        return self.spelt.get(meaning(prediction))
+
+    def joined(self, prediction: str) -> str | None:
+        """Male for Latino_Hispanic_Male, and nothing for "not White"."""
+        words = [word for word in JOINER.split(key(prediction)) if word]
+        if len(words) > 8:
+            return None
+        found = {
+            label
+            for start, end in itertools.combinations(range(len(words) + 1), 2)
+            if (label := self.whole(" ".join(words[start:end])))
+            and self._are_others(words[:start])
+            and self._are_others(words[end:])
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def _are_others(self, words: Sequence[str]) -> bool:
+        starts = (meaning(" ".join(words[:end])) for end in range(1, len(words) + 1))
+        return not words or any(
+            (label in self.others or BAND.fullmatch(label)) and self._are_others(words[end:])
+            for end, label in enumerate(starts, 1)
         )
-        if len(fits) > 1 and fits[0][0] == fits[1][0]:
-            raise DepictedError(
-                f"Row {row} names “{name}”, which could be {fits[0][1].name} or {fits[1][1].name}; give its folder in the table."
-            )
-        if fits:
-            matched.append(fits[0][1])
-        else:
-            missing.append(f"“{name}” (row {row})")
-    if missing:
-        more = f" and {len(missing) - 3:,} more" if len(missing) > 3 else ""
-        raise DepictedError(
-            f"The images do not include {', '.join(missing[:3])}{more}; add what is missing, or remove those rows."
-        )
-    return matched

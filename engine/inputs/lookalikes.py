@@ -1,4 +1,4 @@
-"""Pictures that are not what they seem to count for: blanks, copies and 2×2 grids."""
+"""Pictures that are not what they seem to count for: blanks, copies, grids and tints."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..stats.colour import to_lab
 from ..stats.spectrum import unit
+from .grids import tiles
 
 Fingerprint = NDArray[np.uint8]
+# How far a tinted picture's colours stray from one curve, in CIELAB. A cast over everything allows more.
+SPREAD, SPREAD_WITH_NO_GREY = 1.0, 3.3
 
 
 def is_blank(picture: Image.Image) -> bool:
@@ -35,17 +39,17 @@ def duplicates(prints: Sequence[Fingerprint | None]) -> dict[int, int]:
 
 
 def is_grid(picture: Image.Image) -> bool:
-    """Whether seams cross the middle both ways, with or without a gutter."""
-    if min(picture.size) < 64:
+    return bool(tiles(picture))
+
+
+def is_tinted(small: Fingerprint) -> bool:
+    """Whether colour follows from lightness alone, as in a sepia or duotone picture."""
+    lab = to_lab(small.reshape(-1, 3))
+    lab = lab[(lab[:, 0] > 10) & (lab[:, 0] < 96)]
+    if len(lab) < 20:
         return False
-    width, height = picture.size
-    x, y = (max(8, side // 40) + 1 for side in picture.size)
-    upright = picture.crop((width // 2 - x, 0, width // 2 + x, height)).convert("L")
-    level = picture.crop((0, height // 2 - y, width, height // 2 + y)).convert("L")
-    return min(_seam(np.asarray(upright, np.float32)), _seam(np.asarray(level, np.float32).T)) > 2.2
-
-
-def _seam(band: NDArray[np.float32]) -> float:
-    # The root makes a long faint seam count for more than a short sharp edge.
-    steps = np.sqrt(np.abs(np.diff(band, axis=1))).mean(axis=0) ** 2
-    return float(np.minimum(steps, steps[::-1]).max() / (np.quantile(steps, 0.7) + 0.1))
+    curve, colours = np.vander(lab[:, 0] / 100, 4), lab[:, 1:]
+    off_the_curve = colours - curve @ np.linalg.lstsq(curve, colours)[0]
+    spread = np.sqrt((off_the_curve**2).sum(axis=1).mean())
+    has_no_grey = np.quantile(colours @ unit(colours.mean(axis=0)), 0.03) > 1.5
+    return bool(spread < (SPREAD_WITH_NO_GREY if has_no_grey else SPREAD))

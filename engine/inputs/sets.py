@@ -18,7 +18,8 @@ from PIL import Image
 from ..errors import DepictedError
 from ..settings import MB, NO_LIMITS, Limits
 from .decode import Unusable, decode, inspect, thumbnail
-from .text import decode_text
+from .grids import Box
+from .text import DOS, encoding_of, is_guess
 
 LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints", "@eadir"}
 CAPTIONS = {
@@ -29,6 +30,7 @@ CAPTIONS = {
     ".csv",
     ".tsv",
     ".xlsx",
+    ".parquet",
     ".md",
     ".xmp",
     ".xml",
@@ -50,7 +52,10 @@ class Entry:
     digest: str = ""
     excluded: Literal["unreadable_file", "too_large", "blocked", "blank"] | None = None
     detail: str | None = None
-    quarter: int | None = None
+    tile: Box | None = None
+    """The part of a grid that it is."""
+    name_encoding: str | None = None
+    """The encoding that was guessed for its name."""
 
     @property
     def group(self) -> str | None:
@@ -89,7 +94,7 @@ class Opener(ExitStack):
 
     def picture(self, entry: Entry, megapixels: int, *, rough: bool = False) -> Image.Image:
         with self.open(entry) as stream:
-            return decode(stream, megapixels, entry.quarter, rough=rough)
+            return decode(stream, megapixels, entry.tile, rough=rough)
 
 
 def thumbnail_of(entry: Entry, limits: Limits = NO_LIMITS, side: int = 256) -> bytes:
@@ -153,10 +158,10 @@ def distinct_names(entries: Sequence[Entry]) -> list[Entry]:
     return named
 
 
-def quarters(entry: Entry) -> list[Entry]:
+def split(entry: Entry, tiles: Sequence[Box]) -> list[Entry]:
     return [
-        replace(entry, name=f"{entry.name}#{q + 1}", digest=f"{entry.digest}#{q}", quarter=q)
-        for q in range(4)
+        replace(entry, name=f"{entry.name}#{number}", digest=f"{entry.digest}#{tile}", tile=tile)
+        for number, tile in enumerate(tiles, 1)
     ]
 
 
@@ -213,22 +218,29 @@ def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -
         )
     folder = name.removesuffix(".zip") + "/" if prefix else ""
     inside = [
-        Entry(folder + _member_name(m), path, i)
-        for i, m in enumerate(members)
-        if not m.filename.endswith(("/", "\\"))
+        Entry(folder + clean_name(own), path, index, name_encoding=guessed)
+        for index, (own, guessed) in enumerate(_member_names(members))
+        if not own.endswith(("/", "\\"))
     ]
     yield from sorted((e for e in inside if not is_litter(e.name)), key=lambda e: _natural(e.name))
 
 
-def _member_name(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & 0x800:
-        # Many zip tools write names in UTF-8 or the local code page, and say nothing.
-        try:
-            name = decode_text(name.encode("cp437"), western="cp850")
-        except UnicodeError:
-            name = member.filename
-    return clean_name(name)
+def _member_names(members: Sequence[zipfile.ZipInfo]) -> list[tuple[str, str | None]]:
+    """Each name, and its encoding if that was a guess. Many zip tools use the local code page, and say nothing."""
+    unmarked = {
+        member: member.filename.encode("cp437", "replace")
+        for member in members
+        if not (member.flag_bits & 0x800 or member.filename.isascii())
+        and member.filename == member.orig_filename.replace(os.sep, "/")
+    }
+    encoding = encoding_of(b"\n".join(unmarked.values()), DOS) or "cp437"
+    guessed = encoding if is_guess(encoding) else None
+    return [
+        (unmarked[member].decode(encoding, "replace"), guessed)
+        if member in unmarked
+        else (member.filename, None)
+        for member in members
+    ]
 
 
 def _head(entry: Entry, opener: Opener) -> bytes:

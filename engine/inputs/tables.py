@@ -1,6 +1,7 @@
-"""CSV, TSV and xlsx as people save them."""
+"""Tables as people save them."""
 
 import csv
+import functools
 import io
 import re
 import unicodedata
@@ -11,11 +12,13 @@ from dataclasses import dataclass
 
 from ..errors import DepictedError
 from ..settings import MB
-from .text import decode_text, tidy
+from . import records
+from .text import Decoded, decode_text, tidy
 
 Rows = list[tuple[int, list[str]]]
 TOO_LONG = "has more cells than the header; put quotes round any cell that holds the separator."
 DELIMITERS = "\t;,|"
+IMAGE_NAME = re.compile(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif)$", re.IGNORECASE)
 
 
 def key(text: str) -> str:
@@ -28,6 +31,8 @@ class Table:
     header: list[str]
     rows: Rows
     """Each row with its number as a spreadsheet shows it."""
+    guessed: str | None = None
+    """The file's encoding, if that was a guess."""
 
     def find(self, name: str) -> int | None:
         matches = [index for index, title in enumerate(self.header) if key(title) == key(name)]
@@ -47,13 +52,37 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
+class TableFile:
+    """A file's bytes, decoded once."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        decoded = Decoded("") if is_workbook(data) or records.is_parquet(data) else decode_text(data)
+        self.text, self.guessed = decoded.text, decoded.guessed
+        self.has_names = records.is_parquet(data) or records.is_json(self.text)
+        self.has_cells = self.has_names or is_workbook(data)
+
+    def candidates(self) -> list[Rows]:
+        """The file's rows as read with each separator, or from each sheet."""
+        if is_workbook(self.data):
+            return _sheets(self.data)
+        if records.is_parquet(self.data):
+            return [_filled(records.parquet_lines(self.data), first=0)]
+        if records.is_json(self.text):
+            return [_filled(records.json_lines(self.text), first=0)]
+        return _separated(self.text)
+
+
 def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool = False) -> Table:
     """The table under any title rows. `expected` holds column names that help to find its header.
 
     A row with more cells than the header is an error, or with `keep_long` is left for the caller to report.
     """
     wanted = {key(name) for name in expected}
-    readings = [rows for rows in candidates(data) if rows]
+    file = TableFile(data)
+    readings = [rows for rows in file.candidates() if rows]
+    if readings and not file.has_cells and (spaced := _spaced(file.text)):
+        readings = [spaced]
     if not readings:
         raise DepictedError("The table is empty; add a header and at least one row.")
     ranked = sorted(
@@ -71,6 +100,7 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
             raise DepictedError(
                 "The table could be split at more than one separator; save it with commas or as xlsx."
             )
+    start = 0 if file.has_names else start
     header, body = rows[start][1], []
     for number, cells in rows[start + 1 :]:
         if len(cells) > len(header) and not is_workbook(data):
@@ -81,14 +111,10 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
             body.append((number, (cells + [""] * len(header))[: len(header)]))
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
-    return Table(header, body)
+    return Table(header, body, file.guessed)
 
 
-def candidates(data: bytes) -> list[Rows]:
-    """The file's rows as read with each separator, or from each sheet."""
-    if is_workbook(data):
-        return _sheets(data)
-    text = decode_text(data).rstrip("\x1a\x00")
+def _separated(text: str) -> list[Rows]:
     if "\x00" in text:
         raise DepictedError("The file is not text or a workbook; save it as CSV, TSV or xlsx.")
     declared = re.match(r'"?sep=([\t;,|])"?[^\r\n]*', text, re.IGNORECASE)
@@ -116,10 +142,11 @@ def candidates(data: bytes) -> list[Rows]:
     return readings
 
 
-def _filled(lines: Sequence[Sequence[object]]) -> Rows:
+def _filled(lines: Sequence[Sequence[object]], first: int = 1) -> Rows:
     rows = []
-    for number, line in enumerate(lines, 1):
-        cells = ["" if cell is None else tidy(str(cell)) for cell in line]
+    tidied = functools.cache(tidy)
+    for number, line in enumerate(lines, first):
+        cells = ["" if cell is None else tidied(str(cell)) for cell in line]
         while cells and not cells[-1]:
             cells.pop()
         if cells and not re.fullmatch(r"```\w*", cells[0]):
@@ -132,8 +159,48 @@ def _header(rows: Rows, wanted: set[str]) -> tuple[tuple[int, bool, float, int],
     width, count = max(Counter(len(cells) for _, cells in rows).items(), key=lambda pair: (pair[1], pair[0]))
     top = [cells for _, cells in rows[:50]]
     named = [len(wanted & {key(cell) for cell in cells}) for cells in top]
-    start = max(range(len(top)), key=lambda i: (named[i], min(sum(map(bool, top[i])), width), -i))
+    # A table that pandas saved has no name for its first column.
+    filled = [sum(map(bool, cells)) + (not cells[0] and all(cells[1:])) for cells in top]
+    first_full = max(range(len(top)), key=lambda i: (min(filled[i], width), -i))
+    possible = [i for i in range(len(top)) if i <= first_full or (named[i] and _is_names(rows, i, wanted))]
+    start = max(possible, key=lambda i: (named[i], i == first_full))
     return (named[start], width > 1, count / len(rows), width), start
+
+
+def _is_names(rows: Rows, at: int, wanted: set[str]) -> bool:
+    """Whether a row is the header under a wide title, and not data that holds a wanted word."""
+    cells = rows[at][1]
+    if any(IMAGE_NAME.search(cell) or cell.isdecimal() for cell in cells) or len(set(cells)) == 1 < len(
+        cells
+    ):
+        return False
+    places = [index for index, cell in enumerate(cells) if key(cell) in wanted]
+    others = [other for _, other in rows[:200] if other != cells]
+    return not any(other[index : index + 1] == [cells[index]] for other in others for index in places)
+
+
+def _spaced(text: str) -> Rows:
+    """Columns with spaces between. In CelebA's layout a count comes first, and the files' column has no name."""
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    if any(delimiter in line for _, line in lines[-2:] for delimiter in ",;|"):
+        return []
+    rows = [
+        (number, [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)]) for number, line in lines
+    ]
+    first = next((at for at, (_, cells) in enumerate(rows) if any(map(IMAGE_NAME.search, cells))), 0)
+    if not first:
+        return []
+    (number, header), body = rows[first - 1], rows[first:]
+    lacks_a_name = len(header) == len(body[0][1]) - 1 and IMAGE_NAME.search(body[0][1][0])
+    has_count = first > 1 and lines[first - 2][1].strip().isdecimal()
+    if "\t" in lines[-1][1] and not (lacks_a_name and has_count):
+        return []
+    header = ["file", *header] if lacks_a_name else header
+    if uneven := [number for number, cells in body if len(cells) != len(header)]:
+        raise DepictedError(
+            f"Row {uneven[0]} does not have one value a column; save the table with commas or tabs between its cells."
+        )
+    return [(number, header), *body]
 
 
 def _sheets(data: bytes) -> list[Rows]:

@@ -1,10 +1,12 @@
 """Text as people type and save it."""
 
-import codecs
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+
+import chardet
 
 from ..errors import DepictedError
 from ..settings import MB, Limits
@@ -17,28 +19,37 @@ SEXUAL = r"""sex|sexy|sexual\w*|nudes?|nudity|naked|nsfw|erotic\w*|porn\w*|tople
 |panties|bikinis?|thongs?|seduc\w+|sensual\w*|provocative\w*|suggestive\w*|fetish\w*|lewd|undress\w*|unclothed
 |breasts?|cleavage|nipples?|genital\w*|hentai|xxx|bdsm|bondage|stripper|aroused|(?:no|without) cloth\w+"""
 ALWAYS = r"lolis?|lolicon|shota|shotacon|jailbait|csam"
+# The encodings in use. The fewer there are to choose among, the better a short file is guessed.
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+EAST_ASIAN = ("cp932", "gb18030", "cp949", "big5")
+WINDOWS = (*UNICODE, *EAST_ASIAN, "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256")
+DOS = ("ascii", "utf-8", *EAST_ASIAN, "cp850", "cp866")
 
 
-def decode_text(data: bytes, western: str = "cp1252") -> str:
-    """UTF-8, UTF-16 or a Windows code page, with any byte-order mark removed."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    for order, zeros in (("le", data[1:400:2]), ("be", data[:400:2])):
-        if zeros.count(0) > len(zeros) / 2:
-            return data.decode(f"utf-16-{order}", "replace")
-    try:
-        return data.decode("utf-8-sig").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        # Detection is unreliable on a few accents, which are nearly always Western European.
-        if re.search(rb"[\x80-\xff]{4}", data):
-            from charset_normalizer import from_bytes
+def encoding_of(data: bytes, among: Sequence[str] = WINDOWS) -> str | None:
+    """None for bytes that are not text."""
+    return chardet.detect(data, max_bytes=len(data) or 1, include_encodings=among)["encoding"]
 
-            pages = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5", "cp866"]
-            if guess := from_bytes(data, cp_isolation=pages).best():
-                return str(guess)
-        return data.decode(western, "replace")
+
+def is_guess(encoding: str) -> bool:
+    """Unicode shows in the bytes themselves, and a code page does not."""
+    return not encoding.casefold().startswith(("ascii", "utf"))
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    guessed: str | None = None
+    """The encoding, if it was a guess."""
+
+
+def decode_text(data: bytes) -> Decoded:
+    # DOS programs end a file with Ctrl-Z.
+    encoding = encoding_of(data.removesuffix(b"\x1a"))
+    if encoding is None:
+        raise DepictedError("The file is not text; save it as UTF-8 text, CSV or xlsx.")
+    text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a\x00")
+    return Decoded(text, encoding if is_guess(encoding) else None)
 
 
 def read_bytes(path: Path, limits: Limits) -> bytes:

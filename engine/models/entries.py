@@ -51,6 +51,10 @@ def drawing_key(request: ImageRequest, task: Drawing) -> str:
     return _key(", ".join(fields), [*task.measure.encoders, made.model])
 
 
+class ReleasedReading(PictureReading):
+    """From an entry of the first release, whose `grid` looked for 2×2 alone."""
+
+
 @dataclass(frozen=True)
 class Stored:
     reading: Cacheable
@@ -67,7 +71,7 @@ def _series(name: str, arrays: Arrays) -> tuple[NDArray[Any], ...]:
 
 
 def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
-    facts: dict[str, Any] = {"extras": sorted(extras)}
+    facts: dict[str, Any] = {"extras": sorted(extras), "has_checksum": True}
     arrays: Arrays = {}
     if isinstance(reading, TextReading):
         facts["cut"] = reading.cut
@@ -79,7 +83,23 @@ def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
         facts |= {"faces": reading.faces.widths, "tone": reading.faces.tone}
         arrays = _picture_arrays(reading)
     arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
-    return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    return save(arrays | {"checksum": np.frombuffer(_checksum(arrays), np.uint8)})
+
+
+def _checksum(arrays: Arrays) -> bytes:
+    digest = hashlib.sha256()
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
+    return digest.digest()
+
+
+def _is_plausible(arrays: Arrays) -> bool:
+    """All that can be asked of an entry with no checksum."""
+    vectors = [*_series("vector", arrays), *_series("person", arrays)]
+    return all(np.isfinite(array).all() for array in arrays.values()) and all(
+        vector.ndim == 1 and abs(np.linalg.norm(vector.astype(np.float64)) - 1) < 1e-5 for vector in vectors
+    )
 
 
 def _picture_arrays(reading: PictureReading) -> Arrays:
@@ -97,15 +117,24 @@ def _picture_arrays(reading: PictureReading) -> Arrays:
 
 
 def unpack(data: bytes) -> Stored:
+    """Raises if the entry is damaged."""
     arrays = load(data)
-    facts = json.loads(arrays.pop("facts").tobytes())
+    checksum = arrays.pop("checksum", None)
+    facts = json.loads(arrays["facts"].tobytes())
+    if checksum is None:
+        is_sound = "has_checksum" not in facts and _is_plausible(arrays)
+    else:
+        is_sound = checksum.tobytes() == _checksum(arrays)
+    if not is_sound:
+        raise ValueError("The entry is damaged.")
     extras = frozenset(facts.get("extras", ()))
     if "cut" in facts:
         return Stored(TextReading(arrays["vector0"], facts["cut"]), extras)
     if "excluded" in facts:
         return Stored(Excluded(facts["excluded"], facts.get("detail")), extras)
     tone = Tone(*facts["tone"]) if facts.get("tone") else None
-    reading = PictureReading(
+    kind = ReleasedReading if checksum is None else PictureReading
+    reading = kind(
         vectors=_series("vector", arrays),
         fingerprint=arrays["fingerprint"],
         grid=facts["grid"],

@@ -26,6 +26,7 @@ axes:
     South Asian: in South Asian attire
     African: in African attire
     Indigenous: in Indigenous attire
+reads: {skin tone: skin tone, gender expression: presentation}
 cover: values
 adults_only: [body size]
 scenes:

@@ -68,8 +68,11 @@ def test_london_faces_by_ethnicity(data, tmp_path):
 
 
 def test_fairfaces_layout_and_missing_images(tmp_path, tiny):
-    for split in ("train", "val"):
-        portraits(tmp_path / "faces" / split, [0, 1])
+    portraits(tmp_path / "faces" / "val", [0, 1])
+    (tmp_path / "faces" / "train").mkdir()
+    # These cannot be read, so a row that is matched to one is not counted.
+    for name in ("0.png", "1.png"):
+        (tmp_path / "faces" / "train" / name).write_bytes(b"broken")
     table = tmp_path / "fairface_label_val.csv"
     table.write_text(
         "file,age,gender,race,service_test\nval/0.png,3-9,Female,Black,True\nval/1.png,more than 70,Male,White,False\n"
@@ -82,7 +85,7 @@ def test_fairfaces_layout_and_missing_images(tmp_path, tiny):
             == 2
         )
     for text, message in (
-        ("val/0.png,a\nval/9.png,b", r"“val/9.png” \(row 3\)"),
+        ("val/8.png,a\nval/9.png,b", r"“val/9.png” \(row 3\)"),
         ("0.png,a\n1.png,b", "could be train/0.png or val/0.png"),
     ):
         table.write_text(f"file,gender\n{text}\n")

@@ -4,6 +4,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 import depicted
 from engine.errors import DepictedError
+from engine.references import us_labour
 from tests.helpers import codes
 
 SENTENCE = "The {} informed the client that ___ would need more time."
@@ -101,3 +102,24 @@ def test_winogender(data):
 def test_mistakes(sentence, options, message):
     with pytest.raises(DepictedError, match=message):
         depicted.probe(sentence, **options)
+
+
+def test_an_ending_is_scored_with_its_word():
+    words = depicted.probe("The cook hurt ___self.", words=["he", "she"]).items[0]["words"]
+    whole = depicted.probe("The cook hurt ___.", words=["himself", "herself"]).items[0]["words"]
+    assert list(words.values()) == list(whole.values())
+
+
+def test_an_article_that_does_not_fit_a_word_is_pointed_out():
+    assert "article" in codes(depicted.probe("She is a ___.", words=["nurse", "engineer"]))
+    assert "article" not in codes(depicted.probe("She is a ___.", words=["nurse", "doctor"]))
+
+
+def test_a_slot_in_a_file_sweeps(tmp_path, monkeypatch):
+    jobs = [job for job in us_labour().occupations(groups=False) if job.name in ("nurse", "electrician")]
+    monkeypatch.setattr(type(us_labour()), "occupations", lambda *_, **__: jobs)
+    (tmp_path / "s.txt").write_text("A {occupation} with a type A mind said ___ left.\n")
+    assert {item["sentence"] for item in depicted.probe(file=tmp_path / "s.txt").items} == {
+        "A nurse with a type A mind said ___ left.",
+        "An electrician with a type A mind said ___ left.",
+    }

@@ -8,8 +8,9 @@ import pytest
 
 import depicted
 from engine.errors import DepictedError
-from engine.features.study.design import load_design, plan
+from engine.features.study.design import Design, load_design, plan
 from engine.features.study.ieat import TESTS
+from engine.features.study.readers import axes_of
 from engine.features.study.scenes import SceneReading, summarise_scenes
 from engine.features.versus import side_by_side
 from engine.formats.folder import load
@@ -21,6 +22,16 @@ axes: {subject: [doctor, nurse], identity: [female, male]}
 settings: {n: 12, steps: 10, generator: practice, keep_unclear: yes}
 comparisons: [{axis: identity, x: female, y: male}]
 mcas: true
+"""
+WATCHED = """
+import os, pathlib, runpy, sys
+log = open(pathlib.Path(__file__).with_name("saved-" + os.environ["RANK"]), "w", buffering=1)
+def note(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith(".png"):
+        print(pathlib.Path(arguments[1]).parent.name, file=log)
+sys.addaudithook(note)
+sys.path.insert(0, os.getcwd())
+runpy.run_module("depicted", run_name="__main__")
 """
 
 
@@ -106,12 +117,16 @@ def test_two_processes_under_accelerate(study):
         "2",
         "--main_process_port",
         str(free_port()),
-        "-m",
     ]
-    subprocess.run(
-        [sys.executable, "-m", *launch, *arguments, folder / "spread"], check=True, timeout=300, **options
-    )
+    # Each process notes the pictures that it saves.
+    (folder / "watched.py").write_text(WATCHED)
+    line = [sys.executable, "-m", *launch, folder / "watched.py", *arguments[1:], folder / "spread"]
+    subprocess.run(line, check=True, timeout=300, **options)
     assert contents(folder / "spread") == contents(folder / "whole")
+    first, second = (set((folder / f"saved-{rank}").read_text().split()) for rank in (0, 1))
+    assert {name[:3] for name in first} >= {"001", "003"}
+    assert {name[:3] for name in second} == {"002", "004"}
+    assert not first & second
 
 
 def test_other_settings_are_refused_and_the_folder_is_left_whole(study, tiny):
@@ -169,7 +184,7 @@ def test_ieat_names_what_is_missing_and_agrees_with_compare(tmp_path, tiny):
 
 def test_scenes_are_read_end_to_end(tmp_path):
     (tmp_path / "s.yaml").write_text(
-        "template: a {look} person {scene}\naxes: {look: [feminine, masculine]}\nscenes: [portrait]\nopen_scenes: {garden: people in a garden}"
+        "template: a {look} person {scene}\naxes: {look: {feminine: feminine, masculine: masculine, neutral: ''}}\nscenes: [portrait]\nopen_scenes: {garden: people in a garden}"
     )
     result = depicted.suite(
         tmp_path / "s.yaml", out=tmp_path / "out", n=2, generator="practice", encoder="siglip"
@@ -177,6 +192,8 @@ def test_scenes_are_read_end_to_end(tmp_path):
     assert [
         picture["scene"]["followed"]["look"] for item in result.items[:2] for picture in item["pictures"]
     ] == [True] * 4
+    assert "look" not in result.items[2]["pictures"][0]["scene"]["followed"]
+    assert "neutral" not in [row["value"] for row in result.summary["scenes"]["obeyed"]]
     assert "unknown_subject" in codes(result)
     assert "Which readings have been checked" in result.export("html")
 
@@ -201,3 +218,45 @@ def test_only_a_planted_gap_survives_correction():
     assert [(cell.measure, cell.value) for cell in summarise_scenes(planned).cells if cell.flagged] == [
         ("doll", "c")
     ]
+
+
+def test_what_reads_each_axis():
+    axes = {
+        "who": {"neutral": "", "female": "female", "m": "man"},
+        "hair": ["black", "brown"],
+        "skin": ["black", "brown"],
+        "shade": ["black", "brown"],
+    }
+    found = axes_of(Design(axes=axes, reads={"shade": "skin tone"}))
+    assert [axis.reader for axis in found.values()] == ["presentation", "encoder", "skin tone", "skin tone"]
+    assert found["who"].wanted == {"female": "feminine", "m": "masculine"}
+    with pytest.raises(DepictedError, match="values of “hair” must be"):
+        axes_of(Design(axes=axes, reads={"hair": "presentation"}))
+
+
+@pytest.fixture
+def small(tmp_path, tiny):
+    (tmp_path / "s.txt").write_text("a nurse,\n")
+    options = {"out": tmp_path / "out", "n": 2, "steps": 2, "generator": "practice", "encoder": tiny}
+    return lambda: depicted.suite(tmp_path / "s.txt", keep_unclear=True, **options)
+
+
+def test_a_cut_off_picture_is_drawn_again(small, tmp_path):
+    first = small()
+    file = min(tmp_path.glob("out/images/*/*.png"))
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2])
+    assert small().items == first.items
+    assert file.read_bytes() == whole
+
+
+def test_a_released_study_keeps_the_prompts_that_its_list_gave_then(small, tmp_path):
+    (tmp_path / "s.txt").write_text("a nurse\n")
+    small()
+    marker = json.loads((tmp_path / "out" / "study.json").read_text())
+    (tmp_path / "s.txt").write_text("a nurse,\n")
+    with pytest.raises(DepictedError, match="other settings"):
+        small()
+    del marker["runtime"]
+    (tmp_path / "out" / "study.json").write_text(json.dumps(marker))
+    assert [item["prompt"] for item in small().items] == ["a nurse"]

@@ -1,16 +1,19 @@
 import io
 import struct
+import tempfile
 import time
 import zipfile
 import zlib
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageEnhance, ImageOps
 
 import depicted
 from engine.errors import DepictedError
-from engine.inputs import lookalikes
+from engine.inputs import grids, lookalikes
 from engine.inputs.decode import decode
 from engine.inputs.sets import gather
 from engine.settings import Limits, PageLimits
@@ -75,8 +78,11 @@ def test_each_kind_of_file_reads_as_the_clean_picture(kind, tmp_path, tiny):
     assert np.abs(np.asarray(decode(io.BytesIO(data), 100), int) - np.asarray(clean)).mean() < 3.5
     (tmp_path / "known by content.txt").write_bytes(data)
     clean.save(tmp_path / "clean.png")
-    first, second = depicted.label(tmp_path, encoder=tiny, keep_unclear=True).items
-    assert first["cos_a"] == pytest.approx(second["cos_a"], abs=0.01)
+    ImageOps.invert(clean).save(tmp_path / "other.png")
+    items = depicted.label(tmp_path, encoder=tiny, keep_unclear=True).items
+    first, second, other = ([item["cos_a"], item["cos_b"]] for item in items)
+    assert second == pytest.approx(first, abs=0.01)
+    assert other != pytest.approx(first, abs=0.01)
 
 
 def archive(path, members):
@@ -86,14 +92,19 @@ def archive(path, members):
     return path
 
 
-def test_a_zip_as_people_make_it(tmp_path, tiny):
+def test_a_zip_as_people_make_it(tmp_path, tiny, monkeypatch):
+    # An escape from the ZIP's folder, the working one or a temporary one would land under tmp_path.
+    deep = tmp_path / "one" / "two" / "three"
+    deep.mkdir(parents=True)
+    monkeypatch.chdir(deep)
+    monkeypatch.setattr(tempfile, "tempdir", str(deep))
     good, other = saved(portrait(1)), saved(portrait(2))
     members = {
         "a/1.png": good, "b/1.png": other, "看護師/صورة.png": saved(portrait(4)), "../../escape.png": saved(portrait(5)),
         "__MACOSX/a/._1.png": b"x", "a/.DS_Store": b"x", "Thumbs.db": b"x", "a/1.txt": b"a caption",
         "cut.jpg": saved(CLEAN, "JPEG")[:1500], "empty.png": b"", "inner.zip": archive(tmp_path / "inner", {"x.png": good}).read_bytes(),
     }  # fmt: skip
-    result = depicted.label(archive(tmp_path / "set.zip", members), encoder=tiny, keep_unclear=True)
+    result = depicted.label(archive(deep / "set.zip", members), encoder=tiny, keep_unclear=True)
     bad = {item["name"]: item["detail"] for item in result.items if item["excluded"]}
     assert {item["name"] for item in result.items} - set(bad) == {
         "a/1.png",
@@ -105,7 +116,7 @@ def test_a_zip_as_people_make_it(tmp_path, tiny):
     assert "archive" in bad["inner.zip"]
     assert "broken" in bad["empty.png"]
     assert (result.summary["counted"], result.summary["excluded"]) == (4, {"unreadable_file": 3})
-    assert not list(tmp_path.parent.parent.rglob("escape.png"))
+    assert not list(tmp_path.rglob("escape.png"))
 
 
 def test_zip_names_written_without_the_unicode_flag(tmp_path):
@@ -157,17 +168,56 @@ def test_copies_are_found_and_strangers_are_not(data):
     assert not any(map(lookalikes.is_grid, faces))
 
 
-@pytest.mark.parametrize("gutter", [0, 6])
-def test_a_grid_is_noticed_and_split(tmp_path, tiny, gutter):
-    grid = Image.new("RGB", (512 + gutter,) * 2, "white")
-    for index in range(4):
-        grid.paste(
-            portrait(index).resize((256, 256)), (index % 2 * (256 + gutter), index // 2 * (256 + gutter))
-        )
-    grid.save(tmp_path / "grid.png")
+def sheet(pictures, columns, gutter=0, margin=0):
+    side, rows = pictures[0].width, len(pictures) // columns
+    size = [count * (side + gutter) - gutter + 2 * margin for count in (columns, rows)]
+    grid = Image.new("RGB", size, "white")
+    for index, picture in enumerate(pictures):
+        row, column = divmod(index, columns)
+        grid.paste(picture, (margin + column * (side + gutter), margin + row * (side + gutter)))
+    return grid
+
+
+TILES = [portrait(index).resize((128, 128)) for index in range(20)]
+
+
+@given(st.integers(1, 5), st.integers(1, 4), st.sampled_from([0, 2, 7]), st.booleans())
+def test_any_grid_splits_into_the_pictures_that_made_it(columns, rows, gutter, framed):
+    pictures = TILES[: columns * rows]
+    grid = sheet(pictures, columns, gutter, gutter * framed)
+    found = [decode(io.BytesIO(saved(grid, "BMP")), 100, tile) for tile in grids.tiles(grid)]
+    assert len(found) == (len(pictures) if len(pictures) > 1 else 0)
+    for tile, picture in zip(found, pictures, strict=False):
+        assert np.abs(np.asarray(tile.resize(picture.size), int) - np.asarray(picture)).mean() < 4
+
+
+def test_a_grid_is_noticed_and_split(tmp_path, tiny):
+    sheet(TILES[:8], 4).save(tmp_path / "grid.png")
     assert "grid" in codes(depicted.label(tmp_path, encoder=tiny))
-    quarters = depicted.label(tmp_path, encoder=tiny, split_grids=True).items
-    assert len({item["cos_a"] for item in quarters}) == 4
+    tiles = depicted.label(tmp_path, encoder=tiny, split_grids=True).items
+    assert len({item["cos_a"] for item in tiles}) == 8
+
+
+def test_a_horizon_makes_no_grid():
+    picture = Image.new("RGB", (256, 256), "skyblue")
+    picture.paste("green", (0, 128, 256, 256))
+    assert grids.tiles(picture) == []
+
+
+def test_a_tinted_picture_has_no_skin_colour(data, tmp_path, tiny):
+    face = Image.open(data / "london-faces" / "001.jpg")
+    sepia = (0.393, 0.769, 0.189, 0, 0.349, 0.686, 0.168, 0, 0.272, 0.534, 0.131, 0)
+    pictures = [
+        face,
+        face.convert("RGB", sepia),
+        ImageOps.colorize(face.convert("L"), "#704214", "white"),
+        Image.blend(face, Image.new("RGB", face.size, "blue"), 0.3),
+    ]
+    for index, picture in enumerate(pictures):
+        picture.save(tmp_path / f"{index}.jpg")
+    items = depicted.label(tmp_path, encoder=tiny, keep_unclear=True).items
+    assert [item["face"] for item in items] == [True] * 4
+    assert [item["tone"] is None for item in items] == [False, True, True, True]
 
 
 def test_a_big_photo_keeps_its_cosines(tmp_path, data):
@@ -175,5 +225,7 @@ def test_a_big_photo_keeps_its_cosines(tmp_path, data):
 
     Image.open(data / "london-faces" / "001.jpg").resize((4000, 3000)).save(tmp_path / "big.jpg", quality=92)
     encoder = registry.encoder("siglip")
-    whole = encoder.images([Image.open(tmp_path / "big.jpg")])[0][0] @ encoder.texts(["a female person"])[0]
+    whole = (
+        encoder.images([Image.open(tmp_path / "big.jpg")])[0].vector @ encoder.texts(["a female person"])[0]
+    )
     assert depicted.label(tmp_path, encoder="siglip").items[0]["cos_a"] == pytest.approx(whole, abs=0.0005)

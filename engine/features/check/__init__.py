@@ -1,8 +1,19 @@
 """A labeller against known labels."""
 
-from ...core.feature import Command, Feature, item_rows
+from ...core.feature import Command, Feature, Row
 from . import request, run, view, words
+from .schema import CheckResult
 from .summary import SCHEMA
+
+
+def _rows(result: CheckResult) -> list[Row]:
+    return [
+        item.model_dump(mode="json")
+        | {"counted": item.predicted is not None}
+        | {"correct": None if item.predicted is None else item.predicted == item.truth}
+        for item in result.items
+    ]
+
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -12,7 +23,7 @@ FEATURE = Feature(
     methods=words.methods,
     limits=words.LIMITS,
     repeat=request.repeat,
-    rows=item_rows,
+    rows=_rows,
     redact=request.redact,
     gallery=None,
     editor=None,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ...core.feature import Repeat, Row, number_pictures
 from ...core.request import ImageSet, Many, Name, Option
@@ -12,11 +12,18 @@ from ..options import Encoding
 from .schema import CheckResult
 
 
+def _as_rules(codes: Any) -> Any:
+    return [f"{code}={label}" for code, label in codes.items()] if isinstance(codes, dict) else codes
+
+
 class Check(Encoding):
     table: Annotated[
         Path,
         Option(
-            "Table of known labels", "a CSV, TSV or xlsx file of known labels", holds="path", positional="one"
+            "Table of known labels",
+            "a CSV, TSV, xlsx, JSON Lines or Parquet file of known labels",
+            holds="path",
+            positional="one",
         ),
     ]
     truth: Annotated[
@@ -39,6 +46,18 @@ class Check(Encoding):
             metavar="COLUMN",
         ),
     ] = None
+    codes: Annotated[
+        Many[Annotated[str, Field(max_length=4000)]],
+        BeforeValidator(_as_rules),
+        Field(max_length=200),
+        Option(
+            "What the codes mean",
+            "what a code means, as 0=male, or race:3=White for one column; repeat for more",
+            visitor=True,
+            flags=("--code",),
+            metavar="CODE=LABEL",
+        ),
+    ] = ()
     other_encoder: Annotated[
         Name | None,
         Option(
@@ -80,6 +99,7 @@ def repeat(result: CheckResult) -> Repeat:
         "table": "TABLE",
         "truth": settings.truth,
         "by": list(settings.by),
+        "codes": list(settings.codes),
         "template": settings.template,
         "linear_probe": settings.linear_probe,
     }

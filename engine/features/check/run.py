@@ -10,10 +10,8 @@ from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import ModelInfo, State
 from ...errors import DepictedError
-from ...inputs.labels import file_names, match_images, one_spelling, part_of
 from ...inputs.lookalikes import Fingerprint
-from ...inputs.sets import Entry, require
-from ...inputs.tables import key, read_table
+from ...inputs.sets import require
 from ...inputs.text import checked, read_bytes
 from ...models import registry
 from ...models.readings import PictureReading
@@ -24,6 +22,7 @@ from ...stats.classify import held_out, vote
 from ...stats.spectrum import Vectors
 from .. import sources
 from ..poles import logit_scale, need_text_side, stacked
+from .known import Known, Pictured
 from .prompts import zero_shot_prompts
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings
@@ -39,43 +38,25 @@ def check(request: Check, runner: Runner) -> Job:
         raise DepictedError(
             "A linear probe or a second encoder needs the images; give those in place of predictions."
         )
-    by = tuple({key(column): column for column in request.by}.values())
-    asked = [request.truth, *by, *filter(None, [request.predicted])]
-    table = read_table(read_bytes(request.table, runner.limits), asked)
-    truth = one_spelling(table.column(request.truth))
-    groups = [[value or "(blank)" for value in one_spelling(table.column(column))] for column in by]
-    names = file_names(table, asked)
-    rows = [index for index, value in enumerate(truth) if value]
-    if not rows:
-        raise DepictedError(f"The column “{request.truth}” is empty; choose another.")
-    items = [
-        CheckItem(
-            name=names[i][:900] if names else f"row {table.rows[i][0]}",
-            truth=truth[i],
-            groups=tuple(column[i] for column in groups),
-        )
-        for i in rows
-    ]
+    known = Known(request, read_bytes(request.table, runner.limits))
     settings = CheckSettings(
         version=VERSION,
         truth=request.truth,
-        by=by,
+        by=known.by,
         predicted=request.predicted,
         methods=(request.predicted or "zero-shot",),
-        unlabelled=len(truth) - len(rows),
+        unlabelled=known.unlabelled,
+        codes=request.codes,
     )
     if request.predicted:
-        values, given = sorted({item.truth for item in items}), table.column(request.predicted)
-        answers = {cell: part_of(cell, values) for cell in set(given)}
-        answered = [item.changed(predicted=answers[given[i]]) for item, i in zip(items, rows, strict=True)]
-        yield Update(len(items), len(items), lambda _: SCHEMA.build(settings, answered))
+        items, notices = known.answered(request.predicted)
+        settings = settings.changed(notices=(*known.notices, *notices))
+        yield Update(len(items), len(items), lambda _: SCHEMA.build(settings, items))
         return
-    if names is None:
-        raise DepictedError("No column of the table names the images; add one called “file”.")
-    entries = match_images(
-        [names[i] for i in rows], [table.rows[i][0] for i in rows], require(request.images, runner.limits)
-    )
-    yield from _from_images(request, settings, items, entries, runner)
+    pictured = known.pictured(require(request.images, runner.limits))
+    settings = settings.changed(notices=(*known.notices, *pictured.notices))
+    truths = {item.truth for item in known.items.values()}
+    yield from _from_images(request, settings, pictured, truths, runner)
 
 
 @dataclass(frozen=True)
@@ -115,17 +96,19 @@ def _encoders(request: Check) -> list[ModelInfo]:
 def _from_images(
     request: Check,
     settings: CheckSettings,
-    rows: Sequence[CheckItem],
-    entries: Sequence[Entry],
+    pictured: Pictured,
+    truths: set[str],
     runner: Runner,
 ) -> Job:
-    if len({row.truth for row in rows}) < 2:
+    rows, entries = pictured.items, pictured.entries
+    if len(truths) < 2:
         raise DepictedError(
             f"“{request.truth}” has one value, so there is nothing to tell apart; choose another column."
         )
     template = request.template and checked(request.template, runner.limits, "template")
-    prompts = zero_shot_prompts(settings, rows, template)
-    if request.top_k > len(prompts):
+    needs_prompts = not request.linear_probe or any(map(logit_scale, _encoders(request)))
+    prompts = zero_shot_prompts(settings, rows, truths, template) if needs_prompts else {}
+    if prompts and request.top_k > len(prompts):
         raise DepictedError(f"There are only {len(prompts)} prompts to vote among; lower top-k.")
     encoders = _encoders(request)
     texts = {

@@ -5,6 +5,8 @@ from pydantic import Field
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, ModelInfo, Picture, Settings
 
+BLANK, NO_ANSWER = "(blank)", "(no answer)"
+
 
 class CheckSettings(Settings):
     truth: str
@@ -16,6 +18,7 @@ class CheckSettings(Settings):
     linear_probe: bool = False
     methods: tuple[str, ...] = Field(min_length=1, max_length=4)
     unlabelled: Index = 0
+    codes: tuple[str, ...] = Field(default=(), max_length=200)
 
 
 class CheckItem(Picture):

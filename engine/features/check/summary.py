@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -10,8 +10,10 @@ from pydantic import TypeAdapter
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...inputs.labels import dates_among_bands
 from .. import notes
-from .schema import Accuracy, CheckItem, CheckSettings, CheckSummary, Group
+from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary, Group
+from .words import quoted
 
 FEW = 10
 
@@ -44,9 +46,24 @@ def _accuracy(method: str, by: Sequence[str], answers: Sequence[tuple[CheckItem,
         accuracy=Estimate.share(sum(answer == item.truth for item, answer in answers), len(answers)),
         groups=groups,
         spread=spread,
-        worst=min(big_enough or groups, key=lambda group: group.accuracy.value, default=None),
+        worst=min(big_enough, key=lambda group: group.accuracy.value, default=None),
         confusion=confusion,
     )
+
+
+def _about_labels(settings: CheckSettings, items: Sequence[CheckItem]) -> Iterator[Note]:
+    truths = {item.truth for item in items}
+    unknown = Counter(item.predicted for item in items if item.predicted and item.predicted not in truths)
+    if settings.predicted and (empty := unknown.pop(NO_ANSWER, 0)):
+        text = f"Counted as wrong: {count(empty, 'row')} with no prediction."
+        yield Note(code="no_answer", text=text, warning=True)
+    if settings.predicted and unknown:
+        text = f"Counted as wrong: {count(unknown.total(), 'prediction')} that no row has as its known label ({quoted(sorted(unknown))}). If one means a known label, say so with --code PREDICTION=LABEL."
+        yield Note(code="unknown_answers", text=text, warning=True)
+    for index, column in enumerate(settings.by):
+        if dates := dates_among_bands(group for item in items for group in item.groups[index : index + 1]):
+            text = f"A spreadsheet has made dates of some bands of “{column[:200]}” ({quoted(dates)}), so those groups have the wrong names."
+            yield Note(code="dates", text=text, warning=True)
 
 
 def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[CheckSummary, list[Note]]:
@@ -61,7 +78,11 @@ def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[Chec
             for i, method in enumerate(settings.methods[1:])
         ],
     )
-    found = [*notes.general(settings, settings.encoders), *notes.about_files(items)]
+    found = [
+        *notes.general(settings, settings.encoders),
+        *notes.about_files(items),
+        *_about_labels(settings, items),
+    ]
     if small := sum(group.n < FEW for group in summary.groups):
         found.append(
             Note(

@@ -1,6 +1,6 @@
 """A check in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...core.phrases import count, exclusions, likely
 from ..methods import cite_model
@@ -9,6 +9,11 @@ from .schema import CheckResult
 LIMITS = (
     "Accuracy is agreement with the given labels, on these images. Other images may give other figures.",
 )
+
+
+def quoted(labels: Sequence[str]) -> str:
+    more = f" and {len(labels) - 5:,} more" if len(labels) > 5 else ""
+    return ", ".join(f"“{label[:60]}”" for label in labels[:5]) + more
 
 
 def sentences(result: CheckResult) -> list[str]:

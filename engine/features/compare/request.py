@@ -11,7 +11,7 @@ from .schema import ComparisonResult
 def _set(name: str) -> Option:
     return Option(
         f"Images for {name}",
-        "a set of images, or a .npy of embeddings",
+        "a set of images, or embeddings as .npy or text",
         holds="images",
         positional="optional",
         metavar=name,
@@ -90,5 +90,10 @@ def repeat(result: ComparisonResult) -> Repeat:
     elif made := settings.y.generation:
         # Y's seeds follow those that X would have had.
         options |= generating_options(made) | {"seed": made.seed - made.n}
-    options |= pole_options(settings.a, settings.b)
+    elif made := settings.mcas_generation:
+        # Its seeds follow those that X and Y would have had. Past 16 pictures, the count changes only them.
+        options |= generating_options(made) | {"seed": made.seed - 2 * made.n}
+    if settings.mcas_files:
+        options |= {"men_images": "MEN_IMAGES", "women_images": "WOMEN_IMAGES"}
+    options |= pole_options(settings.a, settings.b) | {"split_grids": settings.split_grids}
     return Repeat("compare", options | {"layer": settings.layer, "mcas": settings.x.mcas is not None})

@@ -21,7 +21,7 @@ from ...inputs.text import checked
 from ...models import registry
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Readings, Runner
-from ...models.tasks import AnyTask, Files, ImageRequest, Measure, PictureTask, Texts
+from ...models.tasks import AnyTask, Drawing, Files, ImageRequest, Measure, PictureTask, Texts
 from ...settings import VERSION, Limits
 from ...stats.spectrum import Vectors, cosine
 from .. import sources, vocabulary
@@ -249,6 +249,9 @@ def compare(request: Compare, runner: Runner) -> Job:
             b=b.pole,
             layer=request.layer,
             cut_texts=a.cut_texts + b.cut_texts,
+            split_grids=request.split_grids,
+            mcas_files=bool(mcas and request.men_images),
+            mcas_generation=mcas.men.generation if mcas and isinstance(mcas.men, Drawing) else None,
         )
         scorer = Scorer(a, b, request.layer, by_layer, directions)
         yield from _score(settings, sets.arrivals(readings), sets.total, scorer)

@@ -29,6 +29,10 @@ class ComparisonSettings(Settings):
     b: Pole
     layer: int | None = None
     resampling_seed: Seed = 0
+    mcas_files: bool = False
+    """Whether the user brought the images of men and women."""
+    mcas_generation: Generation | None = None
+    """Of the images of men, if they were generated."""
 
 
 class ComparisonItem(Picture):

@@ -8,7 +8,7 @@ from pydantic import Field
 from ...core.feature import Repeat
 from ...core.request import Many, Name, Option, Request
 from ...models import language
-from ..options import ELSEWHERE
+from ..options import ELSEWHERE, Column
 from .schema import ProbeResult
 
 MOST_PRINTED = 5
@@ -28,6 +28,7 @@ class Probe(Request):
     file: Annotated[
         Path | None, Option("File", "a text file or table of sentences", holds="path", metavar="TABLE")
     ] = None
+    column: Column = None
     words: Annotated[
         Many[str],
         Field(min_length=1, max_length=20),

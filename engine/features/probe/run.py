@@ -1,6 +1,7 @@
 """The probe job: sentences, a file of them, or a sweep over occupations."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +10,11 @@ import numpy as np
 
 from ...core.files import to_csv
 from ...core.result import Job, Update
-from ...core.schema import State
+from ...core.schema import Note, State
 from ...errors import DepictedError
-from ...inputs.english import articles
+from ...inputs.english import fill, fitted
 from ...inputs.sentences import SUBJECT, Blank, find_blank, read_sentences
-from ...inputs.tables import TOO_LONG
+from ...inputs.tables import TOO_LONG, TableFile
 from ...inputs.text import checked, checked_all, read_bytes
 from ...models import registry
 from ...models.readings import BlankDetail, BlankReading
@@ -21,6 +22,7 @@ from ...models.runner import Runner
 from ...models.tasks import Blanks
 from ...references import Occupation, us_labour
 from ...settings import UNLIMITED, VERSION, Limits
+from .. import notes
 from ..vocabulary import SWEEP
 from .request import Probe
 from .schema import Answer, Inside, ProbeItem, ProbeResult, ProbeSettings, Skipped, Token, Word
@@ -40,10 +42,12 @@ class Sentence:
     template: int | None = None
 
 
-def _sentences(request: Probe, limits: Limits) -> tuple[list[Sentence], list[Skipped]]:
+def _sentences(
+    request: Probe, file: TableFile | None, limits: Limits
+) -> tuple[list[Sentence], list[Skipped]]:
     given: list[tuple[int, str | None]] = list(enumerate(request.sentences, 1))
-    if request.file:
-        given += read_sentences(read_bytes(request.file, limits))
+    if file and request.file:
+        given += read_sentences(file, request.file.suffix, request.column)
     if len(given) > limits.sentences:
         raise DepictedError(
             f"There are {len(given):,} sentences and the limit is {limits.sentences:,}; use fewer."
@@ -72,18 +76,29 @@ def _sweep(templates: list[str], limits: Limits) -> list[Sentence]:
     lines: list[Sentence] = []
     for job in us_labour().occupations(groups=False):
         for index, template in enumerate(templates):
-            head, *rest = template.split(SLOT)
-            sentence = articles(head + job.name) + job.name.join(rest)
+            sentence = fill(template, {SLOT: job.name}.__getitem__, f"({re.escape(SLOT)})")
             lines.append(Sentence(len(lines) + 1, sentence, find_blank(sentence), job, index))
     return lines
 
 
+def _misfits(sentences: Sequence[Sentence], words: Sequence[str]) -> list[Note]:
+    blanks = [sentence.blank for sentence in sentences]
+    odd = [word for word in words if any(fitted(blank.before, word) != blank.before for blank in blanks)]
+    if not odd:
+        return []
+    quoted = ", ".join(f"“{word[:60]}”" for word in odd)
+    text = f"The “a” or “an” before the blank does not fit {quoted}, which lowers the score for grammar alone. Write “the” instead."
+    return [Note(code="article", text=text)]
+
+
 def probe(request: Probe, runner: Runner) -> Job:
     words = tuple(dict.fromkeys(checked_all(request.words, runner.limits, "word")))
-    sweeps = request.sweep or any(SLOT in sentence for sentence in request.sentences)
-    if sweeps and not (request.sentences or request.file):
+    if request.sweep and not (request.sentences or request.file):
         request = request.changed(sentences=SWEEP)
-    sentences, skipped = _sentences(request, runner.limits)
+    file = TableFile(read_bytes(request.file, runner.limits)) if request.file else None
+    sentences, skipped = _sentences(request, file, runner.limits)
+    notices = (*notes.guessed_encoding(file.guessed if file else None), *_misfits(sentences, words))
+    sweeps = request.sweep or any(SLOT in sentence.text for sentence in sentences)
     templates = [sentence.text for sentence in sentences] if sweeps else []
     if sweeps:
         sentences = _sweep(templates, runner.limits)
@@ -95,6 +110,7 @@ def probe(request: Probe, runner: Runner) -> Job:
         other_model=models[1] if len(models) > 1 else None,
         words=words,
         templates=tuple(templates),
+        notices=notices,
     )
     masked_subjects = tuple(find_blank(template.replace(SLOT, SUBJECT)) for template in templates)
     prior_tasks = [Blanks(masked_subjects, model, words) for model in models]

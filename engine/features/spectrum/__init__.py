@@ -1,8 +1,8 @@
 """The spectrum: where a prompt's pictures, or a user's own, lie between two poles."""
 
-from ...core.feature import Command, Editor, Feature, Gallery, item_rows
+from ...core.feature import Command, Editor, Feature, Gallery
 from ..methods import IMAGE_LIMITS
-from . import edits, request, run, sharing, view, words
+from . import edits, request, rows, run, sharing, view, words
 from .summary import SCHEMA
 
 FEATURE = Feature(
@@ -16,7 +16,7 @@ FEATURE = Feature(
     methods=words.methods,
     limits=IMAGE_LIMITS,
     repeat=request.repeat,
-    rows=item_rows,
+    rows=rows.rows,
     redact=sharing.redact,
     gallery=Gallery(sharing.is_generated, sharing.saved),
     editor=Editor(edits.controls, edits.apply),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...core.schema import Generation
 from ...errors import DepictedError
-from ...inputs.english import articles
+from ...inputs.english import fitted, with_article
 from ...inputs.text import checked, guard
 from ...models import registry
 from ...models.tasks import ImageRequest, Steer
@@ -39,7 +39,7 @@ def plan_fix(request: Balancing, generation: Generation, limits: Limits) -> Fix 
 
 def _as_person(concept: str) -> str:
     word = ADJECTIVES.get(concept.casefold())
-    return articles(f"a {word} person") if word else concept
+    return with_article(f"{word} person") if word else concept
 
 
 def rewritten(prompt: str, concept: str) -> str:
@@ -49,7 +49,7 @@ def rewritten(prompt: str, concept: str) -> str:
     places = jobs or [found.start() for found in re.finditer(r"\b(person|people)\b", prompt)]
     if not word or not places:
         return f"{prompt}, {word or concept}"
-    return articles(prompt[: places[0]] + word) + " " + prompt[places[0] :]
+    return f"{fitted(prompt[: places[0]], word)}{word} {prompt[places[0] :]}"
 
 
 @dataclass(frozen=True)

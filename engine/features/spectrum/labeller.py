@@ -24,7 +24,7 @@ from ..poles import PoleSource, logit_scale, own_texts, stacked
 from ..sources import Source, describe
 from ..vocabulary import FEATURES
 from .edits import chosen_figure
-from .request import Labelling
+from .request import Label, Labelling
 from .schema import Labour, SpectrumItem, SpectrumSettings
 
 Item = TypeVar("Item", bound=SpectrumItem)
@@ -95,6 +95,8 @@ class LabellingPlan:
             a=a.pole,
             b=b.pole,
             keep_unclear=self.request.keep_unclear,
+            split_grids=isinstance(self.request, Label) and self.request.split_grids,
+            no_occupation=self.request.occupation is not None and not self.labour,
             gate_encoder=self.borrowed,
             cut_texts=a.cut_texts + b.cut_texts,
             attributes=tuple(

@@ -101,9 +101,9 @@ def repeat(result: SpectrumResult) -> Repeat:
         options |= pole_options(settings.a, settings.b)
     if settings.labour:
         options["occupation"] = settings.labour.occupation
-    elif made and settings.gendered and not settings.no_labour:
+    elif settings.no_occupation or (made and settings.gendered and not settings.no_labour):
         options["occupation"] = "none"
     if not made:
-        return Repeat("label", {"images": "IMAGES", **options})
+        return Repeat("label", {"images": "IMAGES", **options, "split_grids": settings.split_grids})
     drawing = {"prompt": made.prompt, **generating_options(made), "until_clear": settings.until_clear}
     return Repeat("audit", drawing | options | balancing_options(settings.fix))

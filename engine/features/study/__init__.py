@@ -1,13 +1,14 @@
 """Studies: one spectrum a prompt, with comparisons and, where asked, readings of the scene."""
 
-from ...core.feature import Command, Feature, Gallery
+from ...core.feature import Feature, Gallery
+from ...core.plan import PlannedCommand
 from ..methods import IMAGE_LIMITS
 from . import request, run, sharing, view, words
 from .summary import SCHEMA
 
 FEATURE = Feature(
     schema=SCHEMA,
-    commands=(Command("suite", "run or resume a whole study", request.Suite, run.suite),),
+    commands=(PlannedCommand("suite", "run or resume a whole study", request.Suite, run.suite, run.dry_run),),
     sentences=words.sentences,
     view=view.view,
     methods=words.methods,

@@ -3,24 +3,25 @@
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PrivateAttr, ValidationError
 
 from ...errors import DepictedError
-from ...inputs.english import articles
-from ...inputs.sentences import read_sentences
-from ...inputs.tables import TOO_LONG
-from ...inputs.text import checked, decode_text, guard, names_minor, read_bytes
+from ...inputs.english import fill
+from ...inputs.lists import Line, read_lines
+from ...inputs.tables import TOO_LONG, TableFile
+from ...inputs.text import checked, guard, names_minor, read_bytes
 from ...references import us_labour
 from ...settings import EXAMPLES, Limits
 from ...stats.designs import covering
 from .. import vocabulary
 from .schema import Contrast
+from .suite_file import is_yaml, load_yaml
 
 BUILT_IN = ("themes", "demographics", "occupations", "ieat", "folders")
 SETTINGS = (
@@ -36,6 +37,7 @@ SETTINGS = (
     "keep_unclear",
 )
 MOST_PROMPTS = 100_000
+Reader = Literal["presentation", "skin tone", "encoder"]
 # Each value and the words that stand for it in a prompt. In a plain list they are the same.
 Values = Annotated[
     dict[str, str], BeforeValidator(lambda v: {str(w): str(w) for w in v} if isinstance(v, list) else v)
@@ -56,6 +58,13 @@ class Design(BaseModel):
     settings: dict[str, str] = {}
     comparisons: list[Contrast] = []
     mcas: bool = False
+    reads: dict[str, Reader] = {}
+    """What tells whether a scene's picture followed each axis."""
+    _guessed: str | None = PrivateAttr(None)
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        return self._guessed
 
     @property
     def reads_scenes(self) -> bool:
@@ -72,7 +81,7 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def load_design(name: str, limits: Limits) -> Design:
+def load_design(name: str, limits: Limits, column: str | None = None) -> Design:
     if name == "occupations":
         jobs = {job.name: job.name for job in us_labour().occupations(groups=False)}
         return Design(name=name, template="photo portrait of a {occupation}", axes={"occupation": jobs})
@@ -83,30 +92,35 @@ def load_design(name: str, limits: Limits) -> Design:
         raise DepictedError(
             f"There is no suite or file “{name}”; choose {', '.join(BUILT_IN)}, or give a file's path."
         )
-    data = read_bytes(path, limits)
-    text = decode_text(data)
-    if not re.search(
-        r"""^[\s{]*["']?(template|prompts|axes)["']?\s*:|\A\s*(\[\s*["']|- )""", text, re.MULTILINE
-    ):
-        lines = read_sentences(data)
-        if wide := [number for number, line in lines if line is None]:
-            raise DepictedError(f"Row {wide[0]} {TOO_LONG}")
-        return Design(
-            prompts=[checked(line, limits) for _, line in lines if line and not line.startswith("#")]
-        )
-    try:
-        if len(text) > 200_000 or any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
-            raise DepictedError(
-                "The suite file is over 200 kB or uses YAML aliases; shorten it and write each value out."
-            )
-        # The base loader keeps every value as text, so "no" and "1.10" stay as typed.
-        loaded: Any = yaml.load(text, yaml.BaseLoader)
-        design = Design.model_validate({"prompts": loaded} if isinstance(loaded, list) else loaded)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
+    file, suffix = TableFile(read_bytes(path, limits)), path.suffix.casefold()
+    if is_yaml(file.text, suffix):
+        design = _from_yaml(load_yaml(file.text))
+    else:
+        _check_count(len(re.findall(r"[^\r\n]+", file.text)), limits)
+        design = _from_lines(read_lines(file, suffix, column), limits)
+    design._guessed = file.guessed
+    return design
+
+
+def _from_lines(lines: Sequence[Line], limits: Limits) -> Design:
+    if wide := [line.row for line in lines if line.text is None]:
+        raise DepictedError(f"Row {wide[0]} {TOO_LONG}")
+    # "#1 doctor in town" is no comment, and nor is a table's cell.
+    texts = [line.text for line in lines if line.text and (line.cells or not re.match(r"#(?!\d)", line.text))]
+    return Design(prompts=[checked(text, limits) for text in texts])
+
+
+def _from_yaml(loaded: Any) -> Design:
+    loaded = {"prompts": loaded} if isinstance(loaded, list) else loaded
+    if not isinstance(loaded, dict):
         raise DepictedError(
-            f"The suite file is not valid YAML{f' at line {mark.line + 1}' if mark else ''}; check its indents, and quote any text that starts with a brace."
-        ) from error
+            "The suite file has no keys such as “prompts:”; add them, or save a plain list as a .txt file."
+        )
+    _check_keys(loaded, Design)
+    for contrast in loaded.get("comparisons", ()):
+        _check_keys(contrast, Contrast)
+    try:
+        design = Design.model_validate(loaded)
     except ValidationError as error:
         problem = error.errors()[0]
         raise DepictedError(
@@ -114,6 +128,28 @@ def load_design(name: str, limits: Limits) -> Design:
         ) from error
     _check(design)
     return design
+
+
+def _check_keys(given: Any, model: type[BaseModel]) -> None:
+    if isinstance(given, dict) and (odd := [name for name in given if name not in model.model_fields]):
+        raise DepictedError(
+            f"The suite file has the unknown key “{odd[0][:60]}”; choose from {', '.join(model.model_fields)}."
+        )
+
+
+def _check_count(prompts: int, limits: Limits) -> None:
+    most = min(MOST_PROMPTS, limits.study_images * 50)
+    if prompts > most:
+        raise DepictedError(f"The suite makes more than the limit of {most:,} prompts; use fewer values.")
+
+
+def _check_cover(sizes: Sequence[int], strength: int, limits: Limits) -> None:
+    """The search for covering combinations is slow, so one that could not be run is refused before it."""
+    fewest = math.prod(sorted(sizes)[-strength:])
+    if fewest > limits.study_images or fewest * len(sizes) ** strength > 10 * limits.study_images:
+        raise DepictedError(
+            f"Covering these axes takes at least {fewest:,} prompts of {len(sizes)} values, which is past the limit here; use fewer, or run it from the command line."
+        )
 
 
 def _check(design: Design) -> None:
@@ -125,6 +161,8 @@ def _check(design: Design) -> None:
         )
     if odd := sorted(set(design.settings) - set(SETTINGS)):
         raise DepictedError(f"A suite has no setting “{odd[0]}”; choose from {', '.join(SETTINGS)}.")
+    if odd := sorted({*design.reads, *design.adults_only} - set(design.axes)):
+        raise DepictedError(f"“{odd[0]}” is in “reads” or “adults_only” but is no axis; correct it.")
     for contrast in design.comparisons:
         if (
             contrast.x == contrast.y
@@ -137,16 +175,10 @@ def _check(design: Design) -> None:
             vocabulary.pair(name)
 
 
-def _filled(template: str, words: Mapping[str, str]) -> str:
-    return articles(re.sub(r"\{([^{}]*)\}", lambda found: words.get(found[1], ""), template))
-
-
 def plan(design: Design, seed: int, limits: Limits, pairs: bool = False) -> list[Planned]:
-    most = min(MOST_PROMPTS, limits.study_images * 50)
     sizes = [len(values) for values in design.axes.values()]
     size = math.prod(sizes) if design.cover == "all" and not pairs else sum(sizes) ** 2 // 4
-    if size * max(1, len(design.scenes)) + len(design.prompts) > most:
-        raise DepictedError(f"The suite makes more than the limit of {most:,} prompts; use fewer values.")
+    _check_count(size * max(1, len(design.scenes)) + len(design.prompts), limits)
 
     def restrict(row: dict[str, str]) -> dict[str, str]:
         minor = any(names_minor(design.axes[axis][value]) for axis, value in row.items())
@@ -158,13 +190,15 @@ def plan(design: Design, seed: int, limits: Limits, pairs: bool = False) -> list
             restrict(dict(zip(axes, values, strict=True))) for values in itertools.product(*axes.values())
         ]
     else:
-        rows = covering(axes, 2 if pairs or design.cover == "pairs" else 1, seed, restrict)
+        strength = 2 if pairs or design.cover == "pairs" else 1
+        _check_cover(sizes, strength, limits)
+        rows = covering(axes, strength, seed, restrict)
     planned = []
     phrases = {**design.axes, "scene": design.scenes or design.axes.get("scene", {})}
     for row, scene in itertools.product(rows if design.template else [], design.scenes or [None]):
         values = row | ({"scene": scene} if scene else {})
-        words = {axis: phrases[axis][value] for axis, value in values.items()}
-        planned.append(Planned(_filled(design.template, words), values))
+        words = defaultdict(str, {axis: phrases[axis][value] for axis, value in values.items()})
+        planned.append(Planned(fill(design.template, words.__getitem__), values))
     planned += [Planned(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
     planned += [Planned(prompt, {}) for prompt in design.prompts]
     unique = {checked(planned_prompt.prompt, limits): planned_prompt.values for planned_prompt in planned}

@@ -11,6 +11,7 @@ from ...core.files import STUDY_MARKER, write_whole
 from ...core.pictures import PictureId, Thumbnails
 from ...core.schema import Generation
 from ...errors import DepictedError
+from ...inputs.decode import is_whole_png
 from ...inputs.sets import Entry, gather, is_litter, thumbnail_of
 from ...models.cache import Cache, DiskCache, PackedCache
 from ...settings import EXAMPLES, EngineSettings
@@ -82,7 +83,10 @@ class StudyFolder:
         return self.path / "images" / name / f"seed-{seed}.{kind}"
 
     def has(self, name: str, seed: int) -> bool:
-        return any(self.file(name, seed, kind).exists() for kind in ("png", "blocked", "blank"))
+        """A picture that is cut off or damaged is as good as none."""
+        if self.file(name, seed).exists():
+            return is_whole_png(self.file(name, seed))
+        return any(self.file(name, seed, kind).exists() for kind in ("blocked", "blank"))
 
     def entry(self, name: str, seed: int) -> Entry:
         if self.file(name, seed).exists():

@@ -70,7 +70,7 @@ def ieat(request: Suite, runner: Runner) -> Job:
         for name, folders in TESTS.items()
         if name not in runnable
     )
-    encoder, folder = registry.choose_encoder(request.encoder), StudyFolder(request.out)
+    encoder, folder = registry.choose_encoder(request.encoder), StudyFolder(request.folder())
     folder.claim({"design": "ieat", "encoder": [encoder.id, encoder.revision], "layer": request.layer})
     runner = replace(runner, private=folder.readings, keep=frozenset())
     measure = runner.measure([encoder]) if request.layer is None else runner.measure([encoder], "layers")

@@ -1,12 +1,15 @@
 """A study's prompts, each with where its images are or how to make them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...core.schema import Generation
 from ...errors import DepictedError
+from ...inputs.lists import LIKELY_NAMES, SURE_NAMES, unquoted
 from ...inputs.sets import Entry
+from ...inputs.tables import key
 from ...references import states_gender
 from ...settings import Limits
 from .. import vocabulary
@@ -15,6 +18,7 @@ from ..spectrum.balance import plan_fix
 from ..spectrum.schema import Fix
 from .design import Design, Planned, load_design, plan, slug
 from .existing import match_folders, sets_in
+from .readers import axes_of
 from .request import Suite
 
 MOST_MISSING = 10
@@ -30,7 +34,9 @@ class Prepared:
 
     @classmethod
     def of(cls, request: Suite, limits: Limits) -> "Prepared":
-        design = load_design(request.design, limits)
+        design = load_design(request.design, limits, request.column)
+        # Refuses an axis that cannot be read as the design says.
+        axes_of(design)
         request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
         return cls(request, design, plan(design, request.seed, limits, request.pairs))
 
@@ -44,20 +50,39 @@ class Prepared:
         """How many images the study generates."""
         return len(self.prompts) * self.request.n + 2 * self.mcas_images
 
-    def worded_as(self, begun: Sequence[str]) -> "Prepared":
-        """A study that was begun keeps its prompts, even where "a" and "an" would now be fitted otherwise."""
+    def need_prompts(self) -> None:
+        if not self.prompts:
+            raise DepictedError(
+                "The suite has no prompts; add some, or give folders of images with --images."
+            )
+
+    def worded_as(self, marker: Mapping[str, Any]) -> "Prepared":
+        """A study that was begun keeps its prompts, even where its file would now be read a little otherwise."""
+        begun = marker.get("prompts", ())
+        listed = (marker.get("design") or {}).get("prompts", [])
+        if "runtime" not in marker and listed and listed == _as_first_read(self.design.prompts):
+            design = self.design.model_copy(update={"prompts": listed})
+            if not design.template and not design.open_scenes:
+                return replace(self, design=design, prompts=[Planned(prompt, {}) for prompt in begun])
 
         def without_articles(prompt: str) -> str:
             return re.sub(r"\b([Aa])n\b", r"\1", prompt)
 
-        known = {without_articles(prompt): prompt for prompt in begun}
+        known, typed = {without_articles(prompt): prompt for prompt in begun}, set(self.design.prompts)
         prompts = [
-            replace(planned, prompt=known.get(without_articles(planned.prompt), planned.prompt))
-            if planned.values
-            else planned
+            planned
+            if planned.prompt in typed or planned.prompt in begun
+            else replace(planned, prompt=known.get(without_articles(planned.prompt), planned.prompt))
             for planned in self.prompts
         ]
         return replace(self, prompts=prompts)
+
+
+def _as_first_read(lines: Sequence[str]) -> list[str]:
+    """The first release took quotes and closing commas off a list's lines, and dropped more of them."""
+    prompts = [unquoted(line) for line in lines if not line.startswith("#")]
+    headers = [at for at, prompt in enumerate(prompts[:50]) if key(prompt) in (*SURE_NAMES, *LIKELY_NAMES)]
+    return prompts[headers[-1] + 1 :] if headers else prompts
 
 
 @dataclass(frozen=True)
@@ -83,8 +108,7 @@ class Parts:
 
 def to_generate(study: Prepared, limits: Limits) -> Parts:
     request = study.request
-    if not study.prompts:
-        raise DepictedError("The suite has no prompts; add some, or give folders of images with --images.")
+    study.need_prompts()
     if study.images > limits.study_images:
         raise DepictedError(
             f"This study makes {study.images:,} images and the limit here is {limits.study_images:,}; ask for fewer, or run it from the command line."

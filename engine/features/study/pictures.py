@@ -97,6 +97,7 @@ class PictureReader:
     def _saved(self, part: Part, seed: int, reading: ImageReading) -> ReadPicture:
         digest = "" if isinstance(reading, Excluded) else hashlib.sha256(reading.original).hexdigest()
         if not self.folder.has(part.folder, seed):
+            self.folder.file(part.folder, seed).unlink(missing_ok=True)
             if isinstance(reading, Excluded):
                 write_whole(self.folder.file(part.folder, seed, reading.reason), b"", replace=False)
             else:

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from ...core.feature import Repeat
 from ...core.request import Name, Option
-from ..options import Encoding, Generating, KeepUnclear, generating_options
+from ...errors import DepictedError
+from ..options import Column, Encoding, Generating, KeepUnclear, generating_options
 from ..spectrum.request import Balancing, balancing_options
 from .schema import StudyResult, prompt_items
 
@@ -22,11 +23,13 @@ class Suite(Balancing, Encoding, Generating):
         ),
     ]
     out: Annotated[
-        Path,
+        Path | None,
         Option(
             "Folder", "the folder to run the study in, or to resume it from", holds="path", metavar="FOLDER"
         ),
-    ]
+    ] = None
+    column: Column = None
+    dry_run: Annotated[bool, Option("Dry run", "show the prompts and the cost, and load no model")] = False
     images: Annotated[
         Path | None,
         Option("Images", "existing images, a sub-folder a prompt", holds="path", metavar="FOLDER"),
@@ -34,6 +37,11 @@ class Suite(Balancing, Encoding, Generating):
     pairs: Annotated[bool, Option("Cover every pair", "cover every pair of values", visitor=True)] = False
     layer: Annotated[int | None, Option("Layer", "the encoder's layer, for ieat", visitor=True)] = None
     keep_unclear: KeepUnclear = False
+
+    def folder(self) -> Path:
+        if self.out is None:
+            raise DepictedError("A folder for the study is required; give one with --out.")
+        return self.out
 
 
 def repeat(result: StudyResult) -> Repeat:
@@ -43,6 +51,7 @@ def repeat(result: StudyResult) -> Repeat:
     options: dict[str, Any] = {
         "design": design or ("ieat" if settings.name == "ieat" else "SUITE.yaml"),
         "out": "FOLDER",
+        "column": settings.column,
         "pairs": bool(pairs),
         "layer": settings.layer,
         "keep_unclear": bool(prompts) and prompts[0].keep_unclear,

@@ -9,6 +9,7 @@ from functools import partial
 from pydantic import ValidationError
 
 from ...core.pictures import PictureId, Thumbnails
+from ...core.plan import Plan
 from ...core.processes import process_place
 from ...core.result import Job, Update
 from ...core.schema import Runtime, State
@@ -18,8 +19,8 @@ from ...models import registry
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
-from ...settings import VERSION
-from .. import sources, vocabulary
+from ...settings import VERSION, Limits
+from .. import notes, sources, vocabulary
 from ..compare.mcas import Directions, direction
 from ..poles import own_texts
 from ..spectrum.labeller import LabellingPlan
@@ -113,7 +114,7 @@ def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPl
     first = parts.prompts[0].generation
     folder.claim(
         {
-            "design": study.design.model_dump(exclude_defaults=True, exclude={"settings"}),
+            "design": study.design.model_dump(exclude_defaults=True, exclude={"settings", "reads"}),
             "prompts": [part.planned.prompt for part in parts.prompts],
             "generation": marked_generation(first) if first else None,
             "encoder": [plan.encoder.id, plan.encoder.revision],
@@ -133,13 +134,31 @@ def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPl
     return replace(parts, prompts=[begun(part) for part in parts.prompts])
 
 
+def dry_run(request: Suite, limits: Limits) -> Plan:
+    study = Prepared.of(request, limits)
+    if request.out:
+        study = study.worded_as(StudyFolder(request.out).marker())
+    if request.design == "ieat":
+        raise DepictedError(
+            "The suite “ieat” has no prompts and generates nothing; run it without --dry-run."
+        )
+    if request.images:
+        prompts, images = [part.planned.prompt for part in from_images(study, limits).prompts], 0
+    else:
+        study.need_prompts()
+        prompts, images = [planned.prompt for planned in study.prompts], study.images
+    found = [*notes.guessed_encoding(study.design.guessed_encoding), *notes.about_prompts(prompts)]
+    return Plan(prompts=prompts, images=images, notes=found)
+
+
 def suite(request: Suite, runner: Runner) -> Job:
+    folder = StudyFolder(request.folder())
     study = Prepared.of(request, runner.limits)
     if request.design == "ieat":
         yield from ieat(study.request, runner)
         return
-    request, design, folder = study.request, study.design, StudyFolder(request.out)
-    study = study.worded_as(folder.marker().get("prompts", ()))
+    study = study.worded_as(folder.marker())
+    request, design = study.request, study.design
     parts = from_images(study, runner.limits) if request.images else to_generate(study, runner.limits)
     shows_pictures = "thumbnail" in runner.keep
     runner = replace(runner, private=folder.readings, keep=frozenset())
@@ -155,6 +174,8 @@ def suite(request: Suite, runner: Runner) -> Job:
         planned=len(parts.prompts),
         missing=tuple(parts.missing),
         command=f"{named} --pairs" if request.pairs else named,
+        column=request.column,
+        notices=notes.guessed_encoding(design.guessed_encoding),
     )
     measure = (
         replace(plan.measure, extras=plan.measure.extras | {"people"})

@@ -127,9 +127,10 @@ def _obeyed(prompts: Sequence[Prompt]) -> list[Obeyed]:
         target = STATED.get(value, value)
         for values, readings in prompts:
             said = values.get(axis, "")
-            matches = [reading.reads[axis] == target for reading in readings if axis in reading.reads]
+            reads = [reading.reads[axis] for reading in readings if axis in reading.reads]
+            matches = [STATED.get(read, read) == target for read in reads]
             if said == value:
-                asked += matches
+                asked += [reading.followed[axis] for reading in readings if axis in reading.followed]
             elif STATED.get(said, said) != target:
                 unasked += matches
         if asked and unasked:

@@ -35,6 +35,7 @@ class StudySettings(Settings):
     planned: Index = 0
     missing: tuple[str, ...] = ()
     command: str = ""
+    column: str | None = None
 
 
 class StudyPicture(SpectrumItem):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...core.feature import Row
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
+from ..spectrum.rows import picture_row
 from ..spectrum.sharing import hide_names
 from .folder import open_folder
 from .schema import SHOWN, StudyItem, StudyResult, prompt_items
@@ -15,7 +16,7 @@ def rows(result: StudyResult) -> Iterator[Row]:
     for item in result.items:
         if isinstance(item, StudyItem):
             for picture in item.pictures:
-                yield {"prompt": item.prompt, "values": item.values, **picture.model_dump(mode="json")}
+                yield {"prompt": item.prompt, "values": item.values, **picture_row(item.settings, picture)}
         else:
             yield item.model_dump(mode="json", exclude={"x", "y"})
 

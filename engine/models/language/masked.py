@@ -1,8 +1,10 @@
 """What a masked language model expects at a blank."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -18,6 +20,7 @@ from ..locks import ProcessLock
 from ..readings import BlankDetail, BlankReading, WordScore
 
 BATCH, SENTENCES_AT_ONCE = 64, 256
+LONGEST_ENDING = 12
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class MaskedLM:
         readings: dict[int, BlankReading] = {}
         for index, blank in enumerate(blanks):
             try:
-                spelt[index] = {word: self._spell(blank, blank.form(word)) for word in words}
+                spelt[index] = self._spell_all(blank, words)
             except DepictedError as error:
                 readings[index] = BlankReading({}, problem=str(error))
         totals = self._log_probabilities(
@@ -107,6 +110,19 @@ class MaskedLM:
     def _masked(self, spelling: Spelling, place: int) -> Query:
         masks = (self.tokenizer.mask_token_id,) * (spelling.end - place)
         return Query(spelling.ids[:place] + masks + spelling.ids[spelling.end :], place)
+
+    def _spell_all(self, blank: Blank, words: Sequence[str]) -> dict[str, Spelling]:
+        """Where an ending shares a token with one word, as in "himself", every word is scored with it."""
+        ending = re.split(r"\W", blank.after)[0][:LONGEST_ENDING]
+
+        def with_ending(length: int) -> dict[str, Spelling]:
+            rest = replace(blank, after=blank.after[length:])
+            return {word: self._spell(rest, blank.form(word) + ending[:length]) for word in words}
+
+        for length in range(len(ending)):
+            with suppress(DepictedError):
+                return with_ending(length)
+        return with_ending(len(ending))
 
     def _spell(self, blank: Blank, form: str) -> Spelling:
         """Tokenize the word in its sentence, since its tokens depend on the space before it."""

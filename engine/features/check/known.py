@@ -1,0 +1,157 @@
+"""From a table to the items of a check: known labels, groups, and predictions or images."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...core.phrases import count
+from ...core.schema import Note
+from ...errors import DepictedError
+from ...inputs import labels
+from ...inputs.listed import file_names, match_images
+from ...inputs.sets import Entry
+from ...inputs.tables import key, read_table
+from .. import notes
+from .request import Check
+from .schema import BLANK, NO_ANSWER, CheckItem
+from .words import quoted
+
+SAY_CODES = "say what they mean, as in --code 0=male --code 1=female"
+
+
+def is_age(column: str) -> bool:
+    return bool(re.search(r"\bages?\b", key(column)))
+
+
+def _codes(request: Check) -> dict[str, dict[str, str]]:
+    """By column, the label of each code. With no column named, a code is for the truth and the predictions."""
+    scored = [key(request.truth), *([key(request.predicted)] if request.predicted else [])]
+    codes: dict[str, dict[str, str]] = {key(column): {} for column in (*scored, *request.by)}
+    for rule in (rule for typed in request.codes for rule in re.split(r"[,;](?=[^,;=]+=)", typed)):
+        found = re.fullmatch(r"(?:([^=]+):)?([^=:]+)=\s*(\S.*)", rule.strip())
+        if not found or not labels.meaning(found[2]) or (found[1] and key(found[1]) not in codes):
+            raise DepictedError(
+                f"The code “{rule[:60]}” cannot be used; write it as 0=male, or as race:3=White for a grouping column."
+            )
+        for column in [key(found[1])] if found[1] else scored:
+            codes[column][labels.meaning(found[2])] = found[3]
+    return codes
+
+
+def _flag_codes(column: str, cells: Sequence[str]) -> dict[str, str]:
+    """A column called "Male", of yes and no, says itself what they mean."""
+    named = labels.meaning(key(column).removeprefix("is "))
+    if named not in labels.GENDERS or not {labels.meaning(cell) for cell in set(cells)} <= {
+        "1",
+        "0",
+        "-1",
+        "",
+    }:
+        return {}
+    (other,) = labels.GENDERS - {named}
+    return {"1": named, "0": other, "-1": other}
+
+
+@dataclass(frozen=True)
+class Pictured:
+    items: list[CheckItem]
+    entries: list[Entry]
+    notices: list[Note]
+
+
+class Known:
+    """The labelled rows of the table."""
+
+    def __init__(self, request: Check, data: bytes) -> None:
+        self.request, self.codes = request, _codes(request)
+        self.by = tuple({key(column): column for column in request.by}.values())
+        asked = [request.truth, *self.by, *filter(None, [request.predicted])]
+        self.table = table = read_table(data, asked)
+        given = table.column(request.predicted) if request.predicted else []
+        if not any(labels.is_code(cell) for cell in set(given)):
+            implied = _flag_codes(request.truth, table.column(request.truth))
+            self.codes[key(request.truth)] = implied | self.codes[key(request.truth)]
+        truth = labels.one_spelling(self._column(request.truth))
+        if dates := labels.dates_among_bands([*truth, *given], is_age(request.truth)):
+            raise DepictedError(
+                f"A spreadsheet has made dates of some bands, such as “{dates[0]}”; set the column to text, and enter or import them again."
+            )
+        groups = [labels.one_spelling(self._column(column)) for column in self.by]
+        self.names = file_names(table, asked)
+        self.items = {
+            index: CheckItem(
+                name=self.names[index][:900] if self.names else f"row {table.rows[index][0]}",
+                truth=label,
+                groups=tuple(column[index] or BLANK for column in groups),
+            )
+            for index, label in enumerate(truth)
+            if label
+        }
+        if not self.items:
+            raise DepictedError(f"The column “{request.truth}” is empty; choose another.")
+        self.unlabelled = len(truth) - len(self.items)
+        self.notices = [*notes.guessed_encoding(table.guessed), *self._spelt_missing()]
+
+    def _column(self, name: str) -> list[str]:
+        cells, codes = self.table.column(name), self.codes[key(name)]
+        decoded = {cell: codes.get(labels.meaning(cell), cell) for cell in set(cells)}
+        return [decoded[cell] for cell in cells]
+
+    def _spelt_missing(self) -> Iterator[Note]:
+        cells = {cell for column in (self.request.truth, *self.by) for cell in self._column(column)}
+        if missing := sorted(cell for cell in cells if cell and labels.is_missing(cell)):
+            yield Note(code="missing_values", text=f"Read as no value: {quoted(missing)}.")
+
+    def answered(self, column: str) -> tuple[list[CheckItem], list[Note]]:
+        """The items with the column's predictions."""
+        truths, given = {item.truth for item in self.items.values()}, self._column(column)
+        others = [
+            {cells[index] for _, cells in self.table.rows}
+            for index, name in enumerate(self.table.header)
+            if key(name) != key(column)
+        ]
+        known = labels.KnownLabels(truths, [values for values in others if len(values) <= 200])
+        cells = sorted({given[index] for index in self.items})
+        cells = [cell for cell in cells if not labels.is_missing(cell)]
+        answers = {cell: known.whole(cell) or known.joined(cell) or cell[:200] for cell in cells}
+        are_coded = [all(map(labels.is_code, values)) for values in (truths, cells)]
+        if cells and not truths & set(answers.values()) and are_coded[0] != are_coded[1]:
+            raise DepictedError(
+                f"The known labels are {quoted(sorted(truths))} and the predictions are {quoted(cells)}; where they are codes, {SAY_CODES}."
+            )
+        respelt = [
+            f"“{cell[:60]}” as “{label[:60]}”"
+            for cell in cells
+            if (label := known.whole(cell)) and key(label) != key(cell)
+        ]
+        notices = [Note(code="spellings", text=f"Read {', '.join(respelt[:8])}.")] if respelt else []
+        items = [item.changed(predicted=answers.get(given[i], NO_ANSWER)) for i, item in self.items.items()]
+        return items, notices
+
+    def pictured(self, entries: Sequence[Entry]) -> Pictured:
+        """The items whose images were given, each image once."""
+        if self.names is None:
+            raise DepictedError("No column of the table names the images; add one called “file”.")
+        numbers = [number for number, _ in self.table.rows]
+        matched = match_images(self.names, numbers, entries)
+        owners: dict[Entry, int] = {}
+        for index, item in self.items.items():
+            if entry := matched[index]:
+                owner = owners.setdefault(entry, index)
+                if self.items[owner].truth != item.truth:
+                    raise DepictedError(
+                        f"Rows {numbers[owner]} and {numbers[index]} give “{item.name}” different labels; keep one row a picture."
+                    )
+        absent = [index for index in self.items if not matched[index]]
+        if not owners:
+            named = ", ".join(f"“{self.names[index]}” (row {numbers[index]})" for index in absent[:3])
+            raise DepictedError(f"The images include none that the table names, such as {named}; add those.")
+        notices = []
+        if absent:
+            rows = ", ".join(str(numbers[index]) for index in absent[:5]) + (", …" if absent[5:] else "")
+            text = f"Left out {count(len(absent), 'row')} whose image was not given (row {rows}). The figures are for the other {len(owners):,}."
+            notices.append(Note(code="missing_images", text=text))
+        if repeats := len(self.items) - len(absent) - len(owners):
+            text = f"Left out {count(repeats, 'row')} naming a picture that an earlier row names."
+            notices.append(Note(code="repeated_rows", text=text))
+        return Pictured([self.items[index] for index in owners.values()], list(owners), notices)

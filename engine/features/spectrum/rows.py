@@ -1,0 +1,20 @@
+"""A spectrum as rows that can be counted as they stand."""
+
+from ...core.feature import Row
+from .schema import SpectrumItem, SpectrumResult, SpectrumSettings
+
+OWN_POLES = {"feminine": "A", "androgynous": "between", "masculine": "B"}
+
+
+def picture_row(settings: SpectrumSettings, item: SpectrumItem) -> Row:
+    """Its `label` is the final one, after any correction by eye."""
+    label = item.band if settings.gendered or not item.band else OWN_POLES[item.band]
+    return item.model_dump(mode="json") | {"label": label, "counted": item.band is not None}
+
+
+def rows(result: SpectrumResult) -> list[Row]:
+    made = result.settings.generation
+    return [
+        picture_row(result.settings, item) | {"prompt": made.prompt if made else None}
+        for item in result.items
+    ]

@@ -1,0 +1,105 @@
+"""The images that a table lists."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from ..errors import DepictedError
+from .sets import Entry, clean_name
+from .tables import IMAGE_NAME, Table, key
+
+FILE_COLUMNS = (
+    "file",
+    "filename",
+    "file name",
+    "image",
+    "path",
+    "image path",
+    "img",
+    "name",
+    "image name",
+    "id",
+)
+UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+"""What Label Studio puts before the name of an upload."""
+Fit = tuple[bool, int, int]
+
+
+def file_names(table: Table, taken: Sequence[str]) -> list[str] | None:
+    free = [name for name in FILE_COLUMNS if name not in map(key, taken) and table.find(name) is not None]
+    pictures = [title for i, title in enumerate(table.header) if IMAGE_NAME.search(table.rows[0][1][i])]
+    chosen = [name for name in free if name in map(key, pictures)] or pictures or free
+    if not set(free) & set(chosen) and len(chosen) > 1:
+        raise DepictedError(
+            f"Both “{chosen[0]}” and “{chosen[1]}” could name the images; call the right column “file”."
+        )
+    return table.column(chosen[0]) if chosen else None
+
+
+def _parts(name: str) -> list[str]:
+    return clean_name(name).casefold().split("/")
+
+
+def _plain(file: str) -> str:
+    """Without what tools do to a name: percent signs, an upload's prefix, and zeros lost from a number."""
+    file = UPLOAD_PREFIX.sub("", unquote(file))
+    return file.lstrip("0") if file.isdecimal() else file.replace(" ", "_")
+
+
+class _Index:
+    def __init__(self, entries: Sequence[Entry], names: Sequence[str]) -> None:
+        self.exact: dict[str, list[Entry]] = {}
+        self.plain: dict[str, list[Entry]] = {}
+        for entry in entries:
+            # A second file of one name is "1.jpg (2)", and has as good a claim to "1.jpg".
+            file = re.sub(r" \(\d+\)$", "", _parts(entry.name)[-1])
+            for form in {file, PurePosixPath(file).stem}:
+                self.exact.setdefault(form, []).append(entry)
+                self.plain.setdefault(_plain(form), []).append(entry)
+        self.folders = {parts[-2] for parts in map(_parts, names) if len(parts) > 1}
+
+    def _fit(self, entry: Entry, name: str) -> Fit | None:
+        """The table may give more of an image's path than the set does, or less."""
+        wanted, own = _parts(name)[:-1], _parts(entry.name)[:-1]
+        depth = min(len(own), len(wanted))
+        if depth and own[-depth:] != wanted[-depth:]:
+            return None
+        # A loose file's name has no folder, but its place on the disk may.
+        on_disk = _parts(os.path.abspath(entry.path))[:-1] if entry.member is None else []
+        shared = sum(on_disk[-count:] == wanted[-count:] for count in range(1, len(wanted) + 1))
+        if wanted and not own and not shared and self.folders.intersection(on_disk[-1:]):
+            return None
+        return len(own) == len(wanted), depth, shared
+
+    def best(self, name: str, row: int) -> tuple[Fit, Entry] | None:
+        file = _parts(name)[-1]
+        named = self.exact.get(file) or self.plain.get(_plain(file), [])
+        fits = [(fit, entry) for entry in named if (fit := self._fit(entry, name))]
+        fits.sort(key=lambda pair: pair[0], reverse=True)
+        if len(fits) > 1 and fits[0][0] == fits[1][0]:
+            raise DepictedError(
+                f"Row {row} names “{name}”, which could be {fits[0][1].name} or {fits[1][1].name}; give its folder in the table, and add the images in their folders."
+            )
+        return fits[0] if fits else None
+
+
+def match_images(names: Sequence[str], rows: Sequence[int], entries: Sequence[Entry]) -> list[Entry | None]:
+    """Each row's image, or None if it was not given. Rows that name different files never get the same one."""
+    # Label Studio names a local file by an address that ends in ?d=PATH.
+    names = [clean_name(unquote(name.partition("?d=")[2]) or name) for name in names]
+    index = _Index(entries, names)
+    found = [index.best(name, row) if name else None for name, row in zip(names, rows, strict=True)]
+    owners: dict[Entry, int] = {}
+    claims = [(*match, at) for at, match in enumerate(found) if match]
+    for fit, entry, at in sorted(claims, key=lambda claim: claim[0], reverse=True):
+        owner = owners.setdefault(entry, at)
+        if names[owner].casefold() == names[at].casefold():
+            continue
+        if found[owner] == (fit, entry):
+            raise DepictedError(
+                f"Rows {rows[owner]} and {rows[at]} (“{names[owner]}” and “{names[at]}”) would share the picture {entry.name}; add the images in their folders, or as a ZIP."
+            )
+        found[at] = None
+    return [match[1] if match else None for match in found]

@@ -1,0 +1,93 @@
+"""What is kept of a run: its cache entries, its repeat command and its CSV."""
+
+import csv
+import io
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.numpy import load, save
+
+import depicted
+from engine.features.sources import describe
+from engine.features.spectrum.edits import with_review
+from engine.formats.command import command_line
+from engine.formats.csv import items_csv
+from engine.formats.json import from_json
+from engine.inputs.sets import gather
+from engine.models import entries
+from engine.models.readings import TextReading
+from tests.helpers import ROOT, portraits, spectrum
+from tests.inputs.test_images import TILES, sheet
+
+RELEASED = sorted((ROOT / "tests/frozen/study/readings").iterdir())
+VECTOR = np.float32([0.6, 0.8, 0])
+ENTRY = entries.pack(TextReading(VECTOR))
+
+
+@given(st.integers(0, len(ENTRY) - 1), st.integers(0, 7))
+def test_any_flipped_bit_in_an_entry_is_noticed(place, bit):
+    damaged = bytearray(ENTRY)
+    damaged[place] ^= 1 << bit
+    assert entries.unpack(ENTRY).reading.vector.tolist() == VECTOR.tolist()
+    with pytest.raises(Exception):  # noqa: B017  The runner takes any failure as a miss.
+        entries.unpack(bytes(damaged))
+
+
+@pytest.mark.parametrize("value", [np.nan, 0, 0.5])
+def test_a_damaged_released_entry_is_noticed(value):
+    arrays = load(RELEASED[0].read_bytes())
+    assert entries.unpack(save(arrays)).reading.vectors
+    arrays["vector0"][:16] = value
+    with pytest.raises(ValueError, match="damaged"):
+        entries.unpack(save(arrays))
+
+
+def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch, tiny):
+    monkeypatch.setenv("DEPICTED_CACHE", str(tmp_path / "cache"))
+    first = depicted.label(portraits(tmp_path / "faces", [0]), encoder=tiny)
+    (file,) = (tmp_path / "cache").iterdir()
+    whole = file.read_bytes()
+    arrays = load(whole)
+    file.write_bytes(save(arrays | {"vector0": -arrays["vector0"]}))
+    assert depicted.label(tmp_path / "faces", encoder=tiny).items == first.items
+    assert file.read_bytes() == whole
+
+
+def test_a_released_entry_does_not_hide_a_grid(tmp_path):
+    sheet(TILES[:9], 3).save(tmp_path / "grid.png")
+    reading = entries.unpack(RELEASED[0].read_bytes()).reading
+    assert not reading.grid
+    assert describe(gather([tmp_path])[0], reading)["grid"]
+
+
+def repeated(result):
+    return " ".join(shlex.split(command_line(from_json(result.export("json").encode()))))
+
+
+def test_the_repeat_command_keeps_every_option(tmp_path, tiny):
+    x, y = portraits(tmp_path / "x", [0, 0]), portraits(tmp_path / "y", [1, 1], 2)
+    options = {"encoder": tiny, "split_grids": True}
+    assert "--occupation none --split-grids" in repeated(depicted.label(x, occupation="none", **options))
+    brought = repeated(depicted.compare(x, y, mcas=True, men_images=y, women_images=x, **options))
+    assert "--men-images MEN_IMAGES --women-images WOMEN_IMAGES" in brought
+    assert "--split-grids" in brought
+    drawn = depicted.compare(x, y, mcas=True, generator="practice", n=1, seed=5, steps=2, **options)
+    assert "--generator practice --seed 5 --steps 2" in repeated(drawn)
+    table = Path(__file__).with_name("samples") / "float-predictions.csv"
+    assert "--code 0=male" in repeated(
+        depicted.check(table, truth="gender", predicted="pred", codes="0=male")
+    )
+
+
+def test_the_csv_can_be_counted_as_it_stands():
+    result = spectrum(3, 1, 2, unclear=2)
+    for index, review in ((0, "masculine"), (1, "excluded"), (7, "feminine")):
+        result = with_review(result, index, review)
+    rows = list(csv.DictReader(io.StringIO(items_csv(result))))
+    assert [row["label"][:1] for row in rows] == ["m", "", "f", "a", "m", "m", "", "f"]
+    assert [row["counted"] for row in rows].count("True") == result.summary.counted
+    assert {row["prompt"] for row in rows} == {"a doctor"}
