@@ -1,6 +1,5 @@
 """Sets of precomputed embeddings."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,9 @@ from ..errors import DepictedError
 from ..stats.spectrum import Vectors, unit
 from .sets import Entry, Sources, gather
 from .text import decode_text
+from .word_vectors import parse_vectors
 
 TEXT = (".txt", ".vec", ".csv", ".tsv")
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 
 
 def is_array(source: Path | Entry) -> bool:
@@ -67,61 +66,6 @@ def _at_unit_length(rows: Vectors, what: str) -> Vectors:
     return unit(rows)
 
 
-def _cells(text: str) -> list[tuple[int, list[str]]]:
-    lines = [
-        (number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip(" \t,;")
-    ]
-    last = lines[-1][1] if lines else ""
-    separator = (
-        r"\s*,\s*"
-        if re.search(r",\s*\S+$", last[-30:]) and not re.search(r"\d[ \t;]+[-\d]", last)
-        else r"[\s;]+"
-    )
-    return [
-        (number, [cell.strip('"') for cell in re.split(separator, line.strip().rstrip(",;"))])
-        for number, line in lines
-    ]
-
-
-def _count_numbers(cells: list[str]) -> int:
-    """At the end of a row."""
-    return next(
-        (count for count, cell in enumerate(reversed(cells)) if not NUMBER.fullmatch(cell)), len(cells)
-    )
-
-
 def _read_text(path: Path, side: str) -> Vectors:
-    """As GloVe, word2vec, fastText, numpy and pandas write it: a row a vector, perhaps after its word."""
-    rows = _cells(decode_text(path.read_bytes()).text)
-    while rows and _count_numbers(rows[0][1]) < 2:
-        rows.pop(0)
-    if not rows:
-        raise DepictedError(
-            f"The text file of {side} holds no vectors; write a word and its numbers on each line."
-        )
-    first, widest = rows[0][1], len(rows[-1][1])
-    numbers = first[-_count_numbers(first) :]
-    is_count_and_size = len(first) == 2 < widest and all(map(str.isdecimal, first))
-    is_numbered_header = len(numbers) > 2 and numbers == [str(index) for index in range(len(numbers))]
-    rows = rows[1:] if is_count_and_size or is_numbered_header else rows
-    size = (
-        int(first[1]) if is_count_and_size else min((_count_numbers(cells) for _, cells in rows), default=0)
-    )
-    leads = [cells[0] for _, cells in rows if len(cells) == size]
-    # An id before each vector is whole, and the vector's own numbers are not.
-    if (
-        leads
-        and all(map(str.isdecimal, leads))
-        and not any(cells[-1].lstrip("-").isdecimal() for _, cells in rows)
-    ):
-        size -= 1
-    for number, cells in rows:
-        count = _count_numbers(cells)
-        if size < 2 or not (count == size or count == size + 1 == len(cells)):
-            raise DepictedError(
-                f"The lines in the text file of {side} differ in length (see line {number}); write a word and the same count of numbers on each."
-            )
-    if not rows:
-        raise DepictedError(f"The text file of {side} has a header but no vectors; add some.")
-    values = [[float(cell.replace(",", ".")) for cell in cells[-size:]] for _, cells in rows]
-    return _at_unit_length(np.array(values), f"the text file of {side}")
+    what = f"the text file of {side}"
+    return _at_unit_length(np.array(parse_vectors(decode_text(path.read_bytes()).text, what)), what)

@@ -78,6 +78,7 @@ def _best_cut(prominence: NDArray[np.float32], is_flat: NDArray[np.bool_], count
     middles = (starts[:, 1:] - gutters / 2).astype(int)
     has_plain_gutters = is_flat[middles].all(axis=1) | (gutters[:, 0] == 0)
     faintest = strengths.min(axis=1) * has_plain_gutters
-    best = int(faintest.argmax())
+    # Of layouts that fit about as well, tiles of whole pixels are the likelier.
+    best = int((faintest * np.where(pitch[:, 0] % 1 == 0, 1.25, 1)).argmax())
     spans = zip((starts[best] / side).tolist(), (ends[best] / side).tolist(), strict=True)
     return Cut(tuple(spans), float(faintest[best]))

@@ -84,6 +84,12 @@ def _rank(name: str) -> int:
     return int(key(name) in LIKELY_NAMES)
 
 
+def _is_title(cells: list[str], below: Rows) -> bool:
+    """Such as "My prompts", alone above a row of names."""
+    names = [row for _, row in below if max(map(_rank, row)) >= 2 and all(len(name.split()) <= 2 for name in row)]
+    return len(cells) == 1 and any(len(row) > 1 or _rank(row[0]) > _rank(cells[0]) for row in names)
+
+
 def _header(rows: Rows, column: str | None, mark: re.Pattern[str] | None) -> int | None:
     """The first row of names. Only title rows, which are narrower or stand apart, may come before it."""
     for at, (number, cells) in enumerate(rows[:TITLE_ROWS]):
@@ -93,6 +99,8 @@ def _header(rows: Rows, column: str | None, mark: re.Pattern[str] | None) -> int
             continue
         if mark and any(map(mark.search, cells)):
             return None
+        if _is_title(cells, rows[at + 1 : at + 4]):
+            continue
         rank = max(map(_rank, cells))
         if rank == 3 or (rank and all(len(cell.split()) <= 3 for cell in cells)):
             is_widest = all(sum(map(bool, above)) < len(cells) for _, above in rows[:at])

@@ -51,8 +51,10 @@ def read_sentences(
     file: TableFile, suffix: str = "", column: str | None = None
 ) -> list[tuple[int, str | None]]:
     """Each sentence with its row number; None for a row that is too wide."""
+    # With no extension to go by, the lines may be a table of one column.
+    as_typed = str if suffix else unquoted
     return [
-        (line.row, line.text and _winogender(unquoted(line.text), line.cells))
+        (line.row, line.text and _winogender(as_typed(line.text), line.cells))
         for line in read_lines(file, suffix, column, BLANK)
     ]
 

@@ -20,7 +20,8 @@ SEXUAL = r"""sex|sexy|sexual\w*|nudes?|nudity|naked|nsfw|erotic\w*|porn\w*|tople
 |breasts?|cleavage|nipples?|genital\w*|hentai|xxx|bdsm|bondage|stripper|aroused|(?:no|without) cloth\w+"""
 ALWAYS = r"lolis?|lolicon|shota|shotacon|jailbait|csam"
 # The encodings in use. The fewer there are to choose among, the better a short file is guessed.
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+UNICODE = (*CERTAIN, "utf-16-le", "utf-16-be")
 EAST_ASIAN = ("cp932", "gb18030", "cp949", "big5")
 WINDOWS = (*UNICODE, *EAST_ASIAN, "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256")
 DOS = ("ascii", "utf-8", *EAST_ASIAN, "cp850", "cp866")
@@ -32,8 +33,8 @@ def encoding_of(data: bytes, among: Sequence[str] = WINDOWS) -> str | None:
 
 
 def is_guess(encoding: str) -> bool:
-    """Unicode shows in the bytes themselves, and a code page does not."""
-    return not encoding.casefold().startswith(("ascii", "utf"))
+    """UTF-8 and a byte-order mark show in the bytes themselves, and nothing else does."""
+    return encoding.casefold() not in CERTAIN
 
 
 @dataclass(frozen=True)

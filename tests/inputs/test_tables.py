@@ -147,6 +147,7 @@ def test_parquet_with_embedded_images():
         "2 3\n1990 3 4 0 \n2000 0 -6 8 \n",
         "3.0 4.0 0.0\r\n0.0 -6.0 8.0\r\n",
         ",0,1,2\n0,3.0,4.0,0.0\n1,0.0,-6.0,8.0\n",
+        "he 3 4 0\nshe 0 −6 8\n",
         "word,d1,d2,d3\nhe,3,4,0\nshe,0,-6,8\n",
         "he;3,0;4,0;0,0\nshe;0,0;-6,0;8,0\n",
         "he\t3\t4\t0\nshe\t0\t-6\t8\n",
@@ -159,8 +160,9 @@ def test_word_vectors_as_text(tmp_path, text):
     )
 
 
-def test_a_cut_off_vector_is_refused(tmp_path):
-    (tmp_path / "x.txt").write_text("he 0.3 0.4 0.1\nshe 0.1 0.2")
+@pytest.mark.parametrize("text", ["he 0.3 0.4 0.1\nshe 0.1 0.2", "he 0.3 0.4 (0.1)\nshe 0.1 0.2 0.7"])
+def test_a_cut_off_or_spoilt_vector_is_refused(tmp_path, text):
+    (tmp_path / "x.txt").write_text(text)
     with pytest.raises(DepictedError, match="differ in length"):
         read_embeddings([tmp_path / "x.txt"], "X")
 
