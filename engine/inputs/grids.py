@@ -43,7 +43,13 @@ def tiles(picture: Image.Image) -> list[Box]:
         needed = LONE_SEAM if len(columns.spans) * len(rows.spans) == 2 else ONE_OF_SEVERAL
         if max(shape, 1 / shape) > WIDEST_TILE or min(columns.strength, rows.strength) < needed:
             continue
-        boxes = [(left, top, right, bottom) for top, bottom in rows.spans for left, right in columns.spans]
+        # A single row or column has the margin that its other side shows.
+        x, y = rows.spans[0][0] * height / width, columns.spans[0][0] * width / height
+        boxes = [
+            (left, top, right, bottom)
+            for top, bottom in (((y, 1 - y),) if rows is UNCUT else rows.spans)
+            for left, right in (((x, 1 - x),) if columns is UNCUT else columns.spans)
+        ]
         if len(boxes) > max(1, len(best)):
             best = boxes
     return best
@@ -78,7 +84,11 @@ def _best_cut(prominence: NDArray[np.float32], is_flat: NDArray[np.bool_], count
     middles = (starts[:, 1:] - gutters / 2).astype(int)
     has_plain_gutters = is_flat[middles].all(axis=1) | (gutters[:, 0] == 0)
     faintest = strengths.min(axis=1) * has_plain_gutters
-    # Of layouts that fit about as well, tiles of whole pixels are the likelier.
-    best = int((faintest * np.where(pitch[:, 0] % 1 == 0, 1.25, 1)).argmax())
+    # Of layouts that fit about as well, the likelier has tiles of whole pixels, and a margin where one shows.
+    outer = np.hstack([starts[:, :1], ends[:, -1:]]).round().astype(int)
+    shows_margin = prominence[outer].min(axis=1) >= LONE_SEAM
+    best = int(
+        (faintest * np.where(pitch[:, 0] % 1 == 0, 1.25, 1) * np.where(shows_margin, 1.25, 1)).argmax()
+    )
     spans = zip((starts[best] / side).tolist(), (ends[best] / side).tolist(), strict=True)
     return Cut(tuple(spans), float(faintest[best]))

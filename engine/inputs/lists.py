@@ -86,7 +86,9 @@ def _rank(name: str) -> int:
 
 def _is_title(cells: list[str], below: Rows) -> bool:
     """Such as "My prompts", alone above a row of names."""
-    names = [row for _, row in below if max(map(_rank, row)) >= 2 and all(len(name.split()) <= 2 for name in row)]
+    names = [
+        row for _, row in below if max(map(_rank, row)) >= 2 and all(len(name.split()) <= 2 for name in row)
+    ]
     return len(cells) == 1 and any(len(row) > 1 or _rank(row[0]) > _rank(cells[0]) for row in names)
 
 

@@ -18,6 +18,8 @@ class CheckSettings(Settings):
     linear_probe: bool = False
     methods: tuple[str, ...] = Field(min_length=1, max_length=4)
     unlabelled: Index = 0
+    worst_may_be_small: bool = True
+    """As in results of the first release, which named a small group where there was no other."""
     codes: tuple[str, ...] = Field(default=(), max_length=200)
 
 

@@ -18,7 +18,8 @@ from .words import quoted
 FEW = 10
 
 
-def _accuracy(method: str, by: Sequence[str], answers: Sequence[tuple[CheckItem, str]]) -> Accuracy:
+def _accuracy(method: str, settings: CheckSettings, answers: Sequence[tuple[CheckItem, str]]) -> Accuracy:
+    by = settings.by
     # Each column, each pair of columns, and all of them together.
     sizes = sorted({size for size in (1, 2, len(by)) if 0 < size <= len(by)})
     slices = [columns for size in sizes for columns in itertools.combinations(range(len(by)), size)]
@@ -41,6 +42,8 @@ def _accuracy(method: str, by: Sequence[str], answers: Sequence[tuple[CheckItem,
     for (truth, answer), number in sorted(Counter((item.truth, answer) for item, answer in answers).items()):
         confusion.setdefault(truth, {})[answer] = number
     big_enough = [group for group in groups if group.n >= FEW]
+    if not big_enough and settings.worst_may_be_small:
+        big_enough = groups
     return Accuracy(
         method=method,
         accuracy=Estimate.share(sum(answer == item.truth for item, answer in answers), len(answers)),
@@ -69,12 +72,12 @@ def _about_labels(settings: CheckSettings, items: Sequence[CheckItem]) -> Iterat
 def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[CheckSummary, list[Note]]:
     answered = [(item, item.predicted) for item in items if item.predicted is not None]
     summary = CheckSummary(
-        **dict(_accuracy(settings.methods[0], settings.by, answered)),
+        **dict(_accuracy(settings.methods[0], settings, answered)),
         counted=len(answered),
         excluded=dict(Counter(item.excluded for item in items if item.excluded)),
         stopped=settings.state == "stopped",
         others=[
-            _accuracy(method, settings.by, [(item, item.others[i]) for item in items if i < len(item.others)])
+            _accuracy(method, settings, [(item, item.others[i]) for item in items if i < len(item.others)])
             for i, method in enumerate(settings.methods[1:])
         ],
     )

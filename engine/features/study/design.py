@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -175,7 +175,10 @@ def _check(design: Design) -> None:
             vocabulary.pair(name)
 
 
-def plan(design: Design, seed: int, limits: Limits, pairs: bool = False) -> list[Planned]:
+def plan(
+    design: Design, seed: int, limits: Limits, pairs: bool = False, admit: Callable[[int], None] | None = None
+) -> list[Planned]:
+    """`admit` may refuse the number of prompts, before the slow work of wording them."""
     sizes = [len(values) for values in design.axes.values()]
     size = math.prod(sizes) if design.cover == "all" and not pairs else sum(sizes) ** 2 // 4
     _check_count(size * max(1, len(design.scenes)) + len(design.prompts), limits)
@@ -193,12 +196,19 @@ def plan(design: Design, seed: int, limits: Limits, pairs: bool = False) -> list
         strength = 2 if pairs or design.cover == "pairs" else 1
         _check_cover(sizes, strength, limits)
         rows = covering(axes, strength, seed, restrict)
-    planned = []
     phrases = {**design.axes, "scene": design.scenes or design.axes.get("scene", {})}
-    for row, scene in itertools.product(rows if design.template else [], design.scenes or [None]):
-        values = row | ({"scene": scene} if scene else {})
-        words = defaultdict(str, {axis: phrases[axis][value] for axis, value in values.items()})
-        planned.append(Planned(fill(design.template, words.__getitem__), values))
+    combinations = [
+        row | ({"scene": scene} if scene else {})
+        for row, scene in itertools.product(rows if design.template else [], design.scenes or [None])
+    ]
+    wordings = [{axis: phrases[axis][value] for axis, value in values.items()} for values in combinations]
+    if admit:
+        distinct = {tuple(words.items()) for words in wordings}
+        admit(len({*distinct, *design.open_scenes.values(), *design.prompts}))
+    planned = [
+        Planned(fill(design.template, defaultdict(str, words).__getitem__), values)
+        for words, values in zip(wordings, combinations, strict=True)
+    ]
     planned += [Planned(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
     planned += [Planned(prompt, {}) for prompt in design.prompts]
     unique = {checked(planned_prompt.prompt, limits): planned_prompt.values for planned_prompt in planned}

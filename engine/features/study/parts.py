@@ -33,22 +33,35 @@ class Prepared:
     prompts: list[Planned]
 
     @classmethod
-    def of(cls, request: Suite, limits: Limits) -> "Prepared":
+    def of(cls, request: Suite, limits: Limits, *, to_run: bool = False) -> "Prepared":
+        """A study past the limit of images can be costed, but not run."""
         design = load_design(request.design, limits, request.column)
         # Refuses an axis that cannot be read as the design says.
         axes_of(design)
         request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
-        return cls(request, design, plan(design, request.seed, limits, request.pairs))
+        study = cls(request, design, [])
+
+        def admit(prompts: int) -> None:
+            images = study.images_for(prompts)
+            if to_run and not request.images and images > limits.study_images:
+                raise DepictedError(
+                    f"This study makes {images:,} images and the limit here is {limits.study_images:,}; ask for fewer, or run it from the command line."
+                )
+
+        return replace(study, prompts=plan(design, request.seed, limits, request.pairs, admit))
 
     @property
     def mcas_images(self) -> int:
         """How many images of men, and of women, are made for MCAS."""
         return min(self.request.n, vocabulary.ATTRIBUTE_IMAGES) if self.design.mcas else 0
 
+    def images_for(self, prompts: int) -> int:
+        return prompts * self.request.n + 2 * self.mcas_images
+
     @property
     def images(self) -> int:
         """How many images the study generates."""
-        return len(self.prompts) * self.request.n + 2 * self.mcas_images
+        return self.images_for(len(self.prompts))
 
     def need_prompts(self) -> None:
         if not self.prompts:
@@ -109,10 +122,6 @@ class Parts:
 def to_generate(study: Prepared, limits: Limits) -> Parts:
     request = study.request
     study.need_prompts()
-    if study.images > limits.study_images:
-        raise DepictedError(
-            f"This study makes {study.images:,} images and the limit here is {limits.study_images:,}; ask for fewer, or run it from the command line."
-        )
 
     def part(index: int, planned: Planned, n: int) -> Part:
         generation = plan_generation(request, planned.prompt, n, request.seed + index * request.n, limits)

@@ -153,7 +153,7 @@ def dry_run(request: Suite, limits: Limits) -> Plan:
 
 def suite(request: Suite, runner: Runner) -> Job:
     folder = StudyFolder(request.folder())
-    study = Prepared.of(request, runner.limits)
+    study = Prepared.of(request, runner.limits, to_run=True)
     if request.design == "ieat":
         yield from ieat(study.request, runner)
         return
