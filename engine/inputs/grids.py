@@ -65,14 +65,15 @@ def _cuts(grey: NDArray[np.uint8]) -> list[Cut]:
     prominence = steps / (nearby[:, round(1.4 * reach)] + 0.1)
     # From here on, place x is the line between pixels x - 1 and x.
     prominence = np.pad(prominence, 1)
-    is_flat = grey.std(axis=0) < 8
+    plain = np.where(grey.std(axis=0) < 8, grey.mean(axis=0), np.nan)
     counts = range(2, min(MOST_A_SIDE, side // SMALLEST_TILE) + 1)
-    cuts = [_best_cut(prominence, is_flat, count) for count in counts]
+    cuts = [_best_cut(prominence, plain, count) for count in counts]
     return [cut for cut in cuts if cut.strength >= ONE_OF_SEVERAL]
 
 
-def _best_cut(prominence: NDArray[np.float32], is_flat: NDArray[np.bool_], count: int) -> Cut:
-    side = len(is_flat)
+def _best_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count: int) -> Cut:
+    """`plain` has the level of each line of pixels that is all one level, and NaN for the others."""
+    side = len(plain)
     # The outer margin is none, or half, all or twice the gutter.
     gutters = np.repeat(np.arange(side // count // 6 + 1), 4)[:, None]
     margins = gutters * np.resize([0, 0.5, 1, 2], gutters.shape)
@@ -81,14 +82,13 @@ def _best_cut(prominence: NDArray[np.float32], is_flat: NDArray[np.bool_], count
     ends = starts + pitch - gutters
     edges = np.hstack([starts[:, 1:], ends[:, :-1]])
     strengths = np.maximum(prominence[np.floor(edges).astype(int)], prominence[np.ceil(edges).astype(int)])
-    middles = (starts[:, 1:] - gutters / 2).astype(int)
-    has_plain_gutters = is_flat[middles].all(axis=1) | (gutters[:, 0] == 0)
-    faintest = strengths.min(axis=1) * has_plain_gutters
-    # Of layouts that fit about as well, the likelier has tiles of whole pixels, and a margin where one shows.
-    outer = np.hstack([starts[:, :1], ends[:, -1:]]).round().astype(int)
-    shows_margin = prominence[outer].min(axis=1) >= LONE_SEAM
-    best = int(
-        (faintest * np.where(pitch[:, 0] % 1 == 0, 1.25, 1) * np.where(shows_margin, 1.25, 1)).argmax()
-    )
+    # Gutters and margins are all of one colour.
+    widths = np.ceil(margins).astype(int)
+    middles = plain[(starts[:, 1:] - gutters / 2).astype(int)]
+    rims = np.where(widths > 0, plain[np.hstack([widths - 1, -widths])], middles[:, :1])
+    is_plain = (np.ptp(np.hstack([middles, rims]), axis=1) < 16) | (gutters[:, 0] == 0)
+    faintest = strengths.min(axis=1) * is_plain
+    # Of layouts that fit, the likeliest has tiles of whole pixels, then the clearest seams, then the widest margin.
+    best = np.lexsort((margins[:, 0], faintest, pitch[:, 0] % 1 == 0, faintest >= ONE_OF_SEVERAL))[-1]
     spans = zip((starts[best] / side).tolist(), (ends[best] / side).tolist(), strict=True)
-    return Cut(tuple(spans), float(faintest[best]))
+    return Cut(tuple(spans), float(faintest.max()))
