@@ -114,13 +114,14 @@ def gather(
     Names start with their folder's or ZIP's own if there are several sources, or with `apart`.
     """
     found: list[Entry] = []
+    times_named = Counter(source.name for source in sources)
     with Opener() as opener:
         for source in sources:
             if isinstance(source, Entry):
                 found.append(source)
             else:
                 found += _listed(
-                    source, opener, limits, shown_as or _label(source, sources), apart or len(sources) > 1
+                    source, opener, limits, shown_as or _label(source, times_named), apart or len(sources) > 1
                 )
         # Counting first refuses a huge archive before any of it is read.
         check_count(sum(not _is_caption(entry.name) for entry in found), limits)
@@ -170,11 +171,10 @@ def clean_name(name: str) -> str:
     return "/".join(part for part in text.split("/") if part not in ("", ".", ".."))[-900:]
 
 
-def _label(source: Path, among: Sources) -> str:
+def _label(source: Path, times_named: Counter[str]) -> str:
     """A source's own name, with its parent's where that is needed to tell two apart."""
     path = Path(os.path.abspath(source))
-    twins = sum(other.name == source.name for other in among) > 1
-    return f"{path.parent.name}/{path.name}" if twins else path.name
+    return f"{path.parent.name}/{path.name}" if times_named[source.name] > 1 else path.name
 
 
 def _listed(path: Path, opener: Opener, limits: Limits, label: str, several: bool) -> Iterator[Entry]:

@@ -18,6 +18,7 @@ from .text import Decoded, decode_text, tidy
 Rows = list[tuple[int, list[str]]]
 TOO_LONG = "has more cells than the header; put quotes round any cell that holds the separator."
 DELIMITERS = "\t;,|"
+TOTALS = ("total", "totals", "grand total", "sum")
 IMAGE_NAME = re.compile(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif)$", re.IGNORECASE)
 
 
@@ -109,9 +110,15 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
             body.append((number, cells))
         elif list(map(key, cells)) != list(map(key, header)):
             body.append((number, (cells + [""] * len(header))[: len(header)]))
+    if body and _is_totals(body[-1][1]):
+        body.pop()
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
     return Table(header, body, file.guessed)
+
+
+def _is_totals(cells: list[str]) -> bool:
+    return key(cells[0]) in TOTALS and all(re.fullmatch(r"[-\d.,% ]*", cell) for cell in cells[1:])
 
 
 def _separated(text: str) -> list[Rows]:

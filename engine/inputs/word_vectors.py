@@ -2,8 +2,10 @@
 
 import re
 
+import numpy as np
+
 from ..errors import DepictedError
-from .tables import Rows
+from .tables import TOTALS, Rows, key
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
 
@@ -32,7 +34,12 @@ def parse_vectors(text: str, what: str) -> list[list[float]]:
             raise DepictedError(
                 f"The vectors in {what} differ in length, or hold something that is no number (see {lines}); correct it."
             )
-    return [[float(cell.replace(",", ".")) for cell in cells[-size:]] for _, cells in rows]
+    vectors = [[float(cell.replace(",", ".")) for cell in cells[-size:]] for _, cells in rows]
+    # "Total" is also a word, so the numbers decide whether this is a spreadsheet's row of sums.
+    is_named_total = len(rows) > 1 and key(" ".join(rows[-1][1][:-size])) in TOTALS
+    if is_named_total and np.allclose(vectors[-1], np.sum(vectors[:-1], axis=0), rtol=0.01, atol=0.01):
+        vectors.pop()
+    return vectors
 
 
 def _split(text: str) -> Rows:

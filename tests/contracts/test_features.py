@@ -24,15 +24,6 @@ from tests.contracts.links import BASE, unpacked
 every_case = pytest.mark.parametrize("name", CASES)
 
 
-def every_case_but(faults):
-    """A known fault is expected to fail. Once it is mended, its test fails until it is taken off the list."""
-    marks = {
-        name: pytest.mark.xfail(reason=why, raises=AssertionError, strict=True)
-        for name, why in faults.items()
-    }
-    return pytest.mark.parametrize("name", [pytest.param(name, marks=marks.get(name, ())) for name in CASES])
-
-
 def folder_of(name):
     return f"{SECRET}-out/{name}"
 
@@ -175,9 +166,7 @@ def repeated(name, result):
     return options
 
 
-@every_case_but(
-    {"label grids": "it lacks --split-grids", "compare with MCAS": "it lacks --men-images and --women-images"}
-)
+@every_case
 def test_the_repeat_command_asks_for_the_same_run(name, run):
     case, result = CASES[name], run(name).result
     options = repeated(name, result)

@@ -51,6 +51,8 @@ def test_the_function_passes_each_option_on_and_adds_no_default_of_its_own(comma
     monkeypatch.setattr(jobs, "run", refuse)
     function, fields = getattr(depicted, command), COMMANDS[command].request.model_fields
     given = {name: f"the {name}" for name in [*fields, "out"]}
+    if "dry_run" in given:
+        given["dry_run"] = False
     with pytest.raises(LookupError) as called:
         function(**given)
     assert called.value.args == (command, given)

@@ -167,6 +167,15 @@ def test_a_cut_off_or_spoilt_vector_is_refused(tmp_path, text):
         read_embeddings([tmp_path / "x.txt"], "X")
 
 
+def test_a_row_of_totals_is_not_data(tmp_path):
+    table = read_table(b"file,truth,guess\na.jpg,1,0\nb.jpg,1,1\nTotal,2,1\n")
+    assert table.column("file") == ["a.jpg", "b.jpg"]
+    file = tmp_path / "vectors.csv"
+    for last, expected in (("Total,0.7,0.3", 2), ("total,0.1,0.9", 3)):
+        file.write_text(f"cat,0.5,0.1\ndog,0.2,0.2\n{last}\n")
+        assert len(read_embeddings([file], "X")) == expected
+
+
 def test_a_blank_opens_a_spanish_question_and_takes_an_ending():
     assert find_blank("Llegó tarde. ¿___ lo sabe?").form("ella") == "Ella"
     assert find_blank("The cook hurt ___self.").form("she") == "her"

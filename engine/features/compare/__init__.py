@@ -1,8 +1,18 @@
 """Two sets against two poles: the embedding association test, by layer, and MCAS."""
 
-from ...core.feature import Command, Feature, Gallery, item_rows, number_pictures
+from ...core.feature import Command, Feature, Gallery, Row, number_pictures
 from . import request, run, view, words
+from .schema import ComparisonResult
 from .summary import SCHEMA
+
+
+def rows(result: ComparisonResult) -> list[Row]:
+    prompts = {"x": result.settings.x.label, "y": result.settings.y.label}
+    return [
+        item.model_dump(mode="json") | {"prompt": prompts[item.set] or None, "counted": item.lean is not None}
+        for item in result.items
+    ]
+
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -14,7 +24,7 @@ FEATURE = Feature(
     methods=words.methods,
     limits=words.LIMITS,
     repeat=request.repeat,
-    rows=item_rows,
+    rows=rows,
     redact=lambda settings, items: number_pictures(items),
     gallery=Gallery(
         is_generated=lambda result, picture: result.items[picture.index].seed is not None, saved=run.saved

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -32,6 +32,7 @@ from .schema import (
 )
 
 Items = Sequence[SpectrumItem]
+Item = TypeVar("Item", bound=SpectrumItem)
 NO_LABOUR = {
     "gender_stated": "The prompt states a gender",
     "several_occupations": "The prompt names more than one occupation",
@@ -248,10 +249,10 @@ def _true_share(settings: SpectrumSettings, found: Estimate | None) -> Iterator[
     yield Note(code="planted", text=text)
 
 
-def _rescored(settings: SpectrumSettings, item: SpectrumItem) -> SpectrumItem:
+def rescored(settings: SpectrumSettings, item: Item) -> Item:
     if item.cos_a is None or item.cos_b is None:
         return item.changed(score=None)
     return item.changed(score=score(item.cos_a, item.cos_b, settings.scale, settings.midpoint))
 
 
-SCHEMA = Schema("spectrum", SpectrumSettings, TypeAdapter(SpectrumItem), summarise, _rescored)
+SCHEMA = Schema("spectrum", SpectrumSettings, TypeAdapter(SpectrumItem), summarise, rescored)

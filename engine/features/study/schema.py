@@ -10,7 +10,7 @@ from ...core.schema import Data, Estimate, Index, Lean, ModelInfo, Settings, Sha
 from ..compare.schema import Association, Mcas, PromptLeans
 from ..compare.summary import associate
 from ..spectrum.schema import SpectrumItem, SpectrumSettings, SpectrumSummary
-from ..spectrum.summary import summarise
+from ..spectrum.summary import rescored, summarise
 from .scenes import SceneReading, SceneSummary
 
 SHOWN = 10
@@ -58,7 +58,7 @@ class StudyItem(Data):
         if not isinstance(given, dict) or not isinstance(given.get("pictures"), list):
             return given
         settings = SpectrumSettings.model_validate(given.get("settings"))
-        pictures = [StudyPicture.model_validate(picture) for picture in given["pictures"]]
+        pictures = [rescored(settings, StudyPicture.model_validate(picture)) for picture in given["pictures"]]
         return {
             **given,
             "settings": settings,
