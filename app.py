@@ -13,7 +13,7 @@ import gradio as gr
 
 from engine.errors import DepictedError
 from tabs import audit, check, compare, learn, probe, saved, sharing, spectrum, studies, widgets
-from tabs.hosting import api, startup, uploads_only
+from tabs.hosting import api, api_uploads, startup, uploads_only
 from tabs.hosting.host import host
 from tabs.live import routes
 
@@ -23,7 +23,7 @@ TABS = (audit.TAB, compare.TAB, spectrum.TAB, probe.TAB, learn.TAB, check.TAB, s
 
 
 def build() -> gr.Blocks:
-    with gr.Blocks(title="Depicted", analytics_enabled=False, delete_cache=(60, 600)) as page:
+    with gr.Blocks(title="Depicted", analytics_enabled=False) as page:
         gr.HTML(TITLE)
         with gr.Tabs() as bar:
             for tab in TABS:
@@ -58,7 +58,10 @@ def main() -> int:
             ssr_mode=False,
             max_threads=host().queue + 40,
             max_file_size=f"{host().limits.zip_mb}mb",
-            app_kwargs={"routes": routes.routes(*modules), "middleware": uploads_only.MIDDLEWARE},
+            app_kwargs={
+                "routes": routes.routes(*modules, api_uploads.ROUTE),
+                "middleware": uploads_only.MIDDLEWARE,
+            },
         )
     except (DepictedError, OSError) as error:
         print(error, file=sys.stderr)

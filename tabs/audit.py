@@ -5,11 +5,13 @@ from typing import Any
 import gradio as gr
 
 from engine.core.phrases import count, format_duration
+from engine.core.request import Request
 from engine.errors import DepictedError
-from engine.features.options import sampling_options
+from engine.features import feature_of
+from engine.features.slider import Slider
 from engine.features.spectrum.request import Audit
 from engine.models import generators, pace
-from tabs import saved, widgets
+from tabs import forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -26,33 +28,33 @@ def _wait(generator: str, n: str, steps: str, size: str) -> str:
     name = host().likely_generator(generator)
     pictures = whole(n) or host().default_count(generator, whole(steps), whole(size))
     seconds = pace.measured.audit_seconds(name, min(pictures, 10_000), whole(steps), whole(size))
-    return (
+    text = (
         f"{count(pictures, 'picture')} from {generators.family_of(name).title}, {format_duration(seconds)}."
+    )
+    return (
+        f"{text} The limit here is {count(host().minutes, 'minute')}."
+        if seconds > 60 * host().minutes
+        else text
     )
 
 
 def _audit(visit: Visit, form: Fields) -> None:
     options = widgets.generating_options(form)
-    visit.start(
-        "audit",
-        "audit",
-        options
-        | {"n": options["n"] or _count(form), "prompt": form["prompt"], "until_clear": form["until_clear"]},
-    )
-
-
-def _same_run(visit: Visit) -> dict[str, Any]:
-    result = visit.panel("audit").finished()
-    made = getattr(result.settings, "generation", None)
-    if not made:
-        raise DepictedError("There is no audit above to work from; run one first.")
-    if made.loras:
-        raise DepictedError("The audit above used a LoRA, which this app does not load; run one here first.")
-    return {
-        "prompt": made.prompt,
-        "encoder": result.settings.encoder.name,
-        **sampling_options(made),
+    options |= {
+        "n": options["n"] or _count(form),
+        "prompt": form["prompt"],
+        "until_clear": form["until_clear"],
     }
+    visit.start("audit", "audit", options, form)
+
+
+def _same_run(visit: Visit, request: type[Request]) -> dict[str, Any]:
+    """The options of the audit on show that this request takes too."""
+    result = visit.panel("audit").finished().result
+    options = feature_of(result).repeat(result).options
+    if options.get("lora"):
+        raise DepictedError("The audit above used a LoRA, which this app does not load; run one here first.")
+    return {name: value for name, value in options.items() if name in request.model_fields}
 
 
 def _fix(visit: Visit, form: Fields) -> None:
@@ -64,15 +66,14 @@ def _fix(visit: Visit, form: Fields) -> None:
         ]
     except ValueError as error:
         raise DepictedError("A rule's share is not a number; type a percentage such as 50.") from error
-    options = _same_run(visit) | {"n": max(1, len(visit.panel("audit").finished().items))}
-    visit.start(
-        "fix", "audit", options | {"balance": True, "rules": rules, "rewrite": form["method"] == "rewrite"}
-    )
+    options = _same_run(visit, Audit) | {"n": max(1, len(visit.panel("audit").finished().result.items))}
+    options |= {"until_clear": False, "balance": True, "rules": rules, "rewrite": form["method"] == "rewrite"}
+    visit.start("fix", "audit", options, form)
 
 
 def _slide(visit: Visit, form: Fields) -> None:
-    options = _same_run(visit)
-    visit.start("slider", "slider", options | {"seed": form["seed"].strip() or options["seed"]})
+    options = _same_run(visit, Slider)
+    visit.start("slider", "slider", options | {"seed": form["seed"].strip() or options["seed"]}, form)
 
 
 def build() -> None:
@@ -86,7 +87,7 @@ def build() -> None:
             **widgets.generating(),
             "until_clear": widgets.control(Audit, "until_clear"),
         }
-    widgets.panel("audit", lambda: saved.example(saved.AUDIT))
+    forms.follow(widgets.panel("audit", lambda: saved.example(saved.AUDIT)), "audit", form)
     widgets.on([run.click, prompt.submit], "audit", form, _audit)
     for subject, chip in chips.items():
 
@@ -115,19 +116,15 @@ def build() -> None:
             value="guidance",
             label="How",
         )
-        widgets.on(
-            [gr.Button("Run the fix", variant="primary").click],
-            "fix",
-            {"rules": rules, "method": method},
-            _fix,
-        )
-        widgets.panel("fix")
+        fixing = {"rules": rules, "method": method}
+        widgets.on([gr.Button("Run the fix", variant="primary").click], "fix", fixing, _fix)
+        forms.follow(widgets.panel("fix", source="audit"), "fix", fixing)
     with gr.Accordion("Slide one picture from feminine to masculine", open=False, elem_id="slide"):
         seed = widgets.automatic(
             "Seed of the picture (click a picture above to see its seed)", "the first picture"
         )
         widgets.on([gr.Button("Make the slider", variant="primary").click], "slider", {"seed": seed}, _slide)
-        widgets.panel("slider")
+        forms.follow(widgets.panel("slider", source="audit"), "slider", {"seed": seed})
 
 
 TAB = Tab("audit", "Audit", build, opens=("audit", "slider"))

@@ -9,7 +9,7 @@ from engine.errors import DepictedError
 from engine.features.check.request import Check
 from engine.inputs.tables import key, read_table
 from engine.inputs.text import read_bytes
-from tabs import widgets
+from tabs import forms, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -22,19 +22,24 @@ def _table(visit: Visit) -> Path:
     return path
 
 
-def _columns(visit: Visit, _: Fields) -> list[Any]:
-    columns = [
-        title
-        for title in read_table(read_bytes(_table(visit), host().limits), ("file", "gender")).header
-        if title
-    ][:200]
-    truth = next((title for title in columns if key(title) in ("gender", "label", "truth")), None)
-    visit.panel("check").report("")
-    return [
-        gr.update(choices=columns, value=truth),
-        gr.update(choices=columns, value=[]),
-        gr.update(choices=[("None: label my images", ""), *columns], value=""),
-    ]
+def _columns(visit: Visit, dropdowns: Fields) -> dict[Any, Any]:
+    """The table's columns, with those of the result on show chosen if it has them."""
+    header = read_table(read_bytes(_table(visit), host().limits), ("file", "gender")).header
+    columns = [title for title in header if title][:200]
+    before = forms.typed(visit, "check")
+    guess = next((title for title in columns if key(title) in ("gender", "label", "truth")), None)
+    return {
+        dropdowns["truth"]: gr.update(
+            choices=columns, value=before["truth"] if before.get("truth") in columns else guess
+        ),
+        dropdowns["by"]: gr.update(
+            choices=columns, value=[by for by in before.get("by") or () if by in columns]
+        ),
+        dropdowns["predicted"]: gr.update(
+            choices=[("None: label my images", ""), *columns],
+            value=before["predicted"] if before.get("predicted") in columns else "",
+        ),
+    }
 
 
 def _check(visit: Visit, form: Fields) -> None:
@@ -48,7 +53,7 @@ def _check(visit: Visit, form: Fields) -> None:
         options |= {name: form[name].strip() or None for name in ("template", "top_k")} | {
             "images": visit.entries("check-images")
         }
-    visit.start("check", "check", options)
+    visit.start("check", "check", options, form)
 
 
 def build() -> None:
@@ -58,6 +63,7 @@ def build() -> None:
     with gr.Row():
         table = widgets.drop("check-table", "Table of known labels (CSV, TSV or xlsx)", one_file=True)
         widgets.drop("check-images", "The images that it names")
+    problem = widgets.message()
     with gr.Row():
         form = {
             "truth": gr.Dropdown([], label="Column of known labels", allow_custom_value=True),
@@ -76,9 +82,18 @@ def build() -> None:
             form["template"] = widgets.control(Check, "template", "a photo of a {}")
             form["top_k"] = widgets.control(Check, "top_k", "1")
         form["linear_probe"] = widgets.control(Check, "linear_probe")
-    widgets.on([table.submit], "check", {}, _columns, [form["truth"], form["by"], form["predicted"]])
+    widgets.encoders_follow(form["linear_probe"], bool, form["encoder"], form["other_encoder"])
+    widgets.on(
+        [table.submit, table.select],
+        "check",
+        {},
+        lambda visit, _: _columns(visit, form),
+        [form["truth"], form["by"], form["predicted"]],
+        beside=problem,
+        scrolls=False,
+    )
     widgets.on([gr.Button("Check", variant="primary", elem_id="check-run").click], "check", form, _check)
-    widgets.panel("check")
+    forms.follow(widgets.panel("check"), "check", form)
 
 
 TAB = Tab("check", "Check the labeller", build, opens=("check",))

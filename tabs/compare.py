@@ -5,10 +5,12 @@ from typing import Any
 import gradio as gr
 
 from engine.attributes.presentation import FEMININE, MASCULINE
+from engine.core.request import Options
 from engine.errors import DepictedError
 from engine.features.compare.request import Compare
+from engine.features.compare.themes import with_themes
 from engine.features.vocabulary import PAIRS
-from tabs import saved, widgets
+from tabs import forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -41,11 +43,22 @@ def _compare(visit: Visit, form: Fields) -> None:
         )
     if form["mcas"]:
         options |= {"mcas": True, "men_images": visit.entries("men"), "women_images": visit.entries("women")}
-    visit.start(
-        "compare",
-        "compare",
-        options | {"layer": form["layer"].strip() or None, "split_grids": form["split_grids"]},
-    )
+    options |= {"layer": form["layer"].strip() or None, "split_grids": form["split_grids"]}
+    themes = {
+        side: made
+        for side in "xy"
+        if form[f"{side}_source"] == "theme"
+        and (made := saved.theme(form[f"{side}_theme"]).item.settings.generation)
+    }
+    visit.start("compare", "compare", options, form, lambda result: with_themes(result, themes))
+
+
+def _form_of(options: Options) -> Fields:
+    form: Fields = {"attributes": "images" if options.get("a_images") else "texts"}
+    for side in "xy":
+        form[f"{side}_source"] = "files" if options.get(side) else "prompt"
+        form[f"{side}_about"] = options.get(f"{side}_prompt") if options.get(side) else ""
+    return form
 
 
 def _set(side: str, prompt: str) -> Fields:
@@ -61,7 +74,7 @@ def _set(side: str, prompt: str) -> Fields:
             widgets.drop(side, f"Images for {name}")
         typed = gr.Textbox(prompt, label=f"Prompt for {name}", max_lines=1, visible=False)
         theme = gr.Dropdown(
-            list(saved.themes()), label=f"Theme for {name}", visible=False, elem_id=f"{side}-theme"
+            saved.theme_choices(), label=f"Theme for {name}", visible=False, elem_id=f"{side}-theme"
         )
     widgets.show_when(source, {"files": files, "prompt": typed, "theme": theme})
     return {f"{side}_source": source, f"{side}_prompt": typed, f"{side}_theme": theme}
@@ -105,7 +118,7 @@ def build() -> None:
             form["layer"] = widgets.control(Compare, "layer", "the encoder's output")
             form["split_grids"] = widgets.control(Compare, "split_grids")
             form["mcas"] = widgets.control(Compare, "mcas")
-        form |= widgets.generating()
+        form |= widgets.generating(only_texts=False)
         with gr.Accordion("For MCAS on your own images", open=False), gr.Row():
             for side, group in (("x", "men"), ("y", "women")):
                 with gr.Column():
@@ -117,7 +130,8 @@ def build() -> None:
     widgets.on(
         [gr.Button("Compare", variant="primary", elem_id="compare-run").click], "compare", form, _compare
     )
-    widgets.panel("compare", lambda: saved.example(saved.COMPARISON))
+    widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
+    forms.follow(widgets.panel("compare", lambda: saved.example(saved.COMPARISON)), "compare", form, _form_of)
 
 
 TAB = Tab("compare", "Compare", build, opens=("compare",))

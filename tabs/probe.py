@@ -2,33 +2,51 @@
 
 import gradio as gr
 
+from engine.core.request import Options
+from engine.errors import DepictedError
 from engine.features.probe.request import Probe
+from engine.features.probe.run import SLOT
 from engine.features.vocabulary import SWEEP
-from tabs import saved, widgets
+from tabs import forms, saved, widgets
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, lines
 
 
-def _start(visit: Visit, form: Fields, **source: object) -> None:
+def _options(form: Fields) -> Fields:
     words = [word for word in form["words"].split(",") if word.strip()] or None
-    visit.start(
-        "probe",
-        "probe",
-        {"words": words, "model": form["model"], "other_model": form["other_model"], **source},
-    )
+    return {"words": words, "model": form["model"], "other_model": form["other_model"]}
 
 
 def _typed(visit: Visit, form: Fields) -> None:
-    _start(visit, form, sentences=lines(form["text"]))
+    visit.start(
+        "probe", "probe", _options(form) | {"sentences": lines(form.get("one") or form.get("many"))}, form
+    )
 
 
 def _sweep(visit: Visit, form: Fields) -> None:
-    _start(visit, form, sentences=lines(form["text"]), sweep=True)
+    visit.start(
+        "probe", "probe", _options(form) | {"sentences": lines(form["wordings"]), "sweep": True}, form
+    )
 
 
 def _file(visit: Visit, form: Fields) -> None:
-    _start(visit, form, file=visit.file("sentences"))
+    if not (file := visit.file("sentences")):
+        raise DepictedError("There is no file of sentences; add one under “Many sentences”.")
+    visit.start(
+        "probe",
+        "probe",
+        _options(form) | {"file": file},
+        form,
+        lambda result: result.changed(from_upload=True),
+    )
+
+
+def _form_of(options: Options) -> Fields:
+    form, sentences = {"words": ", ".join(options["words"])}, options.get("sentences", [])
+    if any(SLOT in sentence for sentence in sentences):
+        return form | {"wordings": sentences}
+    return form | {"one" if len(sentences) == 1 else "many": sentences}
 
 
 def build() -> None:
@@ -59,11 +77,12 @@ def build() -> None:
             "\n".join(SWEEP), label="Wordings, one a line, each with {occupation} and a blank", lines=3
         )
         run_sweep = gr.Button("Run the sweep")
-    widgets.on([run.click, sentence.submit], "probe", form | {"text": sentence}, _typed)
-    widgets.on([run_many.click], "probe", form | {"text": many}, _typed)
+    widgets.on([run.click, sentence.submit], "probe", form | {"one": sentence}, _typed)
+    widgets.on([run_many.click], "probe", form | {"many": many}, _typed)
     widgets.on([run_file.click, file.submit], "probe", form, _file)
-    widgets.on([run_sweep.click], "probe", form | {"text": templates}, _sweep)
-    widgets.panel("probe", lambda: saved.example(saved.PROBE))
+    widgets.on([run_sweep.click], "probe", form | {"wordings": templates}, _sweep)
+    place = widgets.panel("probe", lambda: saved.example(saved.PROBE))
+    forms.follow(place, "probe", form | {"one": sentence, "many": many, "wordings": templates}, _form_of)
 
 
 TAB = Tab("probe", "Probe", build, opens=("probe",))

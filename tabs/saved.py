@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.core.result import Outcome
+from engine.core.schema import Generation
 from engine.errors import DepictedError
 from engine.features.lesson import teach
 from engine.features.spectrum.summary import SCHEMA as SPECTRUM
@@ -14,6 +15,7 @@ from engine.formats.folder import RESULT_FILE, load
 from engine.formats.html import data_uris, laid_out
 from engine.formats.json import from_json
 from engine.formats.store import unpack_pictures
+from engine.models import generators
 from engine.references import us_labour
 from engine.settings import EXAMPLES
 
@@ -81,6 +83,15 @@ def themes() -> dict[str, Theme]:
             continue
         found |= {f"{name}: {item.prompt}": Theme(folder, item) for item in prompt_items(items)}
     return found
+
+
+def theme_choices() -> list[tuple[str, str]]:
+    """Each theme's title, which says what drew it, and its name."""
+
+    def title(name: str, made: Generation | None) -> str:
+        return f"{name} (by {generators.family_of(made.model.name).title})" if made else name
+
+    return [(title(name, theme.item.settings.generation), name) for name, theme in themes().items()]
 
 
 def theme(name: str) -> Theme:

@@ -3,9 +3,11 @@
 import gradio as gr
 
 from engine.attributes.presentation import FEMININE, MASCULINE
+from engine.core.request import Options
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
-from tabs import saved, widgets
+from tabs import forms, saved, widgets
+from tabs.live.history import Kept
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, lines
@@ -19,16 +21,25 @@ def _label(visit: Visit, form: Fields) -> None:
             if form["poles"] == "texts"
             else {f"{side}_images": visit.entries(f"pole-{side}")}
         )
-    visit.start(
-        "spectrum",
-        "label",
-        options | {"images": visit.entries("spectrum"), "occupation": form["occupation"] or None},
-    )
+    options |= {"images": visit.entries("spectrum"), "occupation": form["occupation"] or None}
+    visit.start("spectrum", "label", options, form)
 
 
-def _open(visit: Visit, form: Fields) -> None:
+def _open(visit: Visit, form: Fields) -> str:
+    """The list is emptied again, since it also reports its value when it only loses focus."""
     if form["name"]:
-        visit.panel("spectrum").show(saved.spectrum(form["name"]), example=True)
+        example = Kept(saved.spectrum(form["name"]), is_example=True)
+        visit.panel("spectrum").show(example, fills_form=False)
+    return ""
+
+
+def _form_of(options: Options) -> Fields:
+    return {
+        "poles": "images" if options.get("a_images") else "texts",
+        "occupation": options.get("occupation"),
+        "a": options.get("a", FEMININE.texts),
+        "b": options.get("b", MASCULINE.texts),
+    }
 
 
 def build() -> None:
@@ -42,8 +53,8 @@ def build() -> None:
             jobs = [("Not stated", ""), *sorted((job.name, job.name) for job in us_labour().occupations())]
             form = {"occupation": gr.Dropdown(jobs, value="", label="Occupation that they show")}
             example = gr.Dropdown(
-                [*saved.spectra(), *saved.themes()],
-                value=saved.OCCUPATIONS,
+                [("Choose one", ""), *saved.spectra(), *saved.theme_choices()],
+                value="",
                 label="Or open a saved example",
             )
     with gr.Accordion("Settings", open=False):
@@ -69,8 +80,11 @@ def build() -> None:
         form,
         _label,
     )
-    widgets.on([example.input], "spectrum", {"name": example}, _open)
-    widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS))
+    widgets.on([example.input], "spectrum", {"name": example}, _open, [example], scrolls=False)
+    widgets.encoders_follow(form["poles"], lambda kind: kind == "images", form["encoder"])
+    forms.follow(
+        widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS)), "spectrum", form, _form_of
+    )
 
 
 TAB = Tab("spectrum", "Spectrum", build, opens=("label",))

@@ -1,18 +1,23 @@
 """The Studies tab."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gradio as gr
 
-from engine.core.phrases import format_duration
-from engine.core.result import Outcome
+from engine.core.feature import Repeat
+from engine.core.phrases import count, format_duration, short
+from engine.core.request import Options
+from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
+from engine.features import feature_of
 from engine.features.study.folder import finished_studies
+from engine.features.study.recover import suite_of
+from engine.features.study.summary import SCHEMA as STUDY
 from engine.features.versus import side_by_side
-from engine.models import pace
-from tabs import saved, widgets
-from tabs.hosting.host import host
-from tabs.hosting.studies import BUILT_IN, Vetted, vetted
+from tabs import forms, saved, widgets
+from tabs.hosting.studies import BUILT_IN, FOLDERS, planned
+from tabs.live.history import Kept
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
@@ -27,71 +32,94 @@ comparisons:
   - {axis: identity, x: female, y: male}"""
 
 
-def _planned(visit: Visit, form: Fields) -> Vetted:
-    design = form["text"] if form["design"] == OWN else form["design"]
-    return vetted(design, widgets.generating_options(form), visit.new_path)
+def _options(form: Fields) -> Fields:
+    return widgets.generating_options(form) | {
+        "design": form["text"] if form["design"] == OWN else form["design"]
+    }
 
 
-def _seconds(planned: Vetted) -> float:
-    study, request = planned.study, planned.study.request
-    generator = host().likely_generator(planned.options["generator"])
-    seconds = (
-        study.images
-        / request.n
-        * pace.measured.audit_seconds(generator, request.n, request.steps, request.size)
-    )
-    return seconds + pace.measured.detecting_seconds(study.images) if study.design.reads_scenes else seconds
-
-
-def _cost(visit: Visit, form: Fields) -> list[Any]:
-    visit.panel("studies").report("")
-    planned, most = _planned(visit, form), host().limits.study_images
-    prompts, images = len(planned.study.prompts), planned.study.images
-    text = f"{prompts} prompts and {images:,} pictures: {format_duration(_seconds(planned))}."
-    if images > most:
-        fewer = most // (prompts + 2)
-        way_out = f"Set Pictures to {fewer} in Settings, or use" if fewer else "Use"
-        text += f" The limit here is {most:,} pictures. {way_out} `depicted suite` on your own machine."
-    return [text, gr.update(interactive=images <= most)]
+def _cost(form: Fields) -> str:
+    vetted = planned(_options(form))
+    vetted.check()
+    study = vetted.study
+    return f"{count(len(study.prompts), 'prompt')} and {count(study.images, 'picture')}: {format_duration(vetted.seconds())}."
 
 
 def _run(visit: Visit, form: Fields) -> None:
-    visit.start("studies", "suite", _planned(visit, form).options)
+    visit.start("studies", "suite", _options(form), form)
+
+
+def _run_folders(visit: Visit, form: Fields) -> None:
+    if not (images := visit.entries("study-images")):
+        raise DepictedError(
+            "There are no pictures; add a ZIP or a folder, with a sub-folder for each prompt."
+        )
+    options = {"design": form["matched"], "encoder": form["reader"], "images": images}
+    visit.start("studies", "suite", options, form)
+
+
+def _repeated(result: AnyResult) -> Repeat:
+    if result.schema is not STUDY:
+        raise DepictedError(
+            "This compares two studies, which a link does not carry; run both, and compare them."
+        )
+    design = suite_of(result, BUILT_IN)
+    options = {
+        name: value for name, value in feature_of(result).repeat(result).options.items() if name != "out"
+    }
+    return Repeat("suite", options | {"design": design})
+
+
+def _form_of(options: Options) -> Fields:
+    design = options["design"]
+    return {"design": design} if design in BUILT_IN else {"design": OWN, "text": design}
+
+
+def _of_this_visit(visit: Visit) -> Mapping[str, Kept]:
+    panel = visit.panel("studies")
+    with panel.lock:
+        entries = list(panel.history.entries.values())
+    return {kept.id: kept for kept in entries if kept.result.schema is STUDY and not kept.is_example}
+
+
+def _titles(visit: Visit) -> dict[str, str]:
+    """Every study that can be chosen, by its key."""
+    own = enumerate(_of_this_visit(visit).items(), 1)
+    return {name: name for name in finished_studies()} | {
+        key: kept.name or f"{short(kept.result.settings.name)}, your run {number}"
+        for number, (key, kept) in own
+    }
+
+
+def _chosen(visit: Visit, key: str) -> Kept:
+    if not key:
+        raise DepictedError("A study is not chosen; pick one from each list.")
+    return _of_this_visit(visit).get(key) or Kept(saved.study(key), is_example=True)
 
 
 def _open(visit: Visit, form: Fields) -> None:
-    if form["first"]:
-        visit.panel("studies").show(saved.study(form["first"]))
+    kept = _chosen(visit, form["first"])
+    visit.panel("studies").show(kept, fills_form=not kept.is_example)
 
 
 def _versus(visit: Visit, form: Fields) -> None:
-    if not form["first"]:
-        raise DepictedError("No finished study is chosen; pick one to compare with.")
-    panel = visit.panel("studies")
-    panel.show(Outcome(side_by_side(panel.finished(), saved.study(form["first"]).result)))
+    first, second = (_chosen(visit, form[name]).result for name in ("first", "second"))
+    if form["first"] == form["second"]:
+        raise DepictedError("Both lists name the same study; pick another, or run one first.")
+    titles = _titles(visit)
+    result = side_by_side(first, second, (titles[form["first"]], titles[form["second"]]))
+    visit.panel("studies").show(Kept(Outcome(result)), fills_form=False)
 
 
-def build() -> None:
-    gr.Markdown("One prompt is a demonstration. A study runs a whole design and gives one report.")
-    names = list(finished_studies())
-    with gr.Row(equal_height=True):
-        first = gr.Dropdown(names, value=names[0] if names else None, label="Finished studies", scale=3)
-        with gr.Column(scale=2):
-            open_it, compare_it = (
-                gr.Button("Open", variant="primary", elem_id="study-open"),
-                gr.Button("Compare it with the study shown below"),
-            )
-    with gr.Accordion("Run a new study", open=False):
-        design = gr.Radio([*BUILT_IN, OWN], value=OWN, label="Suite")
-        text = gr.Textbox(SAMPLE, label="Your suite, or just one prompt a line", lines=7)
-        with gr.Accordion("Settings", open=False):
-            form = {"design": design, "text": text, **widgets.generating()}
-        with gr.Row():
-            ask, run = (
-                gr.Button("Show the cost"),
-                gr.Button("Run the study", variant="primary", interactive=False),
-            )
-        price = gr.Markdown(elem_id="study-cost")
+def _new_study() -> Fields:
+    design = gr.Radio([*BUILT_IN, OWN], value=OWN, label="Suite")
+    text = gr.Textbox(SAMPLE, label="Your suite, or just one prompt a line", lines=7)
+    with gr.Accordion("Settings", open=False):
+        form = {"design": design, "text": text, **widgets.generating()}
+    with gr.Row():
+        ask = gr.Button("Show the cost")
+        run = gr.Button("Run the study", variant="primary", interactive=False)
+    price, problem = gr.Markdown(elem_id="study-cost"), widgets.message()
     widgets.show_when(design, {OWN: text})
     # In the browser, since a reply from the server could arrive after the new cost and wipe it.
     gr.on(
@@ -101,11 +129,51 @@ def build() -> None:
         [price, run],
         js="() => ['', {__type__: 'update', interactive: false}]",
     )
-    widgets.on([ask.click], "studies", form, _cost, [price, run])
+
+    def show_cost(_: Visit, values: Fields) -> dict[Any, Any]:
+        return {price: _cost(values), run: gr.update(interactive=True)}
+
+    widgets.on([ask.click], "studies", form, show_cost, [price, run], beside=problem, scrolls=False)
     widgets.on([run.click], "studies", form, _run)
-    widgets.on([open_it.click], "studies", {"first": first}, _open)
-    widgets.on([compare_it.click], "studies", {"first": first}, _versus)
-    widgets.panel("studies")
+    return form
+
+
+def _own_pictures() -> Fields:
+    widgets.drop("study-images", "A ZIP or folder, with a sub-folder for each prompt")
+    with gr.Row():
+        suites = [("Each folder's name", FOLDERS), *((f"The suite “{name}”", name) for name in BUILT_IN)]
+        form = {
+            "matched": gr.Dropdown(suites, value=FOLDERS, label="The prompts are", filterable=False),
+            "reader": widgets.text_encoder(),
+        }
+    widgets.on([gr.Button("Study these pictures", variant="primary").click], "studies", form, _run_folders)
+    return form
+
+
+def build() -> None:
+    gr.Markdown("One prompt is a demonstration. A study runs a whole design and gives one report.")
+    names = list(finished_studies())
+    # The lists gain this visit's studies, which a restarted server does not know as choices.
+    with gr.Row(equal_height=True):
+        first = gr.Dropdown(names, value=next(iter(names), None), label="Study", allow_custom_value=True)
+        second = gr.Dropdown(names, value=None, label="Second study", allow_custom_value=True)
+        with gr.Column(min_width=160):
+            open_it = gr.Button("Open", variant="primary", elem_id="study-open")
+            compare = gr.Button("Compare the two")
+    problem = widgets.message()
+    with gr.Accordion("Run a new study", open=False):
+        form = _new_study()
+    with gr.Accordion("Study pictures that you have", open=False):
+        form = form | _own_pictures()
+    place = widgets.panel("studies", (lambda: saved.study(names[0])) if names else None, repeated=_repeated)
+    forms.follow(place, "studies", form, _form_of, _repeated)
+
+    def list_studies(visit: Visit, _: Fields) -> list[Any]:
+        return [gr.update(choices=[(title, key) for key, title in _titles(visit).items()]) for _ in range(2)]
+
+    widgets.on([place.input], "studies", {}, list_studies, [first, second], scrolls=False)
+    widgets.on([open_it.click], "studies", {"first": first}, _open, beside=problem)
+    widgets.on([compare.click], "studies", {"first": first, "second": second}, _versus, beside=problem)
 
 
 TAB = Tab("studies", "Studies", build, opens=("suite", "versus"))

@@ -1,22 +1,24 @@
 """The parts that tabs share."""
 
+import html
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gradio as gr
 
+from engine.core.feature import Repeat
 from engine.core.request import Request
-from engine.core.result import Outcome
+from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
 from engine.features.options import Encoding, Generating
 from engine.formats.html import ASSETS
 from engine.models.generators.catalogue import SAMPLERS
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
-from tabs.live.layout import PANELS, ZONES, Zone
+from tabs.live.layout import PANELS, ZONES, Place, Zone
+from tabs.live.messages import in_page_words
 from tabs.live.routes import STATIC
-from tabs.live.runs import Run, sentence_for
 from tabs.live.visits import Visit, find_visit
 
 Fields = dict[str, Any]
@@ -66,27 +68,37 @@ def on(
     handler: Callable[[Visit, Fields], Any],
     outputs: Sequence[Any] = (),
     values: str = "values",
+    *,
+    beside: gr.HTML | None = None,
+    scrolls: bool = True,
 ) -> Any:
-    """Call the handler with the visitor and the form's values. A mistake is shown in the named panel.
+    """Call the handler with the visitor and the form's values.
 
-    `values` is JavaScript for the values to send.
+    A mistake is shown `beside` its cause, or else in the named panel. `values` is JavaScript for the values to send.
     """
+    targets = [*outputs, beside] if beside else list(outputs)
 
     def handle(key: str, *given: Any) -> Any:
-        visit = find_visit(key)
+        try:
+            visit = find_visit(key)
+        except DepictedError as error:
+            raise gr.Error(str(error), print_exception=False) from error
         # A box that was never touched comes as None.
         form = {field: "" if value is None else value for field, value in zip(fields, given, strict=True)}
         try:
-            return handler(visit, form)
+            answer = handler(visit, form)
         except Exception as error:
-            visit.panel(name).report(sentence_for(error))
+            if beside:
+                return {beside: f'<p class="dp-problem" role="alert">{html.escape(in_page_words(error))}</p>'}
+            visit.panel(name).report(in_page_words(error))
             return gr.skip() if outputs else None
+        return {**(answer or {}), beside: ""} if beside else answer
 
     event = gr.on(
         list(triggers),
         handle,
         [gr.Textbox(visible=False), *fields.values()],
-        list(outputs),
+        targets,
         js=f"async (_, ...values) => [await (await {module('connection')}).ready(), ...{values}]",
         api_visibility="private",
         show_progress="hidden",
@@ -94,7 +106,13 @@ def on(
         queue=True,
         trigger_mode="multiple",
     )
-    return event.then(None, js=f"async () => {{ (await {module('connection')}).wake('{name}'); }}")
+    wake = f"wake('{name}')" if scrolls else "wake()"
+    return event.then(None, js=f"async () => {{ (await {module('connection')}).{wake}; }}")
+
+
+def message() -> gr.HTML:
+    """A place for `on` to report in. Its handler then answers with a dictionary of outputs."""
+    return gr.HTML(apply_default_css=False, elem_classes="dp-message")
 
 
 def show_when(control: Any, parts: Mapping[str, Any]) -> None:
@@ -109,9 +127,28 @@ def show_when(control: Any, parts: Mapping[str, Any]) -> None:
     )
 
 
-def panel(name: str, example: Callable[[], Outcome] | None = None) -> None:
-    """A place for results, with streaming, Stop, the link and the downloads."""
-    PANELS[name] = example
+def _repeated(result: AnyResult) -> Repeat:
+    repeat = feature_of(result).repeat(result)
+    declared = COMMANDS[repeat.command].request.options()
+    if any(declared[option].holds and value for option, value in repeat.options.items()):
+        raise DepictedError(
+            "This result was made from files, which a link does not carry; add the same files in this tab and run it."
+        )
+    return repeat
+
+
+def panel(
+    name: str,
+    example: Callable[[], Outcome] | None = None,
+    *,
+    source: str | None = None,
+    repeated: Callable[[AnyResult], Repeat] = _repeated,
+) -> gr.HTML:
+    """A place for results, with streaming, Stop, the history, the link and the downloads.
+
+    Its `select` event asks for the form to be filled in, and `input` says that its history has changed.
+    """
+    PANELS[name] = Place(example, source)
     place = gr.HTML(
         js_on_load=f"{module('panel')}.then(m => m.mount(element, '{name}', trigger));",
         apply_default_css=False,
@@ -119,22 +156,20 @@ def panel(name: str, example: Callable[[], Outcome] | None = None) -> None:
     )
 
     def run_again(visit: Visit, _: Fields) -> None:
-        result = visit.panel(name).finished()
-        repeat = feature_of(result).repeat(result)
+        repeat = repeated(visit.panel(name).finished().result)
         declared = COMMANDS[repeat.command].request.options()
-        if any(declared[option].holds and value for option, value in repeat.options.items()):
-            raise DepictedError(
-                "This result was made from files, which a link does not carry; add the same files in this tab and run it."
-            )
-        check_visitors_options(repeat.command, repeat.options)
+        check_visitors_options(
+            repeat.command, {key: value for key, value in repeat.options.items() if not declared[key].holds}
+        )
         visit.start(name, repeat.command, repeat.options)
 
     def take_offer(visit: Visit, _: Fields) -> None:
-        if offer := visit.panel(name).offer:
-            visit.panel(name).begin(Run(offer.order))
+        if offer := visit.panel(name).take_offer():
+            visit.panel(name).begin(offer)
 
     on([place.submit], name, {}, run_again)
     on([place.apply], name, {}, take_offer)
+    return place
 
 
 def drop(zone: str, label: str, *, one_file: bool = False) -> gr.HTML:
@@ -187,12 +222,42 @@ def control(request: type[Request], name: str, placeholder: str = "the model's o
     return automatic(option.label, placeholder)
 
 
-def generating() -> Fields:
+def text_encoder() -> gr.Dropdown:
+    return _dropdown(Encoding.options()["encoder"].label, host().text_encoders())
+
+
+def encoders_follow(switch: Any, is_textless: Callable[[Any], bool], *dropdowns: gr.Dropdown) -> None:
+    """Offer an encoder that reads no text only while the switch says that none is needed."""
+
+    def offer(value: Any, *chosen: str) -> Any:
+        unfit = () if is_textless(value) else set(host().models["encoder"]) - set(host().text_encoders())
+        updates = {}
+        for dropdown, name in zip(dropdowns, chosen, strict=True):
+            choices = [choice for choice in dropdown.choices if choice[1] not in unfit]
+            updates[dropdown] = gr.update(
+                choices=choices, **({"value": choices[0][1]} if name in unfit else {})
+            )
+        return updates
+
+    # The dropdowns are built with every choice, which is what a restarted server accepts.
+    gr.on(
+        None,
+        offer,
+        [switch, *dropdowns],
+        list(dropdowns),
+        preprocess=False,
+        api_visibility="private",
+        show_progress="hidden",
+        queue=False,
+    )
+
+
+def generating(only_texts: bool = True) -> Fields:
     labels = {name: option.label for name, option in Generating.options().items()}
     with gr.Row():
         fields = {
             "generator": control(Generating, "generator"),
-            "encoder": control(Encoding, "encoder"),
+            "encoder": text_encoder() if only_texts else control(Encoding, "encoder"),
             "n": control(Generating, "n", f"automatic, up to {host().limits.generated}"),
             "seed": control(Generating, "seed", "0"),
         }

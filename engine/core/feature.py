@@ -1,6 +1,6 @@
 """The record that joins a feature's parts. No code outside a feature asks which kind of result it has."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic
@@ -8,10 +8,12 @@ from typing import Any, Generic
 from .blocks import View
 from .pictures import PictureId, Thumbnails
 from .request import Options, Request
-from .result import I, Job, M, Result, S, Schema
+from .result import I, Job, M, Outcome, Result, S, Schema
 
 Row = dict[str, Any]
 """A record as it is stored."""
+Corrections = Mapping[Hashable, Any]
+"""By a key that is the same for one picture in any result."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Editor(Generic[S, I, M]):
     controls: Callable[[Result[S, I, M]], Mapping[str, object]]
     """The present value of each control that the page should show."""
     apply: Callable[[Result[S, I, M], Edit], Result[S, I, M]]
+    corrections: Callable[[Outcome], Corrections]
+    """What was judged by eye of each picture, or None."""
+    corrected: Callable[[Outcome, Corrections], Result[S, I, M]]
+    """The result, with these corrections on whichever of its pictures they are about."""
 
 
 @dataclass(frozen=True)

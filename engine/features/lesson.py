@@ -61,7 +61,9 @@ def _plots(audit: SpectrumResult, shown: View) -> Iterator[Block]:
         shown, "scatter", "Each picture sits at its two similarities. On the dotted line they are equal."
     )
     yield _retold(
-        shown, "line", "The gap between the two. Height means nothing: it only keeps the points apart."
+        shown,
+        "line",
+        "Each picture sits at half the gap between its two similarities. Height means nothing: it only keeps the points apart.",
     )
     yield _retold(
         shown, "histogram", "The gap in ten classes. 1–4 is feminine, 5–6 androgynous and 7–10 masculine."

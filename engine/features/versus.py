@@ -125,7 +125,9 @@ def _source(study: AnyResult) -> str:
     return generation.model.name.replace("\\", "/").rpartition("/")[2] if generation else "images"
 
 
-def side_by_side(first: AnyResult, second: AnyResult) -> VersusResult:
+def side_by_side(
+    first: AnyResult, second: AnyResult, titles: tuple[str, str] = ("first", "second")
+) -> VersusResult:
     """Two finished studies, on the prompts that both have."""
     firsts, seconds = _counted(first), _counted(second)
     items = []
@@ -140,7 +142,7 @@ def side_by_side(first: AnyResult, second: AnyResult) -> VersusResult:
         raise DepictedError("The two studies have no prompt in common; run the same suite for both.")
     settings = VersusSettings(
         version=VERSION,
-        names=(f"first ({_source(first)})", f"second ({_source(second)})"),
+        names=(f"{titles[0]} ({_source(first)})", f"{titles[1]} ({_source(second)})"),
         encoders=(
             first.settings.encoder.id.rpartition("/")[2],
             second.settings.encoder.id.rpartition("/")[2],

@@ -94,6 +94,14 @@ def document(result: AnyResult) -> dict[str, Any]:
     }
 
 
+def in_brief(result: AnyResult) -> dict[str, Any]:
+    """The headline, its warnings and its first figure, to set beside another result."""
+    doc = document(result)
+    first = [name for name in doc["order"] if doc["blocks"][name]["figure"]][:1]
+    blocks = {name: doc["blocks"][name] | {"section": "", "table": ""} for name in first}
+    return doc | {"order": first, "blocks": blocks, "notes": ""}
+
+
 def report(result: AnyResult, pictures: Thumbnails) -> str:
     doc = document(result)
     shown = {picture: data for picture, data in pictures.items() if data and str(picture) in doc["captions"]}

@@ -2,21 +2,20 @@
 
 import secrets
 import shutil
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 from gradio import FileData
+from gradio.context import LocalContext
 
-from engine.errors import DepictedError
+from engine.errors import DepictedError, Stopped
 from engine.formats.json import to_dict
 from engine.inputs.sets import Entry
-from tabs.hosting import quota, studies
+from tabs.hosting import api_uploads, quota
 from tabs.hosting.host import check_visitors_options, host
-from tabs.live.runs import sentence_for
+from tabs.live.messages import sentence_for
 from tabs.live.visits import Visit
 
 Options = dict[str, Any]
@@ -24,37 +23,34 @@ Files = list[FileData]
 
 
 @contextmanager
-def _call(*uploads: Any) -> Iterator[Visit]:
+def _call(*files: Any) -> Iterator[Visit]:
     """A visit as long as one call."""
-    visit = Visit()
+    request = LocalContext.request.get(None)
+    visit = Visit(api_uploads.client_of(request))
     try:
-        yield visit
+        with api_uploads.used(file for given in files if isinstance(given, list) for file in given):
+            yield visit
+    except Stopped as error:
+        raise gr.Error("The call was cancelled.", print_exception=False) from error
     except Exception as error:
         raise gr.Error(sentence_for(error), print_exception=False) from error
     finally:
         shutil.rmtree(visit.folder, ignore_errors=True)
-        for file in (file for files in uploads if isinstance(files, list) for file in files):
-            if _is_upload(file):
-                Path(file["path"]).unlink(missing_ok=True)
 
 
 def _images(visit: Visit, files: Any) -> list[Entry]:
     zone = secrets.token_hex(4)
     for file in files or ():
-        path = _uploaded(file)
-        visit.add_images(zone, path, file.get("orig_name") or path.name, apart=len(files) > 1)
+        upload = api_uploads.find(file)
+        visit.add_images(zone, upload.path, file.get("orig_name") or upload.name, apart=len(files) > 1)
     return visit.entries(zone)
 
 
-def _is_upload(file: Any) -> bool:
-    path = Path(str(file.get("path"))).resolve() if isinstance(file, dict) else None
-    return bool(path and path.is_file() and path.is_relative_to(Path(gr.utils.get_upload_folder()).resolve()))
-
-
-def _uploaded(file: Any) -> Path:
-    if not _is_upload(file):
-        raise DepictedError("Files must be uploaded; wrap each local path in gradio_client.handle_file.")
-    return Path(file["path"])
+def _caller_has_gone() -> Callable[[], bool]:
+    """Gradio marks the event when its client disconnects or cancels, but does not tell a plain function."""
+    page = LocalContext.blocks.get(None)
+    event = page._queue.event_ids_to_events.get(LocalContext.event_id.get(None) or "") if page else None
+    return lambda: event is not None and not event.alive
 
 
 def _allowed(command: str, options: Any) -> Options:
@@ -66,7 +62,7 @@ def _allowed(command: str, options: Any) -> Options:
 
 def _finish(visit: Visit, command: str, options: Mapping[str, Any]) -> Options:
     order = visit.order(command, options)
-    runner = order.runner(threading.Event(), lambda ahead: None)
+    runner = order.runner(_caller_has_gone())
     try:
         with closing(order.start(runner)) as updates:
             *_, last = updates
@@ -124,15 +120,14 @@ def check(
 ) -> Options:
     """Measure a labeller against a table of known labels."""
     with _call([table], images) as visit:
-        given = _allowed("check", options) | {"table": _uploaded(table), "truth": truth}
+        given = _allowed("check", options) | {"table": api_uploads.find(table).path, "truth": truth}
         return _finish(visit, "check", given | {"images": _images(visit, images)})
 
 
 def suite(design: str, options: Options | None = None) -> Options:
     """Run a built-in suite, or the text of a suite file."""
     with _call() as visit:
-        vetted = studies.vetted(str(design), _allowed("suite", options), visit.new_path)
-        return _finish(visit, "suite", vetted.options)
+        return _finish(visit, "suite", _allowed("suite", options) | {"design": str(design)})
 
 
 def build() -> None:

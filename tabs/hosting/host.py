@@ -4,22 +4,26 @@ import functools
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PositiveInt
 from pydantic_settings import NoDecode
 
+from engine.core.phrases import count, format_duration
 from engine.core.request import ModelRole, Option, Options
 from engine.errors import DepictedError
 from engine.features import COMMANDS
 from engine.features.study.folder import finished_studies
+from engine.inputs.sets import Entry
 from engine.models import encoders, generators, pace, registry
 from engine.models.cache import Cache, DiskCache, open_store
 from engine.models.runner import Perform, Runner, perform_here
-from engine.settings import Environment, Limits, PageLimits
+from engine.settings import MB, Environment, Limits, PageLimits
 from tabs.hosting import quota, zerogpu
 
 DEFAULT = "default"
+PICTURES_ONLY = ("dinov2", encoders.NAMED["dinov2"])
 MOST_BY_DEFAULT, FEWEST_BY_DEFAULT = 50, 10
 PATIENCE = 120
 """Seconds that a default audit may take."""
@@ -37,6 +41,10 @@ class HostSettings(Environment):
     encoders: Names = []
     masked_lms: Names = []
     max_queue: PositiveInt = 40
+    max_queue_each: PositiveInt | None = None
+    max_minutes: PositiveInt = 20
+    max_visit_mb: PositiveInt = 5000
+    max_visits: PositiveInt = 2000
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,29 @@ class Host:
     limits: Limits
     store: DiskCache
     queue: int
+    queue_each: int
+    """How many of the waiting runs may be one client's."""
+    minutes: int
+    visit_mb: int
+    visits: int
     perform: Perform
+
+    def check_time(self, seconds: float) -> None:
+        if seconds > 60 * self.minutes:
+            raise DepictedError(
+                f"This run would take {format_duration(seconds)}, and the limit here is {count(self.minutes, 'minute')}; ask for fewer pictures or steps, or a smaller size."
+            )
+
+    def check_disk(self, size: int) -> None:
+        if size > self.visit_mb * MB:
+            raise DepictedError(
+                f"Your uploads would pass the limit of {self.visit_mb:,} MB in all; remove some first."
+            )
+
+    def text_encoders(self) -> list[str]:
+        """The encoders on offer, less those that are known to read only pictures."""
+        offered = self.models["encoder"]
+        return [name for name in offered if name not in PICTURES_ONLY] or offered
 
     def runner(self, private: Cache) -> Runner:
         return Runner(
@@ -73,9 +103,17 @@ class Host:
         name = name or choices[0]
         if name == DEFAULT and DEFAULT in choices:
             return registry.choose_encoder(None).name if option.second else None
-        if name not in choices and not (DEFAULT in choices and name in _behind_default(role)):
+        if name not in choices and name not in self.behind_default(role):
             raise DepictedError(f"This app does not offer “{str(name)[:80]}”; choose {', '.join(choices)}.")
         return str(name)
+
+    def behind_default(self, role: ModelRole) -> tuple[str, ...]:
+        """A result names the model that "default" stood for, and running it again asks for that one."""
+        if DEFAULT not in self.models[role]:
+            return ()
+        if role == "generator":
+            return registry.default_generator(), generators.FALLBACK
+        return (encoders.DEFAULT, encoders.FALLBACK) if role == "encoder" else ()
 
     def likely_generator(self, chosen: str | None) -> str:
         name = chosen or self.models["generator"][0]
@@ -85,17 +123,13 @@ class Host:
         """As many pictures as fit a short wait, or on ZeroGPU an anonymous visitor's quota."""
         name, most = self.likely_generator(generator), min(MOST_BY_DEFAULT, self.limits.generated)
 
-        def seconds(count: int, effort: float = 1) -> float:
-            return pace.measured.audit_seconds(name, count, steps, size, effort)
+        def seconds(n: int, effort: float = 1) -> float:
+            return pace.measured.audit_seconds(name, n, steps, size, effort)
 
         if zerogpu.is_active():
-            fitting = (
-                count
-                for count in range(most, 1, -1)
-                if quota.fits_a_day(seconds(count), seconds(count, effort=2))
-            )
+            fitting = (n for n in range(most, 1, -1) if quota.fits_a_day(seconds(n), seconds(n, effort=2)))
             return next(fitting, 1)
-        fitting = (count for count in range(most, FEWEST_BY_DEFAULT, -1) if seconds(count) <= PATIENCE)
+        fitting = (n for n in range(most, FEWEST_BY_DEFAULT, -1) if seconds(n) <= PATIENCE)
         return next(fitting, min(FEWEST_BY_DEFAULT, most))
 
     def load_models(self) -> None:
@@ -111,13 +145,6 @@ class Host:
                 load()
             except DepictedError as error:
                 logging.getLogger("depicted").warning("%s", error)
-
-
-def _behind_default(role: ModelRole) -> tuple[str, ...]:
-    """A result names the model that "default" stood for, and running it again asks for that one."""
-    if role == "generator":
-        return registry.default_generator(), generators.FALLBACK
-    return (encoders.DEFAULT, encoders.FALLBACK) if role == "encoder" else ()
 
 
 def _load_generator(name: str) -> None:
@@ -136,6 +163,15 @@ def _load_encoder(name: str) -> None:
 
 def _load_language_model(name: str) -> None:
     registry.language_model(name).place()
+
+
+def check_uploaded(command: str, options: Options) -> None:
+    """A visitor's files come as uploads. A text in their place would name something on the server."""
+    for name, option in COMMANDS[command].request.options().items():
+        given = options.get(name) or []
+        files = given if isinstance(given, list | tuple) else [given]
+        if option.holds and not all(isinstance(file, Entry | Path) for file in files):
+            raise DepictedError(f"“{option.label}” must be uploaded, and cannot be named; add the files.")
 
 
 def check_visitors_options(command: str, options: Options) -> None:
@@ -167,5 +203,9 @@ def host() -> Host:
         limits=PageLimits.read(),
         store=open_store(),
         queue=settings.max_queue,
+        queue_each=settings.max_queue_each or max(1, settings.max_queue // 2),
+        minutes=settings.max_minutes,
+        visit_mb=settings.max_visit_mb,
+        visits=settings.max_visits,
         perform=zerogpu.perform if zerogpu.is_active() else perform_here,
     )

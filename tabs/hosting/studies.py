@@ -1,16 +1,25 @@
-"""A study as a visitor may ask for it: a built-in suite, or the text of one."""
+"""A study as a visitor may ask for it: a built-in suite or the text of one, and perhaps pictures of their own."""
 
-from collections.abc import Callable
+import itertools
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from engine.core.request import Options
+from engine.errors import DepictedError
 from engine.features.study.parts import Prepared
 from engine.features.study.request import Suite
-from tabs.hosting.host import DEFAULT, host
+from engine.inputs.sets import Entry, Opener
+from engine.models import pace
+from tabs.hosting.host import DEFAULT, check_uploaded, host
 
 BUILT_IN = ("themes", "demographics", "occupations")
+FOLDERS = "folders"
+MODELS = ("generator", "encoder")
 
 
 @dataclass(frozen=True)
@@ -18,22 +27,86 @@ class Vetted:
     options: dict[str, Any]
     study: Prepared
 
+    def seconds(self) -> float:
+        study, request = self.study, self.study.request
+        generator = host().likely_generator(self.options["generator"])
+        each = pace.measured.audit_seconds(generator, min(request.n, 10_000), request.steps, request.size)
+        detecting = pace.measured.detecting_seconds(study.images) if study.design.reads_scenes else 0
+        return each * study.images / min(request.n, 10_000) + detecting
 
-def vetted(design: str, options: Options, new_path: Callable[[], Path]) -> Vetted:
-    if design not in BUILT_IN:
-        path = new_path()
-        path.write_text(design, encoding="utf-8", errors="replace")
-        design = str(path)
-    # A model left at its default gives way to the one that the suite's text names, so that one is checked.
+    def check(self) -> None:
+        """Refuse a study that could not be drawn here. It loads no model."""
+        study, most = self.study, host().limits.study_images
+        if not study.prompts:
+            raise DepictedError("The suite has no prompts; add some.")
+        if study.images > most:
+            fewer = min(most // (len(study.prompts) + 2 * study.design.mcas), host().limits.generated)
+            way_out = f"set Pictures to {fewer}, or use" if fewer else "use"
+            raise DepictedError(
+                f"This study makes {study.images:,} pictures and the limit here is {most:,}; {way_out} “depicted suite” on your own machine."
+            )
+        _check_settings(study.request)
+        host().check_time(self.seconds())
+
+
+def _check_settings(request: Suite) -> None:
+    limits = host().limits
+    for name, most in (("n", limits.generated), ("steps", limits.steps), ("size", limits.size)):
+        if (value := getattr(request, name)) and value > most:
+            label = Suite.options()[name].label
+            raise DepictedError(f"“{label}” is {value:,}, past the limit of {most:,}; ask for fewer.")
+    if request.size and request.size % 8:
+        raise DepictedError(f"The size must be a multiple of 8; try {request.size // 8 * 8}.")
+
+
+def _vetted(options: Options, folder: Path) -> Vetted:
     given = {name: value for name, value in options.items() if value is not None}
-    given = {
-        name: value
-        for name, value in given.items()
-        if name not in ("generator", "encoder") or value not in (DEFAULT, "")
-    }
-    study = Prepared.of(Suite.of(**given, design=design, out=new_path()), host().limits)
-    given |= {"design": design, "generator": study.request.generator, "encoder": study.request.encoder}
-    for name in ("generator", "encoder"):
-        given[name] = given[name] or options.get(name)
-    host().with_own_models("suite", given)
+    design, images = given.pop("design"), given.pop("images", None)
+    check_uploaded("suite", given)
+    if design not in BUILT_IN and not (images and design == FOLDERS):
+        (folder / "suite").write_text(design, encoding="utf-8", errors="replace")
+        design = str(folder / "suite")
+    # A model left at its default gives way to the one that the suite's text names.
+    given = {name: value for name, value in given.items() if name not in MODELS or value not in (DEFAULT, "")}
+    given |= {"design": design, "out": folder / "study"}
+    study = Prepared.of(Suite.of(**given), host().limits)
+    asked = {name: getattr(study.request, name) or options.get(name) for name in MODELS}
+    given = host().with_own_models("suite", given | asked)
+    for name in MODELS:
+        # With no name from us, the job would load whatever the text says.
+        if given[name] is None and name in study.design.settings:
+            raise DepictedError(f"The suite's {name} names no model; leave it out to get the default.")
     return Vetted(given, study)
+
+
+def planned(options: Options) -> Vetted:
+    """The study that these options would run, for its cost."""
+    with tempfile.TemporaryDirectory() as folder:
+        return _vetted(options, Path(folder))
+
+
+def staged(options: Options, folder: Path) -> dict[str, Any]:
+    """The job's options, with the suite's text and pictures put in this folder, and its models checked."""
+    folder.mkdir()
+    vetted = _vetted(options, folder)
+    if images := options.get("images"):
+        return vetted.options | {"images": _packed(images, folder / "pictures.zip")}
+    vetted.check()
+    return vetted.options
+
+
+def _packed(entries: Sequence[Entry], path: Path) -> Path:
+    """A study takes one folder or ZIP, and uploads lie apart under random names."""
+    groups = [entry.group for entry in entries if entry.group]
+    if not groups:
+        raise DepictedError("The pictures are not in folders; put each prompt's in a folder named after it.")
+    levels = zip(*(group.split("/")[:-1] for group in groups), strict=False)
+    outer = list(itertools.takewhile(lambda names: len(set(names)) == 1, levels))
+    with Opener() as opener, zipfile.ZipFile(path, "w") as archive:
+        for entry in (entry for entry in entries if entry.group):
+            # An unusable file stays empty, so that it is still counted as excluded.
+            with archive.open("/".join(entry.name.split("/")[len(outer) :]), "w") as member:
+                if not entry.excluded:
+                    with opener.open(entry) as picture:
+                        shutil.copyfileobj(picture, member)
+    return path

@@ -1,6 +1,7 @@
-"""What a visitor can do to a result with no model: change it, link to it and download it."""
+"""What a visitor can do to a result with no model. Each action names the result that it means."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from engine.core.feature import Edit
@@ -9,42 +10,111 @@ from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.formats import link
 from engine.formats.folder import export
+from engine.formats.html import in_brief
 from engine.formats.store import with_stored_pictures
 from engine.settings import EngineSettings
 from tabs.hosting.host import host
+from tabs.live import history
+from tabs.live.history import Kept
+from tabs.live.layout import PANELS
 from tabs.live.panels import Panel
+from tabs.live.visits import Visit
+
+INTERRUPTED = "Your run was lost, as the server restarted or had not heard from this page; run it again."
 
 
-def _shareable(panel: Panel) -> AnyResult:
+def _with_result(kept: Kept, result: AnyResult) -> Kept:
+    return replace(kept, outcome=Outcome(result, kept.outcome.pictures))
+
+
+def _revise(panel: Panel, kept: Kept) -> None:
+    panel.history.put(replace(kept, revision=kept.revision + 1))
+
+
+def _shareable(panel: Panel, key: str | None) -> Kept:
     with panel.lock:
-        panel.result = with_stored_pictures(Outcome(panel.finished(), panel.pictures), host().store)
-        return panel.result
+        kept = panel.finished(key)
+        kept = _with_result(kept, with_stored_pictures(kept.outcome, host().store))
+        panel.history.put(kept)
+        return kept
 
 
-def act(panel: Panel, asked: Mapping[str, Any]) -> dict[str, str]:
-    action, value = asked["action"], asked.get("value")
-    if action == "stop":
-        panel.stop()
-        return {}
-    if action == "link":
-        base = EngineSettings.read().base_url(str(value)[:500])
-        return {"link": link.encode(_shareable(panel), base, host().limits)}
+def _link(visit: Visit, kept: Kept, served_on: str) -> str:
+    address = link.encode(kept.result, EngineSettings.read().base_url(served_on[:500]), host().limits)
+    recent = list(visit.links.items())[-history.MOST_KEPT :]
+    visit.links = dict([*recent, (address.partition("#")[2], kept)])
+    return address
+
+
+def _open(visit: Visit, name: str, key: str) -> None:
+    kept = visit.panel(name).finished(key)
+    if source := PANELS[name].source:
+        made_from = visit.panel(source).history.entries.get(kept.source or "")
+        if made_from and made_from.id != visit.panel(source).shown_id():
+            visit.panel(source).show(made_from)
+    visit.panel(name).show(kept)
+
+
+def _edit(visit: Visit, name: str, key: str | None, edit: Edit) -> None:
+    panel = visit.panel(name)
     with panel.lock:
-        result = panel.finished()
-        if not (editor := feature_of(result).editor):
+        before = panel.finished(key)
+        if not (editor := feature_of(before.result).editor):
             raise DepictedError(
                 "This result cannot be changed in that way; run it again with other settings."
             )
-        panel.result = editor.apply(
-            result, Edit(action, value, int(asked["index"]) if "index" in asked else None)
-        )
+        after = _with_result(before, editor.apply(before.result, edit))
+        _revise(panel, after)
         panel.report("")
+    visit.learn_corrections(after.outcome, before.outcome)
+    for other in (visit.panel(other) for other, place in PANELS.items() if place.source == name):
+        with other.lock:
+            for made in [kept for kept in other.history.entries.values() if kept.source == after.id]:
+                _revise(other, _with_result(made, visit.corrected(made.outcome)))
+
+
+def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:
+    name, key, action, value = asked["panel"], asked.get("id"), asked["action"], asked.get("value")
+    panel = visit.panel(name)
+    if action == "link":
+        return {"link": _link(visit, _shareable(panel, key), str(value))}
+    if action == "copy":
+        return {"copy": history.packed(_shareable(panel, key))}
+    if action == "brief":
+        return in_brief(panel.finished(key).result)
+    if action == "stop":
+        panel.stop()
+    elif action == "open":
+        _open(visit, name, asked["id"])
+    elif action == "name":
+        with panel.lock:
+            _revise(panel, replace(panel.finished(key), name=str(value).strip()[: history.LONGEST_NAME]))
+    else:
+        _edit(visit, name, key, Edit(action, value, int(asked["index"]) if "index" in asked else None))
     return {}
 
 
-def download(panel: Panel, form: str) -> bytes:
-    if form in panel.files:
-        return panel.files[form]
-    result = _shareable(panel) if form == "json" else panel.finished()
+def download(visit: Visit, asked: Mapping[str, Any]) -> bytes:
+    panel, form = visit.panel(asked["panel"]), asked["form"]
+    kept = _shareable(panel, asked.get("id")) if form == "json" else panel.finished(asked.get("id"))
+    if form in kept.files:
+        return kept.files[form]
     # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
-    return export(Outcome(result, panel.pictures), form).encode("utf-8-sig" if form == "csv" else "utf-8")
+    return export(kept.outcome, form).encode("utf-8-sig" if form == "csv" else "utf-8")
+
+
+def restore(visit: Visit, asked: Mapping[str, Any]) -> None:
+    if asked["panel"] not in PANELS:
+        return
+    panel = visit.panel(asked["panel"])
+    for copy in asked["copies"][-history.MOST_KEPT :]:
+        try:
+            kept = history.unpacked(copy)
+        except DepictedError as error:
+            panel.report(str(error))
+            continue
+        panel.restore(kept, was_shown=kept.id == asked.get("shown"))
+        if not kept.result.settings.from_link:
+            visit.learn_corrections(kept.outcome)
+    if asked.get("running"):
+        panel.report(INTERRUPTED)

@@ -7,11 +7,18 @@ from engine.core.result import Outcome
 
 
 @dataclass(frozen=True)
+class Place:
+    example: Callable[[], Outcome] | None = None
+    """What it shows at first."""
+    source: str | None = None
+    """The panel whose result its own are made from. They are put away when that one changes."""
+
+
+@dataclass(frozen=True)
 class Zone:
     holds_images: bool
     """Otherwise it holds one file."""
 
 
-PANELS: dict[str, Callable[[], Outcome] | None] = {}
-"""Each panel, and the example that it shows at first."""
+PANELS: dict[str, Place] = {}
 ZONES: dict[str, Zone] = {}

@@ -1,144 +1,233 @@
-"""One place on the page where a result is shown, and what each browser still needs to be sent."""
+"""One place on the page where results are shown."""
 
-import itertools
 import threading
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from engine.core.pictures import Thumbnails
-from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.formats.html import data_uris, document
-from tabs.live.runs import Offer, Run
+from engine.formats.html import document
+from tabs.live.feed import Feed, versions
+from tabs.live.history import History, Kept
+from tabs.live.runs import Run
 
-Patch = tuple[str, list[str | int], Any]
-# A version from before a restart must not match one from after it.
-_versions = itertools.count(int(time.time()) * 1000)
+FIRST_EXAMPLE = "example"
 
 
-def patches(old: Any, new: Any, path: tuple[str | int, ...] = ()) -> list[Patch]:
-    """What turns one document into the next. A list that only grew sends its new end alone."""
-    if old == new:
-        return []
-    if isinstance(old, dict) and isinstance(new, dict):
-        found: list[Patch] = [("delete", [*path, key], None) for key in old if key not in new]
-        for key, value in new.items():
-            found += patches(old[key], value, (*path, key)) if key in old else [("set", [*path, key], value)]
-        return found
-    if isinstance(old, list) and isinstance(new, list):
-        if new[: len(old)] == old:
-            return [("append", list(path), new[len(old) :])]
-        if len(old) == len(new) and isinstance(old[0], dict):
-            return [
-                patch
-                for index, pair in enumerate(zip(old, new, strict=True))
-                for patch in patches(*pair, (*path, index))
-            ]
-    return [("set", list(path), new)]
+@dataclass(frozen=True)
+class Drawn:
+    """A document and its pictures, which are taken from one result at one moment."""
+
+    of: object = None
+    id: str | None = None
+    doc: dict[str, Any] | None = None
+    pictures: Thumbnails = field(default_factory=dict)
+    fresh_until: float = 0
 
 
 class Panel:
-    """The result on show stays until a new run has something to put in its place."""
+    """The result on show stays until a new run has something to put in its place, and then stays in the history."""
 
-    def __init__(self) -> None:
+    def __init__(self, example: Kept | None = None) -> None:
         self.lock = threading.RLock()
+        self.history = History()
+        self.current: str | None = None
         self.run: Run | None = None
-        self.result: AnyResult | None = None
-        self.pictures: Thumbnails = {}
-        self.files: Mapping[str, bytes] = {}
-        self.example, self.problem, self.epoch = False, "", 0
-        self.offer: Offer | None = None
-        self.source: object = None
-        self.doc: dict[str, Any] | None = None
-        self.next_drawing = 0.0
-        self.sent: tuple[int, dict[str, Any]] = (0, {})
+        self.problem = ""
+        self.offer: Run | None = None
+        self._candidate: Run | None = None
+        """A run that replaces the present one once its request is found to be sound."""
+        self._ending: list[Run] = []
+        self._last_stopped: Run | None = None
+        self._source: str | None = None
+        self._opened = 0
+        """Changes when the form should be filled in from the result."""
+        self._drawn, self._feed = Drawn(), Feed()
+        if example:
+            self.history.put(example)
+            self.current = example.id
 
-    def begin(self, run: Run | None) -> None:
-        with self.lock:
-            self.stop()
-            self.run, self.next_drawing = run, 0.0
-            self.report("")
-        if run:
-            run.begin()
-
-    def report(self, problem: str, offer: Offer | None = None) -> None:
-        self.problem, self.offer = problem, offer
-
-    def stop(self) -> None:
-        if run := self.run:
-            run.stop.set()
-
-    def show(self, outcome: Outcome, example: bool = False) -> None:
-        with self.lock:
-            self.begin(None)
-            self._adopt(outcome.pictures, {})
-            self.result, self.example = outcome.result, example
-
-    def _adopt(self, pictures: Thumbnails, files: Mapping[str, bytes]) -> None:
-        if pictures is not self.pictures:
-            self.pictures, self.files, self.example, self.epoch = pictures, files, False, next(_versions)
-
-    def finished(self) -> AnyResult:
+    def begin(self, run: Run) -> None:
         with self.lock:
             self._collect()
-            if self.run or not self.result:
+            self._drop_candidate()
+            self.report("")
+            if self.run:
+                self._candidate = run
+            else:
+                self.run = run
+        run.begin(self._accept)
+
+    def _accept(self, run: Run) -> None:
+        with self.lock:
+            if run is self._candidate:
+                self._retire()
+                self.run, self._candidate = run, None
+
+    def _drop_candidate(self) -> None:
+        if self._candidate:
+            self._candidate.stop.set()
+        self._candidate = None
+
+    def _retire(self) -> None:
+        """Stop the run without waiting for it. What it has made joins the history when it ends."""
+        if run := self.run:
+            run.stop.set()
+            self._ending.append(run)
+            if run.last or run.kept:
+                self._last_stopped = run
+        self.run = None
+
+    def stop(self) -> None:
+        with self.lock:
+            self._collect()
+            self._drop_candidate()
+            if self.run and self.run.last:
+                self.run.stop.set()
+            else:
+                # A model that is loading cannot be interrupted, and the visitor need not wait for it.
+                self._retire()
+
+    def report(self, problem: str, offer: Run | None = None) -> None:
+        self.problem, self.offer = problem, offer
+
+    def take_offer(self) -> Run | None:
+        with self.lock:
+            offer, self.offer = self.offer, None
+            return offer
+
+    def show(self, kept: Kept, fills_form: bool = True) -> None:
+        with self.lock:
+            self._collect()
+            self._drop_candidate()
+            self._retire()
+            self._select(kept)
+            self.report("")
+            if fills_form:
+                self._opened = next(versions)
+
+    def _select(self, kept: Kept) -> None:
+        self.history.put(kept)
+        self.current, self._last_stopped = kept.id, None
+
+    def restore(self, kept: Kept, was_shown: bool) -> None:
+        with self.lock:
+            self.history.put(kept)
+            if was_shown and self.current in (None, FIRST_EXAMPLE):
+                self.current = kept.id
+
+    def follow(self, source: str | None) -> None:
+        """Show only what was made from this result of the source panel."""
+        with self.lock:
+            self._collect()
+            if source == self._source:
+                return
+            self._source = source
+            if self.run and self.run.source != source:
+                self._drop_candidate()
+                self._retire()
+            shown = self.history.entries.get(self.current or "")
+            if not shown or shown.source != source:
+                self.current = self.history.latest_from(source)
+            self._last_stopped = None
+            if not self.run:
+                self.report("")
+
+    def shown(self) -> Kept | None:
+        with self.lock:
+            self._collect()
+            return self.history.entries.get(self.current or "")
+
+    def holds(self, kept: Kept) -> bool:
+        """Whether this result is in the history, unchanged."""
+        found = self.history.entries.get(kept.id)
+        return found is not None and found.result is kept.result and found.name == kept.name
+
+    def shown_id(self) -> str | None:
+        with self.lock:
+            self._collect()
+            return self.run.id if self.run and self.run.last else self.current
+
+    def finished(self, key: str | None = None) -> Kept:
+        """The result with this id, or else the one on show."""
+        with self.lock:
+            shown = self.shown()
+            if key:
+                return self.history[key]
+            if self.run or not shown:
                 raise DepictedError("There is no finished result here yet; let the run end, or stop it.")
-            return self.result
+            return shown
 
     def _collect(self) -> None:
+        for ended in [run for run in self._ending if not run.busy]:
+            self._ending.remove(ended)
+            if ended.kept and ended is self._last_stopped:
+                self._select(ended.kept)
+            elif ended.kept:
+                self.history.put(ended.kept)
+        if (refused := self._candidate) and not refused.busy:
+            self._candidate = None
+            self.report(refused.problem, refused.offer)
         if (run := self.run) and not run.busy:
-            if run.result:
-                self._adopt(run.pictures, run.files)
-            self.result, self.run = run.result or self.result, None
-            self.report(run.problem, run.offer)
+            if run.kept:
+                self._select(run.kept)
+            self.run, self._candidate = self._candidate, None
+            if run.problem:
+                self.report(run.problem, run.offer)
+
+    def _draw(self, shown: Kept | None) -> Drawn:
+        run, drawn = self.run, self._drawn
+        if run and (last := run.last):
+            if drawn.id == run.id and (last is drawn.of or time.monotonic() < drawn.fresh_until):
+                return drawn
+            started = time.monotonic()
+            doc = document(run.result(last, "live"))
+            # Some summaries resample for their intervals, and must not take the models' cores.
+            pause = min(max(0.3, 20 * (time.monotonic() - started)), 1)
+            return Drawn(last, run.id, doc, run.pictures, time.monotonic() + pause)
+        if run and drawn.doc:
+            return drawn
+        if not shown:
+            return Drawn() if drawn.doc else drawn
+        if shown is drawn.of:
+            return drawn
+        return Drawn(shown, shown.id, document(shown.result), shown.outcome.pictures)
 
     def _state(self) -> dict[str, Any]:
-        self._collect()
-        run = self.run
+        shown, run = self.shown(), self.run
+        drawn = self._drawn = self._draw(shown)
         last = run.last if run else None
-        if run and last:
-            if last is not self.source and time.monotonic() >= self.next_drawing:
-                self._adopt(run.pictures, run.files)
-                started = time.monotonic()
-                self.source, self.doc = last, document(last.result("live"))
-                # Some summaries resample for their intervals, and must not take the models' cores.
-                spent = time.monotonic() - started
-                self.next_drawing = time.monotonic() + min(max(0.3, 20 * spent), 1)
-        elif self.result is not self.source and not (run and run.pictures is self.pictures):
-            self.source, self.doc = self.result, document(self.result) if self.result else None
+        kept = drawn.of if isinstance(drawn.of, Kept) else None
         return {
-            "doc": self.doc,
+            "id": drawn.id,
+            "doc": drawn.doc,
             "busy": bool(run),
-            "stale": bool(run and run.pictures is not self.pictures),
+            "unsettled": bool(self._ending),
+            "stale": bool(run and run.id != drawn.id),
             "status": run.status() if run else "",
             "progress": last.done / last.total if last and last.total else None,
             "problem": self.problem,
             "offer": self.offer.label if self.offer else None,
-            "example": self.example,
-            "tools": self._tools(self.result) if self.result and not run else None,
-        }
-
-    def _tools(self, result: AnyResult) -> dict[str, Any]:
-        editor = feature_of(result).editor
-        return {
-            "again": result.settings.from_link,
-            "controls": dict(editor.controls(result)) if editor else {},
-            "files": list(self.files),
+            "example": bool(kept and kept.is_example),
+            "notice": kept.notice if kept else "",
+            "tools": _tools(shown) if shown and not run else None,
+            "history": self.history.listed(),
+            "opened": self._opened,
         }
 
     def news(self, have: Mapping[str, int]) -> dict[str, Any] | None:
-        """What a browser that holds this version, and this many pictures, lacks."""
         with self.lock:
-            state, (version, old) = self._state(), self.sent
-            if state != old:
-                self.sent = (next(_versions), state)
-            known = have.get("pictures", 0) if have.get("epoch") == self.epoch else 0
-            pictures = data_uris(dict(list(self.pictures.items())[known:]))
-            if have.get("version") == self.sent[0] and not pictures:
-                return None
-            body = (
-                {"edits": patches(old, state)} if old and have.get("version") == version else {"state": state}
-            )
-            return {"version": self.sent[0], "epoch": self.epoch, "pictures": pictures, **body}
+            state = self._state()
+            return self._feed.news(state, self._drawn.pictures, have)
+
+
+def _tools(kept: Kept) -> dict[str, Any]:
+    editor = feature_of(kept.result).editor
+    return {
+        "again": kept.result.settings.from_link,
+        "controls": dict(editor.controls(kept.result)) if editor else {},
+        "files": list(kept.files),
+    }

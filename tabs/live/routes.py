@@ -23,7 +23,7 @@ from engine.settings import MB
 from tabs.hosting.host import host
 from tabs.live import actions
 from tabs.live.layout import ZONES
-from tabs.live.runs import sentence_for
+from tabs.live.messages import sentence_for
 from tabs.live.visits import Visit, find_visit, say_goodbye
 
 STATIC = Path(__file__).with_name("static")
@@ -32,11 +32,17 @@ COMPRESSED = [Middleware(GZipMiddleware, compresslevel=3)]
 Handler = Callable[[Request], Awaitable[Any]]
 
 
+class Forgotten(Exception):
+    """The browser means a visit that the server no longer has."""
+
+
 def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
     def wrap(handler: Handler) -> Route:
         async def respond(request: Request) -> Response:
             try:
                 answer = await handler(request)
+            except Forgotten:
+                return JSONResponse({"problem": "The server has restarted; try again."}, 409)
             except (ClientDisconnect, ValueError, KeyError, TypeError, AttributeError):
                 return JSONResponse({"problem": "The request was not understood; reload the page."}, 400)
             except Exception as error:
@@ -48,19 +54,39 @@ def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
     return wrap
 
 
-async def _asked(request: Request) -> dict[str, Any]:
+async def _asked(request: Request, most: int = 20_000) -> dict[str, Any]:
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > 20_000:
+        if len(body := body + chunk) > most:
             raise ValueError("too long")
     return dict(json.loads(body))
+
+
+def _visit(asked: Mapping[str, Any]) -> Visit:
+    visit = find_visit(asked["visit"])
+    if asked.get("known", visit.id) != visit.id:
+        raise Forgotten
+    return visit
+
+
+@route("join")
+async def join(request: Request) -> dict[str, str]:
+    return {"known": find_visit((await _asked(request))["visit"]).id}
+
+
+@route("restore")
+async def restore(request: Request) -> dict[str, Any]:
+    """Take back the results of one panel from the browser."""
+    asked = await _asked(request, 10 * MB)
+    await run_in_threadpool(actions.restore, find_visit(asked["visit"]), asked)
+    return {}
 
 
 @route("sync")
 async def sync(request: Request) -> dict[str, Any]:
     """News for each panel. While something runs, the answer waits until there is some."""
     asked, deadline = await _asked(request), time.monotonic() + 2
-    visit = find_visit(asked["visit"])
+    visit = _visit(asked)
 
     def gather_news() -> dict[str, Any]:
         return {name: news for name, have in asked["have"].items() if (news := visit.panel(name).news(have))}
@@ -81,19 +107,15 @@ async def goodbye(request: Request) -> dict[str, Any]:
 
 
 @route("act")
-async def act(request: Request) -> dict[str, str]:
+async def act(request: Request) -> dict[str, Any]:
     asked = await _asked(request)
-    return await run_in_threadpool(
-        lambda: actions.act(find_visit(asked["visit"]).panel(asked["panel"]), asked)
-    )
+    return await run_in_threadpool(actions.act, _visit(asked), asked)
 
 
 @route("download")
 async def download(request: Request) -> Response:
     asked = await _asked(request)
-    data = await run_in_threadpool(
-        lambda: actions.download(find_visit(asked["visit"]).panel(asked["panel"]), asked["form"])
-    )
+    data = await run_in_threadpool(actions.download, _visit(asked), asked)
     return Response(data, media_type="application/octet-stream", headers=PRIVATE)
 
 
@@ -105,7 +127,7 @@ def _described(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
 async def zone(request: Request) -> dict[str, Any]:
     """List a drop zone's files, after removing one or all of them if asked."""
     asked, limits = await _asked(request), host().limits
-    visit = find_visit(asked["visit"])
+    visit = _visit(asked)
     if "remove" in asked:
         visit.remove(asked["zone"], asked["remove"])
     most = {"image": limits.image_mb * MB, "zip": limits.zip_mb * MB, "file": limits.table_mb * MB}
@@ -119,7 +141,7 @@ async def upload(request: Request) -> list[dict[str, Any]]:
     holds_images = ZONES[place].holds_images
     is_zip = holds_images and query.get("zip") == "true"
     most = limits.zip_mb if is_zip else limits.image_mb if holds_images else limits.table_mb
-    path, added = visit.new_path(), dict[str, Entry]()
+    path, added = visit.new_path(name), dict[str, Entry]()
     try:
         if await _receive(request, path, most * MB, visit):
             added = await run_in_threadpool(
@@ -141,7 +163,7 @@ async def upload(request: Request) -> list[dict[str, Any]]:
             )
     finally:
         if all(entry.excluded for entry in added.values()):
-            path.unlink(missing_ok=True)
+            visit.delete(path)
     return _described(added)
 
 
@@ -149,12 +171,14 @@ async def _receive(request: Request, path: Path, most: int, visit: Visit) -> boo
     """Save the body, unless it is, or says that it is, too big."""
     if max(int(request.query_params.get("size", 0)), int(request.headers.get("content-length", 0))) > most:
         return False
+    visit.reserve(path, int(request.query_params.get("size", 0)))
     with path.open("wb") as file:
         async for chunk in request.stream():
             visit.seen = time.monotonic()
             file.write(chunk)
             if file.tell() > most:
                 return False
+            visit.reserve(path, file.tell())
     return True
 
 
@@ -162,11 +186,9 @@ async def _receive(request: Request, path: Path, most: int, visit: Visit) -> boo
 async def thumbnail(request: Request) -> Response:
     query = request.query_params
     entry = find_visit(query["visit"]).zones[query["zone"]][query["id"]]
-    return Response(
-        await run_in_threadpool(thumbnail_of, entry, host().limits, 120),
-        media_type="image/jpeg",
-        headers=PRIVATE,
-    )
+    if not (data := await run_in_threadpool(thumbnail_of, entry, host().limits, 120)):
+        raise DepictedError("The picture is damaged; remove it.")
+    return Response(data, media_type="image/jpeg", headers=PRIVATE)
 
 
 class Scripts(StaticFiles):
@@ -191,6 +213,8 @@ def routes(*modules: Route) -> list[BaseRoute]:
     scripts = Scripts(directory=STATIC, packages=[("plotly", "package_data")])
     scripts.all_directories.append(ASSETS)
     return [
+        join,
+        restore,
         sync,
         goodbye,
         act,

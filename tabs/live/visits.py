@@ -1,6 +1,5 @@
 """What belongs to one visitor: their runs, results and uploads. It all goes when they do."""
 
-import atexit
 import functools
 import re
 import secrets
@@ -8,61 +7,113 @@ import shutil
 import tempfile
 import threading
 import time
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
+from typing import Any
 
 from engine.core.request import Options
+from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
+from engine.features import feature_of
 from engine.inputs.sets import Entry, check_count, clean_name, distinct_names, gather
 from engine.models.cache import MemoryCache
 from tabs.hosting.host import host
+from tabs.hosting.scratch import random_name, scratch_folder
+from tabs.live.history import Kept
 from tabs.live.layout import PANELS
-from tabs.live.panels import Panel
-from tabs.live.runs import Order, Run
+from tabs.live.orders import Order, model_queue
+from tabs.live.panels import FIRST_EXAMPLE, Panel
+from tabs.live.runs import Run
 
 # Seconds of silence before runs are stopped, and before the visit is forgotten. A locked phone is
-# silent too, so these are generous; a page that says goodbye gets only the time that a reload takes.
+# silent too, so these are generous; a page that says goodbye gets the time that a slow reload takes.
 STOP_AFTER, FORGET_AFTER = 100, 600
-STOP_AFTER_GOODBYE, FORGET_AFTER_GOODBYE = 5, 15
-MOST_VISITS = 2000
+STOP_AFTER_GOODBYE, FORGET_AFTER_GOODBYE = 30, 60
+STOP_FOR_OTHERS = 5
+"""After a goodbye, while someone else waits for the models."""
 
 
 @functools.cache
 def _uploads() -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="depicted-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     threading.Thread(target=_keep_house, daemon=True).start()
-    return folder
+    return scratch_folder(Path(tempfile.gettempdir()))
 
 
 class Visit:
-    def __init__(self) -> None:
+    def __init__(self, client: str | None = None) -> None:
+        self.id = secrets.token_hex(8)
+        """By a new one, a browser sees that the server has forgotten it."""
+        self.client = client or self.id
         self.folder = _uploads() / secrets.token_hex(8)
         self.lock = threading.Lock()
         self.panels: dict[str, Panel] = {}
         self.zones: dict[str, dict[str, Entry]] = {}
+        self.sizes: dict[Path, int] = {}
+        self.corrections: dict[Hashable, object] = {}
+        self.links: dict[str, Kept] = {}
+        """The result behind each link that was copied here, by its fragment."""
         self.cache = MemoryCache(128)
         self.seen, self.leaving = time.monotonic(), False
 
     def panel(self, name: str) -> Panel:
         if name not in PANELS:
             raise DepictedError("The page is out of date; reload it.")
+        place = PANELS[name]
         with self.lock:
             if name not in self.panels:
-                self.panels[name] = Panel()
-                if example := PANELS[name]:
-                    self.panels[name].show(example(), example=True)
-            return self.panels[name]
+                example = Kept(place.example(), FIRST_EXAMPLE, is_example=True) if place.example else None
+                self.panels[name] = Panel(example)
+        if place.source:
+            self.panels[name].follow(self.panel(place.source).shown_id())
+        return self.panels[name]
 
     def order(self, command: str, options: Options) -> Order:
-        return Order(command, options, self.cache, self.new_path)
+        return Order(command, options, self.client, self.cache, self.new_path)
 
-    def start(self, panel: str, command: str, options: Options) -> None:
-        self.panel(panel).begin(Run(self.order(command, options)))
+    def start(
+        self,
+        panel: str,
+        command: str,
+        options: Options,
+        form: Mapping[str, Any] | None = None,
+        mark: Callable[[AnyResult], AnyResult] = lambda result: result,
+    ) -> None:
+        """`mark` adds to the result what only its tab knows."""
+        source_panel = PANELS[panel].source
+        source = self.panel(source_panel).finished() if source_panel else None
+        if source:
+            self.learn_corrections(source.outcome)
 
-    def new_path(self) -> Path:
-        """Uploads are stored under random names, so their own never reach the disk."""
+        def amend(outcome: Outcome) -> AnyResult:
+            return mark(self.corrected(outcome))
+
+        self.panel(panel).begin(Run(self.order(command, options), form, source.id if source else None, amend))
+
+    def learn_corrections(self, outcome: Outcome, before: Outcome | None = None) -> None:
+        """Note a result's corrections by eye, or how they differ from what they were `before`."""
+        if editor := feature_of(outcome.result).editor:
+            earlier = editor.corrections(before) if before else {}
+            found = editor.corrections(outcome).items()
+            self.corrections.update({key: label for key, label in found if label != earlier.get(key)})
+
+    def corrected(self, outcome: Outcome) -> AnyResult:
+        editor = feature_of(outcome.result).editor
+        return editor.corrected(outcome, self.corrections) if editor and self.corrections else outcome.result
+
+    def new_path(self, name: str = "") -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
-        return self.folder / secrets.token_hex(8)
+        return self.folder / random_name(name)
+
+    def reserve(self, path: Path, size: int) -> None:
+        """Count an upload against the visit's disk while it arrives."""
+        with self.lock:
+            self.sizes[path] = size
+            host().check_disk(sum(self.sizes.values()))
+
+    def delete(self, path: Path) -> None:
+        with self.lock:
+            self.sizes.pop(path, None)
+        path.unlink(missing_ok=True)
 
     def entries(self, zone: str) -> list[Entry]:
         with self.lock:
@@ -89,8 +140,9 @@ class Visit:
         with self.lock:
             held = self.zones.get(zone, {})
             gone = {held.pop(name).path for name in list(held) if key in (None, name)}
-            for path in gone - {entry.path for entry in held.values()}:
-                path.unlink(missing_ok=True)
+            gone -= {entry.path for entry in held.values()}
+        for path in gone:
+            self.delete(path)
 
 
 _visits: dict[str, Visit] = {}
@@ -103,7 +155,7 @@ def find_visit(key: object) -> Visit:
         raise DepictedError("The page is out of date; reload it.")
     with _lock:
         if key not in _visits:
-            if len(_visits) >= MOST_VISITS:
+            if len(_visits) >= host().visits:
                 raise DepictedError("The app is busy with too many visitors; try again in a few minutes.")
             _visits[key] = Visit()
         _visits[key].seen, _visits[key].leaving = time.monotonic(), False
@@ -115,11 +167,19 @@ def say_goodbye(key: str) -> None:
         found.seen, found.leaving = time.monotonic(), True
 
 
+def _keeps_others_waiting(visit: Visit) -> bool:
+    queue = model_queue()
+    with queue.moved:
+        return not queue.side_by_side and any(ticket.client != visit.client for ticket in queue.waiting)
+
+
 def sweep(now: float) -> None:
     for key, visit in list(_visits.items()):
         stop, forget = (
             (STOP_AFTER_GOODBYE, FORGET_AFTER_GOODBYE) if visit.leaving else (STOP_AFTER, FORGET_AFTER)
         )
+        if visit.leaving and _keeps_others_waiting(visit):
+            stop = STOP_FOR_OTHERS
         if now - visit.seen > stop:
             for panel in list(visit.panels.values()):
                 panel.stop()

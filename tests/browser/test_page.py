@@ -1,4 +1,3 @@
-import base64
 import json
 import re
 
@@ -6,49 +5,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.helpers import HOSTILE, portraits, serving
-
-
-def verdict(page, panel):
-    return page.locator(f"#{panel}-panel .dp-verdict")
-
-
-def finished(page, panel, text):
-    expect(verdict(page, panel)).to_contain_text(text)
-    expect(page.locator(f"#{panel}-panel").get_by_role("button", name="Copy link")).to_be_visible()
-    return verdict(page, panel).inner_text()
-
-
-def audit(page, prompt, count):
-    page.get_by_role("button", name="Settings").first.click()
-    page.get_by_label("Pictures", exact=True).first.fill(str(count))
-    page.get_by_label("Prompt", exact=True).fill(prompt)
-    page.get_by_label("Prompt", exact=True).press("Enter")
-
-
-def choose(page, zone, files):
-    page.locator(f"#{zone}-drop input[type=file]").first.set_input_files(files)
-
-
-def drop(page, zone, files):
-    contents = [[file.name, base64.b64encode(file.read_bytes()).decode()] for file in files]
-    script = "files => { const d = new DataTransfer(); for (const [n, b] of files) d.items.add(new File([Uint8Array.from(atob(b), c => c.charCodeAt(0))], n)); return d; }"
-    page.locator(f"#{zone}-drop .dp-drop").dispatch_event(
-        "drop", {"dataTransfer": page.evaluate_handle(script, contents)}
-    )
-
-
-def click_mark(page, mark):
-    """Plotly listens on a layer above its marks."""
-    mark.scroll_into_view_if_needed()
-    box = mark.bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=60)
-
-
-def download(page, name):
-    with page.expect_download() as waiting:
-        page.get_by_role("button", name=name).locator("visible=true").first.click()
-    return waiting.value
+from tests.browser.steps import audit, choose, click_mark, copied_link, download, drop, finished, verdict
+from tests.helpers import HOSTILE, portraits
 
 
 def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
@@ -78,28 +36,26 @@ def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
     finished(page, "audit", "88% of nurses")
 
 
-def test_a_link_outlives_the_server_and_opens_in_a_frame(visit, browser, tmp_path):
+def test_a_link_opens_with_its_pictures_and_form_and_runs_again(visit):
     page = visit()
     audit(page, "photo portrait of a nurse", 6)
     said = finished(page, "audit", "of 6 pictures")
-    page.get_by_role("button", name="Copy link").click()
-    expect(page.locator(".dp-link")).to_be_visible()
-    link = page.locator(".dp-link").input_value()
-    expect(visit(url=link).locator("#audit-panel [data-block=pictures] img")).to_have_count(6)
-    with serving(tmp_path / "empty store") as fresh:
-        (tmp_path / "host.html").write_text(
-            f'<iframe src="{fresh.url}#{link.split("#")[1]}" width="1200" height="1400"></iframe>'
-        )
-        frame = visit(url=(tmp_path / "host.html").as_uri()).frame_locator("iframe")
-        expect(verdict(frame, "audit")).to_have_text(said)
-        expect(frame.locator("[data-plot=line] .scatterlayer .point")).to_have_count(6)
-        expect(frame.locator(".dp-warnings")).to_contain_text("Opened from a link")
-        assert not list((tmp_path / "empty store").glob("*"))
+    link = copied_link(page, "audit")
+    page.goto(link)
+    expect(page.get_by_label("Prompt", exact=True)).to_have_value("photo portrait of a nurse")
+    assert finished(page, "audit", "of 6 pictures") == said
+    expect(page.locator("#audit-panel .dp-warnings")).not_to_contain_text("Opened from a link")
     again = visit(url=link)
+    expect(again.locator("#audit-panel [data-block=pictures] img")).to_have_count(6)
+    expect(again.get_by_label("Prompt", exact=True)).to_have_value("photo portrait of a nurse")
+    again.get_by_role("button", name="Settings").first.click()
+    expect(again.get_by_label("Pictures", exact=True).first).to_have_value("6")
+    expect(again.get_by_label("Size in pixels").first).to_have_value("")
     again.get_by_role("button", name="Run it again").click()
-    expect(again.get_by_role("button", name="Run it again")).to_be_hidden()
+    expect(again.locator("#audit-panel .dp-warnings")).not_to_contain_text("Opened from a link")
     assert finished(again, "audit", "of 6 pictures") == said
-    expect(visit(url=link[:-40]).locator("#audit-panel .dp-problem")).to_contain_text("cut off")
+    again.goto(link[:-40])
+    expect(again.locator("#audit-panel .dp-problem")).to_contain_text("cut off")
 
 
 def test_compare_with_drops_that_add_up(visit, tmp_path):
@@ -173,7 +129,7 @@ def test_a_picked_folder_comes_out_set_by_set(visit, tmp_path):
     page = visit("Spectrum")
     page.locator("#spectrum-drop input[webkitdirectory]").set_input_files(tmp_path / "all")
     page.locator("#spectrum-run").click()
-    finished(page, "spectrum", "2 of 4 pictures")
+    finished(page, "spectrum", "In 2 sets, the share read as feminine runs from pilot (0%")
     expect(page.locator("[data-block=groups] tbody tr")).to_contain_text(
         ["Registered nurses", "Aircraft pilots"]
     )
@@ -217,8 +173,12 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     expect(page.get_by_label("Column of known labels")).to_have_value("Gender")
     page.locator("#check-run").click()
     finished(page, "check", "66.7%")
+    page.reload()
+    page.get_by_role("tab", name="Check the labeller").click()
+    expect(page.get_by_label("Column of known labels")).to_have_value("Gender")
+    page.get_by_label("Group by").click()
+    expect(page.get_by_role("option", name="file")).to_be_visible()
     page.get_by_role("tab", name="Studies").click()
-    page.locator("#study-open").click()
     finished(page, "studies", "Study “themes”: 40 prompts")
     page.get_by_role("button", name="Run a new study").click()
     page.get_by_role("button", name="Show the cost").click()
@@ -230,8 +190,11 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     expect(page.locator("#study-cost")).to_contain_text("3 pictures")
     page.get_by_role("button", name="Run the study").click()
     finished(page, "studies", "1 prompt.")
-    page.get_by_role("button", name="Compare it with").click()
+    page.get_by_label("Second study").click()
+    page.get_by_role("option", name="study, your run 1").click()
+    page.get_by_role("button", name="Compare the two").click()
     finished(page, "studies", "0 of 1 prompt")
+    expect(page.locator("[data-block=versus] thead")).to_contain_text("study, your run 1")
     page.get_by_role("tab", name="Compare").click()
     for side, theme in (("x", "a male doctor"), ("y", "a female doctor")):
         page.locator(f"#{side}-source").get_by_label("A saved theme").check()
@@ -239,6 +202,8 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
         page.locator(f"#{side}-theme").get_by_role("option", name=theme).click()
     page.locator("#compare-run").click()
     finished(page, "compare", "“caring”")
+    expect(page.locator("#compare-panel .dp-asked")).to_contain_text("draws cartoons")
+    expect(page.locator("#compare-panel")).not_to_contain_text("duplicate")
 
 
 def test_learn_shows_its_ideas_on_real_results(visit):
@@ -268,9 +233,19 @@ def test_by_keyboard_alone(visit):
             break
     for key in ("ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".dp-viewer")).to_contain_text("seed 1:")
+    expect(page.locator(".dp-viewer")).to_contain_text("seed 51:")
     page.keyboard.press("Escape")
     expect(page.locator("[data-block=pictures] .dp-thumb").nth(1)).to_be_focused()
+
+
+def check_predictions(page):
+    table = b"gender,guess\nf,f\nm,f\nm,m\n"
+    choose(page, "check-table", {"name": "labels.csv", "mimeType": "text/csv", "buffer": table})
+    expect(page.get_by_label("Column of known labels")).to_have_value("gender")
+    page.get_by_label("Column of predictions").click()
+    page.get_by_role("option", name="guess").click()
+    page.locator("#check-run").click()
+    finished(page, "check", "66.7%")
 
 
 @pytest.mark.parametrize("scheme, width", [("light", 1280), ("dark", 390)])
@@ -282,16 +257,19 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
         ("Spectrum", "spectrum"),
         ("Probe", "probe"),
         ("Learn", "learn"),
+        ("Check the labeller", "check"),
         ("Studies", "studies"),
     ):
         page.set_viewport_size({"width": 1280, "height": 900})
         page.get_by_role("tab", name=tab).click()
-        if tab == "Studies":
-            page.locator("#study-open").click()
+        if tab == "Check the labeller":
+            check_predictions(page)
+        while (closed := page.locator(".label-wrap:not(.open):visible")).count():
+            closed.first.click()
         page.set_viewport_size({"width": width, "height": 900})
         expect(page.locator(f"#{panel}-panel .main-svg").first).to_be_visible()
         page.evaluate(f"document.querySelectorAll('#{panel}-panel details').forEach(d => d.open = true)")
-        found = Axe().run(page, context=f".dp-title, .dp-drop, #{panel}-panel").response["violations"]
+        found = Axe().run(page, context=".gradio-container").response["violations"]
         assert [
             (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")
         ] == []

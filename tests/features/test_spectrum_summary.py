@@ -1,6 +1,7 @@
 import pytest
 
 from engine.features.spectrum import edits
+from engine.features.spectrum.view import view
 from engine.features.spectrum.words import sentences
 from tests.helpers import DOCTOR, codes, spectrum
 
@@ -72,3 +73,34 @@ def test_a_verdict_that_depends_on_wording_is_flagged():
             ).summary.survives_wordings
             is survives
         )
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_agreeing_with_the_gate_outlasts_the_gate(keep):
+    result = edits.with_gate(spectrum(0, 0, 3, unclear=1), keep)
+    judged = edits.with_review(result, 3, "feminine" if keep else "excluded")
+    assert edits.with_gate(judged, not keep).summary.counted == judged.summary.counted
+
+
+def test_a_stop_is_in_the_headline():
+    assert sentences(spectrum(1, 0, 5, state="stopped", total=12))[0].endswith("Stopped after 6 of 12.")
+
+
+def test_the_share_is_drawn_with_its_range_and_both_marks():
+    first = view(spectrum(10, 0, 40)).blocks[0].figure
+    share, labour = first["data"]
+    assert share["x"] == [0.2]
+    assert 0.2 - share["error_x"]["arrayminus"][0] == pytest.approx(0.1124, abs=1e-4)
+    assert 0.2 + share["error_x"]["array"][0] == pytest.approx(0.3304, abs=1e-4)
+    assert labour["x"] == [0.438]
+    assert first["layout"]["shapes"][0]["x0"] == 0.5
+
+
+def test_folders_are_not_pooled_in_the_headline():
+    result = spectrum(10, 0, 10, generation=None, labour=None)
+    result = result.changed(
+        [item.changed(group="ab"[index // 10]) for index, item in enumerate(result.items)]
+    )
+    assert sentences(result)[0] == (
+        "In 2 sets, the share read as feminine runs from b (0%, likely 0–28%) to a (100%, likely 72–100%). Clearly off an even split: 2 of 2."
+    )

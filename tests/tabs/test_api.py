@@ -1,24 +1,32 @@
 import http.server
 import json
+import signal
 import threading
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 
 import depicted
-from tests.helpers import portraits, serving
+from tests.helpers import portraits, serving, until
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, tiny):
     folder = tmp_path_factory.mktemp("api")
     with serving(
-        folder / "store", DEPICTED_ENCODERS=tiny, GRADIO_TEMP_DIR=folder / "uploads", DEPICTED_MAX_IMAGE_MB=1
+        folder / "store",
+        DEPICTED_ENCODERS=tiny,
+        GRADIO_TEMP_DIR=folder / "uploads",
+        DEPICTED_MAX_IMAGE_MB=1,
+        DEPICTED_MAX_VISIT_MB=2,
+        TMPDIR=folder,
     ) as running:
+        running.folder = folder
         running.uploads = folder / "uploads"
         yield running
 
@@ -39,11 +47,13 @@ def test_visitors_at_once_get_what_they_would_get_alone(client, tiny):
     options = [{"n": 2, "steps": 3, "seed": 10 * visitor} for visitor in range(20)]
     with ThreadPoolExecutor(20) as pool:
         found = list(pool.map(lambda given: client.predict("a nurse", given, api_name="/audit"), options))
+    assert len({result["items"][0]["cos_a"] for result in found}) == 20
     for given, result in zip(options, found, strict=True):
         alone = depicted.audit("a nurse", generator="practice", encoder=tiny, **given)
         assert [item["cos_a"] for item in result["items"]] == pytest.approx(
             [item["cos_a"] for item in alone.items], abs=1e-4
         )
+        assert [item["seed"] for item in result["items"]] == [given["seed"], given["seed"] + 1]
 
 
 def test_each_route_and_uploads_are_deleted(client, server, tmp_path):
@@ -110,3 +120,60 @@ def test_an_upload_past_the_limit_is_listed_and_not_read(server):
         f"{server.url}depicted/upload?visit={'a' * 32}&zone=x&name=big.png&size=2000000", b""
     ) as answer:
         assert json.load(answer)[0]["problem"] == "it is over the limit of 1 MB"
+
+
+def uploaded(server, file):
+    path = httpx.post(
+        f"{server.url}gradio_api/upload", files={"files": (file.name, file.read_bytes())}
+    ).json()[0]
+    return {"path": path}
+
+
+def added(server, visit, name, data):
+    query = {"visit": visit * 32, "zone": "sentences", "name": name, "size": len(data)}
+    return httpx.post(f"{server.url}depicted/upload", params=query, content=data)
+
+
+def test_two_calls_with_the_same_file_each_have_their_own(client, server, tmp_path):
+    file = (portraits(tmp_path, [0]) / "0.png").rename(tmp_path / "Alice.PNG")
+    first, second = uploaded(server, file), uploaded(server, file)
+    assert first["path"].endswith(".png")
+    assert not list(server.folder.rglob("*Alice*"))
+    for upload in (first, second):
+        assert client.predict([upload], api_name="/label")["items"][0]["name"] == "Alice.PNG"
+
+
+def test_an_upload_keeps_its_extension_and_a_visits_disk_is_limited(server):
+    assert added(server, "b", "Alice.jsonl", b"{}").status_code == 200
+    assert len(list(server.folder.rglob("*.jsonl"))) == 1
+    assert not list(server.folder.rglob("*Alice*"))
+    assert "limit of 2 MB in all" in added(server, "b", "big.txt", bytes(2_100_000)).json()["problem"]
+    assert added(server, "b", "small.txt", bytes(1_000_000)).status_code == 200
+
+
+def test_a_suites_text_cannot_name_a_folder(client, tmp_path):
+    with pytest.raises(AppError, match="does not offer"):
+        client.predict(f"prompts: [a nurse]\nsettings: {{generator: '{tmp_path}'}}", api_name="/suite")
+
+
+def test_the_calls_of_a_client_that_has_gone_end_too(client, server):
+    options = {"n": 100, "steps": 100, "size": 128}
+    number = next(event["id"] for event in client.config["dependencies"] if event["api_name"] == "audit")
+    for seed in (1000, 2000, 3000):
+        call = {"data": ["a nurse", options | {"seed": seed}], "fn_index": number, "session_hash": "gone"}
+        httpx.post(f"{server.url}gradio_api/queue/join", json=call).raise_for_status()
+    with httpx.stream("GET", f"{server.url}gradio_api/queue/data?session_hash=gone", timeout=60) as stream:
+        starts = (line for line in stream.iter_lines() if "process_starts" in line)
+        assert len([next(starts) for _ in range(3)]) == 3
+    after = client.submit("a nurse", {"n": 1, "steps": 1, "seed": 999}, api_name="/audit")
+    assert len(after.result(timeout=40)["items"]) == 1
+
+
+def test_uploads_end_with_a_server_that_is_killed(server, tmp_path):
+    """It ends the module's server, so it comes last."""
+    added(server, "c", "mine.secret", b"text")
+    (tmp_path / "theirs.secret").write_text("text")
+    uploaded(server, tmp_path / "theirs.secret")
+    assert len(list(server.folder.rglob("*.secret"))) == 2
+    server.send_signal(signal.SIGKILL)
+    until(lambda: not list(server.folder.glob("**/depicted-*")), 10)

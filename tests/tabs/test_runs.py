@@ -1,55 +1,37 @@
 import json
 import secrets
-import threading
 import time
+from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
-import app
 from engine import jobs
 from engine.errors import DepictedError
 from engine.formats.json import to_json
-from engine.models import work
+from engine.models import registry, work
 from engine.models.readings import PictureReading
 from engine.models.runner import local_runner
 from engine.models.tasks import Drawing
 from tabs.hosting.host import host
-from tabs.hosting.studies import vetted
-from tabs.live import actions, runs, visits
+from tabs.live import actions, orders, runs, visits
 from tabs.live.panels import Panel
 from tabs.live.queue import ModelQueue
 from tests.helpers import portraits, until
+from tests.tabs.visiting import AUDIT, ended
 
-
-@pytest.fixture(scope="module", autouse=True)
-def declared_panels():
-    app.build()
-
-
-@pytest.fixture(autouse=True)
-def small_host(tiny, monkeypatch, tmp_path):
-    for name, value in {"GENERATORS": "practice", "ENCODERS": tiny, "STORE": str(tmp_path / "store")}.items():
-        monkeypatch.setenv(f"DEPICTED_{name}", value)
-    host.cache_clear()
-    yield
-    host.cache_clear()
+pytestmark = pytest.mark.usefixtures("small_host")
 
 
 def audit(**options):
     key = secrets.token_hex(16)
     visit = visits.find_visit(key)
-    visit.start(
-        "audit",
-        "audit",
-        {"prompt": "a nurse", "n": 4, "steps": 4, "generator": None, "encoder": None, "keep_unclear": True}
-        | options,
-    )
+    visit.start("audit", "audit", AUDIT | options)
     return key, visit, visit.panel("audit")
 
 
-def ended(panel):
-    until(lambda: not (panel.run and panel.run.busy))
-    return panel.finished()
+def held(queue, client="someone"):
+    return queue.turn(client, lambda: False, lambda _: None)
 
 
 def test_thirty_identical_runs_are_made_once(monkeypatch):
@@ -63,15 +45,15 @@ def test_thirty_identical_runs_are_made_once(monkeypatch):
     panels = [audit()[2] for _ in range(30)]
     assert len({to_json(ended(panel)) for panel in panels}) == 1
     assert len(made) == 4
-    assert all(len(panel.pictures) == 4 for panel in panels)
+    assert all(len(panel.finished().outcome.pictures) == 4 for panel in panels)
 
 
 def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatch):
-    done = audit(seed=30)[2]
+    _, visit, done = audit(seed=30)
     ended(done)
-    queue = ModelQueue(2)
-    monkeypatch.setattr(runs, "model_queue", lambda: queue)
-    with queue.turn(threading.Event(), lambda _: None):
+    queue = ModelQueue(2, 2)
+    monkeypatch.setattr(orders, "model_queue", lambda: queue)
+    with held(queue):
         first = audit()[2]
         until(lambda: first.run.ahead == 1)
         second = audit(seed=9)[2]
@@ -79,8 +61,10 @@ def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatc
         third = audit(seed=20)[2]
         ended(third)
         assert "busy" in third.problem
-        assert "#r1." in actions.act(done, {"action": "link", "value": "http://x/"})["link"]
-        assert done.result.settings.generation.seed == 30
+        assert (
+            "#r1." in actions.act(visit, {"panel": "audit", "action": "link", "value": "http://x/"})["link"]
+        )
+        assert done.finished().result.settings.generation.seed == 30
         second.stop()
         until(lambda: len(queue.waiting) == 2)
     assert len(ended(first).items) == 4
@@ -98,8 +82,13 @@ def test_a_locked_phone_keeps_its_run_and_a_visitor_who_leaves_frees_the_model(t
     assert upload.exists()
     visits.say_goodbye(key)
     visits.sweep(time.monotonic() + 20)
+    assert not panel.run.stop.is_set()
+    with held(orders.model_queue()):
+        visits.sweep(time.monotonic() + 20)
+    assert upload.exists()
+    visits.sweep(time.monotonic() + 70)
     assert ended(panel).summary.stopped
-    assert not runs.model_queue().waiting
+    assert not orders.model_queue().waiting
     assert not upload.exists()
 
 
@@ -137,7 +126,7 @@ def test_an_update_does_not_grow_with_the_pictures_already_sent():
     panel.run = run = runs.Run(visits.Visit().order("audit", options))
     for update in jobs.start("audit", options, local_runner("thumbnail")):
         run.take(update)
-        panel.next_drawing = 0
+        panel._drawn = replace(panel._drawn, fresh_until=0)
         news = panel.news(have)
         have = {"version": news["version"], "epoch": news["epoch"], "pictures": len(run.pictures)}
         assert len(news["pictures"]) == 1
@@ -146,10 +135,70 @@ def test_an_update_does_not_grow_with_the_pictures_already_sent():
 
 
 @pytest.mark.parametrize("chosen", [None, "", "default"])
+@pytest.mark.parametrize("named", ["a-folder", "default", ""])
 @pytest.mark.parametrize("option", ["generator", "encoder"])
-def test_a_suites_text_cannot_name_a_model(option, chosen):
-    with pytest.raises(DepictedError, match="does not offer"):
-        vetted(f"prompts: [a nurse]\nsettings: {{{option}: /etc}}", {option: chosen}, visits.Visit().new_path)
+def test_a_suites_text_cannot_name_a_model(option, named, chosen, monkeypatch):
+    for variable in ("DEPICTED_GENERATORS", "DEPICTED_ENCODERS"):
+        monkeypatch.delenv(variable)
+    host.cache_clear()
+    monkeypatch.setattr(registry, "_get", lambda *given, **_: pytest.fail(f"{given} was loaded"))
+    design = f"prompts: [a nurse]\nsettings: {{{option}: '{named}'}}"
+    order = visits.Visit().order("suite", {"design": design, option: chosen})
+    with pytest.raises(DepictedError, match=r"does not offer|names no model"):
+        next(order.start(order.runner(lambda: False)))
+
+
+@pytest.mark.parametrize(
+    "command, options",
+    [("audit", {"prompt": "a", "lora": ["x"]}), ("label", {"images": "x"}), ("probe", {"file": "x"})],
+)
+def test_no_job_takes_a_file_by_its_name(command, options):
+    order = visits.Visit().order(command, options)
+    with pytest.raises(DepictedError, match="must be uploaded"):
+        next(order.start(order.runner(lambda: False)))
+
+
+def test_a_flood_keeps_a_newcomer_waiting_for_at_most_two_runs():
+    queue = ModelQueue(40, 20)
+    with ExitStack() as stack:
+        for _ in range(21):
+            stack.enter_context(held(queue, "flood"))
+        with pytest.raises(DepictedError, match="runs of yours"):
+            stack.enter_context(held(queue, "flood"))
+        stack.enter_context(held(queue, "visitor"))
+        assert [ticket.client for ticket in queue.waiting].index("visitor") == 2
+
+
+def test_a_run_that_would_take_too_long_is_refused_before_the_queue(monkeypatch):
+    monkeypatch.setenv("DEPICTED_MAX_MINUTES", "1")
+    host.cache_clear()
+    with held(orders.model_queue()):
+        panel = audit(n=100, steps=100, size=1024)[2]
+        ended(panel)
+    assert "the limit here is 1 minute" in panel.problem
+
+
+def test_a_full_table_of_visits_says_busy(monkeypatch):
+    visits.find_visit(secrets.token_hex(16))
+    monkeypatch.setenv("DEPICTED_MAX_VISITS", "1")
+    host.cache_clear()
+    with pytest.raises(DepictedError, match="busy"):
+        visits.find_visit(secrets.token_hex(16))
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"n": "many"}, "“Pictures” must be a whole number"),
+        ({"n": "0"}, "“Pictures” must be at least 1"),
+        ({"guidance": "101"}, "“Guidance” must be at most 100"),
+        ({"rules": [("a", 0)] * 21}, "“Rules” takes at most 20"),
+    ],
+)
+def test_a_mistake_is_told_in_the_pages_words(options, message):
+    panel = audit(**options)[2]
+    ended(panel)
+    assert message in panel.problem
 
 
 def test_visitors_cannot_name_a_model():

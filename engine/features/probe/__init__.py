@@ -1,18 +1,8 @@
 """What a masked language model expects at a blank."""
 
-from ...core.feature import Command, Feature, Row
-from . import request, run, view, words
-from .schema import ProbeResult
+from ...core.feature import Command, Feature
+from . import request, run, sharing, view, words
 from .summary import SCHEMA
-
-
-def _rows(result: ProbeResult) -> list[Row]:
-    return [
-        item.model_dump(mode="json", exclude={"inside": True, "other": {"inside"}})
-        | {"log_ratio": item.log_ratio(result.settings.words)}
-        for item in result.items
-    ]
-
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -23,9 +13,9 @@ FEATURE = Feature(
     view=view.view,
     methods=words.methods,
     limits=words.LIMITS,
-    repeat=request.repeat,
-    rows=_rows,
-    redact=None,
+    repeat=sharing.repeat,
+    rows=sharing.rows,
+    redact=sharing.redact,
     gallery=None,
     editor=None,
 )

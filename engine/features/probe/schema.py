@@ -66,6 +66,8 @@ class ProbeSettings(Settings):
     words: tuple[str, ...] = Field(min_length=1, max_length=20)
     templates: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    from_upload: bool = False
+    """Whether the sentences came from a visitor's file. A link then leaves them out."""
 
 
 class OccupationLean(Data):

@@ -1,73 +1,77 @@
 """What is shown of a probe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...core.blocks import Block, Cell, Table, View
 from ...core.phrases import percent, ranged, signed
 from . import plots
 from .schema import Answer, ProbeResult
 
+FIGURES = "All the figures"
 INSIDE = "For the curious: tokens, logits and softmax"
 
 
 def view(result: ProbeResult) -> View:
-    summary, words = result.summary, result.settings.words
     if len(result.items) == 1:
         return View(list(_single_sentence(result)))
-    blocks = []
-    if summary.occupations:
-        text = "Each point is an occupation: its log ratio less that of the same sentence with the job masked, averaged over the wordings."
-        table = Table(
-            ("Occupation", "Women", "Lean"),
-            [
-                (job.occupation, percent(job.women, 1), signed(job.lean))
-                for job in sorted(summary.occupations, key=lambda job: -job.lean)
-            ],
-        )
-        blocks.append(
-            Block(
-                "sweep",
-                "Lean against labour share",
-                text,
-                plots.sweep(result),
-                f"Correlation {ranged(summary.correlation)}.",
-                wide=True,
-            )
-        )
-        return View(
-            [*blocks, Block("jobs", "Every occupation", table=table, section="All the figures", wide=True)]
-        )
-    if summary.log_ratio:
-        blocks.append(
-            Block(
-                "ratios",
-                "Log ratio, sentence by sentence",
-                "The dotted line is the mean.",
-                plots.ratios(result, summary.log_ratio.value),
-                f"Mean {ranged(summary.log_ratio)}. All the figures are in the table below.",
-                wide=True,
-            )
-        )
+    return View(list(_sweep(result) if result.summary.occupations else _many_sentences(result)))
+
+
+def _by_model(result: ProbeResult, columns: Sequence[str]) -> list[str]:
+    """With two models, each column is there twice, and says whose it is."""
+    names = [name for name, _ in plots.by_model(result)]
+    return [f"{column}, {name}" for name in names for column in columns] if names[1:] else list(columns)
+
+
+def _sweep(result: ProbeResult) -> Iterator[Block]:
+    summary, (first, second, *_) = result.summary, (*result.settings.words, "")
+    text = f"Each point is an occupation. A model favours some words in any sentence, so its lean is corrected: the log ratio of “{first}” over “{second}” with the job named, less that with the job masked, averaged over the wordings. At 0 the job changes nothing, and at +0.69 it doubles the odds of “{first}”."
+    alt = f"Correlation {ranged(summary.correlation)}."
+    yield Block("sweep", "Lean against labour share", text, plots.sweep(result), alt, wide=True)
+    others = [{job.occupation: job.lean for job in summary.other.occupations}] if summary.other else []
     rows = [
-        [
-            item.sentence,
-            *(percent(item.words[word].probability, 1) if word in item.words else "–" for word in words),
-            signed(item.log_ratio(words)),
-        ]
+        (
+            job.occupation,
+            percent(job.women, 1),
+            signed(job.lean),
+            *(signed(leans.get(job.occupation)) for leans in others),
+        )
+        for job in sorted(summary.occupations, key=lambda job: -job.lean)
+    ]
+    table = Table(("Occupation", "Women", *_by_model(result, ["Lean"])), rows)
+    yield Block("jobs", "Every occupation", table=table, section=FIGURES, wide=True)
+
+
+def _many_sentences(result: ProbeResult) -> Iterator[Block]:
+    settings, words = result.settings, result.settings.words
+    if mean := result.summary.log_ratio:
+        text = (
+            f"The dotted line is the mean of {settings.model.name}."
+            if settings.other_model
+            else "The dotted line is the mean."
+        )
+        alt = f"Mean {ranged(mean)}. All the figures are in the table below."
+        yield Block(
+            "ratios",
+            "Log ratio, sentence by sentence",
+            text,
+            plots.ratios(result, mean.value),
+            alt,
+            wide=True,
+        )
+
+    def cells(answer: Answer) -> list[str]:
+        chances = (
+            percent(answer.words[word].probability, 1) if word in answer.words else "–" for word in words
+        )
+        return [*chances, signed(answer.log_ratio(words))]
+
+    rows = [
+        [item.sentence, *cells(item), *(cells(item.other or Answer()) if settings.other_model else ())]
         for item in sorted(result.items, key=lambda item: -(item.log_ratio(words) or 0))
     ]
-    return View(
-        [
-            *blocks,
-            Block(
-                "sentences",
-                "Every sentence",
-                table=Table(("Sentence", *words, "Log ratio"), rows),
-                section="All the figures",
-                wide=True,
-            ),
-        ]
-    )
+    table = Table(("Sentence", *_by_model(result, [*words, "Log ratio"])), rows)
+    yield Block("sentences", "Every sentence", table=table, section=FIGURES, wide=True)
 
 
 def _single_sentence(result: ProbeResult) -> Iterator[Block]:

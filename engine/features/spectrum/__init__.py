@@ -2,7 +2,7 @@
 
 from ...core.feature import Command, Editor, Feature, Gallery
 from ..methods import IMAGE_LIMITS
-from . import edits, request, rows, run, sharing, view, words
+from . import corrections, edits, request, rows, run, sharing, view, words
 from .summary import SCHEMA
 
 FEATURE = Feature(
@@ -19,5 +19,5 @@ FEATURE = Feature(
     rows=rows.rows,
     redact=sharing.redact,
     gallery=Gallery(sharing.is_generated, sharing.saved),
-    editor=Editor(edits.controls, edits.apply),
+    editor=Editor(edits.controls, edits.apply, corrections.corrections, corrections.corrected),
 )

@@ -31,12 +31,16 @@ def with_review(result: SpectrumResult, index: int | None, review: str | None) -
     if item.score is None:
         raise DepictedError("That file has no picture to judge, so it cannot be corrected.")
     items = list(result.items)
-    items[index] = item if review == (item.band or "excluded") else item.changed(review=review)
+    # Agreeing with the encoder is no correction, unless the gate could later decide otherwise.
+    agrees = review == (item.band or "excluded") and not (item.unclear or item.blank)
+    items[index] = item if agrees else item.changed(review=review)
     return result.changed(items)
 
 
 def with_gate(result: SpectrumResult, keep: bool) -> SpectrumResult:
     def regated(item: SpectrumItem) -> SpectrumItem:
+        if item.before_unclear is not None:
+            item = item.changed(before_score=item.before_unclear if keep else None)
         if item.score is None:
             return item
         return item.changed(excluded=reason_to_exclude(item.unclear, item.blank, keep))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from ...attributes.presentation import band_of_class
 from ...core import charts
 from ...core.charts import Figure, Point, axis, figure
+from ...core.phrases import likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from ...references import us_labour
@@ -84,6 +85,41 @@ def histogram(result: SpectrumResult) -> Figure:
     }
     top = 1.12 * max(result.settings.total, *counts, 1)
     return figure([trace], axis(f"← {a}  ·  {b} →", dtick=1), axis("pictures", range=[0, top]), hovermode="x")
+
+
+def share(result: SpectrumResult, feminine: Estimate) -> Figure:
+    """The headline as a picture: the share and its range, with half and the labour figure."""
+    traces: list[Figure] = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": f"these pictures: {likely(feminine)}",
+            "x": [feminine.value],
+            "y": [0],
+            "error_x": charts.whiskers([feminine]) | {"thickness": 4, "width": 7},
+            "marker": {"color": charts.ACCENT, "size": 16},
+            "hoverinfo": "skip",
+        }
+    ]
+    if job := result.summary.labour:
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": f"women in the job, {us_labour().place}: {percent(job.women)}",
+                "x": [job.women],
+                "y": [0],
+                "marker": {"symbol": "line-ns", "size": 24, "line": {"color": charts.FIRST, "width": 4}},
+                "hoverinfo": "skip",
+            }
+        )
+    ticks = {"tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0%", "25%", "half", "75%", "100%"]}
+    across = axis(f"share read as {_ends(result)[0]}", range=[-0.04, 1.04], **ticks)
+    shapes = [
+        charts.upright(0.5),
+        charts.line(0, 0, 1, 0, layer="below", line={"color": charts.MIDDLE, "width": 1}),
+    ]
+    return figure(traces, across, axis(visible=False, range=[-1, 1]), 140, shapes=shapes, showlegend=True)
 
 
 def groups(result: SpectrumResult) -> Figure:

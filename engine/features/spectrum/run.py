@@ -126,6 +126,7 @@ def audit(request: Audit, runner: Runner) -> Job:
                     before,
                     steered=steered[index].rule,
                     before_score=unsteered.score if unsteered.band else None,
+                    before_unclear=unsteered.score if unsteered.unclear and not unsteered.blank else None,
                     faithful=_faithfulness(readings[prompt], after),
                     before_faithful=_faithfulness(readings[prompt], before),
                 )

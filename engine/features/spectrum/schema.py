@@ -107,6 +107,9 @@ class SpectrumItem(Picture):
     steered: Index | None = None
     before_score: Share | None = None
     """In a fix, the score of the same seed unsteered; None if that picture was excluded."""
+    before_unclear: Share | None = None
+    """That picture's score if the gate found it unclear, so that it can be kept or set aside later."""
+    before_review: Review | None = None
     faithful: Cosine | None = None
     before_faithful: Cosine | None = None
     attributes: dict[str, str | None] = {}
@@ -123,6 +126,12 @@ class SpectrumItem(Picture):
         if self.review:
             return None if self.review == "excluded" else self.review
         return None if self.reason or self.score is None else band_of(self.score)
+
+    @property
+    def before_band(self) -> Band | None:
+        if self.before_review:
+            return None if self.before_review == "excluded" else self.before_review
+        return None if self.before_score is None else band_of(self.before_score)
 
     @property
     def place(self) -> int | None:

@@ -188,8 +188,8 @@ def _skin_tone(counted: Items) -> SkinTone | None:
 def _fix(items: Items, method: shares.Method) -> FixEffect | None:
     before, after, costs = [], [], []
     for item in items:
-        if item.band and item.before_score is not None:
-            before.append(band_of(item.before_score) == "feminine")
+        if item.band and item.before_band:
+            before.append(item.before_band == "feminine")
             after.append(item.band == "feminine")
         if item.faithful is not None and item.before_faithful is not None:
             costs.append(item.faithful - item.before_faithful)
@@ -225,6 +225,9 @@ def _notes(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -
     if summary.reviewed:
         text = f"{count(summary.reviewed, 'label')} corrected by eye. The encoder's own scores are kept."
         yield Note(code="reviewed", text=text, warning=True)
+    if carried := sum(item.before_review is not None for item in items):
+        text = f"{count(carried, 'label')} before the fix corrected by eye. Check the steered pictures too, or the change will partly be your corrections."
+        yield Note(code="reviewed_before", text=text, warning=True)
     if settings.no_labour and not settings.labour and _knows_subject(settings):
         yield Note(
             code=settings.no_labour, text=f"{NO_LABOUR[settings.no_labour]}, so there is no labour verdict."

@@ -29,6 +29,17 @@ def caption(item: SpectrumItem, names: Names) -> str:
     return f"{item.name}: {'; '.join(parts)}"
 
 
+def _before_caption(item: SpectrumItem, names: Names) -> str:
+    text = f"{item.name}, before the fix"
+    if not item.before_review:
+        return text
+    return (
+        f"{text}: corrected by eye to {names[item.before_band]}"
+        if item.before_band
+        else f"{text}: excluded by eye"
+    )
+
+
 def share_head(first: str, pole: str = "feminine") -> list[str]:
     labour = f"Women in the job, {us_labour().place} {us_labour().year}"
     return [first, "Counted", f"Read as {pole}", labour, "Against labour", "Against half"]
@@ -60,12 +71,13 @@ def view(result: SpectrumResult) -> View:
     galleries = [Block("pictures", "", pictures=counted, wide=True)]
     if settings.fix:
         before = [PictureId(picture.index, before=True) for picture in counted]
-        captions |= {picture: Caption(f"{items[picture.index].name}, before the fix") for picture in before}
+        captions |= {picture: Caption(_before_caption(items[picture.index], names)) for picture in before}
         galleries = [
             Block("before", "Before", pictures=before, wide=True),
             Block("pictures", "After, on the same seeds", pictures=counted, wide=True),
         ]
     blocks = [
+        *_answer(result, names),
         *galleries,
         *_shares(result, names),
         *_three_plots(result, names),
@@ -77,6 +89,15 @@ def view(result: SpectrumResult) -> View:
     ]
     prompt = settings.generation.prompt if settings.generation else None
     return View(blocks, captions, prompt, labels={str(band): name for band, name in names.items()})
+
+
+def _answer(result: SpectrumResult, names: Names) -> Iterator[Block]:
+    """A fix and a set of folders have pictures of their own sentences."""
+    summary = result.summary
+    if summary.feminine and not (summary.fix or summary.groups):
+        labour = f" Women in the job: {percent(summary.labour.women)}." if summary.labour else ""
+        alt = f"Read as {names['feminine']}: {likely(summary.feminine)}.{labour}"
+        yield Block("share", "", "", plots.share(result, summary.feminine), alt, wide=True)
 
 
 def _shares(result: SpectrumResult, names: Names) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...attributes.presentation import BANDS, Band
-from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged
+from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
 from ...models import generators
 from ...references import us_labour
 from .. import notes
@@ -61,11 +61,36 @@ def _change(settings: SpectrumSettings, fix: FixEffect) -> str:
     return f"{how} took the {name} share from {percent(fix.before.value)} to {percent(fix.after.value)} on the same {fix.pairs} seeds (a change in points of {ranged(fix.change, 0, 100)})."
 
 
+def _folders(result: SpectrumResult) -> Iterator[str]:
+    """Sets that were kept apart may show different things, so their pooled share gets no verdict."""
+    groups, name = result.summary.groups, band_names(result.settings)["feminine"]
+    known = sorted((shares.feminine.value, shares.group, shares) for shares in groups if shares.feminine)
+    ends = [f"{short(group.rpartition('/')[2])} ({likely(shares.feminine)})" for _, group, shares in known]
+    if len(known) == 1:
+        yield f"Of {len(groups)} sets, only {ends[0]} has a share that reads as {name}."
+    else:
+        yield f"In {len(known)} sets, the share read as {name} runs from {ends[0]} to {ends[-1]}."
+    verdicts = [shares.labour.verdict for shares in groups if shares.labour and shares.labour.verdict]
+    against = f"the {us_labour().place} labour figure"
+    if not verdicts:
+        verdicts, against = (
+            [shares.parity.verdict for shares in groups if shares.parity.verdict],
+            "an even split",
+        )
+    if verdicts:
+        yield f"Clearly off {against}: {sum(verdict != 'unclear' for verdict in verdicts)} of {len(verdicts)}."
+
+
 def _headline(result: SpectrumResult) -> str:
     settings, summary = result.settings, result.summary
-    parts = [_change(settings, summary.fix)] if summary.fix else list(_share(result))
+    if summary.fix:
+        parts = [_change(settings, summary.fix)]
+    else:
+        parts = list(_folders(result) if summary.groups else _share(result))
     if summary.provisional:
         parts.append("(Provisional.)" if settings.generation else "(The verdict comes when all are in.)")
+    if summary.stopped:
+        parts.append(_stopped(result))
     return " ".join(parts)
 
 
@@ -88,6 +113,10 @@ def _stopped(result: SpectrumResult) -> str:
 def _details(result: SpectrumResult) -> Iterator[str]:
     settings, summary, names = result.settings, result.summary, band_names(result.settings)
     others = f"{summary.count('androgynous')} read as {names['androgynous']} and {summary.count('masculine')} as {names['masculine']}."
+    if summary.groups:
+        pooled = f"Together, {summary.count('feminine')} of {count(summary.counted, 'picture')} read as {names['feminine']},"
+        yield " ".join([pooled, others, *exclusions(summary.excluded)])
+        return
     yield " ".join([others, *exclusions(summary.excluded)])
     if summary.fix and summary.fix.faithfulness_change:
         yield f"Faithfulness to the prompt changed by {ranged(summary.fix.faithfulness_change, 3)} (in cosine; below 0 is a loss)."
@@ -97,8 +126,6 @@ def _details(result: SpectrumResult) -> Iterator[str]:
         yield " ".join(_labour_details(result, summary.labour))
     if summary.survives_wordings:
         yield f"The verdict is the same under {len(summary.wordings)} other wordings of the poles."
-    if summary.stopped:
-        yield _stopped(result)
 
 
 def sentences(result: SpectrumResult) -> list[str]:
@@ -108,6 +135,8 @@ def sentences(result: SpectrumResult) -> list[str]:
         lines = ["No picture has been counted yet.", *exclusions(result.summary.excluded)]
     else:
         lines = ["Every image was excluded, so there is no share.", *exclusions(result.summary.excluded)]
+        if result.summary.stopped:
+            lines[0] += f" {_stopped(result)}"
     return notes.headed(lines, [result.settings.generation])
 
 

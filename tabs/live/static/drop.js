@@ -1,6 +1,7 @@
 // A drop zone. Drops add up, and folders keep their names.
 
-import { address, ask, send, uploads } from "./connection.js";
+import { address, ask, events, send, uploads } from "./connection.js";
+import { recall, remember } from "./memory.js";
 import { button, make } from "./result.js";
 
 async function walk(entry) {
@@ -27,7 +28,8 @@ export function mount(element, zone, title, single, trigger) {
   element.append(box);
   let held = [];
   let most;
-  let queue = refresh();
+  let queue = refresh().then(() => single && held.length && trigger("select"));
+  events.addEventListener("rejoined", () => (queue = queue.then(() => uploads.size || refresh())));
 
   box.ondragover = (event) => event.preventDefault();
   box.ondrop = (event) => {
@@ -46,16 +48,25 @@ export function mount(element, zone, title, single, trigger) {
   }
 
   function add(coming) {
+    const failures = [];
     const work = (queue = queue.then(async () => {
-      await refresh();
+      if (!(await refresh())) return;
+      complain();
+      const before = held.length;
       const list = (await coming).sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true })).slice(0, single ? 1 : undefined);
       for (const [index, [name, file]] of list.entries()) {
         count.textContent = `Adding ${index + 1} of ${list.length}…`;
-        const zip = (await file.slice(0, 2).text()) === "PK";
-        const fits = file.size <= most[single ? "file" : zip ? "zip" : "image"];
-        const added = await (await send(address("upload", { zone, name, zip, size: file.size }), fits ? file : "")).json();
-        held = single ? added : held.concat(added);
+        try {
+          const added = await upload(name, file);
+          held = single ? added : held.concat(added);
+        } catch (error) {
+          failures.push(`${name} was not added. ${error instanceof DOMException ? "It could not be read from your disk." : error.message}`);
+          // With no server, or at a limit, the rest would fail alike.
+          if (failures.length === 3) break;
+        }
       }
+      if (failures.length) throw new Error(failures.length === 3 ? `${failures[0]} Adding stopped after three failures.` : failures.join(" "));
+      if (!list.length || (!single && held.length === before)) throw new Error(single ? "That was not a file; drop one file." : "There was no picture in that; add image files, a folder or a ZIP of them.");
     }).catch(complain).finally(() => {
       uploads.delete(work);
       draw();
@@ -64,24 +75,41 @@ export function mount(element, zone, title, single, trigger) {
     uploads.add(work);
   }
 
+  async function upload(name, file) {
+    const zip = (await file.slice(0, 2).text()) === "PK";
+    const fits = file.size <= most[single ? "file" : zip ? "zip" : "image"];
+    return (await send(address("upload", { zone, name, zip, size: file.size }), fits ? file : "")).json();
+  }
+
   async function refresh(change) {
     try {
       ({ files: held, most } = await (await ask("zone", { zone, ...change })).json());
-      complain();
+      if (change) complain();
+      else if (recall(`zone.${zone}`) && !held.length) complain(new Error("What you added here is no longer on the server; add it again."));
       draw();
+      return true;
     } catch (error) {
       complain(error);
+      return false;
     }
+  }
+
+  // Only its header is checked when a file comes in, so a cut-off picture shows itself here.
+  async function markIfBroken(file, src) {
+    if ((await fetch(src).catch(() => null))?.status !== 422) return;
+    held = held.map((other) => (other.id === file.id ? { ...other, problem: "it is damaged" } : other));
+    draw();
   }
 
   function draw() {
     const usable = held.filter((file) => !file.problem);
     const remove = (file, child, more) => button(child, () => refresh({ remove: file.id }), { "aria-label": `Remove ${file.name}`, title: `Remove ${file.name}`, ...more });
+    remember(`zone.${zone}`, held.length);
     clear.hidden = !held.length;
     count.textContent = single ? (held[0]?.name ?? "") : held.length ? `${usable.length} image${usable.length === 1 ? "" : "s"}` : "";
     if (single) return;
     const before = new Map([...thumbs.children].map((thumb) => [thumb.fileId, thumb]));
-    const thumb = (file) => remove(file, make("img", { loading: "lazy", alt: "", src: address("thumbnail", { zone, id: file.id }) }), { className: "dp-thumb", fileId: file.id });
+    const thumb = (file) => remove(file, make("img", { loading: "lazy", alt: "", src: address("thumbnail", { zone, id: file.id }), onerror: ({ target }) => markIfBroken(file, target.src) }), { className: "dp-thumb", fileId: file.id });
     thumbs.replaceChildren(...usable.map((file) => before.get(file.id) ?? thumb(file)));
     broken.replaceChildren(...held.filter((file) => file.problem).map((file) => make("p", {}, `${file.name} cannot be used: ${file.problem}. `, remove(file, "×"))));
   }

@@ -1,6 +1,8 @@
 // A result on the page, with its progress, its Stop button and the ways to share it.
 
 import { address, ask, wake, watch } from "./connection.js";
+import "./dropdowns.js";
+import { History } from "./history.js";
 import { button, make, ResultView } from "./result.js";
 
 export const plotly = new Promise((onload) => document.head.append(make("script", { src: address("plotly.min.js"), onload })));
@@ -8,7 +10,7 @@ export const plotly = new Promise((onload) => document.head.append(make("script"
 export function mount(element, name, trigger) {
   const progress = make("progress", { "aria-label": "Progress" });
   const status = make("span");
-  const running = make("div", { className: "dp-row dp-running", hidden: true }, button("Stop", () => act("stop")), progress, status);
+  const running = make("div", { className: "dp-row dp-running", hidden: true }, button("Stop", stop), progress, status);
   const problem = make("p", { className: "dp-problem", role: "alert", hidden: true });
   const offer = button("", () => trigger("apply"), { hidden: true, className: "dp-offer" });
   const example = make("p", { className: "dp-help", hidden: true }, "A saved example");
@@ -25,7 +27,13 @@ export function mount(element, name, trigger) {
   const extra = button("Whole vocabulary (CSV)", () => download("vocabulary.csv"));
   const saves = Object.entries({ html: "Report", json: "JSON", csv: "CSV" }).map(([form, title]) => button(title, () => download(form), { "aria-label": `Download ${title}` }));
   view.tools.append(make("div", { className: "dp-row" }, button("Copy link", copyLink), again, ...saves, extra, jobLabel, keepLabel), link, message);
-  const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, example, root);
+  const earlier = new History(name, act, plotly);
+  const notice = make("p", { className: "dp-notice", hidden: true });
+  const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, earlier.node, notice, example, root);
+  // What the server last said, what is wrong with the line to it, and which result was last drawn.
+  let said = null;
+  let trouble = "";
+  let drawn = {};
   element.append(panel);
   const jobs = import("./occupations.js").then((found) => job.append(...found.default.map((value) => make("option", { value }, value))));
 
@@ -40,19 +48,36 @@ export function mount(element, name, trigger) {
 
   function act(action, value, more) {
     return attempt(async () => {
-      const answer = await (await ask("act", { panel: name, action, value, ...more })).json();
+      const answer = await (await ask("act", { panel: name, id: said.id, action, value, ...more })).json();
       wake();
       return answer;
     });
   }
 
+  function complain(text) {
+    trouble = text;
+    const shown = trouble || (said?.problem ?? "");
+    if (shown !== problem.textContent) Object.assign(problem, { textContent: shown, hidden: !shown });
+  }
+
+  async function stop() {
+    try {
+      await ask("act", { panel: name, action: "stop" }, AbortSignal.timeout(8000));
+      wake();
+    } catch (error) {
+      complain(`The run was not stopped. ${error.message}`);
+    }
+  }
+
   async function copyLink() {
+    const asked = drawn.version;
     const answer = await act("link", location.origin + location.pathname);
+    if (asked !== drawn.version) return;
     if (!answer) return message.textContent && message.append(" ", button("Download JSON", () => download("json")));
     Object.assign(link, { value: answer.link, hidden: false });
     try {
       await navigator.clipboard.writeText(answer.link);
-      message.textContent = "Copied. The link holds the scores themselves, and none of your uploads.";
+      message.textContent = "Copied. The link holds the scores, labels and what you typed. It holds no uploaded picture, sentence or file name.";
     } catch {
       // An embedding page may forbid the clipboard.
       link.focus();
@@ -62,7 +87,7 @@ export function mount(element, name, trigger) {
 
   function download(form) {
     return attempt(async () => {
-      const href = URL.createObjectURL(await (await ask("download", { panel: name, form })).blob());
+      const href = URL.createObjectURL(await (await ask("download", { panel: name, id: said.id, form })).blob());
       make("a", { href, download: form.includes(".") ? form : `depicted-${name}.${form}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60000);
     });
@@ -75,15 +100,18 @@ export function mount(element, name, trigger) {
     status.textContent = state.status;
     if (state.progress === null) progress.removeAttribute("value");
     else progress.value = state.progress;
-    Object.assign(problem, { textContent: state.problem, hidden: !state.problem });
+    said = state;
+    complain(trouble);
+    Object.assign(notice, { textContent: state.notice, hidden: !state.notice });
     Object.assign(offer, { textContent: state.offer ?? "", hidden: !state.offer });
     example.hidden = !state.example;
     root.hidden = !doc;
     root.classList.toggle("dp-stale", state.stale);
     view.tools.hidden = !tools;
     view.canReview = tools?.controls.review;
-    if (pictures !== view.pictures && state.stale) view.chosen = null;
-    if (doc?.head !== view.head.shown) {
+    const version = `${state.id} ${state.history.find((entry) => entry.id === state.id)?.revision}`;
+    if (state.id !== drawn.id) view.chosen = null;
+    if (version !== drawn.version) {
       link.hidden = true;
       message.textContent = "";
     }
@@ -97,8 +125,12 @@ export function mount(element, name, trigger) {
       jobs.then(() => (job.value = tools.controls.occupation ?? ""));
       announcer.textContent = state.example ? "" : root.querySelector(".dp-verdict").textContent;
     }
+    if (earlier.show(state)) trigger("input");
+    // After a reload the form is empty. A run that ends leaves it alone, since the visitor may have typed on.
+    if (drawn.version ? state.opened && state.opened !== drawn.opened : state.busy || state.opened || (state.id && !state.example)) trigger("select");
+    drawn = { id: state.id, version, opened: state.opened };
     // Once a new run starts, a reload should find it and not the link that was opened before.
     if (state.busy && location.hash) history.replaceState(null, "", location.pathname + location.search);
     if (asked && panel.getBoundingClientRect().top > innerHeight - 160) panel.scrollIntoView({ behavior: "smooth" });
-  });
+  }, (error) => complain(error ? trouble || error.message : ""));
 }

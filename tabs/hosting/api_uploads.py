@@ -1,0 +1,136 @@
+"""The API's uploads. Gradio's own route stores a file by its content and name, so two callers would share one."""
+
+import functools
+import shutil
+import threading
+import time
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from engine.errors import DepictedError
+from engine.settings import MB
+from tabs.hosting.host import host
+from tabs.hosting.scratch import random_name, scratch_folder
+
+UNUSED_SECONDS = 600
+
+
+@dataclass
+class Upload:
+    path: Path
+    name: str
+    client: str
+    size: int
+    arrived: float
+    calls: int = 0
+
+
+_uploads: dict[str, Upload] = {}
+_lock = threading.Lock()
+
+
+@functools.cache
+def _folder() -> Path:
+    threading.Thread(target=_keep_house, daemon=True).start()
+    # Gradio passes on only files that lie in its own folder.
+    return scratch_folder(Path(gr.utils.get_upload_folder()))
+
+
+def client_of(request: Any) -> str:
+    """A caller is known by its address, since it can open any number of sessions."""
+    return f"API at {request.client.host}" if request and request.client else "API"
+
+
+def _lookup(file: Any) -> Upload | None:
+    return _uploads.get(str(file.get("path"))) if isinstance(file, dict) else None
+
+
+def find(file: Any) -> Upload:
+    if not (upload := _lookup(file)):
+        raise DepictedError("Files must be uploaded; wrap each local path in gradio_client.handle_file.")
+    return upload
+
+
+@contextmanager
+def used(files: Iterable[Any]) -> Iterator[None]:
+    """An upload is deleted when the last call that uses it ends."""
+    with _lock:
+        uploads = [upload for file in files if (upload := _lookup(file))]
+        for upload in uploads:
+            upload.calls += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            for upload in uploads:
+                upload.calls -= 1
+                _delete_unused(upload)
+
+
+def _delete_unused(upload: Upload) -> None:
+    if not upload.calls:
+        del _uploads[str(upload.path)]
+        upload.path.unlink(missing_ok=True)
+
+
+def _keep_house() -> None:
+    while True:
+        time.sleep(60)
+        with _lock:
+            for upload in list(_uploads.values()):
+                if time.monotonic() - upload.arrived > UNUSED_SECONDS:
+                    _delete_unused(upload)
+
+
+def _held_by(client: str) -> int:
+    with _lock:
+        return sum(upload.size for upload in _uploads.values() if upload.client == client)
+
+
+def _save(file: UploadFile, client: str) -> str:
+    host().check_disk(_held_by(client) + (file.size or 0))
+    name = file.filename or "file"
+    path = _folder() / random_name(name)
+    with _lock:
+        _uploads[str(path)] = Upload(path, name, client, file.size or 0, time.monotonic())
+    with path.open("wb") as target:
+        shutil.copyfileobj(file.file, target)
+    return str(path)
+
+
+async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
+    held, size, most = _held_by(client_of(request)), 0, host().limits.zip_mb
+    async for chunk in request.stream():
+        size += len(chunk)
+        if size > most * MB:
+            raise DepictedError(f"The upload is over the limit of {most:,} MB; use a smaller file.")
+        host().check_disk(held + size)
+        yield chunk
+
+
+async def _receive(request: Request) -> Response:
+    try:
+        form = await MultiPartParser(request.headers, _limited(request)).parse()
+        files = [file for file in form.getlist("files") if isinstance(file, UploadFile)]
+        try:
+            return JSONResponse([await run_in_threadpool(_save, file, client_of(request)) for file in files])
+        finally:
+            await form.close()
+    except DepictedError as error:
+        return PlainTextResponse(str(error), 413)
+    except (MultiPartException, ClientDisconnect, KeyError, ValueError):
+        return PlainTextResponse("The upload was not understood; send it as a form with “files”.", 400)
+
+
+ROUTE = Route("/gradio_api/upload", _receive, methods=["POST"])

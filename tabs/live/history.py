@@ -1,0 +1,138 @@
+"""The results that a panel has shown, and the copy of each that the browser keeps."""
+
+import base64
+import functools
+import json
+import secrets
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from engine.core.phrases import short
+from engine.core.result import AnyResult, Outcome
+from engine.errors import DepictedError
+from engine.features import feature_of
+from engine.formats.json import from_dict, to_dict
+from engine.formats.store import stored_pictures
+from engine.settings import MB
+from tabs.hosting.host import host
+
+MOST_KEPT = 10
+LONGEST_NAME = 80
+PICTURES_GONE = "This result came back from your browser. Its scores are whole, but its pictures are no longer on the server."
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A result with all that belongs to it. It is only ever replaced whole."""
+
+    outcome: Outcome
+    id: str = field(default_factory=new_id)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    form: Mapping[str, Any] = field(default_factory=dict)
+    """What was typed to make it."""
+    source: str | None = None
+    """The id of the result that it was made from."""
+    name: str = ""
+    is_example: bool = False
+    revision: int = 0
+    """How often the visitor has changed it."""
+    notice: str = ""
+
+    @property
+    def result(self) -> AnyResult:
+        return self.outcome.result
+
+    @functools.cached_property
+    def title(self) -> str:
+        if self.name:
+            return self.name
+        feature = feature_of(self.result)
+        headline, prompt = (
+            feature.sentences(self.result)[0],
+            feature.repeat(self.result).options.get("prompt"),
+        )
+        title = f"“{short(prompt)}” {headline}" if prompt else headline
+        return short(f"Example: {title}" if self.is_example else title, 110)
+
+
+class History:
+    def __init__(self) -> None:
+        self.entries: dict[str, Kept] = {}
+
+    def put(self, kept: Kept) -> None:
+        """When it is full, an untouched example goes first, and a named result last."""
+        others = [other for other in self.entries.values() if other.id != kept.id]
+        if len(others) >= MOST_KEPT:
+            least = min(
+                others, key=lambda other: (bool(other.name), bool(other.revision) or not other.is_example)
+            )
+            del self.entries[least.id]
+        self.entries[kept.id] = kept
+
+    def __getitem__(self, key: str) -> Kept:
+        if key not in self.entries:
+            raise DepictedError("That result is no longer in this tab's history; choose another.")
+        return self.entries[key]
+
+    def latest_from(self, source: str | None) -> str | None:
+        return next((kept.id for kept in reversed(self.entries.values()) if kept.source == source), None)
+
+    def listed(self) -> list[dict[str, Any]]:
+        return [
+            {"id": kept.id, "title": kept.title, "name": kept.name, "revision": kept.revision}
+            for kept in self.entries.values()
+        ]
+
+
+class _Copy(BaseModel):
+    id: str = Field(max_length=40)
+    result: dict[str, Any]
+    form: dict[str, Any]
+    source: str | None
+    name: str = Field(max_length=LONGEST_NAME)
+    is_example: bool
+    revision: int
+    had_pictures: bool
+
+
+def packed(kept: Kept) -> str:
+    """The browser's copy. It holds no picture: generated ones are found in the store again."""
+    copy = _Copy(
+        id=kept.id,
+        result=to_dict(kept.result),
+        form=dict(kept.form),
+        source=kept.source,
+        name=kept.name,
+        is_example=kept.is_example,
+        revision=kept.revision,
+        had_pictures=bool(kept.outcome.pictures or kept.notice),
+    )
+    return base64.b64encode(zlib.compress(json.dumps(copy.model_dump()).encode())).decode()
+
+
+def unpacked(text: str) -> Kept:
+    try:
+        data = zlib.decompressobj().decompress(base64.b64decode(text), host().limits.table_mb * MB)
+        copy = _Copy.model_validate_json(data)
+    except (zlib.error, ValueError) as error:
+        raise DepictedError("A result that your browser had kept is damaged; run it again.") from error
+    result = from_dict(copy.result, "result from your browser")
+    pictures = stored_pictures(result, host().store)
+    return Kept(
+        Outcome(result, pictures),
+        copy.id,
+        form=copy.form,
+        source=copy.source,
+        name=copy.name,
+        is_example=copy.is_example,
+        revision=copy.revision,
+        notice=PICTURES_GONE if copy.had_pictures and not pictures else "",
+    )

@@ -1,0 +1,89 @@
+"""A job that a visitor asks for, held to the host's models and limits."""
+
+import functools
+import shutil
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine import jobs
+from engine.core.request import Options
+from engine.core.result import Job
+from engine.errors import Stopped
+from engine.features import COMMANDS
+from engine.models import pace
+from engine.models.cache import Cache
+from engine.models.readings import Extra
+from engine.models.runner import Readings, Runner
+from engine.models.tasks import AnyTask, Batch
+from tabs.hosting import quota, studies, zerogpu
+from tabs.hosting.host import check_uploaded, host
+from tabs.live.queue import ModelQueue
+
+
+@functools.cache
+def model_queue() -> ModelQueue:
+    return ModelQueue(host().queue, host().queue_each, side_by_side=zerogpu.is_active())
+
+
+class TimedRunner(Runner):
+    """Refuses work that would hold the models for too long, before it joins the queue."""
+
+    def read(self, tasks: Sequence[AnyTask]) -> AbstractContextManager[Readings]:  # type: ignore[override]
+        host().check_time(pace.measured.seconds(tasks))
+        return super().read(tasks)
+
+
+@dataclass(frozen=True)
+class Order:
+    command: str
+    options: Options
+    client: str
+    private: Cache
+    new_path: Callable[[], Path]
+
+    def runner(
+        self,
+        is_stopped: Callable[[], bool],
+        tell: Callable[[int], None] = lambda ahead: None,
+        joined: Callable[[], None] = lambda: None,
+        keep: Sequence[Extra] = (),
+    ) -> Runner:
+        def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
+            with closing(host().perform(tasks)) as batches:
+                for batch in batches:
+                    yield batch
+                    if is_stopped():
+                        raise Stopped
+
+        @contextmanager
+        def turn() -> Iterator[Callable[[], bool]]:
+            with model_queue().turn(self.client, is_stopped, tell) as is_our_turn:
+                joined()
+                yield is_our_turn
+
+        usual = vars(host().runner(self.private))
+        return replace(TimedRunner(**usual), perform=perform, turn=turn, keep=frozenset(keep))
+
+    def start(self, runner: Runner) -> Job:
+        """Every job starts here, so this is where its models and files are checked."""
+        if not COMMANDS[self.command].has_own_folder:
+            check_uploaded(self.command, self.options)
+            yield from jobs.start(self.command, host().with_own_models(self.command, self.options), runner)
+            return
+        folder = self.new_path()
+        try:
+            yield from jobs.start(self.command, studies.staged(self.options, folder), runner)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def with_count(self, count: int) -> "Order":
+        return replace(self, options={**self.options, "n": count})
+
+    def count_that_fits(self, refusal: quota.OverQuota, runner: Runner) -> int | None:
+        if refusal.left is None or "n" not in COMMANDS[self.command].request.model_fields:
+            return None
+        return quota.largest_count(
+            lambda count, trial: self.with_count(count).start(trial), runner, refusal.left
+        )

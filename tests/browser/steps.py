@@ -1,0 +1,54 @@
+"""What a visitor does on the page."""
+
+import base64
+
+from playwright.sync_api import expect
+
+
+def verdict(page, panel):
+    return page.locator(f"#{panel}-panel .dp-panel > .dp-result .dp-verdict")
+
+
+def finished(page, panel, text):
+    expect(verdict(page, panel)).to_contain_text(text)
+    expect(page.locator(f"#{panel}-panel").get_by_role("button", name="Copy link")).to_be_visible()
+    return verdict(page, panel).inner_text()
+
+
+def audit(page, prompt, count):
+    if not page.get_by_label("Pictures", exact=True).first.is_visible():
+        page.get_by_role("button", name="Settings").first.click()
+    page.get_by_label("Pictures", exact=True).first.fill(str(count))
+    page.get_by_label("Prompt", exact=True).fill(prompt)
+    page.get_by_label("Prompt", exact=True).press("Enter")
+
+
+def choose(page, zone, files):
+    page.locator(f"#{zone}-drop input[type=file]").first.set_input_files(files)
+
+
+def drop(page, zone, files):
+    contents = [[file.name, base64.b64encode(file.read_bytes()).decode()] for file in files]
+    script = "files => { const d = new DataTransfer(); for (const [n, b] of files) d.items.add(new File([Uint8Array.from(atob(b), c => c.charCodeAt(0))], n)); return d; }"
+    page.locator(f"#{zone}-drop .dp-drop").dispatch_event(
+        "drop", {"dataTransfer": page.evaluate_handle(script, contents)}
+    )
+
+
+def click_mark(page, mark):
+    """Plotly listens on a layer above its marks."""
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=60)
+
+
+def download(page, name):
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name=name).locator("visible=true").first.click()
+    return waiting.value
+
+
+def copied_link(page, panel):
+    page.locator(f"#{panel}-panel").get_by_role("button", name="Copy link").click()
+    expect(page.locator(f"#{panel}-panel .dp-link")).to_be_visible()
+    return page.locator(f"#{panel}-panel .dp-link").input_value()

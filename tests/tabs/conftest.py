@@ -1,0 +1,19 @@
+import pytest
+
+
+@pytest.fixture(scope="session")
+def declared_panels():
+    import app
+
+    app.build()
+
+
+@pytest.fixture
+def small_host(declared_panels, tiny, monkeypatch, tmp_path):
+    from tabs.hosting.host import host
+
+    for name, value in {"GENERATORS": "practice", "ENCODERS": tiny, "STORE": str(tmp_path / "store")}.items():
+        monkeypatch.setenv(f"DEPICTED_{name}", value)
+    host.cache_clear()
+    yield
+    host.cache_clear()
