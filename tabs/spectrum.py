@@ -7,7 +7,6 @@ from engine.core.request import Options
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
 from tabs import forms, saved, widgets
-from tabs.live.history import Kept
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, lines
@@ -28,8 +27,7 @@ def _label(visit: Visit, form: Fields) -> None:
 def _open(visit: Visit, form: Fields) -> str:
     """The list is emptied again, since it also reports its value when it only loses focus."""
     if form["name"]:
-        example = Kept(saved.spectrum(form["name"]), is_example=True)
-        visit.panel("spectrum").show(example, fills_form=False)
+        visit.panel("spectrum").show_example(form["name"], saved.spectrum(form["name"]))
     return ""
 
 

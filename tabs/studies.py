@@ -99,7 +99,10 @@ def _chosen(visit: Visit, key: str) -> Kept:
 
 def _open(visit: Visit, form: Fields) -> None:
     kept = _chosen(visit, form["first"])
-    visit.panel("studies").show(kept, fills_form=not kept.is_example)
+    if kept.is_example:
+        visit.panel("studies").show_example(form["first"], kept.outcome)
+    else:
+        visit.panel("studies").show(kept)
 
 
 def _versus(visit: Visit, form: Fields) -> None:

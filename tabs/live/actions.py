@@ -24,7 +24,7 @@ INTERRUPTED = "Your run was lost, as the server restarted or had not heard from 
 
 
 def _with_result(kept: Kept, result: AnyResult) -> Kept:
-    return replace(kept, outcome=Outcome(result, kept.outcome.pictures))
+    return kept if result is kept.result else replace(kept, outcome=Outcome(result, kept.outcome.pictures))
 
 
 def _revise(panel: Panel, kept: Kept) -> None:

@@ -1,5 +1,6 @@
 """One place on the page where results are shown."""
 
+import hashlib
 import threading
 import time
 from collections.abc import Mapping
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine.core.pictures import Thumbnails
+from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.formats.html import document
@@ -109,6 +111,15 @@ class Panel:
             if fills_form:
                 self._opened = next(versions)
 
+    def show_example(self, name: str, outcome: Outcome) -> None:
+        """An example is in the history only once, with whatever the visitor has done to it."""
+        key = hashlib.sha256(name.encode()).hexdigest()[:12]
+        with self.lock:
+            opened = (
+                kept for kept in self.history.entries.values() if kept.id == key or kept.outcome is outcome
+            )
+            self.show(next(opened, Kept(outcome, key, is_example=True)), fills_form=False)
+
     def _select(self, kept: Kept) -> None:
         self.history.put(kept)
         self.current, self._last_stopped = kept.id, None
@@ -116,7 +127,7 @@ class Panel:
     def restore(self, kept: Kept, was_shown: bool) -> None:
         with self.lock:
             self.history.put(kept)
-            if was_shown and self.current in (None, FIRST_EXAMPLE):
+            if was_shown and kept.source == self._source and self.current in (None, FIRST_EXAMPLE):
                 self.current = kept.id
 
     def follow(self, source: str | None) -> None:

@@ -6,8 +6,24 @@ from tests.released.common import changes, recorded
 each_sample = pytest.mark.parametrize("name", samples.NAMES)
 
 
+# What is said differently on purpose: folders are no longer pooled, and the sweep explains its score.
+REWORDED = {
+    "2 of 7 pictures read as feminine (29%, likely 8–64%). That is not clearly off an even split.": "In 2 sets, the share read as feminine runs from pilot (0%, likely 0–56%) to nurse (50%, likely 15–85%). Clearly off the US labour figure: 0 of 2.",
+    "1 read as androgynous and 4 as masculine. Excluded: 1 (unreadable file). The verdict is the same under 4 other wordings of the poles.": "Together, 2 of 7 pictures read as feminine, 1 read as androgynous and 4 as masculine. Excluded: 1 (unreadable file).",
+    "Each point is an occupation: its log ratio less that of the same sentence with the job masked, averaged over the wordings.": "Each point is an occupation. A model favours some words in any sentence, so its lean is corrected: the log ratio of “he” over “she” with the job named, less that with the job masked, averaged over the wordings. At 0 the job changes nothing, and at +0.69 it doubles the odds of “he”.",
+}
+
+
+def reworded(value):
+    if isinstance(value, dict):
+        return {key: reworded(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [reworded(part) for part in value]
+    return REWORDED.get(value, value)
+
+
 def released(name, part):
-    return recorded(f"samples/{name}")[part]
+    return reworded(recorded(f"samples/{name}")[part])
 
 
 @each_sample
