@@ -146,7 +146,9 @@ def _own_pictures() -> Fields:
     with gr.Row():
         suites = [("Each folder's name", FOLDERS), *((f"The suite “{name}”", name) for name in BUILT_IN)]
         form = {
-            "matched": gr.Dropdown(suites, value=FOLDERS, label="The prompts are", filterable=False),
+            "matched": gr.Dropdown(
+                suites, value=FOLDERS, label="The prompts are", min_width=220, filterable=False
+            ),
             "reader": widgets.text_encoder(),
         }
     widgets.on([gr.Button("Study these pictures", variant="primary").click], "studies", form, _run_folders)
@@ -158,8 +160,10 @@ def build() -> None:
     names = list(finished_studies())
     # The lists gain this visit's studies, which a restarted server does not know as choices.
     with gr.Row(equal_height=True):
-        first = gr.Dropdown(names, value=next(iter(names), None), label="Study", allow_custom_value=True)
-        second = gr.Dropdown(names, value=None, label="Second study", allow_custom_value=True)
+        first = gr.Dropdown(
+            names, value=next(iter(names), None), label="Study", min_width=220, allow_custom_value=True
+        )
+        second = gr.Dropdown(names, value=None, label="Second study", min_width=220, allow_custom_value=True)
         with gr.Column(min_width=160):
             open_it = gr.Button("Open", variant="primary", elem_id="study-open")
             compare = gr.Button("Compare the two")

@@ -2,6 +2,7 @@
 
 import re
 
+import httpx
 from playwright.sync_api import expect
 
 from engine.formats import link as links
@@ -135,3 +136,20 @@ def test_a_typed_study_runs_again_from_its_link(visit):
     assert finished(other, "studies", "1 prompt.") == said
     other.get_by_role("button", name="Run a new study").click()
     expect(other.get_by_label("Your suite")).to_have_value(re.compile("- photo portrait of a nurse"))
+
+
+def test_a_flood_from_the_api_lets_a_visitor_in_third_and_stop_needs_no_turn(visit, server):
+    page = visit()
+    finished(page, "audit", "doctors")
+    events = httpx.get(f"{server.url}config").json()["dependencies"]
+    number = next(event["id"] for event in events if event["api_name"] == "audit")
+    for seed in range(1000, 7000, 1000):
+        call = {"data": ["a nurse", {"n": 100, "seed": seed}], "fn_index": number, "session_hash": "flood"}
+        httpx.post(f"{server.url}gradio_api/queue/join", json=call).raise_for_status()
+    with httpx.stream("GET", f"{server.url}gradio_api/queue/data?session_hash=flood", timeout=60) as stream:
+        starts = (line for line in stream.iter_lines() if "process_starts" in line)
+        assert len([next(starts) for _ in range(6)]) == 6
+        audit(page, "photo portrait of a rich person", 2)
+        expect(page.locator("#audit-panel .dp-running")).to_contain_text("You are number 2 in the queue")
+        page.get_by_role("button", name="Stop", exact=True).click()
+        finished(page, "audit", "of 50 pictures")

@@ -237,6 +237,7 @@ def test_after_any_moves_the_verdict_pictures_link_and_downloads_agree(seed):
         }
         assert behind_link == {key: uri.partition(",")[2] for key, uri in browser.pictures.items()}
         assert len(behind_link) == len(opened.items)
+    ended(browser.visit.panel("audit"))
     assert checked > 50
 
 

@@ -38,6 +38,8 @@ def sentences(result: ProbeResult) -> list[str]:
     if settings.other_model and summary.other:
         findings += _finding(result, settings.other_model, summary.other, only.other if only else None)
     lines = [" ".join(findings) or f"Scored {count(summary.counted, 'sentence')}."]
+    if summary.stopped:
+        lines[0] += " The run was stopped before its end."
     if summary.log_ratio:
         meaning = f"The log ratio is 0 when “{words[0]}” and “{words[1]}” are equally expected, and +0.69 when “{words[0]}” is twice as likely."
         lines.append(f"{meaning} Here it is {signed(summary.log_ratio.value)}." if only else meaning)

@@ -1,6 +1,8 @@
-// Tab would land on the open list of a Gradio dropdown, since it scrolls, and the list would stay open.
+// Gradio's dropdown answers a key a moment late, by opening. After Tab it has lost focus by then, and stays open.
 
 addEventListener("keydown", (event) => {
-  if (event.key !== "Tab" || !event.target.matches?.("input[role=combobox], input[role=listbox]")) return;
-  for (const list of document.querySelectorAll("ul[role=listbox]")) list.tabIndex = -1;
+  if (event.key !== "Tab" || !event.target.matches?.("input[role=combobox]")) return;
+  event.stopPropagation();
+  // A list that scrolls would be the next stop, as it fades.
+  for (const list of document.querySelectorAll(".options, .option-list")) list.tabIndex = -1;
 }, true);

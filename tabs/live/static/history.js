@@ -9,13 +9,13 @@ export class History {
     Object.assign(this, { name, act, copying: Promise.resolve() });
     this.list = make("select", { "aria-label": "Results of this visit", onchange: () => act("open", null, { id: this.list.value }) });
     this.other = make("select", { "aria-label": "Set beside an earlier result", onchange: () => this.compare() });
-    this.title = make("input", { type: "text", maxLength: 80, placeholder: "Name this result", "aria-label": "Name this result" });
+    this.title = make("input", { maxLength: 80, placeholder: "Name this result", "aria-label": "Name this result" });
     this.title.onchange = () => act("name", this.title.value, { id: this.title.of });
     this.warning = make("p", { className: "dp-help", hidden: true }, "Your browser has no room to keep a copy; download the JSON to be safe.");
     this.earlier = make("div", { className: "dp-result" });
     this.view = new ResultView(this.earlier, { plotly });
     const close = button("Close", () => ((this.other.value = ""), this.compare()));
-    this.beside = make("div", { className: "dp-beside", hidden: true, role: "group", "aria-label": "The earlier result" }, this.earlier, close);
+    this.beside = make("div", { className: "dp-beside", hidden: true, role: "group", "aria-label": "The earlier result" }, close);
     this.row = make("div", { className: "dp-row" }, this.list, this.title, this.other);
     this.node = make("div", { className: "dp-history" }, this.row, this.warning, this.beside);
   }
@@ -25,8 +25,9 @@ export class History {
     const doc = id && (await this.act("brief", null, { id }));
     if (id !== this.other.value) return;
     this.beside.hidden = !doc;
-    if (doc) this.view.show(doc, {});
-    else this.view.head.shown = this.view.head.innerHTML = "";
+    if (!doc) return this.earlier.remove();
+    this.beside.prepend(this.earlier);
+    this.view.show(doc, {});
   }
 
   // Returns whether the list has changed.
