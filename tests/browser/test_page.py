@@ -268,7 +268,8 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
         while (closed := page.locator(".label-wrap:not(.open):visible")).count():
             closed.first.click()
         page.set_viewport_size({"width": width, "height": 900})
-        expect(page.locator(f"#{panel}-panel .main-svg").first).to_be_visible()
+        drawn = "table" if panel == "check" else ".main-svg"
+        expect(page.locator(f"#{panel}-panel {drawn}").first).to_be_visible()
         page.evaluate(f"document.querySelectorAll('#{panel}-panel details').forEach(d => d.open = true)")
         found = Axe().run(page, context=".gradio-container").response["violations"]
         assert [
