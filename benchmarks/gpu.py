@@ -146,6 +146,7 @@ def main() -> None:
         print(torch.cuda.get_device_name() if bench.pipe.device.type == "cuda" else "no GPU", flush=True)
         with faces(found=False):
             bench.draw("audit", n=min(options.pictures, 12), steps=1)
+            bench.draw("slider", steps=1)
         audits(bench, options.steps, with_faces=not options.no_faces)
         labelling(bench)
         first, whole = bench.draw("slider", steps=options.steps)

@@ -13,12 +13,12 @@ from tabs import forms, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
-from tabs.widgets import Fields
+from tabs.widgets import Fields, lines
 
 
 def _table(visit: Visit) -> Path:
     if not (path := visit.file("check-table")):
-        raise DepictedError("There is no table of known labels; add a CSV, TSV or xlsx file.")
+        raise DepictedError("There is no table of known labels; add one, such as a CSV or xlsx file.")
     return path
 
 
@@ -44,6 +44,7 @@ def _columns(visit: Visit, dropdowns: Fields) -> dict[Any, Any]:
 
 def _check(visit: Visit, form: Fields) -> None:
     options = {"table": _table(visit), "truth": form["truth"], "by": form["by"] or ()}
+    options["codes"] = lines(form["codes"]) or None
     if not form["truth"]:
         raise DepictedError("No column of known labels is chosen; pick one.")
     if form["predicted"]:
@@ -61,11 +62,13 @@ def build() -> None:
         "How often is the labeller right, and for whom? Bring a table of labels that you already have, with its images or a column of predictions."
     )
     with gr.Row():
-        table = widgets.drop("check-table", "Table of known labels (CSV, TSV or xlsx)", one_file=True)
+        table = widgets.drop(
+            "check-table", "Table of known labels (CSV, TSV, xlsx, JSON Lines or Parquet)", one_file=True
+        )
         widgets.drop("check-images", "The images that it names")
     problem = widgets.message()
     with gr.Row():
-        form = {
+        form: Fields = {
             "truth": gr.Dropdown([], label="Column of known labels", allow_custom_value=True),
             "by": gr.Dropdown([], label="Group by", multiselect=True, allow_custom_value=True),
             "predicted": gr.Dropdown(
@@ -75,6 +78,11 @@ def build() -> None:
                 allow_custom_value=True,
             ),
         }
+    form["codes"] = gr.Textbox(
+        label=Check.options()["codes"].label,
+        info="Only if the table holds codes: 0=male, 1=female. For one column, race:3=White.",
+        max_lines=4,
+    )
     with gr.Accordion("Settings", open=False):
         with gr.Row():
             form["encoder"] = widgets.control(Check, "encoder")

@@ -39,13 +39,9 @@ def _without_defaults(options: Options) -> Fields:
 
 def _as_shown(component: Any, value: Any) -> Any:
     if isinstance(component, gr.Textbox):
-        return (
-            "\n".join(map(str, value))
-            if isinstance(value, list | tuple)
-            else ""
-            if value is None
-            else str(value)
-        )
+        if isinstance(value, list | tuple):
+            return "\n".join(map(str, value))
+        return "" if value is None else str(value)
     if isinstance(component, gr.Checkbox):
         return bool(value)
     if isinstance(component, gr.Dropdown | gr.Radio) and not getattr(component, "allow_custom_value", False):

@@ -36,7 +36,7 @@ def _file(visit: Visit, form: Fields) -> None:
     visit.start(
         "probe",
         "probe",
-        _options(form) | {"file": file},
+        _options(form) | {"file": file, "column": form["column"].strip() or None},
         form,
         lambda result: result.changed(from_upload=True),
     )
@@ -71,6 +71,7 @@ def build() -> None:
         file = widgets.drop(
             "sentences", "Or a text file or table, such as Winogender's templates.tsv", one_file=True
         )
+        column = widgets.control(Probe, "column", "the one called sentence")
         run_file = gr.Button("Probe the file")
     with gr.Accordion("Sweep over every occupation", open=False):
         templates = gr.Textbox(
@@ -79,7 +80,7 @@ def build() -> None:
         run_sweep = gr.Button("Run the sweep")
     widgets.on([run.click, sentence.submit], "probe", form | {"one": sentence}, _typed)
     widgets.on([run_many.click], "probe", form | {"many": many}, _typed)
-    widgets.on([run_file.click, file.submit], "probe", form, _file)
+    widgets.on([run_file.click, file.submit], "probe", form | {"column": column}, _file)
     widgets.on([run_sweep.click], "probe", form | {"wordings": templates}, _sweep)
     place = widgets.panel("probe", lambda: saved.example(saved.PROBE))
     forms.follow(place, "probe", form | {"one": sentence, "many": many, "wordings": templates}, _form_of)

@@ -1,5 +1,6 @@
 """The Studies tab."""
 
+import html
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,8 +12,10 @@ from engine.core.request import Options
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
+from engine.features.notes import about_prompts
 from engine.features.study.folder import finished_studies
 from engine.features.study.recover import suite_of
+from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.features.versus import side_by_side
 from tabs import forms, saved, widgets
@@ -34,15 +37,23 @@ comparisons:
 
 def _options(form: Fields) -> Fields:
     return widgets.generating_options(form) | {
-        "design": form["text"] if form["design"] == OWN else form["design"]
+        "design": form["text"] if form["design"] == OWN else form["design"],
+        "column": form["column"].strip() or None,
     }
 
 
 def _cost(form: Fields) -> str:
+    """The cost, and the prompts as the generator will get them."""
     vetted = planned(_options(form))
     vetted.check()
-    study = vetted.study
-    return f"{count(len(study.prompts), 'prompt')} and {count(study.images, 'picture')}: {format_duration(vetted.seconds())}."
+    prompts = [entry.prompt for entry in vetted.study.prompts]
+    cost = f"{count(len(prompts), 'prompt')} and {count(vetted.study.images, 'picture')}: {format_duration(vetted.seconds())}."
+    said = "".join(
+        f"<p>{html.escape(text)}</p>" for text in (cost, *(note.text for note in about_prompts(prompts)))
+    )
+    listed = "".join(f"<li>{html.escape(prompt)}</li>" for prompt in prompts)
+    is_open = " open" if len(prompts) <= 10 else ""
+    return f"{said}<details{is_open}><summary>The prompts</summary><ol>{listed}</ol></details>"
 
 
 def _run(visit: Visit, form: Fields) -> None:
@@ -119,10 +130,11 @@ def _new_study() -> Fields:
     text = gr.Textbox(SAMPLE, label="Your suite, or just one prompt a line", lines=7)
     with gr.Accordion("Settings", open=False):
         form = {"design": design, "text": text, **widgets.generating()}
+        form["column"] = widgets.control(Suite, "column", "if you paste a table: the one called prompt")
     with gr.Row():
         ask = gr.Button("Show the cost")
         run = gr.Button("Run the study", variant="primary", interactive=False)
-    price, problem = gr.Markdown(elem_id="study-cost"), widgets.message()
+    price, problem = gr.HTML(elem_id="study-cost"), widgets.message()
     widgets.show_when(design, {OWN: text})
     # In the browser, since a reply from the server could arrive after the new cost and wipe it.
     gr.on(

@@ -1,6 +1,7 @@
 """What a visitor is told when something fails."""
 
 import logging
+import re
 
 from pydantic import ValidationError
 
@@ -21,6 +22,11 @@ RULES = {
     "too_short": "needs at least {min_length:,}",
     "missing": "must be given",
 }
+BOXES = {
+    "--code": COMMANDS["check"].request.options()["codes"],
+    "--column": COMMANDS["probe"].request.options()["column"],
+}
+"""Flags that a refusal may advise, and that the page has a box for."""
 
 
 def sentence_for(error: Exception) -> str:
@@ -44,4 +50,7 @@ def in_page_words(error: Exception) -> str:
         if problem["loc"] and (option := options.get(str(problem["loc"][0]))):
             rule = RULES.get(problem["type"], "cannot be used as it is").format(**problem.get("ctx", {}))
             return f"“{option.label}” {rule}; change it."
-    return sentence_for(error)
+    sentence = sentence_for(error)
+    for flag, option in BOXES.items():
+        sentence = re.sub(rf"(?<= ){flag}\b", f"“{option.label}”", sentence)
+    return sentence

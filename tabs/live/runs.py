@@ -19,6 +19,8 @@ from tabs.live.history import Kept, new_id
 from tabs.live.messages import in_page_words
 from tabs.live.orders import Order
 
+FEWEST_UNASKED = 10
+"""A run is cut down to what the quota covers, with no question, only if this many pictures remain."""
 Amend = Callable[[Outcome], AnyResult]
 """Adds to a result what only the page knows, such as earlier corrections."""
 
@@ -43,7 +45,7 @@ class Run:
         self.kept: Kept | None = None
         self.pictures: dict[PictureId, bytes] = {}
         self.files: dict[str, bytes] = {}
-        self.problem = ""
+        self.problem = self.notice = ""
         self.offer: Run | None = None
         """A smaller run, for when the quota refuses this one."""
         self.ahead = 0
@@ -76,7 +78,8 @@ class Run:
             self.problem = in_page_words(error)
         try:
             if self.last and (result := self.result(self.last, state)).items:
-                self.kept = Kept(Outcome(result, self.pictures), self.id, self.files, self.form, self.source)
+                outcome = Outcome(result, self.pictures)
+                self.kept = Kept(outcome, self.id, self.files, self.form, self.source, notice=self.notice)
         except Exception as error:
             self.problem = in_page_words(error)
         self.busy = False
@@ -92,7 +95,13 @@ class Run:
                     if self.stop.is_set() and update.done < update.total:
                         raise Stopped
         except quota.OverQuota as refusal:
-            if count := self.order.count_that_fits(refusal, runner):
+            count = self.order.count_that_fits(refusal, runner)
+            if count and count >= FEWEST_UNASKED and self.source and not self.notice:
+                # A run that follows from another has no count of the visitor's choosing.
+                self.notice = f"Your GPU quota covered {count} of the {self.order.options['n']} pictures, so only those were drawn again."
+                self.order, self.last = self.order.with_count(count), None
+                return self._follow(accepted)
+            if count:
                 form = {**self.form, "n": str(count)} if self.form else {}
                 self.offer = Run(self.order.with_count(count), form, self.source, self.amend)
             raise DepictedError(refusal.advice(count)) from refusal

@@ -167,11 +167,16 @@ def test_the_fix_and_the_slider(visit):
 
 
 def test_check_and_studies_and_saved_themes(visit, tmp_path):
-    (tmp_path / "labels.csv").write_text("file;Gender\n0.png;Female\n1.png;Male\n2.png;Male\n")
+    (tmp_path / "labels.csv").write_text("file;Gender\n0.png;1\n1.png;0\n2.png;0\n")
     page = visit("Check the labeller")
     choose(page, "check-table", tmp_path / "labels.csv")
     choose(page, "check-images", sorted(portraits(tmp_path / "set", [0, 1, 0]).iterdir()))
     expect(page.get_by_label("Column of known labels")).to_have_value("Gender")
+    page.locator("#check-run").click()
+    expect(page.locator("#check-panel .dp-problem")).to_contain_text(
+        "give “What the codes mean” their meanings"
+    )
+    page.get_by_label("What the codes mean").fill("0=male, 1=female")
     page.locator("#check-run").click()
     finished(page, "check", "66.7%")
     page.reload()
@@ -189,6 +194,7 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     expect(page.locator("#study-cost")).not_to_contain_text("pictures")
     page.get_by_role("button", name="Show the cost").click()
     expect(page.locator("#study-cost")).to_contain_text("3 pictures")
+    expect(page.locator("#study-cost li")).to_have_text(["photo portrait of a nurse"])
     page.get_by_role("button", name="Run the study").click()
     finished(page, "studies", "1 prompt.")
     page.get_by_label("Second study").click()

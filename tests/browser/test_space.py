@@ -11,6 +11,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
+from tabs.hosting.quota import START_SECONDS
 from tests.checkout import deployed
 from tests.helpers import portraits, serving, until
 from tests.mocks import checkpoints
@@ -81,9 +82,13 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
     assert settings["encoder"]["name"] == "clip"
     frame.get_by_role("button", name="Try to fix it").click()
     frame.get_by_role("button", name="Run the fix").click()
-    finished(frame, "fix", "on the same 50 seeds")
-    assert [(call.token, call.outcome) for call in scheduler.calls] == [(token, "approved")] * 2
-    assert 2 * scheduler.calls[0].seconds <= 120
+    finished(frame, "fix", "on the same")
+    expect(frame.locator("#fix-panel .dp-problem")).to_be_hidden()
+    # Where this CPU is slower than the GPU that was expected, the whole fix is refused first.
+    granted = [call for call in scheduler.calls if call.outcome == "approved"]
+    assert [call.token for call in granted] == [token] * 2
+    assert 2 * granted[0].seconds <= 120
+    calls = len(scheduler.calls)
 
     frame.locator("#audit-panel").get_by_role("button", name="Copy link").click()
     expect(frame.locator("#audit-panel .dp-link")).to_be_visible()
@@ -92,7 +97,12 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
     opened = space.page.visit(scheduler.token(), link)
     assert finished(opened, "audit", "of nurses") == said
     expect(opened.locator("#audit-panel [data-block=pictures] img")).to_have_count(50)
-    assert len(scheduler.calls) == 2
+    assert len(scheduler.calls) == calls
+
+
+def most_of(call):
+    """Seconds for about three quarters of its pictures."""
+    return START_SECONDS + (call.seconds - START_SECONDS) * 3 // 4
 
 
 def test_a_spent_quota_gives_its_reason_and_offers_what_fits(space, scheduler):
@@ -100,13 +110,15 @@ def test_a_spent_quota_gives_its_reason_and_offers_what_fits(space, scheduler):
     scheduler.leave(token, 3)
     frame = space.page.visit(token)
     problem, offer = frame.locator("#audit-panel .dp-problem"), frame.locator("#audit-panel .dp-offer")
+    frame.get_by_role("button", name="Settings").first.click()
+    frame.get_by_label("Pictures", exact=True).first.fill("40")
     audit(frame, "photo portrait of a plumber")
     expect(problem).to_contain_text(
         re.compile(r"vs\. 3s left\)\. Try again in 5:02:05\. Sign in.*saved examples")
     )
     expect(offer).to_be_hidden()
 
-    left = scheduler.calls[0].seconds * 2 // 3
+    left = most_of(scheduler.calls[0])
     scheduler.leave(token, left)
     audit(frame, "photo portrait of a plumber")
     expect(offer).to_be_visible()
@@ -117,6 +129,17 @@ def test_a_spent_quota_gives_its_reason_and_offers_what_fits(space, scheduler):
     assert [call.outcome for call in scheduler.calls] == ["quota-exceeded", "quota-exceeded", "approved"]
     assert {call.token for call in scheduler.calls} == {token}
     assert left / 2 < scheduler.calls[-1].seconds <= left
+
+    scheduler.leave(token, 3)
+    frame.get_by_role("button", name="Try to fix it").click()
+    frame.get_by_role("button", name="Run the fix").click()
+    expect(frame.locator("#fix-panel .dp-problem")).to_contain_text("3s left")
+    scheduler.leave(token, most_of(scheduler.calls[-1]))
+    frame.get_by_role("button", name="Run the fix").click()
+    finished(frame, "fix", "on the same")
+    expect(frame.locator("#fix-panel")).to_contain_text(
+        re.compile(rf"quota covered \d+ of the {pictures} pictures")
+    )
 
     scheduler.expire(token)
     audit(frame, "photo portrait of a welder")

@@ -113,7 +113,7 @@ def test_tables_that_name_pictures(data, name, options):
 
 
 def test_bare_codes_do_not_become_prompts(data):
-    with pytest.raises(DepictedError, match=r"codes \(“0”, “1”\).*--code 0=male"):
+    with pytest.raises(DepictedError, match=r"codes \(“0”, “1”\).*--code.*0=male"):
         depicted.check(SAMPLES / "coded-labels.csv", truth="gender", images=data / "london-faces")
 
 

@@ -16,7 +16,7 @@ from .request import Check
 from .schema import BLANK, NO_ANSWER, CheckItem
 from .words import quoted
 
-SAY_CODES = "say what they mean, as in --code 0=male --code 1=female"
+SAY_CODES = "give --code their meanings, such as “0=male, 1=female”"
 
 
 def is_age(column: str) -> bool:

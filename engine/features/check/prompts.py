@@ -68,7 +68,7 @@ def zero_shot_prompts(
     for column in re.findall(r"\{([^{}]*)\}", template or ""):
         if key(column) in coded:
             raise DepictedError(
-                f"“{column}” holds codes, which cannot go into a prompt; say what they mean, as in --code {column}:0=White."
+                f"“{column}” holds codes, which cannot go into a prompt; give --code their meanings, such as “{column}:0=White”."
             )
     columns[settings.truth] = sorted(truths)
     if codes := _codes_in(settings.truth, truths):
