@@ -67,8 +67,16 @@ def _cuts(grey: NDArray[np.uint8]) -> list[Cut]:
     prominence = np.pad(prominence, 1)
     plain = np.where(grey.std(axis=0) < 8, grey.mean(axis=0), np.nan)
     counts = range(2, min(MOST_A_SIDE, side // SMALLEST_TILE) + 1)
-    cuts = [_best_cut(prominence, plain, count) for count in counts]
+    cuts = [_best_cut(prominence, plain, count) for count in counts if _may_cut(prominence, plain, count)]
     return [cut for cut in cuts if cut.strength >= ONE_OF_SEVERAL]
+
+
+def _may_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count: int) -> bool:
+    """A quick test of the middle seam, which margins move least. It is a sharp line, or lies in a gutter."""
+    side = len(plain)
+    middle, reach = side * (count // 2) // count, side // (4 * count**2) + 2
+    is_sharp = prominence[middle - 1 : middle + 2].max() >= ONE_OF_SEVERAL
+    return bool(is_sharp or np.isfinite(plain[middle - reach : middle + reach + 1]).any())
 
 
 def _best_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count: int) -> Cut:

@@ -4,6 +4,7 @@ Three stages run side by side. One thread draws, or lists files. A pool decodes 
 picture. The caller's thread embeds them. So a GPU does not wait for the CPU's share of the work.
 """
 
+import itertools
 import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
@@ -15,7 +16,7 @@ from ..errors import DepictedError
 from ..inputs.sets import Opener
 from . import looking, registry
 from .background import in_background
-from .batches import cores
+from .batches import batch_sizes, cores
 from .generators.base import Overflow
 from .readings import Excluded, Reading, TextReading
 from .tasks import AnyTask, Batch, Blanks, Drawing, Files, PictureTask, Seconds, Texts
@@ -28,6 +29,8 @@ class _Pending:
     task: PictureTask
     pictures: list[Future[looking.Prepared | Excluded]]
     drawing_seconds: float = 0.0
+    is_first: bool = False
+    """Someone is waiting to see the first of these."""
 
 
 def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
@@ -84,10 +87,9 @@ def _produce(
             for batch in generator.draw(task.generation, task.parts, task.watched, stop):
                 if not has_drawn and all(isinstance(drawn, Overflow) for drawn in batch):
                     raise _overflowed(task)
-                has_drawn = True
                 pictures = [pool.submit(looking.prepare_drawn, drawn, task) for drawn in batch]
-                yield _Pending(task, pictures, time.monotonic() - started)
-                started = time.monotonic()
+                yield _Pending(task, pictures, time.monotonic() - started, task.watched and not has_drawn)
+                has_drawn, started = True, time.monotonic()
 
 
 def _overflowed(task: Drawing) -> DepictedError:
@@ -100,7 +102,7 @@ def _overflowed(task: Drawing) -> DepictedError:
 
 
 def _finish(pending: _Pending) -> Iterator[list[Reading]]:
-    size = looking.batch_size(pending.task.measure)
-    for start in range(0, len(pending.pictures), size):
-        prepared = [picture.result() for picture in pending.pictures[start : start + size]]
-        yield list(looking.finish(prepared, pending.task))
+    size, pictures = looking.batch_size(pending.task.measure), pending.pictures
+    waiting = (picture.result() for picture in pictures)
+    for count in batch_sizes(len(pictures), size, first=1 if pending.is_first else None):
+        yield list(looking.finish(list(itertools.islice(waiting, count)), pending.task))
