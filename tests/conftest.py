@@ -1,10 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from engine.models import registry
+from engine.models.batches import cores
 from tests.helpers import ROOT
 
 settings.register_profile(
@@ -21,6 +24,15 @@ settings.load_profile("quick")
 DATA = ROOT / Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
 MAY_BE_REFUSED = ("clip", "sd-turbo")
 """The models that CI's copy of the hub need not hold."""
+LONGEST = "test_spectrum.py"
+
+if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
+    os.environ["OMP_NUM_THREADS"] = str(max(1, cores() // int(workers)))
+
+
+def pytest_collection_modifyitems(items):
+    """The longest file starts first, so that the other workers do not end up waiting for it."""
+    items.sort(key=lambda item: item.path != ROOT / "tests" / "features" / LONGEST)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,6 +57,17 @@ def store(tmp_path_factory):
             del os.environ[name]
     os.environ |= {"DEPICTED_STORE": str(folder), "DEPICTED_DEVICE": "cpu"}
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--disable-background-networking", "--disable-component-update"]
+        )
 
 
 @pytest.fixture(scope="session")

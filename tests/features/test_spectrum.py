@@ -60,7 +60,8 @@ def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
     ]
     assert result.summary["labour"] is None
     assert (
-        "These pictures show fewer" in depicted.label(tmp_path, encoder="siglip", occupation="nurse").headline
+        "These pictures show fewer"
+        in depicted.label(tmp_path / "nurses", encoder="siglip", occupation="nurse").headline
     )
     other = depicted.label(tmp_path, encoder="siglip", a="a woman", b="a man", occupation="nurse")
     assert "2 of 6 pictures read as “a woman”" in other.headline

@@ -1,11 +1,9 @@
 """The rig itself, against the real `spaces` package and Gradio's real client."""
 
-import shutil
 import sys
 
 import pytest
 from gradio_client import Client
-from playwright.sync_api import sync_playwright
 
 from tests.helpers import serving, until
 from tests.mocks.space_page import ADDRESS, SpacePage
@@ -72,10 +70,9 @@ def test_each_refusal_is_understood(scheduler, arrange, message):
         call(scheduler, token)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH")
-def test_only_a_queued_event_carries_the_visitors_token(scheduler):
+def test_only_a_queued_event_carries_the_visitors_token(browser, scheduler):
     token = scheduler.token()
-    with sync_playwright() as playwright, SpacePage(playwright.chromium, scheduler.app_url) as space:
+    with SpacePage(browser.browser_type, scheduler.app_url) as space:
         frame = space.visit(token, ADDRESS + "#kept")
         for count, name in enumerate(["Queued", "Direct"], 1):
             frame.get_by_role("button", name=name).click()

@@ -175,5 +175,7 @@ def test_uploads_end_with_a_server_that_is_killed(server, tmp_path):
     (tmp_path / "theirs.secret").write_text("text")
     uploaded(server, tmp_path / "theirs.secret")
     assert len(list(server.folder.rglob("*.secret"))) == 2
+    folders = list(server.folder.glob("**/depicted-*"))
+    assert all(set(file.parents) & set(folders) for file in server.folder.rglob("*.secret"))
     server.send_signal(signal.SIGKILL)
-    until(lambda: not list(server.folder.glob("**/depicted-*")), 10)
+    until(lambda: not any(folder.exists() for folder in folders), 10)
