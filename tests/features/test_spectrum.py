@@ -64,7 +64,8 @@ def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
         in depicted.label(tmp_path / "nurses", encoder="siglip", occupation="nurse").headline
     )
     other = depicted.label(tmp_path, encoder="siglip", a="a woman", b="a man", occupation="nurse")
-    assert "2 of 6 pictures read as “a woman”" in other.headline
+    assert "the share read as “a woman” runs from nurses (0%" in other.headline
+    assert "Together, 2 of 6 pictures read as “a woman”" in other.export("html")
     assert other.summary["labour"] is None
 
 
