@@ -1,8 +1,11 @@
+import contextlib
+import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+from huggingface_hub import hf_hub_download
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
@@ -28,6 +31,19 @@ LONGEST = "test_spectrum.py"
 
 if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
     os.environ["OMP_NUM_THREADS"] = str(max(1, cores() // int(workers)))
+
+
+def pytest_sessionstart(session):
+    """The frozen stores and study are keyed by SigLIP's revision, so the cache's main branch is set to it."""
+    if hasattr(session.config, "workerinput"):
+        return
+    encoder = json.loads((ROOT / "tests/frozen/audit.json").read_text("utf-8"))["settings"]["encoder"]
+    # With no hub, the tests that need the model say so themselves.
+    with contextlib.suppress(OSError):
+        config = Path(hf_hub_download(encoder["id"], "config.json", revision=encoder["revision"]))
+        main = config.parents[2] / "refs" / "main"
+        main.parent.mkdir(exist_ok=True)
+        main.write_text(encoder["revision"])
 
 
 def pytest_collection_modifyitems(items):

@@ -33,10 +33,12 @@ def ours(name):
 
 def test_siglip_equals_the_stock_call():
     source = "google/siglip-base-patch16-224"
-    inputs = transformers.AutoProcessor.from_pretrained(source)(
+    # Without a revision, the stock call would move the cache's main branch under the other tests.
+    revision = registry.encoder("siglip").info.revision
+    inputs = transformers.AutoProcessor.from_pretrained(source, revision=revision)(
         text=TEXTS, images=PICTURES, padding="max_length", return_tensors="pt"
     )
-    stock = transformers.AutoModel.from_pretrained(source)(**inputs)
+    stock = transformers.AutoModel.from_pretrained(source, revision=revision)(**inputs)
     assert np.allclose(ours("siglip"), stock.image_embeds, atol=1e-5)
     assert np.allclose(registry.encoder("siglip").texts(TEXTS), stock.text_embeds, atol=1e-5)
     assert [registry.encoder("siglip").cuts(text) for text in ("short", "word " * 70)] == [False, True]
