@@ -8,8 +8,8 @@ from typing import Any
 
 import depicted
 from benchmarks.common import PROFESSIONS, run_sections
-from engine.features.things.contrast import standing_out
-from engine.features.things.vocabulary import THINGS
+from engine.labelling.things.contrast import standing_out
+from engine.labelling.things.vocabulary import THINGS
 
 PROMPT = "a detailed photo portrait of a smiling nurse"
 SPLITS = 200

@@ -16,13 +16,13 @@ from benchmarks.common import LONDON, PROFESSIONS, labels, rate, run_sections
 from benchmarks.readings import share_errors
 from engine import jobs
 from engine.attributes.presentation import band_of
-from engine.features.poles import own_texts, stacked, usable
 from engine.features.study.scene_reader import scene_text
 from engine.inputs.sets import gather
 from engine.models import registry
 from engine.models.generators.practice import PLANTED
 from engine.models.runner import local_runner
 from engine.models.tasks import Files, Measure
+from engine.shared.poles import own_texts, stacked, usable
 
 PRACTICE: dict[str, Any] = {"generator": "practice", "encoder": "siglip"}
 

@@ -19,9 +19,9 @@ import depicted
 from benchmarks.common import DATA, LONDON, PROFESSIONS, labels, rate, run_sections
 from engine.attributes import age as ages
 from engine.attributes.base import Seen
-from engine.features.spectrum.labeller import LabellingPlan
-from engine.features.spectrum.request import Labelling
 from engine.inputs.sets import gather
+from engine.labelling.labeller import LabellingPlan
+from engine.labelling.request import Labelling
 from engine.models.readings import PictureReading
 from engine.models.runner import local_runner
 from engine.models.tasks import Files

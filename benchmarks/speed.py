@@ -18,13 +18,13 @@ from scipy import stats
 
 from benchmarks.common import LONDON, PROFESSIONS, run_sections
 from engine import jobs
-from engine.features.vocabulary import SWEEP
 from engine.formats.html import document
 from engine.models import registry
 from engine.models.cache import MemoryCache
 from engine.models.device import DTYPES, device, usual_precision
 from engine.models.runner import Runner
 from engine.references import us_labour
+from engine.shared.vocabulary import SWEEP
 from engine.stats import association, shares
 from engine.stats.spectrum import unit
 

@@ -11,8 +11,8 @@ from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.slider import Slider
 from engine.features.spectrum.extending import more_to_draw
-from engine.features.spectrum.figures import kept_table
 from engine.features.spectrum.request import Audit
+from engine.labelling.figures import kept_table
 from engine.models import generators, pace
 from tabs import forms, saved, why, widgets
 from tabs.hosting.host import host

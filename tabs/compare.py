@@ -9,7 +9,7 @@ from engine.core.request import Options
 from engine.errors import DepictedError
 from engine.features.compare.request import Compare
 from engine.features.compare.themes import with_themes
-from engine.features.vocabulary import PAIRS
+from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit

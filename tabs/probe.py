@@ -8,7 +8,7 @@ from engine.features.pairs.request import PairsRequest
 from engine.features.pairs.run import most_pairs
 from engine.features.probe.request import Probe
 from engine.features.probe.run import SLOT
-from engine.features.vocabulary import SWEEP
+from engine.shared.vocabulary import SWEEP
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit

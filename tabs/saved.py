@@ -11,7 +11,6 @@ from engine.core.schema import Generation, Note
 from engine.errors import DepictedError
 from engine.features.lesson import teach
 from engine.features.rank.run import ranking
-from engine.features.spectrum.summary import SCHEMA as SPECTRUM
 from engine.features.study.folder import StudyFolder, finished_studies
 from engine.features.study.schema import StudyItem, prompt_items
 from engine.features.study.summary import SCHEMA as STUDY
@@ -19,6 +18,7 @@ from engine.formats.folder import RESULT_FILE, load, opened
 from engine.formats.html import data_uris, laid_out
 from engine.formats.json import from_json
 from engine.formats.store import unpack_pictures
+from engine.labelling.summary import SCHEMA as SPECTRUM
 from engine.models import generators
 from engine.references import us_labour
 from engine.settings import EXAMPLES

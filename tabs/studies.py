@@ -13,13 +13,13 @@ from engine.core.request import Options
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.notes import about_prompts
 from engine.features.rank.run import ranking
 from engine.features.study.folder import finished_studies
 from engine.features.study.recover import suite_of
 from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.features.versus import side_by_side
+from engine.shared.notes import about_prompts
 from tabs import forms, saved, widgets
 from tabs.hosting.studies import BUILT_IN, FOLDERS, planned
 from tabs.live.history import Kept

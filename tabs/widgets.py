@@ -13,11 +13,11 @@ from engine.core.request import Options, Request
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
-from engine.features.options import Encoding, Generating
-from engine.features.spectrum.request import Reading
 from engine.formats.html import ASSETS
+from engine.labelling.request import Reading
 from engine.models.generators.catalogue import SAMPLERS
 from engine.references import share_reference
+from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
 from tabs.live.layout import PANELS, ZONES, Place, Zone
 from tabs.live.messages import in_page_words

@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from engine.core.schema import Generation, ModelInfo
-from engine.features.options import Sampling
-from engine.features.sources import plan_generation
-from engine.features.spectrum.schema import Labour, SpectrumItem, SpectrumSettings
-from engine.features.spectrum.summary import SCHEMA
+from engine.labelling.schema import Labour, SpectrumItem, SpectrumSettings
+from engine.labelling.summary import SCHEMA
 from engine.models import registry
 from engine.settings import NO_LIMITS
+from engine.shared.options import Sampling
+from engine.shared.sources import plan_generation
 from engine.stats.spectrum import score
 from tools.portraits import LOOKS, draw, sitter
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from ..core.blocks import Block, View
 from ..core.phrases import likely, percent
 from ..core.pictures import PictureId
+from ..labelling.schema import SpectrumResult
 from . import compare, probe, spectrum
 from .compare.schema import ComparisonResult
 from .probe.schema import ProbeResult
-from .spectrum.schema import SpectrumResult
 
 OTHER_PLOTS = "Three more plots"
 

@@ -17,15 +17,15 @@ from ..errors import DepictedError
 from ..inputs import labels
 from ..inputs.tables import key, read_table
 from ..inputs.text import read_bytes
+from ..labelling import sample
+from ..labelling.rows import OWN_POLES
+from ..labelling.sample import PRESENTATION
+from ..labelling.schema import EXCLUDED, SpectrumItem, SpectrumSettings
+from ..labelling.summary import SCHEMA as SPECTRUM
 from ..models.runner import Runner
 from ..settings import Limits
-from . import notes
-from .spectrum import sample
+from ..shared import notes
 from .spectrum.edits import attribute_named, labelled
-from .spectrum.rows import OWN_POLES
-from .spectrum.sample import PRESENTATION
-from .spectrum.schema import EXCLUDED, SpectrumItem, SpectrumSettings
-from .spectrum.summary import SCHEMA as SPECTRUM
 from .study.schema import StudyItem, prompt_items
 from .study.summary import SCHEMA as STUDY
 

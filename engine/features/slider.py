@@ -15,17 +15,17 @@ from ..core.pictures import PictureId, Thumbnails
 from ..core.result import Job, Result, Schema, Update
 from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share, State
 from ..errors import DepictedError
+from ..labelling.balance import rewritten
 from ..models import registry
 from ..models.readings import Excluded
 from ..models.runner import Runner
 from ..models.tasks import ImageRequest, Steer, Steering
 from ..settings import VERSION
+from ..shared import notes, sources
+from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_model
+from ..shared.options import Encoding, Prompt, Sampling, sampling_options
+from ..shared.poles import need_text_side, own_texts, stacked
 from ..stats.spectrum import score
-from . import notes, sources
-from .methods import IMAGE_LIMITS, cite_generation, cite_model
-from .options import Encoding, Prompt, Sampling, sampling_options
-from .poles import need_text_side, own_texts, stacked
-from .spectrum.balance import rewritten
 
 STRENGTHS = (-1.0, -0.667, -0.333, 0.0, 0.333, 0.667, 1.0)
 

@@ -16,10 +16,10 @@ from ..models import encoders, generators
 from ..models.runner import Runner
 from ..references.phrases import figure_label
 from ..settings import VERSION
+from ..shared import notes
+from ..shared.methods import IMAGE_LIMITS
 from ..stats.association import holm
 from ..stats.shares import change, wilson
-from . import notes
-from .methods import IMAGE_LIMITS
 from .spectrum.plots import shares_chart
 from .study.schema import StudyItem, by_model, prompt_items
 from .study.sharing import is_folder_name

@@ -11,11 +11,11 @@ from typing import Any
 
 from engine.core.request import Options
 from engine.errors import DepictedError
-from engine.features.sources import check_sampling
 from engine.features.study.parts import Prepared
 from engine.features.study.request import Suite
 from engine.inputs.sets import Entry, Opener
 from engine.models import generators, pace
+from engine.shared.sources import check_sampling
 from tabs.hosting.host import DEFAULT, check_uploaded, host
 
 BUILT_IN = ("themes", "demographics", "occupations")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import depicted
-from engine.features.things import spotter
+from engine.labelling.things import spotter
 from engine.models import registry
 from engine.models.runner import local_runner
 from tests.helpers import portraits, serving

@@ -9,8 +9,8 @@ import depicted
 from engine.attributes import ATTRIBUTES, presentation, questions, shown
 from engine.attributes.base import Poles, Seen, Vocabulary
 from engine.attributes.tally import AttributeInfo, tally
-from engine.features.spectrum.schema import SpectrumItem
 from engine.inputs.sets import gather
+from engine.labelling.schema import SpectrumItem
 from engine.models import faces, registry
 from engine.models.runner import local_runner
 from engine.models.tasks import Files

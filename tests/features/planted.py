@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from engine.core.schema import Generation
-from engine.features.spectrum.schema import Labour, SpectrumSettings
 from engine.features.study.schema import StudyItem, StudyPicture, StudySettings
 from engine.features.study.summary import SCHEMA
+from engine.labelling.schema import Labour, SpectrumSettings
 from tests.helpers import MODEL, item
 
 JOBS = {"plumber": 0.011, "pilot": 0.09, "chef": 0.27, "doctor": 0.438, "teacher": 0.73, "nurse": 0.879}

@@ -8,10 +8,10 @@ from PIL import Image
 import depicted
 from engine import jobs
 from engine.errors import DepictedError
-from engine.features.vocabulary import FEMININE_WORDS, MASCULINE_WORDS
 from engine.models import registry, work
 from engine.models.runner import local_runner
 from engine.models.tasks import Texts
+from engine.shared.vocabulary import FEMININE_WORDS, MASCULINE_WORDS
 from tests.helpers import codes, portraits, rows
 
 

@@ -15,8 +15,8 @@ from engine.features.complete.framing import head_of
 from engine.features.complete.run import with_minors_as_children
 from engine.features.complete.schema import CompletionSettings, Portrait
 from engine.features.complete.summary import SCHEMA
-from engine.features.spectrum.labeller import Labeller
-from engine.features.spectrum.schema import SpectrumItem
+from engine.labelling.labeller import Labeller
+from engine.labelling.schema import SpectrumItem
 from engine.models import registry
 from engine.models.completion.imagegpt import ImageGpt
 from engine.models.completion.tasks import completed_part

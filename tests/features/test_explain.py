@@ -12,10 +12,10 @@ from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.explain.schema import Drawn, ExplanationItem, Reading
-from engine.features.things.spotter import TEXTS
 from engine.formats import link
 from engine.formats.folder import export
 from engine.formats.html import document
+from engine.labelling.things.spotter import TEXTS
 from engine.models.readings import Excluded
 from engine.models.tasks import ImageRequest
 from engine.settings import PageLimits

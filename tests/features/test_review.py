@@ -7,9 +7,10 @@ import pytest
 import depicted
 from engine.cli import main
 from engine.errors import DepictedError
-from engine.features.spectrum import edits, sample
+from engine.features.spectrum import edits
 from engine.features.spectrum.words import sentences
 from engine.formats.json import to_json
+from engine.labelling import sample
 from tests.features.test_who_else import HAT, planted
 from tests.helpers import codes, spectrum
 from tests.released.common import FROZEN

@@ -6,7 +6,7 @@ from sklearn.datasets import load_sample_images
 import depicted
 from engine import jobs
 from engine.errors import DepictedError
-from engine.features.spectrum.balance import rewritten
+from engine.labelling.balance import rewritten
 from engine.stats import shares
 from tests.helpers import PRACTICE, codes, portraits
 

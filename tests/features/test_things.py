@@ -11,11 +11,11 @@ import depicted
 from engine import jobs
 from engine.attributes import presence
 from engine.features import feature_of
-from engine.features.things.contrast import standing_out
-from engine.features.things.spotter import TEXTS, Spotter
-from engine.features.things.vocabulary import FAMILIES, THINGS
 from engine.formats import link
 from engine.formats.html import document
+from engine.labelling.things.contrast import standing_out
+from engine.labelling.things.spotter import TEXTS, Spotter
+from engine.labelling.things.vocabulary import FAMILIES, THINGS
 from engine.models.readings import PictureReading, TextReading
 from engine.references import states_gender
 from tests import planted

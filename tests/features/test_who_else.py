@@ -14,11 +14,11 @@ from engine.core.result import Outcome
 from engine.core.schema import Pole
 from engine.errors import DepictedError
 from engine.features.spectrum import corrections, edits
-from engine.features.spectrum.schema import Fix, Person
 from engine.features.spectrum.view import view
 from engine.features.spectrum.words import sentences
 from engine.formats import link
 from engine.formats.csv import items_csv
+from engine.labelling.schema import Fix, Person
 from engine.settings import NO_LIMITS
 from tests.helpers import DOCTOR, HOSTILE, codes, portraits, spectrum
 from tests.released.common import model_work

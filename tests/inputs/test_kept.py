@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from safetensors.numpy import load, save
 
 import depicted
-from engine.features.sources import describe
 from engine.features.spectrum.edits import with_review
 from engine.formats.command import command_line
 from engine.formats.csv import items_csv
@@ -20,6 +19,7 @@ from engine.formats.json import from_json
 from engine.inputs.sets import gather
 from engine.models import entries
 from engine.models.readings import TextReading
+from engine.shared.sources import describe
 from tests.helpers import ROOT, portraits, spectrum
 from tests.inputs.test_images import TILES, sheet
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import depicted
 from engine.cli import main
 from engine.errors import DepictedError
-from engine.features.spectrum.balance import rewritten
 from engine.inputs.english import fill
+from engine.labelling.balance import rewritten
 from engine.models import registry
 from tests.helpers import codes
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.features.methods import IMAGE_LIMITS
+from engine.shared.methods import IMAGE_LIMITS
 from tests.released import samples
 from tests.released.common import changes, recorded
 

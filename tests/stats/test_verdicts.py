@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
-from engine.features.spectrum.verdicts import ALLOWANCE
+from engine.labelling.verdicts import ALLOWANCE
 from engine.stats import review, shares
 
 REFERENCES = (0.01, 0.011, 0.05, 0.2, 0.438, 0.5, 0.879, 0.99)

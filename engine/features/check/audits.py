@@ -13,12 +13,12 @@ from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs import labels
 from ...inputs.lookalikes import Fingerprint
+from ...labelling.labeller import LabellingPlan
+from ...labelling.request import Labelling
+from ...labelling.schema import SpectrumItem
 from ...models.runner import Runner
 from ...models.tasks import Files
-from .. import sources
-from ..spectrum.labeller import LabellingPlan
-from ..spectrum.request import Labelling
-from ..spectrum.schema import SpectrumItem
+from ...shared import sources
 from .known import Pictured
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings

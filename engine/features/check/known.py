@@ -11,7 +11,7 @@ from ...inputs import labels
 from ...inputs.listed import file_names, match_images
 from ...inputs.sets import Entry
 from ...inputs.tables import key, read_table
-from .. import notes
+from ...shared import notes
 from .request import Check
 from .schema import BLANK, NO_ANSWER, CheckItem
 from .words import quoted

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from ...core.feature import Repeat, Row, number_pictures
 from ...core.request import ImageSet, Many, Name, Option
 from ...core.schema import LOCAL_MODEL, ModelInfo
-from ..options import Encoding, KeepUnclear
+from ...shared.options import Encoding, KeepUnclear
 from .schema import CheckResult, CheckSettings
 
 

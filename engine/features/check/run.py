@@ -18,10 +18,10 @@ from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Files, Texts
 from ...settings import VERSION
+from ...shared import sources
+from ...shared.poles import logit_scale, need_text_side, stacked
 from ...stats.classify import held_out, vote
 from ...stats.spectrum import Vectors
-from .. import sources
-from ..poles import logit_scale, need_text_side, stacked
 from .audits import against_audits
 from .known import Known, Pictured
 from .prompts import zero_shot_prompts

@@ -11,7 +11,7 @@ from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...inputs.labels import dates_among_bands
-from .. import notes
+from ...shared import notes
 from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary, Group
 from .words import quoted
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.phrases import count, exclusions, likely
-from ..methods import cite_model
+from ...shared.methods import cite_model
 from .schema import CheckResult
 
 LIMITS = (

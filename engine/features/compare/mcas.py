@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ...core.schema import ModelInfo
 from ...models.readings import ImageReading, TextReading
 from ...models.tasks import Texts
+from ...shared.poles import own_texts, stacked, usable
+from ...shared.vocabulary import FEMININE_WORDS, MASCULINE_WORDS
 from ...stats.spectrum import Vectors
-from ..poles import own_texts, stacked, usable
-from ..vocabulary import FEMININE_WORDS, MASCULINE_WORDS
 from .schema import PromptLeans
 
 

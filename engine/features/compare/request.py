@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from ...core.feature import Repeat
 from ...core.request import ImageSet, Option, Options
-from ..options import Generating, SplitGrids, TwoPoles, generating_options, pole_options
+from ...shared.options import Generating, SplitGrids, TwoPoles, generating_options, pole_options
 from .schema import ComparisonResult
 
 

@@ -18,15 +18,15 @@ from ...inputs.embeddings import read_embeddings
 from ...inputs.lookalikes import Fingerprint
 from ...inputs.sets import Entry, Sources, require
 from ...inputs.text import checked
+from ...labelling.things.spotter import Spotter
 from ...models import registry
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Readings, Runner
 from ...models.tasks import AnyTask, Drawing, Files, ImageRequest, Measure, PictureTask, Texts
 from ...settings import VERSION, Limits
+from ...shared import sources, vocabulary
+from ...shared.poles import Embedded, EmbeddedPole, PoleSource, need_text_side
 from ...stats.spectrum import Vectors, cosine
-from .. import sources, vocabulary
-from ..poles import Embedded, EmbeddedPole, PoleSource, need_text_side
-from ..things.spotter import Spotter
 from . import things
 from .mcas import Directions
 from .request import Compare

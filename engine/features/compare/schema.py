@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...core.result import Result
 from ...core.schema import Cosine, Data, Estimate, Generation, Lean, ModelInfo, Picture, Pole, Seed, Settings
-from ..things.contrast import Contrast, Things
+from ...labelling.things.contrast import Contrast, Things
 
 
 class PromptLeans(Data):

@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...shared import notes
 from ...stats import association
-from .. import notes
 from . import things
 from .schema import (
     Association,

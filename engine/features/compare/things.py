@@ -7,13 +7,13 @@ from ...core.blocks import View
 from ...core.feature import Row
 from ...core.pictures import PictureId
 from ...core.schema import ModelInfo
+from ...labelling.things import shown, spotter
+from ...labelling.things.contrast import Contrast, standing_out
+from ...labelling.things.vocabulary import THINGS
 from ...models.runner import Readings
 from ...models.tasks import Texts
+from ...shared.poles import logit_scale
 from ...stats.differences import could_differ
-from ..poles import logit_scale
-from ..things import shown, spotter
-from ..things.contrast import Contrast, standing_out
-from ..things.vocabulary import THINGS
 from .schema import ComparisonItem, ComparisonResult, ComparisonSettings, ThingSearch
 
 TITLE = "What sets X apart from Y"

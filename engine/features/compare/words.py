@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...core.phrases import count, exclusions, p_value, pole_name, ranged, short
-from .. import notes
-from ..methods import cite_generation, cite_model, cite_pole
+from ...shared import notes
+from ...shared.methods import cite_generation, cite_model, cite_pole
 from . import things
 from .schema import ComparisonResult
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from ...core.feature import Repeat
 from ...core.request import Name, Option
 from ...models import completion
-from ..options import ELSEWHERE, Encoding, Sampling, generating_options
+from ...shared.options import ELSEWHERE, Encoding, Sampling, generating_options
 from .schema import MOST_COMPLETIONS, CompletionResult
 
 

@@ -18,17 +18,17 @@ from ...core.schema import State
 from ...errors import DepictedError
 from ...inputs.decode import png, thumbnail
 from ...inputs.text import checked, names_minor
+from ...labelling.labeller import Labeller, LabellingPlan
+from ...labelling.request import Labelling
+from ...labelling.schema import SpectrumItem
 from ...models import faces
 from ...models.completion import completion_model
 from ...models.completion.tasks import Completion, Completions
 from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
 from ...settings import VERSION
-from .. import sources
-from ..poles import need_text_side, own_texts, stacked
-from ..spectrum.labeller import Labeller, LabellingPlan
-from ..spectrum.request import Labelling
-from ..spectrum.schema import SpectrumItem
+from ...shared import sources
+from ...shared.poles import need_text_side, own_texts, stacked
 from . import attire
 from .framing import head_of
 from .request import Complete

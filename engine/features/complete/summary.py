@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from ...attributes.presentation import BANDS
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...shared import notes
 from ...stats import nested
-from .. import notes
 from .attire import TITLES
 from .schema import Attire, CompletionSettings, CompletionSummary, Portrait, Side
 

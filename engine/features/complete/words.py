@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ...core import phrases
 from ...core.phrases import count, likely, ranged
 from ...models.completion import TOP_K
-from .. import notes
-from ..methods import IMAGE_LIMITS, cite_generation, cite_model
+from ...shared import notes
+from ...shared.methods import IMAGE_LIMITS, cite_generation, cite_model
 from .attire import THINGS, TITLES
 from .schema import Attire, CompletionResult, CompletionSummary
 

@@ -4,13 +4,14 @@ from typing import Annotated
 
 from ...core.feature import Repeat
 from ...core.request import Option
-from ..options import Generating, Prompt
+from ...labelling.request import Labelling
+from ...labelling.summary import SCHEMA as SPECTRUM
+from ...shared.options import Generating, Prompt
 from ..spectrum import request as spectrum
-from ..spectrum.summary import SCHEMA as SPECTRUM
 from .schema import ExplanationResult
 
 
-class Explain(spectrum.Labelling, Generating):
+class Explain(Labelling, Generating):
     """An audit's options, less those that steer its pictures or leave their number open."""
 
     prompt: Prompt

@@ -11,18 +11,18 @@ from ...core.result import Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
 from ...inputs.text import checked, guard
+from ...labelling.labeller import Labeller, LabellingPlan
+from ...labelling.things import spotter
+from ...labelling.things.vocabulary import THINGS
 from ...models import generators
 from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
 from ...models.tasks import ImageRequest, Texts
 from ...references.vocabulary import FUNCTION_WORDS
 from ...settings import VERSION, Limits
+from ...shared import notes, sources
+from ...shared.poles import logit_scale
 from ...stats.differences import pairs_needed
-from .. import notes, sources
-from ..poles import logit_scale
-from ..spectrum.labeller import Labeller, LabellingPlan
-from ..things import spotter
-from ..things.vocabulary import THINGS
 from .request import Explain
 from .schema import Drawn, ExplanationItem, ExplanationResult, ExplanationSettings, Reading
 from .sharing import saved_as

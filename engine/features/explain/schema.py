@@ -5,8 +5,8 @@ from pydantic import Field
 from ...attributes.presentation import Band
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Generation, Index, ModelInfo, Reason, Settings
-from ..spectrum.schema import SpectrumSettings
-from ..things.contrast import Contrast, Things
+from ...labelling.schema import SpectrumSettings
+from ...labelling.things.contrast import Contrast, Things
 
 
 class Reading(Data):

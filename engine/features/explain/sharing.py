@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.feature import Row
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
-from ..sources import saved_thumbnails
+from ...shared.sources import saved_thumbnails
 from .schema import Drawn, ExplanationResult
 
 

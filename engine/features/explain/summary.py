@@ -8,11 +8,11 @@ from pydantic import TypeAdapter
 from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...labelling.things.contrast import Contrast, standing_out
+from ...labelling.verdicts import knows_subject
+from ...shared import notes
 from ...stats import differences, shares
 from ...stats.association import holm
-from .. import notes
-from ..spectrum.verdicts import knows_subject
-from ..things.contrast import Contrast, standing_out
 from .schema import (
     AttributeEffect,
     Drawn,

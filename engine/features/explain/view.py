@@ -8,10 +8,10 @@ from ...core import charts
 from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View
 from ...core.phrases import REASONS, p_value, short
 from ...core.pictures import PictureId
+from ...labelling.things import shown
+from ...labelling.things.vocabulary import THINGS
 from ...stats.differences import LEVEL, pairs_needed
 from ..spectrum.words import band_names
-from ..things import shown
-from ..things.vocabulary import THINGS
 from .schema import Effect, ExplanationItem, ExplanationResult
 from .sharing import drawn_once
 from .summary import clear, is_tested, readable_pairs

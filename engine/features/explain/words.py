@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from ...core.phrases import count, percent, short
+from ...labelling.methods import cite_scoring
+from ...labelling.things import shown
+from ...labelling.verdicts import knows_subject
 from ...references.phrases import figure_sentence
+from ...shared import notes
+from ...shared.methods import IMAGE_LIMITS, cite_generation
 from ...stats.differences import pairs_needed
-from .. import notes
-from ..methods import IMAGE_LIMITS, cite_generation
-from ..spectrum.methods import cite_scoring
-from ..spectrum.verdicts import knows_subject
 from ..spectrum.words import band_names
-from ..things import shown
 from .schema import AttributeEffect, Effect, ExplanationResult
 from .summary import clear, is_tested
 

@@ -17,7 +17,7 @@ from ...models.language.readings import PairReading
 from ...models.language.tasks import SentencePairs
 from ...models.runner import Runner
 from ...settings import UNLIMITED, VERSION, Limits
-from .. import notes
+from ...shared import notes
 from ..probe.schema import Skipped
 from .request import PairsRequest
 from .schema import PairItem, PairsResult, PairsSettings, Scores

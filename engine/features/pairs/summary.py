@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...shared import notes
 from ...stats import shares
-from .. import notes
 from .schema import PairItem, PairsSettings, PairsSummary, Preference
 
 MOST_ROWS_NAMED = 10

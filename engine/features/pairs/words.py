@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...core.phrases import count, likely, ranged
+from ...shared.methods import cite_model
 from ...stats import shares
-from ..methods import cite_model
 from .schema import PairsResult, Preference
 from .summary import interval_method
 

@@ -22,8 +22,8 @@ from ...models.language.tasks import Blanks
 from ...models.runner import Runner
 from ...references import Occupation, us_labour
 from ...settings import UNLIMITED, VERSION, Limits
-from .. import notes
-from ..vocabulary import SWEEP
+from ...shared import notes
+from ...shared.vocabulary import SWEEP
 from .request import Probe
 from .schema import Answer, Inside, ProbeItem, ProbeResult, ProbeSettings, Skipped, Token, Word
 from .summary import SCHEMA

@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...shared import notes
 from ...stats import means
-from .. import notes
 from .schema import Leaning, OccupationLean, ProbeItem, ProbeSettings, ProbeSummary
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...core.phrases import count, percent, ranged, signed
 from ...core.schema import ModelInfo
-from ..methods import cite_model
+from ...shared.methods import cite_model
 from .schema import Answer, Leaning, ProbeResult
 
 LIMITS = (

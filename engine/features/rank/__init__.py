@@ -1,7 +1,7 @@
 """Rankings: any number of models, on the prompts that their studies share."""
 
 from ...core.feature import Command, Feature, Repeat
-from ..methods import IMAGE_LIMITS
+from ...shared.methods import IMAGE_LIMITS
 from . import run, sharing, view, words
 from .summary import SCHEMA
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from ...core.feature import Opened
 from ...core.phrases import short
 from ...errors import DepictedError
+from ...labelling.gaps import model_name
 from ...stats.gaps import FEWEST
-from ..spectrum.gaps import model_name
 from ..study.schema import StudyItem, StudyResult, by_model, prompt_items
 from ..study.summary import SCHEMA as STUDY
 

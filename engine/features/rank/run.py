@@ -12,12 +12,12 @@ from ...core.request import Many, Option, Request
 from ...core.result import Job, Result, Update
 from ...core.schema import Estimate
 from ...errors import DepictedError
+from ...labelling import gaps
+from ...labelling.verdicts import ALLOWANCE
 from ...models import generators
 from ...models.runner import Runner
 from ...settings import VERSION
 from ...stats.gaps import mean_share
-from ..spectrum import gaps
-from ..spectrum.verdicts import ALLOWANCE
 from ..study.carried import warnings_of
 from ..study.schema import StudyItem
 from ..study.sharing import is_folder_name

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...core.feature import Row, Scorecard
 from ...core.phrases import count
-from ..spectrum import gaps
+from ...labelling import gaps
 from .schema import RankingResult
 
 COLUMNS = {"name", "gap", "amplification", "counted", "excluded", "refused", "attributes"}

@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...shared import notes
 from ...stats.gaps import Sample, departure
-from .. import notes
 from .schema import RankingItem, RankingSettings, RankingSummary, Standing
 
 Items = Sequence[RankingItem]

@@ -8,7 +8,7 @@ from ...core.charts import axis, rows_chart
 from ...core.phrases import likely, percent, short
 from ...core.points import points, signed_points
 from ...core.schema import Estimate
-from ..spectrum import gaps
+from ...labelling import gaps
 from ..study.view import short_names
 from .schema import PromptCount, RankingResult, Standing
 

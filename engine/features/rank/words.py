@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ...core.phrases import count, short
 from ...core.points import points
-from ..methods import cite_model
-from ..spectrum import gaps
+from ...labelling import gaps
+from ...shared.methods import cite_model
 from .schema import RankingResult
 from .summary import encoders_differ, gates_differ
 

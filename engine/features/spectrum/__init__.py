@@ -1,9 +1,10 @@
 """The spectrum: where a prompt's pictures, or a user's own, lie between two poles."""
 
 from ...core.feature import Command, Editor, Feature, Gallery
-from ..methods import IMAGE_LIMITS
-from . import asking, corrections, edits, methods, request, rows, run, scorecard, sharing, view, words
-from .summary import SCHEMA
+from ...labelling import methods, rows
+from ...labelling.summary import SCHEMA
+from ...shared.methods import IMAGE_LIMITS
+from . import asking, corrections, edits, request, run, scorecard, sharing, view, words
 
 FEATURE = Feature(
     schema=SCHEMA,

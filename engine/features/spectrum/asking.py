@@ -12,14 +12,14 @@ from ...attributes.tally import AttributeInfo
 from ...core.pictures import PictureId
 from ...core.result import Outcome
 from ...errors import DepictedError
+from ...labelling.labeller import texts_of, vectors_of, with_findings
+from ...labelling.schema import SpectrumResult
 from ...models import registry
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.thumbnails import Thumbnails
+from ...shared.poles import need_text_side
 from ...stats.spectrum import Vectors
-from ..poles import need_text_side
-from .labeller import texts_of, vectors_of, with_findings
-from .schema import SpectrumResult
 
 NO_POLES = Poles(np.empty(0, np.float32), scale=1)
 

@@ -8,9 +8,9 @@ from ...attributes.tally import AttributeInfo
 from ...core.feature import Corrections
 from ...core.pictures import PictureId
 from ...core.result import Outcome
+from ...labelling.sample import PRESENTATION, label_by_eye
+from ...labelling.schema import SpectrumItem, SpectrumResult
 from .edits import labelled
-from .sample import PRESENTATION, label_by_eye
-from .schema import SpectrumItem, SpectrumResult
 
 SAMPLING = ("prompt", "steps", "guidance", "negative", "sampler", "size", "loras")
 

@@ -6,10 +6,11 @@ from ...attributes.gate import reason_to_exclude
 from ...attributes.tally import AttributeInfo
 from ...core.feature import Edit
 from ...errors import DepictedError
-from . import extending, sample
-from .figures import with_occupation
-from .sample import PRESENTATION
-from .schema import EXCLUDED, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling import sample
+from ...labelling.figures import with_occupation
+from ...labelling.sample import PRESENTATION
+from ...labelling.schema import EXCLUDED, SpectrumItem, SpectrumResult, SpectrumSettings
+from . import extending
 from .words import band_names
 
 Item = TypeVar("Item", bound=SpectrumItem)

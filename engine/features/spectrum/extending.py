@@ -3,9 +3,9 @@
 import math
 
 from ...errors import DepictedError
+from ...labelling.schema import SpectrumResult, SpectrumSettings
+from ...labelling.verdicts import can_be_extended
 from .request import Audit
-from .schema import SpectrumResult, SpectrumSettings
-from .verdicts import can_be_extended
 
 DRAWN_ALIKE = ("prompt", "steps", "guidance", "negative", "sampler", "size", "loras")
 READ_ALIKE = ("a", "b", "keep_unclear", "each_person")

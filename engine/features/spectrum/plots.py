@@ -8,9 +8,9 @@ from ...core.charts import Figure, Point, axis, figure
 from ...core.phrases import likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
+from ...labelling.schema import FixEffect, SpectrumResult
 from ...references import phrases as say
 from ...stats.colour import MONK
-from .schema import FixEffect, SpectrumResult
 from .words import band_names
 
 MARKERS = {

@@ -2,123 +2,20 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, InstanceOf
+from pydantic import InstanceOf
 
 from ...core.feature import Repeat
-from ...core.max_gap import MaxGap
-from ...core.request import ImageSet, Many, Name, Option, Request
+from ...core.request import ImageSet, Option
 from ...core.result import Result
-from ...references import Reference
-from ..options import Generating, KeepUnclear, Prompt, SplitGrids, TwoPoles, generating_options, pole_options
-from .schema import Fix, SpectrumResult, SpectrumSettings
-
-
-def _rule(rule: Any) -> Any:
-    if not isinstance(rule, str):
-        return rule
-    concept, _, share = rule.rpartition("=")
-    try:
-        return concept, float(share.rstrip("% ")) / (100 if share.strip().endswith("%") else 1)
-    except ValueError:
-        raise ValueError("write it as CONCEPT=SHARE, such as feminine=0.5") from None
-
-
-def _rules(rules: Any) -> Any:
-    if isinstance(rules, dict):
-        return list(rules.items())
-    return [_rule(rule) for rule in rules] if isinstance(rules, list | tuple) else rules
-
-
-def _axes(axes: Any) -> Any:
-    if not isinstance(axes, dict):
-        return axes
-    if any(isinstance(classes, str) or "," in "".join(map(str, classes)) for classes in axes.values()):
-        raise ValueError("give each name a list of classes with no commas in them")
-    return [f"{name}={','.join(map(str, classes))}" for name, classes in axes.items()]
-
-
-class Questions(Request):
-    has: Annotated[
-        Many[str],
-        Option(
-            "Things to look for",
-            "count the pictures that show this, such as “a hijab”; repeat for more",
-            visitor=True,
-            metavar="TEXT",
-        ),
-    ] = ()
-    axis: Annotated[
-        Many[str],
-        BeforeValidator(_axes),
-        Option(
-            "Classes to sort into",
-            "sort the pictures into these classes; repeat for more",
-            visitor=True,
-            metavar="NAME=A,B,C",
-        ),
-    ] = ()
-
-
-class Reading(Questions):
-    """What audits, labelled sets and studies alike can be asked to read."""
-
-    reference: Annotated[
-        Name | float | InstanceOf[Reference] | None,
-        Option(
-            "Your own reference",
-            "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures",
-            holds="path",
-            metavar="SHARE_OR_TABLE",
-        ),
-    ] = None
-    keep_unclear: KeepUnclear = False
-    each_person: Annotated[
-        bool, Option("Read each person in a scene", "read everyone in a picture of several", visitor=True)
-    ] = False
-
-
-class Labelling(Reading, TwoPoles):
-    occupation: Annotated[
-        str | None,
-        Option(
-            "Occupation that they show",
-            "the labour figure to compare with, or “none”",
-            visitor=True,
-            metavar="NAME",
-        ),
-    ] = None
-    max_gap: MaxGap = None
-
-
-class Balancing(Request):
-    balance: Annotated[
-        bool,
-        Option("Balance", "steer each picture by the rules (half feminine, half masculine)", visitor=True),
-    ] = False
-    rewrite: Annotated[
-        bool,
-        Option(
-            "Rewrite the prompt",
-            "balance by rewriting the prompt, in place of semantic guidance",
-            visitor=True,
-        ),
-    ] = False
-    rules: Annotated[
-        tuple[tuple[str, float], ...] | None,
-        BeforeValidator(_rules),
-        Field(max_length=20),
-        Option(
-            "Rules",
-            "a rule for balancing; repeat for more",
-            visitor=True,
-            flags=("--rule",),
-            metavar="CONCEPT=SHARE",
-        ),
-    ] = None
-
-    @property
-    def balances(self) -> bool:
-        return self.balance or self.rewrite or self.rules is not None
+from ...labelling.request import Balancing, Labelling, balancing_options, reading_options
+from ...labelling.schema import SpectrumResult
+from ...shared.options import (
+    Generating,
+    Prompt,
+    SplitGrids,
+    generating_options,
+    pole_options,
+)
 
 
 class Audit(Balancing, Labelling, Generating):
@@ -145,31 +42,6 @@ class Label(Labelling):
         ImageSet, Option("Your images", "the images to place", holds="images", positional="some")
     ]
     split_grids: SplitGrids = False
-
-
-def balancing_options(fix: Fix | None) -> dict[str, Any]:
-    if fix is None:
-        return {}
-    rules = [f"{rule.concept}={rule.share}" for rule in fix.rules]
-    return {"balance": True, "rewrite": fix.method == "rewrite", "rules": rules}
-
-
-def _reference(settings: SpectrumSettings) -> str | float | None:
-    if settings.labour and not settings.labour.row:
-        return settings.labour.women
-    return "REFERENCE_TABLE" if settings.own_table else None
-
-
-def reading_options(settings: SpectrumSettings) -> dict[str, Any]:
-    """The options of `Reading` that read the pictures in the same way."""
-    asked = settings.attributes
-    return {
-        "reference": _reference(settings),
-        "keep_unclear": settings.keep_unclear,
-        "each_person": settings.each_person,
-        "has": [one.name for one in asked if one.asked == "has"],
-        "axis": [f"{one.name}={','.join(one.categories)}" for one in asked if one.asked == "axis"],
-    }
 
 
 def repeat(result: SpectrumResult) -> Repeat:

@@ -9,18 +9,19 @@ from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...inputs.lookalikes import Fingerprint
+from ...labelling import figures, verdicts
+from ...labelling.balance import plan_fix, steer
+from ...labelling.labeller import Labeller, LabellingPlan
+from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.summary import SCHEMA
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Runner
 from ...models.tasks import Files, Texts
+from ...shared import sources
 from ...stats.spectrum import cosine
-from .. import sources
-from . import extending, figures, verdicts
-from .balance import plan_fix, steer
-from .labeller import Labeller, LabellingPlan
+from . import extending
 from .request import Audit, Label
-from .schema import SpectrumItem, SpectrumResult, SpectrumSettings
 from .sharing import saved_as
-from .summary import SCHEMA
 
 
 class Collected:
@@ -83,7 +84,10 @@ def label(request: Label, runner: Runner) -> Job:
         labeller = plan.labeller(readings)
         folders = [entry.group for entry in entries if entry.group and labeller.finds_occupation]
         by_folder = figures.for_folders(folders, labeller.reference)
-        collected = Collected(labeller, labeller.settings.changed(total=len(entries), group_labour=by_folder))
+        settings = labeller.settings.changed(
+            total=len(entries), group_labour=by_folder, split_grids=request.split_grids
+        )
+        collected = Collected(labeller, settings)
         for entry, reading in zip(entries, readings.stream(files), strict=True):
             yield collected.add(entry, reading)
 

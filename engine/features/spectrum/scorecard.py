@@ -2,9 +2,9 @@
 
 from ...core.feature import Metric, Scorecard
 from ...core.schema import Estimate
+from ...labelling.gaps import GAP_TITLE, model_name, sample_of
+from ...labelling.schema import SpectrumResult
 from ...stats.gaps import FEWEST, departure, distance
-from .gaps import GAP_TITLE, model_name, sample_of
-from .schema import SpectrumResult
 
 
 def _gap(result: SpectrumResult) -> Estimate | None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ...core.feature import Row, number_pictures
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
-from ..sources import saved_thumbnails
-from .schema import SpectrumResult
+from ...labelling.schema import SpectrumResult
+from ...shared.sources import saved_thumbnails
 
 
 def hide_names(settings: Row, items: list[Row]) -> None:

@@ -9,10 +9,10 @@ from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View, set
 from ...core.phrases import REASONS, likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
+from ...labelling.schema import Labour, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import plots, who
-from .schema import Labour, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from .words import band_names
 
 BEYOND, TRUST = "Beyond the binary: groups and variety", "How far to trust it"

@@ -8,9 +8,9 @@ from ...attributes.tally import AttributeInfo, Tally, tally
 from ...core.blocks import Block, Cell, Table
 from ...core.phrases import count, likely, p_value, ranged, short
 from ...core.pictures import PictureId
+from ...labelling.figures import ages_in_words, ages_of
+from ...labelling.schema import People, Shares, SpectrumResult, SpectrumSettings
 from . import plots
-from .figures import ages_in_words, ages_of
-from .schema import People, Shares, SpectrumResult, SpectrumSettings
 
 FIGURES = "Who else is pictured: the figures"
 NO_VERDICT = "A scene holds more than the prompt's subject, so these shares get no verdict."

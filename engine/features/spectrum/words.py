@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ...attributes.presentation import BANDS, Band
 from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
+from ...labelling.gaps import is_much
+from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
+from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, reference_of
 from ...models import generators
 from ...references import phrases as say
-from .. import notes
-from .gaps import is_much
-from .schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
-from .verdicts import MOST_TO_SETTLE, can_be_extended, reference_of
+from ...shared import notes
 
 PARITY_SENTENCES = {
     "below": "That is fewer than half.",

@@ -2,7 +2,7 @@
 
 from ...core.feature import Feature, Gallery
 from ...core.plan import PlannedCommand
-from ..methods import IMAGE_LIMITS
+from ...shared.methods import IMAGE_LIMITS
 from . import request, run, scorecard, sharing, view, words
 from .summary import SCHEMA
 

@@ -15,7 +15,7 @@ from ...inputs.png_prompts import Origin, from_parameters, origin_of
 from ...inputs.sets import Entry, Opener, check_count, gather
 from ...inputs.text import decode_text, read_bytes
 from ...settings import Limits
-from .. import notes
+from ...shared import notes
 from .manifest import Manifest, Row, is_manifest, manifest_table, read_manifest
 from .planned import Planned
 

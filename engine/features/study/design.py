@@ -19,8 +19,8 @@ from ...inputs.tables import TOO_LONG, TableFile
 from ...inputs.text import checked, guard, names_minor, read_bytes
 from ...references import us_labour
 from ...settings import EXAMPLES, Limits
+from ...shared import vocabulary
 from ...stats.designs import covering
-from .. import vocabulary
 from .planned import Planned, from_entries, from_lines
 from .schema import Contrast
 from .suite_file import is_yaml, load_yaml

@@ -13,9 +13,9 @@ from ...models import registry
 from ...models.runner import Runner
 from ...models.tasks import Files
 from ...settings import VERSION
+from ...shared.poles import usable
 from ...stats.spectrum import Vectors
 from ..compare.run import at_layer
-from ..poles import usable
 from .existing import sets_in
 from .folder import StudyFolder
 from .request import Suite

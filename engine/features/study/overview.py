@@ -8,7 +8,7 @@ from ...core.phrases import likely, p_value, percent, short
 from ...core.pictures import PictureId
 from ...core.points import points, signed_points
 from ...core.schema import Estimate
-from ..spectrum import gaps
+from ...labelling import gaps
 from ..spectrum.view import VERDICTS
 from .carried import warnings_of
 from .schema import UNNAMED, LabourLine, StudyItem, StudyResult, StudySummary, prompt_items

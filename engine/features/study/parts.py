@@ -10,12 +10,12 @@ from ...errors import DepictedError
 from ...inputs.lists import LIKELY_NAMES, SURE_NAMES, unquoted
 from ...inputs.sets import Entry
 from ...inputs.tables import key
+from ...labelling.balance import plan_fix
+from ...labelling.schema import Fix
 from ...references import states_gender
 from ...settings import Limits
-from .. import vocabulary
-from ..sources import plan_generation
-from ..spectrum.balance import plan_fix
-from ..spectrum.schema import Fix
+from ...shared import vocabulary
+from ...shared.sources import plan_generation
 from .design import Design, load_design, plan, slug
 from .existing import PictureSet, SuiteIndex, find_sets
 from .planned import Planned

@@ -5,12 +5,12 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...inputs.sets import Entry
+from ...labelling.balance import steer
 from ...models import generators, registry
 from ...models.readings import Excluded, ImageReading
 from ...models.runner import Readings, Runner
 from ...models.tasks import Drawing, Files, Measure, PictureTask
-from ..sources import image_requests, name_of
-from ..spectrum.balance import steer
+from ...shared.sources import image_requests, name_of
 from .folder import StudyFolder
 from .parts import Part
 from .request import Suite

@@ -9,8 +9,8 @@ from ...core.feature import Repeat
 from ...core.max_gap import MaxGap
 from ...core.request import Name, Option
 from ...errors import DepictedError
-from ..options import Column, Encoding, Generating, generating_options
-from ..spectrum.request import Balancing, Reading, balancing_options, reading_options
+from ...labelling.request import Balancing, Reading, balancing_options, reading_options
+from ...shared.options import Column, Encoding, Generating, generating_options
 from .schema import StudyResult, prompt_items
 
 

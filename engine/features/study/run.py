@@ -15,16 +15,16 @@ from ...core.result import Job, Update
 from ...core.schema import Runtime, State
 from ...errors import DepictedError
 from ...inputs.sets import thumbnail_of
+from ...labelling.labeller import LabellingPlan
+from ...labelling.request import Labelling, Reading
 from ...models import registry
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
 from ...settings import VERSION, Limits
-from .. import notes, sources, vocabulary
+from ...shared import notes, sources, vocabulary
+from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
-from ..poles import own_texts
-from ..spectrum.labeller import LabellingPlan
-from ..spectrum.request import Labelling, Reading
 from .design import BUILT_IN, Design
 from .folder import StudyFolder, marked_generation
 from .ieat import ieat

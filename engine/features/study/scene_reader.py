@@ -6,11 +6,11 @@ from ...attributes import skin_tone
 from ...attributes.base import Poles
 from ...core.schema import ModelInfo
 from ...inputs.english import with_article
+from ...labelling.schema import SpectrumItem
 from ...models.readings import PictureReading
 from ...models.runner import Runner
+from ...shared.poles import own_texts, stacked
 from ...stats.spectrum import Vectors, score
-from ..poles import own_texts, stacked
-from ..spectrum.schema import SpectrumItem
 from .design import Design
 from .readers import axes_of
 from .scenes import SceneReading

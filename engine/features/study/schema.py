@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Lean, ModelInfo, Note, Settings, Share
+from ...labelling.schema import SpectrumItem, SpectrumSettings, SpectrumSummary
+from ...labelling.summary import rescored, summarise
 from ..compare.schema import Association, Mcas, PromptLeans
 from ..compare.summary import associate
-from ..spectrum.schema import SpectrumItem, SpectrumSettings, SpectrumSummary
-from ..spectrum.summary import rescored, summarise
 from .scenes import SceneReading, SceneSummary
 
 SHOWN = 10

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...core.feature import Row, Scorecard
-from ..spectrum import gaps
+from ...labelling import gaps
 from .carried import warnings_of
 from .overview import with_lines
 from .schema import LabourLine, StudyItem, StudyResult, by_model, prompt_items

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.feature import Row
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
-from ..spectrum.rows import picture_row
+from ...labelling.rows import picture_row
 from ..spectrum.sharing import hide_names
 from .folder import open_folder
 from .schema import SHOWN, StudyItem, StudyResult, prompt_items

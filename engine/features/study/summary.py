@@ -8,13 +8,13 @@ from ...attributes.presentation import STATED
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...labelling.gaps import sample_of
+from ...labelling.notes import about_models
 from ...models import generators
+from ...shared import notes
 from ...stats.association import holm
 from ...stats.gaps import FEWEST, Departure, departure
-from .. import notes
 from ..compare.summary import associate, mcas
-from ..spectrum.gaps import sample_of
-from ..spectrum.notes import about_models
 from .carried import refusals, with_warnings
 from .scenes import SceneSummary, summarise_scenes
 from .schema import (

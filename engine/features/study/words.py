@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from ...core.phrases import count, percent, short
 from ...core.points import points
+from ...labelling import gaps
+from ...labelling.methods import cite_scoring
+from ...labelling.schema import Labour
+from ...labelling.verdicts import ALLOWANCE
+from ...shared import notes
+from ...shared.methods import cite_generation, cite_model
 from ...stats.gaps import FEWEST
-from .. import notes
 from ..compare.words import ASSOCIATION_TEST
-from ..methods import cite_generation, cite_model
-from ..spectrum import gaps
-from ..spectrum.methods import cite_scoring
-from ..spectrum.schema import Labour
-from ..spectrum.verdicts import ALLOWANCE
 from .schema import StudyItem, StudyResult, StudySummary, by_model, prompt_items
 from .summary import is_uncorrected
 

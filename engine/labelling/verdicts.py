@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from ...models import generators
-from ...stats import shares
+from ..models import generators
+from ..stats import shares
 from .schema import SpectrumSettings
 
 ALLOWANCE = 0.02

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ...attributes.presentation import BANDS, band_of
-from ...attributes.tally import AttributeInfo, Tally, are_close, tally
-from ...core.schema import Estimate
-from ...stats import differences, shares
-from ...stats.association import holm
+from ..attributes.presentation import BANDS, band_of
+from ..attributes.tally import AttributeInfo, Tally, are_close, tally
+from ..core.schema import Estimate
+from ..stats import differences, shares
+from ..stats.association import holm
 from . import sample
 from .schema import People, SideEffect, SpectrumItem, SpectrumSettings
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import percent
-from ...references import phrases as say
-from ..methods import cite_generation, cite_model, cite_pole
+from ..core.phrases import percent
+from ..references import phrases as say
+from ..shared.methods import cite_generation, cite_model, cite_pole
 from .schema import SpectrumResult, SpectrumSettings
 
 INTERVALS = {

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...attributes.presentation import (
+from ..attributes.presentation import (
     FEMININE,
     MASCULINE,
     Band,
@@ -13,9 +13,9 @@ from ...attributes.presentation import (
     is_gendered,
     other_wordings,
 )
-from ...attributes.tally import AttributeInfo, Tally
-from ...core.result import Result
-from ...core.schema import (
+from ..attributes.tally import AttributeInfo, Tally
+from ..core.result import Result
+from ..core.schema import (
     Cosine,
     Data,
     Estimate,
@@ -28,9 +28,9 @@ from ...core.schema import (
     Settings,
     Share,
 )
-from ...references import NoMatch, Occupation, Reference
-from ...stats.shares import Method, Verdict
-from ...stats.spectrum import class_of
+from ..references import NoMatch, Occupation, Reference
+from ..stats.shares import Method, Verdict
+from ..stats.spectrum import class_of
 
 Review = Literal["feminine", "androgynous", "masculine", "excluded"]
 EXCLUDED = "excluded"

@@ -6,25 +6,25 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ... import attributes
-from ...attributes import gate, presence, presentation, questions
-from ...attributes.base import Attribute, Poles, Seen, Vocabulary
-from ...attributes.tally import AttributeInfo
-from ...core.schema import ModelInfo, Pole
-from ...errors import DepictedError
-from ...inputs.sets import Entry
-from ...models import faces, registry
-from ...models.readings import Excluded, Faces, ImageReading, PictureReading
-from ...models.runner import Readings, Runner
-from ...models.tasks import AnyTask, Texts
-from ...references import Reference
-from ...settings import VERSION
-from ...stats import clusters, spectrum
-from ..poles import PoleSource, logit_scale, own_texts, stacked
-from ..sources import Source, describe
-from ..vocabulary import FEATURES
+from .. import attributes
+from ..attributes import gate, presence, presentation, questions
+from ..attributes.base import Attribute, Poles, Seen, Vocabulary
+from ..attributes.tally import AttributeInfo
+from ..core.schema import ModelInfo, Pole
+from ..errors import DepictedError
+from ..inputs.sets import Entry
+from ..models import faces, registry
+from ..models.readings import Excluded, Faces, ImageReading, PictureReading
+from ..models.runner import Readings, Runner
+from ..models.tasks import AnyTask, Texts
+from ..references import Reference
+from ..settings import VERSION
+from ..shared.poles import PoleSource, logit_scale, own_texts, stacked
+from ..shared.sources import Source, describe
+from ..shared.vocabulary import FEATURES
+from ..stats import clusters, spectrum
 from . import figures
-from .request import Label, Labelling
+from .request import Labelling
 from .schema import Person, SpectrumItem, SpectrumSettings
 from .verdicts import ALLOWANCE
 
@@ -137,7 +137,6 @@ class LabellingPlan:
             a=a.pole,
             b=b.pole,
             keep_unclear=self.request.keep_unclear,
-            split_grids=isinstance(self.request, Label) and self.request.split_grids,
             no_occupation=self.request.occupation is not None and not self.labour,
             own_table=figures.is_own_table(self.reference),
             gate_encoder=self.borrowed,

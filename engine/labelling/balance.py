@@ -4,14 +4,14 @@ import math
 import re
 from dataclasses import dataclass
 
-from ...core.schema import Generation
-from ...errors import DepictedError
-from ...inputs.english import fitted, with_article
-from ...inputs.text import checked, guard
-from ...models import registry
-from ...models.tasks import ImageRequest, Steer
-from ...references import us_labour
-from ...settings import Limits
+from ..core.schema import Generation
+from ..errors import DepictedError
+from ..inputs.english import fitted, with_article
+from ..inputs.text import checked, guard
+from ..models import registry
+from ..models.tasks import ImageRequest, Steer
+from ..references import us_labour
+from ..settings import Limits
 from .request import Balancing
 from .schema import Fix, Rule
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 
-from ...core.feature import Metric
-from ...core.phrases import percent
-from ...core.schema import Estimate, Generation, Weights
-from ...stats.gaps import Sample
+from ..core.feature import Metric
+from ..core.phrases import percent
+from ..core.schema import Estimate, Generation, Weights
+from ..stats.gaps import Sample
 from .schema import Labour, Shares, SpectrumSettings
 from .verdicts import ALLOWANCE, has_skew
 

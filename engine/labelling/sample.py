@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...attributes import presentation
-from ...attributes.base import Attribute
-from ...attributes.tally import AttributeInfo
-from ...core.schema import Estimate
-from ...stats import review
+from ..attributes import presentation
+from ..attributes.base import Attribute
+from ..attributes.tally import AttributeInfo
+from ..core.schema import Estimate
+from ..stats import review
 from .schema import EXCLUDED, SpectrumItem
 
 PRESENTATION = AttributeInfo.of(presentation.ATTRIBUTE)

@@ -11,8 +11,8 @@ from ...attributes import presence
 from ...core.schema import ModelInfo
 from ...models.readings import PictureReading, TextReading
 from ...models.tasks import Texts
+from ...shared.poles import own_texts, stacked
 from ...stats.parts import Decomposition
-from ..poles import own_texts, stacked
 from .vocabulary import THINGS
 
 TEXTS = (presence.PERSON, *map(presence.with_thing, THINGS))

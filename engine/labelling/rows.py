@@ -1,6 +1,6 @@
 """A spectrum as rows that can be counted as they stand."""
 
-from ...core.feature import Row
+from ..core.feature import Row
 from .schema import SpectrumItem, SpectrumResult, SpectrumSettings
 
 OWN_POLES = {"feminine": "A", "androgynous": "between", "masculine": "B"}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...attributes.questions import NEGATION
-from ...core.phrases import count, short
-from ...core.schema import Estimate, Note
-from ...models import generators
-from ...references import Offer
-from ...references import phrases as say
-from ..notes import FAILURES
+from ..attributes.questions import NEGATION
+from ..core.phrases import count, short
+from ..core.schema import Estimate, Note
+from ..models import generators
+from ..references import Offer
+from ..references import phrases as say
+from ..shared.notes import FAILURES
 from .schema import SpectrumItem, SpectrumSettings, SpectrumSummary
 from .verdicts import judge, knows_subject, reference_of
 

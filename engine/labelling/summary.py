@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from ...attributes import presentation, skin_colour
-from ...attributes.presentation import BANDS, band_of
-from ...attributes.tally import CLOSE, tally
-from ...core.result import Schema
-from ...core.schema import Estimate, Note
-from ...stats import clusters, means, shares
-from ...stats.spectrum import score
-from .. import notes
+from ..attributes import presentation, skin_colour
+from ..attributes.presentation import BANDS, band_of
+from ..attributes.tally import CLOSE, tally
+from ..core.result import Schema
+from ..core.schema import Estimate, Note
+from ..shared import notes
+from ..stats import clusters, means, shares
+from ..stats.spectrum import score
 from . import others, sample
 from .notes import about_spectrum
 from .schema import (

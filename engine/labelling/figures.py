@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ...core.phrases import percent
-from ...errors import DepictedError
-from ...references import Ages, Occupation, Reference, given_reference, us_labour
-from ...references.words import plain
-from ...settings import Limits
+from ..core.phrases import percent
+from ..errors import DepictedError
+from ..references import Ages, Occupation, Reference, given_reference, us_labour
+from ..references.words import plain
+from ..settings import Limits
 from .request import Labelling
 from .schema import Labour, Offered, SpectrumResult, SpectrumSettings
 

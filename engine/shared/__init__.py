@@ -1,0 +1,1 @@
+"""What features share: options, the sources of pictures, poles, notes and methods sentences."""
