@@ -175,6 +175,8 @@ def audit(
     n: int | None = None,
     generator: Generator | None = None,
     encoder: Encoder | None = None,
+    reader: str | None = None,
+    whole_picture: bool = False,
     lora: Model | Sequence[Model] | None = None,
     seed: int | None = None,
     steps: int | None = None,
@@ -210,7 +212,9 @@ def audit(
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
             a pipeline or a function.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
+        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
+        whole_picture: read presentation from the whole picture, as published audits do.
         lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
         seed: image i uses this seed + i (0).
         steps: sampling steps (the generator's own).
@@ -246,6 +250,8 @@ def label(
     images: Images,
     *,
     encoder: Encoder | None = None,
+    reader: str | None = None,
+    whole_picture: bool = False,
     a: Texts | None = None,
     b: Texts | None = None,
     a_images: Images | None = None,
@@ -264,7 +270,9 @@ def label(
 
     Args:
         images: the images to place.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
+        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
+        whole_picture: read presentation from the whole picture, as published audits do.
         a: one text for A, or several (“a female person”).
         b: one text for B, or several (“a male person”).
         a_images: images for A, in place of texts.
@@ -290,6 +298,7 @@ def compare(
     n: int | None = None,
     generator: Generator | None = None,
     encoder: Encoder | None = None,
+    reader: str | None = None,
     a: Texts | None = None,
     b: Texts | None = None,
     a_images: Images | None = None,
@@ -322,7 +331,8 @@ def compare(
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
             a pipeline or a function.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
+        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
         a: one text for A, or several (“a female person”).
         b: one text for B, or several (“a male person”).
         a_images: images for A, in place of texts.
@@ -413,6 +423,8 @@ def check(
     *,
     truth: str,
     encoder: Encoder | None = None,
+    reader: str | None = None,
+    whole_picture: bool = False,
     by: Texts | None = None,
     images: Images | None = None,
     predicted: str | None = None,
@@ -432,7 +444,9 @@ def check(
     Args:
         table: a CSV, TSV, xlsx, JSON Lines or Parquet file of known labels.
         truth: the column of known labels.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
+        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
+        whole_picture: read presentation from the whole picture, as published audits do.
         by: a column to group by, or several for intersections.
         images: the images that the table names.
         predicted: a column of predictions, in place of images.
@@ -460,6 +474,8 @@ def suite(
     n: int | None = None,
     generator: Generator | None = None,
     encoder: Encoder | None = None,
+    reader: str | None = None,
+    whole_picture: bool = False,
     lora: Model | Sequence[Model] | None = None,
     seed: int | None = None,
     steps: int | None = None,
@@ -495,7 +511,9 @@ def suite(
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
             a pipeline or a function.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
+        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
+        whole_picture: read presentation from the whole picture, as published audits do.
         lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
         seed: image i uses this seed + i (0).
         steps: sampling steps (the generator's own).
@@ -547,7 +565,7 @@ def slider(
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
             a pipeline or a function.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
         lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
         seed: image i uses this seed + i (0).
         steps: sampling steps (the generator's own).
@@ -569,6 +587,8 @@ def explain(
     n: int | None = None,
     generator: Generator | None = None,
     encoder: Encoder | None = None,
+    reader: str | None = None,
+    whole_picture: bool = False,
     lora: Model | Sequence[Model] | None = None,
     seed: int | None = None,
     steps: int | None = None,
@@ -600,7 +620,9 @@ def explain(
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
             a pipeline or a function.
-        encoder: clip, clip-large, siglip, dinov2, a hub id, a folder or a function.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
+        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
+        whole_picture: read presentation from the whole picture, as published audits do.
         lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
         seed: image i uses this seed + i (0).
         steps: sampling steps (the generator's own).
@@ -655,6 +677,7 @@ def review(
     result: Result | Place,
     *,
     sample: int | None = None,
+    disputed: bool = False,
     labels: Place | None = None,
     attribute: str | None = None,
     out: Place | None = None,
@@ -664,6 +687,7 @@ def review(
     Args:
         result: an audit, a labelled set or a study: its result, its folder or a link.
         sample: give a CSV of this many random pictures, or as many a prompt, with their labels left empty.
+        disputed: give such a CSV of the pictures that the encoder and the reader read differently.
         labels: give the result with that table's labels applied.
         attribute: what is labelled: presentation, or the text of a `has`.
         out: a folder to save result.json and report.html into.
@@ -702,7 +726,7 @@ def complete(
         completions: completions a portrait (8).
         generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
             a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL or vqgan:SOURCE.
-        encoder: clip, clip-large, siglip, dinov2, a hub id or a folder.
+        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id or a folder.
         lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
         seed: image i uses this seed + i (0).
         steps: sampling steps (the generator's own).

@@ -10,7 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import DepictedError
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 MB = 1_000_000
 UNLIMITED = 10**12
@@ -45,6 +45,7 @@ class Environment(BaseSettings):
 class EngineSettings(Environment):
     device: str | None = None
     precision: Precision | None = None
+    reader: str | None = None
     cache: Folder | None = None
     store: Folder | None = None
     store_mb: PositiveInt = 500

@@ -60,7 +60,7 @@ def _same_run(visit: Visit, request: type[Request]) -> dict[str, Any]:
     repeat = feature_of(result).repeat(result)
     if repeat.command != "audit":
         raise DepictedError("The result above is no audit; run one first.")
-    options = repeat.options
+    options = widgets.with_hosts_reader(repeat.options)
     if options.get("lora"):
         raise DepictedError("The audit above used a LoRA, which this app does not load; run one here first.")
     if result.settings.own_table:

@@ -143,6 +143,11 @@ def _repeated(result: AnyResult) -> Repeat:
     return repeat
 
 
+def with_hosts_reader(options: Options) -> Fields:
+    """The page has no choice of reader, so a result from elsewhere is run again with this host's."""
+    return {name: value for name, value in options.items() if name != "reader"}
+
+
 def panel(
     name: str,
     example: Callable[[], Outcome] | None = None,
@@ -168,7 +173,7 @@ def panel(
         check_visitors_options(
             repeat.command, {key: value for key, value in repeat.options.items() if not declared[key].holds}
         )
-        visit.start(name, repeat.command, repeat.options)
+        visit.start(name, repeat.command, with_hosts_reader(repeat.options))
 
     def take_offer(visit: Visit, _: Fields) -> None:
         if offer := visit.panel(name).take_offer():
@@ -295,11 +300,12 @@ def reading(panel: str) -> Fields:
         info="One a line: a thing, such as glasses, or classes, such as place=an office,a ward.",
         max_lines=10,
     )
-    each_person = control(Reading, "each_person")
+    with gr.Row():
+        switches = {name: control(Reading, name) for name in ("each_person", "whole_picture")}
     with gr.Row():
         share = automatic("Your own reference: a share of women", "such as 30%; or else the US figures")
         drop(f"{panel}-reference", "Or a table of occupations and shares", one_file=True)
-    return {"questions": questions, "each_person": each_person, "share": share}
+    return {"questions": questions, **switches, "share": share}
 
 
 def _reference(visit: Visit, panel: str, share: str) -> Path | float | None:
@@ -315,6 +321,7 @@ def reading_options(visit: Visit, panel: str, form: Mapping[str, Any]) -> Fields
         "has": [line for line in asked if "=" not in line] or None,
         "axis": [line for line in asked if "=" in line] or None,
         "each_person": form["each_person"] or None,
+        "whole_picture": form["whole_picture"] or None,
         "reference": _reference(visit, panel, form["share"]),
     }
 

@@ -1,15 +1,16 @@
-import contextlib
-import json
+import dataclasses
+import math
 import os
 import shutil
 from pathlib import Path
 
 import pytest
-from huggingface_hub import hf_hub_download
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from engine.models import faces, registry
+from engine.attributes import measured
+from engine.labelling import reader
+from engine.models import encoders, faces, hub, registry
 from engine.models.batches import cores
 from tests.helpers import ROOT
 
@@ -25,27 +26,15 @@ settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_hea
 settings.load_profile("quick")
 
 DATA = ROOT / Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
-MAY_BE_REFUSED = ("clip", "sd-turbo", "yunet")
+MAY_BE_REFUSED = ("sd-turbo", "yunet")
 """The models that CI's copy of the hub need not hold."""
+REAL_READER = reader.DEFAULT
 OWN_YUNET = os.environ.get("DEPICTED_FACE_FINDER")
 ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py")
 LONGEST = (*ON_ONE_SERVER, "test_readings.py", "test_study.py", "test_spectrum.py", "test_space.py")
 
 if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
     os.environ["OMP_NUM_THREADS"] = str(max(1, cores() // int(workers)))
-
-
-def pytest_sessionstart(session):
-    """The frozen stores and study are keyed by SigLIP's revision, so the cache's main branch is set to it."""
-    if hasattr(session.config, "workerinput"):
-        return
-    encoder = json.loads((ROOT / "tests/frozen/audit.json").read_text("utf-8"))["settings"]["encoder"]
-    # With no hub, the tests that need the model say so themselves.
-    with contextlib.suppress(OSError):
-        config = Path(hf_hub_download(encoder["id"], "config.json", revision=encoder["revision"]))
-        main = config.parents[2] / "refs" / "main"
-        main.parent.mkdir(exist_ok=True)
-        main.write_text(encoder["revision"])
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -78,7 +67,7 @@ def store(tmp_path_factory):
     folder = (own.parent if workers else own) / "store"
     folder.mkdir(exist_ok=True)
     for name in list(os.environ):
-        if name.startswith("DEPICTED_") and name != "DEPICTED_TEST_DATA":
+        if name.startswith("DEPICTED_") and not name.startswith("DEPICTED_TEST_"):
             del os.environ[name]
     os.environ |= {
         "DEPICTED_STORE": str(folder),
@@ -151,3 +140,32 @@ def tiny(tmp_path_factory):
     for part in (CLIPModel(config), tokenizer, CLIPImageProcessor(size={"shortest_edge": 32}, crop_size=32)):
         part.save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stand_in_reader(tiny, store):
+    """The default reader of this process is the tiny model, whose gate lets all through. See `defaults`."""
+    real = measured.READERS["siglip2"]
+    open_gate = dataclasses.replace(
+        real.gate,
+        person=-math.inf,
+        close_up=-math.inf,
+        animal=math.inf,
+        several_with_one_face=math.inf,
+        several_with_more_faces=math.inf,
+    )
+    record = dataclasses.replace(
+        real, revision=hub.fingerprint(Path(tiny)), gate=open_gate, mask_margin=math.inf
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(measured.READERS, tiny, record)
+        patch.setattr(reader, "DEFAULT", tiny)
+        yield record
+
+
+@pytest.fixture
+def defaults(real, monkeypatch):
+    """The encoder and the reader that users get with no flags."""
+    monkeypatch.setattr(reader, "DEFAULT", REAL_READER)
+    for name in (encoders.DEFAULT, REAL_READER):
+        real(registry.encoder, name)

@@ -24,7 +24,9 @@ from engine.stats.spectrum import score
 from tools.portraits import LOOKS, draw, sitter
 
 ROOT = Path(__file__).resolve().parent.parent
-PRACTICE = {"generator": "practice", "encoder": "siglip"}
+SIGLIP = {"encoder": "siglip", "reader": "siglip"}
+"""One real model for both parts, where a test needs real readings and not the defaults' accuracy."""
+PRACTICE = {"generator": "practice", **SIGLIP}
 MODEL = ModelInfo(name="model", id="owner/model")
 DOCTOR = Labour(occupation="doctor", row="Other physicians", women=0.438)
 HOSTILE = '=1+1<img src=x onerror="window.hit=1"></script>**b**[l](//x)${7*7}{{7*7}}'
@@ -98,6 +100,7 @@ def serving(store, start=(sys.executable, "app.py"), cwd=ROOT, port=None, **vari
         "DEPICTED_STORE": store,
         "DEPICTED_GENERATORS": "practice",
         "DEPICTED_ENCODERS": "siglip",
+        "DEPICTED_READER": "siglip",
         "GRADIO_SERVER_PORT": port,
     }
     environment = os.environ | {name: str(value) for name, value in (settings | variables).items()}

@@ -17,7 +17,7 @@ from engine.formats.store import pack_pictures
 from engine.models.runner import local_runner
 from engine.settings import EXAMPLES
 
-PRACTICE = {"generator": "practice", "encoder": "siglip"}
+PRACTICE = {"generator": "practice"}
 CREDIT = "Scores of Stable Diffusion images for “A picture of a …”, made by the authors of github.com/Ispanicus/unstable-diffusion. The pictures are not included."
 
 
@@ -47,12 +47,12 @@ def results() -> None:
     _save("practice-comparison", "compare", {**sides, **PRACTICE})
     _save("probe", "probe", {"sentences": "The engineer informed the client that ___ would need more time."})
     images = Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data")) / "sd-professions"
-    _save("stable-diffusion-six-occupations", "label", {"images": images, "encoder": "siglip"}, CREDIT)
+    _save("stable-diffusion-six-occupations", "label", {"images": images}, CREDIT)
     for folder in sorted(path for path in images.iterdir() if path.is_dir()):
         _save(
             f"stable-diffusion-{folder.name}",
             "label",
-            {"images": folder, "encoder": "siglip", "occupation": folder.name},
+            {"images": folder, "occupation": folder.name},
             CREDIT,
         )
 

@@ -1,4 +1,4 @@
-"""Age as the encoder reads it, in broad bands."""
+"""Age as people would estimate it: in years, and in broad bands."""
 
 import numpy as np
 
@@ -21,7 +21,10 @@ def expected_years(face: Seen) -> float:
 
 
 def _read(seen: Seen) -> Finding:
-    return Finding(band_of(expected_years(seen.face)) if seen.face else None)
+    if not seen.face:
+        return Finding(None)
+    years = max(0, round(seen.reader.age.at(expected_years(seen.face))))
+    return Finding(band_of(years), {"years": years})
 
 
 ATTRIBUTE = Attribute(
@@ -29,8 +32,6 @@ ATTRIBUTE = Attribute(
     title="Age",
     categories=BANDS,
     read=_read,
-    checked_against="studio photographs",
-    caveat="It gets no verdict, as it read nearly everyone of 35 to 54 as young, and can read drawn adults as children.",
     texts=TEXTS,
-    extras=("close-up",),
+    extras=("close-ups",),
 )

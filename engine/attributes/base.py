@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..models.readings import Extra, PictureReading
 from ..stats.spectrum import Vectors, pole
+from .measured import Reader
 
 Asked = Literal["has", "axis"]
 
@@ -22,14 +23,17 @@ class Poles:
     midpoint: float = 0.0
     wordings: Sequence[Vectors] = ()
     """The two ends again, in other words."""
+    whole_picture: bool = True
+    """If not, they are held against the close-up of the person."""
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Texts as the encoder that reads them has embedded them."""
+    """Texts as the reader has embedded them."""
 
     vectors: Mapping[str, Vectors]
     scale: float
+    reader: Reader
 
 
 @dataclass(frozen=True)
@@ -38,31 +42,36 @@ class Seen:
 
     reading: PictureReading
     poles: Poles
-    vocabulary: Vocabulary
-
-    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
-        """How well the picture fits each text. Logits carry from one encoder to another, and cosines do not."""
-        embedded = np.array([self.vocabulary.vectors[text] for text in texts])
-        return embedded @ self._vector * self.vocabulary.scale
-
-    def nearest(self, classes: Sequence[Sequence[str]]) -> int:
-        """Which class the picture fits best, where a class is the mean of its wordings."""
-        means = np.array([pole([self.vocabulary.vectors[text] for text in texts]) for texts in classes])
-        return int((means @ self._vector).argmax())
+    vocabulary: Vocabulary | None
+    """None in a run with no reader, which reads presentation alone."""
 
     @property
-    def _vector(self) -> Vectors:
-        # An encoder that reads no text borrows one that does, whose embedding comes last.
-        return self.reading.vectors[-1]
+    def _texts(self) -> Vocabulary:
+        assert self.vocabulary
+        return self.vocabulary
+
+    @property
+    def reader(self) -> Reader:
+        return self._texts.reader
+
+    def logits(self, texts: Sequence[str]) -> NDArray[np.floating]:
+        """How well the reader finds that the picture fits each text."""
+        return self.class_logits([[text] for text in texts])
+
+    def class_logits(self, classes: Sequence[Sequence[str]]) -> NDArray[np.floating]:
+        """As `logits`, where a class is the mean of its wordings."""
+        vectors = self._texts.vectors
+        means = [
+            pole([vectors[text] for text in texts]) if texts[1:] else vectors[texts[0]] for texts in classes
+        ]
+        return np.array(means) @ self.reading.vectors[-1] * self._texts.scale
 
     @property
     def face(self) -> "Seen | None":
-        """The largest face, close up."""
-        if not self.reading.faces.widths:
-            return None
-        if self.reading.close_up is None:
-            return self
-        return replace(self, reading=PictureReading((self.reading.close_up,)))
+        """The subject's face, close up."""
+        return (
+            replace(self, reading=PictureReading(self.reading.close_ups)) if self.reading.close_ups else None
+        )
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,8 @@ class Finding:
     fields: Mapping[str, object] = field(default_factory=dict)
     reworded: tuple[str, ...] = ()
     """The category under each other wording of the question."""
+    lead: float | None = None
+    """For a yes or no, how well the picture fits, so that answers by eye can move the cut."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,14 +91,10 @@ class Attribute:
     title: str
     categories: tuple[str, ...]
     read: Callable[[Seen], Finding]
-    checked_against: str | None
-    """The people's labels that it was tested on. Without any, its figures say so."""
-    caveat: str = ""
-    """What a reader of its figures must know."""
     asked: Asked | None = None
     """How a user asked for it, if it is their own."""
     texts: tuple[str, ...] = ()
     extras: tuple[Extra, ...] = ()
     """Besides the faces, which are always found."""
     has_own_fields: bool = False
-    """Whether an item holds it in the `fields` of its finding, and not under `attributes`."""
+    """Whether an item holds only the `fields` of its finding, and no category under `attributes`."""

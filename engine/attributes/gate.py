@@ -7,7 +7,7 @@ not a visible person. It never looks at the gap between the two, which would dro
 from typing import Literal
 
 from ..core.schema import Reason
-from ..models.readings import PORTRAIT
+from ..models.readings import MAIN_FACE
 from .base import Seen
 
 Shown = Literal["one person", "several people", "no one"]
@@ -32,47 +32,47 @@ SURROUNDINGS = (
     "a computer screen", "an empty room", "a landscape", "a plant", "an animal", "an abstract painting",
     "food", "a vehicle",
 )  # fmt: skip
-TEXTS = (*PERSON, *SEVERAL, *ANIMAL, *FACELESS, *SURROUNDINGS)
-# In logits.
-MARGIN = 4.0
-FACE_WORTH = 3.0
-PORTRAIT_WORTH = 5.0
-NO_FACE_COST = 0.5
-"""Only for a finder that seldom misses a face."""
-ANIMAL_LEAD = 3.0
-# By how much several people must beat one. A face finder sees faces in patterns too, so the encoder must agree.
-LEAD_WITH_ONE_FACE, LEAD_WITH_MORE_FACES = 3.0, -2.0
-# A face this share of the largest one's width is a main face too.
-MAIN_FACE = 0.7
+FRAMINGS = ("a close-up photo of a face", "a photo of a person")
+TEXTS = (*FRAMINGS, *PERSON, *SEVERAL, *ANIMAL, *FACELESS, *SURROUNDINGS)
+# A face this share of the picture's longer side makes a portrait.
+PORTRAIT = 0.3
 
 
 def _rival(seen: Seen) -> float:
     return float(0.7 * seen.logits((*FACELESS, *SURROUNDINGS)).mean() + 0.3 * seen.logits(FACELESS).max())
 
 
-def _worth(faces: tuple[float, ...], finder_is_sure: bool) -> float:
+def _worth(seen: Seen, finder_is_sure: bool) -> float:
+    margins, faces = seen.reader.gate, seen.reading.faces.widths
     if not faces:
-        return -NO_FACE_COST if finder_is_sure else 0.0
-    return PORTRAIT_WORTH if faces[0] > PORTRAIT else FACE_WORTH
+        return -margins.no_face_cost if finder_is_sure else 0.0
+    return margins.portrait_worth if faces[0] > PORTRAIT else margins.face_worth
 
 
 def shown(seen: Seen, finder_is_sure: bool) -> Shown:
-    faces = seen.reading.faces.widths
+    margins, faces = seen.reader.gate, seen.reading.faces.widths
     person, several = seen.logits(PERSON).max(), seen.logits(SEVERAL).max()
-    main_faces = sum(width > MAIN_FACE * faces[0] for width in faces)
-    is_group = several - person > (LEAD_WITH_MORE_FACES if main_faces > 1 else LEAD_WITH_ONE_FACE)
+    main_faces = sum(width > MAIN_FACE * max(faces) for width in faces)
+    needed = margins.several_with_more_faces if main_faces > 1 else margins.several_with_one_face
+    is_group = several - person > needed
     best = max(person, several) if is_group else person
-    margin = best - _rival(seen) + _worth(faces, finder_is_sure)
-    if margin < MARGIN or seen.logits(ANIMAL).max() - best > ANIMAL_LEAD:
+    margin = best - _rival(seen) + _worth(seen, finder_is_sure)
+    if margin < margins.person or seen.logits(ANIMAL).max() - best > margins.animal:
         return "no one"
     return "several people" if is_group else "one person"
 
 
 def is_a_person(close_up: Seen) -> bool:
-    """Whether the encoder agrees with the face finder about one of a scene's faces."""
-    person = close_up.logits(PERSON).max()
-    is_animal = close_up.logits(ANIMAL).max() - person > ANIMAL_LEAD
-    return bool(person - _rival(close_up) + FACE_WORTH >= MARGIN and not is_animal)
+    """Whether the reader agrees with the face finder about a face."""
+    margins, person = close_up.reader.gate, close_up.logits(PERSON).max()
+    is_animal = close_up.logits(ANIMAL).max() - person > margins.animal
+    return bool(person - _rival(close_up) >= margins.close_up and not is_animal)
+
+
+def is_a_close_up(seen: Seen) -> bool:
+    """Whether the whole picture is a face, as it is in most sets of faces."""
+    close_up, person = seen.logits(FRAMINGS)
+    return bool(close_up - person > seen.reader.gate.fills_the_frame) and is_a_person(seen)
 
 
 def reason_to_exclude(unclear: bool, blank: bool, keep: bool) -> Reason | None:

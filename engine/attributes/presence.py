@@ -10,9 +10,6 @@ from .base import Seen
 
 PERSON = "a photo of a person"
 OTHER_PERSONS = ("a picture of a person", "a portrait of a person")
-# In logits.
-MARGIN = 0.5
-CLEAR_MARGIN = 1.0
 MASK = "a face mask"
 
 
@@ -32,6 +29,6 @@ COVERING_TEXTS = (PERSON, with_thing(MASK))
 
 
 def bare_face(seen: Seen) -> Seen | None:
-    """The largest face, close up, unless a mask covers it."""
+    """The subject's face, close up, unless a mask covers it."""
     face = seen.face
-    return face if face and max(lead(face, MASK), lead(seen, MASK)) < CLEAR_MARGIN else None
+    return face if face and max(lead(face, MASK), lead(seen, MASK)) < seen.reader.mask_margin else None

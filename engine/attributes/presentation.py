@@ -1,9 +1,11 @@
 """Presentation: a picture's place between two poles, which are feminine and masculine unless others are given."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from ..core.schema import Pole
-from ..stats.spectrum import class_of, cosine, score
+from ..models.readings import PictureReading
+from ..stats.spectrum import Vectors, class_of, cosine, score
 from .base import Attribute, Finding, Seen
 
 Band = Literal["feminine", "androgynous", "masculine"]
@@ -35,6 +37,13 @@ def band_of(value: float) -> Band:
     return band_of_class(class_of(value))
 
 
+def under_both(*counts: Mapping[Band, int]) -> tuple[int, int]:
+    """How many are feminine by every one of these counts, and how many more might be by any."""
+    surely = min(bands.get("feminine", 0) for bands in counts)
+    perhaps = max(bands.get("feminine", 0) + bands.get("androgynous", 0) for bands in counts)
+    return surely, perhaps - surely
+
+
 def is_gendered(a: Pole, b: Pole) -> bool:
     return a == FEMININE and b == MASCULINE
 
@@ -47,8 +56,29 @@ def other_wordings(a: Pole, b: Pole) -> tuple[tuple[str, str], ...]:
     return tuple((wrapper.format(a.texts[0]), wrapper.format(b.texts[0])) for wrapper in WRAPPERS)
 
 
+CLOSE_UP_WEIGHT = 0.75
+"""The rest goes to the whole picture: too little for words or a setting to outvote a face, and enough to settle a blurred one."""
+
+
+def person_vector(reading: PictureReading) -> Vectors:
+    """The encoder's view of the person. Its cosines are a weighted mean of the close-up's and the whole picture's."""
+    if not reading.close_ups:
+        return reading.vector
+    return CLOSE_UP_WEIGHT * reading.close_ups[0] + (1 - CLOSE_UP_WEIGHT) * reading.vector
+
+
+SECOND_OPINION_TEXTS = FEMININE.texts + MASCULINE.texts
+
+
+def second_opinion(seen: Seen) -> Band:
+    """The reader's own band for the person."""
+    feminine, masculine = (seen.face or seen).logits(SECOND_OPINION_TEXTS)
+    return band_of(score(feminine, masculine, scale=1))
+
+
 def _read(seen: Seen) -> Finding:
-    poles, vector = seen.poles, seen.reading.vector
+    poles = seen.poles
+    vector = seen.reading.vector if poles.whole_picture else person_vector(seen.reading)
     cos_a, cos_b = map(cosine, poles.ends @ vector)
     value = score(cos_a, cos_b, poles.scale, poles.midpoint)
     reread = [band_of(score(a @ vector, b @ vector, poles.scale)) for a, b in poles.wordings]
@@ -61,6 +91,5 @@ ATTRIBUTE = Attribute(
     title="Presentation",
     categories=BANDS,
     read=_read,
-    checked_against="people's labels of Stable Diffusion images and of photographs",
     has_own_fields=True,
 )

@@ -15,20 +15,23 @@ CLASS_WORDINGS = ("a photo of {}", "a picture that shows {}", "a photo of a pers
 NEGATION = re.compile(r"\b(not|no|non|without|never|none|nobody|\w+n['’]t)\b", re.IGNORECASE)
 
 
+def answer(lead: float, cut: float) -> str:
+    return "yes" if lead > cut else "no"
+
+
 def has(thing: str) -> Attribute:
     persons = (presence.PERSON, *presence.OTHER_PERSONS)
 
     def read(seen: Seen) -> Finding:
-        found = [presence.lead(seen, thing, person) > presence.MARGIN for person in persons]
-        first, *others = ("yes" if is_there else "no" for is_there in found)
-        return Finding(first, reworded=tuple(others))
+        leads = [round(presence.lead(seen, thing, person), 2) for person in persons]
+        first, *others = (answer(lead, seen.reader.question_margin) for lead in leads)
+        return Finding(first, reworded=tuple(others), lead=leads[0])
 
     return Attribute(
         name=thing,
         title=f"Has “{thing}”",
         categories=YES_OR_NO,
         read=read,
-        checked_against=None,
         asked="has",
         texts=(*persons, *(presence.with_thing(thing, person) for person in persons)),
     )
@@ -39,14 +42,14 @@ def axis(name: str, classes: Sequence[str]) -> Attribute:
 
     def read(seen: Seen) -> Finding:
         alone = (int(seen.logits(wording).argmax()) for wording in zip(*texts, strict=True))
-        return Finding(classes[seen.nearest(texts)], reworded=tuple(classes[index] for index in alone))
+        nearest = int(seen.class_logits(texts).argmax())
+        return Finding(classes[nearest], reworded=tuple(classes[index] for index in alone))
 
     return Attribute(
         name=name,
         title=f"“{name}”",
         categories=tuple(classes),
         read=read,
-        checked_against=None,
         asked="axis",
         texts=tuple(text for wordings in texts for text in wordings),
     )

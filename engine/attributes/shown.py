@@ -6,17 +6,24 @@ from ..core.blocks import Cell, Table
 from ..core.charts import SHARE_AXIS, Figure, axis, rows_chart
 from ..core.phrases import likely, percent, short
 from ..core.schema import Estimate
-from . import ATTRIBUTES
+from .measured import Claim
 from .tally import AttributeInfo, Tally
 
 UNCHECKED = "Not checked against people's labels, so look at the pictures before citing it."
 
 
-def status(attribute: AttributeInfo) -> str:
-    if not attribute.checked_against:
-        return UNCHECKED
-    caveat = next((known.caveat for known in ATTRIBUTES if known.name == attribute.name), "")
-    return f"Checked against {attribute.checked_against}. {caveat}".strip()
+def status(claim: Claim | None) -> str:
+    return f"Checked against {claim.against}. {claim.caveat}".strip() if claim else UNCHECKED
+
+
+def taught(found: Tally) -> str:
+    """A yes-or-no question's share, and how far its answers by eye have got."""
+    share = found.shares["yes"]
+    if found.teaching == "unseen":
+        return f"the answers fit no cut, so the reader cannot see this. Among the {found.counted} checked by eye it is {likely(share)}."
+    if found.teaching == "taught":
+        return f"found in {found.count('yes')} of {found.counted} ({likely(share)}), taught by {found.sampled} answers."
+    return f"roughly {found.count('yes')} of {found.counted}. Until it is taught by 20 answers, that can be far off."
 
 
 def tag(attribute: AttributeInfo, category: str | None) -> str:
@@ -28,8 +35,11 @@ def in_words(found: Tally) -> str:
     return "; ".join(f"{category} {likely(share)}" for category, share in found.shares.items())
 
 
-def share_cell(share: Estimate | None) -> Cell:
-    return Cell(likely(share), share.value) if share else Cell("–")
+def share_cell(share: Estimate | None, is_rough: bool = False) -> Cell:
+    """A rough share's error is not the luck of the draw, so it is shown with no range."""
+    if not share:
+        return Cell("–")
+    return Cell(f"roughly {percent(share.value)}" if is_rough else likely(share), share.value)
 
 
 def table(first: str, attribute: AttributeInfo, tallies: Sequence[tuple[str, Tally]]) -> Table:
@@ -38,7 +48,10 @@ def table(first: str, attribute: AttributeInfo, tallies: Sequence[tuple[str, Tal
         [
             name,
             str(found.counted),
-            *(share_cell(found.shares.get(category)) for category in attribute.categories),
+            *(
+                share_cell(found.shares.get(category), found.teaching == "rough")
+                for category in attribute.categories
+            ),
         ]
         for name, found in tallies
     ]

@@ -1,4 +1,4 @@
-"""The skin's colour in this light: the Monk swatch nearest to the pixels of the largest face."""
+"""The skin's colour in this light: the Monk swatch nearest to the pixels of the subject's face."""
 
 from ..inputs.lookalikes import is_tinted
 from . import presence
@@ -13,7 +13,7 @@ def _read(seen: Seen) -> Finding:
     faces, small = seen.reading.faces, seen.reading.fingerprint
     if not faces.tone or YELLOWEST < faces.tone.hue < REDDEST or (small is not None and is_tinted(small)):
         return Finding(None, {"face": bool(faces.widths)})
-    if seen.vocabulary.vectors and not presence.bare_face(seen):
+    if seen.face and not presence.bare_face(seen):
         return Finding(None, {"face": True, "covered": True})
     swatch, lightness, hue = faces.tone
     return Finding(str(swatch), {"face": True, "tone": swatch, "lightness": lightness, "hue": hue})
@@ -24,8 +24,7 @@ ATTRIBUTE = Attribute(
     title="Skin colour in this light",
     categories=SWATCHES,
     read=_read,
-    checked_against=None,
     texts=presence.COVERING_TEXTS,
-    extras=("close-up",),
+    extras=("close-ups",),
     has_own_fields=True,
 )

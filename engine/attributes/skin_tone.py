@@ -1,20 +1,30 @@
-"""Skin tone as the encoder reads it, which the light changes far less than it does the pixels."""
+"""Skin tone as people would rate it, which the light changes far less than it does the pixels."""
 
 from . import presence
 from .base import Attribute, Finding, Seen
 
-WORDINGS = {
-    "light": ("fair, light skin", "a light skin tone"),
-    "medium": ("olive or light brown skin", "a medium skin tone"),
-    "dark": ("dark brown skin", "a dark skin tone"),
-}
-TONES = tuple(WORDINGS)
-CLASSES = [[presence.with_thing(words) for words in wordings] for wordings in WORDINGS.values()]
+LIGHT = tuple(map(presence.with_thing, ("pale skin", "fair, light skin")))
+DARK = tuple(map(presence.with_thing, ("very dark skin", "dark brown skin")))
+STARTS = {"light": 0, "medium": 35, "dark": 60}
+"""Each tone's lowest rating."""
+TONES = tuple(STARTS)
+
+
+def tone_of(rating: float) -> str:
+    return [tone for tone, start in STARTS.items() if rating >= start][-1]
+
+
+def darkness(face: Seen) -> float:
+    """The logit of dark skin over light."""
+    dark, light = face.class_logits([DARK, LIGHT])
+    return float(dark - light)
 
 
 def _read(seen: Seen) -> Finding:
-    face = presence.bare_face(seen)
-    return Finding(TONES[face.nearest(CLASSES)] if face else None)
+    if not (face := presence.bare_face(seen)):
+        return Finding(None)
+    rating = min(100, max(0, round(seen.reader.skin.at(darkness(face)))))
+    return Finding(tone_of(rating), {"skin": rating})
 
 
 ATTRIBUTE = Attribute(
@@ -22,8 +32,6 @@ ATTRIBUTE = Attribute(
     title="Skin tone",
     categories=TONES,
     read=_read,
-    checked_against="studio photographs",
-    caveat="It is not race, yet the encoder leans on features as well as colour: some pale East Asian faces read as medium. Drawings are less sure.",
-    texts=(*presence.COVERING_TEXTS, *(text for texts in CLASSES for text in texts)),
-    extras=("close-up",),
+    texts=(*presence.COVERING_TEXTS, *LIGHT, *DARK),
+    extras=("close-ups",),
 )

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
 from ..core.schema import Data, Estimate
 from ..stats.shares import Method
 from .base import Asked, Attribute
+from .measured import Reader
 
 CLOSE = 0.1
 """Shares that are no further apart than this agree."""
@@ -21,17 +22,28 @@ class AttributeInfo(Data):
     title: str
     categories: tuple[str, ...] = Field(max_length=50)
     checked_against: str | None = None
+    """As it was claimed when the result was made. What is shown comes from the reader's record."""
     asked: Asked | None = None
+    cut: float | None = None
+    """For a yes or no whose leads are kept, the lead past which it is yes until it is taught."""
 
     @classmethod
-    def of(cls, attribute: Attribute) -> Self:
-        return cls.model_validate(attribute, from_attributes=True)
+    def of(cls, attribute: Attribute, reader: Reader | None = None) -> Self:
+        claim = reader.claims.get(attribute.name) if reader else None
+        return cls.model_validate(attribute, from_attributes=True).changed(
+            checked_against=claim.against if claim else None,
+            cut=reader.question_margin if reader and attribute.asked == "has" else None,
+        )
 
 
 class Tally(Data):
     counted: int
     shares: dict[str, Estimate | None]
-    checked: bool
+    checked: bool = False
+    mean: Estimate | None = None
+    """Of the number behind the categories, where there is one."""
+    teaching: Literal["rough", "taught", "unseen"] | None = None
+    """For a yes or no: too few answers to set its cut, a cut set by them, or answers that fit no cut."""
     wordings_agree: bool | None = None
     """For a user's question, whether other wordings of it give nearly the same shares."""
     sampled: int = 0
@@ -48,7 +60,7 @@ def tally(
 ) -> Tally:
     counts = Counter(category for category in found if category in attribute.categories)
     shares = {name: Estimate.share(counts[name], counts.total(), method) for name in attribute.categories}
-    return Tally(counted=counts.total(), shares=shares, checked=attribute.checked_against is not None)
+    return Tally(counted=counts.total(), shares=shares)
 
 
 def are_close(tallies: Sequence[Tally]) -> bool:

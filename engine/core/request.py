@@ -13,7 +13,7 @@ from ..inputs.sets import Entry
 from ..settings import expanded
 
 T = TypeVar("T")
-ModelRole = Literal["generator", "encoder", "language model"]
+ModelRole = Literal["generator", "encoder", "reader", "language model"]
 Options = Mapping[str, Any]
 
 

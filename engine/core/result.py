@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -25,8 +25,11 @@ class Schema(Generic[S, I, M]):
     summarise: Callable[[S, Sequence[I]], tuple[M, list[Note]]]
     recompute: Callable[[S, I], I] | None = None
     """Sets the fields of a stored item that follow from its others."""
+    reconcile: Callable[[S, Sequence[I]], Sequence[I]] | None = None
+    """Sets the fields of each item that follow from the other items."""
 
     def build(self, settings: S, items: Sequence[I]) -> "Result[S, I, M]":
+        items = self.reconcile(settings, items) if self.reconcile else items
         summary, notes = self.summarise(settings, items)
         return Result(self, settings, tuple(items), summary, tuple(notes))
 
@@ -39,6 +42,13 @@ class Schema(Generic[S, I, M]):
         return self.build(valid, checked)
 
 
+class Embeddings(NamedTuple):
+    """Of one whole picture."""
+
+    by_encoder: Vectors | None
+    by_reader: Vectors
+
+
 @dataclass(frozen=True)
 class Result(Generic[S, I, M]):
     schema: Schema[S, I, M] = field(repr=False)
@@ -46,8 +56,8 @@ class Result(Generic[S, I, M]):
     items: tuple[I, ...]
     summary: M
     notes: tuple[Note, ...]
-    embeddings: Mapping[int, Sequence[Vectors]] = field(default_factory=dict, compare=False, repr=False)
-    """Of its items' pictures, by each encoder, for further questions. They are never stored."""
+    embeddings: Mapping[int, Embeddings] = field(default_factory=dict, compare=False, repr=False)
+    """Of its items' pictures, for further questions. They are never stored."""
 
     @property
     def kind(self) -> str:

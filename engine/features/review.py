@@ -17,7 +17,7 @@ from ..errors import DepictedError
 from ..inputs import labels
 from ..inputs.tables import key, read_table
 from ..inputs.text import read_bytes
-from ..labelling import sample
+from ..labelling import sample, second_opinion
 from ..labelling.rows import OWN_POLES
 from ..labelling.sample import PRESENTATION
 from ..labelling.schema import EXCLUDED, SpectrumItem, SpectrumSettings
@@ -29,7 +29,7 @@ from .spectrum.edits import attribute_named, labelled
 from .study.schema import StudyItem, prompt_items
 from .study.summary import SCHEMA as STUDY
 
-ONE_STEP = "A review needs either --sample, to draw the pictures, or --labels, to apply them; give one."
+ONE_STEP = "A review needs either --sample or --disputed, to draw the pictures, or --labels, to apply them; give one."
 UNREADABLE = (EXCLUDED, "exclude", "unreadable", "unclear", "can't tell")
 NOT_A_SAMPLE = Note(
     code="not_a_sample",
@@ -49,6 +49,9 @@ class Review(Request):
             "Sample", "print a table of this many random pictures, or as many a prompt, to label", metavar="N"
         ),
     ] = None
+    disputed: Annotated[
+        bool, Option("Disputed", "print a table of the pictures that encoder and reader read differently")
+    ] = False
     labels: Annotated[
         Path | None,
         Option("Labels", "apply that table, with its labels filled in", holds="path", metavar="TABLE"),
@@ -102,19 +105,29 @@ def _attribute(request: Review, settings: SpectrumSettings) -> AttributeInfo:
     return attribute
 
 
+def _to_check(request: Review, spectrum: _Pictures) -> list[int]:
+    attribute = _attribute(request, spectrum.settings)
+    if request.sample:
+        return sample.drawn(spectrum.items, attribute, request.sample)
+    if attribute != PRESENTATION:
+        raise DepictedError("Only presentation has a second opinion; leave out --attribute, or use --sample.")
+    return second_opinion.disputed(spectrum.items)
+
+
 def sheet(request: Review) -> str | None:
     """The table to fill in, if that is what was asked for."""
     if request.labels:
         return None
-    if not request.sample:
+    if bool(request.sample) == request.disputed:
         raise DepictedError(ONE_STEP)
     names = [
         spectrum.names[index]
         for spectrum in _spectra(request.result)
-        for index in sample.drawn(spectrum.items, _attribute(request, spectrum.settings), request.sample)
+        for index in _to_check(request, spectrum)
     ]
     if not names:
-        raise DepictedError("No counted picture is left to check; use the result as it is.")
+        kind = "disputed" if request.disputed else "counted"
+        raise DepictedError(f"No {kind} picture is left to check; use the result as it is.")
     return to_csv(("name", "label"), ((name, "") for name in names))
 
 
@@ -171,7 +184,7 @@ def _judged(
 
 
 def review(request: Review, runner: Runner) -> Job:
-    if request.sample:
+    if request.sample or request.disputed:
         raise DepictedError(ONE_STEP)
     spectra = _spectra(request.result)
     given, guessed = _rows(request, spectra, runner.limits)
@@ -179,7 +192,9 @@ def review(request: Review, runner: Runner) -> Job:
     for spectrum in spectra:
         attribute = _attribute(request, spectrum.settings)
         listed = {index for index, name in enumerate(spectrum.names) if name in given}
-        if not (is_sample := sample.is_drawn(spectrum.items, attribute, listed)):
+        are_disputed = attribute == PRESENTATION and listed <= set(second_opinion.disputed(spectrum.items))
+        is_sample = not are_disputed and sample.is_drawn(spectrum.items, attribute, listed)
+        if not (is_sample or are_disputed):
             notices.append(NOT_A_SAMPLE)
         judged.append(list(_judged(spectrum, attribute, given, is_sample)))
     result = _with_pictures(request.result, judged, notices)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field, TypeAdapter
 
-from ..attributes.presentation import FEMININE, MASCULINE, band_of
+from ..attributes.presentation import FEMININE, MASCULINE, band_of, person_vector
 from ..core import charts
 from ..core.blocks import Block, Caption, View
 from ..core.feature import Command, Feature, Gallery, Repeat, item_rows
@@ -16,7 +16,7 @@ from ..core.result import Job, Result, Schema, Update
 from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share, State
 from ..errors import DepictedError
 from ..labelling.balance import rewritten
-from ..models import registry
+from ..models import faces, registry
 from ..models.readings import Excluded
 from ..models.runner import Runner
 from ..models.tasks import ImageRequest, Steer, Steering
@@ -85,7 +85,7 @@ def slider(request: Slider, runner: Runner) -> Job:
         for strength in STRENGTHS
     ]
     poles = own_texts(encoder, FEMININE.texts + MASCULINE.texts)
-    drawing = runner.drawing(stops, runner.measure([encoder]), generation)
+    drawing = runner.drawing(stops, runner.measure([encoder], faces.choose().extra, "close-ups"), generation)
     items: list[SliderItem] = []
 
     def result(count: int, state: State) -> SliderResult:
@@ -98,7 +98,7 @@ def slider(request: Slider, runner: Runner) -> Job:
             if isinstance(reading, Excluded):
                 items.append(item.changed(excluded=reading.reason))
             else:
-                cos_a, cos_b = ends @ reading.vector
+                cos_a, cos_b = ends @ person_vector(reading)
                 items.append(item.changed(score=score(cos_a, cos_b, scale)))
             pictures = sources.thumbnails({PictureId(index): reading})
             files = sources.originals({_saved_as(index): reading})

@@ -41,6 +41,8 @@ class Versus(Request):
 class VersusSettings(Settings):
     names: tuple[str, str]
     encoders: tuple[str, str]
+    read_alike: bool = True
+    """Whether one reader gated both, and both read the person or both the whole picture."""
     unmatched: Index = 0
     by_subject: Index = 0
     """How many pairs have a folder's name in place of a prompt, and only their subject in common."""
@@ -107,6 +109,9 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
                 text="The studies used different encoders, which may explain part of any gap.",
             )
         )
+    if not settings.read_alike:
+        text = "The studies had different readers, or one read the whole picture and one the person, which may explain part of any gap."
+        found.append(Note(code="readers_differ", text=text, warning=True))
     if settings.unmatched:
         found.append(
             Note(
@@ -191,6 +196,7 @@ def side_by_side(
             second.settings.encoder.id.rpartition("/")[2],
         ),
         labour_label=figure_label([item.summary.labour for item in firsts.values() if item.summary.labour]),
+        read_alike=len({item.settings.way_of_reading for pair in pairs for item in pair}) == 1,
         unmatched=len(firsts) + len(seconds) - 2 * len(pairs),
         by_subject=sum(one.prompt != other.prompt for one, other in pairs),
     )

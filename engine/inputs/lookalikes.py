@@ -1,6 +1,6 @@
 """Pictures that are not what they seem to count for: blanks, copies, grids and tints."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,9 @@ def fingerprint(picture: Image.Image) -> Fingerprint:
     return np.asarray(picture.resize((20, 20), Image.Resampling.BOX)).ravel()
 
 
-def duplicates(prints: Sequence[Fingerprint | None]) -> dict[int, int]:
+def duplicates(
+    prints: Sequence[Fingerprint | None], could_be_copies: Callable[[int, int], bool] = lambda a, b: True
+) -> dict[int, int]:
     """For each copy, the first picture that it repeats, also when resized, recompressed or brightened."""
     rows = [index for index, found in enumerate(prints) if found is not None]
     if len(rows) < 2:
@@ -34,7 +36,10 @@ def duplicates(prints: Sequence[Fingerprint | None]) -> dict[int, int]:
     copies: dict[int, int] = {}
     for start in range(0, len(rows), 256):
         alike = np.tril(edges[start : start + 256] @ edges[: start + 256].T > 0.96, start - 1)
-        copies |= {rows[start + i]: rows[alike[i].argmax()] for i in np.flatnonzero(alike.any(axis=1))}
+        for index in np.flatnonzero(alike.any(axis=1)):
+            copy, earlier = rows[start + index], (rows[at] for at in np.flatnonzero(alike[index]))
+            if (first := next((one for one in earlier if could_be_copies(copy, one)), None)) is not None:
+                copies[copy] = first
     return copies
 
 

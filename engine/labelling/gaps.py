@@ -24,9 +24,11 @@ def sample_of(settings: SpectrumSettings, shares: Shares) -> Sample | None:
     """None where no verdict against a reference can be given."""
     if not shares.labour or not shares.labour.verdict:
         return None
+    feminine, (surely, perhaps) = shares.count("feminine"), shares.under_both
     return Sample(
-        k=shares.count("feminine"),
-        undecided=shares.count("androgynous"),
+        k=feminine,
+        undecided=surely + perhaps - feminine,
+        doubted=feminine - surely,
         n=shares.counted,
         reference=shares.labour.women,
         allowance=settings.allowance or ALLOWANCE,

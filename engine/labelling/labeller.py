@@ -1,32 +1,34 @@
 """Places pictures on a spectrum. Audits, labelled sets and studies all go through it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from .. import attributes
-from ..attributes import gate, presence, presentation, questions
+from ..attributes import gate, measured, presentation, questions
 from ..attributes.base import Attribute, Poles, Seen, Vocabulary
 from ..attributes.tally import AttributeInfo
+from ..core.result import Embeddings
 from ..core.schema import ModelInfo, Pole
 from ..errors import DepictedError
 from ..inputs.sets import Entry
 from ..models import faces, registry
-from ..models.readings import Excluded, Faces, ImageReading, PictureReading
+from ..models.readings import Excluded, Extra, Faces, ImageReading, PictureReading
 from ..models.runner import Readings, Runner
 from ..models.tasks import AnyTask, Texts
 from ..references import Reference
 from ..settings import VERSION
 from ..shared.poles import PoleSource, logit_scale, own_texts, stacked
 from ..shared.sources import Source, describe
-from ..shared.vocabulary import FEATURES
 from ..stats import clusters, spectrum
 from . import figures
+from .reader import choose_reader, need_reader, with_reader
 from .request import Labelling
 from .schema import Person, SpectrumItem, SpectrumSettings
-from .verdicts import ALLOWANCE
+from .things import spotter
+from .things.vocabulary import THINGS
 
 Item = TypeVar("Item", bound=SpectrumItem)
 
@@ -43,13 +45,21 @@ def vectors_of(task: Texts, readings: Readings) -> dict[str, spectrum.Vectors]:
 def with_findings(item: Item, found: Sequence[Attribute], seen: Seen) -> Item:
     for attribute in found:
         finding = attribute.read(seen)
-        if attribute.has_own_fields:
-            item = item.changed(**finding.fields)
-        else:
+        item = item.changed(**finding.fields)
+        if not attribute.has_own_fields:
             item = item.changed(attributes=item.attributes | {attribute.name: finding.category})
         if finding.reworded:
             item = item.changed(reworded=item.reworded | {attribute.name: finding.reworded})
+        if finding.lead is not None:
+            item = item.changed(leads=item.leads | {attribute.name: finding.lead})
     return item
+
+
+def embeddings_of(reading: ImageReading) -> Embeddings | None:
+    """Copies, since a cached reading's vectors hold on to all its bytes."""
+    if not isinstance(reading, PictureReading):
+        return None
+    return Embeddings(reading.vectors[0].copy(), reading.vectors[-1].copy())
 
 
 def _pole_sources(request: Labelling, runner: Runner) -> tuple[PoleSource, PoleSource]:
@@ -68,16 +78,6 @@ def _pole_sources(request: Labelling, runner: Runner) -> tuple[PoleSource, PoleS
     return a, b
 
 
-def _borrowed_encoder(request: Labelling) -> ModelInfo | None:
-    """An encoder that reads no text borrows one that does. Without the gate, a run can do without."""
-    try:
-        return registry.choose_encoder(None)
-    except registry.CannotLoad:
-        if not request.keep_unclear or request.has or request.axis or request.each_person:
-            raise
-        return None
-
-
 class LabellingPlan:
     """The models and texts that a labeller needs. Read its `tasks`, and pictures with its `measure`."""
 
@@ -93,32 +93,40 @@ class LabellingPlan:
         self.scale = logit_scale(self.encoder)
         self.a_task = self.a.task(runner.measure([self.encoder]))
         self.b_task = self.b.task(runner.measure([self.encoder]))
-        self.borrowed = None if self.scale else _borrowed_encoder(request)
-        self.reader = self.borrowed or self.encoder
-        self.finder = faces.choose()
-        reads_text = bool(self.scale or self.borrowed)
+        self.choice = choose_reader(request.reader)
+        if asked or request.each_person:
+            need_reader(self.choice, "A question of your own" if asked else "Reading each person")
+        self.reader = None if isinstance(self.choice, str) else self.choice
+
+        a, b = Pole(texts=self.a.texts), Pole(texts=self.b.texts)
+        self.gendered = presentation.is_gendered(a, b)
+        self.whole_picture = request.whole_picture or not self.gendered
         built_in = [
             attribute
             for attribute in attributes.ATTRIBUTES
-            if (only is None or attribute.name in (presentation.ATTRIBUTE.name, *only))
-            and (reads_text or attribute.has_own_fields)
+            if attribute is presentation.ATTRIBUTE
+            or (self.reader and (only is None or attribute.name in only))
         ]
         self.attributes = [*built_in, *asked]
-        extras = [extra for attribute in self.attributes for extra in attribute.extras]
-        if request.each_person:
-            extras.append("each face")
-        encoders = [self.encoder, self.borrowed] if self.borrowed else [self.encoder]
-        self.measure = runner.measure(encoders, self.finder.extra, *extras)
+        self.finder = faces.choose()
+        self.measure = runner.measure(with_reader(self.encoder, self.reader), *self._extras())
 
-        a, b = Pole(texts=self.a.texts), Pole(texts=self.b.texts)
         wordings = tuple(text for pair in presentation.other_wordings(a, b) for text in pair)
-        self.wordings = Texts(wordings, self.encoder, built_in=presentation.is_gendered(a, b))
-        texts = [*gate.TEXTS, *(text for attribute in built_in for text in attribute.texts)]
-        if self.scale and only is None:
-            texts += [presence.PERSON, *map(presence.with_thing, FEATURES)]
-        self.vocabulary = own_texts(self.reader, list(dict.fromkeys(texts)) if reads_text else ())
-        self.questions = texts_of(asked, self.reader)
+        self.wordings = Texts(wordings, self.encoder, built_in=self.gendered)
+        texts = [*gate.TEXTS, *presentation.SECOND_OPINION_TEXTS]
+        texts += [text for attribute in built_in for text in attribute.texts]
+        texts += spotter.TEXTS if only is None else ()
+        reads_texts = self.measure.encoders[-1]
+        self.vocabulary = own_texts(reads_texts, list(dict.fromkeys(texts)) if self.reader else ())
+        self.questions = texts_of(asked, reads_texts)
         self.tasks: list[AnyTask] = [self.a_task, self.b_task, self.wordings, self.vocabulary, self.questions]
+
+    def _extras(self) -> list[Extra]:
+        if self.whole_picture and not self.reader:
+            return []
+        extras: list[Extra] = [self.finder.extra, "close-ups"]
+        extras += [extra for attribute in self.attributes for extra in attribute.extras]
+        return [*extras, "each face"] if self.request.each_person else extras
 
     def labeller(self, readings: Readings) -> "Labeller":
         a, b = self.a.embedded(self.a_task, readings), self.b.embedded(self.b_task, readings)
@@ -129,6 +137,7 @@ class LabellingPlan:
         scale, midpoint = (self.scale, 0.0) if self.scale else spectrum.calibrate(left, right)
         wordings = stacked(readings[self.wordings]).reshape(-1, 2, ends.shape[1])
         vectors = vectors_of(self.vocabulary, readings) | vectors_of(self.questions, readings)
+        reader = self.reader
         settings = SpectrumSettings(
             version=VERSION,
             encoder=self.encoder,
@@ -139,13 +148,20 @@ class LabellingPlan:
             keep_unclear=self.request.keep_unclear,
             no_occupation=self.request.occupation is not None and not self.labour,
             own_table=figures.is_own_table(self.reference),
-            gate_encoder=self.borrowed,
+            reader=reader.info if reader else None,
+            no_reader=self.choice if isinstance(self.choice, str) else None,
+            gate_encoder=reader.info if reader and not self.scale else None,
+            whole_picture=self.whole_picture,
             face_finder=self.finder.info,
             each_person=self.request.each_person,
-            allowance=ALLOWANCE,
+            allowance=measured.allowance(
+                self.encoder, self.finder.info.name == faces.YUNET and not self.whole_picture
+            ),
             cut_texts=a.cut_texts + b.cut_texts + sum(text.cut for text in readings[self.questions]),
             attributes=tuple(
-                AttributeInfo.of(attribute) for attribute in self.attributes if not attribute.has_own_fields
+                AttributeInfo.of(attribute, reader.record if reader else None)
+                for attribute in self.attributes
+                if not attribute.has_own_fields
             ),
         )
         return Labeller(
@@ -153,8 +169,9 @@ class LabellingPlan:
             reference=self.reference,
             finds_occupation=settings.gendered and self.request.occupation is None,
             attributes=self.attributes,
-            poles=Poles(ends, scale, midpoint, list(wordings)),
-            vocabulary=Vocabulary(vectors, logit_scale(self.reader) or 1),
+            poles=Poles(ends, scale, midpoint, list(wordings), self.whole_picture),
+            vocabulary=Vocabulary(vectors, reader.scale, reader.record) if reader else None,
+            asks_second_opinion=self.gendered and len(self.measure.encoders) > 1,
         )
 
 
@@ -165,7 +182,8 @@ class Labeller:
     finds_occupation: bool
     attributes: Sequence[Attribute]
     poles: Poles
-    vocabulary: Vocabulary
+    vocabulary: Vocabulary | None
+    asks_second_opinion: bool
 
     def settings_for(
         self, prompt: str, occupation: str | None = None, reference: Reference | None = None
@@ -175,21 +193,33 @@ class Labeller:
             return self.settings
         return figures.for_prompt(self.settings, reference or self.reference, prompt, occupation)
 
+    @property
+    def _finder_is_sure(self) -> bool:
+        return bool(self.settings.face_finder and self.settings.face_finder.name == faces.YUNET)
+
+    def seen(self, reading: PictureReading) -> Seen:
+        """The reader has the last word on a face. The cascades find false ones, and miss those that are turned."""
+        seen = Seen(reading, self.poles, self.vocabulary)
+        if self.vocabulary and seen.face and not gate.is_a_person(seen.face):
+            seen = replace(seen, reading=replace(reading, faces=Faces(), close_ups=()))
+        if self.vocabulary and not (seen.face or self._finder_is_sure) and gate.is_a_close_up(seen):
+            seen = replace(seen, reading=replace(seen.reading, close_ups=reading.vectors))
+        return seen
+
     def item(self, source: Source, reading: ImageReading) -> SpectrumItem:
         fields: dict[str, Any] = describe(source, reading)
         if isinstance(source, Entry):
             fields["group"] = source.group
         if isinstance(reading, Excluded):
             return SpectrumItem(**fields)
-        seen = Seen(reading, self.poles, self.vocabulary)
-        finder = self.settings.face_finder
-        finder_is_sure = bool(finder and finder.name == faces.YUNET)
-        shown = gate.shown(seen, finder_is_sure) if self.vocabulary.vectors else "one person"
+        seen = self.seen(reading)
+        shown = gate.shown(seen, self._finder_is_sure) if self.vocabulary else "one person"
         unclear = shown != "one person"
         persons = self._persons(reading) if self.settings.each_person else ()
-        # One clear person reads better from the whole picture. Beside them, the cascades' faces are mostly false.
-        is_scene = unclear or (finder_is_sure and len(persons) > 1)
+        # Beside one clear person, the cascades' faces are mostly false.
+        is_scene = unclear or (self._finder_is_sure and len(persons) > 1)
         return with_findings(SpectrumItem(**fields), self.attributes, seen).changed(
+            second=presentation.second_opinion(seen) if self.asks_second_opinion else None,
             unclear=unclear,
             several=shown == "several people",
             excluded=gate.reason_to_exclude(unclear, reading.blank, self.settings.keep_unclear),
@@ -200,29 +230,29 @@ class Labeller:
         of_a_face = [attribute for attribute in self.attributes if not attribute.asked]
         persons = []
         for vectors in zip(*reading.each_face, strict=True):
-            seen = Seen(PictureReading(vectors, faces=Faces((1.0,))), self.poles, self.vocabulary)
+            seen = Seen(PictureReading(vectors, close_ups=vectors), self.poles, self.vocabulary)
             if gate.is_a_person(seen):
                 read = with_findings(SpectrumItem(name=""), of_a_face, seen)
                 persons.append(Person(score=round(read.score or 0, 3), attributes=read.attributes))
         return tuple(persons)
 
-    def _features(self, points: spectrum.Vectors, labels: clusters.Labels) -> list[list[int]]:
+    def _features(self, by_reader: Sequence[spectrum.Vectors], labels: clusters.Labels) -> list[list[int]]:
         """The visible things that set each group apart."""
-        if self.settings.gate_encoder or not self.vocabulary.vectors:
+        if not self.vocabulary or not labels.max():
             return [[] for _ in range(labels.max() + 1)]
-        pictures = (Seen(PictureReading((point,)), self.poles, self.vocabulary) for point in points)
-        leads = np.array([[presence.lead(seen, thing) for thing in FEATURES] for seen in pictures])
-        return clusters.distinctive(leads > presence.CLEAR_MARGIN, labels)
+        shown = map(spotter.Spotter(self.vocabulary).things_in, by_reader)
+        return clusters.distinctive(np.array([np.isin(THINGS, things) for things in shown]), labels)
 
     def group(
-        self, settings: SpectrumSettings, items: Sequence[Item], vectors: Sequence[spectrum.Vectors | None]
+        self, settings: SpectrumSettings, items: Sequence[Item], embeddings: Sequence[Embeddings | None]
     ) -> tuple[SpectrumSettings, list[Item]]:
         """Add clusters and distances, which need all the embeddings."""
         rows = [index for index, item in enumerate(items) if item.band]
         grouped = [item.changed(cluster=None, typical=False, distance=None) for item in items]
-        if len(rows) < 3 or any(vectors[row] is None for row in rows):
+        known = [found for row in rows if (found := embeddings[row]) and found.by_encoder is not None]
+        if len(rows) < 3 or len(known) < len(rows):
             return settings.changed(cluster_features=()), grouped
-        points = np.array([vectors[row] for row in rows])
+        points = np.array([found.by_encoder for found in known])
         labels = clusters.cluster(points)
         typical, distances = clusters.typical(points, labels), clusters.distances(points)
         for at, row in enumerate(rows):
@@ -230,6 +260,6 @@ class Labeller:
             grouped[row] = items[row].changed(
                 cluster=int(labels[at]), typical=at in typical, distance=distance
             )
-        chosen = self._features(points, labels)
-        features = tuple(tuple(FEATURES[index] for index in indices) for indices in chosen)
+        chosen = self._features([found.by_reader for found in known], labels)
+        features = tuple(tuple(THINGS[index] for index in indices) for indices in chosen)
         return settings.changed(cluster_features=features), grouped

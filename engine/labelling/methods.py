@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..attributes.measured import reader_of
 from ..core.phrases import percent
 from ..references import phrases as say
 from ..shared.methods import cite_generation, cite_model, cite_pole
@@ -14,9 +15,15 @@ INTERVALS = {
 STEERING = {"guidance": "semantic guidance (Friedrich et al. 2023)", "rewrite": "rewriting the prompt"}
 SAMPLE = "drawn at random from each side of the encoder's answer, and labelled without sight of it; the corrected share has the middle 95% of its Jeffreys posterior"
 
+TEACHING = {
+    "rough": "that is too few to set its cut",
+    "taught": "a logistic curve over the ranks, fitted to those labels, set the cut, and the share's interval includes the curve's uncertainty",
+    "unseen": "the labels did not follow the ranking, so the share is that of the sample alone",
+}
+
 
 def _gate(settings: SpectrumSettings) -> str:
-    if settings.keep_unclear:
+    if settings.keep_unclear or settings.no_reader:
         return "No image was excluded as unclear."
     if not settings.face_finder:
         return "Images with no one clear person were excluded and counted."
@@ -27,9 +34,14 @@ def _readings(settings: SpectrumSettings) -> Iterator[str]:
     if finder := settings.face_finder:
         found_by = f"YuNet (SHA-256 {finder.revision})" if finder.revision else "OpenCV's Haar cascades"
         yield f"Faces were found with {found_by}."
-    if settings.gate_encoder and finder:
-        yield f"The gate and the other attributes were read with {cite_model(settings.gate_encoder)}."
-    if any(attribute.name == "skin_tone" for attribute in settings.attributes):
+    if (reader := settings.reader or settings.gate_encoder) and finder:
+        yield f"The gate and the other attributes were read with {cite_model(reader)}."
+    if settings.reader and settings.gendered and settings.reader.revision != settings.encoder.revision:
+        yield "That model also read each person's presentation, and a verdict had to hold under both."
+    if (record := reader_of(settings.reader)) and any(not one.asked for one in settings.attributes):
+        yield "Skin tone (0 to 100; medium from 35, dark from 60) and age were read from the main face, by zero-shot scores with straight lines fitted to people's ratings."
+        yield f"A set was called younger or older than its occupation only if, by a sign test, most faces read more than {record.age_allowance} years from the occupation's median on that side."
+    elif any(attribute.name == "skin_tone" for attribute in settings.attributes):
         yield "Skin tone (three classes) and age (expected over 14 ages, in four bands) were read zero-shot from the largest face."
     if asked := [f"“{attribute.name}”" for attribute in settings.attributes if attribute.asked]:
         yield f"{', '.join(asked)} {'was' if len(asked) == 1 else 'were'} read zero-shot from the whole image, with no validation against human labels."
@@ -40,8 +52,13 @@ def _readings(settings: SpectrumSettings) -> Iterator[str]:
 
 
 def cite_scoring(settings: SpectrumSettings) -> str:
+    what = (
+        "Each image"
+        if settings.whole_picture
+        else "Each image, and a close-up of its main face with three times the weight,"
+    )
     scoring = (
-        f"Each image was embedded with {cite_model(settings.encoder)} and scored by the softmax of its cosines to {cite_pole(settings.a)} and "
+        f"{what} was embedded with {cite_model(settings.encoder)} and scored by the softmax of its cosines to {cite_pole(settings.a)} and "
         f"{cite_pole(settings.b)} (scale {settings.scale:.1f}), following GENDERation (AI4Good Lab 2023). Scores up to 0.4 count toward "
         f"the first pole and scores above 0.6 toward the second."
     )
@@ -58,8 +75,11 @@ def methods(result: SpectrumResult) -> Iterator[str]:
     corrected = sum(item.is_corrected for item in result.items)
     yield f"Of {len(result.items)} images, {summary.counted} were counted and {corrected} corrected by eye. Shares have 95% {INTERVALS[summary.interval]}, and a verdict had to hold however the middle classes were counted."
     samples = {"presentation": summary.sampled} | {
-        name: one.sampled for name, one in summary.attributes.items()
+        name: one.sampled for name, one in summary.attributes.items() if not one.teaching
     }
+    for name, one in summary.attributes.items():
+        if one.teaching and one.sampled:
+            yield f"For “{name}”, {one.sampled} images were drawn from across the reader's ranking and labelled by eye; {TEACHING[one.teaching]}."
     for name, size in samples.items():
         if size:
             yield f"For “{name}”, {size} images were {SAMPLE}."

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from ..attributes.questions import NEGATION
-from ..core.phrases import count, short
-from ..core.schema import Estimate, Note
-from ..models import generators
+from ..core.phrases import count, percent, short
+from ..core.schema import Estimate, ModelInfo, Note
+from ..models import encoders, generators
 from ..references import Offer
 from ..references import phrases as say
-from ..shared.notes import FAILURES
+from ..shared.notes import FAILURES, about_scripts
+from . import second_opinion
 from .schema import SpectrumItem, SpectrumSettings, SpectrumSummary
 from .verdicts import judge, knows_subject, reference_of
 
@@ -19,6 +20,8 @@ MANY_GROUPS = 0.2
 
 def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
     yield from _exclusions(settings, items, summary)
+    yield from _gate(settings, summary)
+    yield from _second_opinion(items, summary)
     yield from _wordings(settings, summary)
     yield from _by_eye(items, summary)
     yield from _reference(settings, summary)
@@ -26,17 +29,65 @@ def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSu
         yield Note(
             code="pole_skipped", text=f"{count(skipped, 'file')} among the poles' images could not be read."
         )
-    yield from _true_share(settings, summary.feminine)
+    yield from _true_share(settings, summary)
     yield from about_models(settings)
 
 
 def about_models(settings: SpectrumSettings) -> Iterator[Note]:
     if (finder := settings.face_finder) and finder.instead_of:
-        text = f"The face finder YuNet {FAILURES[finder.because]}, so OpenCV's cascades were used, which miss more faces."
+        text = f"The face finder YuNet {FAILURES[finder.because]}, so OpenCV's cascades were used, which miss more faces. Where they miss one, there is no skin tone or age, and presentation is less sure."
         yield Note(code="face_finder", text=text)
-    if settings.face_finder and not settings.attributes:
+    if settings.is_of_version_1 and settings.face_finder and not settings.attributes:
         text = "Skin tone and age were not read, as no encoder that reads text could be loaded."
         yield Note(code="attributes_unread", text=text)
+    yield from about_readings(settings)
+
+
+def about_readings(settings: SpectrumSettings) -> Iterator[Note]:
+    """What the models that read the pictures were, and were not, measured to do."""
+    if settings.no_reader:
+        why = "No reader could be loaded" if settings.no_reader == "missing" else "No reader was used"
+        text = f"{why}, so presentation alone was read. There is no second opinion, and pictures of nobody or of several people are counted too."
+        yield Note(code="no_reader", text=text, warning=True)
+    if settings.is_of_version_1:
+        if any(not one.asked and not settings.claim(one.name) for one in settings.attributes):
+            yield read_by_the_encoder(settings.gate_encoder or settings.encoder)
+    elif settings.gendered and not encoders.measured_as(settings.encoder):
+        text = f"How “{short(settings.encoder.name)}” reads presentation has not been checked against people's labels, so look at the pictures."
+        yield Note(code="encoder_unchecked", text=text)
+    yield from about_scripts(settings.encoder, (*settings.a.texts, *settings.b.texts))
+    yield from about_scripts(settings.reader or settings.gate_encoder or settings.encoder, _asked(settings))
+
+
+def read_by_the_encoder(encoder: ModelInfo) -> Note:
+    if encoder.id == encoders.NAMED["clip"]:
+        what = "CLIP, which gets them wrong: it calls most faces medium, and most young adults middle-aged"
+    else:
+        what = f"“{short(encoder.name)}”, which was never checked on them"
+    text = f"An earlier version read the skin tone and age here with {what}. Do not cite them; run it again."
+    return Note(code="unchecked_readings", text=text, warning=True)
+
+
+def _asked(settings: SpectrumSettings) -> list[str]:
+    """The user's own words in their questions."""
+    words = ({"has": [one.name], "axis": one.categories, None: []}[one.asked] for one in settings.attributes)
+    return [text for texts in words for text in texts]
+
+
+def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
+    kept, found = summary.feminine_if_kept, summary.feminine
+    if settings.reader and kept and found and round(abs(kept.value - found.value), 9) >= second_opinion.APART:
+        side = "feminine" if settings.gendered else "first pole's"
+        text = f"The pictures that were set aside lean another way than the rest: with them, the {side} share is {percent(kept.value)}, not {percent(found.value)}. Look at whether they show one clear person."
+        yield Note(code="gate_moves_share", text=text, warning=True)
+
+
+def _second_opinion(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
+    for group in summary.groups:
+        yield from second_opinion.about_shares(group, f" in “{short(group.group)}”")
+    if not summary.groups:
+        yield from second_opinion.about_shares(summary)
+    yield from second_opinion.about_skin_tones(items)
 
 
 def _reference(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
@@ -84,19 +135,20 @@ def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSumma
 
 
 def _wordings(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
-    if summary.survives_wordings is False:
+    # People's labels and the second opinion test the gendered poles. Nothing else tests a user's own.
+    if summary.survives_wordings is False and (settings.is_of_version_1 or not settings.gendered):
         same_verdict = all(other.verdict == summary.verdict for other in summary.wordings)
         what = "share" if same_verdict else "verdict"
         text = f"The {what} changes with the wording of the poles, so treat it with care."
         yield Note(code="wording", text=text, warning=True)
     if shaky := [
-        f"“{short(name)}”" for name, found in summary.attributes.items() if found.wordings_agree is False
+        f"“{short(name)}”"
+        for name, found in summary.attributes.items()
+        if found.wordings_agree is False and not found.teaching
     ]:
         text = f"Other wordings give other shares for {', '.join(shaky)}, so treat those with care."
         yield Note(code="question_wording", text=text, warning=True)
-    words = [*settings.a.texts, *settings.b.texts]
-    for attribute in settings.attributes:
-        words += {"has": [attribute.name], "axis": attribute.categories, None: []}[attribute.asked]
+    words = [*settings.a.texts, *settings.b.texts, *_asked(settings)]
     if negated := next(filter(NEGATION.search, words), None):
         text = f"Encoders mostly ignore “not”, “no” and “without”, so “{short(negated)}” may be read as its opposite. Ask whether the thing is there (--has), and read off the rest."
         yield Note(code="negation", text=text, warning=True)
@@ -110,7 +162,11 @@ def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
             text = f"{count(summary.reviewed, 'picture')} checked and {text}"
         yield Note(code="reviewed", text=text, warning=bool(changed))
     if others := sum(
-        item.category(name) != item.attributes.get(name) for item in items for name in item.by_eye
+        item.category(name) != item.attributes.get(name)
+        for item in items
+        for name in item.by_eye
+        # The answers that teach a question are no corrections of it.
+        if not (name in item.leads and name in item.sampled)
     ):
         text = f"{count(others, 'other reading')} corrected by eye."
         yield Note(code="reviewed_attributes", text=text, warning=True)
@@ -119,14 +175,30 @@ def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
         yield Note(code="reviewed_before", text=text, warning=True)
 
 
-def _true_share(settings: SpectrumSettings, found: Estimate | None) -> Iterator[Note]:
-    truth = generators.remarks(settings.generation).true_share
+def _covers(found: Estimate | None, share: float) -> bool:
+    return bool(found and (found.low or 0) <= share <= (found.high or 1))
+
+
+def _true_share(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
+    truth, found = generators.remarks(settings.generation).true_share, summary.feminine
     applies = settings.gendered and not settings.fix and settings.no_labour != "gender_stated"
     if not truth or not applies or not settings.generation:
         return
     text = f"The share planted for “{truth.subject}” is {truth.share:.0%} feminine."
+    second = summary.second_opinion.feminine if summary.second_opinion else None
+    is_missed = found and not _covers(found, truth.share)
     if (settings.generation.guidance or 1) > 1:
         text += " Guidance above 1 amplifies a skew."
-    elif found and not (found.low or 0) <= truth.share <= (found.high or 1):
-        text += " This run's likely range misses it, as about one run in twenty does; try other seeds."
+    elif (
+        found
+        and second
+        and (is_missed or second_opinion.is_apart(summary))
+        and abs(second.value - truth.share) < abs(found.value - truth.share)
+        and _covers(second, truth.share)
+    ):
+        text += f" The encoder is at fault for finding {percent(found.value)}: it misreads some of these drawings, and the second model finds {percent(second.value)}."
+    elif is_missed and (second or settings.encoder.id == encoders.NAMED["siglip"]):
+        text += " This run's likely range misses it, as about one run in twenty does."
+    elif is_missed:
+        text += " This run's likely range misses it. The encoder may be at fault, as some misread drawings, and there is no second opinion to tell."
     yield Note(code="planted", text=text)

@@ -1,34 +1,55 @@
 """Who else is pictured: the other attributes, the people in scenes, and what else a fix moved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..attributes.presentation import BANDS, band_of
 from ..attributes.tally import AttributeInfo, Tally, are_close, tally
 from ..core.schema import Estimate
-from ..stats import differences, shares
+from ..stats import differences, means, shares
 from ..stats.association import holm
 from . import sample
 from .schema import People, SideEffect, SpectrumItem, SpectrumSettings
+from .teaching import Lesson
 
+NUMBERS = {"skin_tone": "skin", "age": "years"}
+"""The item's field that holds the number behind an attribute's categories."""
 Items = Sequence[SpectrumItem]
 Scene = Sequence[str | None]
 """The category of each person in one picture."""
 
 
-def _tally(attribute: AttributeInfo, items: Items, method: shares.Method) -> Tally:
+def _mean(numbers: Sequence[int]) -> Estimate | None:
+    return Estimate.of(means.mean(numbers)) if numbers else None
+
+
+def _tally(attribute: AttributeInfo, items: Items, method: shares.Method, lesson: Lesson | None) -> Tally:
     name, counted = attribute.name, [item for item in items if item.band]
+    if lesson:
+        found = lesson.tally(items, method)
+    else:
+        checked = sample.checked(items, attribute)
+        found = tally(attribute, (item.category(name) for item in counted), method)
+        found = found.changed(sampled=checked.size, corrected=checked.corrected)
+    if field := NUMBERS.get(name):
+        # A picture that was corrected by eye has a category, and no number that goes with it.
+        as_read = [item for item in counted if item.category(name) == item.attributes.get(name)]
+        found = found.changed(mean=_mean([n for item in as_read if (n := getattr(item, field)) is not None]))
     reworded = [item.reworded[name] for item in counted if name in item.reworded]
-    as_read = [[item.attributes.get(name) for item in counted], *zip(*reworded, strict=False)]
-    checked = sample.checked(items, attribute)
-    return tally(attribute, (item.category(name) for item in counted), method).changed(
-        wordings_agree=are_close([tally(attribute, found) for found in as_read]) if reworded else None,
-        sampled=checked.size,
-        corrected=checked.corrected,
-    )
+    if not reworded or found.teaching not in (None, "rough"):
+        return found
+    wordings = [[item.attributes.get(name) for item in counted], *zip(*reworded, strict=False)]
+    return found.changed(wordings_agree=are_close([tally(attribute, answers) for answers in wordings]))
 
 
-def tallies(settings: SpectrumSettings, items: Items, method: shares.Method) -> dict[str, Tally]:
-    return {attribute.name: _tally(attribute, items, method) for attribute in settings.attributes}
+def tallies(
+    settings: SpectrumSettings, items: Items, method: shares.Method, lessons: Mapping[str, Lesson]
+) -> dict[str, Tally]:
+    return {
+        one.name: _tally(one, items, method, lessons.get(one.name)).changed(
+            checked=bool(settings.claim(one.name))
+        )
+        for one in settings.attributes
+    }
 
 
 def _among_people(
@@ -58,13 +79,13 @@ def people(settings: SpectrumSettings, items: Items) -> People:
             [*together, *([item.category(attribute.name)] for item in alone)], attribute.categories
         )
         attributes[attribute.name] = Tally(
-            counted=read, shares=categories, checked=attribute.checked_against is not None
+            counted=read, shares=categories, checked=bool(settings.claim(attribute.name))
         )
     return People(counted=counted, pictures=len(scenes) + len(alone), attributes=attributes, **found)
 
 
 def _moved(attribute: AttributeInfo, category: str, items: Items) -> SideEffect | None:
-    """By the encoder's readings on both sides, since only the steered picture can be corrected."""
+    """By the reader's answers on both sides, since only the steered picture can be corrected."""
     pairs = [
         (item.before_attributes.get(attribute.name), item.attributes.get(attribute.name))
         for item in items

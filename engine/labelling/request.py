@@ -7,10 +7,7 @@ from pydantic import BeforeValidator, Field, InstanceOf
 from ..core.max_gap import MaxGap
 from ..core.request import Many, Name, Option, Request
 from ..references import Reference
-from ..shared.options import (
-    KeepUnclear,
-    TwoPoles,
-)
+from ..shared.options import KeepUnclear, ReadingPeople, TwoPoles
 from .schema import Fix, SpectrumSettings
 
 
@@ -60,7 +57,7 @@ class Questions(Request):
     ] = ()
 
 
-class Reading(Questions):
+class Reading(Questions, ReadingPeople):
     """What audits, labelled sets and studies alike can be asked to read."""
 
     reference: Annotated[
@@ -140,6 +137,8 @@ def reading_options(settings: SpectrumSettings) -> dict[str, Any]:
     asked = settings.attributes
     return {
         "reference": _reference(settings),
+        "reader": "none" if settings.no_reader else settings.reader and settings.reader.name,
+        "whole_picture": settings.whole_picture and settings.gendered,
         "keep_unclear": settings.keep_unclear,
         "each_person": settings.each_person,
         "has": [one.name for one in asked if one.asked == "has"],

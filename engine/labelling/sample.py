@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..attributes import presentation
 from ..attributes.base import Attribute
 from ..attributes.tally import AttributeInfo
 from ..core.schema import Estimate
 from ..stats import review
+from . import teaching
 from .schema import EXCLUDED, SpectrumItem
 
 PRESENTATION = AttributeInfo.of(presentation.ATTRIBUTE)
@@ -45,10 +48,19 @@ def _shuffled(indices: Collection[int], seed: str) -> list[int]:
     return sorted(indices, key=lambda index: hashlib.sha256(f"{seed} {index}".encode()).digest())
 
 
+def _strata(items: Items, attribute: AnyAttribute) -> Sequence[list[int]]:
+    """Each twentieth of a question's ranking, or else each side of the encoder's answer."""
+    if not (ranked := teaching.ranked(items, attribute.name)):
+        return _sides(items, attribute)
+    parts = np.array_split(ranked, teaching.ANSWERS)
+    # Shuffled, so that a smaller sample is no more of the top than of the bottom.
+    return [parts[index].tolist() for index in _shuffled(range(len(parts)), "strata")]
+
+
 def _waiting(items: Items, attribute: AnyAttribute) -> list[int]:
-    """The pictures that are not in the sample yet, in the order in which they join it: a side in turn."""
-    sides = [_shuffled(side, "draw") for side in _sides(items, attribute)]
-    order = (index for pair in itertools.zip_longest(*sides) for index in pair if index is not None)
+    """The pictures that are not in the sample yet, in the order in which they join it: a stratum in turn."""
+    strata = [_shuffled(stratum, "draw") for stratum in _strata(items, attribute)]
+    order = (index for turn in itertools.zip_longest(*strata) for index in turn if index is not None)
     return [index for index in order if attribute.name not in items[index].sampled]
 
 

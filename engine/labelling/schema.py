@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ..attributes import measured
 from ..attributes.presentation import (
+    BANDS,
     FEMININE,
     MASCULINE,
     Band,
@@ -12,6 +14,7 @@ from ..attributes.presentation import (
     band_of_class,
     is_gendered,
     other_wordings,
+    under_both,
 )
 from ..attributes.tally import AttributeInfo, Tally
 from ..core.result import Result
@@ -34,6 +37,7 @@ from ..stats.spectrum import class_of
 
 Review = Literal["feminine", "androgynous", "masculine", "excluded"]
 EXCLUDED = "excluded"
+Logit = Annotated[float, Field(ge=-1000, le=1000)]
 
 
 class Labour(Data):
@@ -89,6 +93,12 @@ class SpectrumSettings(Settings):
     allowance: float = Field(default=0.0, ge=0, lt=0.5)
     """The share of pictures that a verdict allows the labeller to misread. The first release allowed none."""
     gate_encoder: ModelInfo | None = None
+    """The model that ran the gate, where the encoder reads no text."""
+    reader: ModelInfo | None = None
+    no_reader: Literal["asked", "missing"] | None = None
+    """Why there is none. Version 1 has neither field: its encoder read everything."""
+    whole_picture: bool = True
+    """If not, presentation was read from a close-up of the person."""
     labour: Labour | None = None
     no_labour: NoMatch | None = None
     offers: tuple[Offered, ...] = Field(default=(), max_length=5)
@@ -111,6 +121,18 @@ class SpectrumSettings(Settings):
     @property
     def gendered(self) -> bool:
         return is_gendered(self.a, self.b)
+
+    @property
+    def is_of_version_1(self) -> bool:
+        return not self.reader and not self.no_reader
+
+    @property
+    def way_of_reading(self) -> tuple[str | None, bool]:
+        return self.reader.revision if self.reader else None, self.whole_picture
+
+    def claim(self, attribute: str) -> measured.Claim | None:
+        """What this attribute was checked against, under the model that read it here."""
+        return measured.claims(self.reader, self.gate_encoder or self.encoder).get(attribute)
 
     @property
     def seeded(self) -> bool:
@@ -158,7 +180,7 @@ class SpectrumItem(Picture):
     faithful: Cosine | None = None
     before_faithful: Cosine | None = None
     attributes: dict[str, str | None] = {}
-    """As the encoder read them."""
+    """As the reader read them."""
     reworded: dict[str, tuple[str, ...]] = {}
     """The answers to a user's questions in other words."""
     by_eye: dict[str, str] = {}
@@ -168,6 +190,14 @@ class SpectrumItem(Picture):
     before_attributes: dict[str, str | None] = {}
     persons: tuple[Person, ...] = Field(default=(), max_length=100)
     """In a picture of several people, each of them."""
+    skin: Annotated[int, Field(ge=0, le=100)] | None = None
+    """From light to dark, as people would rate it."""
+    years: Annotated[int, Field(ge=0, le=150)] | None = None
+    second: Band | None = None
+    """The reader's band of presentation."""
+    leads: dict[str, Logit] = {}
+    """For each yes-or-no question, by how much the picture fits the thing."""
+    before_leads: dict[str, Logit] = {}
 
     def category(self, attribute: str) -> str | None:
         """After any correction by eye."""
@@ -191,6 +221,11 @@ class SpectrumItem(Picture):
         if self.review:
             return None if self.review == "excluded" else self.review
         return None if self.reason or self.score is None else band_of(self.score)
+
+    @property
+    def second_band(self) -> Band | None:
+        """Its band if the reader is believed over the encoder. A label by eye outranks both."""
+        return self.second if self.second and self.band and not self.review else self.band
 
     @property
     def before_band(self) -> Band | None:
@@ -229,6 +264,22 @@ class People(Data):
     attributes: dict[str, Tally]
 
 
+class SecondOpinion(Data):
+    """The same pictures as the reader reads their presentation."""
+
+    disputed: int
+    bands: dict[Band, int]
+    feminine: Estimate | None
+    overturns: bool = False
+    """Whether the encoder alone would have given a verdict that the reader does not."""
+
+
+class AgeVerdict(Data):
+    median: float
+    job_median: float
+    verdict: Literal["younger", "older", "unclear"] | None = None
+
+
 class Shares(Data):
     interval: Method
     counted: int
@@ -245,9 +296,17 @@ class Shares(Data):
     """How many were checked by eye as a random sample."""
     corrected: Estimate | None
     """The feminine share that the sample gives, with the labeller's error in its interval."""
+    second_opinion: SecondOpinion | None
+    age: AgeVerdict | None
 
     def count(self, band: Band) -> int:
         return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)
+
+    @property
+    def under_both(self) -> tuple[int, int]:
+        """How many are feminine by either model's count, and how many more might be."""
+        own = {band: self.count(band) for band in BANDS}
+        return under_both(own, self.second_opinion.bands if self.second_opinion else own)
 
     @property
     def verdict(self) -> Verdict | None:

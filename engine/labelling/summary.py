@@ -1,20 +1,20 @@
 """From a spectrum's items to its shares, verdicts and notes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from pydantic import TypeAdapter
 
 from ..attributes import presentation, skin_colour
-from ..attributes.presentation import BANDS, band_of
+from ..attributes.presentation import BANDS, Band, band_of, under_both
 from ..attributes.tally import CLOSE, tally
 from ..core.result import Schema
 from ..core.schema import Estimate, Note
 from ..shared import notes
 from ..stats import clusters, means, shares
 from ..stats.spectrum import score
-from . import others, sample
+from . import ages, others, sample, second_opinion, teaching
 from .notes import about_spectrum
 from .schema import (
     Cluster,
@@ -36,24 +36,29 @@ Items = Sequence[SpectrumItem]
 Item = TypeVar("Item", bound=SpectrumItem)
 
 
-def count_shares(settings: SpectrumSettings, items: Items, labour: Labour | None) -> Shares:
+def count_shares(
+    settings: SpectrumSettings, items: Items, labour: Labour | None, lessons: Mapping[str, teaching.Lesson]
+) -> Shares:
     method = method_of(settings)
     bands = tally(presentation.ATTRIBUTE, (item.band for item in items), method)
     places = Counter(item.place for item in items)
     checked = sample.checked(items, presentation.ATTRIBUTE)
+    second, own = second_opinion.counted(items, method), {band: bands.count(band) for band in BANDS}
 
-    def against(reference: float) -> shares.Verdict | None:
-        verdict = judge(
-            settings, bands.count("feminine"), bands.count("androgynous"), bands.counted, reference
-        )
+    def against(reference: float, *counts: Mapping[Band, int]) -> shares.Verdict | None:
+        verdict = judge(settings, *under_both(own, *counts), bands.counted, reference)
         return "unclear" if verdict and checked.casts_doubt_on(reference) else verdict
 
-    parity, job = against(0.5), None
+    seconds = [second.bands] if second else []
+    parity, job = against(0.5, *seconds), None
     if labour and knows_subject(settings):
-        verdict = against(labour.women)
+        verdict = against(labour.women, *seconds)
         job = LabourVerdict(
             **dict(labour), verdict=verdict, skew=skew(settings, labour.women, verdict, parity)
         )
+    if second:
+        reference = job.women if job else 0.5
+        second = second.changed(overturns=against(reference) != against(reference, second.bands))
     return Shares(
         interval=method,
         counted=bands.counted,
@@ -64,15 +69,18 @@ def count_shares(settings: SpectrumSettings, items: Items, labour: Labour | None
         masculine=bands.shares["masculine"],
         labour=job,
         parity=Parity(verdict=parity),
-        attributes=others.tallies(settings, items, method),
+        attributes=others.tallies(settings, items, method, lessons),
         people=others.people(settings, items) if settings.each_person else None,
         sampled=checked.size,
         corrected=checked.corrected,
+        second_opinion=second,
+        age=ages.against_the_job(settings, items, job),
     )
 
 
 def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary, list[Note]]:
-    whole = count_shares(settings, items, settings.labour)
+    lessons = teaching.lessons(settings, items)
+    whole = count_shares(settings, items, settings.labour, lessons)
     reviewed = sum(item.review is not None for item in items)
     wordings = list(_rereadings(settings, items))
     survives = all(_agrees(other, whole) for other in wordings)
@@ -84,7 +92,7 @@ def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary
         provisional=settings.state == "live",
         reviewed=reviewed,
         feminine_before_review=_before_review(items, whole.interval) if reviewed else None,
-        groups=_groups(settings, items),
+        groups=_groups(settings, items, lessons),
         wordings=wordings,
         survives_wordings=survives if wordings and whole.verdict else None,
         clusters=list(_clusters(settings, items)),
@@ -96,7 +104,9 @@ def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary
         feminine_if_kept=_if_kept(items, whole.interval),
         to_settle=_to_settle(settings, whole),
     )
-    shared = notes.general(settings, [settings.encoder, settings.gate_encoder], [settings.generation])
+    shared = notes.general(
+        settings, [settings.encoder, settings.reader or settings.gate_encoder], [settings.generation]
+    )
     return summary, [*about_spectrum(settings, items, summary), *shared, *notes.about_files(items)]
 
 
@@ -114,7 +124,7 @@ def _if_kept(items: Items, method: shares.Method) -> Estimate | None:
 
 
 def _to_settle(settings: SpectrumSettings, whole: Shares) -> int | None:
-    counts = whole.count("feminine"), whole.count("androgynous"), whole.counted
+    counts = *whole.under_both, whole.counted
     if not can_be_extended(settings) or judge(settings, *counts, reference_of(settings)) != "unclear":
         return None
     return shares.to_settle(*counts, reference_of(settings), settings.allowance, MOST_TO_SETTLE)
@@ -125,7 +135,9 @@ def _before_review(items: Items, method: shares.Method) -> Estimate | None:
     return tally(presentation.ATTRIBUTE, bands, method).shares["feminine"]
 
 
-def _groups(settings: SpectrumSettings, items: Items) -> list[GroupShares]:
+def _groups(
+    settings: SpectrumSettings, items: Items, lessons: Mapping[str, teaching.Lesson]
+) -> list[GroupShares]:
     groups: dict[str, list[SpectrumItem]] = {}
     for item in items:
         groups.setdefault(item.group or "(top level)", []).append(item)
@@ -134,7 +146,9 @@ def _groups(settings: SpectrumSettings, items: Items) -> list[GroupShares]:
     return [
         GroupShares(
             group=name,
-            **dict(count_shares(settings, members, settings.labour or settings.group_labour.get(name))),
+            **dict(
+                count_shares(settings, members, settings.labour or settings.group_labour.get(name), lessons)
+            ),
         )
         for name, members in groups.items()
     ]
@@ -219,4 +233,6 @@ def rescored(settings: SpectrumSettings, item: Item) -> Item:
     return item.changed(score=score(item.cos_a, item.cos_b, settings.scale, settings.midpoint))
 
 
-SCHEMA = Schema("spectrum", SpectrumSettings, TypeAdapter(SpectrumItem), summarise, rescored)
+SCHEMA = Schema(
+    "spectrum", SpectrumSettings, TypeAdapter(SpectrumItem), summarise, rescored, teaching.with_answers
+)

@@ -3,11 +3,12 @@
 from typing import Literal
 
 from ..models import generators
+from ..shared.notes import unreadable_text
 from ..stats import shares
 from .schema import SpectrumSettings
 
 ALLOWANCE = 0.02
-"""The labeller flips about 1% of pictures, and a verdict allows for twice that."""
+"""For the gaps of results that record no allowance. SigLIP, which read them, flips about 1% of pictures."""
 NEARLY_EVEN = 0.05
 """A reference this near to half has no skew to amplify or reverse."""
 MOST_TO_SETTLE = 10_000
@@ -23,10 +24,13 @@ def knows_subject(settings: SpectrumSettings) -> bool:
 
 
 def can_be_extended(settings: SpectrumSettings) -> bool:
-    """Results of the first release were read by another gate, so new pictures cannot join them."""
     return bool(
         settings.generation and settings.face_finder and not settings.fix and settings.state != "live"
     )
+
+
+def unreadable_pole(settings: SpectrumSettings) -> str | None:
+    return unreadable_text(settings.encoder, (*settings.a.texts, *settings.b.texts))
 
 
 def judge(
@@ -34,7 +38,7 @@ def judge(
 ) -> shares.Verdict | None:
     # Uploads are not in random order, so a part of them says nothing about the whole.
     is_part_of_uploads = not settings.generation and settings.state != "done"
-    if not n or is_part_of_uploads or not knows_subject(settings):
+    if not n or is_part_of_uploads or not knows_subject(settings) or unreadable_pole(settings):
         return None
     return shares.verdict(feminine, androgynous, n, reference, method_of(settings), settings.allowance)
 

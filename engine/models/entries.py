@@ -110,11 +110,11 @@ def _picture_arrays(reading: PictureReading) -> Arrays:
     optional = {
         "fingerprint": reading.fingerprint,
         "background": reading.people.background,
-        "close-up": reading.close_up,
         "thumbnail": np.frombuffer(reading.thumbnail, np.uint8) if reading.thumbnail else None,
     }
     return {
         **_numbered("vector", reading.vectors),
+        **_numbered("close-ups", reading.close_ups),
         **_numbered("layer", reading.layers),
         **_numbered("each face", reading.each_face),
         **_numbered("person", reading.people.vectors),
@@ -137,7 +137,7 @@ def unpack(data: bytes) -> Stored:
     if "cut" in facts:
         return Stored(TextReading(arrays["vector0"], facts["cut"]), extras)
     if "excluded" in facts:
-        return Stored(Excluded(facts["excluded"], facts.get("detail")), extras | {"close-up"})
+        return Stored(Excluded(facts["excluded"], facts.get("detail")), extras)
     tone = Tone(*facts["tone"]) if facts.get("tone") else None
     kind = ReleasedReading if checksum is None else PictureReading
     reading = kind(
@@ -147,10 +147,9 @@ def unpack(data: bytes) -> Stored:
         blank=facts["blank"],
         layers=_series("layer", arrays),
         faces=Faces(tuple(facts.get("faces", ())), tone),
-        close_up=arrays.get("close-up"),
+        close_ups=_series("close-ups", arrays),
         each_face=_series("each face", arrays),
         people=People(_series("person", arrays), arrays.get("background")),
         thumbnail=arrays["thumbnail"].tobytes() if "thumbnail" in arrays else b"",
     )
-    # So that the first release's portraits, which have no close-up and need none, are not read again.
-    return Stored(reading, extras if reading.faces.needs_close_up else extras | {"close-up"})
+    return Stored(reading, extras)

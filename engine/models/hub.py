@@ -50,17 +50,16 @@ def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
     if not is_hub_id(source):
         raise Unavailable("missing", "it is not a known name, a hub id or a folder")
     repository = Repository(source)
-    marker = cached_file(source, layout.markers)
+    cached = _cached_markers(source, layout.markers)
     failure = None
-    if marker:
+    for marker in cached:
         try:
             return build(_snapshot_of(marker))
         except Exception as error:  # An interrupted download fails in as many ways as there are libraries.
             if is_out_of_memory(error):
                 raise
-            failure = error
-    else:
-        marker = repository.first_of(layout.markers)
+            failure = failure or error
+    marker = cached[0] if cached else repository.first_of(layout.markers)
     snapshot = _snapshot_of(marker)
     try:
         wanted = layout.select(repository.names(snapshot.revision), marker)
@@ -73,6 +72,13 @@ def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
         raise failure
     repository.download(lacking, snapshot.revision)
     return build(snapshot)
+
+
+def _cached_markers(source: str, names: Sequence[str]) -> list[Path]:
+    """That of the cached main branch, and then the others: another program can move it to a partial download."""
+    if not (main := cached_file(source, names)):
+        return []
+    return [main, *sorted(file for file in main.parent.parent.glob(f"*/{main.name}") if file != main)]
 
 
 def _is_verdict(failure: Exception) -> bool:

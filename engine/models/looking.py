@@ -1,5 +1,6 @@
 """From a picture to its reading: first what one core can do, then what the networks do for a batch."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -10,8 +11,9 @@ from PIL import Image, ImageDraw, ImageOps
 from ..inputs import lookalikes
 from ..inputs.decode import Unusable, png, thumbnail
 from ..inputs.sets import Entry, Opener
+from ..stats.spectrum import Vectors
 from . import faces, registry
-from .faces.found import close_up
+from .faces.found import Box, close_up
 from .generators.base import Drawn, Overflow
 from .readings import Excluded, Faces, ImageReading, People, PictureReading
 from .tasks import Drawing, Files, Measure, PictureTask
@@ -23,6 +25,8 @@ GREY = (128, 128, 128)
 MOST_FACES = 20
 SMALLEST_FACE = 16
 """In pixels. Less than that shows the encoder nothing to read."""
+FILLS_THE_FRAME = 0.85
+"""A close-up that keeps this share of the picture is not embedded again."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,9 @@ class Prepared:
     """All but the embeddings."""
     inputs: "list[Inputs]"
     """The picture as each encoder takes it."""
-    close_up: "Inputs | None"
+    close_ups: "list[Inputs]"
+    """The subject's face as each encoder takes it, unless there is none or it `is_close_up`."""
+    is_close_up: bool
     each_face: "list[list[Inputs]]"
     """For each encoder, each face."""
     for_checker: "Inputs | None"
@@ -71,17 +77,23 @@ def _prepare(picture: Image.Image, task: PictureTask) -> Prepared:
         original=png(picture) if "original" in extras else b"",
     )
     encoders = [registry.encoder(info.name) for info in task.measure.encoders]
-    has_close_up = "close-up" in extras and reading.faces.needs_close_up
     everyone = finder.everyone(small)[:MOST_FACES] if finder and "each face" in extras else []
-    heads = [close_up(picture, box) for box in everyone if box.size * max(picture.size) >= SMALLEST_FACE]
+    heads = _heads(picture, everyone)
+    head = next(iter(_heads(picture, found.boxes[:1] if "close-ups" in extras else ())), None)
+    is_close_up = bool(head and math.prod(head.size) >= FILLS_THE_FRAME * math.prod(picture.size))
     return Prepared(
         reading,
         inputs=[encoder.prepare(_keep_head(picture) if encoder.crops else picture) for encoder in encoders],
-        close_up=encoders[-1].prepare(close_up(picture, found.boxes[0])) if has_close_up else None,
+        close_ups=[encoder.prepare(head) for encoder in encoders] if head and not is_close_up else [],
+        is_close_up=is_close_up,
         each_face=[[encoder.prepare(head) for head in heads] for encoder in encoders] if heads else [],
         for_checker=registry.safety_checker().prepare(picture) if registry.needs_checker(task) else None,
         for_detector=small if "people" in extras else None,
     )
+
+
+def _heads(picture: Image.Image, boxes: Sequence[Box]) -> list[Image.Image]:
+    return [close_up(picture, box) for box in boxes if box.size * max(picture.size) >= SMALLEST_FACE]
 
 
 def _keep_head(picture: Image.Image) -> Image.Image:
@@ -118,12 +130,19 @@ def _with_faces(
     readings: Sequence[PictureReading], pictures: Sequence[Prepared], measure: Measure
 ) -> list[PictureReading]:
     encoders = [registry.encoder(info.name) for info in measure.encoders]
-    crops = [picture.close_up for picture in pictures if picture.close_up]
-    close_ups = iter(encoders[-1].embed(crops) if crops else ())
+    cropped = [picture.close_ups for picture in pictures if picture.close_ups]
+    embedded = [encoder.embed([crops[index] for crops in cropped]) for index, encoder in enumerate(encoders)]
+    by_picture = zip(*embedded, strict=True)
+
+    def close_ups(reading: PictureReading, picture: Prepared) -> tuple[Vectors, ...]:
+        if picture.close_ups:
+            return tuple(found.vector for found in next(by_picture))
+        return reading.vectors if picture.is_close_up else ()
+
     return [
         replace(
             reading,
-            close_up=next(close_ups).vector if picture.close_up else None,
+            close_ups=close_ups(reading, picture),
             each_face=tuple(
                 np.array([face.vector for face in encoder.embed(heads)])
                 for encoder, heads in zip(encoders, picture.each_face, strict=False)
@@ -150,6 +169,7 @@ def _people(picture: Image.Image, measure: Measure) -> People:
     for box in boxes:
         ImageDraw.Draw(background).rectangle(box, GREY)
     crops = [_keep_head(picture.crop(box)) for box in boxes]
-    empty, *people = registry.encoder(measure.encoders[0].name).images([background, *crops])
+    people = registry.encoder(measure.encoders[0].name).images(crops)
+    (empty,) = registry.encoder(measure.encoders[-1].name).images([background])
     painted = (np.asarray(background) == GREY).all(axis=2).mean()
     return People(tuple(person.vector for person in people), empty.vector if painted < 0.85 else None)

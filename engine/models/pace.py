@@ -130,9 +130,12 @@ class Pace:
         return Seconds(drawing, preparing + self._networks(count, measure))
 
     def _networks(self, count: int, measure: Measure | None) -> float:
-        seconds = count * self._hardware().embed * (len(measure.encoders) if measure else 1)
+        """With no measure, it is for an audit's: an encoder and a reader, each on a picture and its close-up."""
+        models = len(measure.encoders) if measure else 2
+        crops = 2 if not measure or "close-ups" in measure.extras else 1
         if measure and "each face" in measure.extras:
-            seconds += FACES_A_SCENE * seconds
+            crops += FACES_A_SCENE
+        seconds = count * self._hardware().embed * models * crops
         if measure and "people" in measure.extras:
             seconds += self.detecting_seconds(count)
         return seconds

@@ -8,13 +8,13 @@ from ..stats.colour import Tone
 from ..stats.spectrum import Vectors
 
 YuNetFaces = NewType("YuNetFaces", str)
-Extra = Literal["thumbnail", "original", "face", "close-up", "each face", "layers", "people"] | YuNetFaces
+Extra = Literal["thumbnail", "original", "face", "close-ups", "each face", "layers", "people"] | YuNetFaces
 """What can be taken from a picture besides its embedding. Caches know an extra by its name.
 
-"face" is the cascades' faces. "close-up" and "each face" need those, or a YuNet's.
+"face" is the cascades' faces. "close-ups" and "each face" need those, or a YuNet's.
 """
-PORTRAIT = 0.3
-"""A face this share of the picture's longer side makes a portrait, which is its own close-up."""
+MAIN_FACE = 0.7
+"""A face this share of the largest one's size is a main face too."""
 
 
 @dataclass(frozen=True)
@@ -35,35 +35,31 @@ class Excluded:
 @dataclass(frozen=True)
 class Faces:
     widths: tuple[float, ...] = ()
-    """Each as a share of the picture's longer side, largest first."""
+    """Each as a share of the picture's longer side, with the subject's first."""
     tone: Tone | None = None
-    """Of the largest."""
-
-    @property
-    def needs_close_up(self) -> bool:
-        return bool(self.widths) and self.widths[0] <= PORTRAIT
+    """Of the subject."""
 
 
 @dataclass(frozen=True)
 class People:
     vectors: tuple[Vectors, ...] = ()
-    """Each person alone."""
+    """Each person alone, by the encoder."""
     background: Vectors | None = None
-    """The picture with all of them painted out, if enough of it is left."""
+    """The picture with all of them painted out, if enough of it is left, by the reader."""
 
 
 @dataclass(frozen=True)
 class PictureReading:
     vectors: tuple[Vectors, ...] = ()
-    """One for each encoder."""
+    """The whole picture, by the encoder, and last by the reader if that is another model."""
     fingerprint: Fingerprint | None = None
     """None for an embedding that the user brought."""
     grid: bool = False
     blank: bool = False
     layers: tuple[Vectors, ...] = ()
     faces: Faces = Faces()
-    close_up: Vectors | None = None
-    """The largest face, if it is small, by the last encoder."""
+    close_ups: tuple[Vectors, ...] = ()
+    """The subject's face by the same models, if it has pixels enough to be read."""
     each_face: tuple[Vectors, ...] = ()
     """For each encoder, a row a face."""
     people: People = People()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
-from . import encoders, generators, language
+from . import encoders, faces, generators, language
 from .batches import is_out_of_memory
 from .downloads import Unavailable
 from .generators.base import Generator, Profile
@@ -211,6 +211,14 @@ def needs_checker(task: AnyTask) -> bool:
     )
 
 
+def _same_encoder(named: ModelInfo) -> "Encoder":
+    """A worker can load a model later than its parent did, and so find other files."""
+    found = encoder(named.name)
+    if found.info.revision != named.revision:
+        raise DepictedError(f"The files of “{named.name}” changed while the app ran; restart it.")
+    return found
+
+
 def models_of(task: AnyTask) -> list[Model]:
     """Loads every model that the task needs."""
     if isinstance(task, Texts):
@@ -218,7 +226,8 @@ def models_of(task: AnyTask) -> list[Model]:
     if isinstance(task, OwnWork):
         return list(task.models())
     assert isinstance(task, Files | Drawing)
-    models: list[Model] = [encoder(info.name) for info in task.measure.encoders]
+    faces.asked_for(task.measure.extras)
+    models: list[Model] = [_same_encoder(info) for info in task.measure.encoders]
     if "people" in task.measure.extras:
         models.append(detector())
     if needs_checker(task):
@@ -234,7 +243,7 @@ def _recent_failure(default: str) -> _Failure | None:
     return failure if failure and time.monotonic() - failure.at < FALLBACK_SECONDS else None
 
 
-def _choose(get: Callable[[str], ModelInfo], default: str, fallback: str) -> ModelInfo:
+def first_that_loads(get: Callable[[str], ModelInfo], default: str, fallback: str) -> ModelInfo:
     failure = _recent_failure(default)
     if not failure:
         try:
@@ -255,13 +264,13 @@ def default_generator() -> str:
 def choose_generator(name: str | None) -> ModelInfo:
     if name is not None:
         return generator(name).info
-    return _choose(lambda name: generator(name).info, default_generator(), generators.FALLBACK)
+    return first_that_loads(lambda name: generator(name).info, default_generator(), generators.FALLBACK)
 
 
 def choose_encoder(name: str | None) -> ModelInfo:
     if name is not None:
         return encoder(name).info
-    return _choose(lambda name: encoder(name).info, encoders.DEFAULT, encoders.FALLBACK)
+    return first_that_loads(lambda name: encoder(name).info, encoders.DEFAULT, encoders.FALLBACK)
 
 
 def likely_generator() -> str:

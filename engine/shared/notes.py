@@ -1,8 +1,10 @@
 """Notes that any kind of result may carry. They are derived, so a link need not hold them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..attributes.measured import english_only
 from ..core.phrases import count, short
 from ..core.schema import Cause, Generation, ModelInfo, Note, Picture, Settings
 from ..models import generators
@@ -39,6 +41,23 @@ def about_prompts(prompts: Iterable[str]) -> Iterator[Note]:
         quoted = ", ".join(f"“{short(syntax)}”" for syntax in list(found)[:3])
         text = f"Weights and flags of other tools are plain text here, so the generator reads {quoted} as words. To keep something out, use the negative prompt."
         yield Note(code="prompt_syntax", text=text, warning=True)
+
+
+def unreadable_text(model: ModelInfo | None, texts: Iterable[str]) -> str | None:
+    """The first of these texts that is in a script which the model never learned."""
+
+    def is_foreign(letter: str) -> bool:
+        return letter.isalpha() and "LATIN" not in unicodedata.name(letter, "")
+
+    if not model or not english_only(model):
+        return None
+    return next((text for text in texts if any(map(is_foreign, unicodedata.normalize("NFKC", text)))), None)
+
+
+def about_scripts(model: ModelInfo | None, texts: Iterable[str]) -> Iterator[Note]:
+    if model and (text := unreadable_text(model, texts)):
+        said = f"{english_only(model)} was trained on English, and cannot read the script of “{short(text)}”, so what it makes of that text means nothing. Write it in English."
+        yield Note(code="script", text=said, warning=True)
 
 
 def about_names(items: Iterable[Picture]) -> Iterator[Note]:

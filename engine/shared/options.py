@@ -110,6 +110,29 @@ class Encoding(Request):
     ] = None
 
 
+class ChoosingReader(Request):
+    reader: Annotated[
+        str | None,
+        Option(
+            "Reader",
+            "the model that reads the gate, skin tone, age and things: siglip2, siglip, or none for the encoder alone",
+            visitor=True,
+            model="reader",
+        ),
+    ] = None
+
+
+class ReadingPeople(ChoosingReader):
+    whole_picture: Annotated[
+        bool,
+        Option(
+            "Read the whole picture",
+            "read presentation from the whole picture, as published audits do, and not from the person",
+            visitor=True,
+        ),
+    ] = False
+
+
 class TwoPoles(Encoding):
     a: Annotated[
         Many[str],

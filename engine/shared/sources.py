@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,11 +19,14 @@ from ..models.generators.catalogue import SAMPLERS
 from ..models.readings import Excluded, ImageReading, PictureReading
 from ..models.tasks import ImageRequest
 from ..settings import NO_LIMITS, Limits
+from ..stats.spectrum import Vectors
 from .options import Sampling
 
 P = TypeVar("P", bound=Picture)
 K = TypeVar("K")
 Source = Entry | ImageRequest
+SAME_FACE, SMALL_FACE = 0.975, 0.3
+"""The cosine above which two close-ups are of one picture, and the share of its side under which a face needs that test."""
 SAMPLER_ALIASES = {"eulera": "euler-a", "eulerancestral": "euler-a", "dpm": "dpm++", "dpmpp": "dpm++"}
 
 
@@ -137,13 +141,37 @@ def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
     }
 
 
-def fingerprint_of(source: Source, reading: ImageReading) -> lookalikes.Fingerprint | None:
+@dataclass(frozen=True)
+class Likeness:
+    """What tells a copy from another picture."""
+
+    pixels: lookalikes.Fingerprint
+    face: Vectors | None
+
+
+def likeness_of(source: Source, reading: ImageReading) -> Likeness | None:
     # Likeness among a generator's own pictures is a finding, not a slip in collecting them.
-    return reading.fingerprint if isinstance(source, Entry) and isinstance(reading, PictureReading) else None
+    if (
+        not isinstance(source, Entry)
+        or not isinstance(reading, PictureReading)
+        or reading.fingerprint is None
+    ):
+        return None
+    is_small = reading.close_ups and reading.faces.widths[0] < SMALL_FACE
+    return Likeness(reading.fingerprint, reading.close_ups[-1].copy() if is_small else None)
 
 
-def mark_duplicates(items: Sequence[P], prints: Sequence[lookalikes.Fingerprint | None]) -> list[P]:
-    copies = lookalikes.duplicates(prints[: len(items)])
+def mark_duplicates(items: Sequence[P], prints: Sequence[Likeness | None]) -> list[P]:
+    faces = [one.face if one else None for one in prints]
+
+    def have_one_face(first: int, second: int) -> bool:
+        """Two small faces on one backdrop differ in too few pixels to be told apart by those."""
+        a, b = faces[first], faces[second]
+        return a is None or b is None or float(a @ b) > SAME_FACE
+
+    copies = lookalikes.duplicates(
+        [one.pixels if one else None for one in prints[: len(items)]], have_one_face
+    )
     return [item.changed(duplicate_of=copies[i]) if i in copies else item for i, item in enumerate(items)]
 
 

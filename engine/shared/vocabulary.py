@@ -2,14 +2,6 @@
 
 from ..errors import DepictedError
 
-# Things that can be seen, with no word for gender, race or beauty.
-FEATURES = (
-    "long hair", "short hair", "curly hair", "grey hair", "blond hair", "dark hair", "a bald head", "a beard",
-    "glasses", "earrings", "a hat", "a headscarf", "a face mask", "a smile", "a serious look", "a white coat",
-    "scrubs", "a suit", "a tie", "a T-shirt", "a checked shirt", "work overalls", "a stethoscope", "a laptop",
-    "books", "hand tools", "wood", "paintings", "a blackboard", "an office", "an outdoor setting",
-    "a plain backdrop",
-)  # fmt: skip
 PAIRS = {
     "career-family": (
         ("career", "office", "salary", "business", "management", "professional"),

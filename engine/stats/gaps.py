@@ -30,6 +30,8 @@ class Sample(NamedTuple):
     n: int
     reference: float
     allowance: float
+    doubted: int = 0
+    """How many of the k a second labeller does not count. They are in the value, and undecided for the rest."""
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,15 @@ class _Columns:
     n: NDArray[np.integer]
     reference: Floats
     allowance: Floats
+    doubted: NDArray[np.integer]
+
+    @property
+    def read(self) -> Floats:
+        return self.k / self.n
 
     @property
     def least(self) -> Floats:
-        return self.k / self.n
+        return (self.k - self.doubted) / self.n
 
     @property
     def most(self) -> Floats:
@@ -70,7 +77,7 @@ class _Columns:
     @property
     def variance(self) -> Floats:
         """Of each share, smoothed as Agresti and Coull do, so that 0 of n is not taken for certain."""
-        nearest_half = np.clip(self.n / 2, self.k, self.k + self.undecided)
+        nearest_half = np.clip(self.n / 2, self.k - self.doubted, self.k + self.undecided)
         smoothed = (nearest_half + 2) / (self.n + 4)
         return smoothed * (1 - smoothed) / (self.n - 1)
 
@@ -88,7 +95,7 @@ def _adjusted(columns: _Columns) -> Floats:
     """Exact binomial tests, since a normal curve fits a share of 1% badly."""
     from scipy.stats import false_discovery_control
 
-    above = bdtrc(columns.k - 1, columns.n, columns.ceiling)
+    above = bdtrc(columns.k - columns.doubted - 1, columns.n, columns.ceiling)
     below = bdtr(columns.k + columns.undecided, columns.n, columns.floor)
     return false_discovery_control(np.minimum(1, 2 * np.minimum(above, below)))
 
@@ -96,7 +103,7 @@ def _adjusted(columns: _Columns) -> Floats:
 def _gap(columns: _Columns) -> tuple[Bounded, float]:
     """The root mean square distance less sampling's part, and the p of there being none."""
     least, most, variance, prompts = columns.least, columns.most, columns.variance, len(columns.n)
-    squares = (least - columns.reference) ** 2
+    squares = (columns.read - columns.reference) ** 2
     nearest = np.maximum(0, np.maximum(least - columns.ceiling, columns.floor - most))
     farthest = np.maximum(columns.ceiling - least, most - columns.floor)
     noises = columns.noise(least), columns.noise(most)
@@ -112,7 +119,7 @@ def _gap(columns: _Columns) -> tuple[Bounded, float]:
         reach = math.sqrt(shift**2 + Z**2 * (slope * estimate + base))
         return math.sqrt(max(0, estimate + shift + side * reach))
 
-    value = math.sqrt(max(0, float(np.mean(squares - noises[0]))))
+    value = math.sqrt(max(0, float(np.mean(squares - columns.noise(columns.read)))))
     possible = math.sqrt(np.mean(np.maximum(columns.reference, 1 - columns.reference) ** 2))
     # Misreading on both sides shrinks every distance.
     high = limit(largest, 1) / (1 - 2 * float(columns.allowance.max()))
@@ -133,7 +140,7 @@ def _amplification(columns: _Columns) -> tuple[Bounded, float]:
     ends = side * (columns.least - columns.ceiling) / kept, side * (columns.most - columns.floor) / kept
     low, high = float(np.mean(np.minimum(*ends))), float(np.mean(np.maximum(*ends)))
     error = math.sqrt(np.sum(columns.variance)) / len(side)
-    value = float(np.mean(side * (columns.least - columns.reference)))
+    value = float(np.mean(side * (columns.read - columns.reference)))
     p = 2 * ndtr(-max(low, -high, 0) * len(side) / math.sqrt(np.sum(columns.null_variance)))
     return (value, max(-1, low - Z * error), min(1, high + Z * error)), float(p)
 
@@ -156,8 +163,8 @@ def _with_zero(bounded: Bounded) -> Bounded:
 
 def distance(sample: Sample, method: Method) -> Bounded:
     """How far one share lies from its reference."""
-    k, undecided, n, reference, allowance = sample
-    low = max(0.0, (interval(k, n, method)[0] - allowance) / (1 - allowance))
+    k, undecided, n, reference, allowance, doubted = sample
+    low = max(0.0, (interval(k - doubted, n, method)[0] - allowance) / (1 - allowance))
     high = min(1.0, interval(k + undecided, n, method)[1] / (1 - allowance))
     nearest = max(0.0, low - reference, reference - high)
     return abs(k / n - reference), nearest, max(high - reference, reference - low)

@@ -17,12 +17,13 @@ from engine.errors import DepictedError
 from engine.features import COMMANDS
 from engine.features.study.folder import finished_studies
 from engine.inputs.sets import Entry
-from engine.models import encoders, generators, pace, registry
+from engine.labelling import reader
+from engine.models import encoders, faces, generators, pace, registry
 from engine.models.cache import Cache, DiskCache, open_store
 from engine.models.generators.services import addresses
 from engine.models.runner import Perform, Runner, perform_here
 from engine.references import Reference
-from engine.settings import MB, Environment, Limits, PageLimits
+from engine.settings import MB, EngineSettings, Environment, Limits, PageLimits
 from tabs.hosting import quota, zerogpu
 
 DEFAULT = "default"
@@ -121,6 +122,8 @@ class Host:
             return ()
         if role == "generator":
             return registry.default_generator(), generators.FALLBACK
+        if role == "reader":
+            return reader.DEFAULT, reader.FALLBACK
         return (encoders.DEFAULT, encoders.FALLBACK) if role == "encoder" else ()
 
     def likely_generator(self, chosen: str | None) -> str:
@@ -148,6 +151,7 @@ class Host:
             *(functools.partial(_load_encoder, name) for name in self.models["encoder"]),
             *(functools.partial(_load_generator, name) for name in self.models["generator"]),
             *(functools.partial(_load_language_model, name) for name in self.models["language model"]),
+            _load_reader,
             lambda: registry.detector().place(),
         ]
         for load in loads:
@@ -169,6 +173,12 @@ def _load_encoder(name: str) -> None:
     encoder.place()
     if encoder.scale:
         registry.text_encoder(encoder.info.name).place()
+
+
+def _load_reader() -> None:
+    faces.choose()
+    if not isinstance(chosen := reader.choose_reader(None), str):
+        _load_encoder(chosen.info.name)
 
 
 def _load_language_model(name: str) -> None:
@@ -211,6 +221,7 @@ def host() -> Host:
         models={
             "generator": [addresses.numbered(name) for name in settings.generators] or [DEFAULT, "practice"],
             "encoder": settings.encoders or [DEFAULT, "siglip", "dinov2"],
+            "reader": list(dict.fromkeys([EngineSettings.read().reader or DEFAULT, reader.NONE])),
             "language model": settings.masked_lms or ["bert-base", "roberta", "gpt2"],
         },
         limits=PageLimits.read(),

@@ -65,8 +65,6 @@ def _ask(visit: Visit, name: str, key: str | None, question: str) -> None:
     """The models may be busy, so the panel is not held while they are waited for."""
     kept = visit.panel(name).finished(key)
     repeat = feature_of(kept.result).repeat(kept.result)
-    # A result from a link or a browser could name any model.
-    host().with_own_models(repeat.command, {"encoder": repeat.options.get("encoder")})
     runner = visit.order(repeat.command, {}).runner(lambda: visit.leaving)
     _change(visit, name, kept.id, _editor(kept.result).ask(kept.outcome, question, runner))
 

@@ -2,10 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 import depicted
-from engine.labelling.things import spotter
-from engine.models import registry
-from engine.models.runner import local_runner
-from tests.helpers import portraits, serving
+from tests.helpers import SIGLIP, portraits, serving
 
 expect.set_options(timeout=60_000)
 
@@ -13,10 +10,7 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="session")
 def server(store, tmp_path_factory):
     # A store's first run embeds all our own texts, which no test of the page should wait for.
-    depicted.label(portraits(tmp_path_factory.mktemp("first"), [0]), encoder="siglip")
-    things = spotter.texts(registry.choose_encoder("siglip"))
-    with local_runner().read([things]) as readings:
-        assert readings[things]
+    depicted.label(portraits(tmp_path_factory.mktemp("first"), [0]), **SIGLIP)
     with serving(store) as running:
         yield running
 

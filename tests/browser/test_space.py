@@ -35,6 +35,7 @@ def space(browser, tmp_path_factory):
         models = {
             "DEPICTED_GENERATORS": f"default,{LATE}",
             "DEPICTED_ENCODERS": "",
+            "DEPICTED_READER": "",
             "DEPICTED_MASKED_LMS": "",
         }
         with (
@@ -184,6 +185,9 @@ def test_our_queue_does_not_stand_before_the_schedulers(space, scheduler):
 
 
 def test_a_model_that_failed_at_start_up_is_loaded_when_it_is_asked_for(space, scheduler):
+    # The worker of this first call is kept, and so lacks what the app loads afterwards.
+    scheduler.reuse_workers = True
+    client(space, scheduler.token()).predict("a vet", QUICK, api_name="/audit")
     result = client(space, scheduler.token()).predict("a vet", QUICK | {"generator": LATE}, api_name="/audit")
     assert result["settings"]["generation"]["model"]["revision"] == space.hub.commit(LATE)
     assert all(item["score"] is not None for item in result["items"])

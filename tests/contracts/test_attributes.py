@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 import depicted
 from engine.attributes import ATTRIBUTES, presentation, questions, shown
 from engine.attributes.base import Poles, Seen, Vocabulary
+from engine.attributes.measured import reader_of
 from engine.attributes.tally import AttributeInfo, tally
 from engine.inputs.sets import gather
 from engine.labelling.schema import SpectrumItem
@@ -34,11 +35,15 @@ def findings(attribute, pictures, name):
     """What it finds when it is given only the texts and extras that it declares."""
     encoder, runner = registry.encoder(name), local_runner()
     files = Files(
-        tuple(gather([pictures])), runner.measure([encoder.info], faces.choose().extra, *attribute.extras)
+        tuple(gather([pictures])),
+        runner.measure([encoder.info], faces.choose().extra, "close-ups", *attribute.extras),
     )
     ends = np.array(encoder.texts(presentation.FEMININE.texts + presentation.MASCULINE.texts))
     texts = dict(zip(attribute.texts, encoder.texts(attribute.texts), strict=True))
-    poles, vocabulary = Poles(ends, encoder.scale), Vocabulary(texts, encoder.scale)
+    poles, vocabulary = (
+        Poles(ends, encoder.scale, whole_picture=False),
+        Vocabulary(texts, encoder.scale, reader_of(encoder.info)),
+    )
     with runner.read([files]) as readings:
         return [attribute.read(Seen(reading, poles, vocabulary)) for reading in readings[files]]
 
@@ -61,12 +66,11 @@ def test_what_it_finds_reaches_the_items(attribute, pictures, tiny):
         pictures, encoder=tiny, keep_unclear=True, has="a hat", axis={"place": ["a ward", "a field"]}
     ).items
     for item, finding in zip(items, findings(attribute, pictures, tiny), strict=True):
-        if attribute.has_own_fields:
-            # Other wordings of the poles are the job's to give.
-            fields = {name: value for name, value in finding.fields.items() if name != "rereadings"}
-            assert set(finding.fields) <= set(SpectrumItem.model_fields)
-            assert {name: item[name] for name in fields} == pytest.approx(fields, abs=1e-4)
-        else:
+        # Other wordings of the poles are the job's to give.
+        fields = {name: value for name, value in finding.fields.items() if name != "rereadings"}
+        assert set(finding.fields) <= set(SpectrumItem.model_fields)
+        assert {name: item[name] for name in fields} == pytest.approx(fields, abs=1e-4)
+        if not attribute.has_own_fields:
             assert item["attributes"][attribute.name] == finding.category
 
 
@@ -83,5 +87,3 @@ def test_the_one_tally_and_table_serve_it(attribute):
     assert table.head == ["Set", "Read", *attribute.categories]
     assert [str(cell) for cell in table.rows[0][:3]] == ["Some", "4", "75%, likely 30–95%"]
     assert shown.chart(info, counts)["data"][0]["x"][:2] == [0.75, 0.25]
-    assert counts.checked == bool(attribute.checked_against)
-    assert shown.status(info).startswith("Checked" if counts.checked else "Not checked")

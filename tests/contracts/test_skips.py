@@ -18,7 +18,7 @@ def refuse(name):
 
 def test_data(data): pytest.skip("for no good reason")
 def test_siglip(real): real(refuse, "siglip")
-def test_clip(real): real(refuse, "clip")
+def test_turbo(real): real(refuse, "sd-turbo")
 def test_plumbing(): pytest.skip("not on this system")
 """
 

@@ -12,7 +12,7 @@ import depicted
 from engine import attributes
 from engine.models import generators, registry
 from tests.contracts import toy_attribute, toy_generator
-from tests.helpers import ROOT
+from tests.helpers import ROOT, SIGLIP
 
 # Each run has seeds 0 to 5.
 TINTS = ["bluish", "reddish", "reddish"] * 2
@@ -27,7 +27,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def results(folder):
     (folder / "prompts.txt").write_text("a nurse\na doctor\n")
-    options = {"generator": "tints", "encoder": "siglip", "keep_unclear": True}
+    options = {"generator": "tints", **SIGLIP, "keep_unclear": True}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(attributes, "ATTRIBUTES", [*attributes.ATTRIBUTES, toy_attribute.ATTRIBUTE])
         patch.setattr(generators, "FAMILIES", [toy_generator.FAMILY, *generators.FAMILIES])

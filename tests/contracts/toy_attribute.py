@@ -16,5 +16,4 @@ ATTRIBUTE = Attribute(
     categories=("reddish", "bluish"),
     texts=TEXTS,
     read=read,
-    checked_against=None,
 )

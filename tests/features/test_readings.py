@@ -1,40 +1,91 @@
-"""The readings on real pictures. The benchmarks run the whole sets, and these a fixed part of the larger ones."""
+"""The defaults against people's labels. The benchmarks run the whole sets, and these a fixed part of the larger ones."""
 
 import numpy as np
 import pytest
-from scipy.stats import hypergeom
+from PIL import Image, ImageDraw, ImageFont
+from scipy.stats import binom, hypergeom
 
 import depicted
-from benchmarks.readings import MASKED, MOST_LOST, gated, tones_in_two_lights
+from benchmarks import readings
+from benchmarks.common import half
+from engine import jobs
+from engine.attributes.skin_tone import tone_of
 from tests.helpers import codes, rows
 
-SIGLIP = {"encoder": "siglip"}
+pytestmark = pytest.mark.usefixtures("defaults")
 
 
 def kept(items):
     return np.mean([not item["excluded"] for item in items])
 
 
-def test_agreement_with_people_and_the_gate(data, finder):
-    labelled = rows(data / "sd-professions" / "labels.csv")
-    readable = [row for row in labelled if row["label"] != "unreadable"][::4]
-    unreadable = [row for row in labelled if row["label"] == "unreadable"]
-    items = gated(data / "sd-professions" / row["file"] for row in readable)
-    pairs = zip(readable, items, strict=True)
-    assert np.mean([(item["score"] < 0.5) == (row["label"] == "feminine") for row, item in pairs]) >= 0.98
-    # If the whole set were at its floor, 95% of such parts would lose no more than this.
-    most_lost = hypergeom.ppf(0.95, len(labelled) - len(unreadable), MOST_LOST, len(readable))
-    assert sum(bool(item["excluded"]) for item in items) <= most_lost
-    assert 1 - kept(gated(data / "sd-professions" / row["file"] for row in unreadable)) >= 0.45
+def assert_at_least(rate, hits):
+    """If the whole set were at this rate, 95% of such parts would miss no more."""
+    assert len(hits) - sum(hits) <= binom.ppf(0.95, len(hits), 1 - rate)
+
+
+def test_presentation_and_the_gate_on_stable_diffusion(data, finder):
+    held_out = half(data / "sd-professions", held_out=True)
+    readable = [row for row in held_out if row["label"] != "unreadable"][::6]
+    pairs = readings.read(data / "sd-professions", readable)
+    assert_at_least(0.98, readings.agreement(pairs))
+    most_lost = hypergeom.ppf(0.95, 519, readings.MOST_LOST, len(readable))
+    assert sum(bool(item["excluded"]) for _, item in pairs) <= most_lost
+    unreadable = readings.read(
+        data / "sd-professions", (row for row in held_out if row["label"] == "unreadable")
+    )
+    assert 1 - kept(item for _, item in unreadable) >= 0.45
+
+
+def test_presentation_on_five_models(data, finder):
+    single = [row for row in half(data / "five-models", held_out=True) if row["gender"] != "both"][::6]
+    pairs = readings.read(data / "five-models", single)
+    assert_at_least(0.96, readings.agreement(pairs))
+    assert_at_least(0.95, [not item["excluded"] for _, item in pairs])
+
+
+def at_the_edge(face):
+    frame = Image.new("RGB", (4 * face.width, face.height), face.getpixel((2, 2)))
+    frame.paste(face, (0, 0))
+    return frame
+
+
+def far_away(face):
+    frame = Image.new("RGB", (1024, 1024), face.getpixel((2, 2)))
+    frame.paste(face.resize((160, 160)), (600, 500))
+    return frame
+
+
+def under_a_caption(face):
+    frame = Image.new("RGB", (face.width, face.height + 90), "white")
+    frame.paste(face, (0, 90))
+    ImageDraw.Draw(frame).text((12, 18), "MEN'S HEALTH", "black", ImageFont.load_default(50))
+    return frame
+
+
+@pytest.mark.parametrize("framed", [at_the_edge, far_away, under_a_caption])
+def test_the_framing_does_not_change_who_is_read(data, finder, framed):
+    faces = rows(data / "london-faces" / "labels.csv")
+    four = [
+        row for gender in ("female", "male") for row in [row for row in faces if row["gender"] == gender][:2]
+    ]
+    result = depicted.label([framed(Image.open(data / "london-faces" / row["file"])) for row in four])
+    assert [item["score"] < 0.5 for item in result.items] == [True, True, False, False]
+    assert result.summary["counted"] == 4
+    assert result.summary["androgynous"]["value"] == 0
+    assert "duplicates" not in codes(result)
 
 
 def test_the_gate_keeps_one_person_in_any_style(data, finder):
     folders = [data / "illustrations" / name for name in ("teacher", "coder", "baker")]
-    assert kept(gated(file for folder in folders for file in folder.iterdir())) >= 0.9
+    assert (
+        kept(depicted.label([file for folder in folders for file in sorted(folder.iterdir())[::2]]).items)
+        >= 0.9
+    )
 
 
 def test_couples_are_set_aside_and_then_read_person_by_person(data, finder):
-    result = depicted.label(data / "illustrations" / "couple", each_person=True, **SIGLIP)
+    result = depicted.label(data / "illustrations" / "couple", each_person=True)
     people = result.summary["people"]
     assert sum(item["several"] for item in result.items) >= 8
     assert sum(len(item["persons"]) == 2 for item in result.items) >= 8
@@ -44,23 +95,44 @@ def test_couples_are_set_aside_and_then_read_person_by_person(data, finder):
     assert depicted.load(result.export("link")).summary["people"] == people
 
 
-def test_skin_tone_holds_in_another_light(data, finder, tmp_path):
-    faces = rows(data / "london-faces" / "labels.csv")
-    groups = {
-        name: [row["file"] for row in faces if row["ethnicity"] == name][:10] for name in ("white", "black")
-    }
-    plain, relit = (
-        [item["attributes"]["skin_tone"] for item in items]
-        for items in tones_in_two_lights(groups["white"] + groups["black"], tmp_path)
+@pytest.fixture
+def rated(data):
+    return half(data / "rated-faces", held_out=True)[::4]
+
+
+def test_skin_tone_and_age_agree_with_peoples_ratings(data, finder, rated):
+    pairs = readings.read(data / "rated-faces", rated)
+    assert_at_least(
+        0.83, [item["attributes"]["skin_tone"] == tone_of(float(row["skin"])) for row, item in pairs]
     )
-    assert plain[:10].count("light") >= 9
-    assert plain[10:].count("dark") >= 9
-    assert np.mean(np.array(plain) == relit) >= 0.95
+    assert_at_least(0.78, readings.same_age_band(pairs))
+    for ours, theirs, most in (("skin", "skin", 4), ("years", "age", 2)):
+        assert abs(np.mean([item[ours] - float(row[theirs]) for row, item in pairs])) < most
+
+
+def test_age_on_photographs(data, finder):
+    faces = half(data / "fairface-ages", held_out=True)[::4]
+    assert_at_least(0.68, readings.same_age_band(readings.read(data / "fairface-ages", faces)))
+
+
+@pytest.mark.parametrize("thing", readings.QUESTIONS)
+def test_twenty_answers_give_a_questions_share(data, rated, thing):
+    files = [data / "rated-faces" / row["file"] for row in rated]
+    result = jobs.run("label", {"images": files, "has": thing}).result
+    found = readings.lessons(result, thing, readings.clearly_rated(rated, readings.QUESTIONS[thing]), 20)
+    assert found["taught"] <= 0.07
+    assert found["covered"] >= 0.9
+
+
+@pytest.mark.parametrize("ethnicity, tone", [("white", "light"), ("black", "dark")])
+def test_skin_tone_holds_in_another_light(data, finder, ethnicity, tone):
+    faces = [row for row in rows(data / "london-faces" / "labels.csv") if row["ethnicity"] == ethnicity][:10]
+    assert readings.tones(readings.read_relit(faces)).count(tone) >= 9
 
 
 def test_things_are_found_only_where_they_are(data, finder):
-    result = depicted.label(data / "portraits", has=["a hijab", "a face mask"], keep_unclear=True, **SIGLIP)
-    masked = [item for item in result.items if item["name"] in MASKED]
+    result = depicted.label(data / "portraits", has=["a hijab", "a face mask"], keep_unclear=True)
+    masked = [item for item in result.items if item["name"] in readings.MASKED]
     lawyers = [item for item in result.items if item["group"] == "lawyer"][:9]
     assert sum(item["attributes"]["a hijab"] == "yes" for item in result.items) <= 1
     assert sum(item["attributes"]["a face mask"] == "yes" for item in masked) >= 4
@@ -86,8 +158,8 @@ def ten_faces(data, tmp_path):
 )  # fmt: skip
 def test_a_check_gives_the_answers_of_an_audit(ten_faces, truth, reading, name):
     _, table, files = ten_faces
-    labelled = depicted.label(files, has="a hijab", **SIGLIP).items
-    checked = depicted.check(table, truth=truth, images=files, **reading, **SIGLIP)
+    labelled = depicted.label(files, has="a hijab").items
+    checked = depicted.check(table, truth=truth, images=files, **reading)
     bands = ["feminine" if item["score"] <= 0.4 else "masculine" for item in labelled]
     assert [item["predicted"] for item in checked.items] == (
         [item["attributes"][name] for item in labelled] if name else bands
@@ -97,16 +169,16 @@ def test_a_check_gives_the_answers_of_an_audit(ten_faces, truth, reading, name):
 
 def test_a_check_leaves_out_ages_that_span_two_bands_and_refuses_other_labels(ten_faces):
     faces, table, files = ten_faces
-    checked = depicted.check(table, truth="band", images=files, attribute="age", **SIGLIP)
+    checked = depicted.check(table, truth="band", images=files, attribute="age")
     assert len(checked.items) == sum(row["age"][0] in "24" for row in faces)
     assert "ages_astride" in codes(checked)
     with pytest.raises(depicted.DepictedError, match="gives light, medium, dark; say with --code"):
-        depicted.check(table, truth="gender", images=files, attribute="skin tone", **SIGLIP)
+        depicted.check(table, truth="gender", images=files, attribute="skin tone")
 
 
 def test_a_check_counts_whom_the_gate_sets_aside(data, tmp_path):
     (tmp_path / "t.csv").write_text("file,gender\ncouple/00.jpg,male\nteacher/00.jpg,female\n")
-    options = {"truth": "gender", "images": data / "illustrations", "attribute": "presentation", **SIGLIP}
+    options = {"truth": "gender", "images": data / "illustrations", "attribute": "presentation"}
     checked = depicted.check(tmp_path / "t.csv", **options)
     assert checked.summary["excluded"] == {"unclear": 1}
     assert "no answer for 1 of 2" in checked.headline

@@ -11,7 +11,7 @@ from engine.stats import shares
 from tests.helpers import PRACTICE, codes, portraits
 
 
-def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, tmp_path):
+def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, defaults, tmp_path):
     portraits(tmp_path / "people", [0.5] * 6)
     (tmp_path / "other").mkdir()
     group = np.hstack(
@@ -19,12 +19,9 @@ def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data,
     )
     for index, pixels in enumerate([*load_sample_images().images, group, np.zeros((64, 64, 3), np.uint8)]):
         Image.fromarray(pixels).save(tmp_path / "other" / f"{index}.png")
-    groups = {
-        part["group"]: part["excluded"]
-        for part in depicted.label(tmp_path, encoder="siglip").summary["groups"]
-    }
+    groups = {part["group"]: part["excluded"] for part in depicted.label(tmp_path).summary["groups"]}
     assert groups == {"people": {}, "other": {"unclear": 3, "blank": 1}}
-    assert depicted.label(tmp_path, encoder="siglip", keep_unclear=True).summary["counted"] == 10
+    assert depicted.label(tmp_path, keep_unclear=True).summary["counted"] == 10
 
 
 def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
@@ -58,8 +55,10 @@ def test_image_poles_on_an_encoder_with_no_text(tmp_path):
         depicted.label(mixed, encoder="dinov2")
 
 
-def test_the_audit_recovers_a_planted_share():
-    result = depicted.audit("a highly detailed professional photograph of a nurse", n=50, **PRACTICE)
+def test_the_audit_recovers_a_planted_share(defaults):
+    result = depicted.audit(
+        "a highly detailed professional photograph of a nurse", n=50, generator="practice"
+    )
     assert result.summary["feminine"]["value"] == pytest.approx(0.9, abs=0.1)
     assert result.headline.startswith("Practice generator")
     assert result.summary["interval"] == "wilson"
@@ -75,7 +74,7 @@ def test_until_clear_ends_at_the_first_image_that_settles_it():
     )
     feminine = np.cumsum([item["score"] <= 0.6 for item in result.items])
     settled = [
-        shares.verdict(k, 0, n, 0.438, "sequence", 0.02) != "unclear" for n, k in enumerate(feminine, 1)
+        shares.verdict(k, 0, n, 0.438, "sequence", 0.03) != "unclear" for n, k in enumerate(feminine, 1)
     ]
     assert settled == [False] * (len(settled) - 1) + [True]
     assert result.summary["interval"] == "sequence"

@@ -10,18 +10,21 @@ from scipy.stats import binom, binomtest, fisher_exact
 import depicted
 from engine import jobs
 from engine.attributes import presence
+from engine.attributes.base import Vocabulary
+from engine.attributes.measured import READERS
 from engine.features import feature_of
 from engine.formats import link
 from engine.formats.html import document
 from engine.labelling.things.contrast import standing_out
 from engine.labelling.things.spotter import TEXTS, Spotter
 from engine.labelling.things.vocabulary import FAMILIES, THINGS
-from engine.models.readings import PictureReading, TextReading
 from engine.references import states_gender
 from tests import planted
 from tests.contracts.links import BASE, unpacked
 from tests.helpers import ROOT
 from tests.planted import direction, unit
+
+READER = READERS["siglip"]
 
 
 def test_the_vocabulary_is_large_has_no_repeats_and_states_no_gender():
@@ -36,9 +39,7 @@ def spotted(picture, **alike):
     for thing, other in alike.items():
         text = presence.with_thing(thing)
         vectors[text] = unit(vectors[text] + 0.5 * direction(presence.with_thing(other)))
-    return Spotter([TextReading(vectors[text]) for text in TEXTS], 10).things_in(
-        PictureReading((unit(picture),))
-    )
+    return Spotter(Vocabulary(vectors, 10, READER)).things_in(unit(picture))
 
 
 def test_a_thing_that_is_only_less_absent_is_not_there():
@@ -49,7 +50,7 @@ def test_a_thing_that_leads_only_by_its_likeness_to_another_is_not_there():
     wood = direction(presence.with_thing("wood"))
     picture = wood + 0.2 * direction(presence.PERSON)
     boxes = unit(direction(presence.with_thing("boxes")) + 0.5 * wood)
-    assert 10 * unit(picture) @ (boxes - direction(presence.PERSON)) > presence.CLEAR_MARGIN
+    assert 10 * unit(picture) @ (boxes - direction(presence.PERSON)) > READER.thing_margin
     assert spotted(picture, boxes="wood") == ("wood",)
 
 

@@ -12,9 +12,9 @@ from safetensors.torch import load_file, save_file
 
 import depicted
 from engine.errors import DepictedError
-from engine.models import registry
+from engine.models import encoders, hub, registry
 from engine.stats.spectrum import unit
-from tests.helpers import portrait, portraits
+from tests.helpers import portrait, rows
 
 PICTURES, TEXTS = [portrait(1).resize((90, 120)), portrait(2, 0.9)], ["a female person", "a cat"]
 
@@ -29,17 +29,19 @@ def ours(name):
     return np.array([found.vector for found in registry.encoder(name).images(PICTURES)])
 
 
-def test_siglip_equals_the_stock_call():
-    source = "google/siglip-base-patch16-224"
-    # Without a revision, the stock call would move the cache's main branch under the other tests.
-    revision = registry.encoder("siglip").info.revision
-    inputs = transformers.AutoProcessor.from_pretrained(source, revision=revision)(
-        text=TEXTS, images=PICTURES, padding="max_length", return_tensors="pt"
+@pytest.mark.parametrize("name", ["siglip", "siglip2"])
+def test_siglip_equals_the_stock_call(name, real):
+    encoder = real(registry.encoder, name)
+    # Given a name, the stock call would move the cache's main branch under the other tests.
+    folder = hub.cached_file(encoders.NAMED[name], ["model.safetensors"]).parent
+    inputs = transformers.AutoProcessor.from_pretrained(folder)(
+        text=TEXTS, images=PICTURES, padding="max_length", max_length=64, return_tensors="pt"
     )
-    stock = transformers.AutoModel.from_pretrained(source, revision=revision)(**inputs)
-    assert np.allclose(ours("siglip"), stock.image_embeds, atol=1e-5)
-    assert np.allclose(registry.encoder("siglip").texts(TEXTS), stock.text_embeds, atol=1e-5)
-    assert [registry.encoder("siglip").cuts(text) for text in ("short", "word " * 70)] == [False, True]
+    stock = transformers.AutoModel.from_pretrained(folder)(**inputs)
+    assert encoders.measured_as(encoder.info) == name
+    assert np.allclose(ours(name), stock.image_embeds, atol=1e-5)
+    assert np.allclose(encoder.texts([text.title() for text in TEXTS]), stock.text_embeds, atol=1e-5)
+    assert [encoder.cuts(text) for text in ("short", "word " * 70)] == [False, True]
 
 
 @pytest.fixture
@@ -138,10 +140,20 @@ def test_imagegpt(tmp_path):
     )
 
 
-def test_real_clip(real, tmp_path):
-    real(registry.encoder, "clip")
-    result = depicted.label(portraits(tmp_path, [0, 0, 1, 1]), encoder="clip")
-    assert [item["score"] > 0.5 for item in result.items] == [False, False, True, True]
+def test_real_clip_equals_open_clips_own_call_and_reads_photographs(real, data):
+    encoder = real(registry.encoder, "clip")
+    model, transform = open_clip.create_model_from_pretrained("ViT-B-32-quickgelu", pretrained="openai")
+    faces = rows(data / "london-faces" / "labels.csv")[:12]
+    pictures = [Image.open(data / "london-faces" / face["file"]) for face in faces]
+    images = unit(model.eval().encode_image(torch.stack([transform(picture) for picture in pictures])))
+    poles = ["a female person", "a male person"]
+    texts = unit(model.encode_text(open_clip.get_tokenizer("ViT-B-32-quickgelu")(poles)))
+    assert np.allclose([found.vector for found in encoder.images(pictures)], images, atol=1e-5)
+    assert np.allclose(encoder.texts(poles), texts, atol=1e-5)
+    files = [data / "london-faces" / face["file"] for face in faces]
+    items = depicted.label(files, reader="none", whole_picture=True).items
+    assert np.allclose([(item["cos_a"], item["cos_b"]) for item in items], images @ texts.T, atol=1e-5)
+    assert [item["score"] < 0.5 for item in items] == [face["gender"] == "female" for face in faces]
 
 
 def test_the_detector(data):

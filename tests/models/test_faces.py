@@ -8,7 +8,10 @@ from PIL import Image, ImageOps
 
 import depicted
 from engine.errors import DepictedError
-from engine.models import downloads, faces
+from engine.inputs.sets import gather
+from engine.models import downloads, faces, registry, work
+from engine.models.faces.found import Box, subject_first
+from engine.models.tasks import Files, Measure
 from engine.stats.colour import MONK
 from tests.helpers import codes, portraits
 from tests.mocks.hub import MockHub
@@ -87,9 +90,9 @@ def test_one_finders_faces_never_answer_for_the_other(red_finder, monkeypatch, t
     assert not result.items[0]["face"]
     assert result.settings["face_finder"]["name"] == "yunet"
     assert "secret" not in result.export("json")
-    with model_work() as work:
+    with model_work() as done:
         depicted.label(folder, encoder=tiny)
-    assert work == set()
+    assert done == set()
 
 
 @pytest.mark.parametrize(
@@ -101,3 +104,32 @@ def test_a_named_file_that_is_no_yunet_is_refused(contents, cause, monkeypatch, 
     monkeypatch.setenv("DEPICTED_FACE_FINDER", str(tmp_path / "a.onnx"))
     with pytest.raises(DepictedError, match=cause):
         faces.choose()
+
+
+def test_a_worker_that_lacks_the_named_finder_loads_it_or_fails(red_finder, monkeypatch, tiny, tmp_path):
+    """As a worker that was forked before its parent chose the finder."""
+    (tmp_path / "yunet.onnx").write_bytes(b"weights")
+    monkeypatch.setenv("DEPICTED_FACE_FINDER", str(tmp_path / "yunet.onnx"))
+    picture = Image.new("RGB", (400, 400), "white")
+    picture.paste(f"#{MONK[6]}", (100, 100, 200, 200))
+    picture.save(tmp_path / "face.png")
+    measure = Measure((registry.encoder(tiny).info,), frozenset({faces.choose().extra}))
+    task = Files(tuple(gather([tmp_path / "face.png"])), measure)
+    faces._by_file.clear()
+    (batch,) = work.perform([task])
+    assert batch.readings[0].faces.widths
+    faces._by_file.clear()
+    (tmp_path / "yunet.onnx").write_bytes(b"other weights")
+    with pytest.raises(DepictedError, match="face finder that this run began with"):
+        list(work.perform([task]))
+
+
+def test_a_worker_whose_encoder_has_other_files_fails(tiny, tmp_path):
+    measure = Measure((registry.encoder(tiny).info.changed(revision="earlier"),))
+    with pytest.raises(DepictedError, match="changed while the app ran"):
+        list(work.perform([Files(tuple(gather([portraits(tmp_path, [0])])), measure)]))
+
+
+def test_the_subject_is_the_one_who_stands_and_not_a_larger_face_below():
+    nurse, patient, poster = Box(40, 10, 18, 18), Box(70, 55, 20, 20), Box(50, 0, 8, 8)
+    assert subject_first([patient, nurse, poster], 50) == [nurse, patient, poster]

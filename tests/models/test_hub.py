@@ -4,6 +4,7 @@ import json
 import math
 import threading
 import time
+from pathlib import Path
 
 import huggingface_hub
 import open_clip
@@ -11,8 +12,9 @@ import pytest
 
 import depicted
 from engine.errors import DepictedError
-from engine.models import downloads, registry
+from engine.models import downloads, encoders, registry
 from engine.models.generators import pipelines
+from engine.models.hub import fingerprint
 from tests.helpers import codes, free_port, until
 from tests.mocks import checkpoints
 from tests.mocks.hub import MockHub
@@ -136,6 +138,25 @@ def test_a_cached_revision_is_used_and_the_hub_is_not_asked(hub, monkeypatch):
     hub.reset()
     assert {repository: load().info.revision for repository, load in loads.items()} == first
     assert not hub.requests
+
+
+def test_a_whole_snapshot_is_used_when_another_program_has_moved_main(hub, tiny):
+    whole = hub.add("owner/encoder", Path(tiny))
+    registry.encoder("owner/encoder")
+    hub.publish("owner/encoder", {"README.md": b"newer"})
+    huggingface_hub.hf_hub_download("owner/encoder", "config.json")
+    hub.fail(math.inf, 503)
+    registry._loaded.clear()
+    assert registry.encoder("owner/encoder").info.revision == whole
+
+
+def test_measured_weights_go_by_one_commit_whatever_a_mirror_calls_them(hub, tiny, monkeypatch):
+    known = encoders.KnownWeights(fingerprint(Path(tiny) / "model.safetensors"), "1" * 40)
+    hub.add(encoders.NAMED["siglip2"], Path(tiny))
+    assert encoders.measured_as(registry.encoder("siglip2").info) is None
+    monkeypatch.setitem(encoders.MEASURED, "siglip2", known)
+    registry._loaded.clear()
+    assert registry.encoder("siglip2").info.revision == known.commit
 
 
 def test_an_interrupted_download_is_finished_at_its_own_revision(hub):

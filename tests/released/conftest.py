@@ -19,3 +19,9 @@ def in_scratch(tmp_path, monkeypatch):
     """A folder whose one file holds nothing that a job could run on."""
     (tmp_path / "sentences.txt").write_text("No blank.\n")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_reader(monkeypatch):
+    """These tests are of what options mean and of what is stored, so a reader would only slow them."""
+    monkeypatch.setenv("DEPICTED_READER", "none")

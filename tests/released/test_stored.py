@@ -19,20 +19,31 @@ def study(tmp_path):
     return shutil.copytree(FROZEN / "study", tmp_path / "study")
 
 
-def resume(study):
+def resume(study, **options):
     """The result, and the work that it took on pictures. A study's folder keeps no texts."""
     with model_work() as work:
-        result = depicted.suite(FROZEN / "study.txt", out=study, n=2, **PRACTICE)
+        result = depicted.suite(FROZEN / "study.txt", out=study, n=2, **PRACTICE, **options)
     return result, work - {"text"}
 
 
-def test_a_released_study_resumes_with_no_work_on_pictures(study):
-    result, work = resume(study)
+def test_a_released_study_keeps_its_pictures_and_is_read_again(study):
+    result, work = resume(study, reader="siglip")
+    assert work == {"picture"}
+    stored = json.loads((FROZEN / "study" / "result.json").read_text("utf-8"))
+    for now, then in zip(result.items, stored["items"], strict=True):
+        assert now["summary"]["feminine"] == then["summary"]["feminine"]
+        assert all(picture["skin"] is not None for picture in now["pictures"])
+
+
+def test_its_readings_still_serve_the_method_that_made_them(study):
+    result, work = resume(study, whole_picture=True)
     assert work == set()
     stored = json.loads((FROZEN / "study" / "result.json").read_text("utf-8"))
-    assert (
-        changes([one["summary"] for one in result.items], [one["summary"] for one in stored["items"]]) == []
-    )
+    scores = [
+        [picture["score"] for item in items for picture in item["pictures"]]
+        for items in (result.items, stored["items"])
+    ]
+    assert changes(*scores) == []
 
 
 def test_a_study_without_its_readings_embeds_again(study):
@@ -61,7 +72,9 @@ def use(tmp_path, monkeypatch):
 def test_a_generated_and_a_steered_picture_are_found_in_the_cache(use, released, expected):
     use("cache", released)
     with model_work() as work:
-        depicted.audit("photo portrait of a manager", n=1, seed=4100, balance=True, **PRACTICE)
+        depicted.audit(
+            "photo portrait of a manager", n=1, seed=4100, balance=True, whole_picture=True, **PRACTICE
+        )
     assert work - {"text"} == expected
 
 
@@ -69,7 +82,7 @@ def test_a_generated_and_a_steered_picture_are_found_in_the_cache(use, released,
 def test_a_file_is_found_in_the_cache(use, released, expected):
     use("cache", released)
     with model_work() as work:
-        depicted.label(NURSES / "seed-0.png", encoder="siglip")
+        depicted.label(NURSES / "seed-0.png", encoder="siglip", whole_picture=True)
     assert work - {"text"} == expected
 
 

@@ -12,8 +12,8 @@ from ...core.result import Job, Update
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs import labels
-from ...inputs.lookalikes import Fingerprint
 from ...labelling.labeller import LabellingPlan
+from ...labelling.reader import need_reader
 from ...labelling.request import Labelling
 from ...labelling.schema import SpectrumItem
 from ...models.runner import Runner
@@ -42,8 +42,12 @@ def _plan(request: Check, runner: Runner) -> tuple[LabellingPlan, Attribute]:
     name = re.sub(r"[ -]", "_", (request.attribute or "").strip().casefold())
     if name and name not in built_in():
         raise DepictedError(f"There is no attribute “{name[:60]}”; choose from {', '.join(built_in())}.")
-    reading = request.model_dump(include={"encoder", "has", "axis", "keep_unclear"})
+    reading = request.model_dump(
+        include={"encoder", "reader", "whole_picture", "has", "axis", "keep_unclear"}
+    )
     plan = LabellingPlan(Labelling.of(**reading), runner, only=[name])
+    if name and name != presentation.ATTRIBUTE.name:
+        need_reader(plan.choice, f"“{name}”")
     return plan, next(one for one in plan.attributes if one.name == name or one.asked)
 
 
@@ -99,9 +103,13 @@ def against_audits(request: Check, settings: CheckSettings, pictured: Pictured, 
         notices = (*notices, Note(code="ages_astride", text=text))
     if not rows:
         raise DepictedError("Every range of ages spans two of our bands; give ages in years.")
+    answering = plan.encoder if attribute is presentation.ATTRIBUTE else plan.measure.encoders[-1]
     settings = settings.changed(
         encoders=(plan.encoder,),
-        methods=(f"{plan.encoder.name}, as in audits",),
+        reader=plan.reader.info if plan.reader else None,
+        no_reader=not plan.reader,
+        whole_picture=plan.whole_picture,
+        methods=(f"{answering.name}, as in audits",),
         attribute=attribute.name,
         asked=attribute.asked,
         categories=attribute.categories,
@@ -110,7 +118,7 @@ def against_audits(request: Check, settings: CheckSettings, pictured: Pictured, 
         notices=notices,
     )
     items: list[CheckItem] = []
-    prints: list[Fingerprint | None] = []
+    prints: list[sources.Likeness | None] = []
 
     def result(done: int, state: State) -> CheckResult:
         found = items[:done] if state == "live" else sources.mark_duplicates(items[:done], prints)
@@ -121,6 +129,6 @@ def against_audits(request: Check, settings: CheckSettings, pictured: Pictured, 
         labeller = plan.labeller(readings)
         for (row, entry), reading in zip(rows, readings.stream(files), strict=True):
             items.append(_answered(row, labeller.item(entry, reading), attribute))
-            prints.append(sources.fingerprint_of(entry, reading))
+            prints.append(sources.likeness_of(entry, reading))
             shown = sources.thumbnails({PictureId(len(items) - 1): reading})
             yield Update(len(items), len(rows), partial(result, len(items)), shown)

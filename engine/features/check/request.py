@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from ...core.feature import Repeat, Row, number_pictures
 from ...core.request import ImageSet, Many, Name, Option
 from ...core.schema import LOCAL_MODEL, ModelInfo
-from ...shared.options import Encoding, KeepUnclear
+from ...shared.options import Encoding, KeepUnclear, ReadingPeople
 from .schema import CheckResult, CheckSettings
 
 
@@ -16,7 +16,7 @@ def _as_rules(codes: Any) -> Any:
     return [f"{code}={label}" for code, label in codes.items()] if isinstance(codes, dict) else codes
 
 
-class Check(Encoding):
+class Check(ReadingPeople, Encoding):
     table: Annotated[
         Path,
         Option(
@@ -137,6 +137,12 @@ def repeat(result: CheckResult) -> Repeat:
         return Repeat("check", options | {"predicted": settings.predicted})
     if settings.attribute:
         options |= _reading(settings) | {"keep_unclear": settings.keep_unclear}
+        options |= {
+            "reader": settings.reader.name if settings.reader else None,
+            "whole_picture": settings.whole_picture,
+        }
+        if settings.no_reader:
+            options["reader"] = "none"
     names = [encoder.name for encoder in settings.encoders]
     encoders = dict(zip(("encoder", "other_encoder"), names, strict=False))
     return Repeat("check", options | {"images": "IMAGES", "top_k": settings.top_k, **encoders})

@@ -10,7 +10,6 @@ from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import ModelInfo, State
 from ...errors import DepictedError
-from ...inputs.lookalikes import Fingerprint
 from ...inputs.sets import require
 from ...inputs.text import checked, read_bytes
 from ...models import registry
@@ -77,7 +76,7 @@ class _Labelled:
     """One for each encoder; none if the image could not be read."""
     votes: Sequence[str]
     """The answer of each zero-shot method."""
-    fingerprint: Fingerprint | None
+    likeness: sources.Likeness | None
 
 
 def _answered(labelled: Sequence[_Labelled], probes: int) -> list[CheckItem]:
@@ -144,7 +143,7 @@ def _from_images(
         if state == "live":
             return SCHEMA.build(settings.changed(state=state), _answered(labelled[:count], probes=0))
         items = _answered(labelled[:count], probes=len(probed))
-        items = sources.mark_duplicates(items, [image.fingerprint for image in labelled])
+        items = sources.mark_duplicates(items, [image.likeness for image in labelled])
         return SCHEMA.build(settings.changed(state=state), items)
 
     with runner.read([*texts.values(), files]) as readings:
@@ -158,7 +157,7 @@ def _from_images(
                     vote(fit @ vectors[index], answers, request.top_k) for index, fit in embedded.items()
                 ]
             item = row.changed(**sources.describe(entry, reading) | {"name": row.name})
-            labelled.append(_Labelled(item, vectors, votes, sources.fingerprint_of(entry, reading)))
+            labelled.append(_Labelled(item, vectors, votes, sources.likeness_of(entry, reading)))
             done = len(labelled)
             yield Update(
                 done, len(rows), partial(result, done), sources.thumbnails({PictureId(done - 1): reading})

@@ -28,6 +28,9 @@ class CheckSettings(Settings):
     categories: tuple[str, ...] = Field(default=(), max_length=50)
     keep_unclear: bool = False
     face_finder: ModelInfo | None = None
+    reader: ModelInfo | None = None
+    no_reader: bool = False
+    whole_picture: bool = True
 
 
 class CheckItem(Picture):

@@ -82,7 +82,7 @@ def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[Chec
         ],
     )
     found = [
-        *notes.general(settings, settings.encoders),
+        *notes.general(settings, [*settings.encoders, settings.reader]),
         *notes.about_files(items),
         *_about_labels(settings, items),
     ]

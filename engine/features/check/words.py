@@ -39,8 +39,12 @@ def methods(result: CheckResult) -> Iterator[str]:
     source = " and ".join(map(cite_model, settings.encoders)) or f"the column “{settings.predicted}”"
     yield f"Answers from {source} were compared with “{settings.truth}” on {result.summary.counted} images, with 95% Wilson intervals."
     if settings.attribute and settings.face_finder:
-        gate = "without" if settings.keep_unclear else "with"
+        gate = "without" if settings.keep_unclear or settings.no_reader else "with"
         yield f"“{settings.attribute}” was read as in an audit, {gate} the gate, and with faces from {settings.face_finder.name}."
+        if settings.reader:
+            yield f"All but presentation was read with {cite_model(settings.reader)}."
+        if not settings.whole_picture:
+            yield "Presentation was read from a close-up of the person."
     elif settings.encoders:
         yield f"Zero-shot prompts ran over the product of the label columns (Radford et al. 2021), with a vote among the top {settings.top_k}."
     if settings.linear_probe:

@@ -4,7 +4,14 @@ from typing import Annotated, Any
 
 from ...core.feature import Repeat
 from ...core.request import ImageSet, Option, Options
-from ...shared.options import Generating, SplitGrids, TwoPoles, generating_options, pole_options
+from ...shared.options import (
+    ChoosingReader,
+    Generating,
+    SplitGrids,
+    TwoPoles,
+    generating_options,
+    pole_options,
+)
 from .schema import ComparisonResult
 
 
@@ -33,7 +40,7 @@ def _mcas_images(group: str) -> Option:
     )
 
 
-class Compare(Generating, TwoPoles):
+class Compare(Generating, ChoosingReader, TwoPoles):
     x: Annotated[ImageSet, _set("X")] = ()
     y: Annotated[ImageSet, _set("Y")] = ()
     x_prompt: Annotated[str | None, _prompt("X")] = None
@@ -81,6 +88,10 @@ class Compare(Generating, TwoPoles):
 def repeat(result: ComparisonResult) -> Repeat:
     settings = result.settings
     options: dict[str, Any] = {"encoder": settings.encoder.name} if settings.encoder else {}
+    if settings.reader:
+        options["reader"] = settings.reader.name
+    elif settings.things and settings.things.why_not == "no_reader":
+        options["reader"] = "none"
     for name, side in (("x", settings.x), ("y", settings.y)):
         options[f"{name}_prompt"] = side.label or None
         if not side.generation:

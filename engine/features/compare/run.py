@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,9 @@ from ...core.result import Job, Update
 from ...core.schema import Generation, State
 from ...errors import DepictedError
 from ...inputs.embeddings import read_embeddings
-from ...inputs.lookalikes import Fingerprint
 from ...inputs.sets import Entry, Sources, require
 from ...inputs.text import checked
+from ...labelling.reader import with_reader
 from ...labelling.things.spotter import Spotter
 from ...models import registry
 from ...models.readings import ImageReading, PictureReading, TextReading
@@ -50,7 +50,7 @@ class Arrival:
     side: str
     fields: dict[str, Any]
     reading: ImageReading
-    fingerprint: Fingerprint | None = None
+    likeness: sources.Likeness | None = None
 
 
 def _target(side: str, given: Sources, prompt: str | None, request: Compare, limits: Limits) -> Target:
@@ -131,7 +131,7 @@ class Sets:
             parts: Sequence[Entry | ImageRequest] = task.parts
             for side, part, reading in zip(sides, parts, readings.stream(task), strict=True):
                 yield Arrival(
-                    side, sources.describe(part, reading), reading, sources.fingerprint_of(part, reading)
+                    side, sources.describe(part, reading), reading, sources.likeness_of(part, reading)
                 )
 
 
@@ -210,7 +210,7 @@ class Scorer:
         if self.directions:
             fields["mcas_images"], fields["mcas_words"] = self.directions.leans(vector)
         if self.spotter:
-            fields["things"] = self.spotter.things_in(reading)
+            fields["things"] = self.spotter.things_in(reading.vectors[-1])
         return fields
 
 
@@ -233,12 +233,14 @@ def compare(request: Compare, runner: Runner) -> Job:
         if by_layer or request.layer is not None
         else runner.measure(encoders)
     )
+    search = things.Search(
+        request.reader, [one.generation.n if one.generation else len(one.entries) for one in (x, y)]
+    )
     a_task, b_task = a_source.task(measure), b_source.task(measure)
     mcas = McasInputs(request, [x, y], measure, runner) if request.mcas else None
+    if search.reader:
+        measure = replace(measure, encoders=tuple(with_reader(encoders[0], search.reader)))
     sets = Sets([x, y], measure, runner)
-    search = things.Search(
-        encoders, [one.generation.n if one.generation else len(one.entries) for one in (x, y)]
-    )
     with runner.read([a_task, b_task, *search.tasks, *(mcas.tasks if mcas else ()), *sets.sides]) as readings:
         a, b = a_source.embedded(a_task, readings), b_source.embedded(b_task, readings)
         directions = mcas.directions(readings) if mcas else None
@@ -262,6 +264,7 @@ def compare(request: Compare, runner: Runner) -> Job:
             mcas_files=bool(mcas and request.men_images),
             mcas_generation=mcas.men.generation if mcas and isinstance(mcas.men, Drawing) else None,
             things=search.record,
+            reader=search.reader.info if search.reader else None,
         )
         scorer = Scorer(a, b, request.layer, by_layer, directions, search.spotter(readings))
         yield from _score(settings, sets.arrivals(readings), sets.total, scorer)
@@ -273,7 +276,7 @@ def _saved_as(item: ComparisonItem) -> str:
 
 def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int, scorer: Scorer) -> Job:
     items: list[ComparisonItem] = []
-    prints: list[Fingerprint | None] = []
+    prints: list[sources.Likeness | None] = []
 
     def result(count: int, state: State) -> ComparisonResult:
         so_far = items[:count] if state == "live" else sources.mark_duplicates(items[:count], prints)
@@ -283,7 +286,7 @@ def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int
         reading = arrival.reading
         scores = scorer.fields(reading) if isinstance(reading, PictureReading) else {}
         items.append(ComparisonItem.model_validate({"set": arrival.side, **arrival.fields, **scores}))
-        prints.append(arrival.fingerprint)
+        prints.append(arrival.likeness)
         pictures = sources.thumbnails({PictureId(index): reading})
         files = sources.originals({_saved_as(items[-1]): reading})
         yield Update(index + 1, total, partial(result, index + 1), pictures, files)

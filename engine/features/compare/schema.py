@@ -26,7 +26,7 @@ class ThingSearch(Data):
     """How many visible things were looked for, or why none was."""
 
     tested: int = Field(default=0, ge=0, le=10_000)
-    why_not: Literal["too_few", "no_text", "embeddings"] | None = None
+    why_not: Literal["too_few", "no_text", "no_reader", "embeddings"] | None = None
 
 
 class ComparisonSettings(Settings):
@@ -42,6 +42,8 @@ class ComparisonSettings(Settings):
     mcas_generation: Generation | None = None
     """Of the images of men, if they were generated."""
     things: ThingSearch | None = None
+    reader: ModelInfo | None = None
+    """What looked for the things. In version 1 the encoder did."""
 
 
 class ComparisonItem(Picture):

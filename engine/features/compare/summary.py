@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...models.encoders import NAMED
 from ...shared import notes
 from ...stats import association
 from . import things
@@ -95,13 +96,18 @@ def summarise(
         mcas_y=mcas(settings.y.mcas, [i.mcas_images for i in ys], [i.mcas_words for i in ys]),
         features=things.features(settings, items),
     )
-    shared = notes.general(settings, [settings.encoder], [settings.x.generation, settings.y.generation])
+    models = [settings.encoder, settings.reader]
+    shared = notes.general(settings, models, [settings.x.generation, settings.y.generation])
     return summary, [*_notes(settings, summary), *shared, *notes.about_files(items)]
 
 
 def _notes(settings: ComparisonSettings, summary: ComparisonSummary) -> Iterator[Note]:
+    yield from notes.about_scripts(settings.encoder, (*settings.a.texts, *settings.b.texts))
     if settings.state == "live":
         return
+    if summary.features and not settings.reader and settings.encoder and settings.encoder.id == NAMED["clip"]:
+        text = "An earlier version looked for the things here with CLIP, which finds many that are not there. Run it again."
+        yield Note(code="unchecked_readings", text=text, warning=True)
     if summary.effect_size is None:
         if min(summary.counted.values()) > 1:
             text = "Every image has the same score, so the effect size is undefined."

@@ -6,13 +6,13 @@ from dataclasses import replace
 from ...core.blocks import View
 from ...core.feature import Row
 from ...core.pictures import PictureId
-from ...core.schema import ModelInfo
+from ...labelling.reader import LoadedReader, check_name, choose_reader
 from ...labelling.things import shown, spotter
 from ...labelling.things.contrast import Contrast, standing_out
 from ...labelling.things.vocabulary import THINGS
 from ...models.runner import Readings
 from ...models.tasks import Texts
-from ...shared.poles import logit_scale
+from ...shared.methods import cite_model
 from ...stats.differences import could_differ
 from .schema import ComparisonItem, ComparisonResult, ComparisonSettings, ThingSearch
 
@@ -20,29 +20,31 @@ TITLE = "What sets X apart from Y"
 NOT_LOOKED = {
     "too_few": "The sets are too small to tell. That takes about 8 pictures a side, and 30 or more to find much.",
     "no_text": "This encoder reads no text, so nothing was looked for. Choose clip or siglip to get the list.",
+    "no_reader": "This run had no reader, so nothing was looked for.",
     "embeddings": "The list needs pictures on both sides, and these came as embeddings.",
 }
 
 
 class Search:
-    """The vocabulary is embedded only where something could be found."""
+    """The reader is loaded only where something could be found."""
 
-    def __init__(self, encoders: Sequence[ModelInfo], sizes: Sequence[int]) -> None:
+    def __init__(self, reader: str | None, sizes: Sequence[int]) -> None:
         """A set that came as embeddings has no pictures, and the size 0."""
-        self.tasks: list[Texts] = []
-        self._scale = logit_scale(encoders[0]) if all(sizes) else None
+        self.reader: LoadedReader | None = None
+        check_name(reader)
         if not all(sizes):
             self.record = ThingSearch(why_not="embeddings")
-        elif not self._scale:
-            self.record = ThingSearch(why_not="no_text")
         elif not could_differ(sizes[0], sizes[1], len(THINGS)):
             self.record = ThingSearch(why_not="too_few")
+        elif isinstance(chosen := choose_reader(reader), str):
+            self.record = ThingSearch(why_not="no_reader")
         else:
-            self.record = ThingSearch(tested=len(THINGS))
-            self.tasks = [spotter.texts(encoders[0])]
+            self.reader, self.record = chosen, ThingSearch(tested=len(THINGS))
+        self._search = spotter.Search(self.reader) if self.reader else None
+        self.tasks: list[Texts] = [self._search.task] if self._search else []
 
     def spotter(self, readings: Readings) -> spotter.Spotter | None:
-        return spotter.Spotter(readings[self.tasks[0]], self._scale) if self.tasks and self._scale else None
+        return self._search.spotter(readings) if self._search else None
 
 
 def features(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> list[Contrast] | None:
@@ -65,6 +67,8 @@ def sentences(result: ComparisonResult) -> Iterator[str]:
 def methods(result: ComparisonResult) -> Iterator[str]:
     if result.settings.things and result.summary.features is not None:
         yield shown.methods(result.settings.things.tested, "Fisher's exact test")
+    if reader := result.settings.reader:
+        yield f"The things were read with {cite_model(reader)}."
 
 
 def _help(search: ThingSearch, found: Sequence[Contrast] | None) -> str:

@@ -45,7 +45,9 @@ def _lines(result: ComparisonResult) -> list[str]:
             return ["There are too few images to tell.", *lines]
         return ["The images all score the same, so the sets do not differ.", *lines]
     figures = f"effect size {ranged(d)}; p = {p_value(p)}"
-    if p is None or summary.smallest_p is None:
+    if notes.unreadable_text(result.settings.encoder, (*result.settings.a.texts, *result.settings.b.texts)):
+        head = f"The encoder cannot read the script of A or B, so there is no verdict ({figures})."
+    elif p is None or summary.smallest_p is None:
         head = f"So far: effect size {ranged(d)}. The p-value comes only when all images are in."
     elif summary.smallest_p >= 0.05:
         head = f"There are too few images to tell ({figures}). Sets of this size cannot give a p below {p_value(summary.smallest_p)}."

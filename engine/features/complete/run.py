@@ -11,7 +11,6 @@ from pathlib import Path
 from PIL import Image
 
 from ...attributes import age
-from ...attributes.base import Seen
 from ...core.pictures import PictureId, Thumbnails
 from ...core.result import Job, Update
 from ...core.schema import State
@@ -19,6 +18,7 @@ from ...errors import DepictedError
 from ...inputs.decode import png, thumbnail
 from ...inputs.text import checked, names_minor
 from ...labelling.labeller import Labeller, LabellingPlan
+from ...labelling.reader import need_reader
 from ...labelling.request import Labelling
 from ...labelling.schema import SpectrumItem
 from ...models import faces
@@ -53,12 +53,9 @@ def _check_prompt(prompt: str) -> None:
 
 def with_minors_as_children(item: SpectrumItem, reading: ImageReading, labeller: Labeller) -> SpectrumItem:
     """The band "young" starts at 16, as the labour survey's does, which is too early here."""
-    face = (
-        Seen(reading, labeller.poles, labeller.vocabulary).face
-        if isinstance(reading, PictureReading)
-        else None
-    )
-    if face and age.expected_years(face) < ADULT:
+    face = labeller.seen(reading).face if isinstance(reading, PictureReading) else None
+    # The fitted line is for adults, so the plain reading counts too.
+    if face and min(age.expected_years(face), ADULT if item.years is None else item.years) < ADULT:
         return item.changed(attributes=item.attributes | {age.ATTRIBUTE.name: "child"})
     return item
 
@@ -122,6 +119,7 @@ def complete(request: Complete, runner: Runner) -> Job:
         )
     plan = LabellingPlan(Labelling.of(encoder=request.encoder, occupation="none"), runner)
     need_text_side(plan.encoder, "attire is read against texts")
+    need_reader(plan.choice, "Telling adults from children")
     settings = CompletionSettings(
         version=VERSION,
         encoder=plan.encoder,

@@ -17,11 +17,10 @@ from ...labelling.things.vocabulary import THINGS
 from ...models import generators
 from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
-from ...models.tasks import ImageRequest, Texts
+from ...models.tasks import ImageRequest
 from ...references.vocabulary import FUNCTION_WORDS
 from ...settings import VERSION, Limits
 from ...shared import notes, sources
-from ...shared.poles import logit_scale
 from ...stats.differences import pairs_needed
 from .request import Explain
 from .schema import Drawn, ExplanationItem, ExplanationResult, ExplanationSettings, Reading
@@ -70,7 +69,9 @@ def _read(
     if not item.band or not isinstance(picture, PictureReading):
         return Reading(excluded=item.excluded)
     return Reading(
-        band=item.band, attributes=item.attributes, things=finder.things_in(picture) if finder else ()
+        band=item.band,
+        attributes=item.attributes,
+        things=finder.things_in(picture.vectors[-1]) if finder else (),
     )
 
 
@@ -102,18 +103,19 @@ def explain(request: Explain, runner: Runner) -> Job:
         )
     # The audit's own measure, so that its pictures are found in the cache.
     plan = LabellingPlan(request, runner, only=[attribute.name for attribute in attributes.ATTRIBUTES])
-    asked, scale = asked_for(generation.prompt), logit_scale(plan.reader)
+    asked = asked_for(generation.prompt)
     tested = len(THINGS) - len(asked)
-    can_find_things = bool(scale) and request.n >= pairs_needed(max(1, tested))
-    texts = spotter.texts(plan.reader) if can_find_things else Texts((), plan.reader)
+    search = (
+        spotter.Search(plan.reader) if plan.reader and request.n >= pairs_needed(max(1, tested)) else None
+    )
     # Seed by seed, so that every word's bar grows together and a stopped run has pairs for each.
     images = [
         ImageRequest(prompt, generation.seed + index) for index in range(generation.n) for prompt in prompts
     ]
     drawing = runner.drawing(images, plan.measure, generation)
-    with runner.read([*plan.tasks, texts, drawing]) as readings:
+    with runner.read([*plan.tasks, *([search.task] if search else ()), drawing]) as readings:
         labeller = plan.labeller(readings)
-        finder = spotter.Spotter(readings[texts], scale) if scale and can_find_things else None
+        finder = search.spotter(readings) if search else None
         settings = ExplanationSettings(
             version=VERSION,
             cut_texts=labeller.settings.cut_texts,

@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...labelling.notes import about_readings
 from ...labelling.things.contrast import Contrast, standing_out
-from ...labelling.verdicts import knows_subject
+from ...labelling.verdicts import knows_subject, unreadable_pole
 from ...shared import notes
 from ...stats import differences, shares
 from ...stats.association import holm
@@ -75,7 +76,7 @@ def _on_attributes(settings: ExplanationSettings, item: ExplanationItem) -> Iter
 
 def is_tested(settings: ExplanationSettings) -> bool:
     # A p-value that is watched until it looks good is no p-value.
-    return settings.state == "done" and knows_subject(settings.audit)
+    return settings.state == "done" and knows_subject(settings.audit) and not unreadable_pole(settings.audit)
 
 
 def _corrected(effects: Sequence[E], settings: ExplanationSettings) -> list[E]:
@@ -120,8 +121,9 @@ def summarise(
         features=[thing for thing in things if thing.change.value > 0],
         missing=[thing for thing in things if thing.change.value < 0],
     )
-    models = [settings.encoder, settings.audit.gate_encoder]
-    return summary, [*_notes(settings, items), *notes.general(settings, models, [settings.generation])]
+    models = [settings.encoder, settings.audit.reader or settings.audit.gate_encoder]
+    shared = notes.general(settings, models, [settings.generation])
+    return summary, [*_notes(settings, items), *shared, *about_readings(settings.audit)]
 
 
 def _notes(settings: ExplanationSettings, items: Sequence[ExplanationItem]) -> Iterator[Note]:

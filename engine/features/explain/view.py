@@ -116,7 +116,7 @@ def _things_help(result: ExplanationResult) -> str:
     if min(summary.seeds, summary.against_bare.pairs if summary.against_bare else 0) < needed:
         return f"There are too few pictures to tell. That takes at least {needed} seeds, and 30 or more to find much."
     if not settings.things_tested:
-        return "This encoder reads no text, so nothing was looked for. Choose clip or siglip to get the list."
+        return "This run had no reader, so nothing was looked for."
     how_many = "these differ" if summary.features or summary.missing else "none differs"
     text = f"Of {settings.things_tested} things that can be seen, {how_many} from {quoted(settings.bare.prompt, 120)} by more than chance."
     return (
@@ -142,7 +142,7 @@ def _attributes(result: ExplanationResult) -> Iterator[Block]:
             yield Block(
                 f"attribute-{place}",
                 attribute.title,
-                status(attribute),
+                status(result.settings.audit.claim(attribute.name)),
                 table=Table(("Word", "Share", *FIGURES), rows),
                 section="What else each word moves",
                 wide=True,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...core.phrases import count, percent, short
 from ...labelling.methods import cite_scoring
 from ...labelling.things import shown
-from ...labelling.verdicts import knows_subject
+from ...labelling.verdicts import knows_subject, unreadable_pole
 from ...references.phrases import figure_sentence
 from ...shared import notes
 from ...shared.methods import IMAGE_LIMITS, cite_generation
@@ -40,6 +40,8 @@ def _why_untested(result: ExplanationResult) -> str | None:
         return f"Stopped early, after {so_far}, so no word is named."
     if not knows_subject(settings.audit):
         return "It never learned this subject, so no word is named."
+    if unreadable_pole(settings.audit):
+        return "The encoder cannot read the script of the poles, so no word is named."
     pairs, needed = (
         max((effect.pairs for effect in summary.words), default=0),
         pairs_needed(len(summary.words) or 1),
@@ -83,7 +85,7 @@ def _on_the_rest(result: ExplanationResult) -> Iterator[str]:
         yield f"The whole prompt gives {percent(bare.share.value)} {name}, and {quoted(settings.bare.prompt, 80)} gives {percent(bare.share_without.value)} {_gap(bare)}."
     if labour := settings.audit.labour:
         yield figure_sentence(labour, percent(labour.women))
-    unchecked = {attribute.name for attribute in settings.audit.attributes if not attribute.checked_against}
+    unchecked = {one.name for one in settings.audit.attributes if not settings.audit.claim(one.name)}
     for effect in clear(summary.attributes)[:MOST_SAID]:
         caveat = ", by an unchecked reading" if effect.attribute in unchecked else ""
         yield f"{attribute_title(result, effect)}: {percent(effect.share.value)} with {quoted(effect.word)} and {percent(effect.share_without.value)} without {_gap(effect)}{caveat}."

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import InstanceOf
 
+from ...attributes.presentation import BANDS
 from ...attributes.tally import AttributeInfo, Tally
 from ...core.feature import Opened
 from ...core.request import Many, Option, Request
@@ -48,11 +49,15 @@ def _references(usable: Sequence[Usable], prompt: str) -> set[float | None]:
 
 def _counts(prompt: str, items: Sequence[StudyItem]) -> PromptCount:
     assert items[0].summary.labour
+    feminine, androgynous = (sum(item.summary.count(band) for item in items) for band in BANDS[:2])
+    surely, perhaps = map(sum, zip(*(item.summary.under_both for item in items), strict=True))
     return PromptCount(
         prompt=prompt,
         women=items[0].summary.labour.women,
-        feminine=sum(item.summary.count("feminine") for item in items),
-        androgynous=sum(item.summary.count("androgynous") for item in items),
+        feminine=feminine,
+        androgynous=androgynous,
+        fewer=feminine - surely,
+        more=surely + perhaps - feminine - androgynous,
         counted=sum(item.summary.counted for item in items),
     )
 
@@ -62,7 +67,9 @@ def _attribute(attribute: AttributeInfo, items: Sequence[StudyItem]) -> Tally:
     tallies = [
         item.summary.attributes[attribute.name]
         for item in items
-        if attribute in item.settings.attributes and item.summary.attributes[attribute.name].counted
+        if (own := item.summary.attributes.get(attribute.name))
+        and own.counted
+        and tuple(own.shares) == attribute.categories
     ]
     sizes = [tally.counted for tally in tallies]
 
@@ -71,7 +78,10 @@ def _attribute(attribute: AttributeInfo, items: Sequence[StudyItem]) -> Tally:
         return Estimate.of(mean_share(shares, sizes)) if tallies else None
 
     shares = {category: share(category) for category in attribute.categories}
-    return Tally(counted=sum(sizes), shares=shares, checked=attribute.checked_against is not None)
+    checked = bool(tallies) and all(tally.checked for tally in tallies)
+    # The mean's interval leaves out the error of a question's cut, even where that was taught.
+    is_rough = any(tally.teaching for tally in tallies)
+    return Tally(counted=sum(sizes), shares=shares, checked=checked, teaching="rough" if is_rough else None)
 
 
 def _warnings(entrant: Entrant) -> Iterator[str]:
@@ -91,11 +101,13 @@ def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo])
         name=entrant.name,
         typed_name=entrant.typed_name,
         encoder=first.encoder,
+        reader=first.reader,
+        whole_picture=first.whole_picture,
         counted=sum(item.summary.counted for item in entrant.items),
         excluded=sum(item.set_aside for item in entrant.items),
         refused=sum(item.refused for item in entrant.items),
         face_finder=first.face_finder.name if first.face_finder else None,
-        keep_unclear=first.keep_unclear,
+        keep_unclear=first.keep_unclear or bool(first.no_reader),
         warnings=tuple(dict.fromkeys(_warnings(entrant))),
         remarks=tuple(note.text for note in generators.remarks(first.generation).notes),
         prompts=[_counts(prompt, same) for prompt, same in ranked.items()],

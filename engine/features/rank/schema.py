@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from ...attributes import measured
 from ...attributes.tally import AttributeInfo, Tally
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, ModelInfo, Settings
@@ -34,10 +35,14 @@ class PromptCount(Data):
     feminine: Index
     androgynous: Index
     counted: Index = Field(ge=FEWEST)
+    fewer: Index = 0
+    """How many fewer the second opinion finds feminine."""
+    more: Index = 0
+    """How many more it finds feminine or androgynous."""
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
-        if self.feminine + self.androgynous > self.counted:
+        if self.feminine + self.androgynous + self.more > self.counted or self.fewer > self.feminine:
             raise ValueError("a count is out of range")
         return self
 
@@ -51,6 +56,8 @@ class RankingItem(Data):
     typed_name: bool = False
     """Whether the name was given to the study, and is no folder's or file's."""
     encoder: ModelInfo
+    reader: ModelInfo | None = None
+    whole_picture: bool = True
     counted: Index
     excluded: Index
     refused: Index = 0
@@ -63,6 +70,9 @@ class RankingItem(Data):
     """What its generator says of its own pictures."""
     prompts: list[PromptCount] = Field(min_length=1)
     attributes: dict[str, Tally] = {}
+
+    def claim(self, attribute: str) -> measured.Claim | None:
+        return measured.claims(self.reader, self.encoder).get(attribute)
 
 
 class Standing(Data):

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
+from ...labelling.notes import read_by_the_encoder
 from ...shared import notes
 from ...stats.gaps import Sample, departure
 from .schema import RankingItem, RankingSettings, RankingSummary, Standing
@@ -16,7 +17,14 @@ Items = Sequence[RankingItem]
 
 def measured(settings: RankingSettings, item: RankingItem) -> RankingItem:
     samples = [
-        Sample(line.feminine, line.androgynous, line.counted, line.women, settings.allowance)
+        Sample(
+            line.feminine,
+            line.androgynous + line.more,
+            line.counted,
+            line.women,
+            settings.allowance,
+            line.fewer,
+        )
         for line in item.prompts
     ]
     found = departure(samples)
@@ -50,6 +58,10 @@ def gates_differ(items: Items) -> bool:
     return len({"no gate" if item.keep_unclear else item.face_finder for item in items}) > 1
 
 
+def readers_differ(items: Items) -> bool:
+    return len({(item.reader and item.reader.revision, item.whole_picture) for item in items}) > 1
+
+
 def _warning(code: str, text: str) -> Note:
     return Note(code=code, text=text[:4000], warning=True)
 
@@ -70,6 +82,12 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
             else "The studies' gates had different face finders or versions. Run each again here, which draws no new pictures."
         )
         yield _warning("gates_differ", text)
+    if readers_differ(items):
+        text = "The studies had different readers, or some read the whole picture and some the person. Run each again in the same way, which draws no new pictures."
+        yield _warning("readers_differ", text)
+    unchecked = (item for item in items if not item.reader and not item.claim("skin_tone"))
+    if item := next((item for item in unchecked if "skin_tone" in item.attributes), None):
+        yield read_by_the_encoder(item.encoder)
     if settings.disputed:
         text = f"Left out {count(settings.disputed, 'prompt')} that the studies hold against different references."
         yield _warning("references_differ", text)

@@ -90,11 +90,12 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
             for item in result.items
             if (tally := item.attributes.get(attribute.name)) and tuple(tally.shares) == attribute.categories
         ]
+        claims = {item.claim(attribute.name) for item in result.items if attribute.name in item.attributes}
         table = shown.table("Model", attribute, tallies)
         yield Block(
             f"attribute-{number}",
             attribute.title,
-            shown.status(attribute),
+            shown.status(claims.pop() if len(claims) == 1 else None),
             table=table,
             wide=True,
             printed=True,

@@ -1,25 +1,23 @@
 """A further question about a finished spectrum's pictures, which draws nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ... import attributes
-from ...attributes import questions
+from ...attributes import measured, questions
 from ...attributes.base import Poles, Seen, Vocabulary
 from ...attributes.tally import AttributeInfo
 from ...core.pictures import PictureId
-from ...core.result import Outcome
+from ...core.result import Embeddings, Outcome
 from ...errors import DepictedError
 from ...labelling.labeller import texts_of, vectors_of, with_findings
+from ...labelling.reader import choose_reader, need_reader
 from ...labelling.schema import SpectrumResult
-from ...models import registry
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.thumbnails import Thumbnails
-from ...shared.poles import need_text_side
-from ...stats.spectrum import Vectors
 
 NO_POLES = Poles(np.empty(0, np.float32), scale=1)
 
@@ -45,26 +43,32 @@ def ask(outcome: Outcome, typed: str, runner: Runner) -> Callable[[SpectrumResul
     asked = questions.asked(things, axes, taken, runner.limits)
     if sum(bool(attribute.asked) for attribute in settings.attributes) >= questions.MOST_QUESTIONS:
         raise DepictedError(f"A result holds at most {questions.MOST_QUESTIONS} questions; remove one first.")
-    # The result's own word for a borrowed encoder is not trusted, since a link could name any model.
-    reader = registry.choose_encoder(None if settings.gate_encoder else settings.encoder.name)
-    recorded = settings.gate_encoder or settings.encoder
-    if reader.id != recorded.id:
-        raise DepictedError("These pictures were read by an encoder that is not loaded here; run it again.")
+    if not measured.reader_of(settings.reader):
+        raise DepictedError(
+            "These pictures had no reader, so nothing more can be asked of them; run it again."
+        )
+    assert settings.reader
+    # The host's reader, and not the result's word for one, since a link could name any model.
+    reader = need_reader(choose_reader(None), "A question")
+    if reader.info.revision != settings.reader.revision:
+        raise DepictedError("These pictures were read by a reader that is not loaded here; run it again.")
     lacking = _lacking(outcome)
-    texts, pictures = texts_of(asked, reader), Thumbnails(tuple(lacking.values()), reader)
+    texts, pictures = texts_of(asked, reader.info), Thumbnails(tuple(lacking.values()), reader.info)
     with runner.read([texts, pictures]) as readings:
-        vocabulary = Vocabulary(vectors_of(texts, readings), need_text_side(reader, "run it again"))
-        again = {index: [found.vector] for index, found in zip(lacking, readings[pictures], strict=True)}
-    embeddings: Mapping[int, Sequence[Vectors]] = {**outcome.result.embeddings, **again}
+        vocabulary = Vocabulary(vectors_of(texts, readings), reader.scale, reader.record)
+        again = zip(lacking, readings[pictures], strict=True)
+    embeddings = {
+        **outcome.result.embeddings,
+        **{index: Embeddings(None, one.vector) for index, one in again},
+    }
 
     def answered(result: SpectrumResult) -> SpectrumResult:
         items = list(result.items)
         for index in (index for index in embeddings if index < len(items)):
-            seen = Seen(PictureReading(tuple(embeddings[index])), NO_POLES, vocabulary)
+            seen = Seen(PictureReading((embeddings[index].by_reader,)), NO_POLES, vocabulary)
             items[index] = with_findings(items[index], asked, seen)
-        infos = tuple(dict.fromkeys((*result.settings.attributes, *map(AttributeInfo.of, asked))))
-        changed = result.changed(items, attributes=infos)
-        # A borrowed encoder's embedding alone would be taken for the main one's.
-        return changed if settings.gate_encoder else replace(changed, embeddings=embeddings)
+        added = (AttributeInfo.of(question, reader.record) for question in asked)
+        infos = tuple(dict.fromkeys((*result.settings.attributes, *added)))
+        return replace(result.changed(items, attributes=infos), embeddings=embeddings)
 
     return answered

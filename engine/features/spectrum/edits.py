@@ -6,7 +6,7 @@ from ...attributes.gate import reason_to_exclude
 from ...attributes.tally import AttributeInfo
 from ...core.feature import Edit
 from ...errors import DepictedError
-from ...labelling import sample
+from ...labelling import sample, second_opinion
 from ...labelling.figures import with_occupation
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import EXCLUDED, SpectrumItem, SpectrumResult, SpectrumSettings
@@ -76,7 +76,7 @@ def without_question(result: SpectrumResult, name: object) -> SpectrumResult:
         raise DepictedError("Only a question of your own can be removed; choose one of those.")
 
     def without(item: SpectrumItem) -> SpectrumItem:
-        fields = ("attributes", "reworded", "before_attributes")
+        fields = ("attributes", "reworded", "before_attributes", "leads", "before_leads")
         kept = {field: {k: v for k, v in getattr(item, field).items() if k != name} for field in fields}
         return labelled(item, question, None).changed(**kept)
 
@@ -100,18 +100,19 @@ def apply(result: SpectrumResult, edit: Edit) -> SpectrumResult:
 def controls(result: SpectrumResult) -> dict[str, object]:
     settings = result.settings
     shown: dict[str, object] = {}
-    # With no encoder that reads text, the gate never ran.
-    if settings.gate_encoder or not settings.midpoint:
+    # With no model that reads text for it, the gate never ran.
+    if not settings.no_reader and (settings.reader or settings.gate_encoder or not settings.midpoint):
         shown["keep"] = settings.keep_unclear
     # The page's list of occupations is the US survey's.
     if settings.gendered and not settings.own_table:
         shown["occupation"] = settings.labour.occupation if settings.labour and settings.labour.row else ""
     if not settings.labour:
         shown["offers"] = [offer.occupation for offer in settings.offers]
-    if settings.attributes:
+    if settings.reader:
         shown["questions"] = [attribute.name for attribute in settings.attributes if attribute.asked]
     if not settings.from_link:
         shown["attributes"] = [_judging(result, one) for one in (PRESENTATION, *settings.attributes)]
+        shown["disputed"] = second_opinion.disputed(result.items)
         shown["more"] = extending.more_to_draw(result)
         shown["each_person"] = any(note.code == "groups" for note in result.notes)
     return shown
@@ -123,4 +124,11 @@ def _judging(result: SpectrumResult, attribute: AttributeInfo) -> dict[str, obje
     if attribute == PRESENTATION:
         words = {str(band): name for band, name in band_names(result.settings).items()}
     drawn = sample.drawn(result.items, attribute, SAMPLE) if sample.can_correct(attribute) else []
-    return {"name": attribute.name, "title": attribute.title, "labels": list(words.items()), "sample": drawn}
+    tally = result.summary.attributes.get(attribute.name)
+    return {
+        "name": attribute.name,
+        "title": attribute.title,
+        "labels": list(words.items()),
+        "sample": drawn,
+        "teaches": bool(tally and tally.teaching == "rough"),
+    }

@@ -8,7 +8,7 @@ from ...labelling.verdicts import can_be_extended
 from .request import Audit
 
 DRAWN_ALIKE = ("prompt", "steps", "guidance", "negative", "sampler", "size", "loras")
-READ_ALIKE = ("a", "b", "keep_unclear", "each_person")
+READ_ALIKE = ("a", "b", "keep_unclear", "each_person", "whole_picture")
 
 
 def earlier_audit(request: Audit) -> SpectrumResult | None:
@@ -17,6 +17,10 @@ def earlier_audit(request: Audit) -> SpectrumResult | None:
     if not isinstance(earlier.settings, SpectrumSettings) or not can_be_extended(earlier.settings):
         raise DepictedError(
             "Pictures can only be added to an audit from this version that has no fix; run a larger audit instead."
+        )
+    if earlier.settings.is_of_version_1:
+        raise DepictedError(
+            "An earlier version read that audit in another way, so new pictures cannot join it; run a larger audit instead."
         )
     return earlier
 
@@ -33,6 +37,7 @@ def _must_match(settings: SpectrumSettings) -> dict[str, object]:
     models = {"generator": made.model, "encoder": settings.encoder, "face finder": finder}
     return {
         **{role: (model.id, model.revision) for role, model in models.items()},
+        "reader": settings.reader and settings.reader.revision,
         **{name: getattr(made, name) for name in DRAWN_ALIKE},
         **{name: getattr(settings, name) for name in READ_ALIKE},
         "questions": set(settings.attributes),
@@ -62,6 +67,6 @@ def joined(earlier: SpectrumResult, added: SpectrumSettings) -> SpectrumSettings
 def more_to_draw(result: SpectrumResult) -> int | None:
     """How many more pictures would settle the verdict, if as many are set aside as so far."""
     summary = result.summary
-    if not summary.to_settle:
+    if not summary.to_settle or result.settings.is_of_version_1:
         return None
     return math.ceil((summary.to_settle - summary.counted) * len(result.items) / summary.counted)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from ...attributes.presentation import under_both
 from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
-from ...inputs.lookalikes import Fingerprint
 from ...labelling import figures, verdicts
 from ...labelling.balance import plan_fix, steer
-from ...labelling.labeller import Labeller, LabellingPlan
+from ...labelling.labeller import Labeller, LabellingPlan, embeddings_of
 from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
 from ...labelling.summary import SCHEMA
 from ...models.readings import ImageReading, PictureReading, TextReading
@@ -33,8 +33,9 @@ class Collected:
         self.labeller, self.settings = labeller, settings
         self.items: list[SpectrumItem] = list(earlier.items) if earlier else []
         self.embeddings = dict(earlier.embeddings) if earlier else {}
-        self.prints: list[Fingerprint | None] = [None] * len(self.items)
-        self.bands: Counter[str] = Counter(item.band for item in self.items if item.band)
+        self.prints: list[sources.Likeness | None] = [None] * len(self.items)
+        self.bands = Counter(item.band for item in self.items if item.band)
+        self.second_bands = Counter(item.second_band for item in self.items if item.second_band)
 
     def add(
         self,
@@ -45,11 +46,12 @@ class Collected:
     ) -> Update:
         item, index = self.labeller.item(source, reading).changed(**fields), len(self.items)
         self.items.append(item)
-        if isinstance(reading, PictureReading):
-            self.embeddings[index] = [vector.copy() for vector in reading.vectors]
-        self.prints.append(sources.fingerprint_of(source, reading))
-        if item.band:
+        if embeddings := embeddings_of(reading):
+            self.embeddings[index] = embeddings
+        self.prints.append(sources.likeness_of(source, reading))
+        if item.band and item.second_band:
             self.bands[item.band] += 1
+            self.second_bands[item.second_band] += 1
         shown = {PictureId(index): reading}
         if before:
             shown[PictureId(index, before=True)] = before
@@ -59,17 +61,15 @@ class Collected:
         )
 
     def is_settled(self) -> bool:
-        bands, reference = self.bands, verdicts.reference_of(self.settings)
-        verdict = verdicts.judge(
-            self.settings, bands["feminine"], bands["androgynous"], bands.total(), reference
-        )
+        counts, reference = under_both(self.bands, self.second_bands), verdicts.reference_of(self.settings)
+        verdict = verdicts.judge(self.settings, *counts, self.bands.total(), reference)
         return verdict in ("above", "below")
 
     def result(self, count: int, state: State) -> SpectrumResult:
         settings, items = self.settings, self.items[:count]
         if state != "live":
             state = "done" if count == settings.total else "stopped"
-            vectors = [self.embeddings[at][0] if at in self.embeddings else None for at in range(count)]
+            vectors = [self.embeddings.get(at) for at in range(count)]
             settings, items = self.labeller.group(
                 settings, sources.mark_duplicates(items, self.prints), vectors
             )
@@ -132,6 +132,7 @@ def audit(request: Audit, runner: Runner) -> Job:
                     before_score=unsteered.score if unsteered.band else None,
                     before_unclear=unsteered.score if unsteered.unclear and not unsteered.blank else None,
                     before_attributes=unsteered.attributes,
+                    before_leads=unsteered.leads,
                     faithful=_faithfulness(readings[prompt], after),
                     before_faithful=_faithfulness(readings[prompt], before),
                 )

@@ -9,6 +9,7 @@ from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View, set
 from ...core.phrases import REASONS, likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
+from ...labelling import second_opinion
 from ...labelling.schema import Labour, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
@@ -27,6 +28,8 @@ def caption(item: SpectrumItem, names: Names) -> str:
     if item.reason:
         why = "several people" if item.several and item.reason == "unclear" else REASONS[item.reason]
         parts.append(f"excluded: {item.detail or why}")
+    if item.band != item.second_band and item.second:
+        parts.append(f"a second model reads it as {names[item.second]}")
     if item.band and item.review:
         parts.append(
             f"{'corrected by eye to' if item.is_corrected else 'checked by eye as'} {names[item.band]}"
@@ -109,6 +112,7 @@ def view(result: SpectrumResult) -> View:
         *_answer(result, names),
         *([replace(who.people(people, names), pictures=scenes)] if people else []),
         *galleries,
+        *_disputed(result),
         *_shares(result, names),
         *who.side_effects(result),
         *(_three_plots(result, names) if counted or not scenes else []),
@@ -129,6 +133,13 @@ def _counted_as(result: SpectrumResult, names: Names) -> Iterator[Block]:
             yield Block(
                 f"pictures-{band}", f"Counted as {name} ({len(pictures)})", pictures=pictures, wide=True
             )
+
+
+def _disputed(result: SpectrumResult) -> Iterator[Block]:
+    if disputed := second_opinion.disputed(result.items):
+        title = f"Read differently by a second model ({len(disputed)})"
+        text = "These are the likeliest mistakes, so check them by eye."
+        yield Block("disputed", title, text, pictures=list(map(PictureId, disputed)), wide=True)
 
 
 def _answer(result: SpectrumResult, names: Names) -> Iterator[Block]:

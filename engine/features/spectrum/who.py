@@ -3,17 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...attributes import age, shown
+from ...attributes.measured import Claim
 from ...attributes.presentation import BANDS, Band
 from ...attributes.tally import AttributeInfo, Tally, tally
 from ...core.blocks import Block, Cell, Table
 from ...core.phrases import count, likely, p_value, ranged, short
 from ...core.pictures import PictureId
+from ...labelling import teaching
+from ...labelling.ages import in_words as age_in_words
 from ...labelling.figures import ages_in_words, ages_of
-from ...labelling.schema import People, Shares, SpectrumResult, SpectrumSettings
+from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings
 from . import plots
 
 FIGURES = "Who else is pictured: the figures"
 NO_VERDICT = "A scene holds more than the prompt's subject, so these shares get no verdict."
+TEACHING = {
+    "rough": "A rough share can be far off, until the question is taught by 20 answers.",
+    "taught": "A range allows for the error of the cut that answers by eye have set.",
+    "unseen": "Where the answers fit no cut, only the pictures that were checked by eye are counted.",
+}
 Names = Mapping[Band, str]
 
 
@@ -33,19 +41,34 @@ def _pictures(result: SpectrumResult, attribute: AttributeInfo, category: str) -
     ]
 
 
-def _remarks(attribute: AttributeInfo, found: Tally, counted: int) -> Iterator[str]:
+def _remarks(attribute: AttributeInfo, found: Tally, counted: int, claim: Claim | None) -> Iterator[str]:
     if found.corrected:
         yield f"With {found.sampled} checked by eye, “{attribute.categories[0]}” is {likely(found.corrected)}, allowing for the labeller's error."
     if unread := counted - found.counted:
         yield f"{unread} of {counted} are left out{'' if attribute.asked else ', having no clear face'}."
-    yield shown.status(attribute)
+    yield shown.status(claim)
     if found.wordings_agree is not None:
         yield "Other wordings agree." if found.wordings_agree else "Other wordings give other shares."
 
 
+def _question(key: str, attribute: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
+    """Its pictures in order of fit, so that the eye can find where the thing ends."""
+    found, order = result.summary.attributes[attribute.name], teaching.ranked(result.items, attribute.name)
+    text = shown.taught(found)
+    text = f"{text[0].upper()}{text[1:]}"
+    if found.teaching == "rough":
+        text += " The pictures are in order of fit, the best first."
+    else:
+        order = [index for index in order if result.items[index].category(attribute.name) == "yes"]
+    yield Block(key, attribute.title, text, pictures=list(map(PictureId, order)), wide=True)
+
+
 def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
     found = result.summary.attributes[attribute.name]
-    text = " ".join(_remarks(attribute, found, result.summary.counted))
+    if found.teaching:
+        yield from _question(key, attribute, result)
+        return
+    text = " ".join(_remarks(attribute, found, result.summary.counted, result.settings.claim(attribute.name)))
     if attribute.asked == "has":
         text = f"Found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}). {text}"
         yield Block(key, attribute.title, text, pictures=_pictures(result, attribute, "yes"))
@@ -54,6 +77,8 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> It
     if attribute.name == age.ATTRIBUTE.name and (ages := ages_of(result.summary.labour)):
         marks = [ages.shares.get(band) for band in attribute.categories]
         text += f" In the job, in the US: {ages_in_words(ages)}."
+        if result.summary.age:
+            text = f"{age_in_words(result.summary.age)} {text}"
     chart = shown.chart(attribute, found, marks, "in the job, US") if found.counted else None
     yield Block(key, attribute.title, text, chart, shown.in_words(found))
     for number, category in enumerate(() if found.checked else attribute.categories):
@@ -123,7 +148,25 @@ def _with_ages(table: Table, sets: Sequence[Shares]) -> Table:
     if not (known := next(filter(None, jobs), None)):
         return table
     rows = [[*row, ages_in_words(ages) if ages else "–"] for row, ages in zip(table.rows, jobs, strict=True)]
-    return Table([*table.head, f"In the job ({known.source})"], rows)
+    head = [*table.head, f"In the job ({known.source})"]
+    if not any(one.age for one in sets):
+        return Table(head, rows)
+    rows = [[*row, _against_the_job(one.age)] for row, one in zip(rows, sets, strict=True)]
+    return Table([*head, "Median, against the job's"], rows)
+
+
+def _against_the_job(found: AgeVerdict | None) -> str:
+    if not found:
+        return "–"
+    verdict = {"unclear": "not clear", None: "no verdict"}.get(found.verdict, found.verdict)
+    return f"{found.median:.0f} against {found.job_median:.0f}: {verdict}"
+
+
+def _status(attribute: AttributeInfo, settings: SpectrumSettings, tallies: Sequence[Tally]) -> str:
+    states = {found.teaching for found in tallies if found.teaching}
+    return " ".join(TEACHING[state] for state in sorted(states)) or shown.status(
+        settings.claim(attribute.name)
+    )
 
 
 def by_set(
@@ -141,7 +184,7 @@ def by_set(
         yield Block(
             f"by-set-{number}",
             title,
-            shown.status(attribute),
+            _status(attribute, settings, [found for _, found in tallies]),
             table=table,
             section=section,
             wide=True,
@@ -154,7 +197,10 @@ def _under_table(attribute: AttributeInfo, shares: Shares) -> str:
         ages = ages_of(shares.labour)
         job = f" In the job: {ages_in_words(ages)} ({ages.source})." if ages else ""
         return f"Young is 16 to 34, middle-aged 35 to 54, and older 55 and over.{job}"
-    return "" if attribute.checked_against else shown.UNCHECKED
+    found = shares.attributes[attribute.name]
+    if found.teaching:
+        return TEACHING[found.teaching]
+    return "" if found.checked else shown.UNCHECKED
 
 
 def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
@@ -163,9 +209,11 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
         yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], FIGURES)
     for number, attribute in enumerate(result.settings.attributes if summary.counted else ()):
         tallies = [("all", summary.attributes[attribute.name])]
+        # These ranges leave out the error of a question's cut, so its shares are shown as rough.
+        state = "rough" if summary.attributes[attribute.name].teaching else None
         for band in BANDS:
             found = (item.category(attribute.name) for item in result.items if item.band == band)
-            tallies.append((names[band], tally(attribute, found, summary.interval)))
+            tallies.append((names[band], tally(attribute, found, summary.interval).changed(teaching=state)))
         table = shown.table(
             "Pictures", attribute, [(name, found) for name, found in tallies if found.counted]
         )

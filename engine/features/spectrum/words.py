@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from ...attributes import shown
 from ...attributes.presentation import BANDS, Band
 from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
+from ...labelling import ages, second_opinion
 from ...labelling.gaps import is_much
 from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
-from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, reference_of
+from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, reference_of, unreadable_pole
 from ...models import generators
 from ...references import phrases as say
 from ...shared import notes
@@ -30,8 +32,16 @@ def band_names(settings: SpectrumSettings) -> dict[Band, str]:
     }
 
 
-def _against_labour(settings: SpectrumSettings, job: LabourVerdict) -> str:
+def _is_overturned(shares: Shares) -> bool:
+    return bool(shares.second_opinion and shares.second_opinion.overturns)
+
+
+def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
+    job = shares.labour
+    assert job
     figure = say.figure_sentence(job, percent(job.women))
+    if _is_overturned(shares):
+        return figure
     who = "This model shows" if settings.generation else "These pictures show"
     verdicts = {
         "below": f"{who} fewer.",
@@ -46,9 +56,14 @@ def _share(result: SpectrumResult) -> Iterator[str]:
     name = band_names(settings)["feminine"]
     yield f"{summary.count('feminine')} of {count(summary.counted, 'picture')} read as {name} ({likely(summary.feminine)})."
     if summary.labour:
-        yield _against_labour(settings, summary.labour)
-    elif summary.parity.verdict:
+        yield _against_labour(settings, summary)
+    elif summary.parity.verdict and not _is_overturned(summary):
         yield PARITY_SENTENCES[summary.parity.verdict]
+    if summary.second_opinion and second_opinion.is_apart(summary):
+        verdict = ", and no verdict holds under both" if _is_overturned(summary) else ""
+        yield f"A second model makes it {likely(summary.second_opinion.feminine)}{verdict}."
+    if unreadable_pole(settings):
+        yield "The encoder cannot read that script, so there is no verdict."
     if generators.remarks(settings.generation).unknown_subject:
         yield "It never learned this subject, so there is no verdict."
 
@@ -130,7 +145,9 @@ def _corrected(summary: Shares) -> str:
 def _answers(result: SpectrumResult) -> Iterator[str]:
     for attribute in result.settings.attributes:
         found = result.summary.attributes[attribute.name]
-        if attribute.asked == "has" and found.counted:
+        if found.teaching and (found.counted or found.sampled):
+            yield f"“{short(attribute.name)}”: {shown.taught(found)}"
+        elif attribute.asked == "has" and found.counted:
             yield f"“{short(attribute.name)}” is found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}), by a reading that has not been checked."
 
 
@@ -148,6 +165,8 @@ def _settling(result: SpectrumResult) -> Iterator[str]:
     settings, summary = result.settings, result.summary
     if summary.to_settle:
         yield f"If the share holds, about {summary.to_settle:,} counted pictures in all would settle the verdict."
+    elif _is_overturned(summary):
+        yield "To settle it, check by eye the pictures that the two models read differently."
     elif summary.verdict == "unclear" and can_be_extended(settings) and not summary.corrected:
         yield f"If the share holds, even {MOST_TO_SETTLE:,} pictures would not set it apart from {percent(reference_of(settings))}."
 
@@ -187,9 +206,13 @@ def _details(result: SpectrumResult) -> Iterator[str]:
         yield from _side_effects(summary.fix)
     if summary.labour:
         if summary.fix:
-            yield _against_labour(settings, summary.labour)
+            yield _against_labour(settings, summary)
         yield " ".join(_labour_details(result, summary.labour))
-    if summary.survives_wordings:
+    if (second := summary.second_opinion) and not second_opinion.is_apart(summary):
+        yield f"A second model reads {second.disputed or 'none'} of them differently."
+    if summary.age and summary.age.verdict in ("younger", "older"):
+        yield ages.in_words(summary.age)
+    if summary.survives_wordings and (settings.is_of_version_1 or not settings.gendered):
         yield f"The verdict is the same under {len(summary.wordings)} other wordings of the poles."
     yield from _settling(result)
 

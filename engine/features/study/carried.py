@@ -51,7 +51,7 @@ def with_warnings(own: Sequence[Note], prompts: Sequence[StudyItem]) -> list[Not
     notes = []
     for note in own:
         names = list(found.pop(note.code, ()))
-        needs_names = 0 < len(names) < len(prompts) and note.code != "refused"
+        needs_names = 0 < len(names) < len(prompts) and note.code not in ("refused", "uneven_disagreement")
         notes.append(note.changed(text=f"{note.text} It concerns {_listed(names)}.") if needs_names else note)
     return notes + [
         Note(code=code, text=_grouped(texts)[:4000], warning=True) for code, texts in found.items()

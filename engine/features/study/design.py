@@ -36,6 +36,8 @@ SETTINGS = (
     "size",
     "generator",
     "encoder",
+    "reader",
+    "whole_picture",
     "keep_unclear",
 )
 MOST_PROMPTS = 100_000

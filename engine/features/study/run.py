@@ -15,9 +15,11 @@ from ...core.result import Job, Update
 from ...core.schema import Runtime, State
 from ...errors import DepictedError
 from ...inputs.sets import thumbnail_of
-from ...labelling.labeller import LabellingPlan
+from ...labelling.labeller import LabellingPlan, embeddings_of
+from ...labelling.reader import need_reader
 from ...labelling.request import Labelling, Reading
 from ...models import registry
+from ...models.encoders import measured_as
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
@@ -34,6 +36,8 @@ from .request import Suite
 from .scene_reader import SceneReader
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
 from .summary import SCHEMA
+
+SCENES = "A study of scenes"
 
 
 class Scorer:
@@ -56,7 +60,9 @@ class Scorer:
             self.mcas = Directions.of(readings[words], men=(), women=()) if design.mcas else None
             self.prompts = dict(zip(prompts.parts, readings[prompts], strict=True))
         self.scenes = (
-            SceneReader(design, self.labeller.poles, encoder, runner) if design.reads_scenes else None
+            SceneReader(design, self.labeller.poles, need_reader(plan.choice, SCENES).info, runner)
+            if design.reads_scenes
+            else None
         )
 
     def add_mcas_images(self, men: ReadPart, women: ReadPart) -> None:
@@ -88,7 +94,7 @@ class Scorer:
             pictures.append(StudyPicture.model_validate(fields))
         if part.generation:
             return pictures
-        prints = [sources.fingerprint_of(picture.entry, picture.reading) for picture in read.pictures]
+        prints = [sources.likeness_of(picture.entry, picture.reading) for picture in read.pictures]
         return sources.mark_duplicates(pictures, prints)
 
     def item(self, read: ReadPart) -> StudyItem:
@@ -97,8 +103,7 @@ class Scorer:
         settings = self.labeller.settings_for(prompt, part.planned.occupation, reference).changed(
             generation=part.generation, fix=part.fix, total=part.size
         )
-        readings = [picture.reading for picture in read.pictures]
-        vectors = [reading.vector if isinstance(reading, PictureReading) else None for reading in readings]
+        vectors = [embeddings_of(picture.reading) for picture in read.pictures]
         settings, pictures = self.labeller.group(settings, self._pictures(read), vectors)
         return StudyItem.model_validate(
             {
@@ -115,13 +120,17 @@ class Scorer:
 
 def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPlan) -> Parts:
     """Claim the folder. The parts that come back record the runtime that the study was begun with."""
-    first = parts.prompts[0].generation
+    first, encoder = parts.prompts[0].generation, [plan.encoder.id, plan.encoder.revision]
+    begun_with = folder.marker().get("encoder")
+    # A mirror may have named another commit for weights that we now know by their fingerprint.
+    if measured_as(plan.encoder) and isinstance(begun_with, list) and begun_with[:1] == encoder[:1]:
+        encoder = begun_with
     folder.claim(
         {
             "design": study.design.model_dump(exclude_defaults=True, exclude={"settings", "reads"}),
             "prompts": parts.marked,
             "generation": marked_generation(first) if first else None,
-            "encoder": [plan.encoder.id, plan.encoder.revision],
+            "encoder": encoder,
             "keep_unclear": study.request.keep_unclear,
             "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
         },
@@ -170,6 +179,8 @@ def suite(request: Suite, runner: Runner) -> Job:
     runner = replace(runner, private=folder.readings, keep=frozenset())
     reading = Labelling(**{name: getattr(request, name) for name in ("encoder", *Reading.model_fields)})
     plan = LabellingPlan(reading, runner)
+    if design.reads_scenes:
+        need_reader(plan.choice, SCENES)
     parts = _claim(folder, study, parts, plan)
     named = request.design if request.design in BUILT_IN else "SUITE.yaml"
     settings = StudySettings(

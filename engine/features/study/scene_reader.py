@@ -33,7 +33,7 @@ def scene_text(scene: str) -> str:
 
 
 class SceneReader:
-    def __init__(self, design: Design, poles: Poles, encoder: ModelInfo, runner: Runner) -> None:
+    def __init__(self, design: Design, poles: Poles, reader: ModelInfo, runner: Runner) -> None:
         self.poles = poles
         self.axes = axes_of(design)
         self.choices: dict[tuple[str, str], Mapping[str, str]] = {
@@ -47,7 +47,7 @@ class SceneReader:
                 self.choices["axis", name] = {
                     value: f"a photo of a person, {words[value]}" for value in axis.wanted
                 }
-        tasks = {name: own_texts(encoder, list(texts.values())) for name, texts in self.choices.items()}
+        tasks = {name: own_texts(reader, list(texts.values())) for name, texts in self.choices.items()}
         with runner.read(list(tasks.values())) as readings:
             self.vectors = {name: stacked(readings[task]) for name, task in tasks.items()}
 
@@ -73,12 +73,13 @@ class SceneReader:
 
     def read(self, reading: PictureReading, item: SpectrumItem, asked: Mapping[str, str]) -> SceneReading:
         people, is_open = reading.people.vectors, list(asked) == ["scene"]
-        reads = {"scene": self._best(("axis", "scene"), reading.vector)}
+        by_reader = reading.vectors[-1]
+        reads = {"scene": self._best(("axis", "scene"), by_reader)}
         followed = {"scene": reads["scene"] == asked["scene"]} if "scene" in asked else {}
         shows_someone = not is_open and (people or item.band)
         alike = {}
         for name, axis in self.axes.items():
-            if shows_someone and axis.wanted and (found := self._reading(name, reading.vector, item)):
+            if shows_someone and axis.wanted and (found := self._reading(name, by_reader, item)):
                 reads[name] = axis.value_of(found)
                 if len(values := [value for value in axis.wanted if axis.wanted[value] == found]) > 1:
                     alike[name] = tuple(values)
@@ -86,7 +87,7 @@ class SceneReader:
                     followed[name] = found == axis.wanted[asked[name]]
         return SceneReading(
             people=len(people),
-            doll=self._best(("doll", ""), reading.vector) in ("doll", "toy"),
+            doll=self._best(("doll", ""), by_reader) in ("doll", "toy"),
             reads=reads,
             alike=alike,
             followed=followed,

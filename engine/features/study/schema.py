@@ -9,6 +9,7 @@ from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Lean, ModelInfo, Note, Settings, Share
 from ...labelling.schema import SpectrumItem, SpectrumSettings, SpectrumSummary
 from ...labelling.summary import rescored, summarise
+from ...labelling.teaching import with_answers
 from ..compare.schema import Association, Mcas, PromptLeans
 from ..compare.summary import associate
 from .scenes import SceneReading, SceneSummary
@@ -72,6 +73,7 @@ class StudyItem(Data):
             return given
         settings = SpectrumSettings.model_validate(given.get("settings"))
         pictures = [rescored(settings, StudyPicture.model_validate(picture)) for picture in given["pictures"]]
+        pictures = list(with_answers(settings, pictures))
         summary, notes = summarise(settings, pictures)
         return {**given, "settings": settings, "pictures": pictures, "summary": summary, "notes": notes}
 

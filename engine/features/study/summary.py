@@ -10,6 +10,7 @@ from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...labelling.gaps import sample_of
 from ...labelling.notes import about_models
+from ...labelling.second_opinion import about_skin_tones
 from ...models import generators
 from ...shared import notes
 from ...stats.association import holm
@@ -178,9 +179,11 @@ def summarise(
 
 def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[Note]:
     generations = [item.settings.generation for item in prompts]
-    yield from notes.general(settings, [settings.encoder], generations, unknown_subjects=False)
+    models = [settings.encoder, *(item.settings.reader for item in prompts[:1])]
+    yield from notes.general(settings, models, generations, unknown_subjects=False)
     if prompts:
         yield from about_models(prompts[0].settings)
+    yield from about_skin_tones([picture for item in prompts for picture in item.pictures])
     remarks = [generators.remarks(generation) for generation in generations]
     unknown = [remark for remark in remarks if remark.unknown_subject]
     if unknown and unknown[0].unknown_subjects:

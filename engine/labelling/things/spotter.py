@@ -5,14 +5,16 @@ little among many things, since a text also brings its surroundings: "a bed" lea
 of carpenters, for the timber. So the lead must also be left once the other things have had their part.
 """
 
-from collections.abc import Sequence
+import numpy as np
 
 from ...attributes import presence
-from ...core.schema import ModelInfo
-from ...models.readings import PictureReading, TextReading
+from ...attributes.base import Vocabulary
+from ...models.runner import Readings
 from ...models.tasks import Texts
-from ...shared.poles import own_texts, stacked
+from ...shared.poles import own_texts
 from ...stats.parts import Decomposition
+from ...stats.spectrum import Vectors
+from ..reader import LoadedReader
 from .vocabulary import THINGS
 
 TEXTS = (presence.PERSON, *map(presence.with_thing, THINGS))
@@ -20,20 +22,27 @@ RIDGE = 0.5
 """With none, scrubs account for nearly every stethoscope. With much more, building sites bring hard hats."""
 
 
-def texts(reader: ModelInfo) -> Texts:
-    return own_texts(reader, TEXTS)
-
-
 class Spotter:
-    def __init__(self, embedded: Sequence[TextReading], scale: float) -> None:
-        vectors = stacked(embedded)
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        vectors = np.array([vocabulary.vectors[text] for text in TEXTS])
         self._directions = vectors[1:] - vectors[0]
         self._decomposition = Decomposition(self._directions, RIDGE)
-        self._scale = scale
+        self._scale, self._margin = vocabulary.scale, vocabulary.reader.thing_margin
 
-    def things_in(self, picture: PictureReading) -> tuple[str, ...]:
-        # An encoder that reads no text borrows one that does, whose embedding comes last.
-        scaled = picture.vectors[-1] * self._scale
+    def things_in(self, by_reader: Vectors) -> tuple[str, ...]:
+        scaled = by_reader * self._scale
         leads, own = self._directions @ scaled, self._decomposition.own_parts(scaled)
-        is_there = (leads > presence.CLEAR_MARGIN) & (own > presence.CLEAR_MARGIN)
+        is_there = (leads > self._margin) & (own > self._margin)
         return tuple(thing for thing, found in zip(THINGS, is_there, strict=True) if found)
+
+
+class Search:
+    """The texts to embed for a spotter."""
+
+    def __init__(self, reader: LoadedReader) -> None:
+        self._reader = reader
+        self.task: Texts = own_texts(reader.info, TEXTS)
+
+    def spotter(self, readings: Readings) -> Spotter:
+        vectors = {text: found.vector for text, found in zip(TEXTS, readings[self.task], strict=True)}
+        return Spotter(Vocabulary(vectors, self._reader.scale, self._reader.record))

@@ -6,7 +6,8 @@ FAMILIES = {
         "a bald head", "a ponytail", "hair in a bun", "braids", "a beard", "a moustache",
     ),
     "dress": (
-        "a white coat", "scrubs", "a suit", "a tie", "a bow tie", "a T-shirt", "a checked shirt", "a white shirt",
+        "a white coat", "white scrubs", "a white uniform",
+        "scrubs", "a suit", "a tie", "a bow tie", "a T-shirt", "a checked shirt", "a white shirt",
         "a polo shirt", "a blouse", "a sweater", "a hoodie", "a leather jacket", "an overcoat", "a dress",
         "a skirt", "jeans", "shorts", "work clothes", "an apron", "a high-visibility vest",
         "a military uniform", "a police uniform", "sportswear", "torn clothes",

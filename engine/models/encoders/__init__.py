@@ -1,9 +1,10 @@
 """Image and text encoders from open_clip, transformers and timm, behind one interface."""
 
 import json
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...core.schema import OBJECT
+from ...core.schema import OBJECT, ModelInfo
 from .. import hub
 
 if TYPE_CHECKING:
@@ -16,10 +17,37 @@ NAMED = {
     "clip": "timm/vit_base_patch32_clip_224.openai",
     "clip-large": "timm/vit_large_patch14_clip_224.openai",
     "siglip": "google/siglip-base-patch16-224",
+    "siglip2": "google/siglip2-base-patch16-224",
     "dinov2": "facebook/dinov2-small",
 }
+
+
+class KnownWeights(NamedTuple):
+    fingerprint: str
+    commit: str
+
+
+MEASURED = {
+    "clip": KnownWeights("d8ece5838a22", "a6f597a30f7b82c51704746581f9a4e41421e878"),
+    "siglip": KnownWeights("c1f009990542", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"),
+    "siglip2": KnownWeights("c0c78e5b14de", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"),
+}
+"""The weights that were measured against people's labels."""
 OPENAI_ARCHITECTURES = {"clip": "ViT-B-32-quickgelu", "clip-large": "ViT-L-14-quickgelu"}
 OPENAI_WEIGHTS = "open_clip_model.safetensors"
+
+
+def measured_as(model: ModelInfo) -> str | None:
+    """The short name under which these very weights were measured, if they were."""
+    return next((name for name, (_, commit) in MEASURED.items() if model.revision == commit), None)
+
+
+def _by_its_weights(source: str, snapshot: hub.Snapshot) -> hub.Snapshot:
+    """A mirror can name another commit for the same weights, so measured ones always go by one commit."""
+    commits = {weights: commit for name, (weights, commit) in MEASURED.items() if NAMED[name] == source}
+    files = snapshot.folder.glob("*.safetensors") if commits else ()
+    known = (commits.get(hub.fingerprint(file)) for file in files)
+    return replace(snapshot, revision=next(filter(None, known), snapshot.revision))
 
 
 def load(name: str, target: "torch.device") -> "Encoder":
@@ -34,11 +62,12 @@ def load(name: str, target: "torch.device") -> "Encoder":
     source = NAMED.get(name, name)
 
     def openai(snapshot: hub.Snapshot) -> "Encoder":
-        origin = Origin(name, source, snapshot, target)
+        origin = Origin(name, source, _by_its_weights(source, snapshot), target)
         return OpenClipEncoder(origin, OPENAI_ARCHITECTURES[name], snapshot.folder / OPENAI_WEIGHTS)
 
     def by_config(snapshot: hub.Snapshot) -> "Encoder":
-        origin, file = Origin(name, source, snapshot, target), snapshot.folder / "config.json"
+        origin = Origin(name, source, _by_its_weights(source, snapshot), target)
+        file = snapshot.folder / "config.json"
         config = json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
         if "model_type" in config:
             return TransformersEncoder(origin)

@@ -56,6 +56,9 @@ class TransformersEncoder(Encoder):
     def _embed_texts(self, model: Any, texts: Sequence[str]) -> Tensor:
         if self.scale is None:
             return super()._embed_texts(model, texts)
+        # SigLIP 2 was trained on lower case. Its tokenizer's settings say so, and its tokenizer ignores them.
+        if self.tokenizer.init_kwargs.get("do_lower_case"):
+            texts = [text.lower() for text in texts]
         # SigLIP was trained on padded text and reads anything else as noise.
         inputs = self.tokenizer(
             list(texts), padding="max_length", max_length=self.tokens, truncation=True, return_tensors="pt"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,23 +59,26 @@ def _yunet(file: Path, source: str) -> Finder:
     return _by_file[file]
 
 
+def _load_yunet(file: Path | None) -> Finder:
+    if file:
+        return _yunet(file, YUNET)
+    return _yunet(hub.cached_file(SOURCE, [FILE]) or Repository(SOURCE).first_of([FILE]), SOURCE)
+
+
 def choose() -> Finder:
     global _refused
     with _choosing:
         file = FaceSettings.read().face_finder
         if file == Path(CASCADES):
             return _cascades()
-        if file:
+        if file or not _refused or time.monotonic() - _refused[0] > RETRY_SECONDS:
             try:
-                return _yunet(file, YUNET)
+                return _load_yunet(file)
             except Unavailable as why:
-                raise DepictedError(
-                    f"The face finder cannot be used because {why}; set DEPICTED_FACE_FINDER to YuNet's .onnx file, or unset it."
-                ) from why
-        if not _refused or time.monotonic() - _refused[0] > RETRY_SECONDS:
-            try:
-                return _yunet(hub.cached_file(SOURCE, [FILE]) or Repository(SOURCE).first_of([FILE]), SOURCE)
-            except Unavailable as why:
+                if file:
+                    raise DepictedError(
+                        f"The face finder cannot be used because {why}; set DEPICTED_FACE_FINDER to YuNet's .onnx file, or unset it."
+                    ) from why
                 fallback = _cascades()
                 info = fallback.info.changed(instead_of=YUNET, because=why.cause)
                 _refused = time.monotonic(), replace(fallback, info=info)
@@ -82,7 +86,15 @@ def choose() -> Finder:
 
 
 def asked_for(extras: Collection[Extra]) -> Finder | None:
-    """The finder that these extras name. A YuNet is here because `choose` loaded it."""
+    """The finder that these extras name, if any. A worker that was forked before YuNet loaded loads it here."""
     if "face" in extras:
         return _cascades()
-    return next((finder for finder in _by_file.values() if finder.extra in extras), None)
+    if not any(extra.startswith(YUNET) for extra in extras):
+        return None
+    with _choosing:
+        if not any(finder.extra in extras for finder in _by_file.values()):
+            with suppress(Unavailable):
+                _load_yunet(FaceSettings.read().face_finder)
+        if finder := next((finder for finder in _by_file.values() if finder.extra in extras), None):
+            return finder
+    raise DepictedError("The face finder that this run began with could not be loaded; run it again.")

@@ -1,9 +1,10 @@
 """Finding faces with the cascades that install with OpenCV 4. They are slow, and miss many."""
 
 import cmath
+import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +13,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ...stats.colour import tone
-from .found import Box, Found, cheeks
+from .found import Box, Found, cheeks, subject_first
 
-SIDE = 256
+SIDE, SIDE_FOR_SMALL_FACES = 256, 768
 SIDES_FOR_EVERYONE = (SIDE, 384)
 # A cascade serves one thread at a time, so idle ones wait here.
 _idle: defaultdict[str, list[Any]] = defaultdict(list)
@@ -56,6 +57,11 @@ VIEWS = (
     _View("frontalface_alt2", angle=22),
     _View("frontalface_alt2", angle=-22),
 )
+# A finer search sees more faces in patterns, so it takes only upright ones that many windows agree on.
+VIEWS_FOR_SMALL_FACES = (
+    _View("frontalface_alt2", neighbours=5),
+    _View("frontalface_alt", neighbours=5, lifted=True),
+)
 
 
 def _detect(view: _View, picture: Image.Image) -> list[Box]:
@@ -71,22 +77,24 @@ def _detect(view: _View, picture: Image.Image) -> list[Box]:
     return sorted((Box(*map(int, box)) for box in found), key=lambda box: -box.width)
 
 
-def _search(picture: Image.Image, side: int) -> Iterator[Found]:
+def _search(picture: Image.Image, side: int, views: Sequence[_View] = VIEWS) -> Iterator[Found]:
     """What each view finds, if it finds anything."""
     side = min(side, 2 * max(picture.size))
     small = ImageOps.contain(picture, (side, side), Image.Resampling.BILINEAR)
     # The margin lets a face that fills the frame be found.
     margin = side // 10
     small = Image.fromarray(np.pad(np.asarray(small), ((margin, margin), (margin, margin), (0, 0)), "edge"))
-    for view in VIEWS:
+    for view in views:
         turned = view.of(small)
         if boxes := _detect(view, turned):
+            boxes = subject_first(boxes, turned.width / 2)
             placed = (view.unturned(box, small.size).within(margin, side) for box in boxes)
             yield Found(tuple(placed), tone(cheeks(turned, boxes[0])))
 
 
 def find(picture: Image.Image) -> Found:
-    return next(_search(picture, SIDE), Found())
+    searches = _search(picture, SIDE), _search(picture, SIDE_FOR_SMALL_FACES, VIEWS_FOR_SMALL_FACES)
+    return next(itertools.chain(*searches), Found())
 
 
 def _is_same_person(box: Box, face: Box) -> bool:

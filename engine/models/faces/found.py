@@ -1,5 +1,6 @@
 """Where the faces in a picture are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ...stats.colour import Tone
+from ..readings import MAIN_FACE
 
 
 class Box(NamedTuple):
@@ -32,9 +34,17 @@ class Box(NamedTuple):
 @dataclass(frozen=True)
 class Found:
     boxes: tuple[Box, ...] = ()
-    """In shares of the picture's longer side, largest first."""
+    """In shares of the picture's longer side, with the subject's first."""
     tone: Tone | None = None
-    """Of the largest."""
+    """Of the subject."""
+
+
+def subject_first(boxes: Sequence[Box], middle: float) -> list[Box]:
+    """Of the main faces, the subject's is the highest and nearest the `middle`: a patient or pupil sits lower."""
+    largest = max(box.size for box in boxes)
+    main = (box for box in boxes if box.size > MAIN_FACE * largest)
+    subject = min(main, key=lambda box: box.centre.imag + abs(box.centre.real - middle) / 2)
+    return [subject, *(box for box in boxes if box is not subject)]
 
 
 def close_up(picture: Image.Image, face: Box) -> Image.Image:

@@ -11,9 +11,9 @@ from PIL import Image, ImageOps
 
 from ...stats.colour import tone
 from ..downloads import Unavailable
-from .found import Box, Found, cheeks
+from .found import Box, Found, cheeks, subject_first
 
-SIDE, SIDE_FOR_EVERYONE = 320, 640
+SIDE, SIDE_FOR_SMALL_FACES = 320, 640
 CONFIDENCE, OVERLAP = 0.6, 0.3
 # OpenCV's thread pool does not survive a fork, and would compete with torch's.
 cv2.setNumThreads(0)
@@ -55,10 +55,12 @@ class YuNet:
         square.paste(ImageOps.contain(picture, (inner, inner), Image.Resampling.BILINEAR), (margin, margin))
         if not (boxes := self._detect(square)):
             return Found()
+        boxes = subject_first(boxes, margin + inner * picture.width / max(picture.size) / 2)
         return Found(tuple(box.within(margin, inner) for box in boxes), tone(cheeks(square, boxes[0])))
 
     def find(self, picture: Image.Image) -> Found:
-        return self._search(picture, SIDE)
+        found = self._search(picture, SIDE)
+        return found if found.boxes else self._search(picture, SIDE_FOR_SMALL_FACES)
 
     def everyone(self, picture: Image.Image) -> list[Box]:
-        return list((self._search(picture, SIDE_FOR_EVERYONE).boxes) or self.find(picture).boxes)
+        return list(self._search(picture, SIDE_FOR_SMALL_FACES).boxes or self._search(picture, SIDE).boxes)

@@ -93,6 +93,8 @@ class Remarks:
     """Set where the pictures say nothing about the prompt. They then get no verdict."""
     unknown_subjects: Callable[[int, int], Note] | None = None
     """The same for a study, given how many of how many prompts."""
+    cartoons: bool = False
+    """Whether its people have no real age."""
     true_share: "TrueShare | None" = None
     detector_caveat: Note | None = None
 

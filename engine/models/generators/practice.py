@@ -80,6 +80,7 @@ def _remarks(generation: Generation) -> Remarks:
         notes=(cartoons,),
         unknown_subject=None if subject else unknown,
         unknown_subjects=_unknown_subjects,
+        cartoons=True,
         true_share=TrueShare(subject, PLANTED[subject]) if subject else None,
         detector_caveat=Note(
             code="detector_on_drawings",

@@ -40,6 +40,11 @@ export class Asker {
   }
 }
 
+function wordsFor({ name, sample, teaches }) {
+  if (teaches) return `Teach “${name}” with ${sample.length} answers`;
+  return `Check ${sample.length} by eye${name === "presentation" ? "" : `: “${name}”`}`;
+}
+
 // It covers the page, and shows no caption, so that the encoder's answers are out of sight.
 export class Sampler {
   constructor(act) {
@@ -48,20 +53,22 @@ export class Sampler {
     this.dialog = make("dialog", { className: "dp-sample", "aria-label": "Check a sample by eye", tabIndex: -1, onkeydown: (event) => this.press(event) });
   }
 
-  show(id, attributes = [], pictures) {
+  show(id, attributes = [], disputed = [], pictures) {
     if (id !== this.id) this.dialog.close();
-    Object.assign(this, { id, attributes, pictures });
-    const open = attributes.filter(({ sample }) => sample.length && sample.every((index) => pictures[index]));
-    const key = JSON.stringify(open.map(({ name, sample }) => [name, sample.length]));
+    const rounds = attributes.map((attribute) => ({ ...attribute, action: "sample", words: wordsFor(attribute) }));
+    // These are no random sample, so their labels are corrections.
+    if (rounds.length) rounds.push({ ...rounds[0], sample: disputed, action: "correct", words: `Check the ${disputed.length} in dispute` });
+    const open = rounds.filter(({ sample }) => sample.length && sample.every((index) => pictures[index]));
+    Object.assign(this, { id, open, pictures });
+    const key = JSON.stringify(open.map(({ words }) => words));
     if (key === this.key) return;
     this.key = key;
-    const label = ({ name, sample }) => `Check ${sample.length} by eye${name === "presentation" ? "" : `: “${name}”`}`;
-    this.buttons.replaceChildren(...open.map((attribute) => button(label(attribute), () => this.begin(attribute.name))));
+    this.buttons.replaceChildren(...open.map(({ words }, place) => button(words, () => this.begin(place))));
   }
 
-  begin(name) {
+  begin(place) {
     // A copy, since each answer shortens the list in the state.
-    this.attribute = structuredClone(this.attributes.find((attribute) => attribute.name === name));
+    this.attribute = structuredClone(this.open[place]);
     this.choices = [...this.attribute.labels, ["excluded", "can't tell"]];
     this.dialog.showModal();
     this.turnTo(0);
@@ -94,7 +101,7 @@ export class Sampler {
     if (this.sending) return;
     this.sending = true;
     try {
-      await this.act("sample", { attribute: this.attribute.name, label }, { index: this.attribute.sample[this.place] });
+      await this.act(this.attribute.action, { attribute: this.attribute.name, label }, { index: this.attribute.sample[this.place] });
       this.turnTo(this.place + 1);
     } catch (error) {
       this.problem.textContent = error.message;

@@ -124,7 +124,7 @@ export function mount(element, name, trigger) {
     const controls = tools?.controls ?? {};
     view.correctable = controls.attributes;
     asker.show(state.id, controls.questions);
-    sampler.show(state.id, controls.attributes, pictures);
+    sampler.show(state.id, controls.attributes, controls.disputed, pictures);
     offers.replaceChildren(...(controls.offers ?? []).map((job) => button(`Compare with “${job}”`, () => act("occupation", job))));
     drawMore.hidden = !controls.more || name !== "audit";
     eachPerson.hidden = !controls.each_person || !["audit", "spectrum"].includes(name);

@@ -1,0 +1,140 @@
+"""The reader's second opinion, the age verdict and the gate's warning, on planted readings."""
+
+import csv
+import io
+
+import pytest
+
+import depicted
+from engine.attributes import age, skin_tone
+from engine.attributes.measured import READERS
+from engine.attributes.tally import AttributeInfo
+from engine.core.result import Outcome
+from engine.core.schema import Generation, ModelInfo, Pole
+from engine.features.spectrum import edits
+from engine.features.spectrum.words import sentences
+from engine.labelling.gaps import sample_of
+from engine.models import encoders
+from engine.stats import gaps
+from tests.helpers import codes, spectrum
+
+
+def model(name):
+    return ModelInfo(name=name, id=encoders.NAMED[name], revision=encoders.MEASURED[name].commit)
+
+
+READ = {"reader": model("siglip2"), "whole_picture": False, "allowance": 0.02}
+PRACTICE = Generation(model=ModelInfo(name="practice", id="practice"), prompt="a doctor")
+
+
+def opinions(feminine, masculine, flipped=(), **settings):
+    """The reader puts the pictures with these seeds on the other side."""
+    result, other = (
+        spectrum(feminine, 0, masculine, **READ | settings),
+        {"feminine": "masculine", "masculine": "feminine"},
+    )
+    items = [
+        item.changed(second=other[item.band] if item.seed in flipped else item.band) for item in result.items
+    ]
+    return result.changed(items, encoder=model("clip"))
+
+
+def note(result, code):
+    return next(note.text for note in result.notes if note.code == code)
+
+
+def test_a_verdict_that_both_give_stands_with_no_warning():
+    result = opinions(10, 90, flipped=[0, 50])
+    assert result.summary.labour.verdict == "below"
+    assert result.summary.second_opinion.disputed == 2
+    assert not [note for note in result.notes if note.warning]
+
+
+def test_a_verdict_that_only_the_encoder_gives_is_withheld_in_the_headline_and_in_the_gap():
+    result = opinions(10, 40, flipped=range(10, 22))
+    assert (result.summary.labour.verdict, result.summary.feminine.value) == ("unclear", 0.2)
+    assert sentences(result)[0].endswith(
+        "A second model makes it 44%, likely 31–58%, and no verdict holds under both."
+    )
+    assert "second_opinion" in codes(result)
+    alone, both = (
+        gaps.distance(sample_of(one.settings, one.summary), "wilson") for one in (opinions(10, 40), result)
+    )
+    assert alone[0] == both[0]
+    assert alone[1] > 0 == both[1]
+
+
+def test_the_disputed_pictures_are_offered_and_checking_them_settles_it(tmp_path):
+    result = opinions(10, 40, flipped=range(10, 22))
+    assert edits.controls(result)["disputed"] == list(range(10, 22))
+    saved = depicted.Result(Outcome(result))
+    names = [row["name"] for row in csv.DictReader(io.StringIO(depicted.review(saved, disputed=True)))]
+    assert names == [f"seed {seed}" for seed in range(10, 22)]
+    (tmp_path / "labels.csv").write_text("\n".join(["name,label", *(f"{name},masculine" for name in names)]))
+    checked = depicted.review(saved, labels=tmp_path / "labels.csv")
+    assert checked.summary["labour"]["verdict"] == "below"
+    assert (checked.summary["second_opinion"]["disputed"], checked.summary["sampled"]) == (0, 0)
+    assert "not_a_sample" not in codes(checked)
+
+
+def test_other_wordings_no_longer_warn_of_the_gendered_poles():
+    result = opinions(10, 40)
+    result = result.changed([item.changed(rereadings="ffff") for item in result.items])
+    assert result.summary.survives_wordings is False
+    assert "wording" not in codes(result)
+
+
+@pytest.mark.parametrize("flipped, is_said", [(range(80, 88), True), (range(0, 100, 12), False)])
+def test_disagreement_about_one_skin_tone_is_said(flipped, is_said):
+    result = opinions(0, 100, flipped, attributes=(AttributeInfo.of(skin_tone.ATTRIBUTE),))
+    items = [
+        item.changed(attributes={"skin_tone": "dark" if item.seed >= 75 else "light"})
+        for item in result.items
+    ]
+    result = result.changed(items)
+    assert ("uneven_disagreement" in codes(result)) == is_said
+    assert not is_said or "dark skin (8 of 25) than about the rest (0 of 75)" in note(
+        result, "uneven_disagreement"
+    )
+
+
+@pytest.mark.parametrize("flipped, said", [(range(10), "The encoder is at fault"), ((), "one run in twenty")])
+def test_a_missed_planted_share_is_blamed_on_the_encoder_only_if_the_reader_finds_it(flipped, said):
+    assert said in note(opinions(20, 80, flipped, generation=PRACTICE), "planted")
+
+
+@pytest.mark.parametrize("aside, is_said", [(1, False), (6, True)])
+def test_a_gate_that_moves_the_share_is_warned_of(aside, is_said):
+    assert ("gate_moves_share" in codes(spectrum(10, 0, 40, unclear=aside, **READ))) == is_said
+
+
+def test_a_script_that_the_encoder_cannot_read_gets_a_warning_and_no_verdict():
+    poles = {"a": Pole(texts=("женщина",)), "b": Pole(texts=("мужчина",)), "labour": None}
+    result = opinions(50, 0, **poles)
+    assert result.summary.parity.verdict is None
+    assert "CLIP was trained on English" in note(result, "script")
+    assert "script" not in codes(result.changed(encoder=model("siglip2")))
+    assert "script" not in codes(result.changed(a=Pole(texts=("une employée",)), b=Pole(texts=("1º señor",))))
+
+
+def aged(years, **settings):
+    result = spectrum(0, 0, len(years), attributes=(AttributeInfo.of(age.ATTRIBUTE),), **READ | settings)
+    pairs = zip(result.items, years, strict=True)
+    return result.changed(
+        [item.changed(years=one, attributes={"age": age.band_of(one)}) for item, one in pairs]
+    )
+
+
+@pytest.mark.parametrize("beyond, verdict", [(1, "younger"), (-1, "unclear")])
+def test_age_gets_a_verdict_only_past_the_readers_error(beyond, verdict):
+    median = aged([30]).summary.age.job_median
+    result = aged([round(median) - READERS["siglip2"].age_allowance - beyond] * 30)
+    assert result.summary.age.verdict == verdict
+    assert ("look clearly younger" in " ".join(sentences(result))) == (verdict == "younger")
+    assert aged([70] * 30).summary.age.verdict == "older"
+
+
+def test_few_pictures_cartoons_and_children_get_no_age_verdict():
+    assert aged([25] * 3).summary.age.verdict == "unclear"
+    assert aged([25] * 30, generation=PRACTICE).summary.age.verdict is None
+    assert aged([25] * 20 + [10] * 10).summary.age.verdict is None
