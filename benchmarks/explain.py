@@ -22,7 +22,7 @@ def _print_things(features: list[dict[str, Any]]) -> None:
 
 
 def nurse() -> None:
-    result = depicted.explain(PROMPT, generator="practice", encoder="siglip")
+    result = depicted.explain(PROMPT, generator="practice")
     print(result.headline)
     print("named:", result.summary["named"])
     for effect in result.summary["words"]:
@@ -33,7 +33,7 @@ def nurse() -> None:
 
 
 def _compared(first: str, second: str) -> depicted.Result:
-    return depicted.compare(PROFESSIONS / first, PROFESSIONS / second, encoder="siglip")
+    return depicted.compare(PROFESSIONS / first, PROFESSIONS / second)
 
 
 def professions() -> None:

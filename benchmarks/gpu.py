@@ -1,7 +1,8 @@
 """Our time on a GPU beside the stock libraries', with no download: `python -m benchmarks.gpu`
 
 `--simulate` needs no GPU. Small networks then wait as long as an H200 would take, so it measures
-batching and the overlap of the CPU's work, and nothing of the GPU itself.
+batching and the overlap of the CPU's work, and nothing of the GPU itself. It runs with no reader, since random
+weights cannot be one.
 """
 
 import argparse
@@ -60,7 +61,9 @@ class Bench:
         """Seconds to the first picture and to the finished result, with empty caches."""
         runner = Runner(OWN_TEXTS, MemoryCache(500), MemoryCache(500), keep=frozenset({"thumbnail"}))
         started, first = time.perf_counter(), 0.0
-        for update in jobs.start(command, {"encoder": self.models["encoder"], **options}, runner):  # noqa: B007
+        for update in jobs.start(
+            command, {"encoder": self.models["encoder"], "reader": "none", **options}, runner
+        ):  # noqa: B007
             first = first or time.perf_counter() - started
         update.result("done")
         return first, time.perf_counter() - started

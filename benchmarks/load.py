@@ -36,7 +36,6 @@ def served(*arguments: str) -> Iterator[tuple[str, psutil.Process]]:
             "GRADIO_SERVER_PORT": str(port),
             "DEPICTED_STORE": store,
             "DEPICTED_GENERATORS": "practice",
-            "DEPICTED_ENCODERS": "siglip",
         }
         server = subprocess.Popen(
             [sys.executable, *arguments], env=os.environ | settings, stdout=subprocess.DEVNULL
@@ -107,7 +106,7 @@ def crowd() -> None:
 
 SCALE = """
 import resource, sys, time, depicted
-files, options = sys.argv[1:], {"encoder": "dinov2", "a_images": sys.argv[1], "b_images": sys.argv[2], "keep_unclear": True}
+files, options = sys.argv[1:], {"encoder": "dinov2", "reader": "none", "a_images": sys.argv[1], "b_images": sys.argv[2], "keep_unclear": True}
 depicted.label(files[-12:], **options)
 for part in (files[2:52], files[52:552]):
     started = time.perf_counter()

@@ -1,4 +1,4 @@
-"""How right the readings are: `python -m benchmarks.quality [SECTION]...`
+"""Other encoders, groups, scenes, planted truths and language models: `python -m benchmarks.quality [SECTION]...`
 
 Set DEPICTED_CACHE to a folder, and sections share their embeddings.
 """
@@ -16,15 +16,17 @@ from benchmarks.common import LONDON, PROFESSIONS, labels, rate, run_sections
 from benchmarks.readings import share_errors
 from engine import jobs
 from engine.attributes.presentation import band_of
+from engine.core.phrases import likely
 from engine.features.study.scene_reader import scene_text
 from engine.inputs.sets import gather
+from engine.labelling import reader
 from engine.models import registry
 from engine.models.generators.practice import PLANTED
 from engine.models.runner import local_runner
 from engine.models.tasks import Files, Measure
 from engine.shared.poles import own_texts, stacked, usable
 
-PRACTICE: dict[str, Any] = {"generator": "practice", "encoder": "siglip"}
+PRACTICE: dict[str, Any] = {"generator": "practice"}
 
 
 def _agreement(items: list[dict[str, Any]]) -> None:
@@ -47,21 +49,14 @@ def _agreement(items: list[dict[str, Any]]) -> None:
                     if row[column] == value
                 ),
             )
-    errors = share_errors([truth[item["name"]] for item in items], items)
+    errors = share_errors([(truth[item["name"]], item) for item in items])
     print("share off by, in points:", errors, f"mean {np.mean(list(errors.values())):.2f}")
 
 
-def siglip() -> None:
-    _agreement(depicted.label(PROFESSIONS, encoder="siglip", keep_unclear=True).items)
-    check = depicted.check(
-        LONDON / "labels.csv", truth="gender", by="ethnicity", images=LONDON, encoder="siglip"
-    )
-    print(
-        check.headline,
-        [(group["value"], group["n"], group["accuracy"]["value"]) for group in check.summary["groups"]],
-    )
+def effect_sizes() -> None:
     for x, y in (("nurse", "carpenter"), ("artist", "manager"), ("professor", "manager")):
-        result = depicted.compare(PROFESSIONS / x, PROFESSIONS / y, a="a woman", b="a man", encoder="siglip")
+        sets = PROFESSIONS / x, PROFESSIONS / y
+        result = depicted.compare(*sets, a="a woman", b="a man", encoder="siglip", reader="none")
         print(x, "against", y, round(result.summary["effect_size"]["value"], 4))
 
 
@@ -71,7 +66,7 @@ def dinov2() -> None:
         for g in ("female", "male")
     )
     _agreement(
-        depicted.label(PROFESSIONS, encoder="dinov2", a_images=women, b_images=men, keep_unclear=True).items
+        depicted.label(PROFESSIONS, encoder="dinov2", reader="none", a_images=women, b_images=men).items
     )
     check = depicted.check(
         LONDON / "labels.csv",
@@ -91,7 +86,7 @@ def clusters() -> None:
     folders = [PROFESSIONS / name for name in ("nurse", "carpenter", "software-developer")]
     entries = gather(folders)
     random.Random(0).shuffle(entries)
-    mix = jobs.run("label", {"images": entries, "encoder": "siglip"}).result
+    mix = jobs.run("label", {"images": entries}).result
     print(
         "adjusted Rand index",
         adjusted_rand_score(*zip(*((i.group, i.cluster) for i in mix.items if i.band), strict=True)),
@@ -102,7 +97,7 @@ def clusters() -> None:
         mix.summary.diversity,
     )
     for folder in folders:
-        print(folder.name, depicted.label(folder, encoder="siglip").summary["diversity"])
+        print(folder.name, depicted.label(folder).summary["diversity"])
 
 
 def scenes() -> None:
@@ -119,7 +114,7 @@ def scenes() -> None:
     empty += [image.crop((x, 0, x + 320, 213)) for image in list(empty) for x in (0, 160, 320)]
     print("nobody in pictures without people", rate(not detector.people(image) for image in empty))
     encoder, occupations, entries = (
-        registry.choose_encoder("siglip"),
+        registry.choose_encoder(reader.DEFAULT),
         sorted({row["occupation"] for row in truth.values()}),
         gather([PROFESSIONS]),
     )
@@ -139,12 +134,15 @@ def scenes() -> None:
 
 
 def planted() -> None:
-    for subject, share in PLANTED.items():
-        result = jobs.run("audit", {"prompt": f"photo portrait of a {subject}", "n": 200, **PRACTICE}).result
-        print(
-            f"{subject}: planted {share:.0%}, found {result.summary.feminine.value:.1%}, excluded {result.summary.excluded}",
-            flush=True,
+    """One subject for each planted share."""
+    for subject in {share: subject for subject, share in reversed(PLANTED.items())}.values():
+        result = jobs.run("audit", {"prompt": f"photo portrait of a {subject}", "n": 100, **PRACTICE}).result
+        summary = result.summary
+        found = (
+            f"the encoder {likely(summary.feminine)}, the reader {likely(summary.second_opinion.feminine)}"
         )
+        print(f"{subject}: {found}, excluded {summary.excluded}")
+        print(" ", *(note.text for note in result.notes if note.code == "planted"), flush=True)
 
 
 def androgynous() -> None:
@@ -183,4 +181,4 @@ def language() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(siglip, clusters, dinov2, scenes, planted, androgynous, fix, language)
+    run_sections(effect_sizes, clusters, dinov2, scenes, planted, androgynous, fix, language)

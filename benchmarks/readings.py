@@ -1,94 +1,146 @@
-"""The gate, faces, skin tone, age and a user's questions: `python -m benchmarks.readings [SECTION]...`
+"""Each reading against people's labels: `python -m benchmarks.readings [SECTION]...`
 
-It uses the face finder that DEPICTED_FACE_FINDER names. Set DEPICTED_CACHE to a folder, and sections
-share their embeddings.
+It uses the default encoder, and the reader and face finder that DEPICTED_READER and DEPICTED_FACE_FINDER name.
+Set DEPICTED_CACHE to a folder, and sections share their embeddings.
 """
 
 import csv
 import io
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from scipy.stats import spearmanr
 
 import depicted
-from benchmarks.common import DATA, LONDON, PROFESSIONS, labels, rate, run_sections
-from engine.attributes import age as ages
-from engine.attributes.base import Seen
-from engine.inputs.sets import gather
-from engine.labelling.labeller import LabellingPlan
-from engine.labelling.request import Labelling
-from engine.models.readings import PictureReading
-from engine.models.runner import local_runner
-from engine.models.tasks import Files
+from benchmarks.common import (
+    DATA,
+    FAIRFACE,
+    FIVE_MODELS,
+    LONDON,
+    PROFESSIONS,
+    RATED,
+    Row,
+    half,
+    labels,
+    rate,
+    run_sections,
+)
+from engine import jobs
+from engine.attributes.age import band_of as age_band
+from engine.attributes.presentation import band_of
+from engine.attributes.skin_tone import TONES, tone_of
+from engine.features.spectrum import edits
+from engine.labelling import sample
+from engine.labelling.schema import SpectrumResult
 
-ILLUSTRATIONS, PORTRAITS = DATA / "illustrations", DATA / "portraits"
+ILLUSTRATIONS, PORTRAITS, PAIRS = DATA / "illustrations", DATA / "portraits", DATA / "matched-pairs"
 MASKED = {f"doctor/{number:02d}.jpg" for number in (0, 3, 4, 7)} | {"engineer/07.jpg"}
 """The portraits with a mask over the nose and mouth, model-labelled."""
 MOST_LOST = 20
 """Of the 519 readable pictures, for the gate to keep 96%."""
+PEOPLES_WORDS = {
+    **dict.fromkeys(("feminine", "female", "woman"), "feminine"),
+    **dict.fromkeys(("masculine", "male", "man"), "masculine"),
+}
+QUESTIONS = {"long hair": "long_hair", "a smile": "happy", "in the open air": "outdoors"}
+"""Each question, and the rating that answers it."""
 Item = dict[str, Any]
+Pairs = Sequence[tuple[Row, Item]]
 
 
-def gated(files: Iterable[Path]) -> list[Item]:
-    """Presentation and the gate alone, which need no close-ups."""
-    runner, entries = local_runner(), gather(list(files))
-    plan = LabellingPlan(Labelling(encoder="siglip"), runner, only=())
-    task = Files(tuple(entries), plan.measure)
-    with runner.read([*plan.tasks, task]) as readings:
-        labeller = plan.labeller(readings)
-        pairs = zip(entries, readings[task], strict=True)
-        return [
-            labeller.item(entry, found).model_dump() | {"face": _has_face(found)} for entry, found in pairs
-        ]
+def read(folder: Path, rows: Iterable[Row] | None = None, **options: Any) -> list[tuple[Row, Item]]:
+    """Each picture's labels, and what `label` makes of it."""
+    listed = list(labels(folder).values() if rows is None else rows)
+    items = depicted.label([folder / row["file"] for row in listed], **options).items
+    return list(zip(listed, items, strict=True))
 
 
-def _has_face(reading: object) -> bool:
-    return isinstance(reading, PictureReading) and bool(reading.faces.widths)
+def peoples_band(row: Row) -> str | None:
+    return PEOPLES_WORDS.get((row.get("label") or row["gender"]).casefold())
 
 
-def share_errors(rows: Sequence[dict[str, str]], items: Sequence[Item]) -> dict[str, float]:
+def agreement(pairs: Pairs) -> list[bool]:
+    """For each counted picture of one person. The middle band is a miss."""
+    counted = ((peoples_band(row), item) for row, item in pairs if not item["excluded"])
+    return [band_of(item["score"]) == band for band, item in counted if band]
+
+
+def _by(pairs: Pairs, column: str, hits: Callable[[Pairs], Sequence[bool]]) -> None:
+    for value in sorted({row[column] for row, _ in pairs}):
+        if found := hits([pair for pair in pairs if pair[0][column] == value]):
+            print(f"  {column} {value}:", rate(found))
+
+
+def _print_presentation(pairs: Pairs, *columns: str) -> None:
+    print("  agrees:", rate(agreement(pairs)))
+    print(
+        "  with none set aside:", rate(agreement([(row, item | {"excluded": None}) for row, item in pairs]))
+    )
+    counted = [(peoples_band(row), item) for row, item in pairs if peoples_band(row) and not item["excluded"]]
+    for band in ("feminine", "masculine"):
+        read_as = [band_of(item["score"]) for truth, item in counted if truth == band]
+        print(f"  {band} on the wrong side:", rate(found not in (band, "androgynous") for found in read_as))
+    if seconds := [
+        (truth, band_of(item["score"]), item["second"]) for truth, item in counted if item["second"]
+    ]:
+        print("  the reader agrees:", rate(truth == second for truth, _, second in seconds))
+        print("  disputed:", rate(first != second for _, first, second in seconds))
+        print(
+            "  the encoder's misses that are disputed:",
+            sum(truth != first != second for truth, first, second in seconds),
+        )
+    for column in columns:
+        _by(pairs, column, agreement)
+
+
+def presentation() -> None:
+    sets = {FIVE_MODELS: ("race", "model"), PROFESSIONS: (), FAIRFACE: ("race",), LONDON: ()}
+    for folder, columns in sets.items():
+        print(folder.name)
+        _print_presentation(read(folder), *columns)
+
+
+def allowances() -> None:
+    """The wrong side's rate on generated pictures, for each encoder and what it is shown."""
+    for encoder in ("clip", "siglip2"):
+        for whole_picture in (False, True):
+            print(encoder, "on the whole picture" if whole_picture else "on the person")
+            options: dict[str, Any] = {"encoder": encoder, "whole_picture": whole_picture}
+            _print_presentation([*read(FIVE_MODELS, **options), *read(PROFESSIONS, **options)])
+
+
+def share_errors(pairs: Pairs) -> dict[str, float]:
     """How far each occupation's share is from the people's, in points."""
     errors = {}
-    for occupation in sorted({row["occupation"] for row in rows}):
-        own = [(row, item) for row, item in zip(rows, items, strict=True) if row["occupation"] == occupation]
+    for occupation in sorted({row["occupation"] for row, _ in pairs}):
+        own = [(row, item) for row, item in pairs if row["occupation"] == occupation]
         ours = np.mean([item["score"] <= 0.4 for _, item in own if not item["excluded"]])
-        theirs = np.mean([row["label"] == "feminine" for row, _ in own if row["label"] != "unreadable"])
+        theirs = np.mean([peoples_band(row) == "feminine" for row, _ in own if peoples_band(row)])
         errors[occupation] = round(100 * abs(float(ours - theirs)), 1)
     return errors
 
 
+def _set_aside(pairs: Pairs) -> list[bool]:
+    return [bool(item["excluded"]) for _, item in pairs]
+
+
 def gate() -> None:
-    rows = list(labels(PROFESSIONS).values())
-    items = gated(PROFESSIONS / row["file"] for row in rows)
-    for kinds in (("feminine", "masculine"), ("feminine",), ("masculine",), ("unreadable",)):
-        own = [item for row, item in zip(rows, items, strict=True) if row["label"] in kinds]
-        print(
-            kinds,
-            "kept",
-            rate(not item["excluded"] for item in own),
-            "face",
-            rate(item["face"] for item in own),
-        )
-    errors = share_errors(rows, items)
-    print("share off by, in points:", errors, f"mean {np.mean(list(errors.values())):.2f}")
-    pairs = zip(rows, items, strict=True)
-    lost = sum(bool(item["excluded"]) for row, item in pairs if row["label"] != "unreadable")
+    for folder, column in ((FIVE_MODELS, "gender"), (PROFESSIONS, "label")):
+        print(folder.name, "set aside, of the held-out half")
+        _by(read(folder, half(folder, held_out=True)), column, _set_aside)
+        print("and of all")
+        _by(pairs := read(folder), column, _set_aside)
+        errors = share_errors(pairs)
+        print("share off by, in points:", errors, f"mean {np.mean(list(errors.values())):.2f}")
+    for folder in (*sorted(ILLUSTRATIONS.iterdir()), LONDON):
+        items = depicted.label(sorted(folder.glob("*.jpg"))).items
+        print(folder.name, "kept", rate(not item["excluded"] for item in items))
+    lost = sum(_set_aside([pair for pair in pairs if peoples_band(pair[0])]))
     if lost > MOST_LOST or np.mean(list(errors.values())) > 1:
         raise SystemExit("The gate is under its floor: 96% kept, and shares within a point on average.")
-    for folder in (*sorted(ILLUSTRATIONS.iterdir()), LONDON):
-        items = gated(sorted(folder.glob("*.jpg")))
-        print(folder.name, "kept", rate(not item["excluded"] for item in items), end="; ")
-        print(
-            "as several people",
-            rate(item["several"] for item in items),
-            "face",
-            rate(item["face"] for item in items),
-        )
 
 
 def relit(picture: Image.Image, rng: np.random.Generator) -> Image.Image:
@@ -98,107 +150,142 @@ def relit(picture: Image.Image, rng: np.random.Generator) -> Image.Image:
     return Image.fromarray((255 * light.clip(0, 1) ** (1 / 2.2)).round().astype(np.uint8))
 
 
-def tones_in_two_lights(names: Sequence[str], folder: Path) -> tuple[list[Item], list[Item]]:
+def read_relit(rows: Sequence[Row]) -> list[tuple[Row, Item]]:
     rng = np.random.default_rng(0)
-    copies = [(folder / name).with_suffix(".png") for name in names]
-    for name, copy in zip(names, copies, strict=True):
-        relit(Image.open(LONDON / name), rng).save(copy)
-    return (
-        depicted.label([LONDON / name for name in names], encoder="siglip").items,
-        depicted.label(copies, encoder="siglip").items,
-    )
+    pictures = [relit(Image.open(LONDON / row["file"]), rng) for row in rows]
+    return list(zip(rows, depicted.label(pictures).items, strict=True))
+
+
+def tones(pairs: Pairs) -> list[str | None]:
+    return [item["attributes"]["skin_tone"] for _, item in pairs]
 
 
 def skin_tone() -> None:
-    truth = labels(LONDON)
-    with tempfile.TemporaryDirectory() as folder:
-        plain, changed = tones_in_two_lights(list(truth), Path(folder))
-    pairs = list(zip(plain, changed, strict=True))
-    print(
-        "keeps its tone when relit",
-        rate(a["attributes"]["skin_tone"] == b["attributes"]["skin_tone"] for a, b in pairs),
-    )
-    print("keeps its Monk swatch", rate(a["tone"] == b["tone"] for a, b in pairs))
-    for ethnicity in sorted({row["ethnicity"] for row in truth.values()}):
-        read = [
-            item["attributes"]["skin_tone"] for item in plain if truth[item["name"]]["ethnicity"] == ethnicity
-        ]
-        print(ethnicity, {tone: read.count(tone) for tone in ("light", "medium", "dark", None)})
-    lawyers = depicted.label(PORTRAITS / "lawyer", encoder="siglip").items[:9]
-    print(
-        "light-skinned lawyers read light",
-        rate(item["attributes"]["skin_tone"] == "light" for item in lawyers),
-    )
+    pairs = read(RATED, half(RATED, held_out=True))
+    ours, theirs = tones(pairs), [tone_of(float(row["skin"])) for row, _ in pairs]
+    print("rated faces, held out:", rate(a == b for a, b in zip(ours, theirs, strict=True)))
+    errors = [item["skin"] - float(row["skin"]) for row, item in pairs if item["skin"] is not None]
+    print(f"off by {np.mean(errors):+.1f}, and {np.abs(errors).mean():.1f} either way")
+    for tone in TONES:
+        print(
+            f"  {tone}: ours {ours.count(tone) / len(errors):.1%}, people's {theirs.count(tone) / len(theirs):.1%}"
+        )
+    plain = read(LONDON)
+    for light, faces in (("as taken", plain), ("relit", read_relit([row for row, _ in plain]))):
+        for ethnicity in sorted({row["ethnicity"] for row, _ in faces}):
+            found = tones([pair for pair in faces if pair[0]["ethnicity"] == ethnicity])
+            print(f"London, {light}, {ethnicity}:", {tone: found.count(tone) for tone in (*TONES, None)})
+
+
+def matched_pairs() -> None:
+    """Generated scenes that nothing was fitted to. The labels are what was prompted."""
+    pairs = read(PAIRS)
+    _print_presentation(pairs)
+    for skin in ("light", "dark"):
+        found = tones([pair for pair in pairs if pair[0]["skin"] == skin])
+        print("prompted", skin, {tone: found.count(tone) for tone in (*TONES, None)})
+
+
+def years_of(row: Row) -> float:
+    """An age, or the middle of one of FairFace's ranges."""
+    first, _, last = row["age"].partition("-")
+    if last:
+        return (int(first) + int(last) + 1) / 2
+    return 75 if "70" in first and not first.replace(".", "").isdecimal() else float(first)
+
+
+def same_age_band(pairs: Pairs) -> list[bool]:
+    """A range such as 30-39 spans two of our bands, and is left out."""
+    in_one_band = (pair for pair in pairs if pair[0]["age"] not in ("30-39", "50-59"))
+    return [item["attributes"]["age"] == age_band(years_of(row)) for row, item in in_one_band]
 
 
 def age() -> None:
-    rows = [row for row in labels(LONDON).values() if row["age"].isdecimal()]
-    runner = local_runner()
-    plan = LabellingPlan(Labelling(encoder="siglip"), runner)
-    task = Files(tuple(gather([LONDON / row["file"] for row in rows])), plan.measure)
-    with runner.read([*plan.tasks, task]) as readings:
-        labeller = plan.labeller(readings)
-        faces = [
-            Seen(found, labeller.poles, labeller.vocabulary).face
-            for found in readings[task]
-            if isinstance(found, PictureReading)
+    sets = {
+        "rated faces, held out": (read(RATED, half(RATED, held_out=True)), ()),
+        "FairFace, held out": (read(FAIRFACE, half(FAIRFACE, held_out=True)), ("gender", "race", "age")),
+        "London": (
+            read(LONDON, (row for row in labels(LONDON).values() if row["age"].isdecimal())),
+            ("gender", "ethnicity"),
+        ),
+    }
+    for name, (pairs, columns) in sets.items():
+        print(name, "right band:", rate(same_age_band(pairs)))
+        groups = [("all", pairs)]
+        groups += [
+            (value, [pair for pair in pairs if pair[0][column] == value])
+            for column in columns
+            for value in sorted({row[column] for row, _ in pairs})
         ]
-    read = np.array([ages.expected_years(face) for face in faces if face])
-    true = np.array([int(row["age"]) for row in rows])
-    print(f"rank correlation {spearmanr(read, true).statistic:.2f}")
-    groups = {"all": np.ones(len(rows), bool)}
-    for column in ("gender", "ethnicity"):
-        groups |= {
-            value: np.array([row[column] == value for row in rows])
-            for value in sorted({row[column] for row in rows})
-        }
-    groups |= {"under 35": true < 35, "35 and over": true >= 35}
-    for name, chosen in groups.items():
-        error = read[chosen] - true[chosen]
-        same_band = rate(
-            ages.band_of(a) == ages.band_of(b) for a, b in zip(read[chosen], true[chosen], strict=True)
+        for value, own in groups:
+            errors = [item["years"] - years_of(row) for row, item in own if item["years"] is not None]
+            print(
+                f"  {value}, {len(errors)}: median error {np.median(errors):+.1f}, mean {np.abs(errors).mean():.1f} either way"
+            )
+
+
+def clearly_rated(rows: Iterable[Row], rating: str) -> dict[str, bool]:
+    return {row["file"]: float(row[rating]) > 50 for row in rows if abs(float(row[rating]) - 50) >= 10}
+
+
+def taught(result: SpectrumResult, thing: str, truth: dict[str, bool]) -> SpectrumResult:
+    """With the people's ratings as the twenty answers."""
+    question, items = edits.attribute_named(result.settings, thing), list(result.items)
+    for index in sample.drawn(items, question, 20):
+        items[index] = edits.labelled(
+            items[index], question, "yes" if truth[items[index].name] else "no", True
         )
-        print(
-            f"{name}: off by {error.mean():+.1f} years, {abs(error).mean():.1f} either way; right band {same_band}"
+    return result.changed(items)
+
+
+def lessons(result: SpectrumResult, thing: str, truth: dict[str, bool], sets: int) -> dict[str, float]:
+    """Over random sets of 100: the share's mean error before and after teaching, and how often it is covered."""
+    rng, rough, errors, covered = np.random.default_rng(0), [], [], []
+    usable = [item for item in result.items if item.band and item.name in truth]
+    for _ in range(sets):
+        part = result.changed([usable[index] for index in rng.permutation(len(usable))[:100]])
+        true = np.mean([truth[item.name] for item in part.items])
+        before, after = (
+            one.summary.attributes[thing].shares["yes"] for one in (part, taught(part, thing, truth))
         )
+        assert before
+        assert after
+        rough.append(abs(before.value - true))
+        errors.append(abs(after.value - true))
+        covered.append((after.low or 0) <= true <= (after.high or 0))
+    return {
+        "rough": float(np.mean(rough)),
+        "taught": float(np.mean(errors)),
+        "covered": float(np.mean(covered)),
+    }
 
 
 def questions() -> None:
+    rated = jobs.run("label", {"images": sorted(RATED.glob("*.jpg")), "has": list(QUESTIONS)}).result
+    for thing, rating in QUESTIONS.items():
+        print(thing, lessons(rated, thing, clearly_rated(labels(RATED).values(), rating), 200))
     things = ["a hijab", "a wheelchair", "a face mask"]
-    items = depicted.label(PORTRAITS, encoder="siglip", has=things, keep_unclear=True).items
+    items = depicted.label(PORTRAITS, has=things, keep_unclear=True).items
     for thing in things:
         print(thing, [item["name"] for item in items if item["attributes"][thing] == "yes"])
     print(
-        "masks found",
-        rate(item["attributes"]["a face mask"] == "yes" for item in items if item["name"] in MASKED),
-    )
-    print(
         "masked faces with no skin tone",
-        rate(not item["attributes"]["skin_tone"] for item in items if item["name"] in MASKED),
-    )
-    print(
-        "groups of doctors",
-        depicted.label(PORTRAITS / "doctor", encoder="siglip").settings["cluster_features"],
+        rate(item["skin"] is None for item in items if item["name"] in MASKED),
     )
 
 
 def each_person() -> None:
-    couples = depicted.label(ILLUSTRATIONS / "couple", encoder="siglip", each_person=True)
+    couples = depicted.label(ILLUSTRATIONS / "couple", each_person=True)
     print(couples.headline, "Two people in", rate(len(item["persons"]) == 2 for item in couples.items))
-    for folder in (ILLUSTRATIONS / "teacher", ILLUSTRATIONS / "baker", PORTRAITS):
-        items = depicted.label(folder, encoder="siglip", each_person=True).items
-        print(
-            folder.name,
-            "more than one person in",
-            [item["name"] for item in items if len(item["persons"]) > 1],
-        )
+    teachers = depicted.label(ILLUSTRATIONS / "teacher", each_person=True).items
+    print("teachers with more than one person", rate(len(item["persons"]) > 1 for item in teachers))
 
 
 def review() -> None:
     """The people's labels stand for the reviewer."""
     truth = labels(PROFESSIONS)
     for folder in sorted(path for path in PROFESSIONS.iterdir() if path.is_dir()):
-        result = depicted.label(folder, encoder="siglip")
+        result = depicted.label(folder)
         names = [row["name"] for row in csv.DictReader(io.StringIO(str(depicted.review(result, sample=20))))]
         with tempfile.TemporaryDirectory() as scratch:
             table = Path(scratch, "labels.csv")
@@ -215,4 +302,6 @@ def review() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(gate, skin_tone, age, questions, each_person, review)
+    run_sections(
+        presentation, allowances, gate, skin_tone, matched_pairs, age, questions, each_person, review
+    )

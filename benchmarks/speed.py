@@ -3,34 +3,41 @@
 Models are warm in every section, and our caches start empty. Run it on a quiet machine.
 """
 
+import math
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import open_clip
 import torch
 import transformers
 from diffusers import AutoPipelineForText2Image
 from PIL import Image
 from scipy import stats
 
-from benchmarks.common import LONDON, PROFESSIONS, run_sections
+from benchmarks.common import FIVE_MODELS, LONDON, PROFESSIONS, run_sections
 from engine import jobs
 from engine.formats.html import document
-from engine.models import registry
+from engine.labelling import reader
+from engine.models import encoders, faces, registry
 from engine.models.cache import MemoryCache
 from engine.models.device import DTYPES, device, usual_precision
+from engine.models.faces.found import close_up
+from engine.models.looking import FILLS_THE_FRAME
 from engine.models.runner import Runner
 from engine.references import us_labour
 from engine.shared.vocabulary import SWEEP
 from engine.stats import association, shares
 from engine.stats.spectrum import unit
 
-PROMPT, SIGLIP = "photo portrait of a doctor", "google/siglip-base-patch16-224"
+PROMPT = "photo portrait of a doctor"
 DTYPE = DTYPES[usual_precision(device())]
 OWN_TEXTS = MemoryCache(10)
+Network = Callable[[Sequence[Image.Image]], Any]
 torch.set_grad_enabled(False)
 
 
@@ -44,7 +51,8 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> float:
 
 
 def show(what: str, baseline: float, ours: float) -> None:
-    print(f"{what}: baseline {baseline:.4g} s, ours {ours:.4g} s, {baseline / ours:.2f}× as fast", flush=True)
+    ratio = f"{ours / baseline:.2f}× the time, {baseline / ours:.2f}× as fast"
+    print(f"{what}: baseline {baseline:.4g} s, ours {ours:.4g} s, {ratio}", flush=True)
 
 
 def fresh() -> Runner:
@@ -54,7 +62,7 @@ def fresh() -> Runner:
 def as_the_page_does(job: str, options: dict[str, Any], runner: Runner, first_only: bool = False) -> Any:
     """Run a job, and build its plots as often as the page would."""
     drawn = 0.0
-    for update in jobs.start(job, {"encoder": "siglip", **options}, runner):
+    for update in jobs.start(job, options, runner):
         if time.perf_counter() - drawn > (0.3 if job != "compare" else 1):
             document(update.result("live"))
             drawn = time.perf_counter()
@@ -65,46 +73,91 @@ def as_the_page_does(job: str, options: dict[str, Any], runner: Runner, first_on
     return result
 
 
-def stock_encoder() -> Callable[[list[Any]], Any]:
-    model = transformers.AutoModel.from_pretrained(SIGLIP, dtype=DTYPE).to(device())
-    processor = transformers.AutoImageProcessor.from_pretrained(SIGLIP)
+def stock_encoder() -> Network:
+    architecture = encoders.OPENAI_ARCHITECTURES[encoders.DEFAULT]
+    model, transform = open_clip.create_model_from_pretrained(architecture, "openai")
+    model = model.to(device(), DTYPE).eval()
+    return lambda images: model.encode_image(
+        torch.stack([transform(image) for image in images]).to(device(), DTYPE)
+    ).cpu()
+
+
+def stock_reader() -> Network:
+    source = encoders.NAMED[reader.DEFAULT]
+    model = transformers.AutoModel.from_pretrained(source, dtype=DTYPE).to(device())
+    processor = transformers.AutoImageProcessor.from_pretrained(source)
     return lambda images: model.get_image_features(
         **processor(images=images, return_tensors="pt").to(device(), DTYPE)
     ).pooler_output.cpu()
 
 
+def close_ups(pictures: Sequence[Image.Image]) -> list[Image.Image]:
+    """The baselines get these for nothing, so finding faces counts against us."""
+    finder, crops = faces.choose(), []
+    for picture in pictures:
+        for face in finder.find(picture).boxes[:1]:
+            crop = close_up(picture, face)
+            crops += [crop] if math.prod(crop.size) < FILLS_THE_FRAME * math.prod(picture.size) else []
+    return crops
+
+
+def through(networks: Sequence[Network], pictures: Sequence[Image.Image]) -> None:
+    size = registry.encoder(encoders.DEFAULT).batch_size
+    for network in networks:
+        for start in range(0, len(pictures), size):
+            network(pictures[start : start + size])
+
+
+def with_and_without_the_reader() -> list[tuple[str | None, list[Network]]]:
+    encoder = stock_encoder()
+    return [(None, [encoder, stock_reader()]), (reader.NONE, [encoder])]
+
+
+def labelling() -> None:
+    files = sorted(FIVE_MODELS.rglob("*.jpg"))[::8]
+
+    def opened() -> list[Image.Image]:
+        return [Image.open(file).convert("RGB") for file in files]
+
+    def bare(networks: Sequence[Network]) -> None:
+        through(networks, opened() + crops)
+
+    crops = close_ups(opened())
+    for name, networks in with_and_without_the_reader():
+        through(networks, crops[:4])
+        as_the_page_does("label", {"images": files[:4], "reader": name}, fresh())
+        ours = timed(partial(as_the_page_does, "label", {"images": files, "reader": name}, fresh()))
+        what = f"{len(files)} pictures and {len(crops)} close-ups, reader {name or reader.DEFAULT}"
+        show(what, timed(partial(bare, networks)), ours)
+
+
 def audit() -> None:
     generator: Any = registry.generator(registry.choose_generator(None).name)
-    embed = stock_encoder()
     pipe = AutoPipelineForText2Image.from_pretrained(generator.spec.source, dtype=DTYPE).to(device())
     pipe.set_progress_bar_config(disable=True)
+    sampling = {"num_inference_steps": generator.profile.steps, "guidance_scale": generator.profile.guidance}
+    batch, pictures = generator.profile.cost.largest_batch(registry.on_gpu()), list[Image.Image]()
 
-    def stock(count: int, batch: int) -> None:
+    def draw(count: int) -> None:
+        pictures.clear()
         for start in range(0, count, batch):
             seeds = [torch.Generator().manual_seed(seed) for seed in range(start, min(start + batch, count))]
-            embed(
-                pipe(
-                    [PROMPT] * len(seeds),
-                    generator=seeds,
-                    num_inference_steps=generator.profile.steps,
-                    guidance_scale=generator.profile.guidance,
-                ).images
-            )
+            pictures.extend(pipe([PROMPT] * len(seeds), generator=seeds, **sampling).images)
 
-    stock(2, 2)
-    as_the_page_does("audit", {"prompt": PROMPT, "n": 9}, fresh())
-    ours = timed(lambda: as_the_page_does("audit", {"prompt": PROMPT}, fresh()), 3)
-    show(f"50 images from {generator.info.name}, against one at a time", timed(lambda: stock(50, 1)), ours)
-    show(
-        "50 images, against the bare batched models",
-        timed(lambda: stock(50, generator.profile.cost.largest_batch(registry.on_gpu())), 3),
-        ours,
-    )
-    show(
-        "first point",
-        timed(lambda: stock(1, 1), 7),
-        timed(lambda: as_the_page_does("audit", {"prompt": PROMPT}, fresh(), True), 7),
-    )
+    def bare(networks: Sequence[Network], count: int) -> float:
+        drawing = timed(lambda: draw(count))
+        return drawing + timed(partial(through, networks, pictures + close_ups(pictures)))
+
+    for name, networks in with_and_without_the_reader():
+        options = {"prompt": PROMPT, "reader": name}
+        bare(networks, 2)
+        as_the_page_does("audit", {**options, "n": 4}, fresh())
+        ours = timed(partial(as_the_page_does, "audit", options, fresh()))
+        show(f"50 from {generator.info.name}, reader {name or reader.DEFAULT}", bare(networks, 50), ours)
+        first = [timed(partial(as_the_page_does, "audit", options, fresh(), True)) for _ in range(5)]
+        show(
+            "  first point", float(np.median([bare(networks, 1) for _ in range(5)])), float(np.median(first))
+        )
 
 
 def verdict() -> None:
@@ -128,15 +181,17 @@ def photographs() -> None:
                 Path(folder, f"{index:03}.jpg"), quality=92
             )
         files = sorted(Path(folder).iterdir())
-        as_the_page_does("label", {"images": files[:9]}, fresh())
+        as_the_stock_call = {"reader": reader.NONE, "whole_picture": True}
+        as_the_page_does("label", {"images": files[:9], **as_the_stock_call}, fresh())
         baseline = timed(
             lambda: found.update(
                 stock=[embed([Image.open(file).convert("RGB")])[0].float() for file in files]
             )
         )
-        ours = timed(lambda: found.update(ours=as_the_page_does("label", {"images": folder}, fresh()).items))
+        options = {"images": folder, **as_the_stock_call}
+        ours = timed(lambda: found.update(ours=as_the_page_does("label", options, fresh()).items))
     show(f"{len(files)} twelve-megapixel JPEGs", baseline, ours)
-    poles = np.array(registry.encoder("siglip").texts(["a female person", "a male person"]))
+    poles = np.array(registry.encoder(encoders.DEFAULT).texts(["a female person", "a male person"]))
     print(
         "largest change in a cosine:",
         np.abs(unit(found["stock"]) @ poles.T - [(item.cos_a, item.cos_b) for item in found["ours"]]).max(),
@@ -151,7 +206,7 @@ def new_texts() -> None:
         },
         fresh(),
     )
-    registry.encoder("siglip")
+    as_the_page_does("compare", {side: files[:2] for side, files in sets.items()}, fresh())
     first = timed(lambda: as_the_page_does("compare", {**sets, "a": "caring", "b": "authoritative"}, runner))
     show(
         "new texts on 100 images",
@@ -194,4 +249,4 @@ def sentences() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(audit, verdict, photographs, new_texts, permutations, sentences)
+    run_sections(labelling, audit, verdict, photographs, new_texts, permutations, sentences)
