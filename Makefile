@@ -4,7 +4,11 @@ BIN := .venv/bin
 # Modules are compiled on their first import. Unless that is kept, each process of the tests compiles torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test lint wheel deploy
+# glibc would give each large tensor back to the system, and fault the next one in again.
+test quick: export MALLOC_MMAP_THRESHOLD_ := 1000000000
+test quick: export MALLOC_TRIM_THRESHOLD_ := 2000000000
+
+.PHONY: install run quick test lint wheel deploy
 
 install: .venv/installed
 
@@ -21,6 +25,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+quick: install
+	HF_HUB_OFFLINE=1 DEPICTED_TEST_MODELS=.venv/no-models $(BIN)/pytest -q -n 2 --dist loadgroup -m "not slow" $(ARGS)
 
 test: lint
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)

@@ -32,6 +32,16 @@ REAL_READER = reader.DEFAULT
 OWN_YUNET = os.environ.get("DEPICTED_FACE_FINDER")
 ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py")
 LONGEST = (*ON_ONE_SERVER, "test_readings.py", "test_study.py", "test_spectrum.py", "test_space.py")
+SLOW_FIXTURES = {"data", "real", "browser", "server"}
+SLOW_FILES = (
+    "browser/", "mocks/", "released/test_commands", "released/test_python", "released/test_routes",
+    "released/test_stored", "contracts/test_generators", "contracts/test_skips", "contracts/test_toys",
+    "features/test_check", "features/test_compare", "features/test_pairs", "features/test_probe.",
+    "features/test_spectrum.", "features/test_study.", "models/test_encoders", "models/test_generator",
+    "models/test_hub", "models/test_vqgan", "stats/test_association", "stats/test_gaps", "test_cli",
+    "test_max_gap", "test_notebooks", "test_package", "test_tutorial", "tools/", "models/test_faces",
+)  # fmt: skip
+"""Most of their tests download a model, start another process, or simulate at length."""
 
 if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
     os.environ["OMP_NUM_THREADS"] = str(max(1, cores() // int(workers)))
@@ -43,6 +53,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "page" if item.path.name in ON_ONE_SERVER else f"{item.path.parent.name}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
+        if item.nodeid.removeprefix("tests/").startswith(SLOW_FILES) or SLOW_FIXTURES & set(
+            item.fixturenames
+        ):
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: LONGEST.index(item.path.name) if item.path.name in LONGEST else len(LONGEST))
 
 
@@ -151,11 +165,12 @@ def stand_in_reader(tiny, store):
         person=-math.inf,
         close_up=-math.inf,
         animal=math.inf,
+        fills_the_frame=math.inf,
         several_with_one_face=math.inf,
         several_with_more_faces=math.inf,
     )
     record = dataclasses.replace(
-        real, revision=hub.fingerprint(Path(tiny)), gate=open_gate, mask_margin=math.inf
+        real, revision=hub.fingerprint(Path(tiny)), gate=open_gate, mask_margin=math.inf, thing_margin=1.0
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(measured.READERS, tiny, record)
