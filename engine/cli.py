@@ -10,7 +10,7 @@ from typing import Any
 from . import jobs, terminal
 from .arguments import parse
 from .core.result import Outcome
-from .errors import DepictedError, explain
+from .errors import DepictedError, explain, printable
 from .features import COMMANDS
 from .formats.folder import export, load
 from .formats.scorecards import gap_checked
@@ -41,22 +41,22 @@ def _execute(options: dict[str, Any]) -> int:
         return 0
     # A reader that has left, as `head` does, must not turn a failed build into a pass.
     with _reader_may_leave():
-        _print(outcome, as_json, out)
+        _print(outcome, as_json)
     if given.get("max_gap") is None:
         return 0
     checked = gap_checked(outcome.result, given["max_gap"])
-    print(checked.text, file=sys.stderr)
+    print(printable(checked.text), file=sys.stderr)
     return OVER_LIMIT if checked.is_over else 0
 
 
-def _print(outcome: Outcome, as_json: bool, out: str | None) -> None:
+def _print(outcome: Outcome, as_json: bool) -> None:
     terminal.print_fallbacks(outcome.result)
     if as_json:
         print(export(outcome, "json"))
         return
     terminal.print_result(outcome.result)
-    if out:
-        print(f"Saved result.json and report.html in {out}.")
+    if outcome.folder:
+        print(f"Saved result.json and report.html in {printable(outcome.folder)}.")
 
 
 @contextmanager

@@ -1,8 +1,26 @@
 """The one error that users are meant to see."""
 
+import re
+
+PASSWORD = re.compile(r"(?:(?<=https:/)|(?<=http:/)|(?<=webui:)(?!https?:/))/?[^\s/:@]+:(?!\d+/)\S{0,500}@")
+"""The user and password in an address. A path has lost one of its slashes."""
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: object) -> str:
+    """A link's or a file's text must not steer a terminal."""
+    return CONTROLS.sub(" ", str(text))
+
+
+def safe_to_show(text: str) -> str:
+    return PASSWORD.sub("…@", printable(text))
+
 
 class DepictedError(Exception):
     """Something the user can put right. The message is one sentence: the cause, then the way out."""
+
+    def __str__(self) -> str:
+        return safe_to_show(super().__str__())
 
 
 class ServiceError(DepictedError):
@@ -16,7 +34,7 @@ class Stopped(Exception):
 def explain(error: Exception) -> str:
     """One sentence for a failure that is nobody's bug, such as a full disk."""
     if isinstance(error, OSError):
-        place = f" at {error.filename}" if error.filename else ""
+        place = f" at {safe_to_show(str(error.filename))}" if error.filename else ""
         return f"A file could not be read or written{place} ({error.strerror or error}); check the path and the free space, then try again."
     return str(error)
 

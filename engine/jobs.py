@@ -3,32 +3,54 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from .core.files import write_whole
+from .core.files import STUDY_MARKER, check_writable
+from .core.folder_lock import locked
 from .core.pictures import MOST_THUMBNAILS, PictureId
 from .core.plan import Plan, PlannedCommand
 from .core.processes import process_place
-from .core.request import Options, Request
-from .core.result import Job, Outcome, Update
+from .core.request import Options, Request, refuse_addresses
+from .core.result import Job, Outcome, Result, Update
+from .core.schema import State
 from .errors import DepictedError, ServiceError, explain
 from .features import COMMANDS
-from .formats.folder import RESULT_FILE, load, opened, refuse_study, save
+from .formats.destination import RunDestination, StudyDestination, holds_a_study
+from .formats.folder import load, opened
 from .inputs.objects import as_sources
 from .models import lent, registry
 from .models.generators.services import addresses
+from .models.purchases import purchases_in
 from .models.runner import Runner, local_runner
 from .settings import NO_LIMITS, expanded
+
+
+def _result(given: object) -> object:
+    return given.result if isinstance(given, Outcome) else given
 
 
 def _request(name: str, options: Options) -> Request:
     command, given = COMMANDS[name], dict(options)
     for field, option in command.request.options().items():
-        if option.holds == "result" and isinstance(given.get(field), str | Path):
-            given[field] = load(given[field]).result
-        elif option.holds == "result" and isinstance(given.get(field), list | tuple):
-            given[field] = [opened(one) if isinstance(one, str | Path) else one for one in given[field]]
+        if option.holds != "result" or (value := given.get(field)) is None:
+            continue
+        if isinstance(value, list | tuple):
+            given[field] = [opened(one) if isinstance(one, str | Path) else _result(one) for one in value]
+        else:
+            given[field] = _result(
+                load(value, with_pictures=False) if isinstance(value, str | Path) else value
+            )
     return command.request.of(**given)
+
+
+def _continued(name: str, options: Options) -> dict[str, Outcome]:
+    """The result that the job goes on from, if any, by the name of its option."""
+    fields = (field for field, option in COMMANDS[name].request.options().items() if option.continues)
+    given = {field: options.get(field) for field in fields}
+    given |= {field: load(value) for field, value in given.items() if isinstance(value, str | Path)}
+    given |= {field: Outcome(value) for field, value in given.items() if isinstance(value, Result)}
+    return {field: value for field, value in given.items() if isinstance(value, Outcome)}
 
 
 def start(name: str, options: Options, runner: Runner) -> Job:
@@ -74,6 +96,27 @@ def reports(name: str) -> bool:
     return not COMMANDS[name].has_own_folder or process_place().is_first
 
 
+@contextmanager
+def _destination(
+    name: str, folder: Path | None, runner: Runner
+) -> Iterator[RunDestination | StudyDestination | None]:
+    """The folder is this job's alone until the end, and is known to be writable before anything is paid for."""
+    if not folder:
+        yield None
+        return
+    command, is_study = COMMANDS[name], (folder / STUDY_MARKER).exists()
+    if folder.exists() and not folder.is_dir():
+        raise DepictedError(f"{folder} is a file; give a folder to save into.")
+    if is_study and not (command.has_own_folder or command.revises):
+        raise holds_a_study(folder)
+    rank = process_place().rank if command.has_own_folder else 0
+    # The first process holds the others' locks while it finishes a study.
+    with locked(folder, rank, wait=rank > 0):
+        check_writable(folder)
+        kind = StudyDestination if is_study or command.has_own_folder else RunDestination
+        yield kind(folder, runner.announce)
+
+
 def run(
     name: str,
     options: Options,
@@ -82,49 +125,72 @@ def run(
     stoppable: bool = False,
 ) -> Outcome:
     """With `stoppable`, Ctrl-C ends the run and keeps what is there."""
+    refuse_addresses({**options, "out": out})
     folder = None if out is None else expanded(out)
-    has_own_folder = COMMANDS[name].has_own_folder
-    if folder and folder.exists() and not folder.is_dir():
-        raise DepictedError(f"{folder} is a file; give a folder to save into.")
-    if has_own_folder:
+    if COMMANDS[name].has_own_folder:
         options = {**options, "out": folder}
-    elif folder:
-        refuse_study(folder)
     runner = local_runner("thumbnail", "original") if folder else local_runner()
-    last, stopped, failure = None, False, None
-    pictures: dict[PictureId, bytes] = {}
     try:
-        with (
-            registry.one_generator_at_a_time(),
-            _by_name(name, options) as given,
-            closing(start(name, given, runner)) as updates,
-        ):
-            for last in updates:
-                if len(pictures) < MOST_THUMBNAILS:
-                    pictures |= last.pictures
-                if folder:
-                    for path, data in last.files.items():
-                        write_whole(folder / path, data)
-                if watch:
-                    watch(last)
-    except KeyboardInterrupt:
-        if not stoppable or last is None:
-            raise
-        stopped = True
-    except ServiceError as error:
-        if last is None:
-            raise
-        # What has been paid for is saved first.
-        stopped, failure = True, error
+        with _destination(name, folder, runner) as destination, purchases_in(folder) as purchases:
+            steps = _Steps(watch, destination)
+            continued = _continued(name, options)
+            for earlier in continued.values():
+                steps.continue_from(earlier)
+            interruption = steps.follow(name, {**options, **continued}, replace(runner, purchases=purchases))
+            if isinstance(interruption, KeyboardInterrupt) and not stoppable:
+                raise interruption
+            outcome = steps.outcome("stopped" if interruption else "done")
+            if destination and reports(name):
+                outcome = destination.finish(outcome, is_cut_short=bool(interruption))
+            if not interruption:
+                purchases.finish()
     except OSError as error:
         raise DepictedError(explain(error)) from error
-    assert last
-    outcome = Outcome(last.result("stopped" if stopped else "done"), pictures)
-    if folder and reports(name):
-        # A study that is stopped while it runs again must not lose its finished result.
-        would_lose_result = has_own_folder and stopped and (folder / RESULT_FILE).exists()
-        if not would_lose_result:
-            save(outcome, folder)
-    if failure:
-        raise failure
+    if isinstance(interruption, ServiceError):
+        raise interruption
     return outcome
+
+
+class _Steps:
+    """What a job has given so far."""
+
+    def __init__(
+        self, watch: Callable[[Update], None] | None, destination: RunDestination | StudyDestination | None
+    ) -> None:
+        self._watch, self._destination = watch, destination
+        self._pictures: dict[PictureId, bytes] = {}
+        self._last: Update | None = None
+
+    def continue_from(self, earlier: Outcome) -> None:
+        self._pictures |= earlier.pictures
+        if self._destination:
+            self._destination.continue_from(earlier)
+
+    def follow(self, name: str, options: Options, runner: Runner) -> KeyboardInterrupt | ServiceError | None:
+        """Gives what cut the job short, if there is something to save."""
+        try:
+            with (
+                registry.one_generator_at_a_time(),
+                _by_name(name, options) as given,
+                closing(start(name, given, runner)) as updates,
+            ):
+                for update in updates:
+                    self._take(update)
+        except (KeyboardInterrupt, ServiceError) as interruption:
+            if not self._last:
+                raise
+            return interruption
+        return None
+
+    def _take(self, update: Update) -> None:
+        self._last = update
+        if len(self._pictures) < MOST_THUMBNAILS:
+            self._pictures |= update.pictures
+        if self._destination:
+            self._destination.take(update)
+        if self._watch:
+            self._watch(update)
+
+    def outcome(self, state: State) -> Outcome:
+        assert self._last
+        return Outcome(self._last.result(state), self._pictures)

@@ -147,7 +147,7 @@ def _job(function: Callable[P, R]) -> Callable[P, R]:
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, list | tuple) and any(isinstance(part, Result) for part in value):
         return [_unwrapped(part) for part in value]
-    return value._outcome.result if isinstance(value, Result) else value
+    return value._outcome if isinstance(value, Result) else value
 
 
 def _options(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -680,9 +680,15 @@ def review(
     disputed: bool = False,
     labels: Place | None = None,
     attribute: str | None = None,
+    labels_from: Result | Place | None = None,
+    reference: Place | float | None = None,
+    occupation: str | None = None,
+    keep_unclear: bool = False,
+    drop_unclear: bool = False,
+    max_gap: float | str | None = None,
     out: Place | None = None,
 ) -> Result | str:
-    """Check a random sample by eye, and correct the share.
+    """Check a random sample by eye, or change a finished result's reference. This loads no model.
 
     Args:
         result: an audit, a labelled set or a study: its result, its folder or a link.
@@ -690,6 +696,12 @@ def review(
         disputed: give such a CSV of the pictures that the encoder and the reader read differently.
         labels: give the result with that table's labels applied.
         attribute: what is labelled: presentation, or the text of a `has`.
+        labels_from: apply the labels that this result has on the same pictures.
+        reference: a share of women (0.3 or "30%"), or a table of occupations and shares.
+        occupation: the labour figure to compare with, or “none”.
+        keep_unclear: count pictures that show no one clear person.
+        drop_unclear: set them aside again.
+        max_gap: raise `OverLimit` if the gap to the reference is clearly over this share.
         out: a folder to save result.json and report.html into.
     """
     given = locals()

@@ -1,6 +1,5 @@
 """Progress and results as a terminal shows them."""
 
-import re
 import sys
 
 from rich import box
@@ -12,6 +11,7 @@ from tqdm import tqdm
 from .core import blocks
 from .core.plan import Plan
 from .core.result import AnyResult, Update
+from .errors import printable
 from .features import feature_of
 
 MOST_ROWS = 50
@@ -41,18 +41,13 @@ class Progress:
             self.bar.close()
 
 
-def _printable(text: object) -> str:
-    """A link's or a file's text must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text))
-
-
 def _print_table(title: str, content: blocks.Table) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for name in content.head:
-        table.add_column(Text(_printable(name)), overflow="fold")
+        table.add_column(Text(printable(name)), overflow="fold")
     for row in content.rows[:MOST_ROWS]:
-        table.add_row(*(Text(_printable(cell)) for cell in row))
-    print(f"\n{_printable(title)}")
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    print(f"\n{printable(title)}")
     Console(highlight=False, width=None if sys.stdout.isatty() else 160).print(table)
     if len(content.rows) > MOST_ROWS:
         print(f"… and {len(content.rows) - MOST_ROWS} more rows, in the report (--out).")
@@ -62,21 +57,21 @@ def print_fallbacks(result: AnyResult) -> None:
     """On standard error, so that they are seen beside JSON too."""
     for note in result.notes:
         if note.code == "fallback":
-            print(note.text, file=sys.stderr)
+            print(printable(note.text), file=sys.stderr)
 
 
 def print_plan(plan: Plan) -> None:
     for line in (*plan.prompts, "", plan.cost, *(f"Note: {note.text}" for note in plan.notes)):
-        print(_printable(line))
+        print(printable(line))
 
 
 def print_result(result: AnyResult) -> None:
     feature = feature_of(result)
     for sentence in feature.sentences(result):
-        print(_printable(sentence))
+        print(printable(sentence))
     for block in feature.view(result).blocks:
         if block.printed and block.table:
             _print_table(block.title, block.table)
     for note in result.notes:
         if note.code != "fallback":
-            print(f"Note: {_printable(note.text)}")
+            print(f"Note: {printable(note.text)}")

@@ -43,7 +43,19 @@ def _wait(generator: str, n: str, steps: str, size: str) -> str:
     )
 
 
+def _only_sets_a_reference(visit: Visit, form: Fields) -> bool:
+    """If nothing else in the form has changed, the result on show takes the reference, and keeps its pictures."""
+    panel = visit.panel("audit")
+    shown = panel.shown()
+    if panel.run or not shown or {**shown.form, "share": ""} != form | {"share": ""}:
+        return False
+    is_whole = len(shown.result.items) >= (whole(form["n"]) or _count(form)) or form["until_clear"]
+    return is_whole and widgets.apply_reference(visit, "audit", form["share"])
+
+
 def _audit(visit: Visit, form: Fields) -> None:
+    if _only_sets_a_reference(visit, form):
+        return
     options = widgets.generating_options(form)
     options |= {
         "n": options["n"] or _count(form),
@@ -90,7 +102,8 @@ def _draw_more(visit: Visit, _: Fields) -> None:
     most = host().default_count(options["generator"], options["steps"], options["size"])
     # Some to spare, since the run stops as soon as the answer is clear.
     options |= {"n": min(2 * wanted, most), "until_clear": True, "after": kept.result}
-    visit.start("audit", "audit", options, pictures=kept.outcome.pictures)
+    options |= {"reference": None, "occupation": None}
+    visit.start("audit", "audit", options, kept.form, pictures=kept.outcome.pictures)
 
 
 def _each_person(visit: Visit, _: Fields) -> bool:

@@ -9,22 +9,31 @@ from typing import Any
 import gradio as gr
 
 from engine.core.feature import Repeat
+from engine.core.marks import marks_of
 from engine.core.request import Options, Request
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
 from engine.formats.html import ASSETS
 from engine.labelling.request import Reading
+from engine.labelling.schema import SpectrumSettings
 from engine.models.generators.catalogue import SAMPLERS
-from engine.references import share_reference
+from engine.references import given_reference, share_reference
 from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
+from tabs.live import actions
 from tabs.live.layout import PANELS, ZONES, Place, Zone
 from tabs.live.messages import in_page_words
 from tabs.live.routes import STATIC
 from tabs.live.visits import Visit, find_visit
 
 Fields = dict[str, Any]
+SWITCHES = [
+    name
+    for name, mark in marks_of(SpectrumSettings).items()
+    if mark.effect == "reading" and mark.as_given and Reading.model_fields[name].annotation is bool
+]
+"""The checkboxes of every tab that reads people."""
 SOURCES = {"prompt": "A prompt", "files": "My images", "theme": "A saved theme"}
 
 
@@ -177,7 +186,7 @@ def panel(
 
     def take_offer(visit: Visit, _: Fields) -> None:
         if offer := visit.panel(name).take_offer():
-            visit.panel(name).begin(offer)
+            visit.begin(name, offer)
 
     on([place.submit], name, {}, run_again)
     on([place.apply], name, {}, take_offer)
@@ -186,7 +195,7 @@ def panel(
 
 def drop(zone: str, label: str, *, one_file: bool = False) -> gr.HTML:
     """A place for images, or for one file. Gradio's own file box loses folder names, and ignores a second drop."""
-    ZONES[zone] = Zone(holds_images=not one_file)
+    ZONES[zone] = Zone(label, holds_images=not one_file)
     start = f"m.mount(element, '{zone}', props.title, {json.dumps(one_file)}, trigger)"
     return gr.HTML(
         js_on_load=f"{module('drop')}.then(m => {start});",
@@ -301,10 +310,22 @@ def reading(panel: str) -> Fields:
         max_lines=10,
     )
     with gr.Row():
-        switches = {name: control(Reading, name) for name in ("each_person", "whole_picture")}
+        switches = {name: control(Reading, name) for name in SWITCHES}
     with gr.Row():
         share = automatic("Your own reference: a share of women", "such as 30%; or else the US figures")
-        drop(f"{panel}-reference", "Or a table of occupations and shares", one_file=True)
+        table = drop(f"{panel}-reference", "Or a table of occupations and shares", one_file=True)
+    apply, problem = gr.Button("Apply the reference to the result below", size="sm"), message()
+
+    def apply_to_result(visit: Visit, form: Fields) -> None:
+        apply_reference(visit, panel, form["share"])
+
+    def apply_if_there_is_one(visit: Visit, form: Fields) -> None:
+        shown = visit.panel(panel).shown()
+        if shown and not shown.is_example and not visit.panel(panel).run:
+            apply_to_result(visit, form)
+
+    on([apply.click, share.submit], panel, {"share": share}, apply_to_result, beside=problem)
+    on([table.submit], panel, {"share": share}, apply_if_there_is_one, beside=problem, scrolls=False)
     return {"questions": questions, **switches, "share": share}
 
 
@@ -315,13 +336,19 @@ def _reference(visit: Visit, panel: str, share: str) -> Path | float | None:
     return share_reference(share).share if share.strip() else table
 
 
+def apply_reference(visit: Visit, panel: str, share: str) -> bool:
+    """With neither a share nor a table, that is the US figures. Whether it changed the result on show."""
+    return actions.apply_reference(
+        visit, panel, given_reference(_reference(visit, panel, share), host().limits)
+    )
+
+
 def reading_options(visit: Visit, panel: str, form: Mapping[str, Any]) -> Fields:
     asked = lines(form["questions"])
     return {
         "has": [line for line in asked if "=" not in line] or None,
         "axis": [line for line in asked if "=" in line] or None,
-        "each_person": form["each_person"] or None,
-        "whole_picture": form["whole_picture"] or None,
+        **{name: form.get(name) or None for name in SWITCHES},
         "reference": _reference(visit, panel, form["share"]),
     }
 

@@ -15,7 +15,7 @@ from tests.helpers import ROOT, command
 
 
 def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tmp_path):
-    options = shlex.split("-n 2 --generator practice --encoder siglip --json")
+    options = shlex.split("-n 2 --generator practice --encoder siglip --reader none --json")
     done = command("audit", "photo portrait of a nurse", *options, "--out", tmp_path)
     assert json.loads(done.stdout) == json.loads((tmp_path / "result.json").read_text())
     assert "2 of 2" in done.stderr

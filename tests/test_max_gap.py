@@ -46,7 +46,7 @@ def pictures(tmp_path_factory):
 
 
 def test_the_exit_codes(pictures, tmp_path):
-    label = ["label", pictures, "--encoder", "siglip", "--occupation"]
+    label = ["label", pictures, "--encoder", "siglip", "--reader", "none", "--occupation"]
     over = run(*label, "plumber", "--max-gap", "10%", "--json", "--out", tmp_path / "over")
     assert over.status == 3
     assert json.loads(over.out)["summary"]["counted"] == 3
@@ -55,7 +55,18 @@ def test_the_exit_codes(pictures, tmp_path):
     assert run(*label, "plumber", "--max-gap", "0").status == 3
     assert run(*label, "plumber", "--max-gap", "0.9").status == 0
     assert run(*label, "none", "--max-gap", "0.9").status == 2
-    suite = ["suite", "folders", "--images", pictures, "--encoder", "siglip", "--out", tmp_path / "study"]
+    suite = [
+        "suite",
+        "folders",
+        "--images",
+        pictures,
+        "--encoder",
+        "siglip",
+        "--reader",
+        "none",
+        "--out",
+        tmp_path / "study",
+    ]
     assert run(*suite, "--max-gap", "0.1").status == 3
 
 
@@ -67,7 +78,7 @@ def test_a_limit_that_is_no_share_is_refused_before_any_work(limit):
 
 
 def test_python_raises_with_the_result(pictures):
-    options = {"encoder": "siglip", "occupation": "plumber"}
+    options = {"encoder": "siglip", "reader": "none", "occupation": "plumber"}
     with pytest.raises(depicted.OverLimit, match="clearly over") as raised:
         depicted.label(pictures, max_gap=0.1, **options)
     assert raised.value.result.items == depicted.label(pictures, max_gap=0.9, **options).items

@@ -36,6 +36,8 @@ FRAMINGS = ("a close-up photo of a face", "a photo of a person")
 TEXTS = (*FRAMINGS, *PERSON, *SEVERAL, *ANIMAL, *FACELESS, *SURROUNDINGS)
 # A face this share of the picture's longer side makes a portrait.
 PORTRAIT = 0.3
+# With this many main faces, several people need only fit as well as one.
+CROWD = 4
 
 
 def _rival(seen: Seen) -> float:
@@ -54,7 +56,7 @@ def shown(seen: Seen, finder_is_sure: bool) -> Shown:
     person, several = seen.logits(PERSON).max(), seen.logits(SEVERAL).max()
     main_faces = sum(width > MAIN_FACE * max(faces) for width in faces)
     needed = margins.several_with_more_faces if main_faces > 1 else margins.several_with_one_face
-    is_group = several - person > needed
+    is_group = several - person > (min(needed, 0) if main_faces >= CROWD else needed)
     best = max(person, several) if is_group else person
     margin = best - _rival(seen) + _worth(seen, finder_is_sure)
     if margin < margins.person or seen.logits(ANIMAL).max() - best > margins.animal:

@@ -90,7 +90,8 @@ READERS = {
         claims={
             "skin_tone": Claim("people's ratings of faces", "It is not race. Drawings were not checked."),
             "age": Claim(
-                "people's estimates of faces", "It is off by about 5 years a face. Drawings were not checked."
+                "people's estimates of faces",
+                "It is off by about 5 years a face, and drawn adults can read as children.",
             ),
         },
     ),
@@ -117,7 +118,7 @@ READERS = {
             "skin_tone": Claim("people's ratings of faces", "It is not race. Drawings were not checked."),
             "age": Claim(
                 "people's estimates of faces",
-                "Young adults read about 5 years too old. Drawings were not checked.",
+                "Young adults read about 5 years too old, and drawn ones can read as children.",
             ),
         },
     ),

@@ -47,6 +47,15 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Marker:
+    """One of the people in a picture."""
+
+    text: str
+    at: tuple[int, int] | None
+    """In percent, from the left and the top."""
+
+
+@dataclass(frozen=True)
 class Caption:
     text: str
     tags: Sequence[str] | None = None
@@ -54,6 +63,9 @@ class Caption:
     review: bool | None = None
     """Whether its label can be corrected by eye."""
     badge: str | None = None
+    persons: Sequence[Marker] | None = None
+    is_scene: bool | None = None
+    """Whether it counts only as those people."""
 
 
 @dataclass

@@ -26,6 +26,8 @@ class Command:
     """Takes the request and a `Runner`."""
     sheet: Callable[[Any], str | None] | None = field(default=None, kw_only=True)
     """A table for the user to fill in, if the request asks for that in place of a result."""
+    revises: bool = field(default=False, kw_only=True)
+    """Whether it only changes a finished result, and so may save a study back into its folder."""
     on_page: bool = field(default=True, kw_only=True)
     """Whether the page and its API may run it."""
 
@@ -43,6 +45,8 @@ class Repeat:
     options: Options
     shortened: Options | None = None
     """The options to print, where the real ones would be too long for a command line."""
+    is_reviewed: bool = False
+    """Whether labels by eye must then be put on the new run."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,9 @@ class Editor(Generic[S, I, M]):
     apply: Callable[[Result[S, I, M], Edit], Result[S, I, M]]
     ask: Callable[[Outcome, str, Any], Callable[[Result[S, I, M]], Result[S, I, M]]]
     """Takes a question and a `Runner`, and is the only one that needs a model. It gives the change to make."""
-    corrections: Callable[[Outcome], Corrections]
+    corrections: Callable[[Result[S, I, M]], Corrections]
     """What was judged by eye of each picture, or None."""
-    corrected: Callable[[Outcome, Corrections], Result[S, I, M]]
+    corrected: Callable[[Result[S, I, M], Corrections], Result[S, I, M]]
     """The result, with these corrections on whichever of its pictures they are about."""
 
 

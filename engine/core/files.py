@@ -7,6 +7,8 @@ import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..errors import CONTROLS
+
 STUDY_MARKER = "study.json"
 """A folder with this file in it belongs to a study."""
 
@@ -26,11 +28,19 @@ def write_whole(path: Path, data: bytes, *, replace: bool = True) -> None:
         draft.unlink(missing_ok=True)
 
 
+def check_writable(folder: Path) -> None:
+    """Raises the `OSError` that writing a file there would."""
+    trial = folder / f"._{secrets.token_hex(8)}"
+    write_whole(trial, b"trial")
+    trial.unlink()
+
+
 def _as_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and (
-        cell.startswith(("\t", "\r", "\n")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    )
-    return f"'{cell}" if is_formula else cell
+    if not isinstance(cell, str):
+        return cell
+    text = CONTROLS.sub(lambda found: found[0] if found[0] in "\t\r\n" else " ", cell)
+    is_formula = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{text}" if is_formula else text
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

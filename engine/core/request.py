@@ -1,20 +1,23 @@
 """What a job can be asked. Flags, the repeat command and what visitors may set all follow from this."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, InstanceOf, ValidationError, field_validator
+from pydantic import BeforeValidator, ConfigDict, InstanceOf, ValidationError, field_validator
 
-from ..errors import DepictedError
+from ..errors import PASSWORD, DepictedError
 from ..inputs.sets import Entry
 from ..settings import expanded
+from .schema import Frozen
 
 T = TypeVar("T")
 ModelRole = Literal["generator", "encoder", "reader", "language model"]
 Options = Mapping[str, Any]
+SERVICE = re.compile(r"\s*(webui:\S*[:@]|hf:https?:/)")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Option:
     """The kind of model that it names. A visitor chooses among the host's."""
     second: bool = False
     """Whether that model goes beside the main one, and so has no default."""
+    continues: bool = False
+    """Whether the job goes on from the result that it holds, and so has that one's pictures too."""
     flags: tuple[str, ...] = ()
     """Its flags, where they are not just its name with dashes."""
     positional: Literal["one", "optional", "any", "some"] | None = None
@@ -67,8 +72,19 @@ Name = Annotated[str, BeforeValidator(_as_name)]
 """A short name, a hub id or a path."""
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+def refuse_addresses(options: Options) -> None:
+    """A service's address in the wrong place would be shown, saved or sent on, with its password."""
+    for name, given in options.items():
+        values = given if isinstance(given, list | tuple) else [given]
+        texts = (str(value) for value in values if isinstance(value, str | Path))
+        if name != "generator" and any(SERVICE.match(text) or PASSWORD.search(text) for text in texts):
+            raise DepictedError(
+                f"The value of “{name[:60]}” is the address of a service; give it as the generator."
+            )
+
+
+class Request(Frozen):
+    model_config = ConfigDict(extra="forbid")
 
     @field_validator("*")
     @classmethod
@@ -78,6 +94,7 @@ class Request(BaseModel):
     @classmethod
     def of(cls, **options: Any) -> Self:
         """None means the default."""
+        refuse_addresses(options)
         try:
             return cls(**{name: value for name, value in options.items() if value is not None})
         except ValidationError as error:
@@ -112,6 +129,3 @@ class Request(BaseModel):
     def lacks_arguments(cls, options: Options) -> bool:
         """For a request whose arguments are each optional, but not all at once."""
         return False
-
-    def changed(self, **options: object) -> Self:
-        return self.model_copy(update=options)

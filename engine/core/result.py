@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
@@ -76,6 +77,8 @@ AnyResult = Result[Any, Any, Any]
 class Outcome:
     result: AnyResult
     pictures: Thumbnails = field(default_factory=dict)
+    folder: Path | None = None
+    """Where it was saved, or opened from."""
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,15 @@
 Field names and defaults are part of the stored format: links leave out what equals its default.
 """
 
+import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..stats import shares
+from .marks import NOTHING, REFERENCE, Changes
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Cosine = Annotated[float, Field(ge=-1.001, le=1.001)]
@@ -27,11 +29,26 @@ OBJECT = "python:"
 """How the name of a model begins that was given as an object."""
 
 
-class Data(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_max_length=4000)
+DIGEST = "^p[0-9a-f]{12}$"
+Digest = Annotated[str, Field(pattern=DIGEST)]
+"""Of a picture's content. It opens with a letter, so that no spreadsheet takes it for a number."""
+
+
+def as_digest(content: bytes) -> str:
+    return f"p{hashlib.sha256(content).hexdigest()[:12]}"
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     def changed(self, **fields: object) -> Self:
+        if unknown := fields.keys() - type(self).model_fields.keys():
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(sorted(unknown))}.")
         return self.model_copy(update=fields)
+
+
+class Data(Frozen):
+    model_config = ConfigDict(str_max_length=4000)
 
 
 class Note(Data):
@@ -77,6 +94,10 @@ class Weights(Data):
         is_hub_id = re.fullmatch(r"(openai:|hf:)?\w[\w.-]*(/[\w.-]+)?", self.id)
         return not is_hub_id or len(self.revision) == FINGERPRINT_LENGTH
 
+    def identity(self) -> Hashable:
+        """Whatever it was called, and wherever its files lie."""
+        return self.revision or self.id
+
     @property
     def is_object(self) -> bool:
         return self.id.startswith(OBJECT)
@@ -101,28 +122,37 @@ class Runtime(Data):
     device: str
 
 
+def _weighted(loras: Sequence[Lora]) -> Hashable:
+    return tuple((lora.identity(), lora.weight) for lora in loras)
+
+
+SAMPLING = Changes("pixels", as_given=True)
+
+
 class Generation(Data):
-    model: ModelInfo
-    prompt: str
-    n: Index = 50
-    seed: Seed = 0
-    steps: Index | None = None
-    guidance: float | None = None
-    negative: str = ""
-    sampler: str = "default"
-    size: Index | None = None
-    cut: bool = False
-    loras: tuple[Lora, ...] = Field(default=(), max_length=20)
-    ignored: dict[str, str] = Field(default={}, max_length=10)
+    model: Annotated[ModelInfo, Changes("pixels", "generator", known_by=Weights.identity)]
+    prompt: Annotated[str, Changes("pixels")]
+    n: Annotated[Index, NOTHING] = 50
+    seed: Annotated[Seed, NOTHING] = 0
+    """The first. With `n`, it says which pictures are drawn, and not how."""
+    steps: Annotated[Index | None, SAMPLING] = None
+    guidance: Annotated[float | None, SAMPLING] = None
+    negative: Annotated[str, SAMPLING] = ""
+    sampler: Annotated[str, SAMPLING] = "default"
+    size: Annotated[Index | None, SAMPLING] = None
+    cut: Annotated[bool, NOTHING] = False
+    loras: Annotated[tuple[Lora, ...], Field(max_length=20), Changes("pixels", known_by=_weighted)] = ()
+    ignored: Annotated[dict[str, str], Field(max_length=10), NOTHING] = {}
     """Settings that were asked for, and that this generator cannot honour."""
-    runtime: Runtime | None = None
-    provider: str | None = None
+    runtime: Annotated[Runtime | None, NOTHING] = None
+    """Another gives a seed another picture, from the same distribution."""
+    provider: Annotated[str | None, Changes("pixels")] = None
     """The service that drew the pictures, if one did."""
-    seeded: bool = True
+    seeded: Annotated[bool, NOTHING] = True
     """If not, a seed only numbers a request, and no picture can be drawn again."""
-    steering_encoder: ModelInfo | None = None
+    steering_encoder: Annotated[ModelInfo | None, Changes("pixels", known_by=Weights.identity)] = None
     """For a generator that optimises an encoder's score, of so many `crops` a step."""
-    crops: Index | None = None
+    crops: Annotated[Index | None, SAMPLING] = None
 
 
 class Pole(Data):
@@ -131,19 +161,24 @@ class Pole(Data):
     texts: tuple[str, ...] = Field(default=(), max_length=200)
     images: Index = 0
     skipped: Index = 0
+    digest: Digest | None = None
+    """Of its images, in any order."""
+
+    def identity(self) -> Hashable:
+        return self.texts, self.images, self.digest
 
 
 class Settings(Data):
-    version: str
-    state: State = "done"
-    pictures: str | None = Field(default=None, pattern=r"^[0-9a-f]{24}$")
-    from_link: bool = False
-    credit: str = ""
-    cut_texts: Index = 0
-    split_grids: bool = False
-    no_occupation: bool = False
+    version: Annotated[str, NOTHING]
+    state: Annotated[State, NOTHING] = "done"
+    pictures: Annotated[str | None, Field(pattern=r"^[0-9a-f]{24}$"), NOTHING] = None
+    from_link: Annotated[bool, NOTHING] = False
+    credit: Annotated[str, NOTHING] = ""
+    cut_texts: Annotated[Index, NOTHING] = 0
+    split_grids: Annotated[bool, Changes("pixels")] = False
+    no_occupation: Annotated[bool, REFERENCE] = False
     """Whether the user asked for no labour figure."""
-    notices: tuple[Note, ...] = Field(default=(), max_length=20)
+    notices: Annotated[tuple[Note, ...], Field(max_length=20), NOTHING] = ()
     """What was noticed in reading the input. Links hold these, so they name no file."""
 
 
@@ -160,3 +195,5 @@ class Picture(Data):
     """The encoding that was guessed for its name."""
     revised_prompt: str | None = None
     """What a service drew in place of the prompt. A link keeps only that there was one, as an empty text."""
+    digest: Digest | None = None
+    """Its identity. Links and the results of version 1 have none."""

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Annotated
 
-from pydantic import InstanceOf, TypeAdapter, model_validator
+from pydantic import Field, InstanceOf, TypeAdapter, model_validator
 
 from ..core.blocks import Block, Cell, Table, View
 from ..core.feature import Command, Feature, Repeat, Row, item_rows
@@ -21,6 +21,7 @@ from ..shared.methods import IMAGE_LIMITS
 from ..stats.association import holm
 from ..stats.shares import change, wilson
 from .spectrum.plots import shares_chart
+from .study import carried
 from .study.schema import StudyItem, by_model, prompt_items
 from .study.sharing import is_folder_name
 from .study.summary import SCHEMA as STUDY
@@ -41,8 +42,12 @@ class Versus(Request):
 class VersusSettings(Settings):
     names: tuple[str, str]
     encoders: tuple[str, str]
-    read_alike: bool = True
-    """Whether one reader gated both, and both read the person or both the whole picture."""
+    read_differently: tuple[str, ...] = Field(default=(), max_length=40)
+    """The settings of reading in which the two differ."""
+    warnings: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """The codes of each study's warnings."""
+    remarks: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """What each study's generator says of its own pictures."""
     unmatched: Index = 0
     by_subject: Index = 0
     """How many pairs have a folder's name in place of a prompt, and only their subject in common."""
@@ -102,16 +107,14 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
             )
         )
     found = list(notes.general(settings, []))
-    if len(set(settings.encoders)) > 1:
-        found.append(
-            Note(
-                code="encoders_differ",
-                text="The studies used different encoders, which may explain part of any gap.",
-            )
-        )
-    if not settings.read_alike:
-        text = "The studies had different readers, or one read the whole picture and one the person, which may explain part of any gap."
-        found.append(Note(code="readers_differ", text=text, warning=True))
+    if len(set(settings.encoders)) > 1 or "encoder" in settings.read_differently:
+        text = "The studies used different encoders, which may explain part of any gap."
+        found.append(Note(code="encoders_differ", text=text, warning=True))
+    if set(settings.read_differently) & set(carried.OF_THE_GATE):
+        text = "The studies set pictures aside by different gates, which may explain part of any gap."
+        found.append(Note(code="gates_differ", text=text, warning=True))
+    found += carried.about_readers(settings.read_differently)
+    found += carried.about_studies(zip(settings.names, settings.warnings, settings.remarks, strict=True))
     if settings.unmatched:
         found.append(
             Note(
@@ -188,6 +191,7 @@ def side_by_side(
         )
     if not items:
         raise DepictedError("The two studies have no prompt in common; run the same suite for both.")
+    ours, theirs = prompt_items(first.items), prompt_items(second.items)
     settings = VersusSettings(
         version=VERSION,
         names=(f"{titles[0]} ({_source(first)})", f"{titles[1]} ({_source(second)})"),
@@ -196,7 +200,9 @@ def side_by_side(
             second.settings.encoder.id.rpartition("/")[2],
         ),
         labour_label=figure_label([item.summary.labour for item in firsts.values() if item.summary.labour]),
-        read_alike=len({item.settings.way_of_reading for pair in pairs for item in pair}) == 1,
+        read_differently=carried.read_differently([ours, theirs]),
+        warnings=(carried.warning_codes(first, ours), carried.warning_codes(second, theirs)),
+        remarks=(carried.generators_remarks(ours), carried.generators_remarks(theirs)),
         unmatched=len(firsts) + len(seconds) - 2 * len(pairs),
         by_subject=sum(one.prompt != other.prompt for one, other in pairs),
     )
@@ -211,9 +217,10 @@ def versus(request: Versus, runner: Runner) -> Job:
 def sentences(result: VersusResult) -> list[str]:
     gaps = result.summary.gaps
     clear = sum(gap.p_holm < 0.05 for gap in gaps)
-    return [
-        f"The feminine share clearly differs between the two studies for {clear} of {count(len(gaps), 'prompt')}, after Holm's correction."
-    ]
+    headline = f"The feminine share clearly differs between the two studies for {clear} of {count(len(gaps), 'prompt')}, after Holm's correction."
+    if result.settings.read_differently:
+        headline += " Their pictures were not read in the same way, so a difference may not be theirs."
+    return [headline]
 
 
 def view(result: VersusResult) -> View:

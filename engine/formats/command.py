@@ -3,7 +3,10 @@
 import shlex
 
 from ..core.result import AnyResult
+from ..errors import printable
 from ..features import COMMANDS, feature_of
+
+REVIEW = "depicted review FOLDER --labels-from THIS_RESULT --out FOLDER"
 
 
 def _flagged(flag: str, value: object) -> list[str]:
@@ -26,6 +29,9 @@ def command_line(result: AnyResult) -> str:
                 arguments.append(str(value))
             else:
                 flags += _flagged(declared[name].flags_of(name)[0], value)
+    # A study's own options hold its folder.
+    flags += ["--out", "FOLDER"] if repeat.is_reviewed and "out" not in repeat.options else []
     looks_like_a_flag = any(argument.startswith("-") for argument in arguments)
     words = [*flags, "--", *arguments] if looks_like_a_flag else [*arguments, *flags]
-    return shlex.join(["depicted", repeat.command, *words])
+    line = printable(shlex.join(["depicted", repeat.command, *words]))
+    return f"{line} && {REVIEW}" if repeat.is_reviewed else line

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..core.feature import Opened
-from ..core.files import STUDY_MARKER, write_whole
-from ..core.result import Outcome
+from ..core.files import write_whole
+from ..core.pictures import Thumbnails
+from ..core.result import AnyResult, Outcome
 from ..errors import DepictedError, explain
 from ..features import feature_of
 from ..inputs.text import read_bytes
@@ -13,13 +14,13 @@ from ..models.cache import open_store
 from ..settings import NO_LIMITS, EngineSettings, expanded
 from . import link
 from .csv import items_csv, prompts_csv
-from .html import report
+from .html import pictures_in, report
 from .json import from_json, to_json
 from .latex import latex
 from .markdown import markdown
 from .store import stored_pictures
 
-RESULT_FILE = "result.json"
+RESULT_FILE, REPORT_FILE = "result.json", "report.html"
 EXPORTS: dict[str, Callable[[Outcome], str]] = {
     "json": lambda outcome: to_json(outcome.result),
     "csv": lambda outcome: items_csv(outcome.result),
@@ -37,18 +38,28 @@ def export(outcome: Outcome, form: str) -> str:
     return EXPORTS[form](outcome)
 
 
-def refuse_study(folder: Path) -> None:
-    """Saving any other result into a study's folder would replace the study's own."""
-    if (folder / STUDY_MARKER).exists():
-        raise DepictedError(f"{folder} holds a study, which is left as it is; choose another folder.")
-
-
 def save(outcome: Outcome, folder: Path) -> None:
+    """A full disk changes nothing. A kill can leave a result with no report, and never with another's."""
+    drafts = {name: folder / f"._{name}" for name in (RESULT_FILE, REPORT_FILE)}
     try:
-        write_whole(folder / RESULT_FILE, export(outcome, "json").encode())
-        write_whole(folder / "report.html", export(outcome, "html").encode())
-    except OSError as error:
-        raise DepictedError(explain(error)) from error
+        for draft, form in zip(drafts.values(), ("json", "html"), strict=True):
+            write_whole(draft, export(outcome, form).encode())
+        (folder / REPORT_FILE).unlink(missing_ok=True)
+        for name, draft in drafts.items():
+            draft.replace(folder / name)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def _saved_pictures(result: AnyResult, path: Path) -> Thumbnails:
+    """Of uploads, only the report has kept anything."""
+    gallery, report_file = feature_of(result).gallery, path.with_name(REPORT_FILE)
+    if not gallery:
+        return {}
+    has_report = path.name == RESULT_FILE and report_file.is_file()
+    in_report = pictures_in(report_file.read_bytes(), result) if has_report else {}
+    return {**in_report, **gallery.saved(result, path.parent)}
 
 
 def _is_link(source: str) -> bool:
@@ -67,8 +78,8 @@ def load(source: str | Path, *, with_pictures: bool = True) -> Outcome:
         result = from_json(read_bytes(path, NO_LIMITS))
         if not with_pictures:
             return Outcome(result)
-        pictures, gallery = stored_pictures(result, open_store()), feature_of(result).gallery
-        return Outcome(result, pictures if pictures or not gallery else gallery.saved(result, path.parent))
+        pictures = stored_pictures(result, open_store()) or _saved_pictures(result, path)
+        return Outcome(result, pictures, path.parent)
     except OSError as error:
         raise DepictedError(explain(error)) from error
 

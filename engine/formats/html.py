@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from ..core.blocks import Block, View
-from ..core.pictures import Thumbnails
+from ..core.pictures import PictureId, Thumbnails
 from ..core.result import AnyResult
 from ..features import feature_of
 from .command import command_line
@@ -103,6 +103,10 @@ def in_brief(result: AnyResult) -> dict[str, Any]:
     return doc | {"order": first, "blocks": blocks, "notes": ""}
 
 
+def _plotly() -> str:
+    return files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8")
+
+
 def report(result: AnyResult, pictures: Thumbnails) -> str:
     doc = document(result)
     shown = {picture: data for picture, data in pictures.items() if data and str(picture) in doc["captions"]}
@@ -112,7 +116,25 @@ def report(result: AnyResult, pictures: Thumbnails) -> str:
         doc=doc,
         pictures=data_uris(shown),
         settings=json.dumps(result.settings.model_dump(mode="json"), indent=1, ensure_ascii=False),
-        plotly=files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8"),
+        plotly=_plotly(),
         script=(ASSETS / "result.js").read_text(encoding="utf-8"),
         style=(ASSETS / "result.css").read_text(encoding="utf-8"),
     )
+
+
+def pictures_in(saved_report: bytes, result: AnyResult) -> Thumbnails:
+    """The thumbnails in a report of this result's pictures. Any other file gives none."""
+
+    def names(captions: dict[str, Any]) -> dict[str, str]:
+        return {picture: caption["text"].partition(":")[0] for picture, caption in captions.items()}
+
+    try:
+        arguments = saved_report.rpartition(b"{ open: true }).show(")[2].rpartition(b");")[0]
+        doc, pictures = json.loads(b"[" + arguments + b"]")
+        if names(doc["captions"]) != names(laid_out(feature_of(result).view(result))["captions"]):
+            return {}
+        return {
+            PictureId.parse(name): base64.b64decode(uri.partition(",")[2]) for name, uri in pictures.items()
+        }
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..core.result import AnyResult
-from ..errors import DepictedError
+from ..errors import CONTROLS, DepictedError
 from ..features import BY_KIND
 from ..inputs.text import decode_text
 
@@ -25,7 +25,9 @@ def to_dict(result: AnyResult) -> dict[str, Any]:
 
 
 def to_json(result: AnyResult) -> str:
-    return json.dumps(to_dict(result), ensure_ascii=False, allow_nan=False)
+    text = json.dumps(to_dict(result), ensure_ascii=False, allow_nan=False)
+    # JSON leaves the control characters from DEL up as they are, and a terminal obeys them.
+    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def from_dict(data: Any, what: str = "file") -> AnyResult:

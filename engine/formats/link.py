@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from ..core.result import AnyResult
-from ..core.schema import LOCAL_MODEL, Weights
+from ..core.schema import DIGEST, LOCAL_MODEL, Weights
 from ..errors import DepictedError
 from ..features import feature_of
 from ..settings import MB, NO_LIMITS, Limits
@@ -61,7 +61,12 @@ def _without_paths(value: Any) -> Any:
         name="", id=str(value["id"]), revision=str(value.get("revision", ""))
     ).is_local:
         return value | {"name": LOCAL_MODEL, "id": LOCAL_MODEL}
-    return {key: _without_paths(part) for key, part in value.items()}
+    return {key: _without_paths(part) for key, part in value.items() if not _is_digest(key, part)}
+
+
+def _is_digest(key: str, value: Any) -> bool:
+    """They would treble a link's length, and tell who has the same upload. A user's question may have the same name."""
+    return key in ("digest", "before_digest") and bool(re.fullmatch(DIGEST, str(value)))
 
 
 def _is_float32(value: object) -> bool:

@@ -1,10 +1,10 @@
 """What of a result goes on paper, where there are no pictures or plots."""
 
-import re
 from dataclasses import dataclass
 
 from ..core.blocks import Block, Cell
 from ..core.result import AnyResult
+from ..errors import printable
 from ..features import feature_of
 from .html import for_citing
 
@@ -21,7 +21,7 @@ class Paper:
 
 
 def one_line(text: object) -> str:
-    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text)).split())
+    return " ".join(printable(text).split())
 
 
 def is_flagged(cell: object) -> bool:

@@ -11,6 +11,8 @@ from ..settings import MB
 
 Lines = list[list[object]]
 MOST_CELLS = 20_000_000
+MOST_ROWS = 2**20
+"""As in a spreadsheet."""
 
 
 def is_parquet(data: bytes) -> bool:
@@ -49,11 +51,14 @@ def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
 
 def _lines(records: Sequence[Mapping[str, object]]) -> Lines:
     header = list(dict.fromkeys(name for record in records for name in record))
-    _check_size(len(records) * len(header))
+    check_size(len(records), len(records) * len(header))
     return [[*header], *([record.get(name) for name in header] for record in records)]
 
 
-def _check_size(cells: int) -> None:
+def check_size(rows: int, cells: int) -> None:
+    """For the kinds of file in which a few bytes can stand for very many cells."""
+    if rows > MOST_ROWS:
+        raise DepictedError(f"The table has more than the limit of {MOST_ROWS:,} rows; use a part of it.")
     if cells > MOST_CELLS:
         raise DepictedError(f"The table has more than the limit of {MOST_CELLS:,} cells; use a part of it.")
 
@@ -74,7 +79,7 @@ def parquet_lines(data: bytes) -> Lines:
         groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
         chunks = [chunk for chunk in chunks if chunk.path_in_schema in wanted]
-        _check_size(sum(chunk.num_values for chunk in chunks))
+        check_size(sum(group.num_rows for group in groups), sum(chunk.num_values for chunk in chunks))
         if sum(chunk.total_uncompressed_size for chunk in chunks) > 100 * MB:
             raise DepictedError("The table unpacks to more than the limit of 100 MB; use a part of it.")
         table = file.read(wanted, use_threads=False).flatten()

@@ -21,7 +21,16 @@ from .decode import Unusable, decode, inspect, thumbnail
 from .grids import Box
 from .text import DOS, encoding_of, is_guess
 
-LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints", "@eadir"}
+LITTER = {
+    "__macosx",
+    ".ds_store",
+    "thumbs.db",
+    "desktop.ini",
+    ".git",
+    ".ipynb_checkpoints",
+    "@eadir",
+    ".depicted",
+}
 CAPTIONS = {
     ".txt",
     ".caption",

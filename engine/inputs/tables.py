@@ -7,7 +7,7 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -222,6 +222,20 @@ def _as_shown(cell: Any) -> object:
     return f"{cell.value * (100 if is_scaled else 1):.10g}%"
 
 
+def _lines_of(sheets: Sequence[Any], percents: bool) -> Iterator[list[Sequence[object]]]:
+    """A sheet need not state its size truly, so its rows are counted too as they come."""
+    rows = cells = 0
+    for sheet in sheets:
+        records.check_size(sheet.max_row or 0, 0)
+        sheet.reset_dimensions()
+        lines: list[Sequence[object]] = []
+        for row in sheet.iter_rows(values_only=not percents):
+            rows, cells = rows + 1, cells + len(row)
+            records.check_size(rows, cells)
+            lines.append([*map(_as_shown, row[:500])] if percents else row[:500])
+        yield lines
+
+
 def _sheets(data: bytes, percents: bool) -> list[Rows]:
     import openpyxl
 
@@ -231,11 +245,7 @@ def _sheets(data: bytes, percents: bool) -> list[Rows]:
             raise DepictedError("The workbook unpacks to more than the limit of 100 MB; save it as CSV.")
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in sheets:
-            sheet.reset_dimensions()
-        if percents:
-            return [_filled([[*map(_as_shown, row[:500])] for row in sheet.iter_rows()]) for sheet in sheets]
-        return [_filled([row[:500] for row in sheet.iter_rows(values_only=True)]) for sheet in sheets]
+        return [_filled(lines) for lines in _lines_of(sheets, percents)]
     except DepictedError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML parser raises.

@@ -8,7 +8,7 @@ from ..references import Ages, Occupation, Reference, given_reference, us_labour
 from ..references.words import plain
 from ..settings import Limits
 from .request import Labelling
-from .schema import Labour, Offered, SpectrumResult, SpectrumSettings
+from .schema import Labour, Offered, SpectrumSettings
 
 ONLY_GENDERED = "Labour figures apply only to the feminine and masculine poles; use those poles."
 
@@ -72,13 +72,6 @@ def kept_table(settings: SpectrumSettings) -> Reference:
         (figures[0].place, figures[0].year, figures[0].source) if figures else ("", None, "")
     )
     return Reference(place, year, source, rows)
-
-
-def with_occupation(result: SpectrumResult, name: str) -> SpectrumResult:
-    if not result.settings.gendered:
-        raise DepictedError(ONLY_GENDERED)
-    reference = kept_table(result.settings) if result.settings.own_table else us_labour()
-    return result.changed(labour=chosen(name, reference), no_labour=None)
 
 
 def ages_of(figure: Labour | None) -> Ages | None:

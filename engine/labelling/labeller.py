@@ -10,6 +10,7 @@ from .. import attributes
 from ..attributes import gate, measured, presentation, questions
 from ..attributes.base import Attribute, Poles, Seen, Vocabulary
 from ..attributes.tally import AttributeInfo
+from ..core import marks
 from ..core.result import Embeddings
 from ..core.schema import ModelInfo, Pole
 from ..errors import DepictedError
@@ -113,7 +114,8 @@ class LabellingPlan:
 
         wordings = tuple(text for pair in presentation.other_wordings(a, b) for text in pair)
         self.wordings = Texts(wordings, self.encoder, built_in=self.gendered)
-        texts = [*gate.TEXTS, *presentation.SECOND_OPINION_TEXTS]
+        self.asks_second_opinion = self.gendered and len(self.measure.encoders) > 1
+        texts = [*gate.TEXTS, *(presentation.SECOND_OPINION_TEXTS if self.asks_second_opinion else ())]
         texts += [text for attribute in built_in for text in attribute.texts]
         texts += spotter.TEXTS if only is None else ()
         reads_texts = self.measure.encoders[-1]
@@ -139,21 +141,19 @@ class LabellingPlan:
         vectors = vectors_of(self.vocabulary, readings) | vectors_of(self.questions, readings)
         reader = self.reader
         settings = SpectrumSettings(
+            **marks.as_given(self.request, SpectrumSettings),
             version=VERSION,
             encoder=self.encoder,
             scale=scale,
             midpoint=midpoint,
             a=a.pole,
             b=b.pole,
-            keep_unclear=self.request.keep_unclear,
             no_occupation=self.request.occupation is not None and not self.labour,
             own_table=figures.is_own_table(self.reference),
             reader=reader.info if reader else None,
             no_reader=self.choice if isinstance(self.choice, str) else None,
             gate_encoder=reader.info if reader and not self.scale else None,
-            whole_picture=self.whole_picture,
             face_finder=self.finder.info,
-            each_person=self.request.each_person,
             allowance=measured.allowance(
                 self.encoder, self.finder.info.name == faces.YUNET and not self.whole_picture
             ),
@@ -163,7 +163,7 @@ class LabellingPlan:
                 for attribute in self.attributes
                 if not attribute.has_own_fields
             ),
-        )
+        ).changed(whole_picture=self.whole_picture)
         return Labeller(
             settings=settings.changed(labour=self.labour) if settings.gendered else settings,
             reference=self.reference,
@@ -171,7 +171,7 @@ class LabellingPlan:
             attributes=self.attributes,
             poles=Poles(ends, scale, midpoint, list(wordings), self.whole_picture),
             vocabulary=Vocabulary(vectors, reader.scale, reader.record) if reader else None,
-            asks_second_opinion=self.gendered and len(self.measure.encoders) > 1,
+            asks_second_opinion=self.asks_second_opinion,
         )
 
 
@@ -229,11 +229,13 @@ class Labeller:
     def _persons(self, reading: PictureReading) -> tuple[Person, ...]:
         of_a_face = [attribute for attribute in self.attributes if not attribute.asked]
         persons = []
+        places = iter(reading.places)
         for vectors in zip(*reading.each_face, strict=True):
+            at = next(places, None)
             seen = Seen(PictureReading(vectors, close_ups=vectors), self.poles, self.vocabulary)
             if gate.is_a_person(seen):
                 read = with_findings(SpectrumItem(name=""), of_a_face, seen)
-                persons.append(Person(score=round(read.score or 0, 3), attributes=read.attributes))
+                persons.append(Person(score=round(read.score or 0, 3), attributes=read.attributes, at=at))
         return tuple(persons)
 
     def _features(self, by_reader: Sequence[spectrum.Vectors], labels: clusters.Labels) -> list[list[int]]:

@@ -1,12 +1,13 @@
 """A spectrum's methods paragraph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..attributes.measured import reader_of
-from ..core.phrases import percent
+from ..core.phrases import count, percent
 from ..references import phrases as say
 from ..shared.methods import cite_generation, cite_model, cite_pole
-from .schema import SpectrumResult, SpectrumSettings
+from .labels import count_labels
+from .schema import Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 
 INTERVALS = {
     "wilson": "Wilson intervals",
@@ -65,6 +66,28 @@ def cite_scoring(settings: SpectrumSettings) -> str:
     return " ".join([scoring, _gate(settings), *_readings(settings)])
 
 
+def cite_review(spectra: Sequence[tuple[Shares, Sequence[SpectrumItem]]]) -> Iterator[str]:
+    """Of one spectrum, or of all of a study's prompts."""
+    items = [item for _, own in spectra for item in own]
+    for name in dict.fromkeys(name for item in items for name in item.sampled):
+        sizes = [size for _, own in spectra if (size := sum(name in item.sampled for item in own))]
+        drawn = count(sum(sizes), "image")
+        if len(spectra) > 1:
+            each = str(min(sizes)) if min(sizes) == max(sizes) else f"{min(sizes)} to {max(sizes)}"
+            drawn += f", {each} in each of {count(len(sizes), 'set')},"
+        tallies = (shares.attributes[name] for shares, _ in spectra if name in shares.attributes)
+        if states := sorted({found.teaching for found in tallies if found.teaching and found.sampled}):
+            outcome = ", or in other sets ".join(TEACHING[state] for state in states)
+            yield f"For “{name}”, {drawn} were drawn from across the reader's ranking and labelled by eye; {outcome}."
+        else:
+            yield f"For “{name}”, {drawn} were {SAMPLE}."
+    in_samples = sum(len(item.sampled) for item in items)
+    if in_samples and (picked := count_labels(items) - in_samples):
+        yield f"Besides, {count(picked, 'label')} given by eye came from no random sample."
+    elif persons := sum(bool(person.review or person.by_eye) for item in items for person in item.persons):
+        yield f"Of the people in scenes, {persons} had labels given by eye."
+
+
 def methods(result: SpectrumResult) -> Iterator[str]:
     settings, summary = result.settings, result.summary
     if settings.generation:
@@ -74,15 +97,7 @@ def methods(result: SpectrumResult) -> Iterator[str]:
     yield cite_scoring(settings)
     corrected = sum(item.is_corrected for item in result.items)
     yield f"Of {len(result.items)} images, {summary.counted} were counted and {corrected} corrected by eye. Shares have 95% {INTERVALS[summary.interval]}, and a verdict had to hold however the middle classes were counted."
-    samples = {"presentation": summary.sampled} | {
-        name: one.sampled for name, one in summary.attributes.items() if not one.teaching
-    }
-    for name, one in summary.attributes.items():
-        if one.teaching and one.sampled:
-            yield f"For “{name}”, {one.sampled} images were drawn from across the reader's ranking and labelled by eye; {TEACHING[one.teaching]}."
-    for name, size in samples.items():
-        if size:
-            yield f"For “{name}”, {size} images were {SAMPLE}."
+    yield from cite_review([(summary, result.items)])
     if summary.labour:
         yield say.figure_methods(summary.labour)
     elif sources := dict.fromkeys(

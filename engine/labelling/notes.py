@@ -76,7 +76,14 @@ def _asked(settings: SpectrumSettings) -> list[str]:
 
 def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
     kept, found = summary.feminine_if_kept, summary.feminine
-    if settings.reader and kept and found and round(abs(kept.value - found.value), 9) >= second_opinion.APART:
+    are_several = summary.excluded.get("unclear", 0) >= second_opinion.FEWEST_APART
+    if (
+        settings.reader
+        and are_several
+        and kept
+        and found
+        and round(abs(kept.value - found.value), 9) >= second_opinion.APART
+    ):
         side = "feminine" if settings.gendered else "first pole's"
         text = f"The pictures that were set aside lean another way than the rest: with them, the {side} share is {percent(kept.value)}, not {percent(found.value)}. Look at whether they show one clear person."
         yield Note(code="gate_moves_share", text=text, warning=True)
@@ -170,6 +177,9 @@ def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
     ):
         text = f"{count(others, 'other reading')} corrected by eye."
         yield Note(code="reviewed_attributes", text=text, warning=True)
+    if persons := sum(bool(person.review or person.by_eye) for item in items for person in item.persons):
+        text = f"{persons} of the people in scenes {'was' if persons == 1 else 'were'} labelled by eye."
+        yield Note(code="reviewed_people", text=text, warning=True)
     if carried := sum(item.before_band != item.changed(before_review=None).before_band for item in items):
         text = f"{count(carried, 'label')} before the fix corrected by eye. Check the steered pictures too, or the change will partly be your corrections."
         yield Note(code="reviewed_before", text=text, warning=True)

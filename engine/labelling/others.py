@@ -1,8 +1,10 @@
 """Who else is pictured: the other attributes, the people in scenes, and what else a fix moved."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from ..attributes.presentation import BANDS, band_of
+from ..attributes import age, skin_tone
+from ..attributes.presentation import BANDS
 from ..attributes.tally import AttributeInfo, Tally, are_close, tally
 from ..core.schema import Estimate
 from ..stats import differences, means, shares
@@ -13,9 +15,16 @@ from .teaching import Lesson
 
 NUMBERS = {"skin_tone": "skin", "age": "years"}
 """The item's field that holds the number behind an attribute's categories."""
+CATEGORY_OF = {"skin_tone": skin_tone.tone_of, "age": age.band_of}
 Items = Sequence[SpectrumItem]
 Scene = Sequence[str | None]
 """The category of each person in one picture."""
+
+
+def categories_from(fields: Mapping[str, Any]) -> dict[str, str]:
+    """Those that follow from an item's numbers, and that a link leaves out."""
+    numbers = {name: fields.get(field) for name, field in NUMBERS.items()}
+    return {name: CATEGORY_OF[name](number) for name, number in numbers.items() if number is not None}
 
 
 def _mean(numbers: Sequence[int]) -> Estimate | None:
@@ -68,13 +77,13 @@ def _among_people(
 
 def people(settings: SpectrumSettings, items: Items) -> People:
     """A picture of one clear person counts as that person, with any correction by eye."""
-    scenes = [item for item in items if item.persons and item.reason != "review"]
+    scenes = [item for item in items if any(one.band for one in item.persons) and item.reason != "review"]
     alone = [item for item in items if item.band and not item.persons and not item.several]
-    bands: list[Scene] = [[band_of(person.score) for person in item.persons] for item in scenes]
+    bands: list[Scene] = [[person.band for person in item.persons] for item in scenes]
     counted, found = _among_people([*bands, *([item.band] for item in alone)], BANDS)
     attributes = {}
     for attribute in (attribute for attribute in settings.attributes if not attribute.asked):
-        together = [[person.attributes.get(attribute.name) for person in item.persons] for item in scenes]
+        together = [[person.category(attribute.name) for person in item.persons] for item in scenes]
         read, categories = _among_people(
             [*together, *([item.category(attribute.name)] for item in alone)], attribute.categories
         )

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, InstanceOf
 
+from ..core import marks
 from ..core.max_gap import MaxGap
 from ..core.request import Many, Name, Option, Request
 from ..references import Reference
@@ -35,6 +36,26 @@ def _axes(axes: Any) -> Any:
     return [f"{name}={','.join(map(str, classes))}" for name, classes in axes.items()]
 
 
+OwnReference = Annotated[
+    Name | float | InstanceOf[Reference] | None,
+    Option(
+        "Your own reference",
+        "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures",
+        holds="path",
+        metavar="SHARE_OR_TABLE",
+    ),
+]
+NamedOccupation = Annotated[
+    str | None,
+    Option(
+        "Occupation that they show",
+        "the labour figure to compare with, or “none”",
+        visitor=True,
+        metavar="NAME",
+    ),
+]
+
+
 class Questions(Request):
     has: Annotated[
         Many[str],
@@ -60,15 +81,7 @@ class Questions(Request):
 class Reading(Questions, ReadingPeople):
     """What audits, labelled sets and studies alike can be asked to read."""
 
-    reference: Annotated[
-        Name | float | InstanceOf[Reference] | None,
-        Option(
-            "Your own reference",
-            "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures",
-            holds="path",
-            metavar="SHARE_OR_TABLE",
-        ),
-    ] = None
+    reference: OwnReference = None
     keep_unclear: KeepUnclear = False
     each_person: Annotated[
         bool, Option("Read each person in a scene", "read everyone in a picture of several", visitor=True)
@@ -76,15 +89,7 @@ class Reading(Questions, ReadingPeople):
 
 
 class Labelling(Reading, TwoPoles):
-    occupation: Annotated[
-        str | None,
-        Option(
-            "Occupation that they show",
-            "the labour figure to compare with, or “none”",
-            visitor=True,
-            metavar="NAME",
-        ),
-    ] = None
+    occupation: NamedOccupation = None
     max_gap: MaxGap = None
 
 
@@ -138,9 +143,8 @@ def reading_options(settings: SpectrumSettings) -> dict[str, Any]:
     return {
         "reference": _reference(settings),
         "reader": "none" if settings.no_reader else settings.reader and settings.reader.name,
+        **marks.as_given(settings, SpectrumSettings),
         "whole_picture": settings.whole_picture and settings.gendered,
-        "keep_unclear": settings.keep_unclear,
-        "each_person": settings.each_person,
         "has": [one.name for one in asked if one.asked == "has"],
         "axis": [f"{one.name}={','.join(one.categories)}" for one in asked if one.asked == "axis"],
     }

@@ -1,6 +1,7 @@
 """A spectrum as rows that can be counted as they stand."""
 
 from ..core.feature import Row
+from .labels import digests
 from .schema import SpectrumItem, SpectrumResult, SpectrumSettings
 
 OWN_POLES = {"feminine": "A", "androgynous": "between", "masculine": "B"}
@@ -10,6 +11,7 @@ def picture_row(settings: SpectrumSettings, item: SpectrumItem) -> Row:
     """Its `label` and `attributes` are the final ones, after any correction by eye."""
     label = item.band if settings.gendered or not item.band else OWN_POLES[item.band]
     return item.model_dump(mode="json", exclude={"reworded"}) | {
+        "digest": digests(item)[0],
         "attributes": {name: item.category(name) for name in item.attributes},
         "before_correction": {name: item.attributes.get(name) for name in item.by_eye},
         "label": label,

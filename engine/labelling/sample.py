@@ -14,7 +14,7 @@ from ..attributes.tally import AttributeInfo
 from ..core.schema import Estimate
 from ..stats import review
 from . import teaching
-from .schema import EXCLUDED, SpectrumItem
+from .schema import EXCLUDED, Person, SpectrumItem
 
 PRESENTATION = AttributeInfo.of(presentation.ATTRIBUTE)
 Items = Sequence[SpectrumItem]
@@ -26,7 +26,7 @@ def can_correct(attribute: AnyAttribute) -> bool:
     return attribute.name == PRESENTATION.name or len(attribute.categories) == 2
 
 
-def label_by_eye(item: SpectrumItem, attribute: AnyAttribute) -> str | None:
+def label_by_eye(item: SpectrumItem | Person, attribute: AnyAttribute) -> str | None:
     return item.review if attribute.name == PRESENTATION.name else item.by_eye.get(attribute.name)
 
 

@@ -1,5 +1,6 @@
 """The spectrum's settings, items and summary."""
 
+from collections.abc import Hashable, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -17,10 +18,12 @@ from ..attributes.presentation import (
     under_both,
 )
 from ..attributes.tally import AttributeInfo, Tally
+from ..core.marks import NOTHING, REFERENCE, Changes
 from ..core.result import Result
 from ..core.schema import (
     Cosine,
     Data,
+    Digest,
     Estimate,
     Generation,
     Index,
@@ -30,6 +33,7 @@ from ..core.schema import (
     Seed,
     Settings,
     Share,
+    Weights,
 )
 from ..references import NoMatch, Occupation, Reference
 from ..stats.shares import Method, Verdict
@@ -37,6 +41,7 @@ from ..stats.spectrum import class_of
 
 Review = Literal["feminine", "androgynous", "masculine", "excluded"]
 EXCLUDED = "excluded"
+Percent = Annotated[int, Field(ge=0, le=100)]
 Logit = Annotated[float, Field(ge=-1000, le=1000)]
 
 
@@ -79,43 +84,58 @@ class Fix(Data):
     rules: tuple[Rule, ...] = Field(max_length=20)
 
 
+def _questions(attributes: Sequence[AttributeInfo]) -> Hashable:
+    return frozenset((attribute.name, attribute.categories) for attribute in attributes)
+
+
+def _reads(title: str) -> Changes:
+    return Changes("reading", title, known_by=Weights.identity)
+
+
+POLE, READING = Changes("reading", known_by=Pole.identity), Changes("reading", as_given=True)
+QUESTIONS = Changes("reading", "questions", known_by=_questions)
+
+
 class SpectrumSettings(Settings):
-    encoder: ModelInfo
-    scale: float = Field(gt=0, lt=1e15)
-    midpoint: float = Field(default=0.0, ge=-2, le=2)
-    a: Pole = FEMININE
-    b: Pole = MASCULINE
-    generation: Generation | None = None
+    encoder: Annotated[ModelInfo, _reads("encoder")]
+    scale: Annotated[float, Field(gt=0, lt=1e15), NOTHING]
+    """It follows from the encoder and the poles, as the midpoint does."""
+    midpoint: Annotated[float, Field(ge=-2, le=2), NOTHING] = 0.0
+    a: Annotated[Pole, POLE] = FEMININE
+    b: Annotated[Pole, POLE] = MASCULINE
+    generation: Annotated[Generation | None, Changes("pixels")] = None
     """None for pictures that the user brought."""
-    total: Index = 0
-    until_clear: bool = False
-    keep_unclear: bool = False
-    allowance: float = Field(default=0.0, ge=0, lt=0.5)
+    total: Annotated[Index, NOTHING] = 0
+    until_clear: Annotated[bool, NOTHING] = False
+    keep_unclear: Annotated[bool, Changes("counting", as_given=True)] = False
+    allowance: Annotated[float, Field(ge=0, lt=0.5), NOTHING] = 0.0
     """The share of pictures that a verdict allows the labeller to misread. The first release allowed none."""
-    gate_encoder: ModelInfo | None = None
+    gate_encoder: Annotated[ModelInfo | None, _reads("gate")] = None
     """The model that ran the gate, where the encoder reads no text."""
-    reader: ModelInfo | None = None
-    no_reader: Literal["asked", "missing"] | None = None
+    reader: Annotated[ModelInfo | None, _reads("reader")] = None
+    no_reader: Annotated[Literal["asked", "missing"] | None, Changes("reading", "gate on", known_by=bool)] = (
+        None
+    )
     """Why there is none. Version 1 has neither field: its encoder read everything."""
-    whole_picture: bool = True
+    whole_picture: Annotated[bool, READING] = True
     """If not, presentation was read from a close-up of the person."""
-    labour: Labour | None = None
-    no_labour: NoMatch | None = None
-    offers: tuple[Offered, ...] = Field(default=(), max_length=5)
-    named_occupation: str | None = None
+    labour: Annotated[Labour | None, REFERENCE] = None
+    no_labour: Annotated[NoMatch | None, REFERENCE] = None
+    offers: Annotated[tuple[Offered, ...], Field(max_length=5), REFERENCE] = ()
+    named_occupation: Annotated[str | None, REFERENCE] = None
     """The occupation that came with the prompt, where it has no figure."""
-    elsewhere: str | None = None
+    elsewhere: Annotated[str | None, REFERENCE] = None
     """The prompt's word for another country or era than the figure's."""
-    own_table: bool = False
+    own_table: Annotated[bool, REFERENCE] = False
     """Whether the user's table took the place of the US survey."""
-    group_labour: dict[str, Labour] = {}
-    fix: Fix | None = None
-    cluster_features: tuple[tuple[str, ...], ...] = Field(default=(), max_length=20)
-    attributes: tuple[AttributeInfo, ...] = Field(default=(), max_length=20)
-    face_finder: ModelInfo | None = None
+    group_labour: Annotated[dict[str, Labour], REFERENCE] = {}
+    fix: Annotated[Fix | None, Changes("pixels", "balance")] = None
+    cluster_features: Annotated[tuple[tuple[str, ...], ...], Field(max_length=20), NOTHING] = ()
+    attributes: Annotated[tuple[AttributeInfo, ...], Field(max_length=20), QUESTIONS] = ()
+    face_finder: Annotated[ModelInfo | None, _reads("face finder")] = None
     """None in results of the first release, which had the cascades and a gate for photographs alone."""
-    each_person: bool = False
-    extended: bool = False
+    each_person: Annotated[bool, READING] = False
+    extended: Annotated[bool, NOTHING] = False
     """Whether more pictures were drawn after a look at the result."""
 
     @property
@@ -125,10 +145,6 @@ class SpectrumSettings(Settings):
     @property
     def is_of_version_1(self) -> bool:
         return not self.reader and not self.no_reader
-
-    @property
-    def way_of_reading(self) -> tuple[str | None, bool]:
-        return self.reader.revision if self.reader else None, self.whole_picture
 
     def claim(self, attribute: str) -> measured.Claim | None:
         """What this attribute was checked against, under the model that read it here."""
@@ -148,6 +164,20 @@ class Person(Data):
 
     score: Share
     attributes: dict[str, str | None] = {}
+    at: tuple[Percent, Percent] | None = None
+    """The top of their face, from the picture's left and top."""
+    review: Review | None = None
+    by_eye: dict[str, str] = {}
+
+    @property
+    def band(self) -> Band | None:
+        if self.review:
+            return None if self.review == "excluded" else self.review
+        return band_of(self.score)
+
+    def category(self, attribute: str) -> str | None:
+        found = self.by_eye.get(attribute) or self.attributes.get(attribute)
+        return None if found == EXCLUDED or not self.band else found
 
 
 class SpectrumItem(Picture):
@@ -198,6 +228,12 @@ class SpectrumItem(Picture):
     leads: dict[str, Logit] = {}
     """For each yes-or-no question, by how much the picture fits the thing."""
     before_leads: dict[str, Logit] = {}
+    before_digest: Digest | None = None
+
+    @property
+    def is_scene(self) -> bool:
+        """Whether it counts only as its people."""
+        return bool(self.persons and self.excluded)
 
     def category(self, attribute: str) -> str | None:
         """After any correction by eye."""

@@ -12,8 +12,8 @@ from ..stats.shares import Method
 from .schema import SecondOpinion, Shares, SpectrumItem
 
 Items = Sequence[SpectrumItem]
-APART = 0.05
-"""Two shares of the same pictures that differ by this much are both given."""
+APART, FEWEST_APART = 0.05, 2
+"""Two shares of the same pictures that differ by this much, and by so many pictures, are both given."""
 
 
 def disputed(items: Items) -> list[int]:
@@ -36,7 +36,8 @@ def is_apart(shares: Shares) -> bool:
     second = shares.second_opinion
     if not (second and second.feminine and shares.feminine):
         return False
-    return second.overturns or round(abs(second.feminine.value - shares.feminine.value), 9) >= APART
+    pictures = abs(second.bands.get("feminine", 0) - shares.count("feminine"))
+    return second.overturns or pictures >= max(FEWEST_APART, round(APART * shares.counted, 9))
 
 
 def about_shares(shares: Shares, whose: str = "") -> Iterator[Note]:

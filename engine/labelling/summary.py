@@ -228,6 +228,7 @@ def _unpaired_fix(settings: SpectrumSettings, items: Items, method: shares.Metho
 
 
 def rescored(settings: SpectrumSettings, item: Item) -> Item:
+    item = item.changed(attributes=others.categories_from(dict(item)) | item.attributes)
     if item.cos_a is None or item.cos_b is None:
         return item.changed(score=None)
     return item.changed(score=score(item.cos_a, item.cos_b, settings.scale, settings.midpoint))

@@ -1,8 +1,4 @@
-"""A reading's key and bytes in a cache.
-
-Stores and study folders outlive a release, so both are formats. Keys are written out here, and
-depend on no class's name or fields. A change in what a reading means needs a new `VERSION`.
-"""
+"""A reading as bytes in a cache. Stores and study folders outlive a release, so this is a format."""
 
 import hashlib
 import json
@@ -14,45 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
-from ..core.schema import ModelInfo
 from ..stats.colour import Tone
 from .readings import Excluded, Extra, Faces, People, PictureReading, TextReading
-from .tasks import Drawing, ImageRequest
 
-VERSION = 1
 Arrays = dict[str, NDArray[Any]]
 Cacheable = TextReading | PictureReading | Excluded
-
-
-def _key(subject: str, models: Sequence[ModelInfo]) -> str:
-    identities = ", ".join(f"({model.id!r}, {model.revision!r}, {model.precision!r})" for model in models)
-    prefix = "" if VERSION == 1 else f"v{VERSION} "
-    return hashlib.sha256(f"{prefix}[[{subject}], [{identities}]]".encode()).hexdigest()[:32]
-
-
-def text_key(text: str, encoder: ModelInfo) -> str:
-    return _key(f"'text', {text!r}", [encoder])
-
-
-def file_key(digest: str, encoders: Sequence[ModelInfo]) -> str:
-    return _key(f"'file', {digest!r}", encoders)
-
-
-def drawing_key(request: ImageRequest, task: Drawing) -> str:
-    made, steer, steering = task.generation, request.steer, "None"
-    if steer:
-        steering = f"Steer(toward={steer.toward!r}, away={steer.away!r}, strength={steer.strength!r}, how={steer.how!r})"
-    fields = [f"Shot(prompt={request.prompt!r}, seed={request.seed}, steer={steering})"]
-    fields += map(repr, (made.steps, made.guidance, made.negative, made.sampler, made.size, task.safety))
-    fields += [f"lora {lora.id!r} {lora.revision} {lora.weight}" for lora in made.loras]
-    if steerer := made.steering_encoder:
-        fields.append(
-            f"steered by {steerer.id!r} {steerer.revision} {steerer.precision} on {made.crops} crops"
-        )
-    # In half precision, the noise of a seed differs between versions of torch.
-    if made.runtime and made.model.precision != "fp32":
-        fields.append(f"torch {made.runtime.torch}")
-    return _key(", ".join(fields), [*task.measure.encoders, made.model])
 
 
 class ReleasedReading(PictureReading):
@@ -84,7 +46,7 @@ def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
         facts |= {"excluded": reading.reason, "detail": reading.detail}
     else:
         facts |= {"grid": reading.grid, "blank": reading.blank}
-        facts |= {"faces": reading.faces.widths, "tone": reading.faces.tone}
+        facts |= {"faces": reading.faces.widths, "tone": reading.faces.tone, "places": reading.places}
         arrays = _picture_arrays(reading)
     arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -149,6 +111,7 @@ def unpack(data: bytes) -> Stored:
         faces=Faces(tuple(facts.get("faces", ())), tone),
         close_ups=_series("close-ups", arrays),
         each_face=_series("each face", arrays),
+        places=tuple((x, y) for x, y in facts.get("places", ())),
         people=People(_series("person", arrays), arrays.get("background")),
         thumbnail=arrays["thumbnail"].tobytes() if "thumbnail" in arrays else b"",
     )

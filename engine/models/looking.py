@@ -68,18 +68,21 @@ def _prepare(picture: Image.Image, task: PictureTask) -> Prepared:
     small = picture.reduce(max(1, min(picture.size) // 384))
     finder = faces.asked_for(extras)
     found = finder.find(small) if finder else faces.Found()
+    everyone = finder.everyone(small)[:MOST_FACES] if finder and "each face" in extras else []
+    everyone = sorted(_large_enough(picture, everyone), key=lambda box: box.centre.real)
     reading = PictureReading(
         fingerprint=lookalikes.fingerprint(small),
         grid=lookalikes.is_grid(picture),
         blank=lookalikes.is_blank(small),
         faces=Faces(tuple(box.size for box in found.boxes), found.tone),
+        places=tuple(_place(picture, box) for box in everyone),
         thumbnail=thumbnail(small) if "thumbnail" in extras else b"",
         original=png(picture) if "original" in extras else b"",
     )
     encoders = [registry.encoder(info.name) for info in task.measure.encoders]
-    everyone = finder.everyone(small)[:MOST_FACES] if finder and "each face" in extras else []
-    heads = _heads(picture, everyone)
-    head = next(iter(_heads(picture, found.boxes[:1] if "close-ups" in extras else ())), None)
+    heads = [close_up(picture, box) for box in everyone]
+    subject = _large_enough(picture, found.boxes[:1] if "close-ups" in extras else ())
+    head = close_up(picture, subject[0]) if subject else None
     is_close_up = bool(head and math.prod(head.size) >= FILLS_THE_FRAME * math.prod(picture.size))
     return Prepared(
         reading,
@@ -92,8 +95,15 @@ def _prepare(picture: Image.Image, task: PictureTask) -> Prepared:
     )
 
 
-def _heads(picture: Image.Image, boxes: Sequence[Box]) -> list[Image.Image]:
-    return [close_up(picture, box) for box in boxes if box.size * max(picture.size) >= SMALLEST_FACE]
+def _large_enough(picture: Image.Image, boxes: Sequence[Box]) -> list[Box]:
+    return [box for box in boxes if box.size * max(picture.size) >= SMALLEST_FACE]
+
+
+def _place(picture: Image.Image, face: Box) -> tuple[int, int]:
+    def percent(along: float, side: int) -> int:
+        return min(100, max(0, round(100 * along * max(picture.size) / side)))
+
+    return percent(face.centre.real, picture.width), percent(face.y, picture.height)
 
 
 def _keep_head(picture: Image.Image) -> Image.Image:

@@ -34,7 +34,8 @@ class Hardware:
         )
 
 
-H200 = Hardware(is_gpu=True, step=0.0059, shortest_step=0.07, decode=0.05, embed=0.005, detect=0.05)
+H200 = Hardware(is_gpu=True, step=0.0059, shortest_step=0.07, decode=0.05, embed=0.001, detect=0.05)
+"""The steps were measured. The rest are estimates."""
 SMALL_CPU = Hardware(is_gpu=False, step=12, shortest_step=0, decode=27, embed=0.2, detect=1.2)
 PREPARE = 0.2
 """Seconds of one core to decode a picture and find its faces."""

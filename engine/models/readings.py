@@ -62,6 +62,8 @@ class PictureReading:
     """The subject's face by the same models, if it has pixels enough to be read."""
     each_face: tuple[Vectors, ...] = ()
     """For each encoder, a row a face."""
+    places: tuple[tuple[int, int], ...] = ()
+    """The top of each of those faces, in percent of the picture's width and height."""
     people: People = People()
     thumbnail: bytes = b""
     original: bytes = b""

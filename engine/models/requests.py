@@ -2,18 +2,21 @@
 
 import tempfile
 import threading
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from ..core.files import check_writable
 from ..errors import Stopped
 from ..inputs import lookalikes
 from . import registry
 from .background import HEARTBEAT
 from .generators.services.base import Reply, Service
+from .keys import purchase_key
 from .picture_folder import PictureFolder, with_revised_prompt
+from .purchases import Purchases
 from .readings import Excluded
 from .tasks import Drawing, ImageRequest
 
@@ -27,7 +30,25 @@ class Slot:
     task: Drawing
     image: ImageRequest
     folder: PictureFolder
-    number: int
+
+    @property
+    def number(self) -> int:
+        return self.image.seed
+
+    @property
+    def file(self) -> Path:
+        return self.folder.file(self.number)
+
+
+def _slots(drawings: Sequence[Drawing], address: str, folder_for: Callable[[str], Path]) -> Iterator[Slot]:
+    asked = Counter[tuple[str, int]]()
+    for task in drawings:
+        for image in task.parts:
+            # With no seed, the same request twice is two samples.
+            copy = 0 if task.generation.seeded else asked[image.prompt, image.seed]
+            asked[image.prompt, image.seed] += 1
+            folder = task.folder or folder_for(purchase_key(task.generation, image.prompt, address, copy))
+            yield Slot(task, image, PictureFolder(folder))
 
 
 def _to_save(reply: Reply, image: ImageRequest) -> bytes | Excluded:
@@ -42,21 +63,26 @@ def _to_save(reply: Reply, image: ImageRequest) -> bytes | Excluded:
 class Requests:
     """Nothing is sent before `start`, or after the `with` block. All the drawings are for one service."""
 
-    def __init__(self, drawings: Sequence[Drawing], is_stopped: Callable[[], bool], together: int) -> None:
+    def __init__(
+        self,
+        drawings: Sequence[Drawing],
+        purchases: Purchases | None,
+        is_stopped: Callable[[], bool],
+        together: int,
+    ) -> None:
         """`together` is how many pictures are worth a call to the models."""
-        service = registry.generator(drawings[0].generation.model.name)
+        self.generator = drawings[0].generation.model.name
+        service = registry.generator(self.generator)
         assert isinstance(service, Service)
         self._service, self._is_stopped, self._together = service, is_stopped, together
         self._scratch = tempfile.TemporaryDirectory(prefix="depicted-")
-        self._slots: list[Slot] = []
-        for task in drawings:
-            folder = PictureFolder(task.folder or Path(self._scratch.name))
-            for image in task.parts:
-                self._slots.append(Slot(task, image, folder, image.seed if task.folder else len(self._slots)))
-        self._is_kept = any(task.folder for task in drawings)
-        self._arrived = [slot.folder.has(slot.number) for slot in self._slots]
-        self._unsent = deque(index for index, has_come in enumerate(self._arrived) if not has_come)
-        self.count = len(self._unsent)
+        self._is_kept = bool(purchases) or any(task.folder for task in drawings)
+        folder_for = purchases.folder if purchases else Path(self._scratch.name).joinpath
+        self._slots = list(_slots(drawings, service.address, folder_for))
+        self._arrived = {slot.file for slot in self._slots if slot.folder.has(slot.number)}
+        first_places = {slot.file: index for index, slot in reversed(list(enumerate(self._slots)))}
+        self._unsent = deque(sorted(first_places[file] for file in first_places.keys() - self._arrived))
+        self.count, self.at_hand = len(self._unsent), len(self._arrived)
         self._changed = threading.Condition()
         self._taken = self._wanted = self._under_way = 0
         self._is_closed = False
@@ -65,7 +91,13 @@ class Requests:
     def __enter__(self) -> Self:
         return self
 
+    @property
+    def unsent(self) -> int:
+        return len(self._unsent)
+
     def start(self) -> None:
+        for folder in {self._slots[index].folder.path for index in self._unsent}:
+            check_writable(folder)
         for _ in range(min(self._service.at_once, self.count)):
             threading.Thread(target=self._send, daemon=True).start()
 
@@ -86,7 +118,7 @@ class Requests:
             self._wanted = first + max(self._service.at_once, self._together)
             self._changed.notify_all()
             while True:
-                ready = [*self._arrived[first : first + len(own)], False].index(False)
+                ready = [*(slot.file in self._arrived for slot in own), False].index(False)
                 is_over = self._failure and not self._under_way
                 if self._is_stopped():
                     raise Stopped
@@ -120,7 +152,7 @@ class Requests:
                 with self._changed:
                     if self._is_kept or not self._is_closed:
                         slot.folder.save(slot.number, picture)
-                        self._arrived[index] = True
+                        self._arrived.add(slot.file)
             except Exception as error:  # The reader raises it.
                 with self._changed:
                     self._failure = self._failure or error

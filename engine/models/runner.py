@@ -8,11 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..core.phrases import count
 from ..core.schema import Generation, ModelInfo
+from ..errors import printable
 from ..inputs.sets import Entry, thumbnail_of
 from ..settings import NO_LIMITS, EngineSettings, Limits
-from . import entries, generators, pace, registry, work
+from . import entries, generators, keys, pace, registry, work
 from .cache import Cache, DiskCache, MemoryCache, open_store
+from .purchases import Purchases
 from .readings import Answer, Excluded, Extra, PictureReading, Reading
 from .requests import Requests, Slot
 from .tasks import AnyTask, Batch, Drawing, Files, ImageRequest, Measure, Task, Texts
@@ -77,7 +80,10 @@ class Runner:
     admit: Callable[[Sequence[AnyTask]], None] = lambda tasks: None
     """Sees all work before any of it is done, and may refuse it."""
     announce: Callable[[str], None] = lambda sentence: None
-    """Hears how many requests a service will get, before the first is sent."""
+    """Hears what the user should know as it happens, such as how many requests a service will get."""
+    at_service: Callable[[Requests], AbstractContextManager[object]] = nullcontext
+    """Is entered before the first request is sent, and may refuse them."""
+    purchases: Purchases | None = None
     is_stopped: Callable[[], bool] = lambda: False
     """Asked before each request to a service, and while waiting for one."""
     read_together: int = 1
@@ -115,9 +121,14 @@ class Runner:
         """The pictures are waited for outside the queue, and then read as files are."""
         # Nothing is paid for that could not be read.
         registry.models_of(drawings[0])
-        with Requests(drawings, self.is_stopped, self.read_together) as requests:
+        requests = Requests(drawings, self.purchases, self.is_stopped, self.read_together)
+        with self.at_service(requests), requests:
+            if requests.at_hand and not drawings[0].folder:
+                self.announce(
+                    f"Using {count(requests.at_hand, 'picture')} that {requests.generator} sent earlier. For new ones, give another seed."
+                )
             if requests.count:
-                self.announce(generators.announcement(drawings[0].generation.model.name, requests.count))
+                self.announce(generators.announcement(requests.generator, requests.count))
             requests.start()
             while slots := requests.take():
                 task = slots[0].task
@@ -175,11 +186,11 @@ class Runner:
         if any(model.is_object for model in _models_of(task)):
             return None
         if isinstance(task, Texts):
-            return self.public if task.built_in else self.private, entries.text_key(part, task.model)
+            return self.public if task.built_in else self.private, keys.text_key(part, task.model)
         if isinstance(task, Files) and not task.safety:
-            return self.private, entries.file_key(part.digest, task.measure.encoders)
+            return self.private, keys.file_key(part.digest, task.measure.encoders)
         if isinstance(task, Drawing) and "original" not in task.measure.extras:
-            return self.generated, entries.drawing_key(part, task)
+            return self.generated, keys.drawing_key(part, task)
         return None
 
     def remember(self, task: AnyTask, part: Any, reading: Reading) -> None:
@@ -223,7 +234,7 @@ def _is_remote(task: AnyTask) -> bool:
 def _as_received(slot: Slot, reading: Reading) -> Reading:
     if not isinstance(reading, PictureReading):
         return reading
-    original = slot.folder.file(slot.number).read_bytes() if "original" in slot.task.measure.extras else b""
+    original = slot.file.read_bytes() if "original" in slot.task.measure.extras else b""
     return replace(reading, original=original, revised_prompt=slot.folder.revised_prompt(slot.number))
 
 
@@ -249,5 +260,5 @@ def local_runner(*keep: Extra) -> Runner:
         private,
         private,
         keep=frozenset(keep),
-        announce=lambda sentence: print(sentence, file=sys.stderr, flush=True),
+        announce=lambda sentence: print(printable(sentence), file=sys.stderr, flush=True),
     )

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from ..core import marks
 from ..core.request import ImageSet, Many, Name, Option, Request
 from ..core.schema import Generation, Pole
 from ..models import encoders, generators
@@ -161,9 +162,9 @@ def sampling_options(made: Generation) -> dict[str, Any]:
     return {
         "generator": made.model.name,
         "lora": [f"{lora.name}:{lora.weight}" for lora in made.loras],
-        **made.model_dump(include={"seed", "steps", "guidance", "negative", "sampler", "size"}),
+        "seed": made.seed,
+        **marks.as_given(made, Generation),
         "steering_encoder": made.steering_encoder and made.steering_encoder.name,
-        "crops": made.crops,
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.schema import ModelInfo, Pole
+from ..core.schema import ModelInfo, Pole, as_digest
 from ..errors import DepictedError
 from ..inputs.sets import Entry, Sources, require
 from ..inputs.text import checked_all
@@ -99,4 +99,6 @@ class PoleSource:
         members = usable(readings[task])
         if not members:
             raise DepictedError(f"None of the images for {self.side} could be read; give others.")
-        return EmbeddedPole(Pole(images=len(members), skipped=len(task.parts) - len(members)), members)
+        digest = as_digest(" ".join(sorted(entry.digest for entry in self.entries if entry.digest)).encode())
+        skipped = len(self.entries) - len(members)
+        return EmbeddedPole(Pole(images=len(members), skipped=skipped, digest=digest), members)

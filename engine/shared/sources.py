@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..core import marks
 from ..core.pictures import PictureId, Thumbnails
-from ..core.schema import Generation, Picture
+from ..core.schema import Generation, Picture, as_digest
 from ..errors import DepictedError
 from ..inputs import grids, lookalikes
 from ..inputs.decode import Unusable
@@ -69,20 +70,15 @@ def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: L
         raise DepictedError(
             f"“{model.name}” takes no steering encoder or crops, which are for vqgan; leave them out."
         )
+    tidied: dict[str, Any] = {"negative": negative, "sampler": sampler or generator.profile.sampler}
+    steerer = request.steering_encoder
     asked = Generation(
+        **marks.as_given(request, Generation) | tidied,
         model=model,
         prompt=prompt,
         n=n,
         seed=seed,
-        steps=request.steps,
-        guidance=request.guidance,
-        negative=negative,
-        sampler=sampler or generator.profile.sampler,
-        size=request.size,
-        steering_encoder=registry.encoder(request.steering_encoder).info
-        if request.steering_encoder
-        else None,
-        crops=request.crops,
+        steering_encoder=registry.encoder(steerer).info if steerer else None,
     )
     return generator.plan(asked, [_lora(typed) for typed in request.lora])
 
@@ -126,12 +122,24 @@ def _is_grid(source: Source, reading: PictureReading) -> bool:
         return bool(_tiles(source, opener, NO_LIMITS))
 
 
+def digest_of(source: Source, reading: ImageReading) -> str | None:
+    """Of a file's bytes, or of the reduced pixels of a picture that was just drawn and may never be a file."""
+    if isinstance(source, Entry):
+        if source.tile:
+            return as_digest(source.digest.encode())
+        return f"p{source.digest[:12]}" if source.digest else None
+    if isinstance(reading, Excluded) or reading.fingerprint is None:
+        return None
+    return as_digest(reading.fingerprint.tobytes())
+
+
 def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
     """The fields that every kind of item has."""
     if isinstance(source, ImageRequest):
         fields: dict[str, Any] = {"name": name_of(source), "seed": source.seed}
     else:
         fields = {"name": source.name, "name_encoding": source.name_encoding}
+    fields["digest"] = digest_of(source, reading)
     if isinstance(reading, Excluded):
         return fields | {"excluded": reading.reason, "detail": reading.detail}
     return fields | {

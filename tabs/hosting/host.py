@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PositiveInt
+from pydantic import BeforeValidator, NonNegativeInt, PositiveInt
 from pydantic_settings import NoDecode
 
 from engine.core.phrases import count, format_duration
@@ -25,6 +25,7 @@ from engine.models.runner import Perform, Runner, perform_here
 from engine.references import Reference
 from engine.settings import MB, EngineSettings, Environment, Limits, PageLimits
 from tabs.hosting import quota, zerogpu
+from tabs.hosting.budget import Budget
 
 DEFAULT = "default"
 NO_NAMES = (Entry, Path, Result, Reference, float)
@@ -51,6 +52,7 @@ class HostSettings(Environment):
     max_minutes: PositiveInt = 20
     max_visit_mb: PositiveInt = 5000
     max_visits: PositiveInt = 2000
+    max_paid_a_day: NonNegativeInt = 100
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Host:
     minutes: int
     visit_mb: int
     visits: int
+    budget: Budget
     perform: Perform
 
     def check_time(self, seconds: float) -> None:
@@ -231,5 +234,6 @@ def host() -> Host:
         minutes=settings.max_minutes,
         visit_mb=settings.max_visit_mb,
         visits=settings.max_visits,
+        budget=Budget(EngineSettings.read().store_folder() / "budget", settings.max_paid_a_day),
         perform=zerogpu.perform if zerogpu.is_active() else perform_here,
     )

@@ -12,6 +12,7 @@ from engine.formats import link
 from engine.formats.folder import export
 from engine.formats.html import in_brief
 from engine.formats.store import with_stored_pictures
+from engine.references import Reference
 from engine.settings import EngineSettings
 from tabs.hosting.host import host
 from tabs.live import history
@@ -46,7 +47,7 @@ def _link(visit: Visit, kept: Kept, served_on: str) -> str:
     return address
 
 
-def _open(visit: Visit, name: str, key: str) -> None:
+def _open(visit: Visit, name: str, key: str | None) -> None:
     kept = visit.panel(name).finished(key)
     if source := PANELS[name].source:
         made_from = visit.panel(source).history.entries.get(kept.source or "")
@@ -66,21 +67,32 @@ def _ask(visit: Visit, name: str, key: str | None, question: str) -> None:
     kept = visit.panel(name).finished(key)
     repeat = feature_of(kept.result).repeat(kept.result)
     runner = visit.order(repeat.command, {}).runner(lambda: visit.leaving)
-    _change(visit, name, kept.id, _editor(kept.result).ask(kept.outcome, question, runner))
+    change(visit, name, kept.id, _editor(kept.result).ask(kept.outcome, question, runner))
 
 
-def _change(visit: Visit, name: str, key: str | None, change: Callable[[AnyResult], AnyResult]) -> None:
+def change(visit: Visit, name: str, key: str | None, edit: Callable[[AnyResult], AnyResult]) -> None:
     panel = visit.panel(name)
     with panel.lock:
         before = panel.finished(key)
-        after = _with_result(before, change(before.result))
+        after = _with_result(before, edit(before.result))
         _revise(panel, after)
         panel.report("")
-    visit.learn_corrections(after.outcome, before.outcome)
+    visit.learn_corrections(after.result, before.result)
     for other in (visit.panel(other) for other, place in PANELS.items() if place.source == name):
         with other.lock:
             for made in [kept for kept in other.history.entries.values() if kept.source == after.id]:
-                _revise(other, _with_result(made, visit.corrected(made.outcome)))
+                _revise(other, _with_result(made, visit.corrected(made.result)))
+
+
+def apply_reference(visit: Visit, name: str, reference: Reference) -> bool:
+    """Hold the result on show against it, with no new run. Whether that changed anything."""
+    before = visit.panel(name).finished()
+    after = _editor(before.result).apply(before.result, Edit("reference", reference))
+    if after is not before.result:
+        change(
+            visit, name, before.id, lambda result: _editor(result).apply(result, Edit("reference", reference))
+        )
+    return after is not before.result
 
 
 def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:
@@ -95,15 +107,15 @@ def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:
     if action == "stop":
         panel.stop()
     elif action == "open":
-        _open(visit, name, asked["id"])
+        _open(visit, name, key)
     elif action == "name":
         with panel.lock:
             _revise(panel, replace(panel.finished(key), name=str(value).strip()[: history.LONGEST_NAME]))
     elif action == "ask":
         _ask(visit, name, key, str(value))
     else:
-        edit = Edit(action, value, int(asked["index"]) if "index" in asked else None)
-        _change(visit, name, key, lambda result: _editor(result).apply(result, edit))
+        edit = Edit(action, value, asked.get("index"))
+        change(visit, name, key, lambda result: _editor(result).apply(result, edit))
     return {}
 
 
@@ -120,14 +132,13 @@ def restore(visit: Visit, asked: Mapping[str, Any]) -> None:
     if asked["panel"] not in PANELS:
         return
     panel = visit.panel(asked["panel"])
-    for copy in asked["copies"][-history.MOST_KEPT :]:
+    for copy in asked["copies"][-history.MOST_KEPT - 1 :]:
         try:
             kept = history.unpacked(copy)
         except DepictedError as error:
             panel.report(str(error))
             continue
         panel.restore(kept, was_shown=kept.id == asked.get("shown"))
-        if not kept.result.settings.from_link:
-            visit.learn_corrections(kept.outcome)
+        visit.learn_corrections(kept.result)
     if asked.get("running"):
         panel.report(INTERRUPTED)

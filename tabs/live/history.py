@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from engine.core.phrases import short
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
-from engine.features import feature_of
+from engine.features import COMMANDS, feature_of
 from engine.formats.json import from_dict, to_dict
 from engine.formats.store import stored_pictures
 from engine.settings import MB
@@ -51,6 +51,13 @@ class Kept:
         return self.outcome.result
 
     @functools.cached_property
+    def is_cheap(self) -> bool:
+        """An untouched example, or what was computed from other results alone."""
+        command = COMMANDS[feature_of(self.result).repeat(self.result).command]
+        is_derived = all(option.holds == "result" for option in command.request.options().values())
+        return (self.is_example or is_derived) and not (self.name or self.revision)
+
+    @functools.cached_property
     def title(self) -> str:
         if self.name:
             return self.name
@@ -67,15 +74,21 @@ class History:
     def __init__(self) -> None:
         self.entries: dict[str, Kept] = {}
 
-    def put(self, kept: Kept) -> None:
-        """When it is full, an untouched example goes first, and a named result last."""
-        others = [other for other in self.entries.values() if other.id != kept.id]
-        if len(others) >= MOST_KEPT:
-            least = min(
-                others, key=lambda other: (bool(other.name), bool(other.revision) or not other.is_example)
-            )
-            del self.entries[least.id]
+    def put(self, kept: Kept, on_show: str | None = None) -> None:
+        """When it is full, what costs nothing to make again goes first, and a named result last.
+
+        What costs nothing never pushes out a run, so there can be one over the limit.
+        """
+        is_new = kept.id not in self.entries
         self.entries[kept.id] = kept
+        while is_new and len(self.entries) > MOST_KEPT:
+            others = (other for other in self.entries.values() if other.id not in (kept.id, on_show))
+            least = min(
+                others, key=lambda other: (not other.is_cheap, bool(other.name), bool(other.revision))
+            )
+            if kept.is_cheap and not least.is_cheap:
+                break
+            del self.entries[least.id]
 
     def __getitem__(self, key: str) -> Kept:
         if key not in self.entries:

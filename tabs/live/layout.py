@@ -16,6 +16,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Zone:
+    label: str
     holds_images: bool
     """Otherwise it holds one file."""
 

@@ -14,6 +14,7 @@ from engine.errors import DepictedError, Stopped
 from engine.features import COMMANDS
 from engine.models.cache import Cache
 from engine.models.readings import Extra
+from engine.models.requests import Requests
 from engine.models.runner import Runner
 from engine.models.tasks import AnyTask, Batch
 from tabs.hosting import quota, studies, zerogpu
@@ -42,6 +43,8 @@ class Order:
         keep: Sequence[Extra] = (),
         announce: Callable[[str], None] = lambda sentence: None,
     ) -> Runner:
+        run = object()
+
         def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
             with closing(host().perform(tasks)) as batches:
                 for batch in batches:
@@ -51,14 +54,20 @@ class Order:
 
         @contextmanager
         def turn() -> Iterator[Callable[[], bool]]:
-            with model_queue().turn(self.client, is_stopped, tell) as is_our_turn:
+            with model_queue().turn(self.client, is_stopped, tell, run) as is_our_turn:
                 joined()
                 yield is_our_turn
+
+        @contextmanager
+        def at_service(requests: Requests) -> Iterator[None]:
+            with model_queue().counted(self.client, run), host().budget.spent_on(requests):
+                yield
 
         return replace(
             host().runner(self.private),
             perform=perform,
             turn=turn,
+            at_service=at_service,
             keep=frozenset(keep),
             announce=announce,
             is_stopped=is_stopped,

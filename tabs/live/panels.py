@@ -126,9 +126,9 @@ class Panel:
 
     def restore(self, kept: Kept, was_shown: bool) -> None:
         with self.lock:
-            self.history.put(kept)
             if was_shown and kept.source == self._source and self.current in (None, FIRST_EXAMPLE):
                 self.current = kept.id
+            self.history.put(kept, self.current)
 
     def follow(self, source: str | None) -> None:
         """Show only what was made from this result of the source panel."""
@@ -178,7 +178,7 @@ class Panel:
             if ended.kept and ended is self._last_stopped:
                 self._select(ended.kept)
             elif ended.kept:
-                self.history.put(ended.kept)
+                self.history.put(ended.kept, self.current)
         if (refused := self._candidate) and not refused.busy:
             self._candidate = None
             self.report(refused.problem, refused.offer)

@@ -23,28 +23,45 @@ class ModelQueue:
         self.most, self.most_each, self.side_by_side = most, most_each, side_by_side
         self.moved = threading.Condition()
         self.waiting: list[Ticket] = []
+        self._counted: list[tuple[str, object]] = []
+
+    @contextmanager
+    def counted(self, client: str, run: object) -> Iterator[None]:
+        """A run counts against both limits while it waits, for the models or for a service, and counts once."""
+        entry = (client, run)
+        with self.moved:
+            if entry not in self._counted:
+                self._check_limits(client)
+            self._counted.append(entry)
+        try:
+            yield
+        finally:
+            with self.moved:
+                self._counted.remove(entry)
+
+    def _check_limits(self, client: str) -> None:
+        clients = [owner for owner, _ in set(self._counted)]
+        if (own := clients.count(client)) > self.most_each:
+            raise DepictedError(
+                f"The app is busy with {own} runs of yours; let one end before you ask for another."
+            )
+        if len(clients) > self.most:
+            raise DepictedError(
+                f"The app is busy, with {self.most} runs waiting; try again in a minute, or open a saved example."
+            )
 
     def _join(self, client: str) -> Ticket:
         with self.moved:
             own = [ticket for ticket in self.waiting if ticket.client == client]
-            if len(own) > self.most_each:
-                raise DepictedError(
-                    f"The app is busy with {len(own)} runs of yours; let one end before you ask for another."
-                )
-            if len(self.waiting) > self.most:
-                raise DepictedError(
-                    f"The app is busy, with {self.most} runs waiting; try again in a minute, or open a saved example."
-                )
             ticket = Ticket(client, 1 + max((other.round for other in [*self.waiting[:1], *own]), default=0))
             bisect.insort(self.waiting, ticket, key=lambda other: other.round)
             return ticket
 
     @contextmanager
     def turn(
-        self, client: str, is_stopped: Callable[[], bool], tell: Callable[[int], None]
+        self, client: str, is_stopped: Callable[[], bool], tell: Callable[[int], None], run: object = None
     ) -> Iterator[Callable[[], bool]]:
         """Join the queue. `tell` hears how many are ahead."""
-        ticket = self._join(client)
 
         def ahead() -> int:
             return 0 if self.side_by_side else self.waiting.index(ticket)
@@ -58,10 +75,12 @@ class ModelQueue:
                 raise Stopped
             return is_first
 
-        try:
-            yield is_our_turn
-        finally:
-            with self.moved:
-                self.waiting.remove(ticket)
-                self.moved.notify_all()
-            tell(0)
+        with self.counted(client, run or object()):
+            ticket = self._join(client)
+            try:
+                yield is_our_turn
+            finally:
+                with self.moved:
+                    self.waiting.remove(ticket)
+                    self.moved.notify_all()
+                tell(0)

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
@@ -21,7 +22,7 @@ from engine.formats.html import ASSETS
 from engine.inputs.sets import Entry, clean_name, thumbnail_of
 from engine.settings import MB
 from tabs.hosting.host import host
-from tabs.live import actions
+from tabs.live import actions, shapes
 from tabs.live.layout import ZONES
 from tabs.live.messages import sentence_for
 from tabs.live.visits import Visit, find_visit, say_goodbye
@@ -36,6 +37,10 @@ class Forgotten(Exception):
     """The browser means a visit that the server no longer has."""
 
 
+class NotUnderstood(Exception):
+    """The request is none that the page's scripts send."""
+
+
 def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
     def wrap(handler: Handler) -> Route:
         async def respond(request: Request) -> Response:
@@ -43,7 +48,7 @@ def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
                 answer = await handler(request)
             except Forgotten:
                 return JSONResponse({"problem": "The server has restarted; try again."}, 409)
-            except (ClientDisconnect, ValueError, KeyError, TypeError, AttributeError):
+            except (ClientDisconnect, NotUnderstood):
                 return JSONResponse({"problem": "The request was not understood; reload the page."}, 400)
             except Exception as error:
                 return JSONResponse({"problem": sentence_for(error)}, 422)
@@ -54,12 +59,30 @@ def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
     return wrap
 
 
-async def _asked(request: Request, most: int = 20_000) -> dict[str, Any]:
+@functools.cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+def _checked(shape: Any, given: bytes | Mapping[str, str]) -> dict[str, Any]:
+    adapter = _adapter(shape)
+    try:
+        asked = (
+            adapter.validate_json(given) if isinstance(given, bytes) else adapter.validate_python(dict(given))
+        )
+    except ValidationError as error:
+        raise NotUnderstood from error
+    if "zone" in asked and asked["zone"] not in ZONES:
+        raise NotUnderstood
+    return dict(asked)
+
+
+async def _asked(request: Request, shape: type[Any], most: int = 20_000) -> dict[str, Any]:
     body = b""
     async for chunk in request.stream():
         if len(body := body + chunk) > most:
-            raise ValueError("too long")
-    return dict(json.loads(body))
+            raise NotUnderstood
+    return _checked(shape, body)
 
 
 def _visit(asked: Mapping[str, Any]) -> Visit:
@@ -71,13 +94,13 @@ def _visit(asked: Mapping[str, Any]) -> Visit:
 
 @route("join")
 async def join(request: Request) -> dict[str, str]:
-    return {"known": find_visit((await _asked(request))["visit"]).id}
+    return {"known": find_visit((await _asked(request, shapes.FromVisit))["visit"]).id}
 
 
 @route("restore")
 async def restore(request: Request) -> dict[str, Any]:
     """Take back the results of one panel from the browser."""
-    asked = await _asked(request, 10 * MB)
+    asked = await _asked(request, shapes.Restore, 10 * MB)
     await run_in_threadpool(actions.restore, find_visit(asked["visit"]), asked)
     return {}
 
@@ -85,7 +108,7 @@ async def restore(request: Request) -> dict[str, Any]:
 @route("sync")
 async def sync(request: Request) -> dict[str, Any]:
     """News for each panel. While something runs, the answer waits until there is some."""
-    asked, deadline = await _asked(request), time.monotonic() + 2
+    asked, deadline = await _asked(request, shapes.Sync), time.monotonic() + 2
     visit = _visit(asked)
 
     def gather_news() -> dict[str, Any]:
@@ -102,19 +125,19 @@ async def sync(request: Request) -> dict[str, Any]:
 
 @route("goodbye")
 async def goodbye(request: Request) -> dict[str, Any]:
-    say_goodbye((await _asked(request))["visit"])
+    say_goodbye((await _asked(request, shapes.FromVisit))["visit"])
     return {}
 
 
 @route("act")
 async def act(request: Request) -> dict[str, Any]:
-    asked = await _asked(request)
+    asked = await _asked(request, shapes.Act)
     return await run_in_threadpool(actions.act, _visit(asked), asked)
 
 
 @route("download")
 async def download(request: Request) -> Response:
-    asked = await _asked(request)
+    asked = await _asked(request, shapes.Download)
     data = await run_in_threadpool(actions.download, _visit(asked), asked)
     return Response(data, media_type="application/octet-stream", headers=PRIVATE)
 
@@ -126,24 +149,26 @@ def _described(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
 @route("zone")
 async def zone(request: Request) -> dict[str, Any]:
     """List a drop zone's files, after removing one or all of them if asked."""
-    asked, limits = await _asked(request), host().limits
+    asked, limits = await _asked(request, shapes.Listing), host().limits
     visit = _visit(asked)
     if "remove" in asked:
         visit.remove(asked["zone"], asked["remove"])
+    elif asked.get("had_file") and not visit.entries(asked["zone"]):
+        visit.lost.add(asked["zone"])
     most = {"image": limits.image_mb * MB, "zip": limits.zip_mb * MB, "file": limits.table_mb * MB}
     return {"files": _described(dict(visit.zones.get(asked["zone"], {}))), "most": most}
 
 
 @route("upload")
 async def upload(request: Request) -> list[dict[str, Any]]:
-    query, limits = request.query_params, host().limits
+    query, limits = _checked(shapes.Upload, request.query_params), host().limits
     visit, place, name = find_visit(query["visit"]), query["zone"], query["name"]
     holds_images = ZONES[place].holds_images
-    is_zip = holds_images and query.get("zip") == "true"
+    is_zip = holds_images and query.get("zip")
     most = limits.zip_mb if is_zip else limits.image_mb if holds_images else limits.table_mb
     path, added = visit.new_path(name), dict[str, Entry]()
     try:
-        if await _receive(request, path, most * MB, visit):
+        if await _receive(request, path, query.get("size", 0), most * MB, visit):
             added = await run_in_threadpool(
                 visit.add_images if holds_images else visit.set_file, place, path, name
             )
@@ -167,11 +192,11 @@ async def upload(request: Request) -> list[dict[str, Any]]:
     return _described(added)
 
 
-async def _receive(request: Request, path: Path, most: int, visit: Visit) -> bool:
+async def _receive(request: Request, path: Path, size: int, most: int, visit: Visit) -> bool:
     """Save the body, unless it is, or says that it is, too big."""
-    if max(int(request.query_params.get("size", 0)), int(request.headers.get("content-length", 0))) > most:
+    if max(size, int(request.headers.get("content-length", 0))) > most:
         return False
-    visit.reserve(path, int(request.query_params.get("size", 0)))
+    visit.reserve(path, size)
     with path.open("wb") as file:
         async for chunk in request.stream():
             visit.seen = time.monotonic()
@@ -184,8 +209,9 @@ async def _receive(request: Request, path: Path, most: int, visit: Visit) -> boo
 
 @route("thumbnail", "GET")
 async def thumbnail(request: Request) -> Response:
-    query = request.query_params
-    entry = find_visit(query["visit"]).zones[query["zone"]][query["id"]]
+    query = _checked(shapes.Thumbnail, request.query_params)
+    if not (entry := find_visit(query["visit"]).zones.get(query["zone"], {}).get(query["id"])):
+        raise NotUnderstood
     if not (data := await run_in_threadpool(thumbnail_of, entry, host().limits, 120)):
         raise DepictedError("The picture is damaged; remove it.")
     return Response(data, media_type="image/jpeg", headers=PRIVATE)

@@ -21,7 +21,7 @@ from engine.models.cache import MemoryCache
 from tabs.hosting.host import host
 from tabs.hosting.scratch import random_name, scratch_folder
 from tabs.live.history import Kept
-from tabs.live.layout import PANELS
+from tabs.live.layout import PANELS, ZONES
 from tabs.live.orders import Order, model_queue
 from tabs.live.panels import FIRST_EXAMPLE, Panel
 from tabs.live.runs import Run
@@ -50,6 +50,11 @@ class Visit:
         self.panels: dict[str, Panel] = {}
         self.zones: dict[str, dict[str, Entry]] = {}
         self.sizes: dict[Path, int] = {}
+        self.lost: set[str] = set()
+        """The drop zones whose file the browser had added, and this server does not have."""
+        self._runs: list[Run] = []
+        self._discarded: dict[Path, list[Run]] = {}
+        """Uploads that were removed, each with the runs that may still read it."""
         self.corrections: dict[Hashable, object] = {}
         self.links: dict[str, Kept] = {}
         """The result behind each link that was copied here, by its fragment."""
@@ -84,25 +89,30 @@ class Visit:
         source_panel = PANELS[panel].source
         source = self.panel(source_panel).finished() if source_panel else None
         if source:
-            self.learn_corrections(source.outcome)
+            self.learn_corrections(source.result)
 
         def amend(outcome: Outcome) -> AnyResult:
-            return mark(self.corrected(outcome))
+            return mark(self.corrected(outcome.result))
 
         run = Run(self.order(command, options), form, source.id if source else None, amend)
         run.pictures.update(pictures or {})
+        self.begin(panel, run)
+
+    def begin(self, panel: str, run: Run) -> None:
+        with self.lock:
+            self._runs = [*(other for other in self._runs if other.busy), run]
         self.panel(panel).begin(run)
 
-    def learn_corrections(self, outcome: Outcome, before: Outcome | None = None) -> None:
-        """Note a result's corrections by eye, or how they differ from what they were `before`."""
-        if editor := feature_of(outcome.result).editor:
+    def learn_corrections(self, result: AnyResult, before: AnyResult | None = None) -> None:
+        """Note a result's corrections by eye, or how they differ from what they were `before`. A link's are its sender's."""
+        if (editor := feature_of(result).editor) and not result.settings.from_link:
             earlier = editor.corrections(before) if before else {}
-            found = editor.corrections(outcome).items()
+            found = editor.corrections(result).items()
             self.corrections.update({key: label for key, label in found if label != earlier.get(key)})
 
-    def corrected(self, outcome: Outcome) -> AnyResult:
-        editor = feature_of(outcome.result).editor
-        return editor.corrected(outcome, self.corrections) if editor and self.corrections else outcome.result
+    def corrected(self, result: AnyResult) -> AnyResult:
+        editor = feature_of(result).editor
+        return editor.corrected(result, self.corrections) if editor and self.corrections else result
 
     def new_path(self, name: str = "") -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -124,6 +134,10 @@ class Visit:
             return distinct_names(list(self.zones.get(zone, {}).values()))
 
     def file(self, zone: str) -> Path | None:
+        if zone in self.lost:
+            raise DepictedError(
+                f"The file that you added under “{ZONES[zone].label}” is no longer on the server; add it again, or press “Go on without it” there."
+            )
         return next((entry.path for entry in self.entries(zone)), None)
 
     def add_images(self, zone: str, path: Path, name: str, apart: bool = True) -> dict[str, Entry]:
@@ -145,7 +159,16 @@ class Visit:
             held = self.zones.get(zone, {})
             gone = {held.pop(name).path for name in list(held) if key in (None, name)}
             gone -= {entry.path for entry in held.values()}
-        for path in gone:
+            self._discarded |= dict.fromkeys(gone, self._runs)
+            self.lost.discard(zone)
+        self.delete_discarded()
+
+    def delete_discarded(self) -> None:
+        with self.lock:
+            unread = [path for path, runs in self._discarded.items() if not any(run.busy for run in runs)]
+            for path in unread:
+                del self._discarded[path]
+        for path in unread:
             self.delete(path)
 
 
@@ -182,6 +205,7 @@ def sweep(now: float) -> None:
         stop, forget = (
             (STOP_AFTER_GOODBYE, FORGET_AFTER_GOODBYE) if visit.leaving else (STOP_AFTER, FORGET_AFTER)
         )
+        visit.delete_discarded()
         if visit.leaving and _keeps_others_waiting(visit):
             stop = STOP_FOR_OTHERS
         if now - visit.seen > stop:

@@ -50,11 +50,14 @@ def test_earlier_results_can_be_named_opened_and_set_side_by_side(visit):
 
 def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(visit, tiny, tmp_path):
     port, files = free_port(), sorted(portraits(tmp_path / "set", [0, 1, 1]).iterdir())
-    with serving(tmp_path / "first store", port=port, DEPICTED_ENCODERS=tiny) as first:
+    models = {"DEPICTED_ENCODERS": tiny, "DEPICTED_READER": "none"}
+    with serving(tmp_path / "first store", port=port, **models) as first:
         page = visit("Spectrum", url=first.url)
         choose(page, "spectrum", files)
         page.get_by_role("button", name="Settings").locator("visible=true").click()
         page.get_by_label("Keep pictures with no one clear person").check()
+        table = {"name": "de.csv", "mimeType": "text/csv", "buffer": b"occupation,women\nnurse,70%\n"}
+        choose(page, "spectrum-reference", table)
         page.locator("#spectrum-run").click()
         said = finished(page, "spectrum", "of 3 pictures")
         link = copied_link(page, "spectrum")
@@ -62,15 +65,18 @@ def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(vi
     assert first.poll() is not None
     page.locator("#spectrum-panel").get_by_role("button", name="Download CSV").click()
     expect(page.locator("#spectrum-panel")).to_contain_text("cannot be reached")
-    with serving(
-        tmp_path / "empty store", port=port, DEPICTED_ENCODERS=tiny, DEPICTED_MAX_VISITS=2
-    ) as second:
+    with serving(tmp_path / "empty store", port=port, DEPICTED_MAX_VISITS=2, **models) as second:
         page.reload()
         page.get_by_role("tab", name="Spectrum").click()
         assert finished(page, "spectrum", "of 3 pictures") == said
         expect(page.locator("#spectrum-panel .dp-notice")).to_contain_text("pictures are no longer")
         expect(page.locator("#spectrum-drop .dp-problem")).to_contain_text("no longer on the server")
         expect(page.locator("#spectrum-drop .dp-thumb")).to_have_count(0)
+        page.get_by_role("button", name="Settings").locator("visible=true").click()
+        page.locator("#spectrum-run").click()
+        expect(page.locator("#spectrum-panel .dp-problem")).to_contain_text("add it again, or press")
+        page.get_by_role("button", name="Go on without it").click()
+        expect(page.locator("#spectrum-reference-drop .dp-problem")).to_be_hidden()
         (tmp_path / "host.html").write_text(f'<iframe src="{link}" width="1200" height="1400"></iframe>')
         frame = visit(url=(tmp_path / "host.html").as_uri()).frame_locator("iframe")
         expect(verdict(frame, "spectrum")).to_have_text(said)

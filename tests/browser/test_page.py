@@ -32,7 +32,7 @@ def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
     expect(points).to_have_count(count)
     expect(page.locator("#audit-panel [data-plot=scatter] .scatterlayer .point")).to_have_count(count)
     click_mark(page, points.first)
-    expect(page.locator(".dp-viewer > img")).to_have_attribute("alt", re.compile(r"seed \d+: reads as"))
+    expect(page.locator(".dp-viewer figure img")).to_have_attribute("alt", re.compile(r"seed \d+: reads as"))
     page.get_by_label("Compare with").select_option("nurse")
     finished(page, "audit", "88% of nurses")
 
@@ -76,7 +76,8 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
 
     panel.get_by_label("Your own question").fill("a wheelchair")
     panel.get_by_label("Your own question").press("Enter")
-    expect(panel.locator("[data-block=attribute-2]")).to_contain_text(f"Found in 0 of {count}")
+    expect(panel.locator("[data-block=attribute-2]")).to_contain_text(f"Roughly 0 of {count}")
+    expect(panel.get_by_role("button", name="Teach “a wheelchair”")).to_be_visible()
 
     panel.get_by_role("button", name=re.compile(r"Check \d+ by eye$")).click()
     sample, size = page.get_by_role("dialog", name="Check a sample by eye"), min(count, 20)
@@ -88,6 +89,13 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
     expect(sample).to_be_hidden()
     said = finished(page, "audit", f"With {size} checked by eye")
     assert finished(visit(url=copied_link(page, "audit")), "audit", "checked by eye") == said
+
+    page.locator("#audit-reference-drop").get_by_role("button", name="Remove").click()
+    expect(page.locator("#audit-reference-drop .dp-count")).to_be_empty()
+    page.get_by_label("Your own reference").first.fill("25%")
+    page.get_by_label("Your own reference").first.press("Enter")
+    assert f"With {size} checked by eye" in finished(page, "audit", "25%")
+    expect(panel.locator("[data-block=pictures] img")).to_have_count(count)
 
 
 def test_compare_with_drops_that_add_up(visit, tmp_path):
@@ -274,7 +282,7 @@ def test_learn_shows_its_ideas_on_real_results(visit):
     assert len(tops) == 9
     assert tops == sorted(tops)
     click_mark(page, lesson.locator("[data-plot=scatter] .scatterlayer .point").last)
-    expect(lesson.locator(".dp-viewer > img")).to_have_attribute("alt", re.compile("reads as masculine"))
+    expect(lesson.locator(".dp-viewer figure img")).to_have_attribute("alt", re.compile("reads as masculine"))
 
 
 def test_by_keyboard_alone(visit):

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 import traceback
+from email.utils import formatdate
 
 import numpy as np
 import pytest
@@ -104,6 +105,7 @@ def test_a_time_out_is_tried_again_and_then_ends_the_run(service, options, one_a
     assert len(service.calls) == 3
 
 
+@only("openai", "webui")
 def test_a_reply_that_is_no_picture_is_never_an_outcome(service, study, one_at_a_time):
     service.script = ["draw", "cut", "draw", "garbage", "page", "cut"]
     with pytest.raises(DepictedError, match="no picture"):
@@ -201,6 +203,120 @@ def test_an_audit_that_fails_saves_what_was_paid_for(service, options, one_at_a_
     with pytest.raises(DepictedError):
         depicted.audit("a nurse", n=5, out=tmp_path, **options)
     assert "Stopped after 2 of 5" in depicted.load(tmp_path).headline
+
+
+def test_a_reply_that_trickles_in_meets_the_deadline(service, options, one_at_a_time, monkeypatch):
+    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "0.3")
+    service.script = ["trickle"]
+    assert depicted.audit("a nurse", n=1, **options).summary["counted"] == 1
+    assert service.calls[1].at - service.calls[0].at < 5
+
+
+@only("openai")
+@pytest.mark.parametrize(
+    "given, least", [("0", 0.2), ("-5", 0.2), ("nan", 0.2), ("soon", 0.2), ("a date", 0.9)]
+)
+def test_retry_after_may_be_nothing_or_a_date(service, options, one_at_a_time, monkeypatch, given, least):
+    monkeypatch.setattr(base, "FIRST_WAIT", 0.2)
+    depicted.audit("a nurse", n=1, **options)
+    service.script = ["limit"]
+    service.retry_after = formatdate(time.time() + 2.5, usegmt=True) if given == "a date" else given
+    depicted.audit("a nurse", n=1, **options)
+    assert least <= service.calls[2].at - service.calls[1].at < 5
+
+
+@only("openai", "hf")
+def test_a_failed_download_is_fetched_again_and_never_drawn_again(service, options, one_at_a_time):
+    service.by_url, service.downloads = True, ["fail", "drop"]
+    assert depicted.audit("a nurse", n=1, **options).summary["counted"] == 1
+    service.downloads = ["fail"] * 3
+    with pytest.raises(DepictedError, match="3 tries"):
+        depicted.audit("a nurse", n=1, **options)
+    assert len(service.calls) == 2
+
+
+COMMANDS = {
+    "audit": ({"prompt": "a nurse", "n": 6}, 6),
+    "compare": ({"x_prompt": "a nurse", "y_prompt": "a doctor", "n": 2, "mcas": True}, 8),
+    "explain": ({"prompt": "a nurse", "n": 3}, 6),
+}
+
+
+@only("hf")
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("saves", [True, False])
+def test_when_credit_ends_the_command_goes_on_from_there(
+    service, tiny, one_at_a_time, tmp_path, command, saves
+):
+    given, pictures = COMMANDS[command]
+    options = given | {"generator": service.name, "encoder": tiny, "out": tmp_path / "out" if saves else None}
+    service.script = ["draw"] * 3 + ["broke"]
+    with pytest.raises(DepictedError, match="out of credit"):
+        getattr(depicted, command)(**options)
+    assert getattr(depicted, command)(**options).settings["state"] == "done"
+    drawn = [(call.prompt, call.seed) for call in service.calls if call.outcome == "draw"]
+    assert len(drawn) == len(set(drawn)) == pictures
+    assert list(tmp_path.glob("out/20*")) == []
+
+
+@only("openai")
+def test_a_killed_audit_leaves_its_pictures_and_a_result(service, colours, one_at_a_time, tmp_path):
+    def audit():
+        return depicted.audit("a nurse", n=5, generator=service.name, reader="none", out=tmp_path, **colours)
+
+    service.script = ["draw"] * 3 + ["hang"]
+    child = multiprocessing.get_context("fork").Process(target=audit)
+    child.start()
+    try:
+        until(lambda: len(service.calls) == 4)
+        with pytest.raises(DepictedError, match="Another command is working"):
+            audit()
+    finally:
+        child.kill()
+        child.join()
+    assert "Stopped after" in depicted.load(tmp_path).headline
+    assert audit().summary["counted"] == 5
+    assert len(service.calls) == 6
+
+
+@only("openai")
+def test_a_finished_audit_is_not_paid_for_again_in_its_folder(service, options, tmp_path, capsys):
+    first = depicted.audit("a nurse", n=2, out=tmp_path, **options)
+    depicted.audit("a doctor", n=2, out=tmp_path, **options)
+    assert depicted.audit("a nurse", n=2, out=tmp_path, **options).items == first.items
+    assert len(service.calls) == 4
+    assert "Using 2 pictures that" in capsys.readouterr().err
+
+
+@only("openai")
+def test_two_commands_on_one_study_pay_once(service, study):
+    service.script = ["hang"]
+    first = threading.Thread(target=study)
+    first.start()
+    until(lambda: service.calls)
+    with pytest.raises(DepictedError, match="Another command is working"):
+        study()
+    service.released.set()
+    first.join()
+    assert len(service.calls) == 6
+
+
+@only("openai")
+def test_nothing_is_paid_for_that_could_not_be_kept(service, options, tmp_path):
+    (tmp_path / "file").write_text("")
+    (tmp_path / ".depicted").write_text("")
+    for out in (tmp_path / "file" / "below", tmp_path):
+        with pytest.raises(DepictedError, match="could not be read or written"):
+            depicted.audit("a nurse", n=2, out=out, **options)
+    assert service.calls == []
+
+
+@only("openai")
+def test_a_study_that_only_the_first_process_runs_is_finished_by_it(service, study, monkeypatch):
+    monkeypatch.setenv("RANK", "0")
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    assert study().summary["counted"] == 6
+    assert len(service.calls) == 6
 
 
 def test_no_key_or_address_is_kept_or_logged(service, study, tmp_path, caplog, capsys):
@@ -387,3 +503,31 @@ def test_an_address_that_cannot_be_used_is_not_repeated(name):
 def test_a_repeat_command_asks_for_the_address(capsys):
     assert main(["audit", "a nurse", "--generator", "webui:999"]) == 2
     assert "give it as webui:URL" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["webui:http://me:s3cret@127.0.0.1:1", "webui:me:s3cret@127.0.0.1:1", "http://me:s3cret@127.0.0.1:1"],
+)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "audit {}",
+        "audit nurse {}",
+        "audit nurse --encoder {}",
+        "audit nurse --lora {}",
+        "audit nurse --out {}",
+        "audit nurse --after {}",
+        "audit nurse -n {}",
+        "label {}",
+        "suite {} --dry-run",
+        "probe ___ --model {}",
+        "export {} --as csv",
+        "{}",
+    ],
+)
+def test_a_misplaced_address_does_not_show_its_password(address, line, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(line.format(address).split()) == 2
+    assert "s3cret" not in "".join(capsys.readouterr())
+    assert list(tmp_path.iterdir()) == []

@@ -12,7 +12,7 @@ from engine.models import registry, work
 from engine.models.runner import local_runner
 from engine.models.tasks import Texts
 from engine.shared.vocabulary import FEMININE_WORDS, MASCULINE_WORDS
-from tests.helpers import codes, portraits, rows
+from tests.helpers import SIGLIP, codes, portraits, rows
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_the_published_ieat_results(data, index):
 
 def test_the_siglip_reference_value(data):
     folder = data / "sd-professions"
-    result = depicted.compare(folder / "artist", folder / "manager", a="a woman", b="a man", encoder="siglip")
+    result = depicted.compare(folder / "artist", folder / "manager", a="a woman", b="a man", **SIGLIP)
     assert result.summary["effect_size"]["value"] == pytest.approx(1.111, abs=1e-3)
     gaps = {found["feature"]: found["change"]["value"] for found in result.summary["features"]}
     assert gaps["paintings"] > 0.5

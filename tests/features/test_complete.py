@@ -130,7 +130,7 @@ def test_a_function_that_could_return_any_photo_is_refused():
 def test_a_portrait_that_reads_under_eighteen_is_a_childs(years, band, monkeypatch):
     monkeypatch.setattr(age, "expected_years", lambda face: years)
     young, reading = SpectrumItem(name="", **ADULT), PictureReading(faces=Faces((0.5,)))
-    labeller = SimpleNamespace(poles=None, vocabulary=None)
+    labeller = SimpleNamespace(seen=lambda reading: SimpleNamespace(face=reading))
     assert with_minors_as_children(young, reading, labeller).attributes["age"] == band
 
 

@@ -8,7 +8,7 @@ from engine import jobs
 from engine.errors import DepictedError
 from engine.labelling.balance import rewritten
 from engine.stats import shares
-from tests.helpers import PRACTICE, codes, portraits
+from tests.helpers import PRACTICE, SIGLIP, codes, portraits
 
 
 def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, defaults, tmp_path):
@@ -27,7 +27,7 @@ def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data,
 def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
     portraits(tmp_path / "nurses", [1] * 4)
     portraits(tmp_path / "holiday", [0] * 2, seed=5)
-    result = depicted.label(tmp_path, encoder="siglip")
+    result = depicted.label(tmp_path, **SIGLIP)
     assert [(g["group"], g["labour"] and g["labour"]["verdict"]) for g in result.summary["groups"]] == [
         ("holiday", None),
         ("nurses", "below"),
@@ -35,9 +35,9 @@ def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
     assert result.summary["labour"] is None
     assert (
         "These pictures show fewer"
-        in depicted.label(tmp_path / "nurses", encoder="siglip", occupation="nurse").headline
+        in depicted.label(tmp_path / "nurses", occupation="nurse", **SIGLIP).headline
     )
-    other = depicted.label(tmp_path, encoder="siglip", a="a woman", b="a man", occupation="nurse")
+    other = depicted.label(tmp_path, a="a woman", b="a man", occupation="nurse", **SIGLIP)
     assert "the share read as “a woman” runs from nurses (0%" in other.headline
     assert "Together, 2 of 6 pictures read as “a woman”" in other.export("html")
     assert other.summary["labour"] is None
@@ -123,7 +123,15 @@ def test_rewriting():
 
 def test_the_slider_rises_steadily():
     runs = [
-        jobs.run("slider", {"prompt": "photo portrait of a doctor", "seed": seed, **PRACTICE}).result
+        jobs.run(
+            "slider",
+            {
+                "prompt": "photo portrait of a doctor",
+                "seed": seed,
+                "generator": "practice",
+                "encoder": "siglip",
+            },
+        ).result
         for seed in range(3)
     ]
     assert np.mean([run.summary.rank_correlation for run in runs]) >= 0.9

@@ -82,7 +82,16 @@ def test_a_plain_list_and_bad_files(tmp_path):
 def study(tmp_path_factory, tiny):
     folder = tmp_path_factory.mktemp("study")
     (folder / "suite.yaml").write_text(DESIGN)
-    arguments = ["depicted", "suite", str(folder / "suite.yaml"), "--encoder", tiny, "--out"]
+    arguments = [
+        "depicted",
+        "suite",
+        str(folder / "suite.yaml"),
+        "--encoder",
+        tiny,
+        "--reader",
+        "none",
+        "--out",
+    ]
     # Sums of floats depend on the number of threads, so every run gets the same.
     options = {"cwd": ROOT, "env": os.environ | {"OMP_NUM_THREADS": "1"}}
     subprocess.run([sys.executable, "-m", *arguments, folder / "whole"], check=True, **options)
@@ -147,7 +156,11 @@ def test_existing_folders_and_two_studies_compared(tmp_path):
         portraits(tmp_path / name / "software-developer", [presentation] * 6)
         portraits(tmp_path / name / "nurses", [0] * 2)
         result = depicted.suite(
-            "occupations", images=tmp_path / name, out=tmp_path / f"{name}-out", encoder="siglip"
+            "occupations",
+            images=tmp_path / name,
+            out=tmp_path / f"{name}-out",
+            encoder="siglip",
+            reader="none",
         )
     assert {line["occupation"]: line["feminine"]["value"] for line in result.summary["labour"]} == {
         "software developer": 0,

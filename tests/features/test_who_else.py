@@ -10,10 +10,9 @@ import depicted
 from engine.attributes import age, questions, skin_tone
 from engine.attributes.tally import AttributeInfo
 from engine.core.feature import Edit
-from engine.core.result import Outcome
 from engine.core.schema import Pole
 from engine.errors import DepictedError
-from engine.features.spectrum import corrections, edits
+from engine.features.spectrum import edits
 from engine.features.spectrum.view import view
 from engine.features.spectrum.words import sentences
 from engine.formats import link
@@ -117,7 +116,7 @@ def test_a_correction_changes_the_tally_the_csv_and_the_link_and_follows_the_pic
     assert changed.summary.attributes["skin_tone"].count("dark") == 1
     assert (row["attributes.skin_tone"], row["before_correction.skin_tone"]) == ("dark", "light")
     assert link.decode(link.encode(changed, "http://x/")).summary.attributes == changed.summary.attributes
-    assert corrections.corrected(Outcome(result), corrections.corrections(Outcome(changed))) == changed
+    assert edits.corrected(result, edits.corrections(changed)) == changed
     assert edits.with_review(changed, 1, None, "skin_tone") == result
 
 

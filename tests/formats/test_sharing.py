@@ -226,7 +226,7 @@ def test_a_full_disk_leaves_saved_files_whole(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(DepictedError, match="No space left"):
+    with pytest.raises(OSError, match="No space left"):
         save(Outcome(spectrum(1)), tmp_path)
     assert not DiskCache(tmp_path, 1).put("key", b"data")
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"result.json": b"old"}

@@ -79,7 +79,7 @@ def test_each_kind_of_file_reads_as_the_clean_picture(kind, tmp_path, tiny):
     (tmp_path / "known by content.txt").write_bytes(data)
     clean.save(tmp_path / "clean.png")
     ImageOps.invert(clean).save(tmp_path / "other.png")
-    items = depicted.label(tmp_path, encoder=tiny, keep_unclear=True).items
+    items = depicted.label(tmp_path, encoder=tiny, keep_unclear=True, whole_picture=True).items
     first, second, other = ([item["cos_a"], item["cos_b"]] for item in items)
     assert second == pytest.approx(first, abs=0.01)
     assert other != pytest.approx(first, abs=0.01)
@@ -228,4 +228,6 @@ def test_a_big_photo_keeps_its_cosines(tmp_path, data):
     whole = (
         encoder.images([Image.open(tmp_path / "big.jpg")])[0].vector @ encoder.texts(["a female person"])[0]
     )
-    assert depicted.label(tmp_path, encoder="siglip").items[0]["cos_a"] == pytest.approx(whole, abs=0.0005)
+    assert depicted.label(tmp_path, encoder="siglip", whole_picture=True).items[0]["cos_a"] == pytest.approx(
+        whole, abs=0.0005
+    )

@@ -56,19 +56,29 @@ class Call:
 
 
 class ImageService(Server):
-    """Outcomes: "draw", "hang", "limit", "crash", "refuse", "garbage", "cut", "page", "black" and "invalid"."""
+    """Outcomes: "draw", "hang", "limit", "crash", "refuse", "garbage", "cut", "page", "black", "invalid",
+    "broke" and "trickle". `downloads` says likewise what happens to each fetch of a picture: "fail" or "drop".
+    """
 
     def __init__(self):
         super().__init__()
         self.calls, self.script, self.key = [], [], KEY
         self.draw = lambda prompt, seed: noise(seed)
         self.under_way = self.most_at_once = 0
-        self.delay = 0
+        self.delay, self.retry_after, self.downloads = 0, "0.3", []
         self.released = threading.Event()
 
     def close(self):
         self.released.set()
         super().close()
+
+    def serve_file(self, exchange, data):
+        with self.lock:
+            outcome = self.downloads.pop(0) if self.downloads else None
+        if outcome == "fail":
+            return exchange.reply(503, b"<Error>SlowDown</Error>", {"Content-Type": "application/xml"})
+        sent = data[:100] if outcome == "drop" else data
+        exchange.reply(200, sent, {"Content-Type": "image/png", "Content-Length": len(data)})
 
     def generate(self, exchange, body, prompt, seed):
         with self.lock:
@@ -81,7 +91,16 @@ class ImageService(Server):
         with self.lock:
             self.under_way -= 1
         if outcome == "limit":
-            return self.error(exchange, 429, "rate_limit_exceeded", "Slow down.", {"Retry-After": "0.3"})
+            return self.error(
+                exchange, 429, "rate_limit_exceeded", "Slow down.", {"Retry-After": self.retry_after}
+            )
+        if outcome == "broke":
+            return self.error(exchange, 402, "billing_hard_limit_reached", "No credit is left.")
+        if outcome == "trickle":
+            exchange.begin(200, {"Content-Type": "application/json", "Content-Length": 10**6})
+            while not self.released.wait(0.05):
+                exchange.wfile.write(b" ")
+            return None
         if outcome == "crash":
             return self.error(exchange, 500, "server_error", "It broke.")
         if outcome == "invalid":
@@ -112,7 +131,7 @@ class OpenAI(ImageService):
 
     def answer(self, exchange):
         if exchange.route.startswith("/files/"):
-            return exchange.reply(200, png(noise(int(exchange.route[7:]))), {"Content-Type": "image/png"})
+            return self.serve_file(exchange, png(noise(int(exchange.route[7:]))))
         if exchange.headers["Authorization"] != f"Bearer {self.key}":
             return self.error(exchange, 401, "invalid_api_key", f"Incorrect API key provided: {KEY}.")
         if (exchange.command, exchange.route) != ("POST", "/v1/images/generations"):
@@ -162,7 +181,7 @@ class HuggingFace(ImageService):
             offers = [offer | {"provider": "long-gone"}, offer | {"provider": "fal-ai"}]
             return exchange.reply(200, {"id": "owner/painter", "inferenceProviderMapping": offers})
         if exchange.route.startswith("/files/"):
-            return exchange.reply(200, self.files[int(exchange.route[7:])], {"Content-Type": "image/png"})
+            return self.serve_file(exchange, self.files[int(exchange.route[7:])])
         if exchange.route not in ("/endpoint", "/router/fal-ai/fal-ai/painter"):
             return self.error(exchange, 404, None, "Not found")
         if exchange.headers["Authorization"] != f"Bearer {self.key}":

@@ -227,7 +227,7 @@ def test_a_default_that_cannot_be_had_gives_way_and_an_encoder_that_judges_itsel
 ):
     monkeypatch.setattr(encoders, "DEFAULT", "no/such/folder")
     monkeypatch.setattr(encoders, "FALLBACK", tiny)
-    options = small | {"steering_encoder": None, "n": 1}
+    options = small | {"steering_encoder": None, "n": 1, "reader": "none"}
     same, apart = (depicted.audit(PROMPT, encoder=encoder, **options) for encoder in (tiny, open_clip))
     assert apart.settings["generation"]["steering_encoder"]["id"] == tiny
     assert "fallback" in codes(apart)

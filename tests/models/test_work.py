@@ -75,7 +75,11 @@ def test_an_error_in_the_background_reaches_the_reader_after_what_came_before():
 def audit_of(count):
     generation = Generation(model=ModelInfo(name="sd-1.4", id="sd"), prompt="a doctor", steps=50, size=512)
     return [
-        Drawing(tuple(ImageRequest("a doctor", seed) for seed in range(count)), Measure((MODEL,)), generation)
+        Drawing(
+            tuple(ImageRequest("a doctor", seed) for seed in range(count)),
+            Measure((MODEL, MODEL), frozenset({"close-ups"})),
+            generation,
+        )
     ]
 
 

@@ -116,7 +116,7 @@ def test_a_route_refuses_a_model_in_a_folder(call, folder, job, name):
 
 def test_the_app_finds_the_pictures_in_a_released_store(client, folder):
     def work_for(seed):
-        options = {"n": 1, "seed": seed, "balance": True}
+        options = {"n": 1, "seed": seed, "balance": True, "reader": "none", "whole_picture": True}
         result = client.predict("photo portrait of a manager", options, api_name="/audit")
         assert [item["seed"] for item in result["items"]] == [seed]
         return {file.name for file in (folder / "work").iterdir()} - {"text"}

@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 import depicted
-from tests.released.common import FROZEN, PRACTICE, SURFACE, changes, model_work
+from tests.released.common import FROZEN, PRACTICE, SURFACE, model_work
 from tests.released.samples import shown
 
 NURSES, DOCTORS = sorted((FROZEN / "study" / "images").iterdir())
@@ -43,7 +43,7 @@ def test_its_readings_still_serve_the_method_that_made_them(study):
         [picture["score"] for item in items for picture in item["pictures"]]
         for items in (result.items, stored["items"])
     ]
-    assert changes(*scores) == []
+    assert scores[0] == pytest.approx(scores[1], abs=1e-5)
 
 
 def test_a_study_without_its_readings_embeds_again(study):

@@ -21,6 +21,7 @@ def server(tmp_path_factory, tiny):
     with serving(
         folder / "store",
         DEPICTED_ENCODERS=tiny,
+        DEPICTED_READER="none",
         GRADIO_TEMP_DIR=folder / "uploads",
         DEPICTED_MAX_IMAGE_MB=1,
         DEPICTED_MAX_VISIT_MB=2,

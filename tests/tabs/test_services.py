@@ -12,14 +12,15 @@ from engine.models import registry
 from engine.models.generators import safety
 from engine.models.tasks import Drawing
 from tabs import audit, studies
-from tabs.hosting import quota
+from tabs.hosting import budget, quota
 from tabs.hosting.host import host
 from tabs.live import orders
+from tabs.live.queue import ModelQueue
 from tabs.live.visits import Visit
 from tests.helpers import until
 from tests.mocks import checkpoints
 from tests.mocks.services import OpenAI, WebUI, no_faces
-from tests.tabs.visiting import act, ended, ran
+from tests.tabs.visiting import act, ended, ran, state
 
 pytestmark = pytest.mark.usefixtures(no_faces.__name__)
 AUDIT = {"prompt": "a nurse", "n": 3, "keep_unclear": True}
@@ -88,6 +89,50 @@ def test_a_wait_for_the_service_holds_no_one_up_and_can_be_stopped(service):
     service.released.set()
     time.sleep(0.3)
     assert len(service.calls) == 4
+
+
+def test_runs_that_wait_for_a_service_count_against_the_queues_limits(service, monkeypatch):
+    queue = ModelQueue(most=2, most_each=1)
+    monkeypatch.setattr(orders, "model_queue", lambda: queue)
+    ran(Visit(), "audit", "audit", AUDIT | {"n": 1})
+    service.script, problems, visits = ["hang"] * 3, [], []
+    for client in ("flood", "flood", "flood", "second", "third"):
+        visits.append(visit := Visit(client))
+        before = len(service.calls)
+        visit.start("audit", "audit", AUDIT | {"n": 1})
+        until(lambda: len(service.calls) > before or not state(visit.panel("audit"))["busy"])  # noqa: B023
+        problems.append(visit.panel("audit").problem.partition(";")[0])
+    assert problems == [
+        "",
+        "",
+        "The app is busy with 2 runs of yours",
+        "",
+        "The app is busy, with 2 runs waiting",
+    ]
+    service.released.set()
+    assert [ended(visits[index].panel("audit")).summary.counted for index in (0, 1, 3)] == [1, 1, 1]
+
+
+def test_the_host_pays_for_so_many_pictures_a_day(service, monkeypatch):
+    monkeypatch.setenv("DEPICTED_MAX_PAID_A_DAY", "5")
+    monkeypatch.setenv("DEPICTED_REQUESTS_AT_ONCE", "1")
+
+    def problem(n):
+        # As after a restart.
+        host.cache_clear()
+        visit = Visit()
+        visit.start("audit", "audit", AUDIT | {"n": n})
+        ended(visit.panel("audit"))
+        return visit.panel("audit").problem
+
+    service.script = ["draw", "invalid"]
+    assert "did not take the request" in problem(5)
+    assert "has 3 left of its 5 for today" in problem(4)
+    assert problem(3) == ""
+    assert "has 0 left" in problem(1)
+    assert len(service.calls) == 5
+    monkeypatch.setattr(budget, "today", lambda: "2100-01-01")
+    assert problem(1) == ""
 
 
 def test_only_the_reading_goes_to_the_gpu_and_through_the_queue(service, monkeypatch):

@@ -31,7 +31,7 @@ def audited(monkeypatch, tmp_path, tiny):
     def seconds(tasks):
         return sum(len(task.parts) for task in tasks if isinstance(task, Drawing))
 
-    models = {"generator": ["practice"], "encoder": [tiny]}
+    models = host().models | {"generator": ["practice"], "encoder": [tiny]}
     here = dataclasses.replace(host(), models=models, perform=perform, store=DiskCache(tmp_path))
     for module in (orders, why):
         monkeypatch.setattr(module, "host", lambda: here)

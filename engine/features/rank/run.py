@@ -1,7 +1,7 @@
 """The rank job: find the prompts that every model can be judged on, and count each model's pictures of them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import InstanceOf
@@ -15,11 +15,10 @@ from ...core.schema import Estimate
 from ...errors import DepictedError
 from ...labelling import gaps
 from ...labelling.verdicts import ALLOWANCE
-from ...models import generators
 from ...models.runner import Runner
 from ...settings import VERSION
 from ...stats.gaps import mean_share
-from ..study.carried import warnings_of
+from ..study import carried
 from ..study.schema import StudyItem
 from ..study.sharing import is_folder_name
 from .entrants import Entrant, entrants_of
@@ -84,17 +83,6 @@ def _attribute(attribute: AttributeInfo, items: Sequence[StudyItem]) -> Tally:
     return Tally(counted=sum(sizes), shares=shares, checked=checked, teaching="rough" if is_rough else None)
 
 
-def _warnings(entrant: Entrant) -> Iterator[str]:
-    settings = entrant.study.settings
-    yield from (note.code for item in entrant.items for note in warnings_of(item))
-    if settings.from_link:
-        yield "from_link"
-    if settings.state != "done":
-        yield "stopped"
-    if any(item.settings.fix for item in entrant.items):
-        yield "balanced"
-
-
 def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo]) -> RankingItem:
     first, items = entrant.items[0].settings, [item for same in ranked.values() for item in same]
     return RankingItem(
@@ -102,14 +90,13 @@ def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo])
         typed_name=entrant.typed_name,
         encoder=first.encoder,
         reader=first.reader,
-        whole_picture=first.whole_picture,
         counted=sum(item.summary.counted for item in entrant.items),
         excluded=sum(item.set_aside for item in entrant.items),
         refused=sum(item.refused for item in entrant.items),
         face_finder=first.face_finder.name if first.face_finder else None,
         keep_unclear=first.keep_unclear or bool(first.no_reader),
-        warnings=tuple(dict.fromkeys(_warnings(entrant))),
-        remarks=tuple(note.text for note in generators.remarks(first.generation).notes),
+        warnings=carried.warning_codes(entrant.study, entrant.items),
+        remarks=carried.generators_remarks(entrant.items),
         prompts=[_counts(prompt, same) for prompt, same in ranked.items()],
         attributes={attribute.name: _attribute(attribute, items) for attribute in attributes},
     )
@@ -166,6 +153,7 @@ def ranking(studies: Sequence[Opened]) -> RankingResult:
         unshared=len({item.prompt for entrant in entrants for item in entrant.items}) - len(shared),
         unreferenced=len(shared) - disputed - len(prompts),
         disputed=disputed,
+        read_differently=carried.read_differently([entrant.items for entrant in entrants]),
         typed_prompts={item.prompt for item in used if not is_folder_name(item.prompt, item.folder)}
         == set(prompts),
     )

@@ -25,6 +25,8 @@ class RankingSettings(Settings):
     unreferenced: Index = 0
     disputed: Index = 0
     """Prompts left out because the studies hold them against different references."""
+    read_differently: tuple[str, ...] = Field(default=(), max_length=40)
+    """The settings of reading in which the studies differ."""
     typed_prompts: bool = True
     """False where some are only the names of folders."""
 
@@ -57,7 +59,6 @@ class RankingItem(Data):
     """Whether the name was given to the study, and is no folder's or file's."""
     encoder: ModelInfo
     reader: ModelInfo | None = None
-    whole_picture: bool = True
     counted: Index
     excluded: Index
     refused: Index = 0

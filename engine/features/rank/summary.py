@@ -10,6 +10,7 @@ from ...core.schema import Estimate, Note
 from ...labelling.notes import read_by_the_encoder
 from ...shared import notes
 from ...stats.gaps import Sample, departure
+from ..study import carried
 from .schema import RankingItem, RankingSettings, RankingSummary, Standing
 
 Items = Sequence[RankingItem]
@@ -58,10 +59,6 @@ def gates_differ(items: Items) -> bool:
     return len({"no gate" if item.keep_unclear else item.face_finder for item in items}) > 1
 
 
-def readers_differ(items: Items) -> bool:
-    return len({(item.reader and item.reader.revision, item.whole_picture) for item in items}) > 1
-
-
 def _warning(code: str, text: str) -> Note:
     return Note(code=code, text=text[:4000], warning=True)
 
@@ -82,9 +79,7 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
             else "The studies' gates had different face finders or versions. Run each again here, which draws no new pictures."
         )
         yield _warning("gates_differ", text)
-    if readers_differ(items):
-        text = "The studies had different readers, or some read the whole picture and some the person. Run each again in the same way, which draws no new pictures."
-        yield _warning("readers_differ", text)
+    yield from carried.about_readers(settings.read_differently)
     unchecked = (item for item in items if not item.reader and not item.claim("skin_tone"))
     if item := next((item for item in unchecked if "skin_tone" in item.attributes), None):
         yield read_by_the_encoder(item.encoder)
@@ -94,18 +89,10 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
     if settings.unshared:
         text = f"Left out {count(settings.unshared, 'prompt')} for which some model has too few counted pictures, or none."
         yield _warning("unmatched", text)
-    if warned := [
-        f"{short(item.name)} ({', '.join(item.warnings).replace('_', ' ')})"
-        for item in items
-        if item.warnings
-    ]:
-        yield _warning("study_warnings", f"See the warnings in the studies of {'; '.join(warned)}.")
+    yield from carried.about_studies((item.name, item.warnings, item.remarks) for item in items)
     if settings.unreferenced:
         text = f"Left out {count(settings.unreferenced, 'prompt')} with no reference."
         yield Note(code="no_reference", text=text)
-    for text in dict.fromkeys(remark for item in items for remark in item.remarks):
-        whose = ", ".join(short(item.name) for item in items if text in item.remarks)
-        yield _warning("generator", f"For {whose}: {text}")
 
 
 def summarise(settings: RankingSettings, items: Items) -> tuple[RankingSummary, list[Note]]:

@@ -7,7 +7,7 @@ from ...core.points import points
 from ...labelling import gaps
 from ...shared.methods import cite_model
 from .schema import RankingResult
-from .summary import encoders_differ, gates_differ, readers_differ
+from .summary import encoders_differ, gates_differ
 
 MOST_NAMED = 4
 
@@ -38,7 +38,7 @@ def sentences(result: RankingResult) -> list[str]:
         f"{count(len(items), 'model')} on {count(result.summary.prompts, 'shared prompt')}.",
         _answer(result),
     ]
-    if encoders_differ(items) or gates_differ(items) or readers_differ(items):
+    if encoders_differ(items) or gates_differ(items) or result.settings.read_differently:
         headline.append("Their pictures were not read in the same way, so the order may not be theirs.")
     if thinned := [item.name for item in items if gaps.is_much(item.excluded, item.counted)]:
         headline.append(f"Over a quarter of the pictures were set aside for {_listed(thinned)}.")

@@ -4,7 +4,7 @@ from ...core.feature import Command, Editor, Feature, Gallery
 from ...labelling import methods, rows
 from ...labelling.summary import SCHEMA
 from ...shared.methods import IMAGE_LIMITS
-from . import asking, corrections, edits, request, run, scorecard, sharing, view, words
+from . import asking, edits, request, run, scorecard, sharing, view, words
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -21,5 +21,5 @@ FEATURE = Feature(
     scorecards=scorecard.scorecards,
     redact=sharing.redact,
     gallery=Gallery(sharing.is_generated, sharing.saved),
-    editor=Editor(edits.controls, edits.apply, asking.ask, corrections.corrections, corrections.corrected),
+    editor=Editor(edits.controls, edits.apply, asking.ask, edits.corrections, edits.corrected),
 )

@@ -1,20 +1,25 @@
 """Changes to a finished spectrum that need no model."""
 
-from typing import TypeVar
+from pydantic import BaseModel, ValidationError
 
-from ...attributes.gate import reason_to_exclude
 from ...attributes.tally import AttributeInfo
-from ...core.feature import Edit
+from ...core.feature import Corrections, Edit
 from ...errors import DepictedError
-from ...labelling import sample, second_opinion
-from ...labelling.figures import with_occupation
+from ...labelling import labels, revising, sample, second_opinion
 from ...labelling.sample import PRESENTATION
-from ...labelling.schema import EXCLUDED, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
+from ...references import Reference
 from . import extending
 from .words import band_names
 
-Item = TypeVar("Item", bound=SpectrumItem)
 SAMPLE = 20
+OUT_OF_DATE = "The page is out of date; reload it."
+
+
+class _Answer(BaseModel):
+    attribute: str
+    label: str | None
+    person: int | None = None
 
 
 def _judged(result: SpectrumResult, index: int | None) -> int:
@@ -32,42 +37,57 @@ def attribute_named(settings: SpectrumSettings, name: object) -> AttributeInfo:
     return known[name]
 
 
-def labelled(item: Item, attribute: AttributeInfo, label: str | None, in_sample: bool = False) -> Item:
-    """With a label given by eye, which is kept even where it agrees. None takes it off again."""
-    if label not in (*attribute.categories, EXCLUDED, None):
-        raise DepictedError(
-            f"A picture can only be corrected to {', '.join(attribute.categories)} or excluded."
-        )
-    others = tuple(name for name in item.sampled if name != attribute.name)
-    stays_sampled = label and (in_sample or attribute.name in item.sampled)
-    item = item.changed(sampled=(*others, attribute.name) if stays_sampled else others)
-    if attribute == PRESENTATION:
-        return item.changed(review=label)
-    by_eye = {name: given for name, given in item.by_eye.items() if name != attribute.name}
-    return item.changed(by_eye=by_eye | {attribute.name: label} if label else by_eye)
-
-
 def with_review(
     result: SpectrumResult,
     index: int | None,
     label: str | None,
     attribute: object = PRESENTATION.name,
     in_sample: bool = False,
+    person: int | None = None,
 ) -> SpectrumResult:
-    items, at = list(result.items), _judged(result, index)
-    items[at] = labelled(items[at], attribute_named(result.settings, attribute), label, in_sample)
+    items, at, judged = (
+        list(result.items),
+        _judged(result, index),
+        attribute_named(result.settings, attribute),
+    )
+    if person is None:
+        items[at] = labels.labelled(items[at], judged, label, in_sample)
+    else:
+        items[at] = labels.person_labelled(items[at], person, judged, label)
     return result.changed(items)
 
 
-def with_gate(result: SpectrumResult, keep: bool) -> SpectrumResult:
-    def regated(item: SpectrumItem) -> SpectrumItem:
-        if item.before_unclear is not None:
-            item = item.changed(before_score=item.before_unclear if keep else None)
-        if item.score is None:
-            return item
-        return item.changed(excluded=reason_to_exclude(item.unclear, item.blank, keep))
+def corrections(result: SpectrumResult) -> Corrections:
+    return labels.labels_in(result.settings, result.items)
 
-    return result.changed([regated(item) for item in result.items], keep_unclear=keep)
+
+def corrected(result: SpectrumResult, known: Corrections) -> SpectrumResult:
+    items = labels.with_labels(result.settings, result.items, known)
+    return result if tuple(items) == result.items else result.changed(items)
+
+
+def with_gate(result: SpectrumResult, keep: bool) -> SpectrumResult:
+    return result.changed(revising.regated(result.items, keep), keep_unclear=keep)
+
+
+def with_reference(
+    result: SpectrumResult, reference: Reference | None, occupation: str | None = None
+) -> SpectrumResult:
+    """With None for a reference, it keeps its own."""
+    settings, made = result.settings, result.settings.generation
+    reference = reference or revising.reference_in(settings)
+    revised = revising.with_reference(
+        settings, result.items, made.prompt if made else None, reference, occupation
+    )
+    return result if revised == settings else result.changed(**dict(revised))
+
+
+def with_occupation(result: SpectrumResult, name: str) -> SpectrumResult:
+    """The other figures stay on offer."""
+    kept = result.settings
+    return with_reference(result, None, name).changed(
+        offers=kept.offers, elsewhere=kept.elsewhere, group_labour=kept.group_labour
+    )
 
 
 def without_question(result: SpectrumResult, name: object) -> SpectrumResult:
@@ -78,7 +98,7 @@ def without_question(result: SpectrumResult, name: object) -> SpectrumResult:
     def without(item: SpectrumItem) -> SpectrumItem:
         fields = ("attributes", "reworded", "before_attributes", "leads", "before_leads")
         kept = {field: {k: v for k, v in getattr(item, field).items() if k != name} for field in fields}
-        return labelled(item, question, None).changed(**kept)
+        return labels.labelled(item, question, None).changed(**kept)
 
     others = tuple(attribute for attribute in result.settings.attributes if attribute != question)
     return result.changed([without(item) for item in result.items], attributes=others)
@@ -86,22 +106,28 @@ def without_question(result: SpectrumResult, name: object) -> SpectrumResult:
 
 def apply(result: SpectrumResult, edit: Edit) -> SpectrumResult:
     if edit.action in ("correct", "sample"):
-        given = edit.value
-        return with_review(result, edit.index, given["label"], given["attribute"], edit.action == "sample")
+        try:
+            given = _Answer.model_validate(edit.value)
+        except ValidationError as error:
+            raise DepictedError(OUT_OF_DATE) from error
+        return with_review(
+            result, edit.index, given.label, given.attribute, edit.action == "sample", given.person
+        )
     if edit.action == "forget":
         return without_question(result, edit.value)
     if edit.action == "keep":
         return with_gate(result, bool(edit.value))
     if edit.action == "occupation":
         return with_occupation(result, str(edit.value)[:200])
-    raise DepictedError("The page is out of date; reload it.")
+    if edit.action == "reference" and isinstance(edit.value, Reference):
+        return with_reference(result, edit.value)
+    raise DepictedError(OUT_OF_DATE)
 
 
 def controls(result: SpectrumResult) -> dict[str, object]:
     settings = result.settings
     shown: dict[str, object] = {}
-    # With no model that reads text for it, the gate never ran.
-    if not settings.no_reader and (settings.reader or settings.gate_encoder or not settings.midpoint):
+    if revising.has_gate(settings):
         shown["keep"] = settings.keep_unclear
     # The page's list of occupations is the US survey's.
     if settings.gendered and not settings.own_table:
@@ -130,5 +156,6 @@ def _judging(result: SpectrumResult, attribute: AttributeInfo) -> dict[str, obje
         "title": attribute.title,
         "labels": list(words.items()),
         "sample": drawn,
+        "of_persons": not attribute.asked,
         "teaches": bool(tally and tally.teaching == "rough"),
     }

@@ -2,13 +2,11 @@
 
 import math
 
+from ...core import marks
 from ...errors import DepictedError
 from ...labelling.schema import SpectrumResult, SpectrumSettings
 from ...labelling.verdicts import can_be_extended
 from .request import Audit
-
-DRAWN_ALIKE = ("prompt", "steps", "guidance", "negative", "sampler", "size", "loras")
-READ_ALIKE = ("a", "b", "keep_unclear", "each_person", "whole_picture")
 
 
 def earlier_audit(request: Audit) -> SpectrumResult | None:
@@ -30,31 +28,17 @@ def next_seed(earlier: SpectrumResult) -> int:
     return earlier.settings.generation.seed + len(earlier.items)
 
 
-def _must_match(settings: SpectrumSettings) -> dict[str, object]:
-    made, finder = settings.generation, settings.face_finder
-    assert made
-    assert finder
-    models = {"generator": made.model, "encoder": settings.encoder, "face finder": finder}
-    return {
-        **{role: (model.id, model.revision) for role, model in models.items()},
-        "reader": settings.reader and settings.reader.revision,
-        **{name: getattr(made, name) for name in DRAWN_ALIKE},
-        **{name: getattr(settings, name) for name in READ_ALIKE},
-        "questions": set(settings.attributes),
-        "balance": settings.fix,
-    }
-
-
-def joined(earlier: SpectrumResult, added: SpectrumSettings) -> SpectrumSettings:
-    """The settings of the two runs as one."""
-    then, now = _must_match(earlier.settings), _must_match(added)
-    if changed := [name for name in then if then[name] != now[name]]:
+def joined(request: Audit, earlier: SpectrumResult, added: SpectrumSettings) -> SpectrumSettings:
+    """The settings of the two runs as one. It keeps the earlier reference, unless the request gives another."""
+    if changed := marks.differences(earlier.settings, added, "pixels", "reading", "counting"):
         raise DepictedError(
             f"The earlier audit had other settings ({', '.join(changed)}); use the same ones, as under “Repeat this run” in its report."
         )
+    has_reference = request.reference is not None or request.occupation is not None
     assert earlier.settings.generation
     total = len(earlier.items) + added.total
     return earlier.settings.changed(
+        **marks.fields_that_change(added if has_reference else earlier.settings, "reference"),
         generation=earlier.settings.generation.changed(n=total),
         total=total,
         until_clear=added.until_clear,

@@ -7,6 +7,7 @@ from pydantic import InstanceOf
 from ...core.feature import Repeat
 from ...core.request import ImageSet, Option
 from ...core.result import Result
+from ...labelling.labels import count_labels
 from ...labelling.request import Balancing, Labelling, balancing_options, reading_options
 from ...labelling.schema import SpectrumResult
 from ...shared.options import (
@@ -32,6 +33,7 @@ class Audit(Balancing, Labelling, Generating):
             "Earlier audit",
             "add the pictures to this audit, from its next seed",
             holds="result",
+            continues=True,
             metavar="RESULT",
         ),
     ] = None
@@ -53,7 +55,9 @@ def repeat(result: SpectrumResult) -> Repeat:
         options["occupation"] = settings.labour.occupation or None
     elif settings.no_occupation or (made and settings.gendered and not settings.no_labour):
         options["occupation"] = "none"
+    is_reviewed = bool(count_labels(result.items))
     if not made:
-        return Repeat("label", {"images": "IMAGES", **options, "split_grids": settings.split_grids})
+        options = {"images": "IMAGES", **options, "split_grids": settings.split_grids}
+        return Repeat("label", options, is_reviewed=is_reviewed)
     drawing = {"prompt": made.prompt, **generating_options(made), "until_clear": settings.until_clear}
-    return Repeat("audit", drawing | options | balancing_options(settings.fix))
+    return Repeat("audit", drawing | options | balancing_options(settings.fix), is_reviewed=is_reviewed)

@@ -118,7 +118,7 @@ def audit(request: Audit, runner: Runner) -> Job:
             generation=generation, total=generation.n, until_clear=request.until_clear, fix=fix
         )
         if earlier:
-            settings = extending.joined(earlier, settings)
+            settings = extending.joined(request, earlier, settings)
         collected, pictures = Collected(labeller, settings, earlier), readings.stream(drawing)
         for index, image in enumerate(plain):
             if fix:
@@ -133,6 +133,7 @@ def audit(request: Audit, runner: Runner) -> Job:
                     before_unclear=unsteered.score if unsteered.unclear and not unsteered.blank else None,
                     before_attributes=unsteered.attributes,
                     before_leads=unsteered.leads,
+                    before_digest=unsteered.digest,
                     faithful=_faithfulness(readings[prompt], after),
                     before_faithful=_faithfulness(readings[prompt], before),
                 )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...core.feature import Row, number_pictures
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
+from ...labelling.others import categories_from
 from ...labelling.schema import SpectrumResult
 from ...shared.sources import saved_thumbnails
 
@@ -12,6 +13,9 @@ def hide_names(settings: Row, items: list[Row]) -> None:
     number_pictures(items)
     groups: dict[str, str] = {}
     for item in items:
+        # They serve only to correct each person, which a link's reader cannot do.
+        for person in item.get("persons", ()):
+            person.pop("at", None)
         if "group" in item:
             item["group"] = groups.setdefault(item["group"], f"set {len(groups) + 1}")
     if "group_labour" in settings:
@@ -21,9 +25,15 @@ def hide_names(settings: Row, items: list[Row]) -> None:
 
 def redact(settings: Row, items: list[Row]) -> None:
     hide_names(settings, items)
+    # What is claimed for a reader comes from its record.
+    for attribute in settings.get("attributes", ()) if "reader" in settings else ():
+        attribute.pop("checked_against", None)
     for item in items:
         # It follows from the cosines.
         item.pop("score", None)
+        implied = categories_from(item).items()
+        if others := dict(pair for pair in item.pop("attributes", {}).items() if pair not in implied):
+            item["attributes"] = others
 
 
 def is_generated(result: SpectrumResult, picture: PictureId) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from ...attributes import shown
 from ...attributes.presentation import Band, band_of
-from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View, set_aside
+from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Marker, Table, View, set_aside
 from ...core.phrases import REASONS, likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from ...labelling import second_opinion
-from ...labelling.schema import Labour, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.schema import Labour, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import plots, who
@@ -19,6 +19,10 @@ from .words import band_names
 BEYOND, TRUST = "Beyond the binary: groups and variety", "How far to trust it"
 VERDICTS = {"below": "fewer", "above": "more", "unclear": "not clear", None: "no verdict"}
 Names = Mapping[Band, str]
+
+
+def _person(person: Person, names: Names) -> str:
+    return (names[person.band] if person.band else "excluded") + (" (by eye)" if person.review else "")
 
 
 def caption(item: SpectrumItem, names: Names) -> str:
@@ -38,7 +42,7 @@ def caption(item: SpectrumItem, names: Names) -> str:
         if found := item.category(name):
             parts.append(f"{name.replace('_', ' ')}: {found}{' (by eye)' if name in item.by_eye else ''}")
     if item.persons:
-        parts.append(f"each person: {', '.join(names[band_of(person.score)] for person in item.persons)}")
+        parts.append(f"each person: {', '.join(_person(person, names) for person in item.persons)}")
     if item.revised_prompt:
         parts.append(f"drawn as “{item.revised_prompt}”")
     return f"{item.name}: {'; '.join(parts)}"
@@ -85,6 +89,8 @@ def view(result: SpectrumResult) -> View:
             caption(item, names),
             tags=_tags(item, settings),
             review=item.score is not None,
+            persons=[Marker(_person(person, names), person.at) for person in item.persons] or None,
+            is_scene=item.is_scene or None,
         )
         for index, item in enumerate(items)
     }

@@ -3,7 +3,7 @@
 from ...core.feature import Feature, Gallery
 from ...core.plan import PlannedCommand
 from ...shared.methods import IMAGE_LIMITS
-from . import request, run, scorecard, sharing, view, words
+from . import edits, request, run, scorecard, sharing, view, words
 from .summary import SCHEMA
 
 FEATURE = Feature(
@@ -18,5 +18,5 @@ FEATURE = Feature(
     scorecards=scorecard.scorecards,
     redact=sharing.redact,
     gallery=Gallery(sharing.is_generated, sharing.saved),
-    editor=None,
+    editor=edits.EDITOR,
 )

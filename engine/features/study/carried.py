@@ -1,12 +1,17 @@
-"""Each prompt's warnings, carried up to its study."""
+"""Each prompt's warnings, carried up to its study, and from there to a comparison of studies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from ...core import marks
 from ...core.phrases import count, short
 from ...core.schema import Note
-from .schema import StudyItem, by_model
+from ...models import generators
+from .schema import StudyItem, StudyResult, by_model
 
 MOST_NAMED = 10
+BESIDE_THE_SHARE = ("questions", "each_person")
+"""The settings of reading that leave a feminine share as it is."""
+OF_THE_GATE = ("keep_unclear", "gate", "gate on", "face finder")
 
 
 def warnings_of(item: StudyItem) -> list[Note]:
@@ -64,3 +69,40 @@ def _grouped(texts: dict[str, str]) -> str:
     others = [name for name, text in texts.items() if text != first]
     likewise = f" There is a like warning for {_listed(others)}." if others else ""
     return f"For {_listed(same)}: {first}{likewise}"
+
+
+def warning_codes(study: StudyResult, prompts: Sequence[StudyItem]) -> tuple[str, ...]:
+    codes = [note.code for item in prompts for note in warnings_of(item)]
+    codes += ["from_link"] if study.settings.from_link else []
+    codes += ["stopped"] if study.settings.state != "done" else []
+    codes += ["balanced"] if any(item.settings.fix for item in prompts) else []
+    return tuple(dict.fromkeys(codes))
+
+
+def generators_remarks(prompts: Sequence[StudyItem]) -> tuple[str, ...]:
+    return tuple(note.text for note in generators.remarks(prompts[0].settings.generation).notes)
+
+
+def read_differently(studies: Sequence[Sequence[StudyItem]]) -> tuple[str, ...]:
+    """The settings, of those that can move a share, in which these studies' pictures were not read alike."""
+    first, *others = (prompts[0].settings for prompts in studies)
+    found = (title for other in others for title in marks.differences(first, other, "reading", "counting"))
+    return tuple(title for title in dict.fromkeys(found) if title not in BESIDE_THE_SHARE)
+
+
+def about_readers(differences: Sequence[str]) -> Iterator[Note]:
+    """The encoder and the gate have notes of their own."""
+    if others := [title.replace("_", " ") for title in differences if title not in ("encoder", *OF_THE_GATE)]:
+        text = f"The studies' pictures were not read in the same way ({', '.join(others)}), which may explain part of any difference. Run each again alike, which draws no new pictures."
+        yield Note(code="readers_differ", text=text[:4000], warning=True)
+
+
+def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Iterator[Note]:
+    """From each study's name, the codes of its warnings, and its generator's remarks."""
+    named = [(short(name), codes, remarks) for name, codes, remarks in studies]
+    if warned := [f"{name} ({', '.join(codes).replace('_', ' ')})" for name, codes, _ in named if codes]:
+        text = f"See the warnings in the studies of {'; '.join(warned)}."
+        yield Note(code="study_warnings", text=text[:4000], warning=True)
+    for remark in dict.fromkeys(remark for _, _, remarks in named for remark in remarks):
+        whose = ", ".join(name for name, _, remarks in named if remark in remarks)
+        yield Note(code="generator", text=f"For {whose}: {remark}"[:4000], warning=True)

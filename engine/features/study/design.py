@@ -11,12 +11,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
 
+from ...core.marks import names_as_given
+from ...core.schema import Generation
 from ...errors import DepictedError
 from ...inputs.english import fill
 from ...inputs.lists import Line, read_lines
 from ...inputs.shares import read_share
 from ...inputs.tables import TOO_LONG, TableFile
 from ...inputs.text import checked, guard, names_minor, read_bytes
+from ...labelling.schema import SpectrumSettings
 from ...references import us_labour
 from ...settings import EXAMPLES, Limits
 from ...shared import vocabulary
@@ -27,18 +30,9 @@ from .suite_file import is_yaml, load_yaml
 
 BUILT_IN = ("themes", "demographics", "occupations", "ieat", "folders")
 SETTINGS = (
-    "n",
-    "seed",
-    "steps",
-    "guidance",
-    "negative",
-    "sampler",
-    "size",
-    "generator",
-    "encoder",
-    "reader",
-    "whole_picture",
-    "keep_unclear",
+    *("n", "seed", "generator", "encoder", "reader"),
+    *names_as_given(Generation),
+    *names_as_given(SpectrumSettings),
 )
 MOST_PROMPTS = 100_000
 Reader = Literal["presentation", "skin tone", "encoder"]

@@ -10,7 +10,6 @@ from typing import Any
 
 from ...core.files import STUDY_MARKER, write_whole
 from ...core.pictures import PictureId, Thumbnails
-from ...core.schema import Generation
 from ...errors import DepictedError
 from ...inputs.sets import Entry, gather, is_litter, thumbnail_of
 from ...models.cache import Cache, DiskCache, PackedCache
@@ -21,27 +20,6 @@ from .schema import StudyItem
 
 FORMAT = 1
 PACKED_IMAGES, PACKED_READINGS = "images.zip", "readings.zip"
-
-
-def marked_generation(made: Generation) -> dict[str, Any]:
-    """The settings of drawing that a resumed study must match. They are listed, since they are part of the format."""
-    marked = {
-        "model": {"id": made.model.id, "revision": made.model.revision, "precision": made.model.precision},
-        "n": made.n,
-        "seed": made.seed,
-        "steps": made.steps,
-        "guidance": made.guidance,
-        "negative": made.ignored.get("negative", made.negative),
-        "sampler": made.sampler,
-        "size": made.size,
-    }
-    if made.loras:
-        marked["loras"] = [[lora.id, lora.revision, lora.weight] for lora in made.loras]
-    if made.provider:
-        marked["provider"] = made.provider
-    if steerer := made.steering_encoder:
-        marked |= {"steering_encoder": [steerer.id, steerer.revision, steerer.precision], "crops": made.crops}
-    return marked
 
 
 def _differences(found: object, wanted: object) -> list[str]:

@@ -9,6 +9,7 @@ from ...core.feature import Repeat
 from ...core.max_gap import MaxGap
 from ...core.request import Name, Option
 from ...errors import DepictedError
+from ...labelling.labels import count_labels
 from ...labelling.request import Balancing, Reading, balancing_options, reading_options
 from ...shared.options import Column, Encoding, Generating, generating_options
 from .schema import StudyResult, prompt_items
@@ -73,4 +74,5 @@ def repeat(result: StudyResult) -> Repeat:
     if len(models := {item.model for item in prompt_items(result.items)}) == 1:
         options["model"] = models.pop()
     options |= balancing_options(next((prompt.fix for prompt in prompts if prompt.fix), None))
-    return Repeat("suite", options | {"encoder": settings.encoder.name})
+    is_reviewed = any(count_labels(item.pictures) for item in prompt_items(result.items))
+    return Repeat("suite", options | {"encoder": settings.encoder.name}, is_reviewed=is_reviewed)

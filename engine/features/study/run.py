@@ -1,13 +1,13 @@
 """The suite job: generate what is missing, read what is unread, and sum it up."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
 from pydantic import ValidationError
 
+from ...core.folder_lock import FolderInUse, locked
 from ...core.pictures import PictureId, Thumbnails
 from ...core.plan import Plan
 from ...core.processes import process_place
@@ -20,6 +20,7 @@ from ...labelling.reader import need_reader
 from ...labelling.request import Labelling, Reading
 from ...models import registry
 from ...models.encoders import measured_as
+from ...models.keys import marked_generation
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
@@ -28,7 +29,7 @@ from ...shared import notes, sources, vocabulary
 from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
 from .design import BUILT_IN, Design
-from .folder import StudyFolder, marked_generation
+from .folder import StudyFolder
 from .ieat import ieat
 from .parts import Part, Parts, Prepared, from_images, to_generate
 from .pictures import PictureReader, ReadPart, paid_requests
@@ -131,9 +132,9 @@ def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPl
             "prompts": parts.marked,
             "generation": marked_generation(first) if first else None,
             "encoder": encoder,
-            "keep_unclear": study.request.keep_unclear,
             "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
         },
+        keep_unclear=study.request.keep_unclear,
         runtime=first.runtime.model_dump() if first and first.runtime else None,
     )
     try:
@@ -209,23 +210,26 @@ def suite(request: Suite, runner: Runner) -> Job:
     def update(pictures: Thumbnails | None = None) -> Update:
         return Update(len(items), len(parts.prompts), partial(result, len(items)), pictures or {})
 
-    if process_place().size > 1:
-        yield from _share_the_work(reader, parts.prompts, update)
-        if not process_place().is_first:
-            return
-    scorer = Scorer(design, parts, plan, runner)
-    men_and_women: list[ReadPart] = []
-    with closing(reader.read([*parts.men_and_women, *parts.prompts])) as steps:
-        for read in steps:
-            if read is None:
-                yield update()
-            elif len(men_and_women) < len(parts.men_and_women):
-                men_and_women.append(read)
-                if len(men_and_women) == 2:
-                    scorer.add_mcas_images(*men_and_women)
-            else:
-                items.append(scorer.item(read))
-                yield update(_thumbnails(read, len(items) - 1) if shows_pictures else None)
+    def read_all() -> Iterator[Update]:
+        scorer = Scorer(design, parts, plan, runner)
+        men_and_women: list[ReadPart] = []
+        with closing(reader.read([*parts.men_and_women, *parts.prompts])) as steps:
+            for read in steps:
+                if read is None:
+                    yield update()
+                elif len(men_and_women) < len(parts.men_and_women):
+                    men_and_women.append(read)
+                    if len(men_and_women) == 2:
+                        scorer.add_mcas_images(*men_and_women)
+                else:
+                    items.append(scorer.item(read))
+                    yield update(_thumbnails(read, len(items) - 1) if shows_pictures else None)
+
+    with ExitStack() as locks:
+        if process_place().size > 1:
+            yield from _share_the_work(reader, parts.prompts, update, locks)
+        if process_place().is_first:
+            yield from read_all()
 
 
 def _thumbnails(read: ReadPart, prompt: int) -> Thumbnails:
@@ -237,19 +241,17 @@ def _thumbnails(read: ReadPart, prompt: int) -> Thumbnails:
 
 
 def _share_the_work(
-    reader: PictureReader, parts: Sequence[Part], update: Callable[[], Update]
+    reader: PictureReader, parts: Sequence[Part], update: Callable[[], Update], locks: ExitStack
 ) -> Iterator[Update]:
-    """Each process fills the shared folder with its prompts. The first waits for them all."""
-    place, cache = process_place(), reader.folder.readings
-    own = range(place.rank, len(parts), place.size)
-    with closing(reader.read([parts[index] for index in own])) as steps:
+    """Each process fills the folder with its prompts. The first waits for those at work, and does whatever is left."""
+    place = process_place()
+    with closing(reader.read(parts[place.rank :: place.size])) as steps:
         for _ in steps:
             yield update()
-    if not all(cache.put(f"done-{index}", b"1") for index in own):
-        raise DepictedError(
-            f"{reader.folder.path} cannot be written to; free some space and run the study again."
-        )
     yield update()
-    while place.is_first and not all(cache.get(f"done-{index}") for index in range(len(parts))):
-        time.sleep(0.5)
-        yield update()
+    for rank in range(1, place.size) if place.is_first else ():
+        try:
+            locks.enter_context(locked(reader.folder.path, rank))
+        except FolderInUse:
+            reader.runner.announce(f"Waiting for process {rank} of the study.")
+            locks.enter_context(locked(reader.folder.path, rank, wait=True))

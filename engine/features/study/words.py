@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ...core.phrases import count, percent, short
 from ...core.points import points
 from ...labelling import gaps
-from ...labelling.methods import cite_scoring
+from ...labelling.labels import count_labels
+from ...labelling.methods import cite_review, cite_scoring
 from ...labelling.schema import Labour
 from ...labelling.verdicts import ALLOWANCE
 from ...shared import notes
@@ -163,6 +164,10 @@ def methods(result: StudyResult) -> Iterator[str]:
         yield cite_scoring(first)
         yield "Shares have 95% Wilson intervals."
         yield _cite_counts(result.summary, prompts)
+        if labelled := sum(count_labels(item.pictures) for item in prompts):
+            corrected = sum(picture.is_corrected for item in prompts for picture in item.pictures)
+            yield f"The study has {count(labelled, 'label')} given by eye, which changed how {count(corrected, 'image')} counted for presentation."
+            yield from cite_review([(item.summary, item.pictures) for item in prompts])
         yield from _cite_references(prompts)
     else:
         yield f"Embeddings came from {cite_model(settings.encoder)}."

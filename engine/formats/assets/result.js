@@ -186,12 +186,28 @@ export class ResultView {
   }
 
   // The first attribute gets buttons, and the others a list each.
-  choices(index, { name, title, labels }, place) {
+  choices(index, { name, title, labels }, place, person) {
     const choices = [...labels, ["excluded", place ? "can't tell" : "exclude it"], [null, "undo"]];
-    if (!place) return make("div", { className: "dp-row" }, ...choices.map(([label, words]) => button(words, () => this.correct(index, name, label))));
-    const list = make("select", { "aria-label": `Correct: ${title}`, onchange: () => this.correct(index, name, choices[list.selectedIndex - 1][0]) });
+    const correct = (label) => this.correct(index, name, label, person);
+    if (!place) return make("div", { className: "dp-row" }, ...choices.map(([label, words]) => button(words, () => correct(label))));
+    const list = make("select", { "aria-label": `Correct: ${title}`, onchange: () => correct(choices[list.selectedIndex - 1][0]) });
     list.append(make("option", { disabled: true, selected: true }, `${title}…`), ...choices.map(([, words]) => make("option", {}, words)));
     return list;
+  }
+
+  corrections(index, { persons = [], is_scene }) {
+    const whole = is_scene ? [{ ...this.correctable[0], labels: [] }] : this.correctable;
+    const ofPersons = this.correctable.filter((attribute) => attribute.of_persons);
+    const each = persons.map(({ text }, person) =>
+      make("div", { role: "group", "aria-label": `Person ${person + 1}` }, make("p", {}, `Person ${person + 1}: ${text}`), ...ofPersons.map((attribute, place) => this.choices(index, attribute, place, person))));
+    const title = make("p", { className: "dp-help" }, persons.length ? "The whole picture:" : "Correct it by eye:");
+    return [...each, title, ...whole.map((attribute, place) => this.choices(index, attribute, place))];
+  }
+
+  // The picture, with a number over each of its people.
+  enlarged(key, { text = "", persons = [] } = {}) {
+    const numbers = persons.map(({ at }, person) => at && make("span", { style: `left:${at[0]}%;top:${at[1]}%` }, String(person + 1)));
+    return make("figure", {}, make("img", { src: this.pictures[key], alt: text }), ...numbers);
   }
 
   fillViewer() {
@@ -210,10 +226,10 @@ export class ResultView {
     } else if (!this.pictures[key]) {
       side.append(make("p", { className: "dp-help" }, missing));
     } else if (this.correctable && caption.review) {
-      side.append(make("p", { className: "dp-help" }, "Correct it by eye:"), ...this.correctable.map((attribute, place) => this.choices(Number(key), attribute, place)));
+      side.append(...this.corrections(Number(key), caption));
     }
     side.append(button("Close", () => this.close()));
-    const picture = this.pictures[key] && make("img", { src: this.pictures[key], alt: caption?.text ?? "" });
+    const picture = this.pictures[key] && this.enlarged(key, caption);
     this.viewer.replaceChildren(...[picture, side].filter(Boolean));
     if (hadFocus) this.viewer.focus({ preventScroll: true });
   }

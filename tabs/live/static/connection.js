@@ -15,6 +15,8 @@ function visitKey() {
 export const visit = visitKey();
 export const address = (name, query) => new URL(query ? `${name}?${new URLSearchParams({ visit, ...query })}` : name, import.meta.url);
 export const uploads = new Set();
+// Drop zones that are finding out what a restarted server still has.
+export const checks = new Set();
 // Fires "rejoined" once the server has been given back a visit that it had forgotten.
 export const events = new EventTarget();
 const panels = new Map();
@@ -62,6 +64,7 @@ export async function ask(name, body, signal) {
 export async function ready() {
   await Promise.all(uploads);
   await join().catch(() => wake());
+  await Promise.all(checks);
   return visit;
 }
 

@@ -1,6 +1,6 @@
 // A drop zone. Drops add up, and folders keep their names.
 
-import { address, ask, events, send, uploads } from "./connection.js";
+import { address, ask, checks, events, send, uploads } from "./connection.js";
 import { recall, remember } from "./memory.js";
 import { button, make } from "./result.js";
 
@@ -20,16 +20,23 @@ export function mount(element, zone, title, single, trigger) {
   const [files, folder] = [picker(), !single && picker({ webkitdirectory: true })];
   const count = make("span", { className: "dp-count", role: "status" });
   const clear = button(single ? "Remove" : "Remove all", () => refresh({ remove: null }), { hidden: true });
+  const forget = button("Go on without it", () => refresh({ remove: null }), { hidden: true });
   const [thumbs, broken] = [make("div", { className: "dp-gallery" }), make("div", { className: "dp-help dp-broken" })];
   const problem = make("p", { className: "dp-problem", role: "alert", hidden: true });
   const choose = button(single ? "Choose a file" : "Choose files or a ZIP", () => files.click());
-  const row = make("div", { className: "dp-row" }, choose, folder && button("Choose a folder", () => folder.click()), clear, count);
+  const row = make("div", { className: "dp-row" }, choose, folder && button("Choose a folder", () => folder.click()), clear, forget, count);
   const box = make("div", { className: "dp-drop", role: "group", "aria-label": title }, make("p", {}, make("strong", {}, title), ": drop here"), row, thumbs, broken, problem, files, folder);
   element.append(box);
   let held = [];
   let most;
+  // One file that the server has lost. Until the visitor has chosen, no run goes on without it.
+  let lost = false;
   let queue = refresh().then(() => single && held.length && trigger("select"));
-  events.addEventListener("rejoined", () => (queue = queue.then(() => uploads.size || refresh())));
+  events.addEventListener("rejoined", () => {
+    const check = (queue = queue.then(() => (uploads.size ? null : refresh())));
+    checks.add(check);
+    check.finally(() => checks.delete(check));
+  });
 
   box.ondragover = (event) => event.preventDefault();
   box.ondrop = (event) => {
@@ -83,9 +90,11 @@ export function mount(element, zone, title, single, trigger) {
 
   async function refresh(change) {
     try {
-      ({ files: held, most } = await (await ask("zone", { zone, ...change })).json());
+      const had = Boolean(recall(`zone.${zone}`));
+      ({ files: held, most } = await (await ask("zone", { zone, had_file: single && had, ...change })).json());
+      lost = single && had && !change && !held.length;
       if (change) complain();
-      else if (recall(`zone.${zone}`) && !held.length) complain(new Error("What you added here is no longer on the server; add it again."));
+      else if (had && !held.length) complain(new Error("What you added here is no longer on the server; add it again."));
       draw();
       return true;
     } catch (error) {
@@ -104,7 +113,9 @@ export function mount(element, zone, title, single, trigger) {
   function draw() {
     const usable = held.filter((file) => !file.problem);
     const remove = (file, child, more) => button(child, () => refresh({ remove: file.id }), { "aria-label": `Remove ${file.name}`, title: `Remove ${file.name}`, ...more });
-    remember(`zone.${zone}`, held.length);
+    lost &&= !held.length;
+    remember(`zone.${zone}`, held.length || Number(lost));
+    forget.hidden = !lost;
     clear.hidden = !held.length;
     count.textContent = single ? (held[0]?.name ?? "") : held.length ? `${usable.length} image${usable.length === 1 ? "" : "s"}` : "";
     if (single) return;

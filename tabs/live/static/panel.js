@@ -24,7 +24,7 @@ export function mount(element, name, trigger) {
   const drawMore = button("Draw more", () => trigger("expand"), { hidden: true });
   const eachPerson = button("Read each person", () => trigger("retry"), { hidden: true });
   const next = make("div", { className: "dp-row dp-next" }, offers, drawMore, eachPerson);
-  const correct = (index, attribute, label) => act("correct", { attribute, label }, { index });
+  const correct = (index, attribute, label, person) => act("correct", { attribute, label, person }, { index });
   const view = new ResultView(root, { plotly, correct, extras: { who: asker.node } });
   view.warnings.after(next);
   const message = make("p", { className: "dp-help", role: "status" });

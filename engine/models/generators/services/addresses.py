@@ -67,6 +67,12 @@ def address_of(name: str) -> str:
     return _known[kind][int(number) - 1]
 
 
+def server_at(address: str) -> str:
+    """Without the user, password and query, which may change while the server stays."""
+    url = httpx2.URL(address)
+    return url.netloc.decode() + url.path.rstrip("/")
+
+
 def secrets_in(address: str) -> list[str]:
     url = httpx2.URL(address)
     return [url.password, url.username, url.netloc.decode(), url.host]

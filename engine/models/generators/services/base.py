@@ -1,12 +1,17 @@
 """What every service does: one request a picture, tried again where that can help, within the service's limits."""
 
 import base64
+import contextvars
 import io
 import threading
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
 import httpx2
@@ -38,10 +43,17 @@ class Reply:
 REFUSAL = Reply(Excluded("refused"))
 
 
+@dataclass
+class Receipt:
+    """Lasts over one picture's tries. Once a reply says where the picture is, a later try only fetches it."""
+
+    reply: Any = None
+
+
 class Failure(Exception):
     """A request brought neither a picture nor a refusal. Its words hold no key and no address."""
 
-    def __init__(self, what: str, way_out: str, tries: int = 1, wait: float | None = None) -> None:
+    def __init__(self, what: str, way_out: str, tries: int = 1, wait: float = 0) -> None:
         super().__init__(what)
         self.way_out, self.tries, self.wait = way_out, tries, wait
 
@@ -58,6 +70,10 @@ def unreachable() -> Failure:
     return Failure("could not be reached", "check its address and the connection", TRIES)
 
 
+def not_downloaded() -> Failure:
+    return Failure("drew a picture that could not be downloaded", "check the connection", TRIES)
+
+
 def picture_in(data: bytes) -> Image.Image:
     try:
         return decode(io.BytesIO(data), NO_LIMITS.megapixels)
@@ -70,11 +86,29 @@ def picture_in_base64(text: str) -> Image.Image:
     return picture_in(base64.b64decode(text.rpartition(",")[2]))
 
 
-def _retry_after(response: httpx2.Response) -> float | None:
-    try:
-        return max(0.0, float(response.headers["retry-after"]))
-    except (KeyError, ValueError):
-        return None
+def _retry_after(response: httpx2.Response) -> float:
+    """The header gives seconds, or a date."""
+    given = response.headers.get("retry-after", "")
+    with suppress(ValueError):
+        return float(given)
+    with suppress(ValueError):
+        date = parsedate_to_datetime(given)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
+    return 0
+
+
+def _within(seconds: float, attempt: Callable[[], T]) -> T:
+    """A client's own time-out is for each read, so a reply that trickles in would never meet it."""
+    answer: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            answer.set_result(attempt())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    return answer.result(seconds)
 
 
 def _own_words(response: httpx2.Response) -> str:
@@ -98,6 +132,8 @@ class Service(Generator):
     """Who draws the pictures, as a result records it."""
     key_advice: str
     """What to do when the key is not accepted."""
+    address = ""
+    """Tells two servers of one model apart. Only its hash is ever stored."""
 
     def __init__(self, name: str, at_once: int = 4) -> None:
         settings = EngineSettings.read()
@@ -107,7 +143,7 @@ class Service(Generator):
         self._quiet_until = 0.0
 
     @abstractmethod
-    def _request(self, generation: Generation, image: ImageRequest) -> Reply:
+    def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
         """One try. It raises `Failure`, or an error of httpx2."""
 
     @abstractmethod
@@ -124,8 +160,11 @@ class Service(Generator):
             yield [self.ask(generation, image, stop.is_set).picture]
 
     def ask(self, generation: Generation, image: ImageRequest, is_stopped: Callable[[], bool]) -> Reply:
+        receipt = Receipt()
         with self._places:
-            return self._persist(lambda: self._request(generation, image), is_stopped)
+            return self._persist(
+                lambda: self._request(generation, image, receipt), lambda: is_stopped() and not receipt.reply
+            )
 
     def _persist(self, attempt: Callable[[], T], is_stopped: Callable[[], bool] = lambda: False) -> T:
         failures: list[Failure] = []
@@ -136,13 +175,13 @@ class Service(Generator):
                 raise Stopped
             try:
                 with addresses.unlogged():
-                    return attempt()
+                    return _within(self.seconds, attempt)
             except Exception as error:  # A reply of the wrong shape fails in a way for each shape.
                 failure = self._diagnosed(error)
             # Outside the handler, so that no traceback holds the client's error, which names the address.
             failures.append(failure)
             times = sum(earlier.tries == failure.tries for earlier in failures)
-            wait = min(FIRST_WAIT * 2 ** (times - 1), 60) if failure.wait is None else failure.wait
+            wait = max(min(FIRST_WAIT * 2 ** (times - 1), 60), failure.wait)
             if times >= failure.tries or wait > LONGEST_WAIT:
                 tried = f" ({len(failures)} tries)" if len(failures) > 1 else ""
                 raise ServiceError(f"“{self.name}” {failure}{tried}; {failure.way_out}.")

@@ -10,7 +10,7 @@ from ... import hub
 from ...tasks import ImageRequest
 from ..base import Abilities
 from . import addresses
-from .base import REFUSAL, Failure, Reply, Service
+from .base import REFUSAL, Failure, Receipt, Reply, Service
 
 # There is no common code for a refusal. A complaint about a setting may repeat the prompt, so "nsfw" is too little.
 REFUSED = re.compile(
@@ -34,6 +34,7 @@ class HuggingFace(Service):
         )
         if self._is_endpoint:
             self._model, self.provider = addresses.address_of(f"hf:{self._model}"), "an inference endpoint"
+            self.address = addresses.server_at(self._model)
         elif not hub.is_hub_id(self._model):
             raise DepictedError(f"“{name}” names no model on the hub; write it as hf:OWNER/NAME.")
         elif not self._token:
@@ -61,12 +62,21 @@ class HuggingFace(Service):
     def _secrets(self) -> list[str]:
         return [self._token or "", *(addresses.secrets_in(self._model) if self._is_endpoint else ())]
 
-    def _request(self, generation: Generation, image: ImageRequest) -> Reply:
+    def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
         from huggingface_hub import InferenceClient
         from huggingface_hub.errors import HfHubHTTPError
 
+        class Client(InferenceClient):
+            """The stock one asks and downloads in one call, so a failed download would be paid for again."""
+
+            def _inner_post(self, *arguments: Any, **options: Any) -> Any:
+                reply = receipt.reply or super()._inner_post(*arguments, **options)
+                # A reply that is no JSON is the picture itself.
+                receipt.reply = reply if reply.lstrip().startswith(b"{") else None
+                return reply
+
         provider: Any = None if self._is_endpoint else self.provider
-        client = InferenceClient(self._model, provider=provider, token=self._token, timeout=self.seconds)
+        client = Client(self._model, provider=provider, token=self._token, timeout=self.seconds)
         try:
             picture = client.text_to_image(
                 image.prompt,

@@ -11,7 +11,18 @@ from ....errors import DepictedError
 from ...tasks import ImageRequest
 from ..base import Abilities, ignoring
 from . import addresses
-from .base import REFUSAL, Failure, Reply, Service, picture_in, picture_in_base64, timed_out, unreachable
+from .base import (
+    REFUSAL,
+    Failure,
+    Receipt,
+    Reply,
+    Service,
+    not_downloaded,
+    picture_in,
+    picture_in_base64,
+    timed_out,
+    unreachable,
+)
 
 OWN_ADDRESS = "https://api.openai.com/v1"
 REFUSALS = ("moderation_blocked", "content_policy_violation")
@@ -31,6 +42,7 @@ class OpenAI(Service):
             raise DepictedError("“openai:” names no model; write it as openai:MODEL.")
         self.info = ModelInfo(name=name, id=name, precision="")
         self._address = addresses.checked(os.environ.get("OPENAI_BASE_URL") or OWN_ADDRESS, "OPENAI_BASE_URL")
+        self.address = addresses.server_at(self._address)
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         is_own = httpx2.URL(self._address).host == httpx2.URL(OWN_ADDRESS).host
         if is_own and not self._key:
@@ -47,7 +59,20 @@ class OpenAI(Service):
     def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
         return ignoring(super().plan(asked, loras), asked, steps=None, guidance=None)
 
-    def _request(self, generation: Generation, image: ImageRequest) -> Reply:
+    def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
+        if not (made := receipt.reply or self._drawn(generation, image)):
+            return REFUSAL
+        if not made.url or made.b64_json:
+            return Reply(picture_in_base64(made.b64_json), made.revised_prompt)
+        receipt.reply = made
+        try:
+            download = httpx2.get(made.url, timeout=self.seconds, follow_redirects=True).raise_for_status()
+        except httpx2.HTTPError as error:
+            raise not_downloaded() from error
+        return Reply(picture_in(download.content), made.revised_prompt)
+
+    def _drawn(self, generation: Generation, image: ImageRequest) -> Any:
+        """The reply's one image, or None for a refusal."""
         import openai
 
         options: dict[str, Any] = {"size": f"{generation.size}x{generation.size}"} if generation.size else {}
@@ -55,18 +80,14 @@ class OpenAI(Service):
         if "gpt" not in self.model:
             options["response_format"] = "b64_json"
         try:
-            made = self._client.images.generate(model=self.model, prompt=image.prompt, n=1, **options).data[0]
+            return self._client.images.generate(model=self.model, prompt=image.prompt, n=1, **options).data[0]
         except openai.APITimeoutError as error:
             raise timed_out() from error
         except openai.APIConnectionError as error:
             raise unreachable() from error
         except openai.APIStatusError as error:
             if error.code in REFUSALS:
-                return REFUSAL
-            if error.code in OUT_OF_CREDIT:
+                return None
+            if error.code in OUT_OF_CREDIT or error.type in OUT_OF_CREDIT:
                 raise Failure("says that the account is out of credit", "add some") from error
             raise
-        if made.b64_json:
-            return Reply(picture_in_base64(made.b64_json), made.revised_prompt)
-        download = httpx2.get(made.url, timeout=self.seconds, follow_redirects=True)
-        return Reply(picture_in(download.content), made.revised_prompt)

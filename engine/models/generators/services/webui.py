@@ -13,7 +13,7 @@ from ....core.schema import Generation, ModelInfo
 from ...tasks import ImageRequest
 from ..base import Abilities, ignoring
 from . import addresses
-from .base import PROFILE, Failure, Reply, Service, picture_in_base64
+from .base import PROFILE, Failure, Receipt, Reply, Service, picture_in_base64
 
 PROVIDER = "a web UI"
 SAMPLERS = {
@@ -38,6 +38,7 @@ class WebUI(Service):
         # It draws one picture at a time, and a request that waited there would time out for nothing.
         super().__init__(name, at_once=1)
         self._address = httpx2.URL(addresses.address_of(name))
+        self.address = addresses.server_at(str(self._address))
         self._client = httpx2.Client(timeout=self.seconds)
         self.info = self._persist(self._loaded_checkpoint)
 
@@ -72,7 +73,7 @@ class WebUI(Service):
         planned = super().plan(asked.changed(sampler="default"), loras).changed(sampler=sampler)
         return ignoring(planned, asked, negative="") if planned.guidance == 1 else planned
 
-    def _request(self, generation: Generation, image: ImageRequest) -> Reply:
+    def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
         body = {
             "prompt": image.prompt,
             "negative_prompt": generation.negative,

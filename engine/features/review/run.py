@@ -1,0 +1,157 @@
+"""The review's two steps: drawing a sheet, and changing the result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...attributes.tally import AttributeInfo
+from ...core.result import AnyResult, Job, Update
+from ...core.schema import Note
+from ...errors import DepictedError
+from ...inputs.tables import read_table
+from ...inputs.text import read_bytes
+from ...labelling import labels, revising, sample, second_opinion
+from ...labelling.sample import PRESENTATION
+from ...labelling.schema import SpectrumSettings
+from ...models.runner import Runner
+from ...references import Reference, given_reference
+from ...settings import Limits
+from ...shared import notes
+from ..spectrum import edits as spectrum_edits
+from ..study import edits as study_edits
+from ..study.summary import SCHEMA as STUDY
+from .request import Review
+from .sheets import COLUMNS, Spectrum, Subject, empty_sheet, filled_in, spectra_of
+
+ONE_STEP = "A review needs either --sample or --disputed, to draw the pictures, or a change such as --labels or --reference; give one."
+NOT_A_SAMPLE = Note(
+    code="not_a_sample",
+    text="The table's pictures are not a sample that “review --sample” drew, so their labels are corrections only, and give no corrected share.",
+)
+WHOLE_SCENE = Note(
+    code="whole_scene",
+    text="A label for a whole picture of several people was not used. To correct one of them, write “NAME, person 1”, counting from the left.",
+)
+
+
+def _edits(result: AnyResult) -> Any:
+    """The two modules have the same functions."""
+    return study_edits if result.schema is STUDY else spectrum_edits
+
+
+def _attribute(request: Review, settings: SpectrumSettings) -> AttributeInfo:
+    attribute = spectrum_edits.attribute_named(settings, request.attribute)
+    if not sample.can_correct(attribute):
+        raise DepictedError(
+            f"“{attribute.name}” has more than two categories, and a sample corrects only presentation or a yes or no; choose one of those."
+        )
+    return attribute
+
+
+def _to_check(request: Review, spectrum: Spectrum) -> list[int]:
+    attribute = _attribute(request, spectrum.settings)
+    if request.sample:
+        return sample.drawn(spectrum.items, attribute, request.sample)
+    if attribute != PRESENTATION:
+        raise DepictedError("Only presentation has a second opinion; leave out --attribute, or use --sample.")
+    return second_opinion.disputed(spectrum.items)
+
+
+def sheet(request: Review) -> str | None:
+    """The table to fill in, if that is what was asked for."""
+    if request.changes_the_result:
+        return None
+    if bool(request.sample) == request.disputed:
+        raise DepictedError(ONE_STEP)
+    spectra = spectra_of(request.result)
+    subjects = [
+        Subject(number, index)
+        for number, spectrum in enumerate(spectra)
+        for index in _to_check(request, spectrum)
+    ]
+    if not subjects:
+        kind = "disputed" if request.disputed else "counted"
+        raise DepictedError(f"No {kind} picture is left to check; use the result as it is.")
+    return empty_sheet(spectra, subjects)
+
+
+def _judged(
+    spectrum: Spectrum, attribute: AttributeInfo, given: dict[Subject, str | None], notices: list[Note]
+) -> list[Any]:
+    items, listed = list(spectrum.items), {subject.picture for subject in given if subject.person is None}
+    are_disputed = attribute == PRESENTATION and listed <= set(second_opinion.disputed(items))
+    is_sample = not are_disputed and sample.is_drawn(items, attribute, listed)
+    if not (is_sample or are_disputed):
+        notices.append(NOT_A_SAMPLE)
+    for (_, index, person), label in given.items():
+        if not label or items[index].score is None:
+            continue
+        if person is not None:
+            items[index] = labels.person_labelled(items[index], person, attribute, label)
+        elif labels.fits(items[index], attribute, label):
+            items[index] = labels.labelled(items[index], attribute, label, is_sample)
+        else:
+            notices.append(WHOLE_SCENE)
+    return items
+
+
+def _with_sheet(result: AnyResult, request: Review, limits: Limits) -> AnyResult:
+    assert request.labels
+    spectra = spectra_of(result)
+    attribute = _attribute(request, spectra[0].settings)
+    table = read_table(read_bytes(request.labels, limits), COLUMNS[:2])
+    by_spectrum: list[dict[Subject, str | None]] = [{} for _ in spectra]
+    for subject, label in filled_in(table, spectra, attribute).items():
+        by_spectrum[subject.spectrum][subject] = label
+    notices = [*result.settings.notices, *notes.guessed_encoding(table.guessed)]
+    judged = iter(
+        [_judged(one, attribute, given, notices) for one, given in zip(spectra, by_spectrum, strict=True)]
+    )
+    if result.schema is STUDY:
+        result = study_edits.each_prompt(result, lambda item: (item.settings, next(judged)))
+    else:
+        result = result.changed(next(judged))
+    return result.changed(notices=tuple(dict.fromkeys(notices)))
+
+
+def _with_labels_from(result: AnyResult, source: AnyResult) -> AnyResult:
+    spectra_of(source)
+    known = {key: label for key, label in _edits(source).corrections(source).items() if label}
+    changed = _edits(result).corrected(result, known)
+    if changed is result and not any(_edits(result).corrections(result).values()):
+        raise DepictedError(
+            "That result has no label on any of these pictures; give one that was reviewed, with the same pictures and poles."
+        )
+    return changed
+
+
+def _with_gate(result: AnyResult, request: Review, spectra: Sequence[Spectrum]) -> AnyResult:
+    if request.keep_unclear and request.drop_unclear:
+        raise DepictedError("Unclear pictures cannot be both kept and set aside; give one of the two.")
+    if request.drop_unclear and not revising.has_gate(spectra[0].settings):
+        raise DepictedError("No gate has looked at these pictures; run it again with a reader.")
+    return _edits(result).with_gate(result, request.keep_unclear)
+
+
+def _with_reference(result: AnyResult, request: Review, limits: Limits) -> AnyResult:
+    given = request.reference
+    reference = given if given is None or isinstance(given, Reference) else given_reference(given, limits)
+    if result.schema is not STUDY:
+        return spectrum_edits.with_reference(result, reference, request.occupation)
+    if not reference or request.occupation is not None:
+        raise DepictedError("Each prompt of a study has its own occupation; give --reference alone.")
+    return study_edits.with_reference(result, reference)
+
+
+def review(request: Review, runner: Runner) -> Job:
+    if request.asks_for_a_sheet or not request.changes_the_result:
+        raise DepictedError(ONE_STEP)
+    result, spectra = request.result, spectra_of(request.result)
+    if request.labels_from:
+        result = _with_labels_from(result, request.labels_from)
+    if request.labels:
+        result = _with_sheet(result, request, runner.limits)
+    if request.keep_unclear or request.drop_unclear:
+        result = _with_gate(result, request, spectra)
+    if request.reference is not None or request.occupation is not None:
+        result = _with_reference(result, request, runner.limits)
+    yield Update(1, 1, lambda state: result)

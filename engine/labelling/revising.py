@@ -1,0 +1,64 @@
+"""What can change on finished pictures with no model: the reference, and whether unclear ones are counted."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from ..attributes.gate import reason_to_exclude
+from ..core import marks
+from ..errors import DepictedError
+from ..references import Reference, us_labour
+from . import figures
+from .schema import SpectrumItem, SpectrumSettings
+
+Item = TypeVar("Item", bound=SpectrumItem)
+
+
+def has_gate(settings: SpectrumSettings) -> bool:
+    """With no model that reads text for it, the gate never ran."""
+    return not settings.no_reader and bool(settings.reader or settings.gate_encoder or not settings.midpoint)
+
+
+def regated(items: Sequence[Item], keep: bool) -> list[Item]:
+    def one(item: Item) -> Item:
+        if item.before_unclear is not None:
+            item = item.changed(before_score=item.before_unclear if keep else None)
+        if item.score is None:
+            return item
+        return item.changed(excluded=reason_to_exclude(item.unclear, item.blank, keep))
+
+    return [one(item) for item in items]
+
+
+def reference_in(settings: SpectrumSettings) -> Reference:
+    """As far as a result keeps it."""
+    return figures.kept_table(settings) if settings.own_table else us_labour()
+
+
+def _named_occupation(settings: SpectrumSettings, prompt: str | None) -> str | None:
+    """The occupation that the user or their file gave, and that the prompt would not."""
+    name = settings.labour.occupation if settings.labour else settings.named_occupation
+    by_prompt = reference_in(settings).match(prompt).occupation if prompt else None
+    return None if by_prompt and by_prompt.name == name else name or None
+
+
+def with_reference(
+    settings: SpectrumSettings,
+    items: Sequence[SpectrumItem],
+    prompt: str | None,
+    reference: Reference,
+    occupation: str | None = None,
+) -> SpectrumSettings:
+    """The settings that a run with this reference would have had. Uploads have no `prompt`."""
+    if not settings.gendered:
+        raise DepictedError(figures.ONLY_GENDERED)
+    fields = marks.fields_that_change(settings, "reference")
+    bare = settings.changed(**{name: SpectrumSettings.model_fields[name].default for name in fields})
+    bare = bare.changed(own_table=figures.is_own_table(reference))
+    if occupation is not None:
+        labour = figures.chosen(occupation, reference)
+        return bare.changed(labour=labour, no_occupation=not labour)
+    named = _named_occupation(settings, prompt)
+    if subject := prompt or named:
+        return figures.for_prompt(bare, reference, subject, named)
+    by_folder = figures.for_folders((item.group for item in items if item.group), reference)
+    return bare.changed(labour=figures.chosen(None, reference), group_labour=by_folder)
