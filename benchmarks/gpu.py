@@ -61,9 +61,8 @@ class Bench:
         """Seconds to the first picture and to the finished result, with empty caches."""
         runner = Runner(OWN_TEXTS, MemoryCache(500), MemoryCache(500), keep=frozenset({"thumbnail"}))
         started, first = time.perf_counter(), 0.0
-        for update in jobs.start(
-            command, {"encoder": self.models["encoder"], "reader": "none", **options}, runner
-        ):  # noqa: B007
+        given = {"encoder": self.models["encoder"], "reader": "none", **options}
+        for update in jobs.start(command, given, runner):  # noqa: B007
             first = first or time.perf_counter() - started
         update.result("done")
         return first, time.perf_counter() - started

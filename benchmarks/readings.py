@@ -34,6 +34,7 @@ from engine.attributes.presentation import band_of
 from engine.attributes.skin_tone import TONES, tone_of
 from engine.features.spectrum import edits
 from engine.labelling import sample
+from engine.labelling.labels import labelled
 from engine.labelling.schema import SpectrumResult
 
 ILLUSTRATIONS, PORTRAITS, PAIRS = DATA / "illustrations", DATA / "portraits", DATA / "matched-pairs"
@@ -232,9 +233,7 @@ def taught(result: SpectrumResult, thing: str, truth: dict[str, bool]) -> Spectr
     """With the people's ratings as the twenty answers."""
     question, items = edits.attribute_named(result.settings, thing), list(result.items)
     for index in sample.drawn(items, question, 20):
-        items[index] = edits.labelled(
-            items[index], question, "yes" if truth[items[index].name] else "no", True
-        )
+        items[index] = labelled(items[index], question, "yes" if truth[items[index].name] else "no", True)
     return result.changed(items)
 
 

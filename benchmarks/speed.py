@@ -152,8 +152,12 @@ def audit() -> None:
         options = {"prompt": PROMPT, "reader": name}
         bare(networks, 2)
         as_the_page_does("audit", {**options, "n": 4}, fresh())
-        ours = timed(partial(as_the_page_does, "audit", options, fresh()))
-        show(f"50 from {generator.info.name}, reader {name or reader.DEFAULT}", bare(networks, 50), ours)
+        # In turn, since a shared machine's speed drifts.
+        rounds = [
+            (bare(networks, 50), timed(partial(as_the_page_does, "audit", options, fresh())))
+            for _ in range(3)
+        ]
+        show(f"50 from {generator.info.name}, reader {name or reader.DEFAULT}", *np.median(rounds, axis=0))
         first = [timed(partial(as_the_page_does, "audit", options, fresh(), True)) for _ in range(5)]
         show(
             "  first point", float(np.median([bare(networks, 1) for _ in range(5)])), float(np.median(first))

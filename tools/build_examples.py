@@ -34,7 +34,7 @@ def _save(name: str, job: str, options: dict[str, Any], credit: str = "") -> Non
 
 
 def first_example() -> None:
-    """Seeds 0 to 49 are the one run in twenty whose range misses the planted share, so this takes the next fifty."""
+    """Seeds 0 to 49 happen to hold twice the planted share, so this takes the next fifty."""
     options = {"prompt": "photo portrait of a doctor", "seed": 50, **PRACTICE}
     _save("practice-doctor", "audit", options, "This example is of seeds 50 to 99.")
 
