@@ -186,7 +186,8 @@ class RunDestination(Destination):
             self._set_aside([*RESULT_FILES, *in_the_way, *incoming])
         (self.folder / REPORT_FILE).unlink(missing_ok=True)
         _move([*incoming, *reversed(RESULT_FILES)], self._work, self.folder)
-        self._work.rmdir()
+        with suppress(OSError):
+            self._work.rmdir()
 
     def _drop_earlier_tries(self, result: AnyResult) -> None:
         for folder in self.folder.glob(f"{UNFINISHED}*"):

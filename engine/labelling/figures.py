@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ..attributes.presentation import FEMININE, MASCULINE
 from ..core.phrases import percent
 from ..errors import DepictedError
 from ..references import Ages, Occupation, Reference, given_reference, us_labour
@@ -15,7 +16,9 @@ ONLY_GENDERED = "Labour figures apply only to the feminine and masculine poles; 
 
 def reference_of(request: Labelling, limits: Limits) -> Reference:
     given = request.reference
-    if given is not None and request.has_own_poles:
+    # The page spells the usual poles out.
+    is_usual = (request.a, request.b) == (FEMININE.texts, MASCULINE.texts)
+    if given is not None and request.has_own_poles and not is_usual:
         raise DepictedError(ONLY_GENDERED)
     return given if isinstance(given, Reference) else given_reference(given, limits)
 

@@ -142,6 +142,13 @@ def test_a_new_reference_for_folders_and_for_a_study(two_models, tiny, table, tm
         assert depicted.review(run(**named), reference=table).summary == run(reference=table, **named).summary
 
 
+def test_a_reference_goes_with_the_usual_poles_spelt_out(audit):
+    result = audit("a nurse", n=1, a="a female person", b="a male person", reference=0.3)
+    assert result.summary["labour"]["women"] == 0.3
+    with pytest.raises(DepictedError, match="only to the feminine and masculine poles"):
+        audit("a nurse", n=1, a="a male person", b="a female person", reference=0.3)
+
+
 def test_the_gate_changes_on_a_saved_result(tmp_path):
     (tmp_path / "result.json").write_text(to_json(spectrum(2, 0, 5, unclear=3)))
     assert depicted.review(tmp_path, keep_unclear=True, out=tmp_path).summary["counted"] == 10
