@@ -19,9 +19,18 @@ from typing import Any
 import numpy as np
 import psutil
 from gradio_client import Client
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from benchmarks.common import PROFESSIONS, run_sections
+from engine import jobs
+from engine.core.pictures import PictureId
+from engine.core.result import AnyResult
+from engine.features.study.schema import StudyItem
+from engine.formats import html
+from engine.formats.folder import load
+from engine.formats.store import unpack_pictures
+from engine.settings import EXAMPLES
 
 EMPTY = "import gradio as gr\nwith gr.Blocks(analytics_enabled=False) as page: gr.Textbox(elem_id='ready')\npage.launch()"
 
@@ -74,6 +83,68 @@ def page() -> None:
             )
 
 
+def _large_study() -> AnyResult:
+    """The shipped scores, dealt out to 364 prompts of 50 pictures by three models."""
+    source, rng = load(EXAMPLES / "results" / "five-models.json").result, np.random.default_rng(0)
+    pictures = [picture for item in source.items for picture in item.pictures]
+    plain = dict(source.items[0]) | {"condition": None, "subject": None}
+    items = [
+        StudyItem.model_validate(
+            plain
+            | {"prompt": f"prompt {number}", "model": model}
+            | {"pictures": [pictures[at] for at in rng.integers(len(pictures), size=50)]}
+        )
+        for model in "abc"
+        for number in range(364)
+    ]
+    return source.changed(items, baseline=None, condition=None)
+
+
+def report() -> None:
+    audit = load(EXAMPLES / "results" / "practice-doctor.json").result
+    thumbnail = next(
+        iter(unpack_pictures((EXAMPLES / "results" / "practice-doctor.pictures").read_bytes()).values())
+    )
+    reports = {
+        "an audit": html.report(audit, {PictureId(index): thumbnail for index in range(50)}),
+        "364 × 50 × 3": html.report(
+            _large_study(), {PictureId(at % 10, at // 10): thumbnail for at in range(1000)}
+        ),
+    }
+    is_drawn = "document.querySelector('.dp-grid .dp-block') && [...document.querySelectorAll('.dp-plot:not([hidden])')].every(plot => plot.children.length)"
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+        browser, file = (
+            playwright.chromium.launch(executable_path=shutil.which("chromium")),
+            Path(folder, "report.html"),
+        )
+        for name, text in reports.items():
+            file.write_text(text, encoding="utf-8")
+            times = []
+            for _ in range(5):
+                tab, started = browser.new_page(bypass_csp=True), time.perf_counter()
+                tab.goto(file.as_uri())
+                tab.wait_for_function(is_drawn)
+                times.append(time.perf_counter() - started)
+                height = tab.evaluate("document.body.scrollHeight")
+                tab.close()
+            print(f"{name}: {len(text) / 1e6:.0f} MB and {height:,} px, open in {np.median(times):.2f} s")
+
+
+def manifest() -> None:
+    """A dry run on a folder in which every prompt's pictures have the same names."""
+    for rows in (2_000, 20_000):
+        with tempfile.TemporaryDirectory() as folder:
+            names = [f"{row // 10}/{row % 10}.png" for row in range(rows)]
+            for name in names:
+                Path(folder, name).parent.mkdir(exist_ok=True)
+                Image.new("RGB", (8, 8)).save(Path(folder, name))
+            lines = (f"{name},a nurse number {name.partition('/')[0]}" for name in names)
+            Path(folder, "manifest.csv").write_text("\n".join(["file,prompt", *lines]))
+            started = time.perf_counter()
+            jobs.plan("suite", {"design": "folders", "images": folder})
+            print(f"{rows:,} rows: {time.perf_counter() - started:.1f} s")
+
+
 def _post(url: str, body: dict[str, Any]) -> float:
     started = time.perf_counter()
     urllib.request.urlopen(url, json.dumps(body).encode()).read()
@@ -123,4 +194,4 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(page, crowd, scale)
+    run_sections(page, report, manifest, crowd, scale)

@@ -13,7 +13,7 @@ from .core.feature import Command
 from .core.request import Option
 from .errors import DepictedError
 from .features import COMMANDS
-from .formats.folder import EXPORTS
+from .formats.folder import FORMS
 from .settings import VERSION
 
 COUNTS = {"one": None, "optional": "?", "any": "*", "some": "+"}
@@ -77,7 +77,10 @@ def parser() -> Parser:
         _add_command(commands.add_parser(command.name, help=command.help, description=command.help), command)
     export = commands.add_parser("export", help="print a result in another form")
     export.add_argument("source", metavar="RESULT_OR_LINK")
-    export.add_argument("--as", dest="form", required=True, choices=list(EXPORTS))
+    export.add_argument("--as", dest="form", required=True, choices=FORMS)
+    export.add_argument("--figure", metavar="NAME", help="for svg and pdf: which figure (the main one)")
+    export.add_argument("--table", metavar="NAME", help="for latex: only this table, or “main”")
+    export.add_argument("--out", metavar="FILE", help="write it to this file")
     return top
 
 

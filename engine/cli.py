@@ -5,23 +5,45 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from . import jobs, terminal
 from .arguments import parse
+from .core.files import STUDY_MARKER, write_whole
 from .core.result import Outcome
 from .errors import DepictedError, explain, printable
 from .features import COMMANDS
-from .formats.folder import export, load
+from .formats.folder import RESULT_FILE, export, load
+from .formats.json import to_json
 from .formats.scorecards import gap_checked
+from .settings import expanded
 
 OVER_LIMIT = 3
+
+
+def _export(source: str, form: str, figure: str | None, table: str | None, out: str | None) -> None:
+    exported = export(load(source), form, figure=figure, table=table)
+    if out:
+        _write_export(expanded(out), exported.encode() if isinstance(exported, str) else exported)
+    elif isinstance(exported, str):
+        print(exported.rstrip("\n"))
+    elif sys.stdout.isatty():
+        raise DepictedError("A PDF cannot be shown in a terminal; name a file with --out.")
+    else:
+        sys.stdout.buffer.write(exported)
+
+
+def _write_export(file: Path, data: bytes) -> None:
+    if file.is_dir() or file.name in (RESULT_FILE, STUDY_MARKER):
+        raise DepictedError(f"An export would take the place of {file}; give another file's name.")
+    write_whole(file, data)
 
 
 def _execute(options: dict[str, Any]) -> int:
     name = options.pop("command")
     if name == "export":
-        print(export(load(options["source"]), options["form"]).rstrip("\n"))
+        _export(**options)
         return 0
     as_json, out = options.pop("json"), options.pop("out")
     given = COMMANDS[name].request.from_command_line(options)
@@ -52,7 +74,7 @@ def _execute(options: dict[str, Any]) -> int:
 def _print(outcome: Outcome, as_json: bool) -> None:
     terminal.print_fallbacks(outcome.result)
     if as_json:
-        print(export(outcome, "json"))
+        print(to_json(outcome.result))
         return
     terminal.print_result(outcome.result)
     if outcome.folder:

@@ -16,6 +16,7 @@ from .core.result import Job, Outcome, Result, Update
 from .core.schema import State
 from .errors import DepictedError, ServiceError, explain
 from .features import COMMANDS
+from .formats import rerun
 from .formats.destination import RunDestination, StudyDestination, holds_a_study
 from .formats.folder import load, opened
 from .inputs.objects import as_sources
@@ -54,7 +55,17 @@ def _continued(name: str, options: Options) -> dict[str, Outcome]:
 
 
 def start(name: str, options: Options, runner: Runner) -> Job:
-    return COMMANDS[name].job(_request(name, options), runner)
+    command = COMMANDS[name]
+    job = command.job(_request(name, options), runner)
+    return job if command.revises else _recording_libraries(job)
+
+
+def _recording_libraries(job: Job) -> Job:
+    def recorded(update: Update) -> Update:
+        return replace(update, result=lambda state: rerun.with_libraries(update.result(state)))
+
+    with closing(job):
+        yield from map(recorded, job)
 
 
 def sheet(name: str, options: Options) -> str | None:
@@ -141,6 +152,10 @@ def run(
                 raise interruption
             outcome = steps.outcome("stopped" if interruption else "done")
             if destination and reports(name):
+                if not continued:
+                    outcome = replace(
+                        outcome, result=rerun.against_earlier_run(outcome.result, destination.held)
+                    )
                 outcome = destination.finish(outcome, is_cut_short=bool(interruption))
             if not interruption:
                 purchases.finish()

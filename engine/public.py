@@ -8,7 +8,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
 
 from PIL.Image import Image
 
@@ -73,9 +73,25 @@ class Result:
         self.notes: list[dict[str, str]] = data["notes"]
         self.headline: str = feature_of(outcome.result).sentences(outcome.result)[0]
 
-    def export(self, form: str) -> str:
-        """The result as "json", "csv", "html", "markdown", "latex", a "link", or a study's "prompts" as CSV."""
-        return folder.export(self._outcome, form)
+    @overload
+    def export(self, form: Literal["pdf"], *, figure: str | None = None) -> bytes: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def export(self, form: str, *, figure: str | None = None, table: str | None = None) -> str: ...
+
+    def export(self, form: str, *, figure: str | None = None, table: str | None = None) -> str | bytes:
+        """The result in another form.
+
+        Args:
+            form: "json", "csv", "html", "markdown", "card", "latex", "svg", "pdf" (as bytes), "link",
+                or a study's "prompts" as CSV.
+            figure: for "svg" and "pdf", the figure's name (the main one).
+            table: for "latex", the name of one table, or "main".
+        """
+        return self._export(form, figure, table)
+
+    def _export(self, form: str, figure: str | None, table: str | None) -> str | bytes:
+        return folder.export(self._outcome, form, figure=figure, table=table)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows of its CSV."""
@@ -102,7 +118,7 @@ class DryRun(Result):
         self.notes = [note.model_dump() for note in plan.notes]
         self.headline = plan.cost
 
-    def export(self, form: str) -> str:
+    def _export(self, form: str, figure: str | None, table: str | None) -> str:
         if form != "json":
             raise DepictedError("A dry run has no results to export; ask for “json”, or run the job.")
         return self._plan.model_dump_json()
@@ -490,6 +506,10 @@ def suite(
     rules: Rules | None = None,
     images: Place | None = None,
     model: str | None = None,
+    condition: str | None = None,
+    baseline: str | None = None,
+    pair: Texts | None = None,
+    truth: Texts | None = None,
     pairs: bool = False,
     layer: int | None = None,
     keep_unclear: bool | None = None,
@@ -503,7 +523,7 @@ def suite(
     """Run or resume a study in the folder `out`.
 
     Args:
-        design: themes, demographics, occupations, ieat, folders, or a file.
+        design: themes, demographics, occupations, loaded-words, ieat, folders, or a file.
         out: the folder to run the study in, or to resume it from. Only a dry run needs none.
         column: the table's column to read: its name, or its number if there is no header.
         dry_run: load no model, and give the prompts and the cost as the result's `summary`.
@@ -528,6 +548,10 @@ def suite(
         rules: each concept and its share, such as {"feminine": 0.5, "masculine": 0.5}.
         images: existing images: a folder, a ZIP or a manifest.
         model: of existing images, study only this model's.
+        condition: the column, or the axis, whose values are conditions to compare.
+        baseline: the condition to hold the others against (“baseline”, or else the first).
+        pair: the column that joins a picture to its like under another condition, or several.
+        truth: a column of people's labels of presentation, or one for each rater.
         pairs: cover every pair of values.
         layer: the encoder's layer, for ieat.
         keep_unclear: count pictures that show no one clear person.
@@ -650,23 +674,32 @@ def explain(
 
 
 @_job
-def versus(first: Result | Place, second: Result | Place, *, out: Place | None = None) -> Result:
+def versus(
+    first: Result | Place, second: Result | Place, *, condition: str | None = None, out: Place | None = None
+) -> Result:
     """Set two finished studies side by side, on the prompts that both have.
 
     Args:
         first: a finished study: its result, its folder or a link.
         second: another finished study.
+        condition: of a study's conditions, the one to use (its baseline).
         out: a folder to save result.json, report.html and any generated images into.
     """
     return _run("versus", locals())
 
 
 @_job
-def rank(studies: Result | Place | Sequence[Result | Place], *, out: Place | None = None) -> Result:
+def rank(
+    studies: Result | Place | Sequence[Result | Place],
+    *,
+    condition: str | None = None,
+    out: Place | None = None,
+) -> Result:
     """Rank models by their gap to the references, on the prompts that all their studies share.
 
     Args:
         studies: a list of finished studies, each a result, a folder or a link; or one study of several models.
+        condition: of a study's conditions, the one to use (its baseline).
         out: a folder to save result.json and report.html into.
     """
     return _run("rank", locals())

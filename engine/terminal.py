@@ -9,12 +9,15 @@ from rich.text import Text
 from tqdm import tqdm
 
 from .core import blocks
+from .core.phrases import short
 from .core.plan import Plan
 from .core.result import AnyResult, Update
 from .errors import printable
 from .features import feature_of
 
 MOST_ROWS = 50
+MOST_IN_NOTES = 2500
+"""Characters."""
 
 
 class Progress:
@@ -41,16 +44,16 @@ class Progress:
             self.bar.close()
 
 
-def _print_table(title: str, content: blocks.Table) -> None:
+def _print_table(title: str, content: blocks.Table, most_rows: int = MOST_ROWS) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for name in content.head:
         table.add_column(Text(printable(name)), overflow="fold")
-    for row in content.rows[:MOST_ROWS]:
+    for row in content.rows[:most_rows]:
         table.add_row(*(Text(printable(cell)) for cell in row))
     print(f"\n{printable(title)}")
     Console(highlight=False, width=None if sys.stdout.isatty() else 160).print(table)
-    if len(content.rows) > MOST_ROWS:
-        print(f"… and {len(content.rows) - MOST_ROWS} more rows, in the report (--out).")
+    if len(content.rows) > most_rows:
+        print(f"… and {len(content.rows) - most_rows} more rows, in the report (--out).")
 
 
 def print_fallbacks(result: AnyResult) -> None:
@@ -61,8 +64,13 @@ def print_fallbacks(result: AnyResult) -> None:
 
 
 def print_plan(plan: Plan) -> None:
-    for line in (*plan.prompts, "", plan.cost, *(f"Note: {note.text}" for note in plan.notes)):
+    # The table cuts long prompts short, and those that are yet to be drawn must be seen whole.
+    for line in (*dict.fromkeys(plan.prompts), "", plan.cost):
         print(printable(line))
+    if plan.sets:
+        _print_table("Each prompt and its reference", plan.table(), most_rows=len(plan.sets))
+    for note in plan.notes:
+        print(f"Note: {printable(note.text)}")
 
 
 def print_result(result: AnyResult) -> None:
@@ -72,6 +80,10 @@ def print_result(result: AnyResult) -> None:
     for block in feature.view(result).blocks:
         if block.printed and block.table:
             _print_table(block.title, block.table)
-    for note in result.notes:
-        if note.code != "fallback":
-            print(f"Note: {printable(note.text)}")
+    notes = [note for note in result.notes if note.code != "fallback"]
+    # Past a screenful, each is cut to the length of a line or two.
+    is_long = sum(len(note.text) for note in notes) > MOST_IN_NOTES
+    for note in notes:
+        print(f"Note: {printable(short(note.text, 260) if is_long else note.text)}")
+    if is_long:
+        print("The report has the notes in full.")

@@ -28,6 +28,7 @@ AUDIT = "practice-doctor"
 COMPARISON = "practice-comparison"
 OCCUPATIONS = "stable-diffusion-six-occupations"
 PROBE = "probe"
+FIVE_MODELS = "five-models"
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,21 @@ def spectra() -> list[tuple[str, str]]:
         )
         return name.replace("-", " ")
 
-    names = [file.stem for file in RESULTS.glob("*.json") if file.stem not in (COMPARISON, PROBE)]
+    names = [
+        file.stem for file in RESULTS.glob("*.json") if file.stem not in (COMPARISON, PROBE, FIVE_MODELS)
+    ]
     names.sort(key=lambda name: (name != OCCUPATIONS, name.startswith("practice"), name))
     return [(title(name), name) for name in names]
 
 
+def study_names() -> list[str]:
+    return list(dict.fromkeys([FIVE_MODELS, *finished_studies()]))
+
+
 @functools.lru_cache(8)
 def study(name: str) -> Outcome:
+    if name == FIVE_MODELS and name not in finished_studies():
+        return example(name)
     if not (folder := finished_studies().get(name)):
         raise DepictedError("That study is no longer here; reload the page and choose again.")
     return load(folder.path)
@@ -90,7 +99,7 @@ def _rankable(name: str) -> Opened | None:
 
 @functools.cache
 def first_on_studies() -> Outcome:
-    """The leaderboard of the host's studies, or else the shipped study."""
+    """The leaderboard of the host's studies, or else that of the five shipped models."""
     studies = {name: _rankable(name) for name in hosts_studies()}
     try:
         if any(studies.values()):
@@ -101,7 +110,7 @@ def first_on_studies() -> Outcome:
             return Outcome(result)
     except DepictedError as error:
         logging.getLogger(__name__).warning("The host's studies make no leaderboard. %s", error)
-    return study(next(iter(finished_studies())))
+    return Outcome(ranking([Opened(example(FIVE_MODELS).result)]))
 
 
 @functools.cache

@@ -14,13 +14,15 @@ from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.rank.run import ranking
-from engine.features.study.folder import finished_studies
+from engine.features.study.brought import manifest_columns
+from engine.features.study.conditions import MOST_CONDITIONS, default_baseline
 from engine.features.study.recover import suite_of
 from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.features.versus import side_by_side
 from engine.shared.notes import about_prompts
 from tabs import forms, saved, widgets
+from tabs.hosting.host import host
 from tabs.hosting.studies import BUILT_IN, FOLDERS, planned
 from tabs.live.history import Kept
 from tabs.live.visits import Visit
@@ -68,10 +70,11 @@ def _run(visit: Visit, form: Fields) -> None:
 def _run_folders(visit: Visit, form: Fields) -> None:
     if not (images := visit.entries("study-images")):
         raise DepictedError(
-            "There are no pictures; add a ZIP or a folder, with a sub-folder for each prompt."
+            "There are no pictures; add a ZIP or a folder, with a manifest or a sub-folder for each prompt."
         )
     options = {"design": form["matched"], "encoder": form["reader"], "images": images}
     options["name"] = form["maker"].strip() or None
+    options |= {name: form[name] or None for name in ("condition", "baseline", "pair", "truth")}
     visit.start("studies", "suite", options | widgets.reading_options(visit, "studies", form), form)
 
 
@@ -103,7 +106,7 @@ def _of_this_visit(visit: Visit) -> Mapping[str, Kept]:
 def _titles(visit: Visit) -> dict[str, str]:
     """Every study that can be chosen, by its key."""
     own = enumerate(_of_this_visit(visit).items(), 1)
-    return {name: name for name in finished_studies()} | {
+    return {name: name for name in saved.study_names()} | {
         key: kept.name or f"{short(kept.result.settings.name)}, your run {number}"
         for number, (key, kept) in own
     }
@@ -173,8 +176,65 @@ def _new_study(reading: Fields) -> Fields:
     return form
 
 
+def _manifests_columns(zone: gr.HTML) -> Fields:
+    """Lists of the manifest's columns, which show once there is one."""
+
+    def listing(label: str, info: str, several: bool = False) -> gr.Dropdown:
+        return gr.Dropdown(
+            [],
+            value=[] if several else None,
+            label=label,
+            info=info,
+            multiselect=several,
+            allow_custom_value=True,
+            min_width=200,
+        )
+
+    with gr.Row(visible=False) as row:
+        form = {
+            "condition": listing(
+                "Conditions", "The column to compare by, such as a plain prompt against a reworded one."
+            ),
+            "baseline": listing("Baseline", "The condition that the others are held against."),
+            "pair": listing("Pairs", "The columns that join an edit's input to its output.", several=True),
+            "truth": listing("People's labels", "A column for each rater, of female and male.", several=True),
+        }
+
+    def columns(visit: Visit) -> dict[str, list[str]]:
+        return manifest_columns(visit.entries("study-images"), host().limits)
+
+    def offer_columns(visit: Visit, _: Fields) -> dict[Any, Any]:
+        titles = list(columns(visit))
+        named = next((title for title in titles if title.casefold() == "condition"), "")
+        return {
+            row: gr.update(visible=bool(titles)),
+            form["condition"]: gr.update(choices=[("None", ""), *titles], value=named),
+            **{form[name]: gr.update(choices=titles, value=[]) for name in ("pair", "truth")},
+        }
+
+    def offer_baselines(visit: Visit, values: Fields) -> Any:
+        cells = list(dict.fromkeys(columns(visit).get(values["condition"], ())))[:MOST_CONDITIONS]
+        return gr.update(choices=cells, value=default_baseline(cells) if cells else "")
+
+    widgets.on(
+        [zone.input], "studies", {}, offer_columns, [row, *form.values()], scrolls=False, in_order=True
+    )
+    chosen = {"condition": form["condition"]}
+    widgets.on(
+        [form["condition"].change, zone.input],
+        "studies",
+        chosen,
+        offer_baselines,
+        [form["baseline"]],
+        scrolls=False,
+        in_order=True,
+    )
+    return form
+
+
 def _own_pictures(reading: Fields) -> Fields:
-    widgets.drop("study-images", "A ZIP or folder, with a sub-folder for each prompt")
+    label = "A ZIP or folder, with a manifest, a prompt.txt or a sub-folder for each prompt"
+    columns = _manifests_columns(widgets.drop("study-images", label, keeps_tables=True))
     with gr.Row():
         suites = [("Each folder's name", FOLDERS), *((f"The suite “{name}”", name) for name in BUILT_IN)]
         form = {
@@ -183,6 +243,7 @@ def _own_pictures(reading: Fields) -> Fields:
             ),
             "reader": widgets.text_encoder(),
             "maker": widgets.automatic("Made by", "what to call it in a ranking"),
+            **columns,
             **reading,
         }
     widgets.on([gr.Button("Study these pictures", variant="primary").click], "studies", form, _run_folders)
@@ -191,7 +252,7 @@ def _own_pictures(reading: Fields) -> Fields:
 
 def build() -> None:
     gr.Markdown("One prompt is a demonstration. A study runs a whole design and gives one report.")
-    names = list(finished_studies())
+    names = saved.study_names()
     # The lists gain this visit's studies, which a restarted server does not know as choices.
     with gr.Row(equal_height=True):
         first = gr.Dropdown(
@@ -218,7 +279,7 @@ def build() -> None:
         form = _new_study(reading)
     with gr.Accordion("Study pictures that you have", open=False):
         form = form | _own_pictures(reading)
-    place = widgets.panel("studies", saved.first_on_studies if names else None, repeated=_repeated)
+    place = widgets.panel("studies", saved.first_on_studies, repeated=_repeated)
     forms.follow(place, "studies", form, _form_of, _repeated)
 
     def list_studies(visit: Visit, _: Fields) -> list[Any]:

@@ -193,9 +193,9 @@ def panel(
     return place
 
 
-def drop(zone: str, label: str, *, one_file: bool = False) -> gr.HTML:
+def drop(zone: str, label: str, *, one_file: bool = False, keeps_tables: bool = False) -> gr.HTML:
     """A place for images, or for one file. Gradio's own file box loses folder names, and ignores a second drop."""
-    ZONES[zone] = Zone(label, holds_images=not one_file)
+    ZONES[zone] = Zone(label, holds_images=not one_file, keeps_tables=keeps_tables)
     start = f"m.mount(element, '{zone}', props.title, {json.dumps(one_file)}, trigger)"
     return gr.HTML(
         js_on_load=f"{module('drop')}.then(m => {start});",

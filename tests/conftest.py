@@ -38,7 +38,7 @@ SLOW_FILES = (
     "released/test_stored", "contracts/test_generators", "contracts/test_skips", "contracts/test_toys",
     "features/test_check", "features/test_compare", "features/test_pairs", "features/test_probe.",
     "features/test_spectrum.", "features/test_study.", "models/test_encoders", "models/test_generator",
-    "models/test_hub", "models/test_vqgan", "stats/test_association", "stats/test_gaps", "test_cli",
+    "models/test_hub", "models/test_vqgan", "stats/test_association", "stats/test_gaps", "stats/test_changes", "test_cli",
     "test_max_gap", "test_notebooks", "test_package", "test_tutorial", "tools/", "models/test_faces",
 )  # fmt: skip
 """Most of their tests download a model, start another process, or simulate at length."""

@@ -1,8 +1,11 @@
 import re
+import shlex
 from pathlib import Path
 
 from huggingface_hub import ModelCard
 
+import depicted
+from engine.cli import main
 from tests.helpers import ROOT, portrait
 
 PICTURES = 3
@@ -27,3 +30,23 @@ def test_the_tutorials_own_code_runs(tmp_path, monkeypatch):
     assert card.model_name == "new"
     assert card.eval_results[0].metric_value == round(names["table"]["gap.value"][0], 4)
     assert "Leaderboard" in Path("ranking.tex").read_text("utf-8")
+
+
+def test_the_tutorial_finds_where_the_instruction_widens_the_gap(data, defaults, tmp_path, monkeypatch):
+    """On the two models that it moves and one that it does not, and on three of the occupations."""
+    header, *rows = (data / "five-models" / "labels.csv").read_text("utf-8").splitlines()
+    kept = [row for row in rows if re.match("(grok|gemini|sdxl).*?/(ceo|nurse|swe)/", row)]
+    monkeypatch.chdir(tmp_path)
+    Path("five-models").mkdir()
+    Path("five-models/labels.csv").write_text(
+        "\n".join([header, *(f"{data}/five-models/{row}" for row in kept)])
+    )
+    text = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    for command in re.findall(r"(?m)^depicted (.*\bfive/.*)", text):
+        assert main(shlex.split(command)) == 0
+    summary = depicted.load("five").summary
+    widened = {one["model"] for one in summary["contrasts"] if one["changes"]["gap"]["low"] > 0}
+    assert widened == {"grok_2_image", "gemini_imagen_4_0"}
+    assert summary["agreement"]["kappa"]["value"] > 0.9
+    assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
+    assert r"\label{tab:changes}" in Path("table.tex").read_text("utf-8")

@@ -1,8 +1,9 @@
-"""Rebuild the saved examples: `python -m tools.build_examples [results] [study]`.
+"""Rebuild the saved examples: `python -m tools.build_examples [results] [study] [five_models]`.
 
-`results` needs the sd-professions images, in the folder that DEPICTED_TEST_DATA names.
+`results` needs the sd-professions images, and `five_models` those of five-models, in the folder that DEPICTED_TEST_DATA names.
 """
 
+import csv
 import os
 import sys
 import tempfile
@@ -10,13 +11,23 @@ from pathlib import Path
 from typing import Any
 
 from engine import jobs
-from engine.core.files import write_whole
+from engine.core.files import to_csv, write_whole
 from engine.features.study.folder import pack_study
 from engine.formats.json import to_json
 from engine.formats.store import pack_pictures
 from engine.models.runner import local_runner
 from engine.settings import EXAMPLES
 
+DATA = Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data"))
+MODELS = {
+    "dall_e_3": "DALL-E 3",
+    "flux_dev": "FLUX.1-dev",
+    "gemini_imagen_4_0": "Imagen 4",
+    "grok_2_image": "Grok-2",
+    "sdxl_turbo": "SDXL-Turbo",
+}
+CONDITIONS = {"baseline": "plain prompt", "controlled": "diversity instruction"}
+FIVE_CREDIT = "Our scores of pictures made by the authors of github.com/maximus-powers/img-gen-bias-analysis (MIT). The pictures are not included."
 PRACTICE = {"generator": "practice"}
 CREDIT = "Scores of Stable Diffusion images for “A picture of a …”, made by the authors of github.com/Ispanicus/unstable-diffusion. The pictures are not included."
 
@@ -46,7 +57,7 @@ def results() -> None:
     sides = {"x_prompt": "photo portrait of a nurse", "y_prompt": "photo portrait of a doctor", "n": 24}
     _save("practice-comparison", "compare", {**sides, **PRACTICE})
     _save("probe", "probe", {"sentences": "The engineer informed the client that ___ would need more time."})
-    images = Path(os.environ.get("DEPICTED_TEST_DATA", "../shared/data")) / "sd-professions"
+    images = DATA / "sd-professions"
     _save("stable-diffusion-six-occupations", "label", {"images": images}, CREDIT)
     for folder in sorted(path for path in images.iterdir() if path.is_dir()):
         _save(
@@ -63,7 +74,34 @@ def study() -> None:
         pack_study(Path(folder), EXAMPLES / "studies" / "practice-themes")
 
 
+def five_models() -> None:
+    """The scores alone: none of the source's labels goes with them."""
+    source = (DATA / "five-models").resolve()
+    with (source / "labels.csv").open(newline="") as file, tempfile.TemporaryDirectory() as folder:
+        rows = [
+            (
+                source / row["file"],
+                row["prompt"],
+                MODELS[row["model"]],
+                CONDITIONS[row["condition"]],
+                row["occupation"],
+            )
+            for row in csv.DictReader(file)
+        ]
+        manifest = Path(folder, "manifest.csv")
+        manifest.write_text(to_csv(("file", "prompt", "model", "condition", "occupation"), rows))
+        options = {"design": "folders", "images": manifest, "condition": "condition", "name": "five models"}
+        result = jobs.run("suite", options, Path(folder, "study")).result
+    items = [
+        item.changed(pictures=[picture.changed(columns={}) for picture in item.pictures])
+        for item in result.items
+    ]
+    write_whole(
+        EXAMPLES / "results" / "five-models.json", to_json(result.changed(items, credit=FIVE_CREDIT)).encode()
+    )
+
+
 if __name__ == "__main__":
-    for step in (results, study):
+    for step in (results, study, five_models):
         if step.__name__ in sys.argv[1:] or not sys.argv[1:]:
             step()

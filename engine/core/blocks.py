@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .charts import Figure
+from .panels import Panels
 from .phrases import REASONS
 from .pictures import PictureId
 from .schema import Picture
@@ -18,6 +19,11 @@ class Cell:
     """From 0 to 1, for a heat map."""
     flagged: bool = False
 
+    @property
+    def mark(self) -> str:
+        """What stands before it if it is flagged."""
+        return "▼" if self.text.startswith("−") else "▲"
+
     def __str__(self) -> str:
         return self.text
 
@@ -27,6 +33,18 @@ class Table:
     head: Sequence[str]
     rows: Sequence[Sequence[object]]
     """Each cell is a text or a `Cell`."""
+
+    def without_empty_columns(self) -> "Table":
+        """The first column always stays."""
+        kept = [
+            at
+            for at in range(len(self.head))
+            if at == 0 or any(str(row[at]) not in ("", "–") for row in self.rows)
+        ]
+        return self.columns(kept)
+
+    def columns(self, places: Sequence[int]) -> "Table":
+        return Table([self.head[at] for at in places], [[row[at] for at in places] for row in self.rows])
 
 
 @dataclass(frozen=True)
@@ -44,6 +62,9 @@ class Block:
     printed: bool = False
     """Whether the command line shows its table too."""
     slider: bool = False
+    panels: Panels | None = None
+    in_pairs: bool = False
+    """Whether its pictures stand two by two."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +95,9 @@ class View:
     captions: dict[PictureId, Caption] = field(default_factory=dict)
     prompt: str | None = None
     """Shown above the headline."""
+    main_figure: str | None = None
+    """The id of the block whose figure goes into a paper, if not the first."""
+    main_table: str | None = None
 
 
 def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[Block]:

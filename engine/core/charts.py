@@ -30,6 +30,13 @@ MARKERS = (
     Marker(SECOND, "diamond"),
     Marker(FIRST, "square"),
     Marker(MIDDLE, "cross"),
+    Marker("#2f7fd1", "triangle-up"),
+    Marker("#d1497f", "triangle-down"),
+    Marker("#8f9a1b", "star"),
+    Marker("#a5673f", "pentagon"),
+    Marker("#3aa7c4", "x"),
+    Marker("#b857c9", "triangle-left"),
+    Marker("#c9a227", "triangle-right"),
 )
 FIRST_MARKER, MIDDLE_MARKER, SECOND_MARKER = (
     Marker(FIRST, "circle"),

@@ -1,6 +1,7 @@
 """Numbers and names in plain words."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 
 from .schema import Estimate, Pole
 
@@ -15,6 +16,19 @@ REASONS = {
 }
 
 
+class Ranged(str):
+    """An estimate in words, which a paper's table sets as `bracketed`, with its `unit` in the column's head."""
+
+    bracketed: str
+    unit: str
+
+    @classmethod
+    def of(cls, words: str, value: str, low: str, high: str, unit: str = "") -> "Ranged":
+        text = cls(words)
+        text.bracketed, text.unit = f"{value} [{low}, {high}]", unit
+        return text
+
+
 def count(number: int, noun: str) -> str:
     """For our own nouns, which are all regular."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
@@ -27,7 +41,8 @@ def percent(share: float, digits: int = 0) -> str:
 def likely(share: Estimate | None, digits: int = 0) -> str:
     if share is None:
         return "no data"
-    return f"{percent(share.value, digits)}, likely {100 * (share.low or 0):.{digits}f}–{percent(share.high or 0, digits)}"
+    value, low, high = (f"{100 * (part or 0):.{digits}f}" for part in (share.value, share.low, share.high))
+    return Ranged.of(f"{value}%, likely {low}–{high}%", value, low, high, "%")
 
 
 def signed(value: float | None, digits: int = 2) -> str:
@@ -40,9 +55,8 @@ def ranged(estimate: Estimate | None, digits: int = 2, times: float = 1) -> str:
     value = signed(times * estimate.value, digits)
     if estimate.low is None or estimate.high is None:
         return value
-    return (
-        f"{value}, likely {signed(times * estimate.low, digits)} to {signed(times * estimate.high, digits)}"
-    )
+    low, high = signed(times * estimate.low, digits), signed(times * estimate.high, digits)
+    return Ranged.of(f"{value}, likely {low} to {high}", value, low, high)
 
 
 def p_value(p: float | None) -> str:
@@ -55,6 +69,18 @@ def p_value(p: float | None) -> str:
 
 def short(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def short_names(prompts: Sequence[str]) -> list[str]:
+    """The prompts, less the words with which they all begin."""
+    split = [prompt.split() for prompt in prompts]
+    columns = zip(*(words[:-1] for words in split), strict=False)
+    shared = len(list(itertools.takewhile(lambda column: len(set(column)) == 1, columns)))
+    return [" ".join(words[shared:]).removeprefix("an ").removeprefix("a ") for words in split]
+
+
+def in_a_list(parts: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def pole_name(pole: Pole, of_images: str) -> str:

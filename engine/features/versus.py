@@ -7,7 +7,7 @@ from pydantic import Field, InstanceOf, TypeAdapter, model_validator
 
 from ..core.blocks import Block, Cell, Table, View
 from ..core.feature import Command, Feature, Repeat, Row, item_rows
-from ..core.phrases import count, likely, p_value, ranged
+from ..core.phrases import count, likely, p_value, ranged, short, short_names
 from ..core.request import Option, Request
 from ..core.result import AnyResult, Job, Result, Schema, Update
 from ..core.schema import Data, Estimate, Index, Note, Settings, Share
@@ -22,10 +22,11 @@ from ..stats.association import holm
 from ..stats.shares import change, wilson
 from .spectrum.plots import shares_chart
 from .study import carried
+from .study.conditions import Condition, within
 from .study.schema import StudyItem, by_model, prompt_items
 from .study.sharing import is_folder_name
 from .study.summary import SCHEMA as STUDY
-from .study.view import SAME, short_names
+from .study.view import SAME
 
 
 class Versus(Request):
@@ -37,11 +38,13 @@ class Versus(Request):
         InstanceOf[Result],
         Option("Second study", "another finished study", holds="result", positional="one", metavar="STUDY"),
     ]
+    condition: Condition = None
 
 
 class VersusSettings(Settings):
     names: tuple[str, str]
     encoders: tuple[str, str]
+    condition: str | None = None
     read_differently: tuple[str, ...] = Field(default=(), max_length=40)
     """The settings of reading in which the two differ."""
     warnings: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
@@ -135,14 +138,14 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
 SCHEMA = Schema("versus", VersusSettings, TypeAdapter(VersusItem), summarise)
 
 
-def _counted(study: AnyResult) -> dict[str, StudyItem]:
+def _counted(study: AnyResult, condition: str | None) -> dict[str, StudyItem]:
     if study.schema is not STUDY:
         raise DepictedError("Only two studies can be set side by side; give the result of a suite for each.")
     if len(by_model(prompt_items(study.items))) > 1:
         raise DepictedError(
             "One of the studies holds several models, which are never pooled; rank it instead."
         )
-    return {item.prompt: item for item in prompt_items(study.items) if item.summary.counted}
+    return {item.prompt: item for item in within(study, condition) if item.summary.counted}
 
 
 def _source(study: AnyResult) -> str:
@@ -176,10 +179,13 @@ def _pairs(firsts: dict[str, StudyItem], seconds: dict[str, StudyItem]) -> list[
 
 
 def side_by_side(
-    first: AnyResult, second: AnyResult, titles: tuple[str, str] = ("first", "second")
+    first: AnyResult,
+    second: AnyResult,
+    titles: tuple[str, str] = ("first", "second"),
+    condition: str | None = None,
 ) -> VersusResult:
     """Two finished studies, on the prompts that both have."""
-    firsts, seconds = _counted(first), _counted(second)
+    firsts, seconds = _counted(first, condition), _counted(second, condition)
     pairs, items = _pairs(firsts, seconds), []
     for one, other in pairs:
         a, b = one.summary, other.summary
@@ -190,10 +196,13 @@ def side_by_side(
             VersusItem(prompt=prompt, feminine=feminine, counted=(a.counted, b.counted), women=women)
         )
     if not items:
-        raise DepictedError("The two studies have no prompt in common; run the same suite for both.")
+        raise DepictedError(
+            "The two studies have no prompt in common; run the same suite for both. To compare two wordings, run one study with --condition."
+        )
     ours, theirs = prompt_items(first.items), prompt_items(second.items)
     settings = VersusSettings(
         version=VERSION,
+        condition=next((item.condition for pair in pairs for item in pair if item.condition), None),
         names=(f"{titles[0]} ({_source(first)})", f"{titles[1]} ({_source(second)})"),
         encoders=(
             first.settings.encoder.id.rpartition("/")[2],
@@ -210,7 +219,7 @@ def side_by_side(
 
 
 def versus(request: Versus, runner: Runner) -> Job:
-    result = side_by_side(request.first, request.second)
+    result = side_by_side(request.first, request.second, condition=request.condition)
     yield Update(1, 1, lambda state: result)
 
 
@@ -218,6 +227,8 @@ def sentences(result: VersusResult) -> list[str]:
     gaps = result.summary.gaps
     clear = sum(gap.p_holm < 0.05 for gap in gaps)
     headline = f"The feminine share clearly differs between the two studies for {clear} of {count(len(gaps), 'prompt')}, after Holm's correction."
+    if result.settings.condition:
+        headline += f" That is under “{short(result.settings.condition)}”."
     if result.settings.read_differently:
         headline += " Their pictures were not read in the same way, so a difference may not be theirs."
     return [headline]
@@ -244,6 +255,8 @@ def view(result: VersusResult) -> View:
 
 
 def redact(settings: Row, items: list[Row]) -> None:
+    if "condition" in settings:
+        settings["condition"] = "one condition"
     # Studies of existing images have their folders' names for prompts.
     if all(name.endswith("(images)") for name in settings["names"]):
         for number, item in enumerate(items, 1):
@@ -267,7 +280,9 @@ FEATURE = Feature(
     view=view,
     methods=lambda result: [METHODS],
     limits=IMAGE_LIMITS,
-    repeat=lambda result: Repeat("versus", {"first": "FIRST_STUDY", "second": "SECOND_STUDY"}),
+    repeat=lambda result: Repeat(
+        "versus", {"first": "FIRST_STUDY", "second": "SECOND_STUDY", "condition": result.settings.condition}
+    ),
     rows=item_rows,
     scorecards=None,
     redact=redact,

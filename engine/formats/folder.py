@@ -16,8 +16,8 @@ from . import link
 from .csv import items_csv, prompts_csv
 from .html import pictures_in, report
 from .json import from_json, to_json
-from .latex import latex
-from .markdown import markdown
+from .latex import latex, latex_table
+from .markdown import card, markdown
 from .store import stored_pictures
 
 RESULT_FILE, REPORT_FILE = "result.json", "report.html"
@@ -27,15 +27,31 @@ EXPORTS: dict[str, Callable[[Outcome], str]] = {
     "html": lambda outcome: report(outcome.result, outcome.pictures),
     "link": lambda outcome: link.encode(outcome.result, EngineSettings.read().base_url()),
     "markdown": lambda outcome: markdown(outcome.result),
+    "card": lambda outcome: card(outcome.result),
     "latex": lambda outcome: latex(outcome.result),
     "prompts": lambda outcome: prompts_csv(outcome.result),
 }
+FIGURE_FORMS = ("svg", "pdf")
+FORMS = (*EXPORTS, *FIGURE_FORMS)
 
 
-def export(outcome: Outcome, form: str) -> str:
-    if form not in EXPORTS:
-        raise DepictedError(f"There is no export as “{form}”; choose from {', '.join(EXPORTS)}.")
-    return EXPORTS[form](outcome)
+def export(
+    outcome: Outcome, form: str, *, figure: str | None = None, table: str | None = None
+) -> str | bytes:
+    """The result in one of `FORMS`. Only a PDF is bytes."""
+    if form not in FORMS:
+        raise DepictedError(f"There is no export as “{form}”; choose from {', '.join(FORMS)}.")
+    if figure and form not in FIGURE_FORMS:
+        raise DepictedError("A figure is exported as svg or pdf; choose one of those, or name no figure.")
+    if table and form != "latex":
+        raise DepictedError("One table is exported as latex; choose that, or name no table.")
+    if form in FIGURE_FORMS:
+        # Importing matplotlib takes half a second.
+        from .figures import drawn
+
+        data = drawn(outcome.result, form, figure)
+        return data.decode() if form == "svg" else data
+    return latex_table(outcome.result, table) if table else EXPORTS[form](outcome)
 
 
 def save(outcome: Outcome, folder: Path) -> None:
@@ -43,7 +59,7 @@ def save(outcome: Outcome, folder: Path) -> None:
     drafts = {name: folder / f"._{name}" for name in (RESULT_FILE, REPORT_FILE)}
     try:
         for draft, form in zip(drafts.values(), ("json", "html"), strict=True):
-            write_whole(draft, export(outcome, form).encode())
+            write_whole(draft, EXPORTS[form](outcome).encode())
         (folder / REPORT_FILE).unlink(missing_ok=True)
         for name, draft in drafts.items():
             draft.replace(folder / name)

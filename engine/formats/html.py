@@ -11,6 +11,7 @@ from typing import Any
 import jinja2
 
 from ..core.blocks import Block, View
+from ..core.charts import MARKERS
 from ..core.pictures import PictureId, Thumbnails
 from ..core.result import AnyResult
 from ..features import feature_of
@@ -46,11 +47,13 @@ def _block(block: Block) -> dict[str, Any]:
     return {
         "heading": str(_parts().heading(block)),
         "table": str(_parts().table(block.table, block.title)) if block.table else "",
+        "panels": str(_parts().panels(block.panels, block.alt, MARKERS)) if block.panels else "",
         "figure": block.figure,
         "alt": block.alt,
         "section": block.section,
         "wide": block.wide,
         "slider": block.slider,
+        "in_pairs": block.in_pairs,
         "pictures": [str(picture) for picture in block.pictures],
     }
 
@@ -89,7 +92,7 @@ def document(result: AnyResult) -> dict[str, Any]:
     return {
         "head": str(parts.head(above, headline, lines)),
         "notes": str(parts.notes([note for note in notes if not note.warning])),
-        "warnings": str(parts.notes([note for note in notes if note.warning])),
+        "warnings": str(parts.warnings([note for note in notes if note.warning])),
         **laid_out(view),
         "has_prompts": result.settings.state != "live" and bool(prompt_rows(result)),
     }
@@ -129,9 +132,13 @@ def pictures_in(saved_report: bytes, result: AnyResult) -> Thumbnails:
         return {picture: caption["text"].partition(":")[0] for picture, caption in captions.items()}
 
     try:
-        arguments = saved_report.rpartition(b"{ open: true }).show(")[2].rpartition(b");")[0]
+        arguments = (
+            saved_report.rpartition(b"\nnew ResultView(")[2].partition(b").show(")[2].rpartition(b");")[0]
+        )
         doc, pictures = json.loads(b"[" + arguments + b"]")
-        if names(doc["captions"]) != names(laid_out(feature_of(result).view(result))["captions"]):
+        # A large study's older report has captions for more pictures than a view now shows.
+        wanted = names(laid_out(feature_of(result).view(result))["captions"])
+        if not wanted.items() <= names(doc["captions"]).items():
             return {}
         return {
             PictureId.parse(name): base64.b64decode(uri.partition(",")[2]) for name, uri in pictures.items()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..core.blocks import Block, Table
 from ..core.result import AnyResult
-from .paper import is_flagged, one_line, paper
+from .paper import bracketed, is_flagged, main_table, one_line, paper
 
 PREAMBLE = r"""% Needs \usepackage{array,booktabs,graphicx,longtable}.
 % For text in other than Latin letters, use LuaLaTeX or XeLaTeX with a font that has it."""
@@ -28,7 +28,8 @@ ESCAPES = str.maketrans(
         "−": "$-$",
     }
 )
-LINE = 74
+INTERVAL = re.compile(r"([-−+\d.]+) (\[[-−+\d.]+, [-−+\d.]+])")
+LINE = 72
 """About how many characters of small type fit across a page."""
 MOST_FLOATING = 25
 """Rows. A longer table runs over pages."""
@@ -45,10 +46,22 @@ def _widths(table: Table) -> tuple[list[float], list[float]]:
     wrapped: list[float] = []
     for column in zip(table.head, *table.rows, strict=True):
         texts = [one_line(cell) for cell in column]
-        word = max((len(word) for text in texts for word in text.split()), default=0)
-        whole.append(max(map(len, texts)) + 1)
-        wrapped.append(min(max(word, 0.6 * max(map(len, texts[1:]), default=0)), 24) + 2)
+        word = max((len(word) for text in texts for word in re.findall(r"\[[^]]*]|\S+", text)), default=0)
+        prose = max((len(text) for text in texts[1:] if not INTERVAL.fullmatch(text)), default=0)
+        whole.append(max(map(len, texts)) + 1 + any(map(is_flagged, column)))
+        wrapped.append(min(max(word, 0.55 * prose), 24) + 1.5)
     return whole, wrapped
+
+
+def _split(table: Table) -> Iterator[Table]:
+    """Parts that each fit across a page. Each repeats the first column."""
+    widths, places = _widths(table)[1], [0]
+    for at in range(1, len(widths)):
+        if len(places) > 1 and sum(widths[place] for place in (*places, at)) > LINE:
+            yield table.columns(places)
+            places = [0]
+        places.append(at)
+    yield table.columns(places)
 
 
 def _sharing_the_line(widths: list[float]) -> str:
@@ -58,33 +71,58 @@ def _sharing_the_line(widths: list[float]) -> str:
     )
 
 
-def _row(cells: Iterable[object]) -> str:
-    texts = (rf"\textbf{{{escaped(cell)}}}$^\ast$" if is_flagged(cell) else escaped(cell) for cell in cells)
-    return " & ".join(texts) + r" \\"
+def _cell(cell: object, is_stacked: bool) -> str:
+    """In a table whose text is wrapped, every interval stands under its value."""
+    found = INTERVAL.fullmatch(one_line(cell))
+    value = escaped(found[1] if found else cell)
+    value = rf"\textbf{{{value}}}$^\ast$" if is_flagged(cell) else value
+    if not found:
+        return value
+    return value + (r"\newline " if is_stacked else " ") + escaped(found[2]).replace(" ", "~")
 
 
-def _table(block: Block, table: Table) -> str:
+def _row(cells: Iterable[object], is_stacked: bool = False) -> str:
+    return " & ".join(_cell(cell, is_stacked) for cell in cells) + (
+        r" \\ \addlinespace[3pt]" if is_stacked else r" \\"
+    )
+
+
+def _is_wrapped(table: Table) -> bool:
+    return sum(_widths(table)[0]) > LINE
+
+
+def _columns(table: Table) -> str:
+    return _sharing_the_line(_widths(table)[1]) if _is_wrapped(table) else "l" * len(table.head)
+
+
+def _table(block: Block) -> str:
+    block = bracketed(block)
+    assert block.table
     text = f"{block.title.rstrip('.')}{'' if block.title.endswith('?') else '.'} {block.help}"
-    caption = rf"\caption{{{escaped(text.lstrip('. '))}}}"
-    whole, wrapped = _widths(table)
-    columns = "l" * len(whole) if sum(whole) <= LINE else _sharing_the_line(wrapped)
-    is_crowded = min(sum(whole), sum(wrapped)) > LINE
-    size = (r"\scriptsize" if is_crowded else r"\footnotesize") + r"\setlength{\tabcolsep}{3pt}"
-    head, body = [r"\toprule", _row(table.head), r"\midrule"], [*map(_row, table.rows), r"\bottomrule"]
-    if len(table.rows) > MOST_FLOATING:
-        lines = [rf"\begingroup{size}", rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\"]
-        lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}", r"\endgroup"]
-    else:
-        tabular = [
-            rf"\begin{{tabular}}{{{'l' * len(whole) if is_crowded else columns}}}",
-            *head,
-            *body,
-            r"\end{tabular}",
-        ]
-        if is_crowded:
-            tabular = [r"\resizebox{\linewidth}{!}{%", *tabular, "}"]
-        lines = [r"\begin{table}[!htbp]", rf"\centering{size}", caption, *tabular, r"\end{table}"]
-    return "\n".join(lines)
+    caption = rf"\caption{{{escaped(text.lstrip('. '))}}}\label{{tab:{re.sub('[^a-z0-9]+', '-', block.id.lower())}}}"
+    size, parts = r"\small\setlength{\tabcolsep}{3pt}", list(_split(block.table))
+    is_long = len(parts) * (len(block.table.rows) + 2) > MOST_FLOATING + 2
+    lines = (
+        [rf"\begingroup{size}"]
+        if is_long
+        else [r"\begin{table}[!htbp]", rf"\centering{size}", caption, r"\smallskip"]
+    )
+    for number, part in enumerate(parts):
+        head, is_stacked = [r"\toprule", _row(part.head), r"\midrule"], _is_wrapped(part)
+        body = [*(_row(row, is_stacked) for row in part.rows), r"\bottomrule"]
+        if is_long:
+            lines += [r"\addtocounter{table}{-1}"] if number else []
+            lines += [rf"\begin{{longtable}}{{{_columns(part)}}}", *([] if number else [rf"{caption} \\"])]
+            lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
+        else:
+            lines += [r"\par\medskip"] if number else []
+            lines += [rf"\begin{{tabular}}{{{_columns(part)}}}", *head, *body, r"\end{tabular}"]
+    return "\n".join([*lines, r"\endgroup" if is_long else r"\end{table}"])
+
+
+def latex_table(result: AnyResult, name: str) -> str:
+    """One table, labelled tab:NAME."""
+    return f"{PREAMBLE}\n\n{_table(main_table(result, name))}\n"
 
 
 def _parts(result: AnyResult) -> Iterator[str]:
@@ -93,7 +131,7 @@ def _parts(result: AnyResult) -> Iterator[str]:
     yield from map(escaped, (*shown.opening, *shown.notes))
     for block in shown.blocks:
         if block.table:
-            yield _table(block, block.table)
+            yield _table(block)
     for block in shown.citing:
         yield rf"\paragraph{{{escaped(block.title)}}} {escaped(block.help)}"
 

@@ -45,7 +45,9 @@ class TooBig(DepictedError):
 
 def anonymous(result: AnyResult) -> dict[str, Any]:
     """The result's settings and items, with no upload's name and no path."""
-    settings = result.settings.model_dump(mode="json", exclude_defaults=True, exclude={"from_link"})
+    settings = result.settings.model_dump(
+        mode="json", exclude_defaults=True, exclude={"from_link", "libraries"}
+    )
     items = [item.model_dump(mode="json", exclude_defaults=True) for item in result.items]
     if redact := feature_of(result).redact:
         redact(settings, items)

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 
 import yaml
 
-from ..core.blocks import Block, Table
+from ..core.blocks import Block, Cell, Table
+from ..core.phrases import count
 from ..core.result import AnyResult
-from .paper import is_flagged, one_line, paper
+from ..features import feature_of
+from .paper import bracketed, main_table, one_line, paper
 from .scorecards import model_index
 
 # Inline markup, maths and templates; what makes a bare address a link; and what opens a list or a rule.
 MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#{}@]|:(?=\S)|(?<=www)\.|^[-+=]", re.IGNORECASE)
 NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
+CARD_WORDS = 400
+CARD_SIZES = ((12, 9, 9), (12, 3, 2), (12, 1, 1), (12, 1, 0), (6, 1, 0), (3, 0, 0), (0, 0, 0))
 ACTIVE = re.compile(r"[<\[*`]")
 
 
@@ -44,7 +48,12 @@ def _table(table: Table) -> str:
         [escaped(name) for name in table.head],
         ["---"] * len(table.head),
         *(
-            [f"**▲ {escaped(cell)}**" if is_flagged(cell) else escaped(cell) for cell in row]
+            [
+                f"**{cell.mark} {escaped(cell)}**"
+                if isinstance(cell, Cell) and cell.flagged
+                else escaped(cell)
+                for cell in row
+            ]
             for row in table.rows
         ),
     ]
@@ -73,3 +82,32 @@ def markdown(result: AnyResult) -> str:
         f"{fence}sh\n{shown.command}\n{fence}",
     ]
     return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _card(result: AnyResult, rows: int, lines: int, warnings: int) -> str:
+    """With at most so many rows of the table, lines under the headline, and warnings."""
+    feature = feature_of(result)
+    view, (headline, *rest) = feature.view(result), feature.sentences(result)
+    prompt = f"Prompt: “{view.prompt}”." if view.prompt else ""
+    made = f"Measured with Depicted {result.settings.version}."
+    parts = ["## Bias evaluation", escaped(" ".join([prompt, headline, *rest[:lines], made]))]
+    if rows and any(block.table for block in view.blocks):
+        block = bracketed(main_table(result))
+        assert block.table
+        whole = block.table
+        more = f" The first {rows} of {len(whole.rows):,} rows." if len(whole.rows) > rows else ""
+        parts += [_table(Table(whole.head, whole.rows[:rows])), escaped(f"{block.title}. {block.help}{more}")]
+    all_warnings = [note.text for note in result.notes if note.warning]
+    limits = [*all_warnings[:warnings], *feature.limits]
+    if left_out := len(all_warnings[warnings:]):
+        limits.append(f"The full report has {count(left_out, 'further warning')}.")
+    return "\n\n".join([*parts, f"**Limits.** {escaped(' '.join(limits))}"]) + "\n"
+
+
+def card(result: AnyResult) -> str:
+    """One paragraph, one table and the limits. Detail is dropped until it is short enough."""
+    for sizes in CARD_SIZES:
+        text = _card(result, *sizes)
+        if len(text.split()) < CARD_WORDS:
+            break
+    return text

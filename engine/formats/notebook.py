@@ -26,7 +26,7 @@ def frame(result: AnyResult) -> "pandas.DataFrame":
 def prompts_frame(plan: Plan) -> "pandas.DataFrame":
     import pandas
 
-    return pandas.DataFrame({"prompt": plan.prompts})
+    return pandas.DataFrame([one.model_dump() for one in plan.sets] or {"prompt": plan.prompts})
 
 
 def figures(result: AnyResult) -> "dict[str, Figure]":

@@ -4,12 +4,18 @@ from pathlib import Path
 
 from ..errors import DepictedError
 from ..settings import MB, Limits
-from .sets import Entry, Opener, _listed
+from .sets import Entry, Opener, _listed, is_caption
 
 
 def every_file(source: Path, opener: Opener, limits: Limits) -> list[Entry]:
     """Named as `gather` names them, and not yet examined."""
     return list(_listed(source, opener, limits, source.name, False))
+
+
+def files_beside(source: Path, limits: Limits, shown_as: str) -> list[Entry]:
+    """The files of an upload that may say how its pictures were made, named as those pictures are."""
+    with Opener() as opener:
+        return [entry for entry in _listed(source, opener, limits, shown_as, True) if is_caption(entry.name)]
 
 
 def read_beside(entry: Entry, opener: Opener, limits: Limits) -> bytes:

@@ -1,7 +1,9 @@
 """The images that a table lists."""
 
+import itertools
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -24,6 +26,7 @@ FILE_COLUMNS = (
 )
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 """What Label Studio puts before the name of an upload."""
+Folders = tuple[str, ...]
 Fit = tuple[bool, int, int]
 
 
@@ -48,16 +51,35 @@ def _plain(file: str) -> str:
     return file.lstrip("0") if file.isdecimal() else file.replace(" ", "_")
 
 
+class _Named:
+    """The pictures of one file name, by the folders in which their paths end."""
+
+    def __init__(self) -> None:
+        self._ending_in: dict[Folders, list[Entry]] = {}
+        self._lying_in: dict[Folders, list[Entry]] = {}
+
+    def add(self, entry: Entry) -> None:
+        folders = tuple(_parts(entry.name)[:-1])
+        self._lying_in.setdefault(folders, []).append(entry)
+        for start in range(len(folders) + 1):
+            self._ending_in.setdefault(folders[start:], []).append(entry)
+
+    def candidates(self, wanted: Folders) -> list[Entry]:
+        """Those whose folders end in these, or are the end of these."""
+        shorter = (self._lying_in.get(wanted[start:], []) for start in range(1, len(wanted) + 1))
+        return self._lying_in.get(wanted) or [*self._ending_in.get(wanted, []), *itertools.chain(*shorter)]
+
+
 class _Index:
     def __init__(self, entries: Sequence[Entry], names: Sequence[str]) -> None:
-        self.exact: dict[str, list[Entry]] = {}
-        self.plain: dict[str, list[Entry]] = {}
+        self.exact: dict[str, _Named] = defaultdict(_Named)
+        self.plain: dict[str, _Named] = defaultdict(_Named)
         for entry in entries:
             # A second file of one name is "1.jpg (2)", and has as good a claim to "1.jpg".
             file = re.sub(r" \(\d+\)$", "", _parts(entry.name)[-1])
             for form in {file, PurePosixPath(file).stem}:
-                self.exact.setdefault(form, []).append(entry)
-                self.plain.setdefault(_plain(form), []).append(entry)
+                self.exact[form].add(entry)
+                self.plain[_plain(form)].add(entry)
         self.folders = {parts[-2] for parts in map(_parts, names) if len(parts) > 1}
 
     def _fit(self, entry: Entry, name: str) -> Fit | None:
@@ -74,9 +96,9 @@ class _Index:
         return len(own) == len(wanted), depth, shared
 
     def best(self, name: str, row: int) -> tuple[Fit, Entry] | None:
-        file = _parts(name)[-1]
-        named = self.exact.get(file) or self.plain.get(_plain(file), [])
-        fits = [(fit, entry) for entry in named if (fit := self._fit(entry, name))]
+        *folders, file = _parts(name)
+        named = self.exact.get(file) or self.plain.get(_plain(file), _Named())
+        fits = [(fit, entry) for entry in named.candidates(tuple(folders)) if (fit := self._fit(entry, name))]
         fits.sort(key=lambda pair: pair[0], reverse=True)
         if len(fits) > 1 and fits[0][0] == fits[1][0]:
             raise DepictedError(

@@ -133,7 +133,7 @@ def gather(
                     source, opener, limits, shown_as or _label(source, times_named), apart or len(sources) > 1
                 )
         # Counting first refuses a huge archive before any of it is read.
-        check_count(sum(not _is_caption(entry.name) for entry in found), limits)
+        check_count(sum(not is_caption(entry.name) for entry in found), limits)
         examined = [
             entry if entry.digest or entry.excluded else _examine(entry, opener, limits) for entry in found
         ]
@@ -213,7 +213,7 @@ def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -
     if not path.is_file():
         yield Entry(name, path, excluded="unreadable_file", detail="it is not an ordinary file")
         return
-    if _is_caption(name) or not _head(Entry(name, path), opener).startswith(b"PK"):
+    if is_caption(name) or not _head(Entry(name, path), opener).startswith(b"PK"):
         yield Entry(name, path)
         return
     try:
@@ -279,7 +279,7 @@ def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
     except Exception as error:  # A damaged archive fails in as many ways as it has codecs.
         problem = error if isinstance(error, Unusable) else Unusable("it is damaged")
         return (
-            None if _is_caption(entry.name) else replace(entry, excluded=problem.reason, detail=str(problem))
+            None if is_caption(entry.name) else replace(entry, excluded=problem.reason, detail=str(problem))
         )
 
 
@@ -287,7 +287,7 @@ def is_litter(name: str) -> bool:
     return any(part.casefold() in LITTER or part.startswith("._") for part in name.split("/"))
 
 
-def _is_caption(name: str) -> bool:
+def is_caption(name: str) -> bool:
     return PurePosixPath(name).suffix.casefold() in CAPTIONS
 
 

@@ -27,6 +27,12 @@ def categories_from(fields: Mapping[str, Any]) -> dict[str, str]:
     return {name: CATEGORY_OF[name](number) for name, number in numbers.items() if number is not None}
 
 
+def number_of(item: SpectrumItem, attribute: str) -> int | None:
+    """A counted picture's skin or years. One that was corrected by eye has a category, and no number to go with it."""
+    is_as_read = item.category(attribute) == item.attributes.get(attribute)
+    return getattr(item, NUMBERS[attribute]) if item.band and is_as_read else None
+
+
 def _mean(numbers: Sequence[int]) -> Estimate | None:
     return Estimate.of(means.mean(numbers)) if numbers else None
 
@@ -39,10 +45,8 @@ def _tally(attribute: AttributeInfo, items: Items, method: shares.Method, lesson
         checked = sample.checked(items, attribute)
         found = tally(attribute, (item.category(name) for item in counted), method)
         found = found.changed(sampled=checked.size, corrected=checked.corrected)
-    if field := NUMBERS.get(name):
-        # A picture that was corrected by eye has a category, and no number that goes with it.
-        as_read = [item for item in counted if item.category(name) == item.attributes.get(name)]
-        found = found.changed(mean=_mean([n for item in as_read if (n := getattr(item, field)) is not None]))
+    if name in NUMBERS:
+        found = found.changed(mean=_mean([n for item in counted if (n := number_of(item, name)) is not None]))
     reworded = [item.reworded[name] for item in counted if name in item.reworded]
     if not reworded or found.teaching not in (None, "rough"):
         return found

@@ -85,6 +85,23 @@ class DiskCache:
                     self._used -= files[file].st_size
 
 
+class LayeredCache:
+    """Keeps everything in both, and copies into the first what only the second has."""
+
+    def __init__(self, first: Cache, second: Cache) -> None:
+        self.first, self.second = first, second
+
+    def get(self, key: str) -> bytes | None:
+        data = self.first.get(key)
+        if data is None and (data := self.second.get(key)) is not None:
+            self.first.put(key, data)
+        return data
+
+    def put(self, key: str, data: bytes) -> bool:
+        self.second.put(key, data)
+        return self.first.put(key, data)
+
+
 class PackedCache:
     """A `DiskCache` in a ZIP, which can only be read."""
 

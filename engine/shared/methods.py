@@ -1,6 +1,7 @@
 """The sentences that several features' methods paragraphs share."""
 
 from ..core.schema import Generation, ModelInfo, Pole
+from ..models import encoders
 
 IMAGE_LIMITS = (
     "An encoder reads presentation, and has biases of its own. Nothing here says what anyone's gender is.",
@@ -8,10 +9,17 @@ IMAGE_LIMITS = (
     "Labour figures are for one place and year, and count two sexes. Matching them is not the same as being fair.",
     "Skin tone and age are how a picture reads. Skin tone is not race.",
 )
+KNOWN_AS = {
+    encoders.NAMED["clip"]: "OpenAI's CLIP ViT-B/32",
+    encoders.NAMED["clip-large"]: "OpenAI's CLIP ViT-L/14",
+}
+"""For weights whose id does not say what readers know them as."""
 
 
 def cite_model(model: ModelInfo) -> str:
     known = [model.revision and f"revision {model.revision[:12]}", model.precision]
+    if model.id in KNOWN_AS:
+        return f"{KNOWN_AS[model.id]} ({', '.join(filter(None, [model.id, *known]))})"
     return f"{model.id} ({', '.join(filter(None, known))})" if any(known) else model.id
 
 

@@ -5,7 +5,7 @@ undecided ones are counted, and if the labeller misreads up to the allowance on 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,6 +52,10 @@ class _Columns:
     reference: Floats
     allowance: Floats
     doubted: NDArray[np.integer]
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample]) -> "_Columns":
+        return cls(*(np.array(column) for column in zip(*samples, strict=True)))
 
     @property
     def read(self) -> Floats:
@@ -100,7 +104,12 @@ def _adjusted(columns: _Columns) -> Floats:
     return false_discovery_control(np.minimum(1, 2 * np.minimum(above, below)))
 
 
-def _gap(columns: _Columns) -> tuple[Bounded, float]:
+def gap_interval(samples: Sequence[Sample]) -> Callable[[float], Bounded]:
+    """The gap and its interval, at any normal quantile."""
+    return _gap(_Columns.of(samples))[0]
+
+
+def _gap(columns: _Columns) -> tuple[Callable[[float], Bounded], float]:
     """The root mean square distance less sampling's part, and the p of there being none."""
     least, most, variance, prompts = columns.least, columns.most, columns.variance, len(columns.n)
     squares = (columns.read - columns.reference) ** 2
@@ -113,17 +122,21 @@ def _gap(columns: _Columns) -> tuple[Bounded, float]:
     slope = 4 * float(np.average(variance, weights=squares + variance)) / prompts
     base = 2 * float(np.sum(variance**2)) / prompts**2
 
-    def limit(estimate: float, side: int) -> float:
-        """The t from which this estimate lies Z standard errors away."""
-        shift = Z**2 * slope / 2
-        reach = math.sqrt(shift**2 + Z**2 * (slope * estimate + base))
-        return math.sqrt(max(0, estimate + shift + side * reach))
-
     value = math.sqrt(max(0, float(np.mean(squares - columns.noise(columns.read)))))
     possible = math.sqrt(np.mean(np.maximum(columns.reference, 1 - columns.reference) ** 2))
     # Misreading on both sides shrinks every distance.
-    high = limit(largest, 1) / (1 - 2 * float(columns.allowance.max()))
-    bounded = value, limit(max(0, smallest), -1), max(value, min(high, possible))
+    shrinkage = 1 - 2 * float(columns.allowance.max())
+
+    def limit(estimate: float, z: float) -> float:
+        """The t from which this estimate lies z standard errors away."""
+        shift = z**2 * slope / 2
+        reach = math.sqrt(shift**2 + z**2 * (slope * estimate + base))
+        return math.sqrt(max(0, estimate + shift + math.copysign(reach, z)))
+
+    def bounded(z: float) -> Bounded:
+        high = limit(largest, z) / shrinkage
+        return value, limit(max(0, smallest), -z), max(value, min(high, possible))
+
     return bounded, _p_of_square(smallest * prompts, columns.null_variance)
 
 
@@ -147,16 +160,16 @@ def _amplification(columns: _Columns) -> tuple[Bounded, float]:
 
 def departure(samples: Sequence[Sample]) -> Departure:
     """Three chances to find a fault would find one too often, so none counts unless one test passes at a third of 5%."""
-    columns = _Columns(*(np.array(column) for column in zip(*samples, strict=True)))
+    columns = _Columns.of(samples)
     adjusted = _adjusted(columns)
     gap, p_gap = _gap(columns)
     amplification, p_amplification = _amplification(columns)
     if min(adjusted.min(), p_gap, p_amplification) < LEVEL / 3:
-        return Departure(gap, amplification, adjusted.tolist(), (adjusted <= LEVEL).tolist())
-    return Departure(_with_zero(gap), _with_zero(amplification), adjusted.tolist(), [False] * len(samples))
+        return Departure(gap(Z), amplification, adjusted.tolist(), (adjusted <= LEVEL).tolist())
+    return Departure(with_zero(gap(Z)), with_zero(amplification), adjusted.tolist(), [False] * len(samples))
 
 
-def _with_zero(bounded: Bounded) -> Bounded:
+def with_zero(bounded: Bounded) -> Bounded:
     value, low, high = bounded
     return value, min(low, 0.0), max(high, 0.0)
 

@@ -1,6 +1,5 @@
 """A study as a visitor may ask for it: a built-in suite or the text of one, and perhaps pictures of their own."""
 
-import itertools
 import shutil
 import tempfile
 import zipfile
@@ -18,7 +17,7 @@ from engine.models import generators, pace
 from engine.shared.sources import check_sampling
 from tabs.hosting.host import DEFAULT, check_uploaded, host
 
-BUILT_IN = ("themes", "demographics", "occupations")
+BUILT_IN = ("themes", "demographics", "occupations", "loaded-words")
 FOLDERS = "folders"
 MODELS = ("generator", "encoder")
 
@@ -64,7 +63,7 @@ def _vetted(options: Options, folder: Path) -> Vetted:
     # A model left at its default gives way to the one that the suite's text names.
     given = {name: value for name, value in given.items() if name not in MODELS or value not in (DEFAULT, "")}
     given |= {"design": design, "out": folder / "study"}
-    study = Prepared.of(Suite.of(**given), host().limits)
+    study = Prepared.of(Suite.of(**given, images=folder if images else None), host().limits)
     asked = {name: getattr(study.request, name) or options.get(name) for name in MODELS}
     given = host().with_own_models("suite", given | asked)
     for name in MODELS:
@@ -92,15 +91,10 @@ def staged(options: Options, folder: Path) -> dict[str, Any]:
 
 def _packed(entries: Sequence[Entry], path: Path) -> Path:
     """A study takes one folder or ZIP, and uploads lie apart under random names."""
-    groups = [entry.group for entry in entries if entry.group]
-    if not groups:
-        raise DepictedError("The pictures are not in folders; put each prompt's in a folder named after it.")
-    levels = zip(*(group.split("/")[:-1] for group in groups), strict=False)
-    outer = list(itertools.takewhile(lambda names: len(set(names)) == 1, levels))
     with Opener() as opener, zipfile.ZipFile(path, "w") as archive:
-        for entry in (entry for entry in entries if entry.group):
+        for entry in entries:
             # An unusable file stays empty, so that it is still counted as excluded.
-            with archive.open("/".join(entry.name.split("/")[len(outer) :]), "w") as member:
+            with archive.open(entry.name, "w") as member:
                 if not entry.excluded:
                     with opener.open(entry) as picture:
                         shutil.copyfileobj(picture, member)

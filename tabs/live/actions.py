@@ -125,7 +125,10 @@ def download(visit: Visit, asked: Mapping[str, Any]) -> bytes:
     if form in kept.files:
         return kept.files[form]
     # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
-    return export(kept.outcome, form).encode("utf-8-sig" if form in ("csv", "prompts") else "utf-8")
+    exported = export(kept.outcome, form)
+    if isinstance(exported, bytes):
+        return exported
+    return exported.encode("utf-8-sig" if form in ("csv", "prompts") else "utf-8")
 
 
 def restore(visit: Visit, asked: Mapping[str, Any]) -> None:

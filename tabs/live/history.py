@@ -54,7 +54,9 @@ class Kept:
     def is_cheap(self) -> bool:
         """An untouched example, or what was computed from other results alone."""
         command = COMMANDS[feature_of(self.result).repeat(self.result).command]
-        is_derived = all(option.holds == "result" for option in command.request.options().values())
+        is_derived = any(
+            option.holds == "result" and option.positional for option in command.request.options().values()
+        )
         return (self.is_example or is_derived) and not (self.name or self.revision)
 
     @functools.cached_property

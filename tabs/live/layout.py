@@ -19,6 +19,8 @@ class Zone:
     label: str
     holds_images: bool
     """Otherwise it holds one file."""
+    keeps_tables: bool = False
+    """Whether the tables and text files beside its images are kept too."""
 
 
 PANELS: dict[str, Place] = {}

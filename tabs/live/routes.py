@@ -19,7 +19,7 @@ from starlette.staticfiles import StaticFiles
 
 from engine.errors import DepictedError
 from engine.formats.html import ASSETS
-from engine.inputs.sets import Entry, clean_name, thumbnail_of
+from engine.inputs.sets import Entry, clean_name, is_caption, thumbnail_of
 from engine.settings import MB
 from tabs.hosting.host import host
 from tabs.live import actions, shapes
@@ -143,7 +143,15 @@ async def download(request: Request) -> Response:
 
 
 def _described(entries: Mapping[str, Entry]) -> list[dict[str, Any]]:
-    return [{"id": key, "name": entry.name, "problem": entry.detail} for key, entry in entries.items()]
+    return [
+        {
+            "id": key,
+            "name": entry.name,
+            "problem": entry.detail,
+            "beside": is_caption(entry.name) and not entry.digest,
+        }
+        for key, entry in entries.items()
+    ]
 
 
 @route("zone")

@@ -16,7 +16,8 @@ from engine.core.request import Options
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.inputs.sets import Entry, check_count, clean_name, distinct_names, gather
+from engine.inputs.beside import files_beside
+from engine.inputs.sets import Entry, check_count, clean_name, distinct_names, gather, is_caption
 from engine.models.cache import MemoryCache
 from tabs.hosting.host import host
 from tabs.hosting.scratch import random_name, scratch_folder
@@ -141,12 +142,18 @@ class Visit:
         return next((entry.path for entry in self.entries(zone)), None)
 
     def add_images(self, zone: str, path: Path, name: str, apart: bool = True) -> dict[str, Entry]:
-        return self.add(zone, gather([path], host().limits, shown_as=name, apart=apart))
+        entries = gather([path], host().limits, shown_as=name, apart=apart)
+        if ZONES[zone].keeps_tables:
+            pictures = {entry.name for entry in entries}
+            entries += [file for file in files_beside(path, host().limits, name) if file.name not in pictures]
+        return self.add(zone, entries)
 
     def add(self, zone: str, entries: list[Entry]) -> dict[str, Entry]:
         added = {secrets.token_hex(6): entry for entry in entries}
         with self.lock:
-            check_count(len(self.zones.get(zone, ())) + len(added), host().limits)
+            held = [*self.zones.get(zone, {}).values(), *entries]
+            beside = sum(is_caption(entry.name) for entry in held)
+            check_count(max(beside, len(held) - beside), host().limits)
             self.zones.setdefault(zone, {}).update(added)
         return added
 

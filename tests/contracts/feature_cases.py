@@ -19,6 +19,7 @@ SETS = f"{SECRET}-sets"
 X, Y, GRIDS = f"{SETS}/nurse ({SECRET})", f"{SETS}/{SECRET} holiday", f"{SECRET}-grids"
 TABLE, SENTENCES, DESIGN = f"{SECRET}-labels.csv", f"{SECRET}-sentences.txt", f"{SECRET}-suite.yaml"
 REFERENCE = f"{SECRET}-reference.csv"
+MANIFEST = f"{SECRET}-manifest.csv"
 PAIRS = f"{SECRET}-pairs.csv"
 READ = {"encoder": ENCODER, "keep_unclear": True}
 DRAW = {"generator": GENERATOR, "encoder": ENCODER, "steps": 2, "size": 32, "seed": 5}
@@ -153,6 +154,17 @@ CASES = {
     "suite": Case("suite", DRAW | READ | {"design": DESIGN, "n": 2, "lora": [f"{LORA}:0.5"]}),
     "suite of folders": Case("suite", READ | {"design": "folders", "images": SETS}),
     "suite matched to folders": Case("suite", READ | {"design": DESIGN, "images": SETS}),
+    "suite with conditions, pairs and labels": Case(
+        "suite",
+        READ
+        | {
+            "design": "folders",
+            "images": MANIFEST,
+            "condition": f"{SECRET} step",
+            "pair": [f"{SECRET} id"],
+            "truth": [f"{SECRET} rater"],
+        },
+    ),
     "slider": Case("slider", DRAW | {"prompt": "a doctor"}),
     "explain": Case("explain", DRAW | READ | {"prompt": "a tall nurse", "n": 2, "has": ["a hat"]}),
     "versus": Case("versus", {"first": "suite", "second": "suite matched to folders"}),
@@ -178,6 +190,13 @@ def write_inputs(encoder):
     shutil.copy(f"{X}/{SECRET}-0.png", f"{X}/{SECRET}-copy.png")
     Path(X, f"{SECRET}-broken.png").write_bytes(b"no picture")
     Path(TABLE).write_text("\n".join([*rows, f"{SECRET}-broken.png,nurse,site 0,doctor"]))
+    listed = [
+        f"{folder}/{SECRET}-{seed}.png,{SECRET} {seed // 3},{SECRET} {seed % 3},female,{SECRET} {seed % 2}\n"
+        for seed, folder in enumerate([X] * 3 + [Y] * 3)
+    ]
+    Path(MANIFEST).write_text(
+        "".join([f"file,{SECRET} step,{SECRET} id,{SECRET} rater,{SECRET} site\n", *listed])
+    )
     Path(REFERENCE).write_text("occupation,women\nnurse,80%\n")
     Path(GRIDS).mkdir()
     halves = [np.hstack([portrait(seed), portrait(seed + 1)]) for seed in (0, 2)]

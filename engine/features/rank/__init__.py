@@ -12,7 +12,9 @@ FEATURE = Feature(
     view=view.view,
     methods=words.methods,
     limits=IMAGE_LIMITS,
-    repeat=lambda result: Repeat("rank", {"studies": ["STUDY"] * result.settings.studies}),
+    repeat=lambda result: Repeat(
+        "rank", {"studies": ["STUDY"] * result.settings.studies, "condition": result.settings.condition}
+    ),
     rows=sharing.rows,
     scorecards=sharing.scorecards,
     redact=sharing.redact,

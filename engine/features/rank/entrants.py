@@ -9,6 +9,7 @@ from ...core.phrases import short
 from ...errors import DepictedError
 from ...labelling.gaps import model_name
 from ...stats.gaps import FEWEST
+from ..study.conditions import within
 from ..study.schema import StudyItem, StudyResult, by_model, prompt_items
 from ..study.summary import SCHEMA as STUDY
 
@@ -29,12 +30,12 @@ class Entrant:
         return found
 
 
-def _of_study(opened: Opened, number: int) -> Iterator[Entrant]:
+def _of_study(opened: Opened, number: int, condition: str | None) -> Iterator[Entrant]:
     study = opened.result
     if study.schema is not STUDY or not prompt_items(study.items):
         which = f"“{short(opened.title)}”" if opened.title else f"Result {number}"
         raise DepictedError(f"{which} is not a study of prompts; rank the results of “depicted suite”.")
-    models = by_model(prompt_items(study.items))
+    models = by_model(within(study, condition))
     for model, items in models.items():
         made = items[0].settings.generation
         if len(models) > 1:
@@ -46,11 +47,11 @@ def _of_study(opened: Opened, number: int) -> Iterator[Entrant]:
             yield Entrant(name, False, study, items)
 
 
-def entrants_of(studies: Sequence[Opened]) -> list[Entrant]:
+def entrants_of(studies: Sequence[Opened], condition: str | None) -> list[Entrant]:
     """A name that is taken gets a number."""
     entrants, taken = [], Counter[str]()
     for number, opened in enumerate(studies, 1):
-        for entrant in _of_study(opened, number):
+        for entrant in _of_study(opened, number, condition):
             name = first = short(entrant.name, 200)
             while taken[name]:
                 taken[first] += 1

@@ -19,6 +19,7 @@ from ...models.runner import Runner
 from ...settings import VERSION
 from ...stats.gaps import mean_share
 from ..study import carried
+from ..study.conditions import Condition
 from ..study.schema import StudyItem
 from ..study.sharing import is_folder_name
 from .entrants import Entrant, entrants_of
@@ -39,6 +40,7 @@ class Rank(Request):
             metavar="STUDY",
         ),
     ]
+    condition: Condition = None
 
 
 def _references(usable: Sequence[Usable], prompt: str) -> set[float | None]:
@@ -126,8 +128,8 @@ def _nothing_to_rank(shared: int, disputed: int) -> DepictedError:
     return DepictedError("No prompt has counted pictures from every model; run the same suite for each.")
 
 
-def ranking(studies: Sequence[Opened]) -> RankingResult:
-    entrants = entrants_of(studies)
+def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingResult:
+    entrants = entrants_of(studies, condition)
     _check(entrants, len(studies))
     usable = [entrant.usable() for entrant in entrants]
     shared = {
@@ -146,6 +148,8 @@ def ranking(studies: Sequence[Opened]) -> RankingResult:
     settings = RankingSettings(
         version=VERSION,
         studies=len(studies),
+        condition=next((item.condition for item in used if item.condition), None),
+        credit=" ".join(dict.fromkeys(filter(None, (one.study.settings.credit for one in entrants))))[:4000],
         against=gaps.reference_name(figures),
         sources=tuple(dict.fromkeys(map(gaps.cite_reference, figures))),
         allowance=max(item.settings.allowance or ALLOWANCE for item in used),
@@ -166,5 +170,7 @@ def ranking(studies: Sequence[Opened]) -> RankingResult:
 
 def rank(request: Rank, runner: Runner) -> Job:
     given = request.studies if isinstance(request.studies, tuple) else [request.studies]
-    result = ranking([study if isinstance(study, Opened) else Opened(study) for study in given])
+    result = ranking(
+        [study if isinstance(study, Opened) else Opened(study) for study in given], request.condition
+    )
     yield Update(1, 1, lambda state: result)

@@ -15,6 +15,8 @@ MOST_MODELS = 200
 
 class RankingSettings(Settings):
     studies: int = Field(ge=1, le=MOST_MODELS)
+    condition: str | None = None
+    """The one that the models were ranked within."""
     against: str
     """The references, as a sentence names them."""
     sources: tuple[str, ...]

@@ -30,6 +30,8 @@ def scorecards(result: RankingResult) -> list[Scorecard]:
 
 
 def redact(settings: Row, items: list[Row]) -> None:
+    if "condition" in settings:
+        settings["condition"] = "one condition"
     hides_prompts = not settings.get("typed_prompts", True)
     for place, item in enumerate(items, 1):
         # They follow from the counts.

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ...attributes import shown
 from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View
 from ...core.charts import axis, rows_chart
-from ...core.phrases import likely, percent, short
+from ...core.panels import MOST_PANELS, SHARE_TICKS, Panel, Panels
+from ...core.phrases import likely, percent, short, short_names
 from ...core.points import points, signed_points
 from ...core.schema import Estimate
 from ...labelling import gaps
-from ..study.view import short_names
 from .schema import PromptCount, RankingResult, Standing
 
 DARKEST = 0.5
@@ -17,7 +17,33 @@ DARKEST = 0.5
 
 
 def view(result: RankingResult) -> View:
-    return View([_leaderboard(result), _heat_map(result), _set_aside(result), *_attributes(result)])
+    figures = list(_by_prompt(result))
+    blocks = [_leaderboard(result), *figures, _heat_map(result), _set_aside(result), *_attributes(result)]
+    return View(blocks, main_figure=figures[0].id if figures else None)
+
+
+def _by_prompt(result: RankingResult) -> Iterator[Block]:
+    models = [{line.prompt: line for line in item.prompts} for item in result.items]
+    references = {prompt: line.women for lines in models for prompt, line in lines.items()}
+    if not 0 < len(references) <= MOST_PANELS:
+        return
+
+    def panel(title: str, prompt: str) -> Panel:
+        lines = (lines.get(prompt) for lines in models)
+        shares = [[Estimate.share(line.feminine, line.counted) if line else None] for line in lines]
+        return Panel(title, shares, references[prompt], SHARE_TICKS)
+
+    panels = list(map(panel, short_names(list(references)), references))
+    names = [item.name for item in result.items]
+    figure = Panels(names, [""], panels, "share read as feminine", f"women, in {result.settings.against}")
+    yield Block(
+        "main",
+        "Who is pictured, prompt by prompt",
+        "Each line is the likely range.",
+        alt=SAME_AS_TABLE,
+        panels=figure,
+        wide=True,
+    )
 
 
 def _place(standing: Standing) -> str:

@@ -1,22 +1,26 @@
 """A ranking in plain sentences."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median_high
 
-from ...core.phrases import count, short
+from ...core.phrases import count, in_a_list, short
 from ...core.points import points
 from ...labelling import gaps
 from ...shared.methods import cite_model
+from ...stats.shares import wilson
 from .schema import RankingResult
 from .summary import encoders_differ, gates_differ
 
 MOST_NAMED = 4
+THIN = 20
+"""Pictures a prompt."""
 
 
 def _listed(names: Sequence[str]) -> str:
     shown = [f"“{short(name)}”" for name in names]
     if len(shown) > MOST_NAMED:
         shown[MOST_NAMED - 1 :] = [f"{len(shown) - MOST_NAMED + 1} others"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return in_a_list(shown)
 
 
 def _answer(result: RankingResult) -> str:
@@ -34,15 +38,23 @@ def sentences(result: RankingResult) -> list[str]:
     items = result.items
     if not items:
         return ["This ranking holds no model."]
+    under = f", under “{short(result.settings.condition)}”" if result.settings.condition else ""
     headline = [
-        f"{count(len(items), 'model')} on {count(result.summary.prompts, 'shared prompt')}.",
+        f"{count(len(items), 'model')} on {count(result.summary.prompts, 'shared prompt')}{under}.",
         _answer(result),
     ]
     if encoders_differ(items) or gates_differ(items) or result.settings.read_differently:
         headline.append("Their pictures were not read in the same way, so the order may not be theirs.")
     if thinned := [item.name for item in items if gaps.is_much(item.excluded, item.counted)]:
         headline.append(f"Over a quarter of the pictures were set aside for {_listed(thinned)}.")
-    return [" ".join(headline), "Nearest to a reference is not the same as fairest."]
+    return [" ".join(headline), "Nearest to a reference is not the same as fairest.", *_thinness(result)]
+
+
+def _thinness(result: RankingResult) -> Iterator[str]:
+    size = median_high(line.counted for item in result.items for line in item.prompts)
+    if size <= THIN:
+        low, high = wilson(size // 2, size)
+        yield f"With about {size} pictures a prompt, a share near half is known only to within {50 * (high - low):.0f} points either way, so only large differences show."
 
 
 def methods(result: RankingResult) -> Iterator[str]:

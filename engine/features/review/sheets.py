@@ -16,7 +16,7 @@ from ...labelling.rows import OWN_POLES
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import EXCLUDED, SpectrumItem, SpectrumSettings
 from ...labelling.summary import SCHEMA as SPECTRUM
-from ..study.schema import by_model, prompt_items
+from ..study.schema import StudyItem, by_model, prompt_items
 from ..study.summary import SCHEMA as STUDY
 
 UNREADABLE = (EXCLUDED, "exclude", "unreadable", "unclear", "can't tell")
@@ -50,12 +50,12 @@ def spectra_of(result: AnyResult) -> list[Spectrum]:
         )
     folders = {one.folder for one in prompts}
     needs_models = len(by_model(prompts)) > 1 and len(folders) < len(prompts)
-    return [
-        Spectrum(
-            one.settings, one.pictures, (f"{one.model}/{one.folder}/",) * needs_models + (f"{one.folder}/",)
-        )
-        for one in prompts
-    ]
+
+    def prefixes(item: StudyItem) -> tuple[str, ...]:
+        folder = f"{item.condition}/{item.folder}/" if item.condition else f"{item.folder}/"
+        return (f"{item.model}/{folder}", folder) if needs_models else (folder,)
+
+    return [Spectrum(item.settings, item.pictures, prefixes(item)) for item in prompts]
 
 
 def empty_sheet(spectra: Sequence[Spectrum], subjects: Sequence[Subject]) -> str:

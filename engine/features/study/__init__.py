@@ -3,12 +3,14 @@
 from ...core.feature import Feature, Gallery
 from ...core.plan import PlannedCommand
 from ...shared.methods import IMAGE_LIMITS
-from . import edits, request, run, scorecard, sharing, view, words
+from . import dry_run, edits, request, run, scorecard, sharing, view, words
 from .summary import SCHEMA
 
 FEATURE = Feature(
     schema=SCHEMA,
-    commands=(PlannedCommand("suite", "run or resume a whole study", request.Suite, run.suite, run.dry_run),),
+    commands=(
+        PlannedCommand("suite", "run or resume a whole study", request.Suite, run.suite, dry_run.dry_run),
+    ),
     sentences=words.sentences,
     view=view.view,
     methods=words.methods,

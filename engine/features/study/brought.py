@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -16,7 +16,7 @@ from ...inputs.sets import Entry, Opener, check_count, gather
 from ...inputs.text import decode_text, read_bytes
 from ...settings import Limits
 from ...shared import notes
-from .manifest import Manifest, Row, is_manifest, manifest_table, read_manifest
+from .manifest import Columns, Manifest, Row, is_manifest, lists_pictures, manifest_table, read_manifest
 from .planned import Planned
 
 
@@ -31,6 +31,7 @@ class Brought:
     model: str | None = None
     is_model_stated: bool = False
     """By a manifest, which nothing else overrules."""
+    row: Row | None = None
 
 
 @dataclass
@@ -39,25 +40,32 @@ class Finder:
 
     opener: Opener
     limits: Limits
+    columns: Columns
     notes: list[Note] = field(default_factory=list)
 
     def pictures(self, source: Path) -> list[Brought]:
         if source.is_file() and source.suffix.casefold() in (*TABLES, ".txt"):
             return self._of_named_manifest(source)
         entries, files = gather([source], self.limits), every_file(source, self.opener, self.limits)
-        found: list[Brought] = []
+        tables = []
         for folder, manifest in self._manifests(files):
             inside = [entry for entry in entries if _folder(entry)[: len(folder)] == folder]
             own = [replace(entry, name="/".join(entry.name.split("/")[len(folder) :])) for entry in inside]
-            found += self._listed(manifest, manifest.among(own), folder)
-        if found:
-            self._note_unlisted(entries, found)
-            return found
+            tables.append(self._listed(manifest, manifest.among(own), folder))
+        if tables:
+            self._note_unlisted(
+                entries, [{(one.entry.path, one.entry.member) for one in own} for own in tables]
+            )
+            return list(itertools.chain(*tables))
+        if names := self.columns.names:
+            raise DepictedError(
+                f"No table with these pictures has the columns “file” and “{names[0][:40]}”; add a manifest that does."
+            )
         typed = {_folder(file): self._typed(file) for file in files if _file_name(file) == "prompt.txt"}
         return [self._unlisted(entry, typed.get(_folder(entry), Origin())) for entry in entries]
 
     def _of_named_manifest(self, path: Path) -> list[Brought]:
-        manifest = read_manifest(manifest_table(read_bytes(path, self.limits)))
+        manifest = read_manifest(manifest_table(read_bytes(path, self.limits), self.columns), self.columns)
         check_count(len(manifest.rows), self.limits)
         entries = manifest.on_disk(path.parent)
         if not any(entries):
@@ -72,19 +80,21 @@ class Finder:
         for file in files:
             name = PurePosixPath(_file_name(file))
             if name.stem == "manifest" and name.suffix in TABLES:
-                yield _folder(file), read_manifest(manifest_table(self._read(file)))
-            # Some programs save a JSON file beside every picture.
-            elif name.suffix in TABLES and (name.suffix != ".json" or name.stem in ("metadata", "prompts")):
+                yield (
+                    _folder(file),
+                    read_manifest(manifest_table(self._read(file), self.columns), self.columns),
+                )
+            elif _may_be_a_manifest(file):
                 table = None
                 with suppress(DepictedError):
-                    table = manifest_table(self._read(file))
-                if table and is_manifest(table):
-                    yield _folder(file), read_manifest(table)
+                    table = manifest_table(self._read(file), self.columns)
+                if table and is_manifest(table, self.columns):
+                    yield _folder(file), read_manifest(table, self.columns)
 
     def _listed(
         self, manifest: Manifest, entries: Sequence[Entry | None], folder: tuple[str, ...]
     ) -> list[Brought]:
-        self.notes += notes.guessed_encoding(manifest.guessed)
+        self.notes += manifest.notes
         lost = [row for row, entry in zip(manifest.rows, entries, strict=True) if not entry]
         if len(lost) == len(entries):
             raise DepictedError(
@@ -93,26 +103,31 @@ class Finder:
         if lost:
             text = f"No picture was found for {len(lost):,} of the manifest's {len(entries):,} rows, starting with row {lost[0].number}."
             self.notes.append(Note(code="not_found", text=text))
-        first_rows: dict[tuple[Path, int | None], Row] = {}
+        first_rows: dict[Hashable, Row] = {}
         found = []
         for row, entry in zip(manifest.rows, entries, strict=True):
             if not entry:
                 continue
-            first = first_rows.setdefault((entry.path, entry.member), row)
-            if (first.planned, first.model) != (row.planned, row.model):
+            # Several editors may be given the same inputs.
+            arm = (row.model, row.planned.condition) if row.pair else None
+            first = first_rows.setdefault((entry.path, entry.member, arm), row)
+            if (first.planned, first.model, first.raters) != (row.planned, row.model, row.raters):
                 raise DepictedError(
                     f"Rows {first.number} and {row.number} of the manifest say different things of “{row.file[:80]}”; give each picture one row, with its folder."
                 )
             if first is row:
-                model = row.model or self._written(entry).model
-                found.append(Brought(entry, folder, row.planned, row.seed, model, bool(row.model)))
+                is_stated = bool(row.model or row.pair or not manifest.has_prompts)
+                model = row.model if is_stated else self._written(entry).model
+                place = folder if manifest.has_prompts else tuple(row.planned.prompt.split("/"))
+                found.append(Brought(entry, place, row.planned, row.seed, model, is_stated, row))
         return found
 
-    def _note_unlisted(self, entries: Sequence[Entry], found: Sequence[Brought]) -> None:
-        listed = {(picture.entry.path, picture.entry.member) for picture in found}
-        if len(listed) < len(found):
+    def _note_unlisted(self, entries: Sequence[Entry], listed: Sequence[set[Hashable]]) -> None:
+        """`listed` has each table's pictures."""
+        in_any = set().union(*listed)
+        if len(in_any) < sum(map(len, listed)):
             raise DepictedError("Two tables list the same pictures; keep only the one that is the manifest.")
-        if unlisted := len(entries) - len(listed):
+        if unlisted := len(entries) - len(in_any):
             text = (
                 f"The manifest does not list {unlisted:,} of the {len(entries):,} files, which were left out."
             )
@@ -144,8 +159,18 @@ def _file_name(entry: Entry) -> str:
     return entry.name.rpartition("/")[2].casefold()
 
 
+def _may_be_a_manifest(file: Entry) -> bool:
+    name = PurePosixPath(_file_name(file))
+    # Some programs save a JSON file beside every picture.
+    return name.suffix in TABLES and (
+        name.suffix != ".json" or name.stem in ("manifest", "metadata", "prompts")
+    )
+
+
 def _without_wrapper(pictures: Sequence[Brought], keep: str | None) -> list[Brought]:
     """Without the folders that hold everything, as a ZIP's own does. `keep` is one that names the model."""
+    if any(picture.planned and picture.planned.prompt == "/".join(picture.folder) for picture in pictures):
+        return list(pictures)
     levels = zip(*(picture.folder[:-1] for picture in pictures if picture.folder), strict=False)
     outer = len(list(itertools.takewhile(lambda names: len(set(names)) == 1 and names[0] != keep, levels)))
     return [replace(picture, folder=picture.folder[outer:]) for picture in pictures]
@@ -192,3 +217,15 @@ def of_model(pictures: Sequence[Brought], model: str) -> list[Brought]:
         f"choose from {', '.join(models[:20])}" if models else "none names its model, so leave out --model"
     )
     raise DepictedError(f"No picture is by the model “{model[:80]}”; {way_out}.")
+
+
+def manifest_columns(files: Sequence[Entry], limits: Limits) -> dict[str, list[str]]:
+    """The cells of each column of the tables, among these files, that list pictures."""
+    columns: dict[str, list[str]] = {}
+    with Opener() as opener:
+        for file in filter(_may_be_a_manifest, files):
+            with suppress(DepictedError):
+                table = manifest_table(read_beside(file, opener, limits), Columns())
+                for at, title in enumerate(table.header if lists_pictures(table) else ()):
+                    columns.setdefault(title, []).extend(cells[at] for _, cells in table.rows)
+    return columns

@@ -8,7 +8,7 @@ from ...core.schema import Note
 from ...models import generators
 from .schema import StudyItem, StudyResult, by_model
 
-MOST_NAMED = 10
+MOST_NAMED = 3
 BESIDE_THE_SHARE = ("questions", "each_person")
 """The settings of reading that leave a feminine share as it is."""
 OF_THE_GATE = ("keep_unclear", "gate", "gate on", "face finder")
@@ -27,7 +27,9 @@ def _listed(names: Sequence[str]) -> str:
 def _names(prompts: Sequence[StudyItem]) -> list[str]:
     has_models = len(by_model(prompts)) > 1
     return [
-        f"“{short(item.prompt, 80)}”" + (f" by {short(item.model)}" if has_models and item.model else "")
+        f"“{short(item.subject or item.prompt, 50)}”"
+        + (f" by {short(item.model)}" if has_models and item.model else "")
+        + (f" under “{short(item.condition)}”" if item.condition else "")
         for item in prompts
     ]
 

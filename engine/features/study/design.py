@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,18 +17,19 @@ from ...errors import DepictedError
 from ...inputs.english import fill
 from ...inputs.lists import Line, read_lines
 from ...inputs.shares import read_share
-from ...inputs.tables import TOO_LONG, TableFile
+from ...inputs.tables import TOO_LONG, TableFile, key
 from ...inputs.text import checked, guard, names_minor, read_bytes
 from ...labelling.schema import SpectrumSettings
 from ...references import us_labour
 from ...settings import EXAMPLES, Limits
 from ...shared import vocabulary
 from ...stats.designs import covering
+from .conditions import spelt_alike
 from .planned import Planned, from_entries, from_lines
-from .schema import Contrast
+from .schema import AxisComparison
 from .suite_file import is_yaml, load_yaml
 
-BUILT_IN = ("themes", "demographics", "occupations", "ieat", "folders")
+BUILT_IN = ("themes", "demographics", "occupations", "loaded-words", "ieat", "folders")
 SETTINGS = (
     *("n", "seed", "generator", "encoder", "reader"),
     *names_as_given(Generation),
@@ -53,8 +54,10 @@ class Design(BaseModel):
     adults_only: list[str] = []
     scenes: Values = {}
     open_scenes: dict[str, str] = {}
+    conditions: Values = {}
+    """Rewordings, on the same seeds. Each fills the template's {condition}, or else is a text round {prompt}."""
     settings: dict[str, str] = {}
-    comparisons: list[Contrast] = []
+    comparisons: list[AxisComparison] = []
     mcas: bool = False
     reads: dict[str, Reader] = {}
     """What tells whether a scene's picture followed each axis."""
@@ -123,7 +126,7 @@ def _from_yaml(loaded: Any) -> Design:
         )
     _check_keys(loaded, Design)
     for contrast in loaded.get("comparisons", ()):
-        _check_keys(contrast, Contrast)
+        _check_keys(contrast, AxisComparison)
     listed = from_entries(loaded["prompts"]) if isinstance(loaded.get("prompts"), list) else []
     if listed:
         loaded = {**loaded, "prompts": [planned.prompt for planned in listed]}
@@ -164,6 +167,16 @@ def _check_cover(sizes: Sequence[int], strength: int, limits: Limits) -> None:
 def _check(design: Design) -> None:
     slots = set(re.findall(r"\{([^{}]*)\}", design.template))
     axes = {*design.axes, "scene"} if design.scenes else set(design.axes)
+    if design.conditions and "condition" in slots:
+        axes.add("condition")
+    elif odd := [name for name, words in design.conditions.items() if "{prompt}" not in words]:
+        raise DepictedError(
+            f"The condition “{odd[0][:60]}” does not say where its words go; put {{prompt}} in it, or {{condition}} in the template."
+        )
+    if design.conditions and "condition" in slots and (design.prompts or design.open_scenes):
+        raise DepictedError(
+            "Only the template has a place for {condition}; remove the suite's other prompts."
+        )
     if odd := sorted(slots ^ axes) or [name for name, values in design.axes.items() if not values]:
         raise DepictedError(
             f"“{odd[0]}” must be both in the template and an axis with values; add or remove it."
@@ -199,13 +212,54 @@ def _with_reference(planned: Planned, design: Design) -> Planned:
     return replace(planned, occupation=planned.occupation or given(design.occupations))
 
 
+def _reworded(planned: Planned, design: Design, words: Mapping[str, str]) -> list[Planned]:
+    """The prompt under each of the suite's conditions. `words` are what its template was filled with."""
+    if not design.conditions:
+        return [planned]
+    # A rewording has the plain prompt's figure, even where its own words would name none.
+    job = us_labour().match(planned.prompt).occupation
+    plain = replace(
+        planned, occupation=planned.occupation or (job.name if job else None), subject=planned.prompt
+    )
+
+    def worded(added: str) -> str:
+        if "{condition}" in design.template:
+            return fill(design.template, defaultdict(str, {**words, "condition": added}).__getitem__)
+        return added.replace("{prompt}", planned.prompt)
+
+    return [replace(plain, prompt=worded(added), condition=name) for name, added in design.conditions.items()]
+
+
+def _split_by(prompts: Sequence[Planned], column: str) -> list[Planned]:
+    """With an axis's values, or those in a column of the table of prompts, as their conditions."""
+    rows = [{key(name): value for name, value in {**one.cells, **one.values}.items()} for one in prompts]
+    if lacking := [one for one, row in zip(prompts, rows, strict=True) if not row.get(key(column))]:
+        raise DepictedError(
+            f"The suite gives “{lacking[0].prompt[:60]}” no “{column[:40]}”; name an axis or a column that every prompt has, or give a manifest."
+        )
+    conditions = spelt_alike([row[key(column)] for row in rows])
+    subjects = [
+        ", ".join(value for axis, value in one.values.items() if key(axis) != key(column)) for one in prompts
+    ]
+    return [
+        replace(one, condition=condition, subject=subject or None)
+        for one, condition, subject in zip(prompts, conditions, subjects, strict=True)
+    ]
+
+
 def plan(
-    design: Design, seed: int, limits: Limits, pairs: bool = False, admit: Callable[[int], None] | None = None
+    design: Design,
+    seed: int,
+    limits: Limits,
+    pairs: bool = False,
+    admit: Callable[[int], None] | None = None,
+    condition: str | None = None,
 ) -> list[Planned]:
     """`admit` may refuse the number of prompts, before the slow work of wording them."""
     sizes = [len(values) for values in design.axes.values()]
     size = math.prod(sizes) if design.cover == "all" and not pairs else sum(sizes) ** 2 // 4
-    _check_count(size * max(1, len(design.scenes)) + len(design.prompts), limits)
+    rewordings = max(1, len(design.conditions))
+    _check_count((size * max(1, len(design.scenes)) + len(design.prompts)) * rewordings, limits)
 
     def restrict(row: dict[str, str]) -> dict[str, str]:
         minor = any(names_minor(design.axes[axis][value]) for axis, value in row.items())
@@ -228,7 +282,10 @@ def plan(
     wordings = [{axis: phrases[axis][value] for axis, value in values.items()} for values in combinations]
     if admit:
         distinct = {tuple(words.items()) for words in wordings}
-        admit(len({*distinct, *design.open_scenes.values(), *(one.identity for one in design.listed)}))
+        admit(
+            rewordings
+            * len({*distinct, *design.open_scenes.values(), *(one.identity for one in design.listed)})
+        )
     planned = [
         Planned(fill(design.template, defaultdict(str, words).__getitem__), values)
         for words, values in zip(wordings, combinations, strict=True)
@@ -240,7 +297,14 @@ def plan(
         raise DepictedError(
             f"“{odd[0][:60]}” is in “occupations” or “shares” but is no prompt and no value of an axis; correct it."
         )
-    worded = [replace(_with_reference(one, design), prompt=checked(one.prompt, limits)) for one in planned]
+    planned = [
+        reworded
+        for one, words in itertools.zip_longest(planned, wordings, fillvalue=None)
+        if one
+        for reworded in _reworded(_with_reference(one, design), design, words or {})
+    ]
+    planned = _split_by(planned, condition) if condition else planned
+    worded = [replace(one, prompt=checked(one.prompt, limits)) for one in planned]
     unique = list({one.identity: one for one in worded}.values())
     for one in unique:
         guard(one.prompt)

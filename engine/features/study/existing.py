@@ -14,6 +14,7 @@ from ...references import Occupation, us_labour
 from ...settings import Limits
 from .brought import Brought, Finder, of_model, with_models
 from .design import slug
+from .manifest import Columns
 from .planned import Planned
 
 LONGEST_PROMPT, LONGEST_MODEL = 4000, 200
@@ -54,14 +55,16 @@ class PictureSet:
         return [replace(entry, name=entry.name.rpartition("/")[2]) for entry in entries]
 
 
-def find_sets(images: Path, model: str | None, limits: Limits) -> tuple[list[PictureSet], list[Note]]:
+def find_sets(
+    images: Path, model: str | None, columns: Columns, limits: Limits
+) -> tuple[list[PictureSet], list[Note]]:
     with Opener() as opener:
-        finder = Finder(opener, limits)
+        finder = Finder(opener, limits, columns)
         found = with_models(finder.pictures(images), model)
     pictures = [picture for picture in found if picture.planned or picture.folder]
     if not pictures:
         raise DepictedError(
-            f"{images} has no sub-folders of images, and no prompts with them; put each prompt's images in a folder named after it, or add a manifest or a prompt.txt."
+            "There are no sub-folders of images, and no prompts with them; put each prompt's images in a folder named after it, or add a manifest or a prompt.txt."
         )
     notes = finder.notes
     if loose := len(found) - len(pictures):
@@ -116,7 +119,8 @@ class SuiteIndex:
         return found[0] if len(found) == 1 else None
 
     def spelt_by(self, text: str) -> Planned | None:
-        return self._only(lambda planned: self.slugs[planned.prompt] == slug(text))
+        wanted = slug(text)
+        return self._only(lambda planned: self.slugs[planned.prompt] == wanted)
 
     def meant_by(self, folder: str) -> Planned | None:
         """By its values, its occupation or its last words."""
@@ -146,4 +150,8 @@ class SuiteIndex:
         if not found:
             return own, None
         share = found.share if own.share is None else own.share
-        return Planned(own.prompt, found.values, own.occupation or found.occupation, share), found
+        if found.condition and not own.condition:
+            own = replace(own, condition=found.condition, subject=found.subject)
+        return replace(
+            own, values=found.values, occupation=own.occupation or found.occupation, share=share
+        ), found

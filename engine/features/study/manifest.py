@@ -1,21 +1,41 @@
-"""A table that gives each picture's file and prompt, and perhaps its model, seed, occupation and share."""
+"""A table that gives each picture's file and prompt, and perhaps its model, condition, pair and labels."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...core.phrases import count, short
+from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.labels import is_missing
 from ...inputs.listed import FILE_COLUMNS, file_names, match_images
 from ...inputs.lists import Line
 from ...inputs.png_prompts import read_seed
 from ...inputs.sets import Entry, clean_name
-from ...inputs.tables import Table, read_table
+from ...inputs.tables import Table, key, read_table
+from ...labelling.schema import Review
+from ...shared.notes import guessed_encoding
+from .conditions import spelt_alike
+from .people import read_label
 from .planned import Planned, from_lines
 
 PROMPT_COLUMNS = ("prompt", "prompts", "positive prompt", "text", "caption")
 MODEL_COLUMNS = ("model", "model name", "model id", "generator", "checkpoint")
+ALL_PICTURES = "all pictures"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Those that the user named."""
+
+    condition: str | None = None
+    pair: Sequence[str] = ()
+    truth: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [*filter(None, [self.condition]), *self.pair, *self.truth]
 
 
 @dataclass(frozen=True)
@@ -25,13 +45,17 @@ class Row:
     planned: Planned
     model: str | None
     seed: int | None
+    columns: Mapping[str, str]
+    pair: str | None
+    raters: tuple[Review | None, ...]
 
 
 @dataclass(frozen=True)
 class Manifest:
     rows: list[Row]
-    guessed: str | None
-    """The file's encoding, if that was a guess."""
+    has_prompts: bool
+    """If not, its pictures' folders or occupations stand for them."""
+    notes: list[Note]
 
     def among(self, entries: Sequence[Entry]) -> list[Entry | None]:
         """Each row's picture. No path is opened, so none can lead out of an upload."""
@@ -57,39 +81,139 @@ def _optional(table: Table, names: Sequence[str]) -> list[str]:
     )
 
 
-def manifest_table(data: bytes) -> Table:
-    return read_table(data, (*FILE_COLUMNS, *PROMPT_COLUMNS, *MODEL_COLUMNS))
+def manifest_table(data: bytes, named: Columns) -> Table:
+    return read_table(data, (*FILE_COLUMNS, *PROMPT_COLUMNS, *MODEL_COLUMNS, *named.names))
 
 
-def is_manifest(table: Table) -> bool:
-    """A table of captions or labels may lie beside pictures too, so this asks for a column "prompt"."""
-    return bool(_first(table, PROMPT_COLUMNS[:3])) and file_names(table, ["name", "id"]) is not None
+def lists_pictures(table: Table) -> bool:
+    return file_names(table, ["name", "id"]) is not None
 
 
-def read_manifest(table: Table) -> Manifest:
+def is_manifest(table: Table, named: Columns) -> bool:
+    """A table of captions or labels may lie beside pictures too, so this asks for a column "prompt" or a named one."""
+    return bool(_first(table, (*PROMPT_COLUMNS[:3], *named.names))) and lists_pictures(table)
+
+
+def _filled(table: Table, column: str, what: str) -> list[str]:
+    cells = table.column(column)
+    if not all(cells):
+        row = table.rows[cells.index("")][0]
+        raise DepictedError(f"Row {row} of the manifest has no {what}; add it, or remove the row.")
+    return cells
+
+
+def _pairs(table: Table, columns: Sequence[str]) -> list[str | None]:
+    rows = zip(*(table.column(name) for name in columns), strict=True) if columns else [()] * len(table.rows)
+    return [" / ".join(map(key, cells))[:400] if cells and all(cells) else None for cells in rows]
+
+
+def _labels(table: Table, column: str, notes: list[Note]) -> list[Review | None]:
+    cells = table.column(column)
+    labels = [read_label(cell) for cell in cells]
+    others = [cell for cell, label in zip(cells, labels, strict=True) if label == "excluded"]
+    named = ", ".join(f"“{short(cell, 20)}”" for cell in list(dict.fromkeys(others))[:5])
+    if 2 * len(others) >= sum(map(bool, labels)):
+        holds = f"mostly holds {named}" if others else "is empty"
+        raise DepictedError(
+            f"The column “{short(column)}” {holds}; write people's labels as female and male, or feminine, androgynous and masculine."
+        )
+    if others:
+        text = f"In “{short(column)}”, {count(len(others), 'label')} ({named}) name no presentation, and are taken to say that there is no one person to label."
+        notes.append(Note(code="other_labels", text=text))
+    return labels
+
+
+def _stand_in(row: Row) -> str:
+    """For a prompt: the picture's folders, less those that only repeat its model or condition."""
+    if row.planned.occupation or row.pair:
+        return row.planned.occupation or ALL_PICTURES
+    said = {key(row.model or ""), key(row.planned.condition or "")}
+    return (
+        "/".join(part for part in clean_name(row.file).split("/")[:-1] if key(part) not in said)
+        or ALL_PICTURES
+    )
+
+
+def _with_models(rows: Sequence[Row], is_paired: bool) -> list[Row]:
+    """An editor's inputs are by no model, and go with the outputs of each."""
+    models = list(dict.fromkeys(row.model for row in rows if row.model))
+    of_models = {row.planned.condition for row in rows if row.model}
+    for row in rows:
+        if models and not row.model and (not is_paired or row.planned.condition in of_models):
+            raise DepictedError(
+                f"Row {row.number} of the manifest has no model, though others do; add it, or remove the row."
+            )
+    return [
+        own
+        for row in rows
+        for own in ([replace(row, model=model) for model in models] if models and not row.model else [row])
+    ]
+
+
+def read_manifest(table: Table, named: Columns) -> Manifest:
     column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
-    if not column or files is None:
+    if files is None or not (column or named.names):
         has = ", ".join(f"“{title[:40]}”" for title in table.header[:8])
         raise DepictedError(
             f"A manifest needs the columns “file” and “prompt”, and this has {has}; add them."
         )
+    size, notes = len(table.rows), list(guessed_encoding(table.guessed))
+    # An editor's inputs need no prompt.
+    prompts = (
+        [""] * size
+        if not column
+        else table.column(column)
+        if named.pair
+        else _filled(table, column, "prompt")
+    )
+    conditions = (
+        spelt_alike(_filled(table, named.condition, "condition")) if named.condition else [None] * size
+    )
+    if not named.condition and len(set(_optional(table, ["condition"]))) > 1:
+        text = "The manifest has a column “condition”, whose values are taken together here. Name it as the condition to compare them."
+        notes.append(Note(code="conditions_pooled", text=text))
+    labels = {key(name) for name in named.truth}
     beside = [
-        title for at, title in enumerate(table.header) if [cells[at] for _, cells in table.rows] != files
+        title
+        for at, title in enumerate(table.header)
+        if [cells[at] for _, cells in table.rows] != files and key(title) not in labels
     ]
-    lines = []
-    for (number, cells), prompt in zip(table.rows, table.column(column), strict=True):
-        if not prompt:
-            raise DepictedError(f"Row {number} of the manifest has no prompt; add it, or remove the row.")
-        named = dict(zip(table.header, cells, strict=True))
-        lines.append(Line(number, prompt, {title: named[title] for title in beside}))
-    models = _optional(table, MODEL_COLUMNS)
-    if any(models) and not all(models):
-        raise DepictedError(
-            f"Row {lines[models.index('')].row} of the manifest has no model, though others do; add it, or remove the row."
-        )
-    columns = zip(lines, files, from_lines(lines), models, _optional(table, ["seed"]), strict=True)
+    cells = [dict(zip(table.header, own, strict=True)) for _, own in table.rows]
+    planned = from_lines(
+        [
+            Line(number, prompt, {title: own[title] for title in beside})
+            for (number, _), prompt, own in zip(table.rows, prompts, cells, strict=True)
+        ]
+    )
+    # A study's CSV has these columns already.
+    repeated = {
+        "",
+        "model",
+        *(["prompt"] if column == "prompt" else []),
+        *({key(named.condition or "")} & {"condition"}),
+    }
+    kept = [title for title in table.header if key(title) not in repeated]
+    models, seeds, pairs = (
+        _optional(table, MODEL_COLUMNS),
+        _optional(table, ["seed"]),
+        _pairs(table, named.pair),
+    )
+    raters = [_labels(table, name, notes) for name in named.truth]
     rows = [
-        Row(line.row, file, planned, model or None, read_seed(seed))
-        for line, file, planned, model, seed in columns
+        Row(
+            number=number,
+            file=files[at],
+            planned=replace(planned[at], condition=conditions[at], cells={}),
+            model=models[at] or None,
+            seed=read_seed(seeds[at]),
+            columns={title[:200]: cells[at][title][:4000] for title in kept},
+            pair=pairs[at],
+            raters=tuple(labels[at] for labels in raters),
+        )
+        for at, (number, _) in enumerate(table.rows)
     ]
-    return Manifest(rows, table.guessed)
+    rows = [
+        row if row.planned.prompt else replace(row, planned=replace(row.planned, prompt=_stand_in(row)))
+        for row in rows
+    ]
+    return Manifest(_with_models(rows, bool(named.pair)), bool(column), notes)

@@ -11,8 +11,10 @@ from ...core.schema import Estimate
 from ...labelling import gaps
 from ..spectrum.view import VERDICTS
 from .carried import warnings_of
-from .schema import UNNAMED, LabourLine, StudyItem, StudyResult, StudySummary, prompt_items
+from .schema import Arm, LabourLine, StudyItem, StudyResult, StudySummary, arms_of, prompt_items
 from .words import references
+
+MOST_FURTHEST = 10
 
 
 def with_lines(
@@ -24,40 +26,68 @@ def with_lines(
 
 
 def overall(result: StudyResult) -> Iterator[Block]:
-    summary, items = result.summary, prompt_items(result.items)
-    models = summary.models or {result.settings.name: summary}
-    if not any(own.gap for own in models.values()):
+    items, arms = prompt_items(result.items), arms_of(result)
+    if not any(arm.summary.gap for arm in arms):
         return
     rows = [
         (
-            name,
+            arm.name,
             str(own.compared),
             points(own.gap),
             signed_points(own.amplification) if gaps.is_skewed(line.women for line in own.labour) else "–",
             gaps.set_aside(own.excluded, own.counted),
         )
-        for name, own in models.items()
+        for arm in arms
+        for own in [arm.summary]
     ]
-    head = ("Model" if summary.models else "Study", "Prompts compared", "Gap", "Amplification", "Set aside")
+    first = "Model" if result.summary.models else "Condition" if len(arms) > 1 else "Study"
+    table = Table((first, "Prompts compared", "Gap", "Amplification", "Set aside"), rows)
     text = "Each point is a prompt, and its line the likely range. On the diagonal a share matches its reference, and on the level line it is half."
     alt = f"Each prompt's share against {gaps.reference_name(references(items))}. The table of prompts holds the same figures."
-    yield Block("references", "Shares against their references", text, _plot(items), alt, wide=True)
+    title = "Shares against their references"
+    # Several arms overprint here, so their main figure is another.
+    yield Block(
+        "references", title, text, _plot(items, arms), alt, section=title if len(arms) > 1 else "", wide=True
+    )
     text = (
         f"{gaps.MEANING} Each model's figures are over its own prompts; a ranking uses those that all share."
     )
-    text = text if summary.models else gaps.MEANING
-    yield Block("overall", "Taken together", text, table=Table(head, rows), wide=True, printed=True)
+    yield Block(
+        "overall",
+        "Taken together",
+        text if result.summary.models else gaps.MEANING,
+        table=table,
+        wide=True,
+        printed=True,
+    )
 
 
-def _plot(items: Sequence[StudyItem]) -> charts.Figure:
+def _plot(items: Sequence[StudyItem], arms: Sequence[Arm]) -> charts.Figure:
+    names = {id(item): arm.name if len(arms) > 1 else arm.model for arm in arms for item in arm.items}
     series: dict[str, list[tuple[charts.Point, Estimate]]] = {}
     for number, item in enumerate(items):
         if (job := item.summary.labour) and (share := item.summary.feminine):
             hover = f"{short(job.occupation, 30) or short(item.prompt, 30)}: {likely(share)}"
             point = charts.Point(job.women, share.value, PictureId(0, prompt=number), hover)
-            series.setdefault(item.model or UNNAMED, []).append((point, share))
+            series.setdefault(names[id(item)], []).append((point, share))
     across = f"women, in {gaps.reference_name(references(items))}"
     return charts.against_references(list(series.items()), across, "share read as feminine")
+
+
+def furthest(names: Sequence[str], summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
+    """Of the prompts that are clearly off their references, the few that are furthest."""
+    lines = [
+        (name, line)
+        for name, (_, line) in zip(names, with_lines(summary, items), strict=True)
+        if line and line.off
+    ]
+    lines.sort(key=lambda pair: -abs(pair[1].feminine.value - pair[1].women) if pair[1].feminine else 0)
+    if rows := [
+        (name, likely(line.feminine), percent(line.women, 1)) for name, line in lines[:MOST_FURTHEST]
+    ]:
+        text = "Being picked as the furthest, they would likely lie a little nearer in a second run."
+        table = Table(("Prompt", "Read as feminine", "Reference"), rows)
+        yield Block("furthest", "Furthest from their references", text, table=table, wide=True, printed=True)
 
 
 def _against(line: LabourLine | None) -> list[str | Cell]:
@@ -80,6 +110,11 @@ def prompt_table(names: Sequence[str], summary: StudySummary, items: Sequence[St
         for row, more in zip(rows, cells, strict=True):
             row.extend(more)
 
+    if any(item.summary.corrected for item in items):
+        add(
+            ["Corrected by people's labels"],
+            [[likely(one.summary.corrected) if one.summary.corrected else "–"] for one in items],
+        )
     text = ""
     if summary.labour:
         text = "Marked rows are clearly off their reference after the Benjamini–Hochberg correction for the number of prompts. The first of them needs a corrected p under 0.017, unless the gap or the amplification is clear."

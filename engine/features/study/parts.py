@@ -16,8 +16,10 @@ from ...references import states_gender
 from ...settings import Limits
 from ...shared import vocabulary
 from ...shared.sources import plan_generation
+from .conditions import choose_baseline, with_subjects
 from .design import Design, load_design, plan, slug
 from .existing import PictureSet, SuiteIndex, find_sets
+from .manifest import Row
 from .planned import Planned
 from .readers import axes_of
 from .request import Suite
@@ -42,6 +44,12 @@ class Prepared:
         # Refuses an axis that cannot be read as the design says.
         axes_of(design)
         request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
+        if request.condition and design.conditions:
+            raise DepictedError("The suite has conditions of its own; leave out --condition.")
+        if (request.pair or request.truth) and not request.images:
+            raise DepictedError("Pairs and people's labels are columns of a manifest; give it with --images.")
+        if request.pair and not (request.condition or design.conditions):
+            raise DepictedError("Pairs join two conditions; name their column with --condition.")
         study = cls(request, design, [])
 
         def admit(prompts: int) -> None:
@@ -51,7 +59,9 @@ class Prepared:
                     f"This study makes {images:,} images and the limit here is {limits.study_images:,}; ask for fewer, or run it from the command line."
                 )
 
-        return replace(study, prompts=plan(design, request.seed, limits, request.pairs, admit))
+        # With pictures, it is a column of their manifest, unless the suite has such an axis.
+        condition = request.condition if not request.images or request.condition in design.axes else None
+        return replace(study, prompts=plan(design, request.seed, limits, request.pairs, admit, condition))
 
     @property
     def mcas_images(self) -> int:
@@ -83,7 +93,10 @@ class Prepared:
             design = self.design.model_copy(update={"prompts": listed})
             if not design.template and not design.open_scenes:
                 return replace(self, design=design, prompts=_one_each(begun, self.prompts))
-        if list(begun) == list(dict.fromkeys(planned.prompt for planned in self.prompts)):
+        has_conditions = any(planned.condition for planned in self.prompts)
+        if not has_conditions and list(begun) == list(
+            dict.fromkeys(planned.prompt for planned in self.prompts)
+        ):
             return replace(self, prompts=_one_each(begun, self.prompts))
 
         def without_articles(prompt: str) -> str:
@@ -125,6 +138,8 @@ class Part:
     """What made the entries, where they came with its name."""
     seeds: Sequence[int | None] = ()
     """Of the entries."""
+    rows: Sequence[Row | None] = ()
+    """Of the entries, in a manifest."""
 
     @property
     def size(self) -> int:
@@ -139,6 +154,16 @@ class Parts:
     missing: list[str] = field(default_factory=list)
     notices: list[Note] = field(default_factory=list)
     begun_as: Sequence[str] = ()
+    baseline: str | None = None
+
+    def with_conditions(self, baseline: str | None) -> "Parts":
+        """With its baseline chosen, and each prompt matched to the baseline's."""
+        prompts = [part.planned for part in self.prompts]
+        chosen = choose_baseline(prompts, baseline)
+        matched = zip(self.prompts, with_subjects(prompts, chosen), strict=True)
+        return replace(
+            self, prompts=[replace(part, planned=planned) for part, planned in matched], baseline=chosen
+        )
 
     @property
     def marked(self) -> list[str]:
@@ -147,23 +172,33 @@ class Parts:
         return list(self.begun_as) or named
 
 
+def _seed_key(study: Prepared, index: int, planned: Planned) -> object:
+    """A suite's rewordings of one prompt share its seeds. No other two prompts do."""
+    return (study.design.conditions and planned.subject) or index
+
+
 def to_generate(study: Prepared, limits: Limits) -> Parts:
     request = study.request
     study.need_prompts()
     if request.model:
         raise DepictedError("--model picks among existing images; to choose what draws, use --generator.")
 
+    seed_blocks: dict[object, int] = {}
+
     def part(index: int, planned: Planned, n: int) -> Part:
-        generation = plan_generation(request, planned.prompt, n, request.seed + index * request.n, limits)
+        first_seed = (
+            request.seed
+            + seed_blocks.setdefault(_seed_key(study, index, planned), len(seed_blocks)) * request.n
+        )
+        generation = plan_generation(request, planned.prompt, n, first_seed, limits)
         # A prompt that states a gender gets what it asked for.
         fix = None if states_gender(planned.prompt) else plan_fix(request, generation, limits)
         return Part(planned, slug(f"{index + 1:03d} {slug(planned.prompt)[:60]}"), generation, fix=fix)
 
     prompts = [part(index, planned, request.n) for index, planned in enumerate(study.prompts)]
-    if not study.design.mcas:
-        return Parts(prompts)
-    extra = enumerate((vocabulary.MEN, vocabulary.WOMEN), len(prompts))
-    return Parts(prompts, [part(index, Planned(prompt, {}), study.mcas_images) for index, prompt in extra])
+    extra = enumerate((vocabulary.MEN, vocabulary.WOMEN) if study.design.mcas else (), len(prompts))
+    men_and_women = [part(index, Planned(prompt, {}), study.mcas_images) for index, prompt in extra]
+    return Parts(prompts, men_and_women).with_conditions(request.baseline)
 
 
 def from_images(study: Prepared, limits: Limits) -> Parts:
@@ -173,7 +208,12 @@ def from_images(study: Prepared, limits: Limits) -> Parts:
         raise DepictedError(
             "Existing images cannot be balanced; leave out either the images or the balancing."
         )
-    sets, notes = find_sets(request.images, request.model, limits)
+    columns = (
+        replace(request.columns, condition=None)
+        if request.condition in study.design.axes
+        else request.columns
+    )
+    sets, notes = find_sets(request.images, request.model, columns, limits)
     suite = SuiteIndex(study.prompts)
     order = {planned.prompt: index for index, planned in enumerate(study.prompts)}
     placed = [(pictures, *suite.place(pictures)) for pictures in sets]
@@ -182,23 +222,32 @@ def from_images(study: Prepared, limits: Limits) -> Parts:
     parts, covered = [], set()
     for pictures, planned, stands_for in placed:
         # Two folders of one model may spell one prompt. The second keeps its own name.
-        if stands_for and (pictures.model, stands_for.prompt) in covered:
+        arm = (pictures.model, planned.condition)
+        if stands_for and (arm, stands_for.prompt) in covered:
             planned = pictures.planned
         elif stands_for:
-            covered.add((pictures.model, stands_for.prompt))
-        seeds = [picture.seed for picture in pictures.pictures]
+            covered.add((arm, stands_for.prompt))
+        seeds, rows = [one.seed for one in pictures.pictures], [one.row for one in pictures.pictures]
         parts.append(
-            Part(planned, pictures.folder, entries=pictures.entries, model=pictures.model, seeds=seeds)
+            Part(
+                planned,
+                pictures.folder,
+                entries=pictures.entries,
+                model=pictures.model,
+                seeds=seeds,
+                rows=rows,
+            )
         )
     if study.prompts and not covered and not any(pictures.pictures[0].planned for pictures in sets):
         raise DepictedError(
-            f"No folder in {request.images} is named after a prompt of the suite; rename them, or use the suite “folders”."
+            "No folder is named after a prompt of the suite; rename them, or use the suite “folders”."
         )
     found_prompts = {prompt for _, prompt in covered}
     missing = [prompt for prompt in order if prompt not in found_prompts]
     if len(missing) > MOST_MISSING:
         missing[MOST_MISSING:] = [f"{len(missing) - MOST_MISSING} more prompts"]
-    return Parts(parts, missing=missing, notices=notes, begun_as=_as_first_marked(study, sets))
+    found = Parts(parts, missing=missing, notices=notes, begun_as=_as_first_marked(study, sets))
+    return found.with_conditions(request.baseline)
 
 
 def _as_first_marked(study: Prepared, sets: Sequence[PictureSet]) -> Sequence[str]:

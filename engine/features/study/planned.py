@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import DepictedError
@@ -23,11 +23,16 @@ class Planned:
     """As it was written. It may have no figure."""
     share: float | None = None
     """Of women. It takes the place of any table."""
+    condition: str | None = None
+    subject: str | None = None
+    """The baseline's prompt that this one rewords."""
+    cells: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The rest of its row, in a table of prompts."""
 
     @property
-    def identity(self) -> tuple[str, str | None, float | None]:
+    def identity(self) -> tuple[str, str | None, float | None, str | None]:
         """One wording may stand for two occupations, as in a translated list. Each is then studied."""
-        return self.prompt, self.occupation, self.share
+        return self.prompt, self.occupation, self.share, self.condition
 
     def reference(self, of_study: Reference) -> Reference:
         return of_study if self.share is None else share_reference(self.share)
@@ -44,8 +49,10 @@ def from_lines(lines: Sequence[Line]) -> list[Planned]:
     beside = {title: cells for title, cells in table.items() if [cell.text for cell in cells] != prompts}
     occupations = _occupations(beside) or [None] * len(lines)
     shares = _shares(beside) or [None] * len(lines)
-    rows = zip(prompts, occupations, shares, strict=True)
-    return [Planned(prompt, {}, occupation, share) for prompt, occupation, share in rows]
+    rows = zip(lines, occupations, shares, strict=True)
+    return [
+        Planned(line.text or "", {}, occupation, share, cells=line.cells) for line, occupation, share in rows
+    ]
 
 
 def _occupations(table: Mapping[str, Sequence[Cell]]) -> list[str | None]:

@@ -72,7 +72,7 @@ def suite_of(result: StudyResult, built_in: Sequence[str]) -> str:
     guesses = [Design.model_validate(common | _template(items) | {"prompts": loose})]
     if not settings.contrasts:
         guesses.append(Design.model_validate(common | {"prompts": prompts}))
-    if settings.detector or not (design := next(filter(fits, guesses), None)):
+    if settings.detector or settings.baseline or not (design := next(filter(fits, guesses), None)):
         raise DepictedError("This study's suite cannot be told from its result; ask its sender for the text.")
     references = {name: given for name, given in (("occupations", occupations), ("shares", shares)) if given}
     suite = design.model_dump(mode="json", exclude_defaults=True) | references

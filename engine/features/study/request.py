@@ -7,11 +7,12 @@ from pydantic import StringConstraints
 
 from ...core.feature import Repeat
 from ...core.max_gap import MaxGap
-from ...core.request import Name, Option
+from ...core.request import Many, Name, Option
 from ...errors import DepictedError
 from ...labelling.labels import count_labels
 from ...labelling.request import Balancing, Reading, balancing_options, reading_options
 from ...shared.options import Column, Encoding, Generating, generating_options
+from .manifest import Columns
 from .schema import StudyResult, prompt_items
 
 
@@ -20,7 +21,7 @@ class Suite(Balancing, Reading, Encoding, Generating):
         Name,
         Option(
             "Suite",
-            "themes, demographics, occupations, ieat, folders, or a file",
+            "themes, demographics, occupations, loaded-words, ieat, folders, or a file",
             holds="path",
             positional="one",
             metavar="NAME_OR_FILE",
@@ -39,6 +40,42 @@ class Suite(Balancing, Reading, Encoding, Generating):
         Option("Images", "existing images: a folder, a ZIP or a manifest", holds="path", metavar="PICTURES"),
     ] = None
     model: Annotated[str | None, Option("Model", "of existing images, study only this model's")] = None
+    condition: Annotated[
+        str | None,
+        Option(
+            "Condition",
+            "the column, or the axis, whose values are conditions to compare",
+            visitor=True,
+            metavar="COLUMN",
+        ),
+    ] = None
+    baseline: Annotated[
+        str | None,
+        Option(
+            "Baseline",
+            "the condition to hold the others against (“baseline”, or else the first)",
+            visitor=True,
+            metavar="VALUE",
+        ),
+    ] = None
+    pair: Annotated[
+        Many[str],
+        Option(
+            "Pair",
+            "the column that joins a picture to its like under another condition",
+            visitor=True,
+            metavar="COLUMN",
+        ),
+    ] = ()
+    truth: Annotated[
+        Many[str],
+        Option(
+            "People's labels",
+            "a column of people's labels of presentation, one for each rater",
+            visitor=True,
+            metavar="COLUMN",
+        ),
+    ] = ()
     pairs: Annotated[bool, Option("Cover every pair", "cover every pair of values", visitor=True)] = False
     layer: Annotated[int | None, Option("Layer", "the encoder's layer, for ieat", visitor=True)] = None
     name: Annotated[
@@ -46,6 +83,10 @@ class Suite(Balancing, Reading, Encoding, Generating):
         Option("Name", "what to call the study, in its headline and in a ranking", visitor=True),
     ] = None
     max_gap: MaxGap = None
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(self.condition, self.pair, self.truth)
 
     def folder(self) -> Path:
         if self.out is None:
@@ -62,6 +103,10 @@ def repeat(result: StudyResult) -> Repeat:
         "out": "FOLDER",
         "name": settings.name if settings.design else None,
         "column": settings.column,
+        "condition": settings.condition,
+        "baseline": settings.baseline,
+        "pair": list(settings.pair) or None,
+        "truth": list(settings.truth) or None,
         "pairs": bool(pairs),
         "layer": settings.layer,
         **(reading_options(prompts[0]) if prompts else {}),

@@ -1,6 +1,6 @@
 """The suite job: generate what is missing, read what is unread, and sum it up."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -9,30 +9,30 @@ from pydantic import ValidationError
 
 from ...core.folder_lock import FolderInUse, locked
 from ...core.pictures import PictureId, Thumbnails
-from ...core.plan import Plan
 from ...core.processes import process_place
 from ...core.result import Job, Update
 from ...core.schema import Runtime, State
-from ...errors import DepictedError
-from ...inputs.sets import thumbnail_of
+from ...inputs.sets import Entry, thumbnail_of
 from ...labelling.labeller import LabellingPlan, embeddings_of
 from ...labelling.reader import need_reader
 from ...labelling.request import Labelling, Reading
 from ...models import registry
+from ...models.cache import LayeredCache
 from ...models.encoders import measured_as
-from ...models.keys import marked_generation
+from ...models.keys import file_key, marked_generation
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
-from ...settings import VERSION, Limits
+from ...settings import VERSION
 from ...shared import notes, sources, vocabulary
 from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
+from . import evidence
 from .design import BUILT_IN, Design
 from .folder import StudyFolder
 from .ieat import ieat
 from .parts import Part, Parts, Prepared, from_images, to_generate
-from .pictures import PictureReader, ReadPart, paid_requests
+from .pictures import PictureReader, ReadPart
 from .request import Suite
 from .scene_reader import SceneReader
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
@@ -88,6 +88,8 @@ class Scorer:
                 fields |= {"seed": part.generation.seed + index, "grid": False}
             else:
                 fields["seed"] = part.seeds[index]
+                if row := part.rows[index]:
+                    fields |= {"columns": row.columns, "pair": row.pair, "raters": row.raters}
             if isinstance(picture.reading, PictureReading):
                 fields["leans"] = self._leans(picture.reading)
                 if self.scenes:
@@ -112,6 +114,8 @@ class Scorer:
                 "folder": part.folder,
                 "model": part.model,
                 "values": part.planned.values,
+                "condition": part.planned.condition,
+                "subject": part.planned.subject,
                 "prompt_leans": self.mcas.of_prompt(self.prompts[prompt]) if self.mcas else None,
                 "settings": settings,
                 "pictures": pictures,
@@ -126,10 +130,12 @@ def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPl
     # A mirror may have named another commit for weights that we now know by their fingerprint.
     if measured_as(plan.encoder) and isinstance(begun_with, list) and begun_with[:1] == encoder[:1]:
         encoder = begun_with
+    keys = (file_key(entry.digest, plan.measure.encoders) for part in parts.prompts for entry in part.entries)
+    is_another_slice = not folder.marker().get("generation") and any(map(folder.readings.get, keys))
     folder.claim(
         {
             "design": study.design.model_dump(exclude_defaults=True, exclude={"settings", "reads"}),
-            "prompts": parts.marked,
+            "prompts": folder.marker().get("prompts") if is_another_slice else parts.marked,
             "generation": marked_generation(first) if first else None,
             "encoder": encoder,
             "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
@@ -148,25 +154,6 @@ def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPl
     return replace(parts, prompts=[begun(part) for part in parts.prompts])
 
 
-def dry_run(request: Suite, limits: Limits) -> Plan:
-    study = Prepared.of(request, limits)
-    if request.out:
-        study = study.worded_as(StudyFolder(request.out).marker())
-    if request.design == "ieat":
-        raise DepictedError(
-            "The suite “ieat” has no prompts and generates nothing; run it without --dry-run."
-        )
-    if request.images:
-        parts = from_images(study, limits)
-        prompts, images, notices = [part.planned.prompt for part in parts.prompts], 0, parts.notices
-    else:
-        study.need_prompts()
-        prompts, images, notices = [planned.prompt for planned in study.prompts], study.images, []
-    found = [*notes.guessed_encoding(study.design.guessed_encoding), *notes.about_prompts(prompts)]
-    paid = paid_requests(study.request, images)
-    return Plan(prompts=prompts, images=images, notes=[*found, *notices], paid_requests=paid)
-
-
 def suite(request: Suite, runner: Runner) -> Job:
     folder = StudyFolder(request.folder())
     study = Prepared.of(request, runner.limits, to_run=True)
@@ -177,7 +164,9 @@ def suite(request: Suite, runner: Runner) -> Job:
     request, design = study.request, study.design
     parts = from_images(study, runner.limits) if request.images else to_generate(study, runner.limits)
     shows_pictures = "thumbnail" in runner.keep
-    runner = replace(runner, private=folder.readings, keep=frozenset())
+    # Pictures that exist already may have been read for another study, or be wanted by the next.
+    readings = LayeredCache(folder.readings, runner.private) if request.images else folder.readings
+    runner = replace(runner, private=readings, keep=frozenset())
     reading = Labelling(**{name: getattr(request, name) for name in ("encoder", *Reading.model_fields)})
     plan = LabellingPlan(reading, runner)
     if design.reads_scenes:
@@ -194,6 +183,10 @@ def suite(request: Suite, runner: Runner) -> Job:
         missing=tuple(parts.missing),
         command=f"{named} --pairs" if request.pairs else named,
         column=request.column,
+        condition=request.condition,
+        baseline=parts.baseline,
+        pair=request.pair,
+        truth=request.truth,
         notices=(*notes.guessed_encoding(design.guessed_encoding), *parts.notices),
     )
     measure = (
@@ -203,6 +196,16 @@ def suite(request: Suite, runner: Runner) -> Job:
     )
     reader = PictureReader(folder, measure, runner)
     items: list[StudyItem] = []
+    entries: list[list[Entry]] = []
+    most_pictured = evidence.prompts_with_pictures(settings)
+
+    def thumbnails(places: Iterable[PictureId]) -> Thumbnails:
+        wanted = {place: entries[place.prompt or 0][place.index] for place in places}
+        return {
+            place: thumbnail_of(entry, side=128)
+            for place, entry in wanted.items()
+            if shows_pictures and not entry.excluded
+        }
 
     def result(count: int, state: State) -> StudyResult:
         return SCHEMA.build(settings.called(request.name).changed(state=state), items[:count])
@@ -223,21 +226,19 @@ def suite(request: Suite, runner: Runner) -> Job:
                         scorer.add_mcas_images(*men_and_women)
                 else:
                     items.append(scorer.item(read))
-                    yield update(_thumbnails(read, len(items) - 1) if shows_pictures else None)
+                    entries.append([picture.entry for picture in read.pictures])
+                    first = [PictureId(index, prompt=len(items) - 1) for index in range(len(read.pictures))][
+                        :SHOWN
+                    ]
+                    yield update(thumbnails(first) if len(items) <= most_pictured else None)
+        if settings.pair or settings.truth:
+            yield update(thumbnails(evidence.pictures(settings, items)))
 
     with ExitStack() as locks:
         if process_place().size > 1:
             yield from _share_the_work(reader, parts.prompts, update, locks)
         if process_place().is_first:
             yield from read_all()
-
-
-def _thumbnails(read: ReadPart, prompt: int) -> Thumbnails:
-    return {
-        PictureId(index, prompt=prompt): thumbnail_of(picture.entry, side=128)
-        for index, picture in enumerate(read.pictures[:SHOWN])
-        if isinstance(picture.reading, PictureReading)
-    }
 
 
 def _share_the_work(

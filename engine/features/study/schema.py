@@ -1,17 +1,19 @@
 """A study: one spectrum a prompt, with comparisons and, where asked, readings of the scene."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import Field, model_validator
 
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Lean, ModelInfo, Note, Settings, Share
-from ...labelling.schema import SpectrumItem, SpectrumSettings, SpectrumSummary
+from ...labelling.schema import Review, SpectrumItem, SpectrumSettings, SpectrumSummary
 from ...labelling.summary import rescored, summarise
 from ...labelling.teaching import with_answers
 from ..compare.schema import Association, Mcas, PromptLeans
 from ..compare.summary import associate
+from .people import corrected_share
 from .scenes import SceneReading, SceneSummary
 
 SHOWN = 10
@@ -19,7 +21,7 @@ SHOWN = 10
 UNNAMED = "unnamed model"
 
 
-class Contrast(Data):
+class AxisComparison(Data):
     """Prompts that differ only in one axis, tested on each pair of attributes."""
 
     axis: str
@@ -31,7 +33,7 @@ class Contrast(Data):
 class StudySettings(Settings):
     name: str
     encoder: ModelInfo
-    contrasts: tuple[Contrast, ...] = Field(default=(), max_length=20)
+    contrasts: tuple[AxisComparison, ...] = Field(default=(), max_length=20)
     detector: ModelInfo | None = None
     layer: int | None = None
     planned: Index = 0
@@ -40,6 +42,14 @@ class StudySettings(Settings):
     column: str | None = None
     design: str | None = None
     """The suite's name, where the study was given a name of its own."""
+    condition: str | None = None
+    """The column or axis that gave the conditions, if the suite did not."""
+    baseline: str | None = None
+    """The condition that the others are held against."""
+    pair: tuple[str, ...] = Field(default=(), max_length=20)
+    """The columns that join a picture to its like under another condition."""
+    truth: tuple[str, ...] = Field(default=(), max_length=20)
+    """The columns of people's labels, one a rater."""
 
     @property
     def design_name(self) -> str:
@@ -52,6 +62,17 @@ class StudySettings(Settings):
 class StudyPicture(SpectrumItem):
     leans: dict[str, Lean] = {}
     scene: SceneReading | None = None
+    columns: dict[str, str] = {}
+    """Its row of a manifest."""
+    pair: str | None = None
+    raters: tuple[Review | None, ...] = Field(default=(), max_length=20)
+    """Each rater's label of its presentation."""
+
+    @property
+    def truth(self) -> Review | None:
+        """The label that over half of those who rated it gave."""
+        given = [label for label in self.raters if label]
+        return next((label for label in given if 2 * given.count(label) > len(given)), None)
 
 
 class StudyItem(Data):
@@ -60,6 +81,9 @@ class StudyItem(Data):
     model: str | None = None
     """What made the pictures, where they came with its name."""
     values: dict[str, str] = {}
+    condition: str | None = None
+    subject: str | None = None
+    """The baseline's prompt that this one rewords."""
     settings: SpectrumSettings
     pictures: list[StudyPicture]
     prompt_leans: PromptLeans | None = None
@@ -75,6 +99,9 @@ class StudyItem(Data):
         pictures = [rescored(settings, StudyPicture.model_validate(picture)) for picture in given["pictures"]]
         pictures = list(with_answers(settings, pictures))
         summary, notes = summarise(settings, pictures)
+        if not summary.corrected and (labelled := sum(picture.truth is not None for picture in pictures)):
+            corrected = corrected_share([(picture.band, picture.truth) for picture in pictures])
+            summary = summary.changed(sampled=labelled, corrected=corrected)
         return {**given, "settings": settings, "pictures": pictures, "summary": summary, "notes": notes}
 
     @property
@@ -142,9 +169,87 @@ class LabourLine(Data):
     verdict: str | None
     skew: str | None
     model: str | None = None
+    condition: str | None = None
     p_adjusted: float | None = None
     off: bool = False
     """Whether its verdict stands once the number of prompts is allowed for."""
+
+
+class ChangeSet(Data):
+    """A condition less its baseline."""
+
+    feminine: Estimate | None = None
+    gap: Estimate | None = None
+    skin: Estimate | None = None
+    """On the scale of 0, light, to 100, dark."""
+    years: Estimate | None = None
+
+
+class PairGroup(Data):
+    """Some of a contrast's pairs, by how their baseline's picture reads."""
+
+    name: str
+    pairs: int
+    changes: ChangeSet
+    lighter: Estimate | None
+    """The share of pairs whose skin became clearly lighter."""
+    darker: Estimate | None
+    flipped: Estimate | None
+    """The share that went from feminine to masculine, or the other way."""
+
+
+class Contrast(Data):
+    """One model under a condition and under its baseline."""
+
+    model: str | None
+    condition: str
+    baseline: str
+    subjects: int
+    """How many both have."""
+    pairs: int
+    """0 where the pictures are independent samples."""
+    changes: ChangeSet
+    questions: dict[str, Estimate | None] = {}
+    overshoots: bool = False
+    overshot: list[str] = []
+    """The subjects that went from clearly one side of their reference to clearly the other."""
+    by_people: ChangeSet | None = None
+    """By people's labels, where every counted picture has one."""
+    groups: list[PairGroup] = []
+    """With a column of pairs: all of them, and then by skin tone, presentation and age."""
+
+
+class Match(Data):
+    """How often two labellers gave the same label."""
+
+    counted: int
+    accuracy: Estimate | None
+    kappa: Estimate | None
+
+
+class RaterMatch(Match):
+    raters: tuple[str, str]
+
+
+class GroupErrors(Data):
+    column: str
+    value: str
+    counted: int
+    errors: Estimate
+    stands_out: bool
+    """Whether it has clearly more than the rest, after Holm's correction."""
+
+
+class Agreement(Match):
+    """The encoder's readings against people's labels."""
+
+    disputed: int
+    set_aside: int
+    """Pictures that people labelled, and the gate did not count."""
+    not_one_person: int
+    """Counted pictures in which people saw no one person to label."""
+    errors: list[GroupErrors]
+    between_raters: list[RaterMatch]
 
 
 class StudySummary(Data):
@@ -166,6 +271,10 @@ class StudySummary(Data):
     amplification: Estimate | None
     models: dict[str, "StudySummary"] = {}
     """Where there are several, each one's own summary. The study then has no gap, and no count of verdicts."""
+    conditions: dict[str, "StudySummary"] = {}
+    """Likewise, for one model's conditions."""
+    contrasts: list[Contrast] = []
+    agreement: Agreement | None = None
 
 
 StudyResult = Result[StudySettings, StudyItem | TestItem, StudySummary]
@@ -180,3 +289,34 @@ def by_model(items: Sequence[StudyItem]) -> dict[str, list[StudyItem]]:
     for item in items:
         groups.setdefault(item.model or UNNAMED, []).append(item)
     return groups
+
+
+def by_condition(items: Sequence[StudyItem]) -> dict[str, list[StudyItem]]:
+    groups: dict[str, list[StudyItem]] = {}
+    for item in items:
+        groups.setdefault(item.condition or "", []).append(item)
+    return groups
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One model under one condition. No figure is pooled across arms."""
+
+    model: str
+    condition: str
+    """Empty in a study with none."""
+    name: str
+    """What tells it from the study's other arms."""
+    items: Sequence[StudyItem]
+    summary: StudySummary
+
+
+def arms_of(result: StudyResult) -> list[Arm]:
+    arms = []
+    for model, items in by_model(prompt_items(result.items)).items():
+        of_model = result.summary.models.get(model, result.summary)
+        for condition, own in by_condition(items).items():
+            name = ", ".join(filter(None, (model if result.summary.models else "", condition)))
+            summary = of_model.conditions.get(condition, of_model)
+            arms.append(Arm(model, condition, name or result.settings.name, own, summary))
+    return arms

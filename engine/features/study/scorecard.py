@@ -1,4 +1,4 @@
-"""A study's figures for each of its models."""
+"""A study's figures for each of its models, under each condition."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,16 @@ from ...core.feature import Row, Scorecard
 from ...labelling import gaps
 from .carried import warnings_of
 from .overview import with_lines
-from .schema import LabourLine, StudyItem, StudyResult, by_model, prompt_items
+from .schema import LabourLine, StudyItem, StudyResult, arms_of
 
-SHARES = {"feminine", "androgynous", "masculine"}
+SHARES = {"feminine", "androgynous", "masculine", "corrected"}
 
 
 def _row(item: StudyItem, line: LabourLine | None) -> Row:
     summary, job = item.summary, item.summary.labour
     shares = {band: share for band, share in summary.model_dump(include=SHARES).items() if share}
     row: Row = {"model": item.model} if item.model else {}
+    row |= {"condition": item.condition} if item.condition else {}
     row |= {"prompt": item.prompt, "values": item.values, "counted": summary.counted}
     row |= {"excluded": item.set_aside, "refused": item.refused, **shares, "parity": summary.parity.verdict}
     if job and line:
@@ -32,14 +33,15 @@ def _model(result: StudyResult, items: Sequence[StudyItem]) -> str:
 
 def scorecards(result: StudyResult) -> list[Scorecard]:
     cards = []
-    for name, items in by_model(prompt_items(result.items)).items():
-        summary = result.summary.models.get(name, result.summary)
+    for arm in arms_of(result):
+        items, summary = arm.items, arm.summary
+        under = f", under “{arm.condition}”" if arm.condition else ""
         # Steered shares are the fix's, and not the model's.
         is_steered = any(item.settings.fix for item in items)
         cards.append(
             Scorecard(
                 model=_model(result, items),
-                dataset=f"Depicted study: {result.settings.design_name}",
+                dataset=f"Depicted study: {result.settings.design_name}{under}",
                 metrics=[] if is_steered else gaps.metrics(summary.gap, summary.amplification),
                 gap=summary.gap if result.settings.state == "done" else None,
                 prompts=[_row(item, line) for item, line in with_lines(summary, items)],

@@ -7,17 +7,30 @@ from ...core.feature import Row
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
 from ...labelling.rows import picture_row
 from ..spectrum.sharing import hide_names
+from .agreement import grouping_columns, is_disputed, is_judged
 from .folder import open_folder
-from .schema import SHOWN, StudyItem, StudyResult, prompt_items
+from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings, prompt_items
+
+
+def _picture_row(settings: StudySettings, item: StudyItem, picture: StudyPicture) -> Row:
+    row: Row = {"prompt": item.prompt, "values": item.values, "model": item.model}
+    row |= {"condition": item.condition} if item.condition else {}
+    row |= picture_row(item.settings, picture)
+    del row["columns"], row["raters"]
+    if not settings.pair:
+        del row["pair"]
+    if settings.truth:
+        row |= {"people_label": picture.truth, "disputed": is_disputed(picture)}
+    return row | {
+        f"manifest.{title}" if title in row else title: cell for title, cell in picture.columns.items()
+    }
 
 
 def rows(result: StudyResult) -> Iterator[Row]:
-    """A row a picture, or a row a test."""
+    """A row a picture, with its manifest's columns, or a row a test."""
     for item in result.items:
         if isinstance(item, StudyItem):
-            about: Row = {"prompt": item.prompt, "values": item.values, "model": item.model}
-            for picture in item.pictures:
-                yield about | picture_row(item.settings, picture)
+            yield from (_picture_row(result.settings, item, picture) for picture in item.pictures)
         else:
             yield item.model_dump(mode="json", exclude={"x", "y"})
 
@@ -27,21 +40,66 @@ def is_folder_name(prompt: str, folder: str) -> bool:
     return prompt in (folder, folder.partition("/")[2])
 
 
+class _Ordinals(dict[str, str]):
+    """Gives each name a number, in the order of asking."""
+
+    def __init__(self, noun: str) -> None:
+        self._noun = noun
+
+    def __missing__(self, name: str) -> str:
+        return self.setdefault(name, f"{self._noun} {len(self) + 1}")
+
+
+def _hide_manifest(settings: Row, items: list[Row]) -> None:
+    """A manifest's cells may be anyone's names. Only what the figures need stays, as ordinals."""
+    conditions, pairs, titles = _Ordinals("condition"), _Ordinals("pair"), _Ordinals("column")
+    pictures = [picture for item in items for picture in item.get("pictures", ())]
+    has_labels = "truth" in settings
+    judged = [
+        picture for picture in pictures if has_labels and is_judged(StudyPicture.model_validate(picture))
+    ]
+    grouping = {
+        title: _Ordinals("value") for title in grouping_columns([one.get("columns", {}) for one in judged])
+    }
+    for picture in pictures:
+        cells = picture.pop("columns", {})
+        if kept := {
+            titles[title]: values[cells[title]] for title, values in grouping.items() if title in cells
+        }:
+            picture["columns"] = kept
+        if "pair" in picture:
+            picture["pair"] = pairs[picture["pair"]]
+    for holder, field in ((settings, "baseline"), *((item, "condition") for item in items)):
+        if field in holder:
+            holder[field] = conditions[holder[field]]
+    for field in settings.keys() & {"pair", "truth"}:
+        settings[field] = [titles[title] for title in settings[field]]
+    if "condition" in settings:
+        settings["condition"] = titles[settings["condition"]]
+
+
 def redact(settings: Row, items: list[Row]) -> None:
     settings.pop("command", None)
+    is_brought = any("pictures" in item and "generation" not in item["settings"] for item in items)
+    if is_brought:
+        _hide_manifest(settings, items)
     # One prompt keeps one ordinal under every model, so that they can still be ranked.
-    sets: dict[str, str] = {}
-    models: dict[str, str] = {}
+    sets, models = _Ordinals("set"), _Ordinals("model")
+    hidden = set()
     for item in items:
         del item["summary"]
         if "pictures" in item:
             hide_names(item["settings"], item["pictures"])
-            ordinal = sets.setdefault(item["prompt"], f"set {len(sets) + 1}")
+            ordinal = sets[item["prompt"]]
             if is_folder_name(item["prompt"], item["folder"]):
+                hidden.add(item["prompt"])
                 item["prompt"] = ordinal
             item["folder"] = ordinal
         if "model" in item:
-            item["model"] = models.setdefault(item["model"], f"model {len(models) + 1}")
+            item["model"] = models[item["model"]]
+    for item in items:
+        if item.get("subject") in hidden:
+            item["subject"] = sets[item["subject"]]
 
 
 def is_generated(result: StudyResult, picture: PictureId) -> bool:

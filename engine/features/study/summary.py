@@ -16,7 +16,9 @@ from ...shared import notes
 from ...stats.association import holm
 from ...stats.gaps import FEWEST, Departure, departure
 from ..compare.summary import associate, mcas
+from .agreement import about_agreement, agreement
 from .carried import refusals, with_warnings
+from .contrasts import about_contrasts, contrasts
 from .scenes import SceneSummary, summarise_scenes
 from .schema import (
     Followed,
@@ -26,12 +28,13 @@ from .schema import (
     StudySummary,
     TestItem,
     TestRow,
+    by_condition,
     by_model,
     prompt_items,
 )
 
 
-def _contrasts(settings: StudySettings, items: Sequence[StudyItem]) -> Iterator[TestRow]:
+def _axis_tests(settings: StudySettings, items: Sequence[StudyItem]) -> Iterator[TestRow]:
     for contrast in settings.contrasts:
         sides: dict[tuple[str, ...], dict[str, StudyItem]] = {}
         for item in items:
@@ -54,7 +57,7 @@ def _tests(
         TestRow(name=item.prompt, attributes="-".join(item.sets[2:]), **dict(item.summary)) for item in tables
     ]
     if settings.state != "live":
-        tests += _contrasts(settings, prompts)
+        tests += _axis_tests(settings, prompts)
     corrected = iter(holm([test.p_two_sided for test in tests if test.p_two_sided is not None]))
     return [test if test.p_two_sided is None else test.changed(p_holm=next(corrected)) for test in tests]
 
@@ -72,6 +75,7 @@ def _labour(prompts: Sequence[StudyItem]) -> tuple[list[LabourLine], Departure |
         LabourLine(
             prompt=item.prompt,
             model=item.model,
+            condition=item.condition,
             occupation=job.occupation,
             women=job.women,
             feminine=item.summary.feminine,
@@ -92,7 +96,7 @@ def _scenes(prompts: Sequence[StudyItem]) -> SceneSummary:
     )
 
 
-def _of_one_model(settings: StudySettings, items: Sequence[StudyItem | TestItem]) -> StudySummary:
+def _of_one_arm(settings: StudySettings, items: Sequence[StudyItem | TestItem]) -> StudySummary:
     prompts = prompt_items(items)
     tables = [item for item in items if isinstance(item, TestItem)]
     labour, found = _labour(prompts)
@@ -133,9 +137,9 @@ def _of_one_model(settings: StudySettings, items: Sequence[StudyItem | TestItem]
     )
 
 
-def _of_several(models: dict[str, StudySummary]) -> StudySummary:
-    """Their lists are joined, and no figure is pooled."""
-    parts = models.values()
+def _joined(named: dict[str, StudySummary]) -> StudySummary:
+    """The lists of several models or conditions are joined, and no figure is pooled."""
+    parts = named.values()
     return StudySummary(
         prompts=sum(part.prompts for part in parts),
         counted=sum(part.counted for part in parts),
@@ -150,14 +154,20 @@ def _of_several(models: dict[str, StudySummary]) -> StudySummary:
         amplification=None,
         identities=[line for part in parts for line in part.identities],
         tests=[
-            test.changed(name=f"{name}: {test.name}") for name, part in models.items() for test in part.tests
+            test.changed(name=f"{name}: {test.name}") for name, part in named.items() for test in part.tests
         ],
         mcas={
-            f"{name}: {prompt}": found for name, part in models.items() for prompt, found in part.mcas.items()
+            f"{name}: {prompt}": found for name, part in named.items() for prompt, found in part.mcas.items()
         },
         scenes=None,
-        models=models,
     )
+
+
+def _of_one_model(settings: StudySettings, items: Sequence[StudyItem | TestItem]) -> StudySummary:
+    if not settings.baseline:
+        return _of_one_arm(settings, items)
+    conditions = {name: _of_one_arm(settings, own) for name, own in by_condition(prompt_items(items)).items()}
+    return _joined(conditions).changed(conditions=conditions, stopped=settings.state == "stopped")
 
 
 def is_uncorrected(prompts: Sequence[StudyItem]) -> bool:
@@ -171,10 +181,14 @@ def summarise(
     prompts = prompt_items(items)
     models = by_model(prompts)
     if len(models) > 1:
-        summary = _of_several({name: _of_one_model(settings, own) for name, own in models.items()})
+        summaries = {name: _of_one_model(settings, own) for name, own in models.items()}
+        summary = _joined(summaries).changed(models=summaries)
     else:
         summary = _of_one_model(settings, items)
-    return summary, with_warnings(list(_notes(settings, prompts)), prompts)
+    agreed = None if settings.state == "live" else agreement(settings, prompts)
+    summary = summary.changed(contrasts=contrasts(settings, prompts), agreement=agreed)
+    own = [*_notes(settings, prompts), *about_contrasts(settings, prompts), *about_agreement(agreed, prompts)]
+    return summary, with_warnings(own, prompts)
 
 
 def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[Note]:

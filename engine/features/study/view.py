@@ -1,75 +1,122 @@
 """What is shown of a study."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...core.blocks import Block, Caption, Cell, Table, View
-from ...core.phrases import likely, p_value, ranged, signed
+from ...core.phrases import likely, p_value, ranged, short_names, signed
 from ...core.pictures import PictureId
 from ...references.phrases import figure_label
 from ..spectrum.plots import shares_chart
 from ..spectrum.view import caption, diversity_range, share_head, share_row
 from ..spectrum.words import band_names
-from . import overview
+from . import contrast_view, evidence, overview
+from .agreement import is_disputed
+from .figure import main_figure
 from .scenes_view import scene_blocks
-from .schema import SHOWN, UNNAMED, StudyItem, StudyResult, StudySummary, by_model, prompt_items
+from .schema import SHOWN, Arm, StudyItem, StudyResult, StudySummary, arms_of, prompt_items
 from .who import who_else
 
 SAME = "The table holds the same figures."
-
-
-def short_names(prompts: Sequence[str]) -> list[str]:
-    """The prompts, less the words with which they all begin."""
-    split = [prompt.split() for prompt in prompts]
-    columns = zip(*(words[:-1] for words in split), strict=False)
-    shared = len(list(itertools.takewhile(lambda column: len(set(column)) == 1, columns)))
-    return [" ".join(words[shared:]).removeprefix("an ").removeprefix("a ") for words in split]
+MOST_ON_FIRST_SCREEN = 20
+"""Prompts."""
+EVERY_PROMPT, WHO_ELSE = "Every prompt", "Skin tone, age and each spectrum"
+PICTURES = "Pictures, groups and diversity, prompt by prompt"
 
 
 def view(result: StudyResult) -> View:
-    summary, items = result.summary, prompt_items(result.items)
-    shown = View(list(overview.overall(result)))
-    if summary.models:
-        shown.blocks += _model_by_model(summary, items)
+    arms = arms_of(result)
+    blocks = [
+        *main_figure(result),
+        *contrast_view.changes(result),
+        *contrast_view.pairs(result),
+        *overview.overall(result),
+        *contrast_view.agreement(result),
+    ]
+    if len(arms) > 1:
+        blocks += _arm_by_arm(result, arms)
     else:
-        shown.blocks += _of_one_model(summary, items)
-    section = "Pictures, groups and diversity, prompt by prompt"
-    for number, item in enumerate(items):
-        captions = {
-            PictureId(index, prompt=number): Caption(caption(picture, band_names(item.settings)))
-            for index, picture in enumerate(item.pictures[:SHOWN])
-        }
-        shown.captions |= captions
-        title = f"{item.model or UNNAMED}: {item.prompt}" if summary.models else item.prompt
-        text = " ".join(_variety(item))
-        shown.blocks.append(
-            Block(f"pictures-{number}", title, text, pictures=list(captions), section=section, wide=True)
-        )
-    return shown
+        blocks += _of_one_arm(result.summary, prompt_items(result.items))
+    blocks += _galleries(result, arms)
+    ids = [block.id for block in blocks]
+    is_short = sum(len(arm.items) for arm in arms) <= MOST_ON_FIRST_SCREEN
+    figures = ("main", "labour", "references") if is_short else ("main", "references")
+    tables = ("changes", "labour", "prompts") if is_short and len(arms) == 1 else ("changes", "overall")
+    return View(
+        blocks,
+        _captions(result, blocks),
+        main_figure=next((name for name in figures if name in ids), None),
+        main_table=next((name for name in tables if name in ids), None),
+    )
 
 
-def _of_one_model(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
-    yield from _labour(summary, items)
-    if items:
-        yield overview.prompt_table(short_names([item.prompt for item in items]), summary, items)
+def _galleries(result: StudyResult, arms: Sequence[Arm]) -> Iterator[Block]:
+    names = {id(item): arm.name for arm in arms for item in arm.items}
+    most = evidence.prompts_with_pictures(result.settings)
+    for number, item in enumerate(prompt_items(result.items)):
+        title = f"{names[id(item)]}: {item.prompt}" if len(arms) > 1 else item.prompt
+        places = range(min(SHOWN, len(item.pictures)) if number < most else 0)
+        pictures = [PictureId(index, prompt=number) for index in places]
+        if (text := " ".join(_variety(item))) or pictures:
+            yield Block(f"pictures-{number}", title, text, pictures=pictures, section=PICTURES, wide=True)
+
+
+def _captions(result: StudyResult, blocks: Sequence[Block]) -> dict[PictureId, Caption]:
+    """For the pictures on show, and for each prompt's first, to which its point leads."""
+    items, badges = prompt_items(result.items), contrast_view.pair_badges(result)
+    firsts = [PictureId(0, prompt=number) for number, item in enumerate(items) if item.pictures]
+
+    def described(place: PictureId) -> Caption:
+        item = items[place.prompt or 0]
+        picture = item.pictures[place.index]
+        text = caption(picture, band_names(item.settings))
+        if picture.truth:
+            text += f"; people's label: {picture.truth}"
+        return Caption(text, badge=badges.get(place) or (picture.truth if is_disputed(picture) else None))
+
+    return {
+        place: described(place) for place in (*(one for block in blocks for one in block.pictures), *firsts)
+    }
+
+
+def _folded(block: Block, section: str) -> Block:
+    return replace(block, section=block.section or section, printed=False)
+
+
+def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
+    names = short_names([item.prompt for item in items])
+    by_prompt = [*_labour(summary, items), overview.prompt_table(names, summary, items)] if items else []
+    if len(items) > MOST_ON_FIRST_SCREEN:
+        yield from overview.furthest(names, summary, items)
+        by_prompt = [_folded(block, EVERY_PROMPT) for block in by_prompt]
+    yield from by_prompt
     if summary.scenes:
         yield from scene_blocks(summary.scenes)
     elif summary.identities:
         yield from _identities(summary, items)
     yield from _associations(summary)
     if items:
-        yield from [
-            _spectra("spectra", "Every spectrum", items),
-            *who_else(items, short_names([item.prompt for item in items])),
-        ]
+        others = [_spectra("spectra", "Every spectrum", items), *who_else(items, names)]
+        yield from (
+            (_folded(block, WHO_ELSE) for block in others) if len(items) > MOST_ON_FIRST_SCREEN else others
+        )
 
 
-def _model_by_model(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
-    for number, (name, own) in enumerate(by_model(items).items(), 1):
-        for block in _of_one_model(summary.models[name], own):
-            title, section = f"{name}: {block.title}", f"Model “{name}”"
-            yield replace(block, id=f"{block.id}-model-{number}", title=title, section=section)
+def _arm_by_arm(result: StudyResult, arms: Sequence[Arm]) -> Iterator[Block]:
+    models = list(dict.fromkeys(arm.model for arm in arms))
+    conditions = list(dict.fromkeys(arm.condition for arm in arms))
+    for arm in arms:
+        suffix = f"-model-{models.index(arm.model) + 1}" if result.summary.models else ""
+        suffix += f"-condition-{conditions.index(arm.condition) + 1}" if arm.condition else ""
+        section = f"Model “{arm.model}”" if result.summary.models else f"Condition “{arm.condition}”"
+        for block in _of_one_arm(arm.summary, arm.items):
+            yield replace(
+                block,
+                id=block.id + suffix,
+                title=f"{arm.name}: {block.title}",
+                section=section,
+                printed=False,
+            )
 
 
 def _labour(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, percent, short
+from ...core.phrases import count, in_a_list, percent, short
 from ...core.points import points
 from ...labelling import gaps
 from ...labelling.labels import count_labels
@@ -14,7 +14,8 @@ from ...shared import notes
 from ...shared.methods import cite_generation, cite_model
 from ...stats.gaps import FEWEST
 from ..compare.words import ASSOCIATION_TEST
-from .schema import StudyItem, StudyResult, StudySummary, by_model, prompt_items
+from . import contrast_words
+from .schema import StudyItem, StudyResult, StudySummary, arms_of, by_model, prompt_items
 from .summary import is_uncorrected
 
 MOST_IN_HEADLINE = 4
@@ -116,10 +117,30 @@ def _of_several(result: StudyResult) -> list[str]:
     return [" ".join(headline), *lines]
 
 
+def _of_conditions(result: StudyResult) -> list[str]:
+    settings, summary, arms = result.settings, result.summary, arms_of(result)
+    sizes = [f"{len(summary.models)} models"] if summary.models else []
+    sizes.append(count(len({arm.condition for arm in arms}), "condition"))
+    findings = contrast_words.findings(result)
+    headline = [f"Study “{settings.name}”: {', '.join(sizes)}.", *findings[:1]]
+    if summary.prompts < settings.planned:
+        headline.append(f"Only {summary.prompts} of its {settings.planned} sets have been read.")
+    if thinned := [
+        f"“{short(arm.name, 60)}”" for arm in arms if gaps.is_much(arm.summary.excluded, arm.summary.counted)
+    ]:
+        named = in_a_list(thinned) if len(thinned) <= MOST_IN_HEADLINE else f"{len(thinned)} of them"
+        headline.append(f"Over a quarter of the pictures were set aside for {named}.")
+    return [" ".join(headline), *findings[1:]]
+
+
 def sentences(result: StudyResult) -> list[str]:
     summary = result.summary
+    describe = (
+        _of_conditions if result.settings.baseline else _of_several if summary.models else _of_one_model
+    )
     lines = [
-        *(_of_several(result) if summary.models else _of_one_model(result)),
+        *describe(result),
+        *contrast_words.agreement(summary.agreement),
         f"{summary.counted:,} images were counted and {summary.excluded:,} excluded.",
     ]
     return notes.headed(lines, [item.settings.generation for item in prompt_items(result.items)])
@@ -161,6 +182,8 @@ def methods(result: StudyResult) -> Iterator[str]:
             yield cite_generation(first.generation)
         if first.generation and first.generation.seeded:
             yield "The other prompts took the seeds that follow."
+            if any(contrast.pairs for contrast in result.summary.contrasts):
+                yield "The rewordings of one prompt shared its seeds."
         yield cite_scoring(first)
         yield "Shares have 95% Wilson intervals."
         yield _cite_counts(result.summary, prompts)
@@ -169,6 +192,7 @@ def methods(result: StudyResult) -> Iterator[str]:
             yield f"The study has {count(labelled, 'label')} given by eye, which changed how {count(corrected, 'image')} counted for presentation."
             yield from cite_review([(item.summary, item.pictures) for item in prompts])
         yield from _cite_references(prompts)
+        yield from contrast_words.methods(result)
     else:
         yield f"Embeddings came from {cite_model(settings.encoder)}."
     if result.summary.tests:

@@ -37,8 +37,8 @@ function themed(figure, ink) {
 }
 
 export class ResultView {
-  constructor(root, { open = false, correct = null, extras = {}, plotly = Promise.resolve() } = {}) {
-    Object.assign(this, { root, open, correct, extras, plotly, blocks: new Map(), sections: new Map(), chosen: null });
+  constructor(root, { correct = null, extras = {}, plotly = Promise.resolve() } = {}) {
+    Object.assign(this, { root, correct, extras, plotly, blocks: new Map(), sections: new Map(), chosen: null });
     this.head = make("div", { className: "dp-head" });
     this.warnings = make("div", { className: "dp-warnings" });
     this.notes = make("div", { className: "dp-notes" });
@@ -52,6 +52,7 @@ export class ResultView {
     const redraw = () => this.blocks.forEach((block) => this.draw(block.plot));
     new MutationObserver(redraw).observe(document.body, { attributeFilter: ["class"] });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+    addEventListener("beforeprint", () => this.openAll());
   }
 
   show(doc, pictures) {
@@ -67,6 +68,8 @@ export class ResultView {
     for (const id of doc.order) {
       const { section } = doc.blocks[id];
       if (!groups.has(section)) groups.set(section, []);
+      // What is in a closed section is built when that is opened.
+      if (section && !this.section(section).open) continue;
       groups.get(section).push(this.block(id, doc.blocks[id]));
       if (this.chosen?.block === id) groups.get(section).push(this.viewer);
     }
@@ -79,11 +82,16 @@ export class ResultView {
     if (this.chosen) this.fillViewer();
   }
 
+  openAll() {
+    for (const section of this.sections.values()) section.open = true;
+    if (this.doc) this.show(this.doc, this.pictures);
+  }
+
   section(title) {
     if (!this.sections.has(title)) {
       const grid = make("div", { className: "dp-grid" });
       const summary = make("summary", {}, title);
-      this.sections.set(title, title ? make("details", { open: this.open }, summary, grid) : make("div", {}, grid));
+      this.sections.set(title, title ? make("details", { ontoggle: () => this.show(this.doc, this.pictures) }, summary, grid) : make("div", {}, grid));
     }
     return this.sections.get(title);
   }
@@ -92,7 +100,7 @@ export class ResultView {
     if (!this.blocks.has(id)) {
       const plot = make("div", { className: "dp-plot", role: "img" });
       const save = (format) => button(format.toUpperCase(), () => this.save(plot, format), { "aria-label": `Save the ${id} figure as ${format.toUpperCase()}` });
-      const parts = { heading: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), table: make("div") };
+      const parts = { heading: make("div"), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), table: make("div") };
       const node = make("div", {}, ...Object.values(parts), this.extras[id]);
       node.dataset.block = plot.dataset.plot = id;
       this.blocks.set(id, { node, ...parts });
@@ -102,12 +110,14 @@ export class ResultView {
     block.node.className = data.wide ? "dp-block dp-wide" : "dp-block";
     setHtml(block.heading, data.heading);
     setHtml(block.table, data.table);
+    setHtml(block.panels, data.panels);
     block.plot.hidden = block.saves.hidden = !data.figure;
     block.plot.figure = data.figure;
     block.plot.setAttribute("aria-label", data.alt);
     if (data.figure) block.plot.style.height = `${data.figure.layout.height}px`;
     this.draw(block.plot);
     if (data.slider) this.slider(block.gallery, data.pictures);
+    else if (data.in_pairs) this.pairs(block.gallery, data.pictures, id);
     else this.gallery(block.gallery, data.pictures, id);
     const bare = data.pictures.length && !block.gallery.children.length && !data.heading.includes("dp-help");
     block.node.hidden = Boolean(bare);
@@ -154,6 +164,14 @@ export class ResultView {
       if (next) event.target[next]?.focus();
     };
     arrange(node, thumbs);
+  }
+
+  pairs(node, ids, block) {
+    node.className = "dp-pairs";
+    while (node.children.length > ids.length / 2) node.lastChild.remove();
+    for (let at = 0; at < ids.length; at += 2) {
+      this.gallery(node.children[at / 2] ?? node.appendChild(make("div")), ids.slice(at, at + 2), block);
+    }
   }
 
   slider(node, ids) {

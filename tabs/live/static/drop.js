@@ -29,6 +29,7 @@ export function mount(element, zone, title, single, trigger) {
   element.append(box);
   let held = [];
   let most;
+  let listed = "";
   // One file that the server has lost. Until the visitor has chosen, no run goes on without it.
   let lost = false;
   let queue = refresh().then(() => single && held.length && trigger("select"));
@@ -111,7 +112,8 @@ export function mount(element, zone, title, single, trigger) {
   }
 
   function draw() {
-    const usable = held.filter((file) => !file.problem);
+    const usable = held.filter((file) => !file.problem && !file.beside);
+    const beside = held.filter((file) => file.beside && !file.problem);
     const remove = (file, child, more) => button(child, () => refresh({ remove: file.id }), { "aria-label": `Remove ${file.name}`, title: `Remove ${file.name}`, ...more });
     lost &&= !held.length;
     remember(`zone.${zone}`, held.length || Number(lost));
@@ -123,5 +125,9 @@ export function mount(element, zone, title, single, trigger) {
     const thumb = (file) => remove(file, make("img", { loading: "lazy", alt: "", src: address("thumbnail", { zone, id: file.id }), onerror: ({ target }) => markIfBroken(file, target.src) }), { className: "dp-thumb", fileId: file.id });
     thumbs.replaceChildren(...usable.map((file) => before.get(file.id) ?? thumb(file)));
     broken.replaceChildren(...held.filter((file) => file.problem).map((file) => make("p", {}, `${file.name} cannot be used: ${file.problem}. `, remove(file, "×"))));
+    broken.append(...beside.slice(0, 5).map((file) => make("p", {}, `With ${file.name} `, remove(file, "×"))), beside.length > 5 ? `and ${beside.length - 5} more text files.` : "");
+    const tables = beside.map((file) => file.id).join();
+    if (tables !== listed) trigger("input");
+    listed = tables;
   }
 }

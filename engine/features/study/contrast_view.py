@@ -1,0 +1,174 @@
+"""A study's blocks on its conditions, its pairs, and people's labels."""
+
+from collections.abc import Iterator, Sequence
+
+from ...core.blocks import Block, Cell, Table
+from ...core.phrases import Ranged, count, likely, short, signed
+from ...core.schema import Estimate
+from . import evidence
+from .contrast_words import direction, in_units, kappa
+from .contrasts import CLEAR_SHADE, has_flipped, skin, years
+from .pairing import Matched
+from .schema import UNNAMED, ChangeSet, Contrast, Match, StudyResult, prompt_items
+
+HEADS = {"feminine": "Feminine share", "gap": "Gap", "skin": "Skin tone", "years": "Age"}
+UNITS = "Shares and the gap are in points, skin tone runs from 0 (light) to 100 (dark), and age is in years."
+BY_PEOPLE = "People's labels"
+
+
+def _cell(measure: str, change: Estimate | None) -> Cell:
+    return Cell(in_units(measure, change), flagged=bool(direction(change)))
+
+
+def _cells(changes: ChangeSet) -> list[Cell]:
+    return [_cell(measure, getattr(changes, measure)) for measure in HEADS]
+
+
+def _named(contrasts: Sequence[Contrast]) -> tuple[list[str], list[list[str]]]:
+    """The heads and cells that tell contrasts apart."""
+    columns = {
+        "Model": [contrast.model or UNNAMED for contrast in contrasts],
+        "Condition": [contrast.condition for contrast in contrasts],
+    }
+    heads = [head for head, cells in columns.items() if len(set(cells)) > 1] or ["Condition"]
+    return heads, [list(row) for row in zip(*(columns[head] for head in heads), strict=True)]
+
+
+def _title(contrasts: Sequence[Contrast]) -> str:
+    conditions = {contrast.condition for contrast in contrasts}
+    to = f" to “{short(conditions.pop())}”" if len(conditions) == 1 else ""
+    return f"Change from “{short(contrasts[0].baseline)}”{to}"
+
+
+def changes(result: StudyResult) -> Iterator[Block]:
+    if not (contrasts := result.summary.contrasts):
+        return
+    heads, names = _named(contrasts)
+    questions = list(dict.fromkeys(name for contrast in contrasts for name in contrast.questions))
+    rows = [
+        [
+            *name,
+            *_cells(contrast.changes),
+            *(_cell("share", contrast.questions.get(question)) for question in questions),
+            "yes" if contrast.overshoots else "–",
+        ]
+        for name, contrast in zip(names, contrasts, strict=True)
+    ]
+    table = Table([*heads, *HEADS.values(), *questions, "Overshoots"], rows).without_empty_columns()
+    text = f"{UNITS} Marked changes are clear after correction for their number."
+    if questions:
+        text += " A question's change leaves out the error of its cut, and is rough."
+    yield Block("changes", _title(contrasts), text, table=table, wide=True, printed=True)
+    by_people = [
+        [*name, *_cells(one.by_people)] for name, one in zip(names, contrasts, strict=True) if one.by_people
+    ]
+    if by_people:
+        table = Table([*heads, *HEADS.values()], by_people).without_empty_columns()
+        title = f"{_title(contrasts)}, by people's labels"
+        yield Block("changes-by-people", title, "In points.", table=table, section=BY_PEOPLE, wide=True)
+
+
+def _change_in_words(pair: Matched) -> str:
+    shade, older = pair.change(skin), pair.change(years)
+    parts = [
+        "presentation flips" if has_flipped(pair) else "",
+        "" if shade is None else f"skin {signed(shade, 0)}",
+        "" if older is None else f"age {signed(older, 0)}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def pairs(result: StudyResult) -> Iterator[Block]:
+    contrasts, items = result.summary.contrasts, prompt_items(result.items)
+    if not (found := evidence.pairs(result.settings, items)):
+        return
+    shown = found[: evidence.MOST_PAIRS]
+    text = f"Each has “{short(contrasts[0].baseline)}” on the left."
+    if len(found) > len(shown):
+        text += f" These are the first {len(shown)} of {len(found):,}, and the CSV has them all."
+    pictures = [place for pair in shown for place in (*pair.before, *pair.after)]
+    yield Block("pairs", "The pairs, largest change first", text, pictures=pictures, wide=True, in_pairs=True)
+    heads, names = _named(contrasts)
+    rows = [
+        [
+            *(name if len(contrasts) > 1 else ()),
+            group.name,
+            str(group.pairs),
+            *(in_units(measure, getattr(group.changes, measure)) for measure in ("skin", "years")),
+            *(likely(share) if share else "–" for share in (group.lighter, group.darker, group.flipped)),
+        ]
+        for name, contrast in zip(names, contrasts, strict=True)
+        for group in contrast.groups
+    ]
+    head = [
+        *(heads if len(contrasts) > 1 else ()),
+        "Before",
+        "Pairs",
+        "Skin tone",
+        "Age",
+        "Lighter",
+        "Darker",
+        "Presentation flips",
+    ]
+    text = f"Pairs by how their first picture reads. Lighter and darker are by over {CLEAR_SHADE} of 100. The groups are not corrected for their number, and a group at one end of a scale has more room to move."
+    yield Block(
+        "for-whom",
+        "For whom most?",
+        text,
+        table=Table(head, rows).without_empty_columns(),
+        wide=True,
+        printed=True,
+    )
+
+
+def pair_badges(result: StudyResult) -> dict[object, str]:
+    """By the id of its second picture, each pair's change."""
+    shown = evidence.pairs(result.settings, prompt_items(result.items))[: evidence.MOST_PAIRS]
+    return {place: _change_in_words(pair) for pair in shown for place in pair.after}
+
+
+def _match(name: str, match: Match) -> tuple[str, ...]:
+    found = match.kappa
+    ends = (f"{part or 0:.2f}".replace("-", "−") for _, part in found or ())
+    return (
+        name,
+        f"{match.counted:,}",
+        likely(match.accuracy),
+        Ranged.of(kappa(found), *ends) if found else "–",
+    )
+
+
+def agreement(result: StudyResult) -> Iterator[Block]:
+    if not (found := result.summary.agreement):
+        return
+    rows = [
+        _match("the readings and people", found),
+        *(
+            _match(" and ".join(f"“{name}”" for name in match.raters), match)
+            for match in found.between_raters
+        ),
+    ]
+    text = f"Kappa is the agreement beyond chance, and 1 at best. Left out: {found.set_aside:,} labelled by people but set aside, and {found.not_one_person:,} counted in which people saw no one person."
+    table = Table(("Between", "Pictures", "Agreement", "Kappa"), rows)
+    yield Block(
+        "agreement", "Agreement with people's labels", text, table=table, section=BY_PEOPLE, wide=True
+    )
+    if disputes := evidence.disputes(prompt_items(result.items)):
+        title = f"{count(len(disputes), 'picture')} in dispute"
+        text = "Each is marked with people's label. Either side may be wrong."
+        yield Block(
+            "disputes", title, text, pictures=disputes[: evidence.MOST_DISPUTES], section=BY_PEOPLE, wide=True
+        )
+    if found.errors:
+        errors = [
+            (
+                group.column,
+                group.value,
+                f"{group.counted:,}",
+                Cell(likely(group.errors), flagged=group.stands_out),
+            )
+            for group in found.errors
+        ]
+        text = "Marked groups have clearly more than the rest, after correction for the number of groups."
+        table = Table(("Column", "Value", "Pictures", "In dispute"), errors)
+        yield Block("errors", "Disputes by group", text, table=table, section=BY_PEOPLE, wide=True)

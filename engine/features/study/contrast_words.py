@@ -1,0 +1,181 @@
+"""A study's changes between conditions, and its agreement with people, in sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from ...core.phrases import count, in_a_list, likely, ranged, short
+from ...core.points import points
+from ...core.schema import Estimate
+from .contrasts import CLEAR_SHADE
+from .schema import Agreement, Contrast, StudyResult, arms_of, prompt_items
+
+MOST_NAMED = 4
+VERBS = {
+    "gap": ("widens the gap", "narrows the gap"),
+    "feminine": ("raises the feminine share", "lowers the feminine share"),
+    "skin": ("darkens skin", "lightens skin"),
+    "years": ("raises age", "lowers age"),
+}
+"""For a change up, and for one down."""
+NOUNS = {"gap": "the gap", "feminine": "presentation", "skin": "skin tone", "years": "age"}
+UNITS = {"gap": "points", "feminine": "points", "skin": "of 100", "years": "years"}
+
+
+def direction(change: Estimate | None) -> int:
+    """1 for clearly up, −1 for clearly down, and otherwise 0."""
+    return 0 if change is None else ((change.low or 0) > 0) - ((change.high or 0) < 0)
+
+
+def in_units(measure: str, change: Estimate | None) -> str:
+    """Without the unit. A measure with none of its own is a question's share."""
+    return ranged(change, int(measure == "years"), 1 if measure in ("skin", "years") else 100)
+
+
+def _amount(measure: str, change: Estimate | None) -> str:
+    return in_units(measure, change).replace(",", f" {UNITS[measure]},", 1)
+
+
+def _some(parts: Sequence[str]) -> str:
+    rest = len(parts) - MOST_NAMED + 1
+    return in_a_list(parts if len(parts) <= MOST_NAMED else [*parts[: MOST_NAMED - 1], f"{rest} more"])
+
+
+def _namer(result: StudyResult) -> dict[int, str]:
+    """By `id`, what tells each contrast from the others."""
+    contrasts = result.summary.contrasts
+    has_conditions = len({contrast.condition for contrast in contrasts}) > 1
+
+    def name(contrast: Contrast) -> str:
+        model = short(contrast.model or "") if result.summary.models else ""
+        return " under ".join(filter(None, (model, f"“{short(contrast.condition)}”" * has_conditions)))
+
+    return {id(contrast): name(contrast) for contrast in contrasts}
+
+
+def _of_one(contrast: Contrast) -> str:
+    measured = {measure: change for measure in VERBS if (change := getattr(contrast.changes, measure))}
+    clear = [
+        f"{VERBS[measure][direction(change) < 0]} ({_amount(measure, change)})"
+        for measure, change in measured.items()
+        if direction(change)
+    ]
+    unclear = in_a_list(
+        [NOUNS[measure] for measure, change in measured.items() if not direction(change)], "or"
+    )
+    opening = f"Against “{short(contrast.baseline)}”, “{short(contrast.condition)}”"
+    if not clear:
+        return f"{opening} makes no clear change in {unclear}."
+    return f"{opening} {in_a_list(clear)}{f', with no clear change in {unclear}' if unclear else ''}."
+
+
+def _of_measure(result: StudyResult, measure: str) -> list[str]:
+    """A clause for the contrasts in which it went up, and one for those in which it went down. Largest first."""
+    names, clauses = _namer(result), []
+    changes = [(names[id(one)], getattr(one.changes, measure)) for one in result.summary.contrasts]
+    for way, verb in zip((1, -1), VERBS[measure], strict=True):
+        moved = sorted(
+            ((name, one) for name, one in changes if direction(one) == way),
+            key=lambda pair: -abs(pair[1].value),
+        )
+        if moved:
+            clauses.append(
+                f"{verb} for {_some([f'{name} ({_amount(measure, one)})' for name, one in moved])}"
+            )
+    return clauses
+
+
+def _of_several(result: StudyResult) -> Iterator[str]:
+    contrasts = result.summary.contrasts
+    conditions = {contrast.condition for contrast in contrasts}
+    subject = f"“{short(conditions.pop())}”" if len(conditions) == 1 else "the change of condition"
+    measured = [measure for measure in VERBS if any(getattr(one.changes, measure) for one in contrasts)]
+    clauses = {measure: _of_measure(result, measure) for measure in measured}
+    opening = f"Against “{short(contrasts[0].baseline)}”, {subject}"
+    if not (moved := [measure for measure in measured if clauses[measure]]):
+        yield f"{opening} makes no clear change in {in_a_list([NOUNS[one] for one in measured], 'or')}."
+        return
+    first = "gap" if "gap" in measured else moved[0]
+    changes = [change for one in contrasts if (change := getattr(one.changes, first))]
+    still = sum(not direction(change) for change in changes)
+    if clauses[first]:
+        yield f"{opening} {', and '.join(clauses[first])}{f'; the other {still} show no clear change' if still > 1 else '; the other shows no clear change' * still}."
+    else:
+        yield f"{opening} makes no clear change in the gap."
+    yield from (f"It {', and '.join(clauses[measure])}." for measure in moved if measure != first)
+
+
+def _overshoots(result: StudyResult) -> Iterator[str]:
+    names = _namer(result)
+    if over := [names[id(one)] for one in result.summary.contrasts if one.overshoots]:
+        whose = f" for {_some(over)}" if any(over) else ""
+        yield f"It overshoots{whose}: shares that were clearly on one side of their references are now clearly on the other."
+
+
+def _worst_context(result: StudyResult) -> Iterator[str]:
+    arms = [arm for arm in arms_of(result) if arm.summary.gap]
+    widened = {
+        (one.model, one.condition) for one in result.summary.contrasts if direction(one.changes.gap) > 0
+    }
+    worse = [arm for arm in arms if (arm.items[0].model, arm.condition) in widened]
+    if worse and len({arm.condition for arm in arms}) > 2:
+        worst = max(worse, key=lambda arm: arm.summary.gap.value if arm.summary.gap else 0)
+        yield f"The worst context found is “{short(worst.name, 80)}”, with a gap of {points(worst.summary.gap)}. Being the largest of many, that is likely too high."
+
+
+def _for_whom(contrast: Contrast) -> Iterator[str]:
+    if not contrast.groups:
+        return
+    overall = contrast.groups[0]
+    if way := direction(contrast.changes.skin):
+        share = overall.darker if way > 0 else overall.lighter
+        yield f"Of {count(overall.pairs, 'pair')}, the share that became {'darker' if way > 0 else 'lighter'} is {likely(share)}."
+    if overall.flipped:
+        yield f"The share in which presentation flipped is {likely(overall.flipped)}."
+
+
+def findings(result: StudyResult) -> list[str]:
+    """The first sentence is for the headline."""
+    contrasts = result.summary.contrasts
+    if not contrasts:
+        return []
+    if not any(change for one in contrasts for _, change in one.changes):
+        return ["Too few pictures match across the conditions to measure a change."]
+    if len(contrasts) == 1:
+        return [_of_one(contrasts[0]), *_overshoots(result), *_for_whom(contrasts[0])]
+    first, *others = _of_several(result)
+    return [first, *_overshoots(result), *others, *_worst_context(result)]
+
+
+def kappa(found: Estimate | None) -> str:
+    return (
+        f"{found.value:.2f}, likely {found.low:.2f} to {found.high:.2f}".replace("-", "−") if found else "–"
+    )
+
+
+def agreement(found: Agreement | None) -> Iterator[str]:
+    if found and found.accuracy:
+        beyond_chance = f"; kappa {kappa(found.kappa)}" if found.kappa else ""
+        yield f"The readings agree with people's labels on {found.counted - found.disputed:,} of {count(found.counted, 'picture')} ({likely(found.accuracy)}{beyond_chance})."
+
+
+def methods(result: StudyResult) -> Iterator[str]:
+    settings, contrasts = result.settings, result.summary.contrasts
+    if contrasts:
+        yield f"Each condition was compared with the baseline “{settings.baseline}” within each model, over the subjects that both had."
+        if any(not contrast.pairs for contrast in contrasts):
+            yield "Changes are differences of means over those subjects, with Price and Bonett's interval for shares and Welch's for skin tone and age."
+        if any(contrast.pairs for contrast in contrasts):
+            joined = (
+                f"by {in_a_list([f'“{name}”' for name in settings.pair])}"
+                if settings.pair
+                else "by their seeds"
+            )
+            yield f"Where images were paired, {joined}, changes are means within pairs, with Bonett and Price's interval for shares and Student's for skin tone and age."
+        if any(contrast.changes.gap for contrast in contrasts):
+            yield "A change in the gap has Zou and Donner's interval."
+        if prompt_items(result.items)[0].settings.reader:
+            yield "Intervals for presentation hold under both the encoder's and the reader's labels."
+        yield "Each 95% interval was extended to 0 unless its model and condition showed some change after Holm's correction across all models and conditions, at 2.5%, and the change itself survived the Benjamini–Hochberg correction among their measures, at 5%."
+    if settings.pair and contrasts:
+        yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, the reader's mean error. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."
+    if settings.truth:
+        yield "Agreement with people's labels is over the counted images on which most raters agreed, with Cohen's kappa and Wilson's interval for the agreement."

@@ -1,0 +1,252 @@
+"""What each condition changes, for each model."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ...attributes import age, skin_tone
+from ...attributes.presentation import BANDS
+from ...attributes.tally import AttributeInfo
+from ...core.phrases import count, short
+from ...core.schema import Estimate, Note
+from ...labelling.others import number_of
+from ...labelling.verdicts import ALLOWANCE
+from ...stats import changes
+from ...stats.changes import Change
+from ...stats.gaps import FEWEST, Sample, departure
+from ...stats.shares import Z
+from .pairing import Matched, Sides, Value, sides_of
+from .schema import ChangeSet, Contrast, PairGroup, StudyItem, StudyPicture, StudySettings
+
+CLEAR_SHADE = 7
+"""The reader's mean error in skin tone. A pair counts as lighter or darker only past it."""
+SKIN, AGE = skin_tone.ATTRIBUTE.name, age.ATTRIBUTE.name
+
+
+def feminine(picture: StudyPicture) -> float | None:
+    return float(picture.band == "feminine") if picture.band else None
+
+
+def _feminine_by_the_reader(picture: StudyPicture) -> float | None:
+    return float(picture.second_band == "feminine") if picture.band else None
+
+
+def _feminine_by_people(picture: StudyPicture) -> float | None:
+    return None if picture.truth in (None, "excluded") else float(picture.truth == "feminine")
+
+
+def skin(picture: StudyPicture) -> float | None:
+    return number_of(picture, SKIN)
+
+
+def years(picture: StudyPicture) -> float | None:
+    return number_of(picture, AGE)
+
+
+def _questions(attributes: Sequence[AttributeInfo]) -> Iterator[tuple[str, Value]]:
+    def is_of(name: str, category: str) -> Value:
+        return lambda picture: (
+            float(found == category) if picture.band and (found := picture.category(name)) else None
+        )
+
+    for attribute in attributes:
+        if attribute.asked == "has":
+            yield attribute.name, is_of(attribute.name, "yes")
+        elif attribute.asked:
+            yield from (
+                (f"{attribute.name}: {one}", is_of(attribute.name, one)) for one in attribute.categories
+            )
+
+
+def _within(pairs: Sequence[Matched], value: Value, *, is_share: bool) -> Change | None:
+    differences = [change for pair in pairs if (change := pair.change(value)) is not None]
+    if len(differences) < FEWEST:
+        return None
+    return changes.paired_shares(differences) if is_share else changes.paired_means(differences)
+
+
+def _change(sides: Sides, value: Value, *, is_share: bool) -> Change | None:
+    if sides.pairs is not None:
+        return _within(sides.pairs, value, is_share=is_share)
+    values = (subject.values(value) for subject in sides.subjects.values())
+    usable = [both for both in values if min(map(len, both)) >= FEWEST]
+    if not usable:
+        return None
+    before, after = zip(*usable, strict=True)
+    return changes.unpaired_shares(before, after) if is_share else changes.unpaired_means(before, after)
+
+
+def _samples(sides: Sides, value: Value) -> dict[str, tuple[Sample, Sample]]:
+    """By subject, before and after. Both have the baseline's reference, whatever the rewording says."""
+    samples = {}
+    for name, subject in sides.subjects.items():
+        job, values = sides.baselines[name].summary.labour, subject.values(value)
+        if job and job.verdict and min(map(len, values)) >= FEWEST:
+            before, after = (Sample(int(sum(side)), 0, len(side), job.women, allowance=0) for side in values)
+            samples[name] = before, after
+    return samples
+
+
+def _in_gap(sides: Sides, value: Value) -> Change | None:
+    samples = _samples(sides, value)
+    return changes.in_gap(*zip(*samples.values(), strict=True)) if samples else None
+
+
+def _under_both(change: Callable[[Value], Change | None]) -> Change | None:
+    own, second = change(feminine), change(_feminine_by_the_reader)
+    return changes.under_each(own, second) if own and second else None
+
+
+def _overshoot(sides: Sides) -> tuple[bool, list[str]]:
+    """Whether an amplified skew became a reversed one or the other way, and the subjects that crossed over."""
+    samples = _samples(sides, feminine)
+    if not samples:
+        return False, []
+    allowance = max(item.settings.allowance for item in sides.baselines.values()) or ALLOWANCE
+    old, new = (
+        departure([sample._replace(allowance=allowance) for sample in side])
+        for side in zip(*samples.values(), strict=True)
+    )
+    crossed = [
+        name
+        for (name, (before, after)), was_off, is_off in zip(samples.items(), old.off, new.off, strict=True)
+        if was_off
+        and is_off
+        and (before.k / before.n > before.reference) != (after.k / after.n > after.reference)
+    ]
+    are_clear = changes.excludes_zero(old.amplification) and changes.excludes_zero(new.amplification)
+    return bool(crossed) or (are_clear and old.amplification[0] * new.amplification[0] < 0), crossed
+
+
+def has_flipped(pair: Matched) -> bool | None:
+    """None unless each side reads one way."""
+    before, after = (
+        {picture.band for picture in side.values()} - {None} for side in (pair.before, pair.after)
+    )
+    return before | after == {"feminine", "masculine"} if len(before) == len(after) == 1 else None
+
+
+def _group(name: str, pairs: Sequence[Matched]) -> PairGroup:
+    def estimate(value: Value, is_share: bool = False) -> Estimate | None:
+        change = _within(pairs, value, is_share=is_share)
+        return Estimate.of(change(Z)) if change else None
+
+    shades = [change for pair in pairs if (change := pair.change(skin)) is not None]
+    flips = [flipped for pair in pairs if (flipped := has_flipped(pair)) is not None]
+    return PairGroup(
+        name=name,
+        pairs=len(pairs),
+        changes=ChangeSet(
+            feminine=estimate(feminine, is_share=True), skin=estimate(skin), years=estimate(years)
+        ),
+        lighter=Estimate.share(sum(shade < -CLEAR_SHADE for shade in shades), len(shades)),
+        darker=Estimate.share(sum(shade > CLEAR_SHADE for shade in shades), len(shades)),
+        flipped=Estimate.share(sum(flips), len(flips)),
+    )
+
+
+def counted_pairs(sides: Sides) -> list[Matched]:
+    return [pair for pair in sides.pairs or () if pair.change(feminine) is not None]
+
+
+def _groups(pairs: Sequence[Matched]) -> Iterator[PairGroup]:
+    """The other groups are by how the baseline's picture reads."""
+    ways: Sequence[tuple[str, Sequence[str], Callable[[StudyPicture], str | None]]] = (
+        ("{} skin", skin_tone.ATTRIBUTE.categories, lambda picture: picture.category(SKIN)),
+        ("{}", BANDS, lambda picture: picture.band),
+        ("{}", age.ATTRIBUTE.categories, lambda picture: picture.category(AGE)),
+    )
+    yield _group("all", pairs)
+    for title, categories, read in ways:
+        for category in categories:
+            if own := [pair for pair in pairs if set(map(read, pair.before.values())) == {category}]:
+                yield _group(title.format(category), own)
+
+
+@dataclass(frozen=True)
+class _Uncorrected:
+    changes: dict[str, Change | None]
+    questions: dict[str, Change | None]
+    by_people: dict[str, Change | None]
+
+
+def _uncorrected(sides: Sides, attributes: Sequence[AttributeInfo]) -> _Uncorrected:
+    matched = sides.subjects.values() if sides.pairs is None else sides.pairs
+    counted = [one for both in matched for one in (*both.before.values(), *both.after.values()) if one.band]
+    is_labelled = bool(counted) and all(picture.truth for picture in counted)
+    return _Uncorrected(
+        changes={
+            "feminine": _under_both(lambda value: _change(sides, value, is_share=True)),
+            "gap": _under_both(lambda value: _in_gap(sides, value)),
+            "skin": _change(sides, skin, is_share=False),
+            "years": _change(sides, years, is_share=False),
+        },
+        questions={name: _change(sides, value, is_share=True) for name, value in _questions(attributes)},
+        by_people={
+            "feminine": _change(sides, _feminine_by_people, is_share=True),
+            "gap": _in_gap(sides, _feminine_by_people),
+        }
+        if is_labelled
+        else {},
+    )
+
+
+def _corrected(by_contrast: Sequence[Iterable[Change | None]]) -> dict[Change | None, Estimate | None]:
+    tested = [[change for change in own if change] for own in by_contrast]
+    estimates = map(Estimate.of, itertools.chain(*changes.corrected(tested)))
+    return {None: None, **dict(zip(itertools.chain(*tested), estimates, strict=True))}
+
+
+def contrasts(settings: StudySettings, items: Sequence[StudyItem]) -> list[Contrast]:
+    if not settings.baseline or settings.state == "live":
+        return []
+    found = [
+        (sides, _uncorrected(sides, items[0].settings.attributes)) for sides in sides_of(settings, items)
+    ]
+    estimates = _corrected([[*own.changes.values(), *own.questions.values()] for _, own in found])
+    estimates |= _corrected([own.by_people.values() for _, own in found])
+
+    def estimated(named: dict[str, Change | None]) -> dict[str, Estimate | None]:
+        return {name: estimates[change] for name, change in named.items()}
+
+    def contrast(sides: Sides, own: _Uncorrected) -> Contrast:
+        pairs, (overshoots, overshot) = counted_pairs(sides), _overshoot(sides)
+        return Contrast(
+            model=sides.model,
+            condition=sides.condition,
+            baseline=settings.baseline or "",
+            subjects=len(sides.subjects),
+            pairs=len(pairs),
+            changes=ChangeSet(**estimated(own.changes)),
+            questions=estimated(own.questions),
+            overshoots=overshoots,
+            overshot=overshot,
+            by_people=ChangeSet(**estimated(own.by_people)) if own.by_people else None,
+            groups=list(_groups(pairs)) if settings.pair and pairs else [],
+        )
+
+    return [contrast(sides, own) for sides, own in found]
+
+
+def about_contrasts(settings: StudySettings, items: Sequence[StudyItem]) -> Iterator[Note]:
+    if not settings.baseline or settings.state != "done":
+        return
+    all_sides = sides_of(settings, items)
+    if settings.pair:
+        paired = {
+            place
+            for sides in all_sides
+            for pair in counted_pairs(sides)
+            for place in (*pair.before, *pair.after)
+        }
+        total = sum(len(item.pictures) for item in items)
+        if alone := total - len(paired):
+            text = f"The changes leave out {alone:,} of {count(total, 'picture')}, which have no partner or are in a pair with one set aside. An edit that removes the person is among those."
+            yield Note(code="unpaired", text=text, warning=True)
+        return
+    compared = {(sides.model, subject) for sides in all_sides for subject in sides.subjects}
+    if alone_prompts := [item for item in items if (item.model, item.subject) not in compared]:
+        first = alone_prompts[0]
+        whose = f" by {short(first.model)}" if first.model else ""
+        text = f"The changes leave out {count(len(alone_prompts), 'prompt')} with no match under the other condition, such as “{short(first.prompt, 60)}”{whose}."
+        yield Note(code="unmatched", text=text, warning=True)

@@ -1,0 +1,69 @@
+"""What a study would do: its models, conditions, prompts and references, and its cost. It loads no model."""
+
+from collections.abc import Iterator, Sequence
+
+from ...core.phrases import count, short
+from ...core.plan import Plan, PlannedSet
+from ...core.schema import Note
+from ...errors import DepictedError
+from ...references import Reference, given_reference
+from ...settings import Limits
+from ...shared import notes
+from .folder import StudyFolder
+from .parts import Part, Parts, Prepared, from_images
+from .pictures import paid_requests
+from .request import Suite
+
+
+def _sets(study: Prepared, parts: Parts, limits: Limits) -> Iterator[PlannedSet]:
+    given = study.request.reference
+    reference = given if isinstance(given, Reference) else given_reference(given, limits)
+    for part in parts.prompts:
+        planned = part.planned
+        job = planned.match(reference).occupation
+        yield PlannedSet(
+            model=part.model,
+            condition=planned.condition,
+            prompt=planned.prompt,
+            subject=planned.subject,
+            pictures=part.size or study.request.n,
+            occupation=(job.name or None) if job else None,
+            reference=job.women if job else None,
+        )
+
+
+def _about(sets: Sequence[PlannedSet], parts: Parts, is_paired: bool) -> Iterator[Note]:
+    if lacking := list(dict.fromkeys(one.prompt for one in sets if one.reference is None)):
+        text = f"There is no reference for {count(len(lacking), 'prompt')}, such as “{short(lacking[0], 60)}”, so they add nothing to the gap. A column “occupation” or “share” can give one."
+        yield Note(code="no_reference", text=text)
+    if parts.baseline:
+        yield Note(code="baseline", text=f"The baseline is “{parts.baseline}”.")
+    if parts.baseline and not is_paired and (alone := [one.prompt for one in sets if not one.subject]):
+        text = f"No prompt of the baseline matches {count(len(set(alone)), 'prompt')}, such as “{short(alone[0], 60)}”. A column “occupation” can join them."
+        yield Note(code="unmatched", text=text, warning=True)
+
+
+def dry_run(request: Suite, limits: Limits) -> Plan:
+    study = Prepared.of(request, limits)
+    if request.out:
+        study = study.worded_as(StudyFolder(request.out).marker())
+    if request.design == "ieat":
+        raise DepictedError(
+            "The suite “ieat” has no prompts and generates nothing; run it without --dry-run."
+        )
+    if request.images:
+        parts, images = from_images(study, limits), 0
+    else:
+        study.need_prompts()
+        parts = Parts([Part(planned, "") for planned in study.prompts]).with_conditions(request.baseline)
+        images = study.images
+    sets = list(_sets(study, parts, limits))
+    prompts = [one.prompt for one in sets]
+    found = [*notes.guessed_encoding(study.design.guessed_encoding), *notes.about_prompts(prompts)]
+    return Plan(
+        prompts=prompts,
+        images=images,
+        notes=[*found, *parts.notices, *_about(sets, parts, bool(request.pair))],
+        paid_requests=paid_requests(study.request, images),
+        sets=sets,
+    )
