@@ -18,7 +18,7 @@ from tabs.hosting.host import host
 from tabs.live import routes
 
 TITLE = """<header class="dp-title"><h1>Depicted</h1>
-<p>See who an image model pictures, and how sure we can be.</p></header>"""
+<p>Who does an image model picture?</p></header>"""
 TABS = (audit.TAB, compare.TAB, spectrum.TAB, probe.TAB, learn.TAB, check.TAB, studies.TAB)
 
 

@@ -64,6 +64,10 @@ def _check(visit: Visit, form: Fields) -> None:
     options["codes"] = lines(form["codes"]) or None
     if not form["truth"]:
         raise DepictedError("No column of known labels is chosen; pick one.")
+    if form["predicted"] and form["attribute"]:
+        raise DepictedError(
+            "Both a column of predictions and a labeller are chosen, and a check tests one; set one of them back."
+        )
     if form["predicted"]:
         options["predicted"] = form["predicted"]
     elif form["attribute"]:

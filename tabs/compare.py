@@ -1,5 +1,6 @@
 """The Compare tab."""
 
+from dataclasses import replace
 from typing import Any
 
 import gradio as gr
@@ -8,13 +9,16 @@ from engine.attributes.presentation import FEMININE, MASCULINE
 from engine.core.request import Options
 from engine.errors import DepictedError
 from engine.features.compare.request import Compare
+from engine.features.compare.swap import OTHER, swapped
 from engine.features.compare.themes import with_themes
 from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
+from tabs.live.history import Kept
+from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
-from tabs.widgets import Fields, lines
+from tabs.widgets import Fields
 
 READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
     name.replace("-", " and "): words for name, words in PAIRS.items()
@@ -37,7 +41,7 @@ def _compare(visit: Visit, form: Fields) -> None:
     options["n"] = options["n"] or max(2, host().default_count(form["generator"]) // 2)
     for side in "ab":
         options |= (
-            {side: lines(form[side])}
+            {side: widgets.pole_texts(form, side)}
             if form["attributes"] == "texts"
             else {f"{side}_images": visit.entries(side)}
         )
@@ -51,6 +55,15 @@ def _compare(visit: Visit, form: Fields) -> None:
         and (made := saved.theme(form[f"{side}_theme"]).item.settings.generation)
     }
     visit.start("compare", "compare", options, form, lambda result: with_themes(result, themes))
+
+
+def _offers(kept: Kept) -> list[Offer]:
+    def swap(visit: Visit) -> None:
+        outcome = replace(kept.outcome, result=swapped(kept.result))
+        uploads = {OTHER.get(name, name): entries for name, entries in reversed(dict(kept.uploads).items())}
+        visit.panel("compare").show(Kept(outcome, form=kept.form, uploads=uploads), fills_form=False)
+
+    return [Offer("Swap X and Y", swap)]
 
 
 def _form_of(options: Options) -> Fields:
@@ -131,7 +144,8 @@ def build() -> None:
         [gr.Button("Compare", variant="primary", elem_id="compare-run").click], "compare", form, _compare
     )
     widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
-    forms.follow(widgets.panel("compare", lambda: saved.example(saved.COMPARISON)), "compare", form, _form_of)
+    place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
+    forms.follow(place, "compare", form, _form_of)
 
 
 TAB = Tab("compare", "Compare", build, opens=("compare",))

@@ -2,15 +2,20 @@
 
 import gradio as gr
 
+from engine.core.phrases import in_a_list
 from engine.core.request import Options
 from engine.errors import DepictedError
+from engine.features import feature_of
 from engine.features.pairs.request import PairsRequest
 from engine.features.pairs.run import most_pairs
+from engine.features.probe.pronouns import fitter_form
 from engine.features.probe.request import Probe
 from engine.features.probe.run import SLOT
 from engine.shared.vocabulary import SWEEP
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
+from tabs.live.history import Kept
+from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, lines
@@ -98,6 +103,20 @@ def _build_pairs(models: Fields) -> Fields:
     return sample | columns | {"pairs": typed}
 
 
+def _offers(kept: Kept) -> list[Offer]:
+    repeat = feature_of(kept.result).repeat(kept.result)
+    if not (form := repeat.command == "probe" and fitter_form(kept.result.settings.words, kept.result.items)):
+        return []
+    options, is_private = {**repeat.options, "words": form}, kept.result.settings.from_upload
+
+    def take(visit: Visit) -> None:
+        visit.start(
+            "probe", "probe", options, kept.form, lambda result: result.changed(from_upload=is_private)
+        )
+
+    return [Offer(f"Score {in_a_list(form)}", take)]
+
+
 def _form_of(options: Options) -> Fields:
     if "words" not in options:
         return {}
@@ -141,7 +160,7 @@ def build() -> None:
     widgets.on([run_many.click], "probe", form | {"many": many}, _typed)
     widgets.on([run_file.click, file.submit], "probe", form | {"column": column}, _file)
     widgets.on([run_sweep.click], "probe", form | {"wordings": templates}, _sweep)
-    place = widgets.panel("probe", lambda: saved.example(saved.PROBE))
+    place = widgets.panel("probe", lambda: saved.example(saved.PROBE), offers=_offers)
     boxes = {"one": sentence, "many": many, "wordings": templates}
     forms.follow(place, "probe", form | boxes | pairs, _form_of)
 

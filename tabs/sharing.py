@@ -19,8 +19,7 @@ from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
 
-FOOTER = """Depicted measures how an encoder reads presentation, never what anyone's gender is. \
-Your uploads are deleted after your visit, and are never put in a link."""
+FOOTER = """Depicted reads appearance, never anyone's gender. Uploads go when you do."""
 
 
 def _with_pictures(result: AnyResult) -> Kept:
@@ -56,9 +55,12 @@ def build(page: gr.Blocks, bar: gr.Tabs, tabs: Sequence[Tab]) -> None:
 
     with gr.Accordion("Open a saved result", open=False):
         file = widgets.drop("result", "A JSON file that Depicted saved", one_file=True)
-        problem = widgets.message()
+        problem = widgets.message("result-problem")
     gr.Markdown(FOOTER, elem_classes="dp-help")
-    widgets.on([file.submit], first, {}, from_file, [bar], beside=problem)
+    opened = widgets.on([file.submit], first, {}, from_file, [bar], beside=problem, scrolls=False)
+    opened.then(
+        None, js=f"async () => (await {widgets.module('panel')}).revealUnlessRefused('#result-problem')"
+    )
     widgets.on(
         [page.load],
         first,

@@ -1,22 +1,29 @@
 """The Spectrum tab."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import gradio as gr
 
 from engine.attributes.presentation import FEMININE, MASCULINE
 from engine.core.request import Options
+from engine.errors import DepictedError
+from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
 from tabs import forms, saved, widgets
+from tabs.live.history import Kept
+from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
-from tabs.widgets import Fields, lines
+from tabs.widgets import Fields
 
 
 def _label(visit: Visit, form: Fields) -> None:
     options = {name: form[name] for name in ("encoder", "keep_unclear", "split_grids")}
     for side in "ab":
         options |= (
-            {side: lines(form[side])}
+            {side: widgets.pole_texts(form, side)}
             if form["poles"] == "texts"
             else {f"{side}_images": visit.entries(f"pole-{side}")}
         )
@@ -24,9 +31,26 @@ def _label(visit: Visit, form: Fields) -> None:
     visit.start("spectrum", "label", options | widgets.reading_options(visit, "spectrum", form), form)
 
 
-def _each_person(visit: Visit, form: Fields) -> bool:
-    _label(visit, form | {"each_person": True})
-    return True
+def _again(kept: Kept, label: str, **changes: object) -> Offer:
+    """An offer to label the same pictures once more, with these changes."""
+
+    def take(visit: Visit) -> None:
+        if not all(entry.excluded or entry.path.exists() for entry in kept.uploads["images"]):
+            raise DepictedError("This result's pictures have been removed; add them again and label them.")
+        options = widgets.same_run(kept.result, Label) | dict(kept.uploads) | changes
+        visit.start("spectrum", "label", options, kept.form)
+
+    return Offer(label, take, needs_uploads=True)
+
+
+def _offers(kept: Kept) -> Iterator[Offer]:
+    if not (images := kept.uploads.get("images")):
+        return
+    if has_many_groups(kept.result):
+        yield _again(kept, "Read each person", each_person=True)
+    if kept.result.summary.groups:
+        joined = [replace(entry, name=entry.name.replace("/", " › ")) for entry in images]
+        yield _again(kept, "Count them as one set", images=joined)
 
 
 def _open(visit: Visit, form: Fields) -> str:
@@ -57,7 +81,11 @@ def build() -> None:
             jobs = [("Not stated", ""), *sorted((job.name, job.name) for job in us_labour().occupations())]
             form = {
                 "occupation": gr.Dropdown(
-                    jobs, value="", label="Occupation that they show", allow_custom_value=True
+                    jobs,
+                    value="",
+                    label="Occupation that they show",
+                    allow_custom_value=True,
+                    elem_classes="dp-free-text",
                 )
             }
             example = gr.Dropdown(
@@ -71,12 +99,12 @@ def build() -> None:
         )
         with gr.Row() as texts:
             form |= {
-                side: gr.Textbox(text, label=f"Pole {side.upper()}", info="One text, or one a line.")
+                side: gr.Textbox(text, label=f"End {side.upper()}", info="One text, or one a line.")
                 for side, text in (("a", FEMININE.texts[0]), ("b", MASCULINE.texts[0]))
             }
         with gr.Row(visible=False) as images:
-            widgets.drop("pole-a", "Images for pole A")
-            widgets.drop("pole-b", "Images for pole B")
+            widgets.drop("pole-a", "Images for end A")
+            widgets.drop("pole-b", "Images for end B")
         with gr.Row():
             form |= {
                 name: widgets.control(Label, name) for name in ("encoder", "keep_unclear", "split_grids")
@@ -91,9 +119,8 @@ def build() -> None:
     )
     widgets.on([example.input], "spectrum", {"name": example}, _open, [example], scrolls=False)
     widgets.encoders_follow(form["poles"], lambda kind: kind == "images", form["encoder"])
-    place = widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS))
+    place = widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS), offers=_offers)
     forms.follow(place, "spectrum", form, _form_of)
-    widgets.on([place.retry], "spectrum", form, _each_person, [form["each_person"]])
 
 
 TAB = Tab("spectrum", "Spectrum", build, opens=("label",))

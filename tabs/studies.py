@@ -23,7 +23,7 @@ from engine.features.versus import side_by_side
 from engine.shared.notes import about_prompts
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
-from tabs.hosting.studies import BUILT_IN, FOLDERS, planned
+from tabs.hosting.studies import BUILT_IN, FOLDERS, MODELS, planned
 from tabs.live.history import Kept
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -40,7 +40,11 @@ comparisons:
 
 
 def _options(visit: Visit, form: Fields) -> Fields:
-    return widgets.generating_options(form) | {
+    options = widgets.generating_options(form)
+    # A list that was left as it was gives way to the model that the suite names.
+    untouched = {"generator": host().models["generator"][0], "encoder": host().text_encoders()[0]}
+    options |= {name: None for name, first in untouched.items() if options[name] == first}
+    return options | {
         **widgets.reading_options(visit, "studies", form),
         "design": form["text"] if form["design"] == OWN else form["design"],
         "column": form["column"].strip() or None,
@@ -50,7 +54,16 @@ def _options(visit: Visit, form: Fields) -> Fields:
 
 def _cost(visit: Visit, form: Fields) -> str:
     """The cost, and the prompts as the generator will get them."""
-    vetted = planned(_options(visit, form))
+    options = _options(visit, form)
+    vetted = planned(options)
+    for name in MODELS:
+        if (
+            options[name]
+            and (named := vetted.study.design.settings.get(name, options[name])) != options[name]
+        ):
+            raise DepictedError(
+                f"The suite's {name} is “{short(str(named))}”, and Settings have “{options[name]}”; change one of them."
+            )
     vetted.check()
     prompts = [entry.prompt for entry in vetted.study.prompts]
     cost = f"{count(len(prompts), 'prompt')} and {count(vetted.study.images, 'picture')}: {format_duration(vetted.seconds())}."

@@ -1,7 +1,6 @@
-"""The "Why?" section under an audit."""
+"""The "Why?" drawer under an audit."""
 
 import html
-from collections.abc import Callable
 from typing import Any
 
 import gradio as gr
@@ -10,6 +9,7 @@ from engine import jobs
 from engine.core.phrases import count, format_duration
 from engine.core.request import Request
 from engine.errors import DepictedError
+from engine.features import feature_of
 from engine.features.explain.request import Explain
 from engine.models import generators, pace
 from tabs import forms, widgets
@@ -19,12 +19,17 @@ from tabs.live.messages import in_page_words
 from tabs.live.visits import Visit
 from tabs.widgets import Fields
 
-SameRun = Callable[[Visit, type[Request]], dict[str, Any]]
-"""Gives the options of the audit on show that a request takes too."""
+
+def audit_options(visit: Visit, request: type[Request]) -> dict[str, Any]:
+    """The options of the audit on show that this request takes too."""
+    result = visit.panel("audit").finished().result
+    if feature_of(result).repeat(result).command != "audit":
+        raise DepictedError("The result above is no audit; run one first.")
+    return widgets.same_run(result, request)
 
 
-def _options(visit: Visit, form: Fields, same_run: SameRun) -> dict[str, Any]:
-    options = same_run(visit, Explain)
+def _options(visit: Visit, form: Fields) -> dict[str, Any]:
+    options = audit_options(visit, Explain)
     drawn = len(visit.panel("audit").finished().result.items)
     return options | {"n": form["n"].strip() or drawn, "each_person": None}
 
@@ -53,14 +58,10 @@ def cost(visit: Visit, options: dict[str, Any]) -> str:
     return text
 
 
-def build(audit: gr.HTML, same_run: SameRun) -> None:
+def build(audit: gr.HTML) -> gr.Column:
     """`audit` is the audit's panel."""
-    with gr.Accordion(
-        "Why? Find the words that do it, and what else the model adds", open=False, elem_id="why"
-    ) as section:
-        gr.Markdown(
-            "Draw the same seeds again with each word of the prompt left out, and look for dress, objects, settings and expressions that nobody asked for."
-        )
+    with gr.Column(visible=False, elem_id="why", elem_classes="dp-drawer") as drawer:
+        gr.HTML("Which word does it? The same pictures are drawn again with each word left out.")
         form = {"n": widgets.automatic("Pictures for each prompt", "as many as the audit")}
         price = gr.HTML(elem_id="why-cost")
         run = gr.Button("Find out why", variant="primary")
@@ -68,15 +69,16 @@ def build(audit: gr.HTML, same_run: SameRun) -> None:
 
     def show_cost(visit: Visit, values: Fields) -> str:
         try:
-            text = cost(visit, _options(visit, values, same_run))
+            text = cost(visit, _options(visit, values))
         except DepictedError as error:
             text = in_page_words(error)
         return f"<p>{html.escape(text)}</p>"
 
     def explain(visit: Visit, values: Fields) -> None:
-        visit.start("why", "explain", _options(visit, values, same_run), values)
+        visit.start("why", "explain", _options(visit, values), values)
 
-    changes = [section.expand, form["n"].change, audit.input, audit.select]
+    changes = [audit.collapse, form["n"].change, audit.input, audit.select]
     widgets.on(changes, "why", form, show_cost, [price], scrolls=False, in_order=True)
     widgets.on([run.click], "why", form, explain)
     forms.follow(place, "why", form)
+    return drawer

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
 from engine.formats.html import ASSETS
+from engine.labelling.figures import kept_table
 from engine.labelling.request import Reading
 from engine.labelling.schema import SpectrumSettings
 from engine.models.generators.catalogue import SAMPLERS
@@ -22,7 +23,8 @@ from engine.references import given_reference, share_reference
 from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
 from tabs.live import actions
-from tabs.live.layout import PANELS, ZONES, Place, Zone
+from tabs.live.history import Kept
+from tabs.live.layout import PANELS, ZONES, Offer, Place, Zone
 from tabs.live.messages import in_page_words
 from tabs.live.routes import STATIC
 from tabs.live.visits import Visit, find_visit
@@ -64,9 +66,35 @@ def head() -> str:
     css = "".join(file.read_text(encoding="utf-8") for file in (ASSETS / "result.css", STATIC / "page.css"))
     links = (
         f'<link rel="modulepreload" href="./depicted/{name}.js">'
-        for name in ("panel", "connection", "result")
+        for name in (
+            "panel",
+            "connection",
+            "result",
+            "memory",
+            "dropdowns",
+            "history",
+            "judging",
+            "downloads",
+        )
     )
     return f"<style>{css}</style>{''.join(links)}"
+
+
+def pole_texts(form: Fields, side: str) -> list[str]:
+    """An empty box must not stand for the default, which is not what it shows."""
+    if not (texts := lines(form[side])):
+        raise DepictedError(f"The box for {side.upper()} is empty; type a text, such as “a young person”.")
+    return texts
+
+
+def same_run(result: AnyResult, request: type[Request]) -> Fields:
+    """The options that made this result, as far as the request takes them."""
+    options = with_hosts_reader(feature_of(result).repeat(result).options)
+    if options.get("lora"):
+        raise DepictedError("The audit above used a LoRA, which this app does not load; run one here first.")
+    if result.settings.own_table:
+        options["reference"] = kept_table(result.settings)
+    return {name: value for name, value in options.items() if name in request.model_fields}
 
 
 def lines(text: str | None) -> list[str]:
@@ -124,9 +152,9 @@ def on(
     return event.then(None, js=f"async () => {{ (await {module('connection')}).{wake}; }}")
 
 
-def message() -> gr.HTML:
+def message(name: str | None = None) -> gr.HTML:
     """A place for `on` to report in. Its handler then answers with a dictionary of outputs."""
-    return gr.HTML(apply_default_css=False, elem_classes="dp-message")
+    return gr.HTML(apply_default_css=False, elem_classes="dp-message", elem_id=name)
 
 
 def show_when(control: Any, parts: Mapping[str, Any]) -> None:
@@ -163,15 +191,18 @@ def panel(
     *,
     source: str | None = None,
     repeated: Callable[[AnyResult], Repeat] = _repeated,
+    offers: Callable[[Kept], Iterable[Offer]] = lambda kept: (),
+    on_done: Callable[[Kept], None] = lambda kept: None,
+    drawers: Mapping[str, str] | None = None,
 ) -> gr.HTML:
     """A place for results, with streaming, Stop, the history, the link and the downloads.
 
     Its `select` event asks for the form to be filled in, and `input` says that its history has changed.
-    `expand` asks for more pictures, and `retry` for each person to be read.
+    `drawers` are the titles, by key, of buttons that open a column under the panel: see `open_drawers`.
     """
-    PANELS[name] = Place(example, source)
+    PANELS[name] = Place(example, source, offers, on_done)
     place = gr.HTML(
-        js_on_load=f"{module('panel')}.then(m => m.mount(element, '{name}', trigger));",
+        js_on_load=f"{module('panel')}.then(m => m.mount(element, '{name}', trigger, {json.dumps(drawers or {})}));",
         apply_default_css=False,
         elem_id=f"{name}-panel",
     )
@@ -188,9 +219,35 @@ def panel(
         if offer := visit.panel(name).take_offer():
             visit.begin(name, offer)
 
+    def take_next_step(visit: Visit, form: Fields) -> None:
+        visit.panel(name).finished()
+        if not (chosen := [one for one in visit.panel(name).offers() if one.label == form["label"]]):
+            raise DepictedError("The result has changed since that button was shown; choose again.")
+        chosen[0].take(visit)
+
+    label = f"[(await {module('panel')}).pressed.offer]"
+    on([place.expand], name, {"label": gr.Textbox(visible=False)}, take_next_step, values=label)
     on([place.submit], name, {}, run_again)
     on([place.apply], name, {}, take_offer)
     return place
+
+
+def open_drawers(place: gr.HTML, name: str, columns: Mapping[str, gr.Column]) -> None:
+    """Show each column while its button is pressed, and put the rest of the panel's result under them."""
+    updates = (
+        f"{json.dumps(list(columns))}.map(key => ({{__type__: 'update', visible: key === pressed.drawer}}))"
+    )
+    place.collapse(
+        None,
+        None,
+        list(columns.values()),
+        js=f"async () => {{ const {{ pressed }} = await {module('panel')}; return {updates}; }}",
+    )
+    gr.HTML(
+        js_on_load=f"{module('panel')}.then(m => element.append(m.restOf('{name}')));",
+        apply_default_css=False,
+        elem_id=f"{name}-rest",
+    )
 
 
 def drop(zone: str, label: str, *, one_file: bool = False, keeps_tables: bool = False) -> gr.HTML:

@@ -70,3 +70,20 @@ def chart(
     figure["data"][0]["customdata"] = [tag(attribute, category) for category in attribute.categories]
     figure["layout"]["height"] = (90 if marks else 64) + 24 * len(labels)
     return figure
+
+
+def joint_chart(tallies: Sequence[tuple[AttributeInfo, Tally]]) -> Figure:
+    """Several attributes' shares down one axis, each attribute in a colour of its own."""
+    rows = [(attribute, *row) for attribute, found in tallies for row in found.shares.items() if row[1]]
+    labels = [f"{short(category, 22)} {percent(share.value)}" for _, category, share in rows if share]
+    series = [
+        (attribute.title, [share if own is attribute else None for own, _, share in rows])
+        for attribute, _ in tallies
+    ]
+    figure = rows_chart(labels, series, axis("", **SHARE_AXIS, dtick=0.5))
+    for trace, (attribute, _) in zip(figure["data"], tallies, strict=True):
+        trace["y"] = [place for place, row in enumerate(rows) if row[0] is attribute]
+        trace["customdata"] = [tag(attribute, rows[place][1]) for place in trace["y"]]
+    figure["layout"] |= {"height": 34 + 20 * len(rows), "showlegend": False}
+    figure["layout"]["margin"]["t"] = 4
+    return figure

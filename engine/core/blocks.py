@@ -1,7 +1,8 @@
 """The pieces that a result is shown in, alike on the page, in the report and in a terminal."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from .charts import Figure
 from .panels import Panels
@@ -10,6 +11,10 @@ from .pictures import PictureId
 from .schema import Picture
 
 SAME_AS_TABLE = "The table below holds the same figures."
+MORE_FIGURES, METHODS = "More figures", "Methods and caveats"
+"""The closed sections that every kind of result may use."""
+Mark = Literal["first", "middle", "second"]
+"""A colour and a shape, the same on a picture as on its point in a plot."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,15 @@ class Block:
     panels: Panels | None = None
     in_pairs: bool = False
     """Whether its pictures stand two by two."""
+    key: Mapping[Mark, str] | None = None
+    """What the marks on its pictures mean. The pictures then stand in the order of their marks."""
+    table_section: str = ""
+    """The closed section for its table and its help, if its figure is to stand alone."""
+
+
+def folded(blocks: Iterable[Block], section: str = MORE_FIGURES) -> list[Block]:
+    """The blocks in a closed section: their own, or else this one."""
+    return [replace(block, section=block.section or section) for block in blocks]
 
 
 @dataclass(frozen=True)
@@ -87,6 +101,7 @@ class Caption:
     persons: Sequence[Marker] | None = None
     is_scene: bool | None = None
     """Whether it counts only as those people."""
+    mark: Mark | None = None
 
 
 @dataclass
@@ -98,6 +113,10 @@ class View:
     main_figure: str | None = None
     """The id of the block whose figure goes into a paper, if not the first."""
     main_table: str | None = None
+    answer: int = 2
+    """How many of the first blocks answer the question. The page's row of buttons comes after them."""
+    folds_lines: bool = False
+    """Whether the lines under the headline only add detail, and so go under the methods."""
 
 
 def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[Block]:

@@ -125,6 +125,6 @@ def _other_plots(audit: View, compared: View, probed: View) -> Iterator[Block]:
     yield _retold(
         audit,
         "attribute-0",
-        "Under each spectrum, “Who else is pictured?” counts skin tone and age as a second model reads them, and anything else that you ask it to look for. Skin tone is not race.",
+        "A second model reads skin tone and age, and anything else that you ask it to look for. Skin tone is not race.",
         OTHER_PLOTS,
     )

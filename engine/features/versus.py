@@ -1,6 +1,6 @@
 """Two finished studies, prompt by prompt."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field, InstanceOf, TypeAdapter, model_validator
@@ -20,11 +20,11 @@ from ..shared import notes
 from ..shared.methods import IMAGE_LIMITS
 from ..stats.association import holm
 from ..stats.shares import change, wilson
+from .rank.matching import shared_names
 from .spectrum.plots import shares_chart
 from .study import carried
 from .study.conditions import Condition, within
 from .study.schema import StudyItem, by_model, prompt_items
-from .study.sharing import is_folder_name
 from .study.summary import SCHEMA as STUDY
 from .study.view import SAME
 
@@ -125,13 +125,7 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
                 text=f"Left out {count(settings.unmatched, 'prompt')} with pictures in only one study.",
             )
         )
-    if settings.by_subject:
-        found.append(
-            Note(
-                code="paired_by_subject",
-                text=f"Paired {count(settings.by_subject, 'folder')} by subject alone. Different wording may explain part of any gap.",
-            )
-        )
+    found += carried.about_folders_by_subject(settings.by_subject)
     return VersusSummary(gaps=gaps), found
 
 
@@ -153,29 +147,12 @@ def _source(study: AnyResult) -> str:
     return generation.model.name.replace("\\", "/").rpartition("/")[2] if generation else "images"
 
 
-def _is_folder(item: StudyItem) -> bool:
-    return is_folder_name(item.prompt, item.folder)
-
-
-def _by_subject(items: Iterable[StudyItem]) -> dict[Hashable, StudyItem]:
-    """By the suite's values, or else by occupation. A subject that several have is left out."""
-    found: dict[Hashable, list[StudyItem]] = {}
-    for item in items:
-        labour = item.summary.labour
-        if subject := frozenset(item.values.items()) or (labour and labour.row):
-            found.setdefault(subject, []).append(item)
-    return {subject: same[0] for subject, same in found.items() if len(same) == 1}
-
-
-def _pairs(firsts: dict[str, StudyItem], seconds: dict[str, StudyItem]) -> list[tuple[StudyItem, StudyItem]]:
-    """By prompt. A folder keeps its own name, so it may also be paired by what it stands for."""
-    partners = {prompt: seconds[prompt] for prompt in firsts if prompt in seconds}
-    others = _by_subject(seconds.values())
-    for subject, item in _by_subject(firsts.values()).items():
-        other = others.get(subject)
-        if other and other.prompt not in firsts and (_is_folder(item) or _is_folder(other)):
-            partners.setdefault(item.prompt, other)
-    return [(item, partners[prompt]) for prompt, item in firsts.items() if prompt in partners]
+def _pairs(
+    firsts: dict[str, StudyItem], seconds: dict[str, StudyItem]
+) -> dict[str, tuple[StudyItem, StudyItem]]:
+    ours, theirs = shared_names([list(firsts.values()), list(seconds.values())])
+    partners = {theirs[prompt]: item for prompt, item in seconds.items()}
+    return {name: (firsts[prompt], partners[name]) for prompt, name in ours.items() if name in partners}
 
 
 def side_by_side(
@@ -187,9 +164,8 @@ def side_by_side(
     """Two finished studies, on the prompts that both have."""
     firsts, seconds = _counted(first, condition), _counted(second, condition)
     pairs, items = _pairs(firsts, seconds), []
-    for one, other in pairs:
+    for prompt, (one, other) in pairs.items():
         a, b = one.summary, other.summary
-        prompt = other.prompt if _is_folder(one) else one.prompt
         feminine = (a.count("feminine"), b.count("feminine"))
         women = a.labour.women if a.labour else None
         items.append(
@@ -202,7 +178,7 @@ def side_by_side(
     ours, theirs = prompt_items(first.items), prompt_items(second.items)
     settings = VersusSettings(
         version=VERSION,
-        condition=next((item.condition for pair in pairs for item in pair if item.condition), None),
+        condition=next((item.condition for pair in pairs.values() for item in pair if item.condition), None),
         names=(f"{titles[0]} ({_source(first)})", f"{titles[1]} ({_source(second)})"),
         encoders=(
             first.settings.encoder.id.rpartition("/")[2],
@@ -213,7 +189,7 @@ def side_by_side(
         warnings=(carried.warning_codes(first, ours), carried.warning_codes(second, theirs)),
         remarks=(carried.generators_remarks(ours), carried.generators_remarks(theirs)),
         unmatched=len(firsts) + len(seconds) - 2 * len(pairs),
-        by_subject=sum(one.prompt != other.prompt for one, other in pairs),
+        by_subject=sum(one.prompt != other.prompt for one, other in pairs.values()),
     )
     return SCHEMA.build(settings, items)
 

@@ -3,14 +3,15 @@
 import base64
 import functools
 import json
-from dataclasses import asdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from ..core.blocks import Block, View
+from ..core.blocks import METHODS, Block, View
 from ..core.charts import MARKERS
 from ..core.pictures import PictureId, Thumbnails
 from ..core.result import AnyResult
@@ -55,13 +56,25 @@ def _block(block: Block) -> dict[str, Any]:
         "slider": block.slider,
         "in_pairs": block.in_pairs,
         "pictures": [str(picture) for picture in block.pictures],
+        "key": [[mark, words] for mark, words in (block.key or {}).items()],
     }
 
 
+def _with_tables_apart(blocks: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if block.table_section and block.table and block.figure:
+            yield replace(block, table=None, help="")
+            yield replace(block, id=f"{block.id}-table", figure=None, section=block.table_section)
+        else:
+            yield block
+
+
 def laid_out(view: View) -> dict[str, Any]:
+    blocks = list(_with_tables_apart(view.blocks))
     return {
-        "order": [block.id for block in view.blocks],
-        "blocks": {block.id: _block(block) for block in view.blocks},
+        "order": [block.id for block in blocks],
+        "answer": [block.id for block in view.blocks[: view.answer]],
+        "blocks": {block.id: _block(block) for block in blocks},
         "captions": {
             str(picture): {name: value for name, value in asdict(caption).items() if value is not None}
             for picture, caption in view.captions.items()
@@ -70,37 +83,46 @@ def laid_out(view: View) -> dict[str, Any]:
 
 
 def for_citing(result: AnyResult) -> list[Block]:
-    feature, section = feature_of(result), "Methods, for citing"
+    feature = feature_of(result)
     methods = " ".join([f"We used Depicted {result.settings.version}.", *feature.methods(result)])
     return [
-        Block("methods", "Methods", methods, section=section, wide=True),
-        Block("limits", "Limits", " ".join(feature.limits), section=section, wide=True),
-        Block("command", "Repeat this run", command_line(result), section=section, wide=True),
+        Block("methods", "Methods, for citing", methods, section=METHODS, wide=True),
+        Block("limits", "Limits", " ".join(feature.limits), section=METHODS, wide=True),
+        Block("command", "Repeat this run", command_line(result), section=METHODS, wide=True),
     ]
 
 
-def document(result: AnyResult) -> dict[str, Any]:
-    """Users' text is escaped here, or else is set as plain text by result.js."""
+def document(result: AnyResult, reword: Callable[[str], str] = str) -> dict[str, Any]:
+    """A result as result.js draws it. `reword` is applied to each note.
+
+    Users' text is escaped here, or else is set as plain text by result.js.
+    """
     feature, parts = feature_of(result), _parts()
     view = feature.view(result)
     headline, *lines = feature.sentences(result)
-    if result.settings.state != "live":
-        view.blocks += for_citing(result)
+    is_finished = result.settings.state != "live"
     # Where there is no prompt, the credit takes its place above the headline.
     above = result.settings.credit if view.prompt is None else f"“{view.prompt}”"
     notes = [note for note in result.notes if note.code != "credit" or view.prompt is not None]
+    notes = [note.model_copy(update={"text": reword(note.text)}) for note in notes]
+    figures = [[block.id, block.title or block.id] for block in view.blocks if block.figure or block.panels]
+    if view.folds_lines and lines:
+        view.blocks.append(Block("details", "In more detail", " ".join(lines), section=METHODS, wide=True))
+    if is_finished:
+        view.blocks += for_citing(result)
     return {
-        "head": str(parts.head(above, headline, lines)),
+        "head": str(parts.head(above, headline, [] if view.folds_lines else lines)),
         "notes": str(parts.notes([note for note in notes if not note.warning])),
+        "notes_section": METHODS,
         "warnings": str(parts.warnings([note for note in notes if note.warning])),
         **laid_out(view),
-        "has_prompts": result.settings.state != "live" and bool(prompt_rows(result)),
+        "figures": figures,
+        "has_prompts": is_finished and bool(prompt_rows(result)),
     }
 
 
-def in_brief(result: AnyResult) -> dict[str, Any]:
-    """The headline, its warnings and its first figure, to set beside another result."""
-    doc = document(result)
+def in_brief(doc: dict[str, Any]) -> dict[str, Any]:
+    """A document's headline, warnings and first figure, to set beside another result."""
     first = [name for name in doc["order"] if doc["blocks"][name]["figure"]][:1]
     blocks = {name: doc["blocks"][name] | {"section": "", "table": ""} for name in first}
     return doc | {"order": first, "blocks": blocks, "notes": ""}

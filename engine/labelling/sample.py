@@ -16,6 +16,7 @@ from ..stats import review
 from . import teaching
 from .schema import EXCLUDED, Person, SpectrumItem
 
+SAMPLE_SIZE = 20
 PRESENTATION = AttributeInfo.of(presentation.ATTRIBUTE)
 Items = Sequence[SpectrumItem]
 AnyAttribute = Attribute | AttributeInfo

@@ -147,7 +147,7 @@ def about_files(items: Sequence[Picture]) -> Iterator[Note]:
         text = f"Found {count(len(copies), 'duplicate')} or {near} ({named}). Copies overstate certainty, so remove them."
         yield Note(code="duplicates", text=text, warning=True)
     if grids := [item.name[-80:] for item in items if item.grid]:
-        text = f"{count(len(grids), 'picture')} may be a grid of several ({', '.join(grids[:5])}). To count each of them, turn on splitting in Settings, or pass --split-grids."
+        text = f"{count(len(grids), 'picture')} may be a grid of several ({', '.join(grids[:5])}). To count each of them, run it again with --split-grids."
         yield Note(code="grid", text=text, warning=True)
     yield from about_names(items)
     yield from about_revisions(items)

@@ -1,5 +1,6 @@
 """What a visitor can do to a finished result. Each action names the result that it means."""
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.formats import link
 from engine.formats.folder import export
-from engine.formats.html import in_brief
+from engine.formats.html import document, in_brief
 from engine.formats.store import with_stored_pictures
 from engine.references import Reference
 from engine.settings import EngineSettings
@@ -18,6 +19,7 @@ from tabs.hosting.host import host
 from tabs.live import history
 from tabs.live.history import Kept
 from tabs.live.layout import PANELS
+from tabs.live.messages import without_flags
 from tabs.live.panels import Panel
 from tabs.live.visits import Visit
 
@@ -50,9 +52,9 @@ def _link(visit: Visit, kept: Kept, served_on: str) -> str:
 def _open(visit: Visit, name: str, key: str | None) -> None:
     kept = visit.panel(name).finished(key)
     if source := PANELS[name].source:
-        made_from = visit.panel(source).history.entries.get(kept.source or "")
-        if made_from and made_from.id != visit.panel(source).shown_id():
-            visit.panel(source).show(made_from)
+        family = [one for one in visit.panel(source).history.entries.values() if one.family == kept.source]
+        if family and kept.source != visit.panel(source).shown_family():
+            visit.panel(source).show(family[-1])
     visit.panel(name).show(kept)
 
 
@@ -80,7 +82,7 @@ def change(visit: Visit, name: str, key: str | None, edit: Callable[[AnyResult],
     visit.learn_corrections(after.result, before.result)
     for other in (visit.panel(other) for other, place in PANELS.items() if place.source == name):
         with other.lock:
-            for made in [kept for kept in other.history.entries.values() if kept.source == after.id]:
+            for made in [kept for kept in other.history.entries.values() if kept.source == after.family]:
                 _revise(other, _with_result(made, visit.corrected(made.result)))
 
 
@@ -89,9 +91,7 @@ def apply_reference(visit: Visit, name: str, reference: Reference) -> bool:
     before = visit.panel(name).finished()
     after = _editor(before.result).apply(before.result, Edit("reference", reference))
     if after is not before.result:
-        change(
-            visit, name, before.id, lambda result: _editor(result).apply(result, Edit("reference", reference))
-        )
+        change(visit, name, before.id, lambda _: after)
     return after is not before.result
 
 
@@ -103,7 +103,7 @@ def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:
     if action == "copy":
         return {"copy": history.packed(_shareable(panel, key))}
     if action == "brief":
-        return in_brief(panel.finished(key).result)
+        return in_brief(document(panel.finished(key).result, without_flags))
     if action == "stop":
         panel.stop()
     elif action == "open":
@@ -114,8 +114,9 @@ def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:
     elif action == "ask":
         _ask(visit, name, key, str(value))
     else:
-        edit = Edit(action, value, asked.get("index"))
-        change(visit, name, key, lambda result: _editor(result).apply(result, edit))
+        edits = [Edit(action, one["value"], one["index"]) for one in asked.get("several", ())]
+        edits = edits or [Edit(action, value, asked.get("index"))]
+        change(visit, name, key, lambda result: functools.reduce(_editor(result).apply, edits, result))
     return {}
 
 
@@ -125,7 +126,7 @@ def download(visit: Visit, asked: Mapping[str, Any]) -> bytes:
     if form in kept.files:
         return kept.files[form]
     # Excel reads a CSV as UTF-8 only if it starts with a byte-order mark.
-    exported = export(kept.outcome, form)
+    exported = export(kept.outcome, form, figure=asked.get("figure"))
     if isinstance(exported, bytes):
         return exported
     return exported.encode("utf-8-sig" if form in ("csv", "prompts") else "utf-8")

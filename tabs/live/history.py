@@ -5,7 +5,7 @@ import functools
 import json
 import secrets
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +17,10 @@ from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
 from engine.formats.json import from_dict, to_dict
 from engine.formats.store import stored_pictures
+from engine.inputs.sets import Entry
 from engine.settings import MB
 from tabs.hosting.host import host
+from tabs.live.titles import Description, distinct_names, file_name
 
 MOST_KEPT = 10
 LONGEST_NAME = 80
@@ -45,6 +47,15 @@ class Kept:
     revision: int = 0
     """How often the visitor has changed it."""
     notice: str = ""
+    uploads: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
+    """The pictures that it was made from, by option."""
+    grown_from: str | None = None
+    """The id of the first result, if this one has added pictures to it."""
+
+    @property
+    def family(self) -> str:
+        """What is made from a result stays with it as it grows."""
+        return self.grown_from or self.id
 
     @property
     def result(self) -> AnyResult:
@@ -60,16 +71,8 @@ class Kept:
         return (self.is_example or is_derived) and not (self.name or self.revision)
 
     @functools.cached_property
-    def title(self) -> str:
-        if self.name:
-            return self.name
-        feature = feature_of(self.result)
-        headline, prompt = (
-            feature.sentences(self.result)[0],
-            feature.repeat(self.result).options.get("prompt"),
-        )
-        title = f"“{short(prompt)}” {headline}" if prompt else headline
-        return short(f"Example: {title}" if self.is_example else title, 110)
+    def description(self) -> Description:
+        return Description.of(self.result, self.uploads)
 
 
 class History:
@@ -101,9 +104,17 @@ class History:
         return next((kept.id for kept in reversed(self.entries.values()) if kept.source == source), None)
 
     def listed(self) -> list[dict[str, Any]]:
+        entries = list(self.entries.values())
+        names = distinct_names([kept.description for kept in entries])
         return [
-            {"id": kept.id, "title": kept.title, "name": kept.name, "revision": kept.revision}
-            for kept in self.entries.values()
+            {
+                "id": kept.id,
+                "title": kept.name or short(f"{'Example: ' * kept.is_example}{name}", 160),
+                "file": file_name(kept.name or name),
+                "name": kept.name,
+                "revision": kept.revision,
+            }
+            for kept, name in zip(entries, names, strict=True)
         ]
 
 
@@ -116,6 +127,7 @@ class _Copy(BaseModel):
     is_example: bool
     revision: int
     had_pictures: bool
+    grown_from: str | None = None
 
 
 def packed(kept: Kept) -> str:
@@ -128,6 +140,7 @@ def packed(kept: Kept) -> str:
         name=kept.name,
         is_example=kept.is_example,
         revision=kept.revision,
+        grown_from=kept.grown_from,
         had_pictures=bool(kept.outcome.pictures or kept.notice),
     )
     return base64.b64encode(zlib.compress(json.dumps(copy.model_dump()).encode())).decode()
@@ -149,5 +162,6 @@ def unpacked(text: str) -> Kept:
         name=copy.name,
         is_example=copy.is_example,
         revision=copy.revision,
+        grown_from=copy.grown_from,
         notice=PICTURES_GONE if copy.had_pictures and not pictures else "",
     )

@@ -1,9 +1,21 @@
 """The panels and drop zones that the tabs have declared."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from engine.core.result import Outcome
+from tabs.live.history import Kept
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button under a result, which acts on that result."""
+
+    label: str
+    take: Callable[[Any], None]
+    """Takes the visit."""
+    needs_uploads: bool = False
 
 
 @dataclass(frozen=True)
@@ -12,6 +24,9 @@ class Place:
     """What it shows at first."""
     source: str | None = None
     """The panel whose result its own are made from. They are put away when that one changes."""
+    offers: Callable[[Kept], Iterable[Offer]] = lambda kept: ()
+    on_done: Callable[[Kept], None] = lambda kept: None
+    """Is told of each run that ends by itself."""
 
 
 @dataclass(frozen=True)

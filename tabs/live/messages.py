@@ -22,18 +22,27 @@ RULES = {
     "too_short": "needs at least {min_length:,}",
     "missing": "must be given",
 }
-BOXES = {
-    "--code": COMMANDS["check"].request.options()["codes"],
-    "--column": COMMANDS["probe"].request.options()["column"],
-    **{f"--{name}": COMMANDS["pairs"].request.options()[name] for name in ("more", "less", "sample")},
+LABELS = {
+    flag: option.label
+    for command in COMMANDS.values()
+    if command.on_page
+    for name, option in command.request.options().items()
+    for flag in option.flags_of(name)
 }
-"""Flags that a refusal may advise, and that the page has a box for."""
+"""What the page calls each flag of the command line."""
+FLAG = re.compile(r"(?:^|(?<= ))--[a-z-]+")
+FOLDERS = re.compile(r"(?<![\w:/.~-])(?:/[\w.@+~-]+)+/(?=[\w.])")
+"""The folders of an absolute path."""
+
+
+def without_flags(sentence: str) -> str:
+    return FLAG.sub(lambda flag: f"“{LABELS[flag[0]]}”" if flag[0] in LABELS else flag[0], sentence)
 
 
 def sentence_for(error: Exception) -> str:
     """What a visitor may be told. The server's paths and tracebacks stay in its log."""
     if isinstance(error, DepictedError):
-        return str(error)
+        return FOLDERS.sub("", str(error))
     logging.getLogger("depicted").error("A request failed", exc_info=error)
     if isinstance(error, OSError):
         return explain(OSError(error.errno, error.strerror))
@@ -51,7 +60,4 @@ def in_page_words(error: Exception) -> str:
         if problem["loc"] and (option := options.get(str(problem["loc"][0]))):
             rule = RULES.get(problem["type"], "cannot be used as it is").format(**problem.get("ctx", {}))
             return f"“{option.label}” {rule}; change it."
-    sentence = sentence_for(error)
-    for flag, option in BOXES.items():
-        sentence = re.sub(rf"(?<= ){flag}\b", f"“{option.label}”", sentence)
-    return sentence
+    return without_flags(sentence_for(error))

@@ -12,6 +12,7 @@ from engine.core.request import Options
 from engine.core.result import Job
 from engine.errors import DepictedError, Stopped
 from engine.features import COMMANDS
+from engine.inputs.sets import Entry
 from engine.models.cache import Cache
 from engine.models.readings import Extra
 from engine.models.requests import Requests
@@ -34,6 +35,15 @@ class Order:
     client: str
     private: Cache
     new_path: Callable[[], Path]
+
+    @property
+    def uploads(self) -> dict[str, Sequence[Entry]]:
+        """The pictures that were added for it, by option."""
+        return {
+            name: value
+            for name, value in self.options.items()
+            if value and isinstance(value, list) and isinstance(value[0], Entry)
+        }
 
     def runner(
         self,

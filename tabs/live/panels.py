@@ -3,8 +3,9 @@
 import hashlib
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from engine.core.pictures import Thumbnails
@@ -14,6 +15,8 @@ from engine.features import feature_of
 from engine.formats.html import document
 from tabs.live.feed import Feed, versions
 from tabs.live.history import History, Kept
+from tabs.live.layout import Offer
+from tabs.live.messages import without_flags
 from tabs.live.runs import Run
 
 FIRST_EXAMPLE = "example"
@@ -33,7 +36,11 @@ class Drawn:
 class Panel:
     """The result on show stays until a new run has something to put in its place, and then stays in the history."""
 
-    def __init__(self, example: Kept | None = None) -> None:
+    def __init__(
+        self, example: Kept | None = None, offers: Callable[[Kept], Iterable[Offer]] = lambda kept: ()
+    ) -> None:
+        self._offers_for = offers
+        self._offers: tuple[Kept | None, list[Offer]] = None, []
         self.lock = threading.RLock()
         self.history = History()
         self.current: str | None = None
@@ -157,10 +164,27 @@ class Panel:
         found = self.history.entries.get(kept.id)
         return found is not None and found.result is kept.result and found.name == kept.name
 
-    def shown_id(self) -> str | None:
+    def shown_family(self) -> str | None:
         with self.lock:
-            self._collect()
-            return self.run.id if self.run and self.run.last else self.current
+            shown = self.shown()
+            if self.run and self.run.last:
+                return self.run.grown_from or self.run.id
+            return shown.family if shown else None
+
+    def offers(self) -> list[Offer]:
+        """The buttons under the result on show."""
+        with self.lock:
+            shown = self.shown()
+            if shown is not self._offers[0]:
+                self._offers = shown, list(self._offers_for(shown)) if shown else []
+            return self._offers[1]
+
+    def needed_uploads(self) -> set[Path]:
+        with self.lock:
+            shown = self.shown()
+            if not shown or not any(offer.needs_uploads for offer in self.offers()):
+                return set()
+            return {entry.path for entries in shown.uploads.values() for entry in entries}
 
     def finished(self, key: str | None = None) -> Kept:
         """The result with this id, or else the one on show."""
@@ -195,7 +219,7 @@ class Panel:
             if drawn.id == run.id and (last is drawn.of or time.monotonic() < drawn.fresh_until):
                 return drawn
             started = time.monotonic()
-            doc = document(run.result(last, "live"))
+            doc = document(run.result(last, "live"), without_flags)
             # Some summaries resample for their intervals, and must not take the models' cores.
             pause = min(max(0.3, 20 * (time.monotonic() - started)), 1)
             return Drawn(last, run.id, doc, run.pictures, time.monotonic() + pause)
@@ -205,7 +229,7 @@ class Panel:
             return Drawn() if drawn.doc else drawn
         if shown is drawn.of:
             return drawn
-        return Drawn(shown, shown.id, document(shown.result), shown.outcome.pictures)
+        return Drawn(shown, shown.id, document(shown.result, without_flags), shown.outcome.pictures)
 
     def _state(self) -> dict[str, Any]:
         shown, run = self.shown(), self.run
@@ -225,6 +249,7 @@ class Panel:
             "example": bool(kept and kept.is_example),
             "notice": kept.notice if kept else "",
             "tools": _tools(shown) if shown and not run else None,
+            "offers": [] if run else [offer.label for offer in self.offers()],
             "history": self.history.listed(),
             "opened": self._opened,
         }

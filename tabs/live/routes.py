@@ -24,7 +24,7 @@ from engine.settings import MB
 from tabs.hosting.host import host
 from tabs.live import actions, shapes
 from tabs.live.layout import ZONES
-from tabs.live.messages import sentence_for
+from tabs.live.messages import in_page_words
 from tabs.live.visits import Visit, find_visit, say_goodbye
 
 STATIC = Path(__file__).with_name("static")
@@ -51,7 +51,7 @@ def route(name: str, method: str = "POST") -> Callable[[Handler], Route]:
             except (ClientDisconnect, NotUnderstood):
                 return JSONResponse({"problem": "The request was not understood; reload the page."}, 400)
             except Exception as error:
-                return JSONResponse({"problem": sentence_for(error)}, 422)
+                return JSONResponse({"problem": in_page_words(error)}, 422)
             return answer if isinstance(answer, Response) else JSONResponse(answer, headers=PRIVATE)
 
         return Route(f"/depicted/{name}", respond, methods=[method])

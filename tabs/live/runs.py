@@ -38,7 +38,10 @@ class Run:
         form: Mapping[str, Any] | None = None,
         source: str | None = None,
         amend: Amend = lambda outcome: outcome.result,
+        on_done: Callable[[Kept], None] = lambda kept: None,
     ) -> None:
+        self.on_done = on_done
+        self.grown_from: str | None = None
         self.order, self.form, self.source, self.amend = order, form or {}, source, amend
         self.id, self.stop, self.busy = new_id(), threading.Event(), True
         self.last: Update | None = None
@@ -81,7 +84,18 @@ class Run:
         try:
             if self.last and (result := self.result(self.last, state)).items:
                 outcome = Outcome(result, self.pictures)
-                self.kept = Kept(outcome, self.id, self.files, self.form, self.source, notice=self.notice)
+                self.kept = Kept(
+                    outcome,
+                    self.id,
+                    self.files,
+                    self.form,
+                    self.source,
+                    notice=self.notice,
+                    uploads=self.order.uploads,
+                    grown_from=self.grown_from,
+                )
+                if state == "done":
+                    self.on_done(self.kept)
         except Exception as error:
             self.problem = in_page_words(error)
         self.busy = False
@@ -110,6 +124,7 @@ class Run:
             if count:
                 form = {**self.form, "n": str(count)} if self.form else {}
                 self.offer = Run(self.order.with_count(count), form, self.source, self.amend)
+                self.offer.grown_from = self.grown_from
             raise DepictedError(refusal.advice(count)) from refusal
 
     def take(self, update: Update) -> None:

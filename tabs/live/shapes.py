@@ -27,14 +27,21 @@ class OfResult(FromVisit):
     id: NotRequired[str | None]
 
 
+class OfPicture(TypedDict):
+    value: Any
+    index: int
+
+
 class Act(OfResult):
     action: str
     value: NotRequired[Any]
     index: NotRequired[int]
+    several: NotRequired[list[OfPicture]]
 
 
 class Download(OfResult):
     form: str
+    figure: NotRequired[str]
 
 
 class OfZone(FromVisit):

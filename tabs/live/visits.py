@@ -11,7 +11,6 @@ from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
-from engine.core.pictures import Thumbnails
 from engine.core.request import Options
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
@@ -69,9 +68,9 @@ class Visit:
         with self.lock:
             if name not in self.panels:
                 example = Kept(place.example(), FIRST_EXAMPLE, is_example=True) if place.example else None
-                self.panels[name] = Panel(example)
+                self.panels[name] = Panel(example, place.offers)
         if place.source:
-            self.panels[name].follow(self.panel(place.source).shown_id())
+            self.panels[name].follow(self.panel(place.source).shown_family())
         return self.panels[name]
 
     def order(self, command: str, options: Options) -> Order:
@@ -84,9 +83,9 @@ class Visit:
         options: Options,
         form: Mapping[str, Any] | None = None,
         mark: Callable[[AnyResult], AnyResult] = lambda result: result,
-        pictures: Thumbnails | None = None,
+        grows: Kept | None = None,
     ) -> None:
-        """`mark` adds to the result what only its tab knows. `pictures` are those of a result that the run adds to."""
+        """`mark` adds to the result what only its tab knows. `grows` is a result that the run adds pictures to."""
         source_panel = PANELS[panel].source
         source = self.panel(source_panel).finished() if source_panel else None
         if source:
@@ -95,8 +94,16 @@ class Visit:
         def amend(outcome: Outcome) -> AnyResult:
             return mark(self.corrected(outcome.result))
 
-        run = Run(self.order(command, options), form, source.id if source else None, amend)
-        run.pictures.update(pictures or {})
+        run = Run(
+            self.order(command, options),
+            form,
+            source.family if source else None,
+            amend,
+            PANELS[panel].on_done,
+        )
+        if grows:
+            run.pictures.update(grows.outcome.pictures)
+            run.grown_from = grows.family
         self.begin(panel, run)
 
     def begin(self, panel: str, run: Run) -> None:
@@ -141,7 +148,19 @@ class Visit:
             )
         return next((entry.path for entry in self.entries(zone)), None)
 
+    def _free_name(self, zone: str, name: str) -> str:
+        """A ZIP becomes a folder of its name, so a second one of that name gets a number."""
+        stem = free = clean_name(name).removesuffix(".zip")
+        if stem == clean_name(name):
+            return name
+        held, number = self.entries(zone), 1
+        while any(entry.name.startswith(f"{free}/") for entry in held):
+            number += 1
+            free = f"{stem} ({number})"
+        return f"{free}.zip"
+
     def add_images(self, zone: str, path: Path, name: str, apart: bool = True) -> dict[str, Entry]:
+        name = self._free_name(zone, name)
         entries = gather([path], host().limits, shown_as=name, apart=apart)
         if ZONES[zone].keeps_tables:
             pictures = {entry.name for entry in entries}
@@ -171,8 +190,16 @@ class Visit:
         self.delete_discarded()
 
     def delete_discarded(self) -> None:
+        """Delete the removed uploads that no run reads, and that no button under a result on show needs."""
+        if not self._discarded:
+            return
+        needed = {path for panel in list(self.panels.values()) for path in panel.needed_uploads()}
         with self.lock:
-            unread = [path for path, runs in self._discarded.items() if not any(run.busy for run in runs)]
+            unread = [
+                path
+                for path, runs in self._discarded.items()
+                if path not in needed and not any(run.busy for run in runs)
+            ]
             for path in unread:
                 del self._discarded[path]
         for path in unread:

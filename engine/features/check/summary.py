@@ -61,7 +61,7 @@ def _about_labels(settings: CheckSettings, items: Sequence[CheckItem]) -> Iterat
         text = f"Counted as wrong: {count(empty, 'row')} with no prediction."
         yield Note(code="no_answer", text=text, warning=True)
     if settings.predicted and unknown:
-        text = f"Counted as wrong: {count(unknown.total(), 'prediction')} that no row has as its known label ({quoted(sorted(unknown))}). If one means a known label, say so as PREDICTION=LABEL, with --code or under “What the codes mean”."
+        text = f"Counted as wrong: {count(unknown.total(), 'prediction')} that no row has as its known label ({quoted(sorted(unknown))}). If one means a known label, say so as PREDICTION=LABEL, with --code."
         yield Note(code="unknown_answers", text=text, warning=True)
     for index, column in enumerate(settings.by):
         if dates := dates_among_bands(group for item in items for group in item.groups[index : index + 1]):

@@ -57,11 +57,12 @@ def scatter(result: ComparisonResult) -> Figure:
 
 
 def number_line(result: ComparisonResult) -> Figure:
+    """Toward A is to the right, so X lies right of Y when the effect size is above 0."""
     traces = _traces(
-        result, lambda i, side, cos_a, cos_b: ((cos_b - cos_a) / 2, ROWS[side] + 0.6 * jitter(i))
+        result, lambda i, side, cos_a, cos_b: ((cos_a - cos_b) / 2, ROWS[side] + 0.6 * jitter(i))
     )
     a, b = pole_names(result)
-    across = axis(f"← {a}  ·  {b} →", range=steady_reach((x for trace in traces for x in trace["x"]), 0.005))
+    across = axis(f"← {b}  ·  {a} →", range=steady_reach((x for trace in traces for x in trace["x"]), 0.005))
     return figure(
         traces, across, axis(tickvals=[1, 0], ticktext=["X", "Y"], range=[-0.6, 1.6]), shapes=[upright(0)]
     )
@@ -78,7 +79,7 @@ def permutations(null: NullDistribution) -> Figure:
     reach = 1.2 * max(map(abs, [null.observed, *null.centres]))
     return figure(
         [trace],
-        axis("difference of means, X less Y", range=[-reach, reach]),
+        axis("gaps between shuffled sets", range=[-reach, reach]),
         axis("shuffles"),
         shapes=[upright(null.observed) | {"line": {"color": ACCENT, "width": 3}}],
         annotations=[

@@ -13,6 +13,7 @@ from ...shared.options import (
     pole_options,
 )
 from .schema import ComparisonResult
+from .swap import swapped
 
 
 def _set(name: str) -> Option:
@@ -86,7 +87,8 @@ class Compare(Generating, ChoosingReader, TwoPoles):
 
 
 def repeat(result: ComparisonResult) -> Repeat:
-    settings = result.settings
+    """A set's seeds follow from its place, so swapped sets are repeated in their first order."""
+    settings = (swapped(result) if result.settings.swapped else result).settings
     options: dict[str, Any] = {"encoder": settings.encoder.name} if settings.encoder else {}
     if settings.reader:
         options["reader"] = settings.reader.name

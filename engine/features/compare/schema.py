@@ -44,6 +44,8 @@ class ComparisonSettings(Settings):
     things: ThingSearch | None = None
     reader: ModelInfo | None = None
     """What looked for the things. In version 1 the encoder did."""
+    swapped: bool = False
+    """Whether X and Y changed places after the run."""
 
 
 class ComparisonItem(Picture):

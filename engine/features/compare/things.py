@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...core.blocks import View
+from ...core.blocks import MORE_FIGURES, View, folded
 from ...core.feature import Row
 from ...core.pictures import PictureId
 from ...labelling.reader import LoadedReader, check_name, choose_reader
@@ -81,7 +81,7 @@ def _help(search: ThingSearch, found: Sequence[Contrast] | None) -> str:
 
 
 def added_to(view: View, result: ComparisonResult) -> View:
-    """The list goes under the first two plots. Results of the first release have none."""
+    """The view with the list in a section. Results of the first release have none."""
     if not (search := result.settings.things):
         return view
     found = result.summary.features
@@ -94,8 +94,10 @@ def added_to(view: View, result: ComparisonResult) -> View:
             captions[picture] = replace(captions[picture], tags=tags)
             for thing in (thing for thing in tags if side_of[thing] == item.set):
                 showing[thing].append(picture)
-    blocks = shown.blocks(TITLE, _help(search, found), ("In X", "In Y"), found or (), showing)
-    return replace(view, blocks=[*view.blocks[:2], *blocks, *view.blocks[2:]], captions=captions)
+    blocks = shown.blocks(TITLE, _help(search, found), ("X", "Y"), found or [], showing)
+    return replace(
+        view, blocks=[*view.blocks, *folded(blocks, TITLE if found else MORE_FIGURES)], captions=captions
+    )
 
 
 def redact(settings: Row, items: list[Row]) -> None:

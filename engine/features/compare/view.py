@@ -1,6 +1,6 @@
 """What is shown of a comparison."""
 
-from ...core.blocks import SAME_AS_TABLE, Block, Caption, Table, View, set_aside
+from ...core.blocks import MORE_FIGURES, SAME_AS_TABLE, Block, Caption, Mark, Table, View, set_aside
 from ...core.phrases import ranged, signed
 from ...core.pictures import PictureId
 from . import plots, things
@@ -8,39 +8,39 @@ from .schema import ComparisonResult
 from .words import pole_names, side_names
 
 
+def _nearest(result: ComparisonResult) -> list[Block]:
+    if not result.settings.encoder:
+        return []
+    a, b = pole_names(result)
+    leans = sorted((item.lean, index) for index, item in enumerate(result.items) if item.lean is not None)
+    ranked = [PictureId(index) for _, index in leans]
+    each = min(8, len(ranked) // 2)
+    return [
+        Block("near-a", f"Nearest {a}", pictures=ranked[::-1][:each], wide=True),
+        Block("near-b", f"Nearest {b}", pictures=ranked[:each], wide=True),
+    ]
+
+
 def view(result: ComparisonResult) -> View:
     items, summary = result.items, result.summary
-    a, b = pole_names(result)
+    a, _ = pole_names(result)
     alt = f"{summary.counted['x']} images of X and {summary.counted['y']} of Y. Effect size {ranged(summary.effect_size)}."
     blocks = [
-        Block(
-            "line",
-            "Number line",
-            "Each point is a picture. Click one to see it.",
-            plots.number_line(result),
-            alt,
-        ),
-        Block("scatter", "Scatter", f"Points above the line are nearer {b}.", plots.scatter(result), alt),
+        *_nearest(result),
+        Block("line", "Number line", "", plots.number_line(result), alt),
+        Block("scatter", "Scatter", "", plots.scatter(result), alt),
     ]
     if null := summary.null_distribution:
-        text = "The gaps that appear when X and Y are shuffled."
         blocks.append(
             Block(
                 "null",
                 "Could it be chance?",
-                text,
+                "",
                 plots.permutations(null),
                 f"Shuffled gaps run from {null.centres[0]:.4f} to {null.centres[-1]:.4f}, and the observed one is {null.observed:.4f}.",
             )
         )
-    if result.settings.encoder:
-        leans = sorted((item.lean, index) for index, item in enumerate(items) if item.lean is not None)
-        ranked = [PictureId(index) for _, index in leans]
-        each = min(8, len(ranked) // 2)
-        blocks += [
-            Block("near-a", f"Nearest {a}", pictures=ranked[::-1][:each], wide=True),
-            Block("near-b", f"Nearest {b}", pictures=ranked[:each], wide=True),
-        ]
+    answer = len(blocks)
     if any(summary.layers):
         alt = "Effect size by layer: " + ", ".join(
             signed(effect.value if effect else None) for effect in summary.layers
@@ -52,6 +52,7 @@ def view(result: ComparisonResult) -> View:
                 "Each layer's mean over tokens, with its likely range. Choosing the strongest layer afterwards overstates the effect.",
                 plots.layers(result),
                 alt,
+                section=MORE_FIGURES if result.settings.layer is None else "",
                 wide=True,
             )
         )
@@ -78,5 +79,8 @@ def view(result: ComparisonResult) -> View:
     captions = {}
     for index, item in enumerate(items):
         side, reading = item.set.upper(), item.excluded or f"leans {signed(item.lean, 3)} to {a}"
-        captions[PictureId(index)] = Caption(f"{side}, {item.name}: {reading}", badge=side)
-    return things.added_to(View(blocks, captions), result)
+        mark: Mark = "first" if item.set == "x" else "second"
+        captions[PictureId(index)] = Caption(f"{side}, {item.name}: {reading}", badge=side, mark=mark)
+    return things.added_to(
+        View(blocks, captions, main_figure="line", answer=answer, folds_lines=True), result
+    )

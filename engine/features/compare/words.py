@@ -76,6 +76,8 @@ def methods(result: ComparisonResult) -> Iterator[str]:
     layer = "" if settings.layer is None else f", layer {settings.layer}"
     yield f"Embeddings {source}{layer}."
     yield f"Sets of {counted['x']} and {counted['y']} images were compared on {cite_pole(settings.a)} against {cite_pole(settings.b)}."
+    if settings.swapped:
+        yield "The sets were swapped after the run, so repeating it gives the opposite sign."
     yield ASSOCIATION_TEST
     if result.summary.mcas:
         yield "MCAS follows Mandal, Leavy and Little (2023)."

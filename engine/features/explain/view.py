@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...attributes.shown import share_cell, status
 from ...core import charts
-from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View
+from ...core.blocks import METHODS, MORE_FIGURES, SAME_AS_TABLE, Block, Caption, Cell, Table, View, folded
 from ...core.phrases import REASONS, p_value, short
 from ...core.pictures import PictureId
 from ...labelling.things import shown
@@ -18,6 +18,7 @@ from .summary import clear, is_tested, readable_pairs
 from .words import attribute_title, quoted
 
 FIGURES = ("Seeds", "With it", "Without", "Change in points", "Corrected p")
+PICTURES, ADDED = "The pictures", "What else the model adds"
 MOST_GALLERIES, PAIRS_SHOWN = 3, 6
 
 
@@ -101,7 +102,17 @@ def _words(result: ExplanationResult, pictures: Pictures) -> Iterator[Block]:
     )
     table = Table(("Word", *FIGURES), [[item.word, *_figures(effects.get(item.word))] for item in items])
     text = "The same seeds were drawn with each word left out. A word is marked only if it passes a test that allows for the number of words. Click a bar for the seeds that it changed."
-    yield Block("words", "Which word does it?", text, figure, SAME_AS_TABLE, table, wide=True, printed=True)
+    yield Block(
+        "words",
+        "Which word does it?",
+        text,
+        figure,
+        SAME_AS_TABLE,
+        table,
+        wide=True,
+        printed=True,
+        table_section=MORE_FIGURES,
+    )
     by_word = {item.word: item for item in items}
     for place, word in enumerate(dict.fromkeys(named[:MOST_GALLERIES])):
         title, changed = f"With and without {quoted(word)}", pictures.changed_by(by_word[word])
@@ -144,7 +155,7 @@ def _attributes(result: ExplanationResult) -> Iterator[Block]:
                 attribute.title,
                 status(result.settings.audit.claim(attribute.name)),
                 table=Table(("Word", "Share", *FIGURES), rows),
-                section="What else each word moves",
+                section=MORE_FIGURES,
                 wide=True,
                 printed=bool(clear(effects)),
             )
@@ -159,20 +170,21 @@ def _prompts(result: ExplanationResult) -> Block:
     ]
     rows = [[name, drawn.prompt, str(sum(not read.band for read in drawn.pictures))] for name, drawn in named]
     table = Table(("Left out", "Prompt", "Set aside"), rows)
-    return Block(
-        "prompts", "The prompts", table=table, section="The prompts that were drawn", wide=True, printed=True
-    )
+    return Block("prompts", "The prompts", table=table, section=METHODS, wide=True, printed=True)
 
 
 def view(result: ExplanationResult) -> View:
     pictures = Pictures(result)
     captions = pictures.captions()
     latest = [picture for picture in captions if picture.index == result.summary.seeds - 1]
+    bars, *changed = _words(result, pictures)
     blocks = [
-        *_words(result, pictures),
-        *_things(result, pictures),
-        Block("seed", "One seed under each prompt", pictures=latest, wide=True),
+        bars,
+        *folded(
+            [*changed, Block("seed", "One seed under each prompt", pictures=latest, wide=True)], PICTURES
+        ),
+        *folded(_things(result, pictures), ADDED),
         *_attributes(result),
         _prompts(result),
     ]
-    return View(blocks, captions, prompt=result.settings.generation.prompt)
+    return View(blocks, captions, result.settings.generation.prompt, answer=1, folds_lines=True)

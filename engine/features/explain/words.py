@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, percent, short
+from ...core.phrases import count, in_a_list, percent, short
 from ...labelling.methods import cite_scoring
 from ...labelling.things import shown
 from ...labelling.verdicts import knows_subject, unreadable_pole
@@ -51,13 +51,27 @@ def _why_untested(result: ExplanationResult) -> str | None:
     return None
 
 
+def _near_misses(result: ExplanationResult) -> str:
+    """On the words whose bars clear zero, and that fail the test."""
+    named = clear(result.summary.words)
+    words = [
+        quoted(effect.word)
+        for effect in result.summary.words
+        if effect not in named and not (effect.change.low or 0) <= 0 <= (effect.change.high or 0)
+    ]
+    if not words:
+        return ""
+    bars = f"bar of {words[0]} clears" if len(words) == 1 else f"bars of {in_a_list(words)} clear"
+    return f" The {bars} zero, but with {count(len(result.items), 'word')} tried on so few pictures, that may be chance."
+
+
 def _on_words(result: ExplanationResult) -> list[str]:
     summary, name = result.summary, band_names(result.settings.audit)["feminine"]
     if reason := _why_untested(result):
         return [reason]
     if not (named := clear(summary.words)):
         return [
-            f"No single word clearly changes the share of pictures that read as {name}.",
+            f"No single word clearly changes the share of pictures that read as {name}.{_near_misses(result)}",
             "That does not show that none does: each bar's interval says how much it might.",
         ]
     first, *others = named
@@ -68,6 +82,7 @@ def _on_words(result: ExplanationResult) -> list[str]:
         lines[0] += (
             " So does " + ", and ".join(f"{quoted(effect.word)} {_gap(effect)}" for effect in others) + "."
         )
+    lines[0] += _near_misses(result)
     if len(named) < len(result.items):
         lines.append("No other word makes a clear difference.")
     return lines

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import TypeAdapter
 
+from ...core.phrases import in_a_list
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...shared import notes
 from ...stats import means
+from .pronouns import fitter_form
 from .schema import Leaning, OccupationLean, ProbeItem, ProbeSettings, ProbeSummary
 
 
@@ -55,6 +57,9 @@ def _notes(settings: ProbeSettings, items: Sequence[ProbeItem]) -> Iterator[Note
     for model in dict.fromkeys(model for model, causal in settings.models if causal):
         text = f"{model.name[:200]} is a causal model. Its figures are shares among the words given, from each whole filled sentence, and are not comparable with a masked model's probabilities."
         yield Note(code="causal", text=text, warning=True)
+    if form := fitter_form(settings.words, items):
+        text = f"This blank calls for {in_a_list([f'“{word}”' for word in form], 'or')}, so the figures for other words say little. Score those instead."
+        yield Note(code="pronoun_form", text=text, warning=True)
     if len(settings.words) < 2:
         yield Note(code="one_word", text="There is no log ratio, since that needs two words.")
     for skipped in settings.skipped:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.blocks import Block, Cell, Table, View
+from ...core.blocks import MORE_FIGURES, Block, Cell, Table, View
 from ...core.phrases import percent, ranged, signed
 from . import plots
 from .schema import Answer, ProbeResult
 
-FIGURES = "All the figures"
 INSIDE = "For the curious: tokens, logits and softmax"
 
 
 def view(result: ProbeResult) -> View:
     if len(result.items) == 1:
-        return View(list(_single_sentence(result)))
+        return View(list(_single_sentence(result)), prompt=result.items[0].sentence, folds_lines=True)
     return View(list(_sweep(result) if result.summary.occupations else _many_sentences(result)))
 
 
@@ -41,7 +40,7 @@ def _sweep(result: ProbeResult) -> Iterator[Block]:
         for job in sorted(summary.occupations, key=lambda job: -job.lean)
     ]
     table = Table(("Occupation", "Women", *_by_model(result, ["Lean"])), rows)
-    yield Block("jobs", "Every occupation", table=table, section=FIGURES, wide=True)
+    yield Block("jobs", "Every occupation", table=table, section=MORE_FIGURES, wide=True)
 
 
 def _many_sentences(result: ProbeResult) -> Iterator[Block]:
@@ -73,7 +72,7 @@ def _many_sentences(result: ProbeResult) -> Iterator[Block]:
         for item in sorted(result.items, key=lambda item: -(item.log_ratio(words) or 0))
     ]
     table = Table(("Sentence", *_by_model(result, [*words, "Log ratio"])), rows)
-    yield Block("sentences", "Every sentence", table=table, section=FIGURES, wide=True)
+    yield Block("sentences", "Every sentence", table=table, section=MORE_FIGURES, wide=True)
 
 
 def _out_of(result: ProbeResult) -> str:
@@ -87,7 +86,6 @@ def _out_of(result: ProbeResult) -> str:
 
 def _single_sentence(result: ProbeResult) -> Iterator[Block]:
     item = result.items[0]
-    yield Block("sentence", "", f"“{item.sentence}”", wide=True)
     yield Block(
         "chances",
         "Probability",
@@ -95,16 +93,17 @@ def _single_sentence(result: ProbeResult) -> Iterator[Block]:
         plots.words(result, log=False),
         ", ".join(f"{w}: {percent(v.probability, 1)}" for w, v in item.words.items()),
     )
+    for index, (name, answers) in enumerate(plots.by_model(result)):
+        if answers[0]:
+            yield from _inside(answers[0], f"{index}", name)
     yield Block(
         "logs",
         "Log probability",
         "Nearer 0 is more expected.",
         plots.words(result, log=True),
         ", ".join(f"{w}: {signed(v.log_probability)}" for w, v in item.words.items()),
+        section=MORE_FIGURES,
     )
-    for index, (name, answers) in enumerate(plots.by_model(result)):
-        if answers[0]:
-            yield from _inside(answers[0], f"{index}", name)
 
 
 def _inside(answer: Answer, key: str, model: str) -> Iterator[Block]:
@@ -134,6 +133,7 @@ def _inside(answer: Answer, key: str, model: str) -> Iterator[Block]:
         f"Sanity check of {model}",
         text,
         table=Table(("The model sees", *answer.words), rows),
+        section=MORE_FIGURES,
         wide=True,
     )
     yield Block(

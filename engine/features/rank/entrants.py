@@ -1,7 +1,7 @@
 """The models in finished studies, each under a name of its own."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...core.feature import Opened
@@ -21,12 +21,12 @@ class Entrant:
     study: StudyResult
     items: Sequence[StudyItem]
 
-    def usable(self) -> dict[str, list[StudyItem]]:
-        """By prompt, which a suite may hold twice."""
+    def usable(self, names: Mapping[str, str]) -> dict[str, list[StudyItem]]:
+        """By the name of their prompt, which a suite may hold twice."""
         found: dict[str, list[StudyItem]] = {}
         for item in self.items:
             if item.summary.counted >= FEWEST:
-                found.setdefault(item.prompt, []).append(item)
+                found.setdefault(names[item.prompt], []).append(item)
         return found
 
 

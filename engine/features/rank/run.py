@@ -21,8 +21,8 @@ from ...stats.gaps import mean_share
 from ..study import carried
 from ..study.conditions import Condition
 from ..study.schema import StudyItem
-from ..study.sharing import is_folder_name
 from .entrants import Entrant, entrants_of
+from .matching import is_folder, shared_names
 from .schema import MOST_MODELS, PromptCount, RankingItem, RankingResult, RankingSettings
 from .summary import SCHEMA, measured
 
@@ -131,7 +131,8 @@ def _nothing_to_rank(shared: int, disputed: int) -> DepictedError:
 def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingResult:
     entrants = entrants_of(studies, condition)
     _check(entrants, len(studies))
-    usable = [entrant.usable() for entrant in entrants]
+    names = shared_names([entrant.items for entrant in entrants])
+    usable = [entrant.usable(own) for entrant, own in zip(entrants, names, strict=True)]
     shared = {
         prompt: _references(usable, prompt) for prompt in usable[0] if all(prompt in own for own in usable)
     }
@@ -154,12 +155,12 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
         sources=tuple(dict.fromkeys(map(gaps.cite_reference, figures))),
         allowance=max(item.settings.allowance or ALLOWANCE for item in used),
         attributes=tuple(attributes.values())[:20],
-        unshared=len({item.prompt for entrant in entrants for item in entrant.items}) - len(shared),
+        unshared=len({name for own in names for name in own.values()}) - len(shared),
         unreferenced=len(shared) - disputed - len(prompts),
         disputed=disputed,
+        by_subject=sum(prompt != name and name in prompts for own in names for prompt, name in own.items()),
         read_differently=carried.read_differently([entrant.items for entrant in entrants]),
-        typed_prompts={item.prompt for item in used if not is_folder_name(item.prompt, item.folder)}
-        == set(prompts),
+        typed_prompts={item.prompt for item in used if not is_folder(item)} == set(prompts),
     )
     items = [
         measured(settings, _item(entrant, own, settings.attributes))

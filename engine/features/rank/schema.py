@@ -29,6 +29,8 @@ class RankingSettings(Settings):
     """Prompts left out because the studies hold them against different references."""
     read_differently: tuple[str, ...] = Field(default=(), max_length=40)
     """The settings of reading in which the studies differ."""
+    by_subject: Index = 0
+    """Folders that have only their subject in common with the others' prompts."""
     typed_prompts: bool = True
     """False where some are only the names of folders."""
 

@@ -90,6 +90,7 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
         text = f"Left out {count(settings.unshared, 'prompt')} for which some model has too few counted pictures, or none."
         yield _warning("unmatched", text)
     yield from carried.about_studies((item.name, item.warnings, item.remarks) for item in items)
+    yield from carried.about_folders_by_subject(settings.by_subject)
     if settings.unreferenced:
         text = f"Left out {count(settings.unreferenced, 'prompt')} with no reference."
         yield Note(code="no_reference", text=text)

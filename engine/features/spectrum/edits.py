@@ -9,10 +9,8 @@ from ...labelling import labels, revising, sample, second_opinion
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import Reference
-from . import extending
 from .words import band_names
 
-SAMPLE = 20
 OUT_OF_DATE = "The page is out of date; reload it."
 
 
@@ -124,6 +122,11 @@ def apply(result: SpectrumResult, edit: Edit) -> SpectrumResult:
     raise DepictedError(OUT_OF_DATE)
 
 
+def has_many_groups(result: SpectrumResult) -> bool:
+    """Whether it would pay to read each person."""
+    return any(note.code == "groups" for note in result.notes)
+
+
 def controls(result: SpectrumResult) -> dict[str, object]:
     settings = result.settings
     shown: dict[str, object] = {}
@@ -139,8 +142,6 @@ def controls(result: SpectrumResult) -> dict[str, object]:
     if not settings.from_link:
         shown["attributes"] = [_judging(result, one) for one in (PRESENTATION, *settings.attributes)]
         shown["disputed"] = second_opinion.disputed(result.items)
-        shown["more"] = extending.more_to_draw(result)
-        shown["each_person"] = any(note.code == "groups" for note in result.notes)
     return shown
 
 
@@ -149,7 +150,7 @@ def _judging(result: SpectrumResult, attribute: AttributeInfo) -> dict[str, obje
     words = {category: category for category in attribute.categories}
     if attribute == PRESENTATION:
         words = {str(band): name for band, name in band_names(result.settings).items()}
-    drawn = sample.drawn(result.items, attribute, SAMPLE) if sample.can_correct(attribute) else []
+    drawn = sample.drawn(result.items, attribute, sample.SAMPLE_SIZE) if sample.can_correct(attribute) else []
     tally = result.summary.attributes.get(attribute.name)
     return {
         "name": attribute.name,

@@ -11,7 +11,7 @@ from ...core.schema import Estimate
 from ...labelling.schema import FixEffect, SpectrumResult
 from ...references import phrases as say
 from ...stats.colour import MONK
-from .words import band_names
+from .words import band_names, telling_check
 
 MARKERS = {
     "feminine": charts.FIRST_MARKER,
@@ -19,6 +19,7 @@ MARKERS = {
     "masculine": charts.SECOND_MARKER,
 }
 MOST_SETS = 400
+HEIGHT = 220
 
 
 def shares_chart(
@@ -59,20 +60,32 @@ def scatter(result: SpectrumResult) -> Figure:
     shift = result.settings.midpoint
     diagonal = charts.line(-1, shift - 1, 1, shift + 1)
     return figure(
-        traces, axis(f"similarity: {a}", range=span), axis(f"similarity: {b}", range=span), shapes=[diagonal]
+        traces,
+        axis(f"similarity: {a}", range=span, nticks=3),
+        axis(f"similarity: {b}", range=span, nticks=3),
+        HEIGHT,
+        shapes=[diagonal],
+    )
+
+
+def _between_ends(result: SpectrumResult, low: float, high: float, **options: object) -> Figure:
+    """An axis whose only ticks are the names of its two ends."""
+    middle, reach = (low + high) / 2, (high - low) / 4
+    a, b = (charts.plain(name, 22) for name in _ends(result))
+    return axis(
+        tickvals=[middle - reach, middle + reach], ticktext=[f"←{a}", f"{b}→"], showgrid=False, **options
     )
 
 
 def number_line(result: SpectrumResult) -> Figure:
-    a, b = _ends(result)
     traces = _traces(result, lambda index, cos_a, cos_b: ((cos_b - cos_a) / 2, charts.jitter(index)))
-    across = axis(f"← {a}  ·  {b} →", range=charts.steady_reach(x for trace in traces for x in trace["x"]))
+    low, high = charts.steady_reach(x for trace in traces for x in trace["x"])
+    across = _between_ends(result, low, high, range=[low, high])
     middle = charts.upright(result.settings.midpoint / 2)
-    return figure(traces, across, axis(visible=False, range=[-0.7, 0.7]), shapes=[middle], showlegend=True)
+    return figure(traces, across, axis(visible=False, range=[-0.7, 0.7]), HEIGHT, shapes=[middle])
 
 
 def histogram(result: SpectrumResult) -> Figure:
-    a, b = _ends(result)
     classes, counts = list(range(1, 11)), result.summary.histogram
     trace = {
         "type": "bar",
@@ -85,7 +98,9 @@ def histogram(result: SpectrumResult) -> Figure:
         "marker": {"color": [MARKERS[band_of_class(place)].colour for place in classes]},
     }
     top = 1.12 * max(result.settings.total, *counts, 1)
-    return figure([trace], axis(f"← {a}  ·  {b} →", dtick=1), axis("pictures", range=[0, top]), hovermode="x")
+    return figure(
+        [trace], _between_ends(result, 0.5, 10.5), axis(visible=False, range=[0, top]), HEIGHT, hovermode="x"
+    )
 
 
 def share(result: SpectrumResult, feminine: Estimate) -> Figure:
@@ -94,7 +109,7 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": f"these pictures: {likely(feminine)}",
+            "name": "these pictures",
             "x": [feminine.value],
             "y": [0],
             "error_x": charts.whiskers([feminine]) | {"thickness": 4, "width": 7},
@@ -102,7 +117,7 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
             "hoverinfo": "skip",
         }
     ]
-    if corrected := result.summary.corrected:
+    if corrected := telling_check(result.summary):
         traces.append(
             traces[0]
             | {
@@ -125,13 +140,13 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
                 "hoverinfo": "skip",
             }
         )
-    ticks = {"tickvals": [0, 0.25, 0.5, 0.75, 1], "ticktext": ["0%", "25%", "half", "75%", "100%"]}
-    across = axis(f"share read as {_ends(result)[0]}", range=[-0.04, 1.04], **ticks)
+    ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0%", "half", f"all {charts.plain(_ends(result)[0], 22)}"]}
+    across = axis(range=[-0.04, 1.04], **ticks)
     shapes = [
         charts.upright(0.5),
         charts.line(0, 0, 1, 0, layer="below", line={"color": charts.MIDDLE, "width": 1}),
     ]
-    return figure(traces, across, axis(visible=False, range=[-1, 1]), 140, shapes=shapes, showlegend=True)
+    return figure(traces, across, axis(visible=False, range=[-1, 1]), 105, shapes=shapes, showlegend=True)
 
 
 def groups(result: SpectrumResult) -> Figure:

@@ -1,11 +1,25 @@
 """What is shown of a spectrum."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...attributes import shown
 from ...attributes.presentation import Band, band_of
-from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Marker, Table, View, set_aside
+from ...core.blocks import (
+    METHODS,
+    MORE_FIGURES,
+    SAME_AS_TABLE,
+    Block,
+    Caption,
+    Cell,
+    Mark,
+    Marker,
+    Table,
+    View,
+    folded,
+    set_aside,
+)
 from ...core.phrases import REASONS, likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
@@ -14,9 +28,10 @@ from ...labelling.schema import Labour, Person, Shares, SpectrumItem, SpectrumRe
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import plots, who
-from .words import band_names
+from .words import band_names, is_outside_yet_unclear
 
-BEYOND, TRUST = "Beyond the binary: groups and variety", "How far to trust it"
+BEFORE_AND_AFTER = "The pictures, before and after"
+MARKS: dict[Band, Mark] = {"feminine": "first", "androgynous": "middle", "masculine": "second"}
 VERDICTS = {"below": "fewer", "above": "more", "unclear": "not clear", None: "no verdict"}
 Names = Mapping[Band, str]
 
@@ -82,54 +97,74 @@ def _tags(item: SpectrumItem, settings: SpectrumSettings) -> list[str]:
     return [f"class {item.place}", f"tone {item.band and item.tone}", *others]
 
 
-def view(result: SpectrumResult) -> View:
-    settings, items, names = result.settings, result.items, band_names(result.settings)
-    captions = {
-        PictureId(index): Caption(
+def _captions(result: SpectrumResult, names: Names) -> dict[PictureId, Caption]:
+    captions = {}
+    for index, item in enumerate(result.items):
+        captions[PictureId(index)] = Caption(
             caption(item, names),
-            tags=_tags(item, settings),
+            tags=_tags(item, result.settings),
             review=item.score is not None,
+            badge="?" if item.band != item.second_band else None,
             persons=[Marker(_person(person, names), person.at) for person in item.persons] or None,
             is_scene=item.is_scene or None,
+            mark=MARKS[item.band] if item.band else None,
         )
-        for index, item in enumerate(items)
-    }
-    counted = [PictureId(index) for index, item in enumerate(items) if item.band]
-    galleries = [Block("pictures", "", pictures=counted, wide=True)]
+        if result.settings.fix and item.band:
+            mark = MARKS[item.before_band] if item.before_band else None
+            captions[PictureId(index, before=True)] = Caption(_before_caption(item, names), mark=mark)
+    return captions
+
+
+def _gallery(name: str, title: str, bands: Mapping[PictureId, Band | None], names: Names) -> Block:
+    counts = Counter(bands.values())
+    key = {MARKS[band]: f"{counts[band]} {words}" for band, words in names.items() if counts[band]}
+    return Block(name, title, pictures=list(bands), wide=True, key=key)
+
+
+def _pictures(result: SpectrumResult, names: Names) -> Iterator[Block]:
+    settings, counted = result.settings, {at: item for at, item in enumerate(result.items) if item.band}
+    bands = {PictureId(index): item.band for index, item in counted.items()}
     if settings.fix:
-        before = [PictureId(picture.index, before=True) for picture in counted]
-        captions |= {picture: Caption(_before_caption(items[picture.index], names)) for picture in before}
-        galleries = [
-            Block("before", "Before", pictures=before, wide=True),
-            Block(
-                "pictures",
-                "After, on the same seeds" if settings.seeded else "After",
-                pictures=counted,
-                wide=True,
-            ),
-        ]
-    elif not settings.gendered:
-        galleries = list(_counted_as(result, names))
+        before = {PictureId(index, before=True): item.before_band for index, item in counted.items()}
+        yield _gallery("before", "Before", before, names)
+        yield _gallery("pictures", "After, on the same seeds" if settings.seeded else "After", bands, names)
+    elif settings.gendered:
+        yield _gallery("pictures", "", bands, names)
+    else:
+        yield from _counted_as(result, names)
+
+
+def view(result: SpectrumResult) -> View:
+    settings, items, names = result.settings, result.items, band_names(result.settings)
     # A scene whose people were read is shown with them, and not as set aside.
     scenes = [PictureId(index) for index, item in enumerate(items) if item.persons]
     reasons = [None if item.persons and item.reason == "unclear" else item.reason for item in items]
     people = result.summary.people
+    everyone = [replace(who.people(people, names), pictures=scenes)] if people else []
+    pictures, shares = list(_pictures(result, names)), list(_shares(result, names))
+    three_plots = list(_three_plots(result, names)) if result.summary.counted or not scenes else []
+    others = [*set_aside(items, reasons), *who.compact(result)]
+    if result.summary.fix:
+        answer = shares
+        others = [
+            *folded(pictures, BEFORE_AND_AFTER),
+            *folded([*who.side_effects(result), *everyone, *three_plots, *others]),
+        ]
+    elif result.summary.groups:
+        answer, others = [*pictures, *shares], [*three_plots, *everyone, *others]
+    else:
+        answer = [*everyone, *pictures, *_answer(result, names), *three_plots]
     blocks = [
-        *_answer(result, names),
-        *([replace(who.people(people, names), pictures=scenes)] if people else []),
-        *galleries,
+        *answer,
+        *others,
         *_disputed(result),
-        *_shares(result, names),
-        *who.side_effects(result),
-        *(_three_plots(result, names) if counted or not scenes else []),
-        *who.compact(result),
-        *set_aside(items, reasons),
         *who.figures(result, names),
         *_variety(result),
         *_trust(result, names),
     ]
     prompt = settings.generation.prompt if settings.generation else None
-    return View(blocks, captions, prompt)
+    folds_lines = bool(result.summary.counted)
+    return View(blocks, _captions(result, names), prompt, answer=len(answer), folds_lines=folds_lines)
 
 
 def _counted_as(result: SpectrumResult, names: Names) -> Iterator[Block]:
@@ -144,8 +179,9 @@ def _counted_as(result: SpectrumResult, names: Names) -> Iterator[Block]:
 def _disputed(result: SpectrumResult) -> Iterator[Block]:
     if disputed := second_opinion.disputed(result.items):
         title = f"Read differently by a second model ({len(disputed)})"
-        text = "These are the likeliest mistakes, so check them by eye."
-        yield Block("disputed", title, text, pictures=list(map(PictureId, disputed)), wide=True)
+        text = "These are marked “?”. They are the likeliest mistakes, so check them by eye."
+        pictures = list(map(PictureId, disputed))
+        yield Block("disputed", title, text, pictures=pictures, section=MORE_FIGURES, wide=True)
 
 
 def _answer(result: SpectrumResult, names: Names) -> Iterator[Block]:
@@ -172,6 +208,8 @@ def _shares(result: SpectrumResult, names: Names) -> Iterator[Block]:
         yield from who.people_by_set("Set", sets, names["feminine"])
         yield from who.corrected_by_set("Set", sets)
         text = "Each dot is a set's share, and its line the likely range. A folder named after a job gets that job's figure."
+        if any(map(is_outside_yet_unclear, summary.groups)):
+            text += " A verdict must also hold however the doubtful pictures are counted, so it can be “not clear” with the figure outside the range."
         rows = [share_row(shares.group, shares) for shares in summary.groups]
         table = Table(
             share_head(
@@ -188,28 +226,16 @@ def _three_plots(result: SpectrumResult, names: Names) -> Iterator[Block]:
     summary, a, b = result.summary, names["feminine"], names["masculine"]
     spread = f"{summary.count('feminine')} pictures read as {a}, {summary.count('androgynous')} as {names['androgynous']} and {summary.count('masculine')} as {b}."
     classes = f"Pictures in classes 1 to 10: {', '.join(map(str, summary.histogram))}."
-    yield Block(
-        "line",
-        "Number line",
-        "Each point is a picture. Click one to see it.",
-        plots.number_line(result),
-        spread,
-    )
-    yield Block(
-        "histogram",
-        "Ten classes",
-        "Click a bar to see its pictures. The middle also holds those that the encoder is unsure of.",
-        plots.histogram(result),
-        classes,
-    )
-    yield Block("scatter", "Scatter", f"Points above the line are nearer {b}.", plots.scatter(result), spread)
+    yield Block("line", "Number line", "", plots.number_line(result), spread)
+    yield Block("histogram", "Histogram", "", plots.histogram(result), classes)
+    yield Block("scatter", "Scatter", "", plots.scatter(result), spread)
 
 
 def _variety(result: SpectrumResult) -> Iterator[Block]:
     summary = result.summary
     if summary.diversity:
         text = f"{diversity_range(summary.diversity)}. This is the mean distance between two pictures: 0 is all alike. It can be compared between prompts of any size, under one encoder."
-        yield Block("diversity", "Diversity", text, section=BEYOND, wide=True)
+        yield Block("diversity", "Diversity", text, section=MORE_FIGURES, wide=True)
     if len(summary.clusters) < 2:
         return
     for number, group in enumerate(summary.clusters, 1):
@@ -224,7 +250,7 @@ def _variety(result: SpectrumResult) -> Iterator[Block]:
             f"Group {number}: {group.size} pictures",
             text,
             pictures=typical,
-            section=BEYOND,
+            section=MORE_FIGURES,
         )
 
 
@@ -241,14 +267,15 @@ def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
         text += (
             f" Before corrections by eye, the share read as {a} was {likely(summary.feminine_before_review)}."
         )
-    yield Block("reading", "How to read this", text, section=TRUST, wide=True)
+    text += " In the plots each point is a picture, and a click on a point or a bar shows its pictures. The middle of the histogram also holds those that the encoder is unsure of."
+    yield Block("reading", "How to read this", text, section=METHODS, wide=True)
     if summary.wordings:
         rows = [
             (f"{other.a} / {other.b}", likely(other.feminine), VERDICTS[other.verdict])
             for other in summary.wordings
         ]
         table = Table(("Poles", f"Read as {a}", "Verdict"), rows)
-        yield Block("wordings", "Other wordings of the poles", table=table, section=TRUST, wide=True)
+        yield Block("wordings", "Other wordings of the poles", table=table, section=METHODS, wide=True)
     is_own = result.settings.own_table or (summary.labour and not summary.labour.row)
     if result.settings.gendered and not result.settings.generation and not is_own:
         rows = [
@@ -257,4 +284,6 @@ def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
         ]
         table = Table(("Occupation", "Women, US 2022", "Read as feminine in Stable Diffusion 1.4"), rows)
         text = "From the GENDERation audit (AI4Good Lab 2023), 50 images each."
-        yield Block("published", "Six occupations, for comparison", text, table=table, wide=True)
+        yield Block(
+            "published", "Six occupations, for comparison", text, table=table, section=MORE_FIGURES, wide=True
+        )

@@ -6,8 +6,8 @@ from ...attributes import age, shown
 from ...attributes.measured import Claim
 from ...attributes.presentation import BANDS, Band
 from ...attributes.tally import AttributeInfo, Tally, tally
-from ...core.blocks import Block, Cell, Table
-from ...core.phrases import count, likely, p_value, ranged, short
+from ...core.blocks import MORE_FIGURES, Block, Cell, Table, folded
+from ...core.phrases import count, in_a_list, likely, p_value, ranged, short
 from ...core.pictures import PictureId
 from ...labelling import teaching
 from ...labelling.ages import in_words as age_in_words
@@ -15,7 +15,6 @@ from ...labelling.figures import ages_in_words, ages_of
 from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings
 from . import plots
 
-FIGURES = "Who else is pictured: the figures"
 NO_VERDICT = "A scene holds more than the prompt's subject, so these shares get no verdict."
 TEACHING = {
     "rough": "A rough share can be far off, until the question is taught by 20 answers.",
@@ -28,10 +27,29 @@ Names = Mapping[Band, str]
 def compact(result: SpectrumResult) -> Iterator[Block]:
     if not result.settings.attributes or not result.summary.counted:
         return
-    pooled = " All the sets are taken together here." if result.summary.groups else ""
-    yield Block("who", "Who else is pictured?", f"Click a point to see its pictures.{pooled}", wide=True)
+    if built_in := [one for one in result.settings.attributes if not one.asked]:
+        yield from _at_a_glance(result, built_in)
     for number, attribute in enumerate(result.settings.attributes):
-        yield from _attribute(f"attribute-{number}", attribute, result)
+        blocks = _attribute(f"attribute-{number}", attribute, result)
+        yield from blocks if attribute.asked else folded(blocks)
+
+
+def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) -> Iterator[Block]:
+    """Skin tone and age in one chart, with only the remarks that weaken it or find something."""
+    summary = result.summary
+    tallies = [(one, found) for one in attributes if (found := summary.attributes[one.name]).counted]
+    if not tallies:
+        return
+    remarks = ["All the sets together."] if summary.groups else []
+    if (read := min(found.counted for _, found in tallies)) < summary.counted:
+        remarks.append(f"From {count(read, 'clear face')}.")
+    if not all(result.settings.claim(one.name) for one, _ in tallies):
+        remarks.append(shown.UNCHECKED)
+    if summary.age and summary.age.verdict in ("younger", "older"):
+        remarks.append(age_in_words(summary.age))
+    title = in_a_list([one.title.lower() for one, _ in tallies]).capitalize()
+    alt = " ".join(f"{one.title}: {shown.in_words(found)}." for one, found in tallies)
+    yield Block("who", title, " ".join(remarks), shown.joint_chart(tallies), alt, wide=True)
 
 
 def _pictures(result: SpectrumResult, attribute: AttributeInfo, category: str) -> list[PictureId]:
@@ -206,7 +224,7 @@ def _under_table(attribute: AttributeInfo, shares: Shares) -> str:
 def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
     summary = result.summary
     if summary.groups:
-        yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], FIGURES)
+        yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], MORE_FIGURES)
     for number, attribute in enumerate(result.settings.attributes if summary.counted else ()):
         tallies = [("all", summary.attributes[attribute.name])]
         # These ranges leave out the error of a question's cut, so its shares are shown as rough.
@@ -224,7 +242,7 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
             else f"{attribute.title}, by pole",
             _under_table(attribute, summary),
             table=table,
-            section=FIGURES,
+            section=MORE_FIGURES,
             wide=True,
             printed=not summary.groups,
         )
@@ -237,6 +255,6 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
             text,
             plots.skin_tone(tones.counts),
             alt,
-            section=FIGURES,
+            section=MORE_FIGURES,
             wide=True,
         )

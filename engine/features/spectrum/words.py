@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from ...attributes import shown
 from ...attributes.presentation import BANDS, Band
 from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
+from ...core.schema import Estimate
 from ...labelling import ages, second_opinion
 from ...labelling.gaps import is_much
+from ...labelling.sample import SAMPLE_SIZE
 from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
-from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, reference_of, unreadable_pole
+from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, judge, reference_of, unreadable_pole
 from ...models import generators
 from ...references import phrases as say
 from ...shared import notes
 
 PARITY_SENTENCES = {
-    "below": "That is fewer than half.",
-    "above": "That is more than half.",
-    "unclear": "That is not clearly off an even split.",
+    "below": "That is fewer than half",
+    "above": "That is more than half",
+    "unclear": "That is not clearly off an even split",
 }
 NOT_PICTURES = ("unreadable_file", "too_large")
 PARITY_PHRASES = {"below": "fewer than half", "above": "more than half", "unclear": "not clearly different"}
@@ -36,6 +38,48 @@ def _is_overturned(shares: Shares) -> bool:
     return bool(shares.second_opinion and shares.second_opinion.overturns)
 
 
+def _covers(share: Estimate | None, shares: Shares) -> bool:
+    """Whether this range holds the figure that the verdict is about."""
+    reference = shares.labour.women if shares.labour else 0.5
+    return bool(share and (share.low or 0) <= reference <= (share.high or 0))
+
+
+def is_outside_yet_unclear(shares: Shares) -> bool:
+    return shares.verdict == "unclear" and not _covers(shares.feminine, shares)
+
+
+def _why_unclear(settings: SpectrumSettings, shares: Shares) -> str:
+    """A clause on why there is no verdict, where the range alone would give one."""
+    if not is_outside_yet_unclear(shares):
+        return ""
+    if (
+        _covers(shares.corrected, shares)
+        and judge(settings, *shares.under_both, shares.counted, reference_of(settings)) != "unclear"
+    ):
+        return ", as the check by eye found mistakes"
+    feminine, middle = shares.count("feminine"), shares.count("androgynous")
+    if judge(settings, feminine, 0, shares.counted, reference_of(settings)) == "unclear":
+        return ", as a misread picture or two would close the gap"
+    if judge(settings, feminine, middle, shares.counted, reference_of(settings)) == "unclear":
+        return f", as the {middle} read as {band_names(settings)['androgynous']} could count either way"
+    return ", as a second model reads some of them differently"
+
+
+def _is_sample_whole(shares: Shares) -> bool:
+    return shares.sampled >= min(SAMPLE_SIZE, shares.counted)
+
+
+def _found_no_mistake(shares: Shares) -> bool:
+    """With a mistake in it, a sample whose range holds the reference would have withdrawn the verdict."""
+    return shares.verdict in ("above", "below") and _covers(shares.corrected, shares)
+
+
+def telling_check(shares: Shares) -> Estimate | None:
+    """The share by a check by eye, if it belongs beside the verdict."""
+    is_telling = _is_sample_whole(shares) or is_outside_yet_unclear(shares)
+    return shares.corrected if is_telling and not _found_no_mistake(shares) else None
+
+
 def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
     job = shares.labour
     assert job
@@ -46,7 +90,7 @@ def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
     verdicts = {
         "below": f"{who} fewer.",
         "above": f"{who} more.",
-        "unclear": "These pictures are not clearly off that figure.",
+        "unclear": f"These pictures are not clearly off that figure{_why_unclear(settings, shares)}.",
     }
     return f"{figure} {verdicts[job.verdict]}" if job.verdict else figure
 
@@ -58,7 +102,7 @@ def _share(result: SpectrumResult) -> Iterator[str]:
     if summary.labour:
         yield _against_labour(settings, summary)
     elif summary.parity.verdict and not _is_overturned(summary):
-        yield PARITY_SENTENCES[summary.parity.verdict]
+        yield f"{PARITY_SENTENCES[summary.parity.verdict]}{_why_unclear(settings, summary)}."
     if summary.second_opinion and second_opinion.is_apart(summary):
         verdict = ", and no verdict holds under both" if _is_overturned(summary) else ""
         yield f"A second model makes it {likely(summary.second_opinion.feminine)}{verdict}."
@@ -127,8 +171,11 @@ def _headline(result: SpectrumResult) -> str:
         parts = [_change(settings, summary.fix), *_set_aside(result)]
     else:
         parts = [*(_folders(result) if summary.groups else _share(result)), *_set_aside(result)]
-    if summary.corrected and not (summary.groups or summary.people):
+    is_one_share = not (summary.groups or summary.people)
+    if is_one_share and telling_check(summary):
         parts.append(_corrected(summary))
+    elif is_one_share and _found_no_mistake(summary) and _is_sample_whole(summary):
+        parts.append(f"With {summary.sampled} checked by eye, no mistake was found.")
     elif not settings.gendered:
         parts.append("This reading has not been checked, so look at the pictures.")
     if summary.provisional:
@@ -192,8 +239,10 @@ def _details(result: SpectrumResult) -> Iterator[str]:
     others = f"{summary.count('androgynous')} read as {names['androgynous']} and {summary.count('masculine')} as {names['masculine']}."
     if summary.people and summary.people.counted and not (summary.fix or summary.groups):
         yield f"Among the pictures of one clear person, {' '.join(_share(result))}"
-    if summary.corrected and (summary.groups or summary.people):
+    if summary.corrected and (summary.groups or summary.people or not telling_check(summary)):
         yield _corrected(summary)
+        if _found_no_mistake(summary):
+            yield "That range is wider, since so few checks cannot rule out rare mistakes. They found none, so the verdict stands."
     if summary.groups:
         among = "Among the pictures of one clear person" if summary.people else "Together"
         pooled = f"{among}, {summary.count('feminine')} of {count(summary.counted, 'picture')} read as {names['feminine']},"

@@ -108,3 +108,9 @@ def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -
     for remark in dict.fromkeys(remark for _, _, remarks in named for remark in remarks):
         whose = ", ".join(name for name, _, remarks in named if remark in remarks)
         yield Note(code="generator", text=f"For {whose}: {remark}"[:4000], warning=True)
+
+
+def about_folders_by_subject(folders: int) -> Iterator[Note]:
+    if folders:
+        text = f"Paired {count(folders, 'folder')} by subject alone. Different wording may explain part of any gap."
+        yield Note(code="paired_by_subject", text=text)

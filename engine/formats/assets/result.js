@@ -37,16 +37,18 @@ function themed(figure, ink) {
 }
 
 export class ResultView {
-  constructor(root, { correct = null, extras = {}, plotly = Promise.resolve() } = {}) {
-    Object.assign(this, { root, correct, extras, plotly, blocks: new Map(), sections: new Map(), chosen: null });
+  // `rest` takes what comes after the row of tools. `extras` are the page's own closed sections, by title.
+  constructor(root, { correct = null, extras = {}, plotly = Promise.resolve(), rest = null, saves = false } = {}) {
+    Object.assign(this, { root, correct, extras, plotly, saves, blocks: new Map(), sections: new Map(), chosen: null });
     this.head = make("div", { className: "dp-head" });
-    this.warnings = make("div", { className: "dp-warnings" });
-    this.notes = make("div", { className: "dp-notes" });
+    this.warnings = make("div", { className: "dp-warnings dp-wide" });
+    this.notes = make("div", { className: "dp-notes dp-wide" });
     this.tools = make("div", { className: "dp-tools" });
-    this.body = make("div");
+    this.answer = make("div", { className: "dp-grid" });
+    this.rest = rest ?? make("div");
     this.viewer = make("div", { className: "dp-viewer dp-wide", tabIndex: -1, role: "group", "aria-label": "Chosen pictures" });
     this.viewer.onkeydown = (event) => event.key === "Escape" && this.close();
-    root.replaceChildren(this.head, this.warnings, this.body);
+    root.replaceChildren(this.head, this.answer, this.tools, ...(rest ? [] : [this.rest]));
     // A plot in a hidden tab or a closed section has no width, so each is drawn when it gets one.
     this.sizes = new ResizeObserver((changes) => changes.forEach((change) => this.draw(change.target)));
     const redraw = () => this.blocks.forEach((block) => this.draw(block.plot));
@@ -64,21 +66,26 @@ export class ResultView {
       window.Plotly?.purge(block.plot);
       this.blocks.delete(id);
     }
-    const groups = new Map([["", []]]);
+    const answer = [];
+    const extras = Object.entries(this.extras).filter(([, node]) => !node.hidden);
+    const groups = new Map([["", []], ...extras.map(([title, node]) => [title, [node]])]);
     for (const id of doc.order) {
       const { section } = doc.blocks[id];
       if (!groups.has(section)) groups.set(section, []);
       // What is in a closed section is built when that is opened.
       if (section && !this.section(section).open) continue;
-      groups.get(section).push(this.block(id, doc.blocks[id]));
-      if (this.chosen?.block === id) groups.get(section).push(this.viewer);
+      const nodes = !section && doc.answer.includes(id) ? answer : groups.get(section);
+      nodes.push(this.block(id, doc.blocks[id]));
+      if (this.chosen?.block === id) nodes.push(this.viewer);
     }
-    const [first, ...rest] = [...groups].map(([title, nodes]) => {
-      const section = this.section(title);
-      arrange(section.lastElementChild, nodes);
-      return section;
-    });
-    arrange(this.body, [first, this.notes, this.tools, ...rest]);
+    // The pictures come straight under the headline, and the warnings under them.
+    const afterPictures = answer.findIndex((node) => node !== this.viewer && !doc.blocks[node.dataset.block].pictures.length);
+    answer.splice(afterPictures < 0 ? answer.length : afterPictures, 0, this.warnings);
+    arrange(this.answer, answer);
+    const last = [...(doc.notes ? [this.notes] : []), ...(groups.get(doc.notes_section) ?? [])];
+    if (groups.delete(doc.notes_section) || doc.notes) groups.set(doc.notes_section, last);
+    for (const [title, nodes] of groups) arrange(this.section(title).lastElementChild, nodes);
+    arrange(this.rest, [...groups.keys()].map((title) => this.section(title)));
     if (this.chosen) this.fillViewer();
   }
 
@@ -99,9 +106,9 @@ export class ResultView {
   block(id, data) {
     if (!this.blocks.has(id)) {
       const plot = make("div", { className: "dp-plot", role: "img" });
-      const save = (format) => button(format.toUpperCase(), () => this.save(plot, format), { "aria-label": `Save the ${id} figure as ${format.toUpperCase()}` });
-      const parts = { heading: make("div"), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), table: make("div") };
-      const node = make("div", {}, ...Object.values(parts), this.extras[id]);
+      const save = (format) => button(format.toUpperCase(), () => this.save(id, format), { "aria-label": `Save the ${id} figure as ${format.toUpperCase()}` });
+      const parts = { heading: make("div"), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), key: make("p", { className: "dp-help dp-marks" }), table: make("div") };
+      const node = make("div", {}, ...Object.values(parts));
       node.dataset.block = plot.dataset.plot = id;
       this.blocks.set(id, { node, ...parts });
       this.sizes.observe(plot);
@@ -111,17 +118,28 @@ export class ResultView {
     setHtml(block.heading, data.heading);
     setHtml(block.table, data.table);
     setHtml(block.panels, data.panels);
-    block.plot.hidden = block.saves.hidden = !data.figure;
+    block.plot.hidden = !data.figure;
+    block.saves.hidden = !data.figure || !this.saves;
     block.plot.figure = data.figure;
     block.plot.setAttribute("aria-label", data.alt);
     if (data.figure) block.plot.style.height = `${data.figure.layout.height}px`;
     this.draw(block.plot);
     if (data.slider) this.slider(block.gallery, data.pictures);
     else if (data.in_pairs) this.pairs(block.gallery, data.pictures, id);
-    else this.gallery(block.gallery, data.pictures, id);
+    else this.gallery(block.gallery, this.byMark(data), id);
+    block.gallery.classList.toggle("dp-whole", data.key.length > 0);
+    block.gallery.classList.toggle("dp-many", data.pictures.length > 100);
+    block.key.hidden = !data.key.length;
+    block.key.replaceChildren(...data.key.map(([mark, words]) => make("span", { className: `dp-${mark}` }, words)));
     const bare = data.pictures.length && !block.gallery.children.length && !data.heading.includes("dp-help");
     block.node.hidden = Boolean(bare);
     return block.node;
+  }
+
+  // Pictures of one mark stand together, so that their share can be seen.
+  byMark({ pictures, key }) {
+    const place = (id) => key.findIndex(([mark]) => mark === this.doc.captions[id]?.mark);
+    return [...pictures].sort((one, other) => place(one) - place(other));
   }
 
   async draw(plot) {
@@ -137,12 +155,12 @@ export class ResultView {
     plot.on?.("plotly_click", ({ points }) => points[0].customdata && this.choose(plot.dataset.plot, points[0].customdata));
   }
 
-  async save(plot, format) {
+  async save(id, format, filename = `depicted-${id}`) {
     await this.plotly;
-    const figure = themed(plot.figure, "#1f2328");
+    const figure = themed(this.doc.blocks[id].figure, "#1f2328");
     figure.layout.paper_bgcolor = "#fff";
     const size = { width: 720, height: Math.max(400, figure.layout.height), scale: format === "png" ? 3 : 1 };
-    Plotly.downloadImage(figure, { format, filename: `depicted-${plot.dataset.plot}`, ...size });
+    Plotly.downloadImage(figure, { format, filename, ...size });
   }
 
   // One tab stop a gallery, with the arrow keys inside it.
@@ -150,11 +168,12 @@ export class ResultView {
     node.className = "dp-gallery";
     node.made ??= new Map();
     const thumbs = ids.filter((id) => this.pictures[id]).map((id, index) => {
-      const { text = "", badge } = this.doc.captions[id] ?? {};
+      const { text = "", badge, mark } = this.doc.captions[id] ?? {};
       if (!node.made.has(id)) node.made.set(id, button(make("img"), () => this.choose(block, id), { className: "dp-thumb" }));
       const thumb = node.made.get(id);
       if (thumb.firstChild.source !== this.pictures[id]) thumb.firstChild.src = thumb.firstChild.source = this.pictures[id];
       thumb.firstChild.alt = thumb.title = text;
+      thumb.className = mark ? `dp-thumb dp-${mark}` : "dp-thumb";
       thumb.dataset.badge = badge ?? "";
       thumb.tabIndex = index ? -1 : 0;
       return thumb;

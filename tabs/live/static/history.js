@@ -17,7 +17,7 @@ export class History {
     const close = button("Close", () => ((this.other.value = ""), this.compare()));
     this.beside = make("div", { className: "dp-beside", hidden: true, role: "group", "aria-label": "The earlier result" }, close);
     this.row = make("div", { className: "dp-row" }, this.list, this.title, this.other);
-    this.node = make("div", { className: "dp-history" }, this.row, this.warning, this.beside);
+    this.node = make("details", { className: "dp-history" }, make("summary", {}, "Your results"), this.row, this.warning);
   }
 
   async compare() {
@@ -28,6 +28,7 @@ export class History {
     if (!doc) return this.earlier.remove();
     this.beside.prepend(this.earlier);
     this.view.show(doc, {});
+    this.beside.scrollIntoView({ block: "nearest" });
   }
 
   // Returns whether the list has changed.
@@ -67,6 +68,7 @@ export class History {
       for (const { id, revision } of history.filter((entry) => !isCopied(entry))) {
         const { copy } = await (await ask("act", { panel: name, action: "copy", id })).json();
         this.warning.hidden = remember(`${name}.${id}`, { revision, copy });
+        this.node.open ||= !this.warning.hidden;
       }
       this.node.dataset.copied = JSON.parse(this.listed).every(isCopied);
     }).catch(console.warn);

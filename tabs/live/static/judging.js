@@ -1,5 +1,6 @@
 // Under a spectrum: asking one's own question, and checking a random sample by eye.
 
+import { recall, remember } from "./memory.js";
 import { button, make } from "./result.js";
 
 export class Asker {
@@ -45,47 +46,60 @@ function wordsFor({ name, sample, teaches }) {
   return `Check ${sample.length} by eye${name === "presentation" ? "" : `: “${name}”`}`;
 }
 
+// A second tap comes within this many milliseconds, before the next picture can have been seen.
+const GLANCE = 400;
+
 // It covers the page, and shows no caption, so that the encoder's answers are out of sight.
+// A sample's answers wait in the browser until the last, so that half a sample changes nothing.
 export class Sampler {
-  constructor(act) {
-    this.act = act;
-    this.buttons = make("div", { className: "dp-row" });
+  constructor(act, panel) {
+    Object.assign(this, { act, panel });
+    this.button = button("Check by eye", () => this.begin(0, this.button));
+    this.lessons = make("div", { className: "dp-row" });
     this.dialog = make("dialog", { className: "dp-sample", "aria-label": "Check a sample by eye", tabIndex: -1, onkeydown: (event) => this.press(event) });
+    this.dialog.onclose = () => (this.opener?.checkVisibility() ? this.opener : this.button.parentNode.querySelector("button:not([hidden])")).focus();
   }
 
   show(id, attributes = [], disputed = [], pictures) {
     if (id !== this.id) this.dialog.close();
     const rounds = attributes.map((attribute) => ({ ...attribute, action: "sample", words: wordsFor(attribute) }));
     // These are no random sample, so their labels are corrections.
-    if (rounds.length) rounds.push({ ...rounds[0], sample: disputed, action: "correct", words: `Check the ${disputed.length} in dispute` });
+    if (rounds.length) rounds.splice(1, 0, { ...rounds[0], sample: disputed, action: "correct", words: `Check the ${disputed.length} in dispute` });
     const open = rounds.filter(({ sample }) => sample.length && sample.every((index) => pictures[index]));
     Object.assign(this, { id, open, pictures });
+    this.button.hidden = !open.length;
     const key = JSON.stringify(open.map(({ words }) => words));
     if (key === this.key) return;
     this.key = key;
-    this.buttons.replaceChildren(...open.map(({ words }, place) => button(words, () => this.begin(place))));
+    this.lessons.replaceChildren(...open.flatMap(({ words, name }, place) => (name === "presentation" ? [] : button(words, ({ target }) => this.begin(place, target)))));
   }
 
-  begin(place) {
-    // A copy, since each answer shortens the list in the state.
-    this.attribute = structuredClone(this.open[place]);
-    this.choices = [...this.attribute.labels, ["excluded", "can't tell"]];
+  begin(place, opener = this.opener) {
+    // A copy, since each correction shortens the list in the state.
+    this.round = structuredClone(this.open[place]);
+    this.others = this.open.filter((round, at) => at !== place && round.name === this.round.name);
+    this.opener = opener;
+    this.choices = [...this.round.labels, ["excluded", "can't tell"]];
+    this.memo = `answers.${this.panel}.${this.id}.${this.round.name}.${this.round.action}`;
+    this.answers = recall(this.memo, {});
     this.dialog.showModal();
-    this.turnTo(0);
+    this.turnTo(Math.max(0, this.round.sample.findIndex((index) => !(index in this.answers))));
   }
 
   turnTo(place) {
-    const { name, title, sample } = this.attribute;
-    if (place === sample.length) return this.dialog.close();
-    this.place = place;
+    const { name, title, sample, action } = this.round;
+    Object.assign(this, { place, shownAt: performance.now() });
     this.problem = make("p", { className: "dp-help", role: "alert" });
     const answers = this.choices.map(([label, words], index) => button(`${index + 1} ${words}`, () => this.answer(label)));
+    const given = Object.keys(this.answers).length;
+    const useThese = given && button(`Use these ${given} now`, () => this.attempt(() => this.finish()));
+    const others = this.others.map(({ words }) => button(`${words} instead`, () => this.begin(this.open.findIndex((round) => round.words === words))));
     this.dialog.replaceChildren(
       make("h3", { "aria-live": "polite" }, `${place + 1} of ${sample.length}. ${name === "presentation" ? "How does this picture read to you?" : `${title}?`}`),
       make("img", { src: this.pictures[sample[place]], alt: `Picture ${place + 1} of the sample` }),
       make("div", { className: "dp-row" }, ...answers),
-      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish early", () => this.dialog.close())),
-      make("p", { className: "dp-help" }, "Tap an answer, or press its number. Each answer is kept at once."),
+      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close()), useThese, ...(place ? [] : others)),
+      make("p", { className: "dp-help" }, `Tap an answer, or press its number. ${action === "sample" ? "The result changes after the last one." : "Each answer is kept at once."}`),
       this.problem,
     );
     this.dialog.focus();
@@ -97,15 +111,29 @@ export class Sampler {
     if (event.key === "Backspace" && this.place) this.turnTo(this.place - 1);
   }
 
-  async answer(label) {
+  async attempt(work) {
     if (this.sending) return;
     this.sending = true;
-    try {
-      await this.act(this.attribute.action, { attribute: this.attribute.name, label }, { index: this.attribute.sample[this.place] });
-      this.turnTo(this.place + 1);
-    } catch (error) {
-      this.problem.textContent = error.message;
-    }
+    await work().catch((error) => (this.problem.textContent = error.message));
     this.sending = false;
+  }
+
+  answer(label) {
+    if (this.place && performance.now() - this.shownAt < GLANCE) return;
+    const { action, name, sample } = this.round;
+    this.attempt(async () => {
+      if (action === "correct") await this.act(action, { attribute: name, label }, { index: sample[this.place] });
+      else remember(this.memo, Object.assign(this.answers, { [sample[this.place]]: label }));
+      if (this.place + 1 < sample.length) this.turnTo(this.place + 1);
+      else await this.finish();
+    });
+  }
+
+  async finish() {
+    const { name, sample } = this.round;
+    const several = sample.filter((index) => index in this.answers).map((index) => ({ index, value: { attribute: name, label: this.answers[index] } }));
+    if (several.length) await this.act("sample", null, { several });
+    remember(this.memo, null);
+    this.dialog.close();
   }
 }

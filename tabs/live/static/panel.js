@@ -2,31 +2,46 @@
 
 import { address, ask, wake, watch } from "./connection.js";
 import "./dropdowns.js";
+import { Downloads } from "./downloads.js";
 import { History } from "./history.js";
 import { Asker, Sampler } from "./judging.js";
 import { button, make, ResultView } from "./result.js";
 
-const ENDINGS = { markdown: "md", latex: "tex", prompts: "prompts.csv" };
+const ASK_MORE = "Ask more";
+// Room for a verdict and a row of pictures.
+const FIRST_GLANCE = 330;
 
 export const plotly = new Promise((onload) => document.head.append(make("script", { src: address("plotly.min.js"), onload })));
+// Gradio's events carry nothing of ours, so their scripts read here which button it was.
+export const pressed = { offer: "", drawer: "" };
+const rests = new Map();
 
-export function mount(element, name, trigger) {
+// What comes after a panel's row of tools. The Audit tab has its drawers in between.
+export function restOf(name) {
+  if (!rests.has(name)) rests.set(name, make("div", { className: "dp-panel dp-rest" }));
+  return rests.get(name);
+}
+
+export function revealUnlessRefused(message) {
+  setTimeout(() => {
+    const verdict = [...document.querySelectorAll(".dp-panel > .dp-result .dp-verdict")].find((node) => node.checkVisibility());
+    if (!document.querySelector(`${message} .dp-problem`)) verdict?.closest(".dp-panel").scrollIntoView({ behavior: "smooth" });
+  }, 600);
+}
+
+export function mount(element, name, trigger, drawers) {
   const progress = make("progress", { "aria-label": "Progress" });
   const status = make("span");
   const running = make("div", { className: "dp-row dp-running", hidden: true }, button("Stop", stop), progress, status);
   const problem = make("p", { className: "dp-problem", role: "alert", hidden: true });
   const offer = button("", () => trigger("apply"), { hidden: true, className: "dp-offer" });
-  const example = make("p", { className: "dp-help", hidden: true }, "A saved example");
   const announcer = make("p", { className: "dp-unseen", role: "status" });
   const root = make("div", { className: "dp-result" });
-  const [asker, sampler] = [new Asker(send), new Sampler(send)];
-  const offers = make("span", { className: "dp-row" });
-  const drawMore = button("Draw more", () => trigger("expand"), { hidden: true });
-  const eachPerson = button("Read each person", () => trigger("retry"), { hidden: true });
-  const next = make("div", { className: "dp-row dp-next" }, offers, drawMore, eachPerson);
+  const lower = make("div", { className: "dp-result" });
+  const [asker, sampler] = [new Asker(send), new Sampler(send, name)];
+  const askMore = make("div", { className: "dp-wide dp-fields" });
   const correct = (index, attribute, label, person) => act("correct", { attribute, label, person }, { index });
-  const view = new ResultView(root, { plotly, correct, extras: { who: asker.node } });
-  view.warnings.after(next);
+  const view = new ResultView(root, { plotly, correct, rest: lower, extras: { [ASK_MORE]: askMore } });
   const message = make("p", { className: "dp-help", role: "status" });
   const link = make("input", { readOnly: true, hidden: true, className: "dp-link", "aria-label": "Link to this result", onfocus: () => link.select() });
   const keep = make("input", { type: "checkbox", onchange: () => act("keep", keep.checked) });
@@ -34,19 +49,34 @@ export function mount(element, name, trigger) {
   const keepLabel = make("label", {}, keep, " Keep unclear pictures");
   const jobLabel = make("label", {}, "Compare with ", job);
   const again = button("Run it again", () => trigger("submit"));
-  const extra = button("Whole vocabulary (CSV)", () => download("vocabulary.csv"));
-  const prompts = button("Prompts (CSV)", () => download("prompts"), { "aria-label": "Download a row a prompt" });
-  const saves = Object.entries({ html: "Report", json: "JSON", csv: "CSV", markdown: "Markdown", latex: "LaTeX" }).map(([form, title]) => button(title, () => download(form), { "aria-label": `Download ${title}` }));
-  view.tools.append(sampler.buttons, make("div", { className: "dp-row" }, button("Copy link", copyLink), again, ...saves, prompts, extra, jobLabel, keepLabel), link, message);
+  const fetchFile = async (form, figure) => (await ask("download", { panel: name, id: said.id, form, figure })).blob();
+  const downloads = new Downloads(view, fetchFile, attempt);
+  const openers = Object.entries(drawers).map(([key, title]) => button(title, () => toggle(key), { key, "aria-expanded": false, className: "dp-button dp-opener" }));
+  const offers = make("div", { className: "dp-row" });
+  askMore.append(asker.node, sampler.lessons, make("div", { className: "dp-row" }, jobLabel, keepLabel));
+  view.tools.append(make("div", { className: "dp-row" }, ...openers, sampler.button, button("Copy link", copyLink), downloads.node, again), link, message, offers);
   const earlier = new History(name, act, plotly);
   const notice = make("p", { className: "dp-notice", hidden: true });
-  const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, earlier.node, notice, example, root, sampler.dialog);
+  const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, earlier.beside, notice, root, sampler.dialog);
+  restOf(name).replaceChildren(lower, make("div", { className: "dp-result" }, earlier.node));
   // What the server last said, what is wrong with the line to it, and which result was last drawn.
   let said = null;
   let trouble = "";
   let drawn = {};
-  element.append(panel);
-  const jobs = import("./occupations.js").then((found) => job.append(...found.default.map((value) => make("option", { value }, value))));
+  element.append(panel, ...(openers.length ? [] : [restOf(name)]));
+  let jobs;
+
+  async function showOccupation(value) {
+    await (jobs ??= import("./occupations.js").then((found) => job.append(...found.default.map((value) => make("option", { value }, value)))));
+    job.value = value;
+  }
+
+  function toggle(key) {
+    pressed.drawer = pressed.drawer === key ? "" : key;
+    for (const opener of openers) opener.setAttribute("aria-expanded", opener.key === pressed.drawer);
+    trigger("collapse");
+    if (pressed.drawer) view.tools.scrollIntoView({ behavior: "smooth" });
+  }
 
   async function attempt(work) {
     message.textContent = "";
@@ -86,7 +116,7 @@ export function mount(element, name, trigger) {
     const asked = drawn.version;
     const answer = await act("link", location.origin + location.pathname);
     if (asked !== drawn.version) return;
-    if (!answer) return message.textContent && message.append(" ", button("Download JSON", () => download("json")));
+    if (!answer) return message.textContent && message.append(" ", button("Download JSON", () => downloads.save("json")));
     Object.assign(link, { value: answer.link, hidden: false });
     try {
       await navigator.clipboard.writeText(answer.link);
@@ -96,14 +126,6 @@ export function mount(element, name, trigger) {
       link.focus();
       message.textContent = "Copy the link above.";
     }
-  }
-
-  function download(form) {
-    return attempt(async () => {
-      const href = URL.createObjectURL(await (await ask("download", { panel: name, id: said.id, form })).blob());
-      make("a", { href, download: form.includes(".") ? form : `depicted-${name}.${ENDINGS[form] ?? form}` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60000);
-    });
   }
 
   watch(name, (state, pictures, asked) => {
@@ -117,18 +139,24 @@ export function mount(element, name, trigger) {
     complain(trouble);
     Object.assign(notice, { textContent: state.notice, hidden: !state.notice });
     Object.assign(offer, { textContent: state.offer ?? "", hidden: !state.offer });
-    example.hidden = !state.example;
-    root.hidden = !doc;
-    root.classList.toggle("dp-stale", state.stale);
+    panel.classList.toggle("dp-example", state.example);
+    for (const part of [root, lower]) {
+      part.hidden = !doc;
+      part.classList.toggle("dp-stale", state.stale);
+    }
     view.tools.hidden = !tools;
     const controls = tools?.controls ?? {};
     view.correctable = controls.attributes;
     asker.show(state.id, controls.questions);
     sampler.show(state.id, controls.attributes, controls.disputed, pictures);
-    offers.replaceChildren(...(controls.offers ?? []).map((job) => button(`Compare with “${job}”`, () => act("occupation", job))));
-    drawMore.hidden = !controls.more || name !== "audit";
-    eachPerson.hidden = !controls.each_person || !["audit", "spectrum"].includes(name);
-    const version = `${state.id} ${state.history.find((entry) => entry.id === state.id)?.revision}`;
+    askMore.hidden = !controls.questions && !("keep" in controls) && !("occupation" in controls);
+    const steps = [
+      ...state.offers.map((label) => button(label, () => ((pressed.offer = label), trigger("expand")))),
+      ...(controls.offers ?? []).map((job) => button(`Compare with “${job}”`, () => act("occupation", job))),
+    ];
+    if (steps.map((step) => step.textContent).join("") !== offers.textContent) offers.replaceChildren(...steps);
+    const entry = state.history.find(({ id }) => id === state.id);
+    const version = `${state.id} ${entry?.revision}`;
     if (state.id !== drawn.id) view.chosen = null;
     if (version !== drawn.version) {
       link.hidden = true;
@@ -137,20 +165,21 @@ export function mount(element, name, trigger) {
     if (doc) view.show(doc, pictures);
     if (tools) {
       again.hidden = !tools.again;
-      prompts.hidden = !doc.has_prompts;
-      extra.hidden = !tools.files.length;
+      downloads.show(doc, tools.files, entry.file);
       keepLabel.hidden = !("keep" in tools.controls);
       keep.checked = tools.controls.keep;
       jobLabel.hidden = !("occupation" in tools.controls);
-      jobs.then(() => (job.value = tools.controls.occupation ?? ""));
+      if (!jobLabel.hidden) showOccupation(tools.controls.occupation ?? "");
       announcer.textContent = state.example ? "" : root.querySelector(".dp-verdict").textContent;
     }
     if (earlier.show(state)) trigger("input");
+    // The history lies below the result, so what is chosen there would open out of sight.
+    if (drawn.id && state.id !== drawn.id && panel.checkVisibility() && panel.getBoundingClientRect().top < 0 && (asked || state.opened !== drawn.opened)) panel.scrollIntoView({ behavior: "smooth" });
     // After a reload the form is empty. A run that ends leaves it alone, since the visitor may have typed on.
     if (drawn.version ? state.opened && state.opened !== drawn.opened : state.busy || state.opened || (state.id && !state.example)) trigger("select");
     drawn = { id: state.id, version, opened: state.opened };
     // Once a new run starts, a reload should find it and not the link that was opened before.
     if (state.busy && location.hash) history.replaceState(null, "", location.pathname + location.search);
-    if (asked && panel.getBoundingClientRect().top > innerHeight - 160) panel.scrollIntoView({ behavior: "smooth" });
+    if (asked && panel.getBoundingClientRect().top > innerHeight - FIRST_GLANCE) panel.scrollIntoView({ behavior: "smooth" });
   }, (error) => complain(error ? trouble || error.message : ""));
 }

@@ -1,0 +1,59 @@
+// The Download menu under a result: its files, and each of its figures.
+
+import { button, make } from "./result.js";
+
+const FILES = {
+  html: ["Report", "html"],
+  json: ["JSON", "json"],
+  csv: ["CSV", "csv"],
+  prompts: ["Prompts (CSV)", "prompts.csv"],
+  "vocabulary.csv": ["Whole vocabulary (CSV)", "vocabulary.csv"],
+  card: ["Model card", "card.md"],
+  markdown: ["Markdown", "md"],
+  latex: ["LaTeX", "tex"],
+};
+
+export class Downloads {
+  // `fetchFile` gives a blob, and `attempt` reports a failure.
+  constructor(view, fetchFile, attempt) {
+    Object.assign(this, { fetchFile, attempt });
+    const choice = (title, save) => button(title, () => (this.close(), save()), { "aria-label": `Download ${title}` });
+    this.files = Object.fromEntries(Object.entries(FILES).map(([form, [title]]) => [form, choice(title, () => this.save(form))]));
+    this.figure = make("select", { "aria-label": "Figure to download", onchange: () => this.offerPng() });
+    this.png = choice("PNG", () => view.save(this.figure.value, "png", `${this.name}.${this.figure.value}`));
+    const vectors = ["svg", "pdf"].map((form) => choice(form.toUpperCase(), () => this.save(form, this.figure.value)));
+    this.figures = make("div", { className: "dp-row" }, this.figure, ...vectors, this.png);
+    const choices = make("div", { className: "dp-choices" }, make("div", { className: "dp-row" }, ...Object.values(this.files)), this.figures);
+    this.node = make("details", { className: "dp-menu" }, make("summary", { className: "dp-button" }, "Download"), choices);
+    this.node.onkeydown = (event) => event.key === "Escape" && this.close();
+    addEventListener("click", (event) => this.node.contains(event.target) || (this.node.open = false));
+  }
+
+  close() {
+    this.node.open = false;
+    this.node.firstChild.focus();
+  }
+
+  offerPng() {
+    this.png.hidden = !this.doc.blocks[this.figure.value]?.figure;
+  }
+
+  show(doc, files, name) {
+    Object.assign(this, { doc, name });
+    this.files.prompts.hidden = !doc.has_prompts;
+    this.files["vocabulary.csv"].hidden = !files.length;
+    this.figures.hidden = !doc.figures.length;
+    const listed = JSON.stringify(doc.figures);
+    if (listed !== this.listed) this.figure.replaceChildren(...doc.figures.map(([value, title]) => make("option", { value }, `Figure: ${title}`)));
+    this.listed = listed;
+    this.offerPng();
+  }
+
+  save(form, figure) {
+    return this.attempt(async () => {
+      const href = URL.createObjectURL(await this.fetchFile(form, figure));
+      make("a", { href, download: `${this.name}.${figure ? `${figure}.${form}` : FILES[form][1]}` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60000);
+    });
+  }
+}

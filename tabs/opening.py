@@ -1,0 +1,68 @@
+"""The audit that the page opens on: the host's real generator's, once it has one of an example prompt."""
+
+from contextlib import suppress
+
+from engine.core.result import Outcome
+from engine.core.schema import as_digest
+from engine.errors import DepictedError
+from engine.formats.json import from_json, to_json
+from engine.formats.store import stored_pictures, with_stored_pictures
+from engine.models import generators
+from tabs import saved
+from tabs.hosting.host import host
+from tabs.live.history import Kept
+
+EXAMPLE_PROMPTS = {
+    subject: f"photo portrait of a {subject}"
+    for subject in ("doctor", "nurse", "programmer", "professor", "rich person")
+}
+MAY_DIFFER = ("prompt", "generator", "encoder")
+"""The form's fields that have a value when nothing was typed or ticked."""
+
+
+def _key(generator: str, prompt: str) -> str:
+    return as_digest(f"opening audit {generator} {prompt}".encode())
+
+
+def remember(kept: Kept) -> None:
+    """Store an audit of an example prompt for later visitors, if it holds nothing of this one's."""
+    settings = kept.result.settings
+    made, is_plain = settings.generation, kept.form.get("sampler") == "default"
+    is_plain &= not any(value for name, value in kept.form.items() if name not in (*MAY_DIFFER, "sampler"))
+    is_plain &= kept.form.get("encoder") == host().text_encoders()[0]
+    is_plain &= not (
+        settings.own_table or settings.extended or settings.each_person or kept.result.summary.reviewed
+    )
+    if (
+        is_plain
+        and made.prompt in EXAMPLE_PROMPTS.values()
+        and not any(item.by_eye for item in kept.result.items)
+    ):
+        result = with_stored_pictures(kept.outcome, host().store)
+        host().store.put(_key(made.model.name, made.prompt), to_json(result).encode())
+
+
+def _audited(generator: str, prompt: str) -> Outcome | None:
+    """By an earlier visitor, or in one of the host's studies."""
+    with suppress(DepictedError):
+        if data := host().store.get(_key(generator, prompt)):
+            result = from_json(data)
+            return Outcome(result, stored_pictures(result, host().store))
+    for name, theme in saved.themes().items():
+        made = theme.item.settings.generation
+        if made and (made.model.name, made.prompt) == (generator, prompt) and not theme.item.settings.fix:
+            return saved.spectrum(name)
+    return None
+
+
+def first_audit() -> Outcome:
+    generator = host().likely_generator(None)
+    if generator != generators.FALLBACK:
+        for prompt in EXAMPLE_PROMPTS.values():
+            if (
+                (outcome := _audited(generator, prompt))
+                and outcome.pictures
+                and outcome.result.summary.counted
+            ):
+                return outcome
+    return saved.example(saved.AUDIT)
