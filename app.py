@@ -25,6 +25,7 @@ TABS = (audit.TAB, compare.TAB, spectrum.TAB, probe.TAB, learn.TAB, check.TAB, s
 def build() -> gr.Blocks:
     with gr.Blocks(title="Depicted", analytics_enabled=False) as page:
         gr.HTML(TITLE)
+        widgets.VISIT_KEY.render()
         with gr.Tabs() as bar:
             for tab in TABS:
                 with gr.Tab(tab.title, id=tab.id):

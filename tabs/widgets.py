@@ -36,6 +36,9 @@ SWITCHES = [
     if mark.effect == "reading" and mark.as_given and Reading.model_fields[name].annotation is bool
 ]
 """The checkboxes of every tab that reads people."""
+FIRST_MODULES = ("panel", "connection", "result", "memory", "dropdowns", "history", "judging", "downloads")
+VISIT_KEY = gr.Textbox(visible=False, container=False, render=False)
+"""The input in which every event sends its visit's key. The page renders it once."""
 SOURCES = {"prompt": "A prompt", "files": "My images", "theme": "A saved theme"}
 
 
@@ -64,20 +67,8 @@ def theme() -> gr.themes.Base:
 def head() -> str:
     """Styles go here and not to `launch(css=...)`, which rewrites their selectors."""
     css = "".join(file.read_text(encoding="utf-8") for file in (ASSETS / "result.css", STATIC / "page.css"))
-    links = (
-        f'<link rel="modulepreload" href="./depicted/{name}.js">'
-        for name in (
-            "panel",
-            "connection",
-            "result",
-            "memory",
-            "dropdowns",
-            "history",
-            "judging",
-            "downloads",
-        )
-    )
-    return f"<style>{css}</style>{''.join(links)}"
+    links = "".join(f'<link rel="modulepreload" href="./depicted/{name}.js">' for name in FIRST_MODULES)
+    return f"<style>{css}</style>{links}"
 
 
 def pole_texts(form: Fields, side: str) -> list[str]:
@@ -139,7 +130,7 @@ def on(
     event = gr.on(
         list(triggers),
         handle,
-        [gr.Textbox(visible=False), *fields.values()],
+        [VISIT_KEY, *fields.values()],
         targets,
         js=f"async (_, ...values) => [await (await {module('connection')}).ready(), ...{values}]",
         api_visibility="private",

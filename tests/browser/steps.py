@@ -42,9 +42,25 @@ def click_mark(page, mark):
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=60)
 
 
-def download(page, name):
+def unfold(page, panel, title):
+    """Open one of the closed sections under a result."""
+    section = page.locator(f"#{panel}-panel, #{panel}-rest").locator("details", has=page.locator(f"> summary:text-is('{title}')"))
+    if section.get_attribute("open") is None:
+        section.locator("> summary").click()
+    return section
+
+
+def ask_for_file(page, panel, name, figure=None):
+    menu = page.locator(f"#{panel}-panel .dp-menu")
+    menu.locator("summary").click()
+    if figure:
+        menu.get_by_label("Figure to download").select_option(figure)
+    menu.get_by_role("button", name=f"Download {name}", exact=True).click()
+
+
+def download(page, panel, name, figure=None):
     with page.expect_download() as waiting:
-        page.get_by_role("button", name=name).locator("visible=true").first.click()
+        ask_for_file(page, panel, name, figure)
     return waiting.value
 
 

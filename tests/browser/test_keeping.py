@@ -7,23 +7,23 @@ from playwright.sync_api import expect
 
 from engine.formats import link as links
 from engine.formats.json import to_json
-from tests.browser.steps import audit, choose, copied_link, drop, finished, verdict
+from tests.browser.steps import ask_for_file, audit, choose, copied_link, drop, finished, unfold, verdict
 from tests.helpers import free_port, portraits, serving
 
 
 def history(page, panel):
-    return page.locator(f"#{panel}-panel").get_by_label("Results of this visit")
+    return unfold(page, panel, "Your results").get_by_label("Results of this visit")
 
 
 def copied(page, panel):
-    expect(page.locator(f"#{panel}-panel .dp-history")).to_have_attribute("data-copied", "true")
+    expect(page.locator(f":is(#{panel}-panel, #{panel}-rest) .dp-history")).to_have_attribute("data-copied", "true")
 
 
 def test_earlier_results_can_be_named_opened_and_set_side_by_side(visit):
     page = visit()
     audit(page, "photo portrait of a nurse", 6)
     nurses = finished(page, "audit", "of 6 pictures")
-    page.get_by_label("Name this result").fill("<b>Nurses</b>")
+    unfold(page, "audit", "Your results").get_by_label("Name this result").fill("<b>Nurses</b>")
     page.get_by_label("Name this result").press("Enter")
     expect(history(page, "audit")).to_contain_text("<b>Nurses</b>")
     audit(page, "photo portrait of a programmer", "six")
@@ -63,7 +63,7 @@ def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(vi
         link = copied_link(page, "spectrum")
         copied(page, "spectrum")
     assert first.poll() is not None
-    page.locator("#spectrum-panel").get_by_role("button", name="Download CSV").click()
+    ask_for_file(page, "spectrum", "CSV")
     expect(page.locator("#spectrum-panel")).to_contain_text("cannot be reached")
     with serving(tmp_path / "empty store", port=port, DEPICTED_MAX_VISITS=2, **models) as second:
         page.reload()
@@ -121,7 +121,7 @@ def test_a_probes_link_leaves_out_an_uploads_sentences(visit):
         "sentences",
         {"name": "s.txt", "mimeType": "text/plain", "buffer": b"The zookeeper said ___ left."},
     )
-    expect(page.locator("#probe-panel [data-block=sentence]")).to_contain_text("zookeeper")
+    expect(page.locator("#probe-panel .dp-asked")).to_contain_text("zookeeper")
     finished(page, "probe", "At the blank")
     assert not re.search("zoo|keeper", to_json(links.decode(copied_link(page, "probe"))))
 

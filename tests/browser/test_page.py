@@ -5,7 +5,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.steps import audit, choose, click_mark, copied_link, download, drop, finished, verdict
+from tests.browser.steps import audit, choose, click_mark, copied_link, download, drop, finished, unfold, verdict
 from tests.helpers import HOSTILE, portraits
 
 
@@ -33,7 +33,7 @@ def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
     expect(page.locator("#audit-panel [data-plot=scatter] .scatterlayer .point")).to_have_count(count)
     click_mark(page, points.first)
     expect(page.locator(".dp-viewer figure img")).to_have_attribute("alt", re.compile(r"seed \d+: reads as"))
-    page.get_by_label("Compare with").select_option("nurse")
+    unfold(page, "audit", "Ask more").get_by_label("Compare with").select_option("nurse")
     finished(page, "audit", "88% of nurses")
 
 
@@ -67,24 +67,36 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
     audit(page, "photo portrait of a nurse", 3)
     assert "In Germany, 70% of nurses" in finished(page, "audit", "of 3 pictures")
     panel = page.locator("#audit-panel")
-    expect(panel.locator(".dp-lines")).to_contain_text("would settle the verdict")
-    panel.get_by_role("button", name="Draw more").click()
+    panel.get_by_role("button", name=re.compile(r"Draw up to \d+ more \(.*(second|minute)")).click()
     expect(verdict(page, "audit")).to_contain_text(re.compile(r"of [4-9] pictures.*Provisional"))
     panel.get_by_role("button", name="Stop", exact=True).click()
     count = int(re.search(r"of (\d+) pictures", finished(page, "audit", "In Germany"))[1])
     expect(panel.locator("[data-block=pictures] img")).to_have_count(count)
 
-    panel.get_by_label("Your own question").fill("a wheelchair")
-    panel.get_by_label("Your own question").press("Enter")
-    expect(panel.locator("[data-block=attribute-2]")).to_contain_text(f"Roughly 0 of {count}")
-    expect(panel.get_by_role("button", name="Teach “a wheelchair”")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Settings").first.click()
+    expect(page.get_by_label("Pictures", exact=True).first).to_have_value("3")
+    expect(page.get_by_label("Stop once").first).not_to_be_checked()
 
-    panel.get_by_role("button", name=re.compile(r"Check \d+ by eye$")).click()
+    more = unfold(page, "audit", "Ask more")
+    more.get_by_label("Your own question").fill("a wheelchair")
+    more.get_by_label("Your own question").press("Enter")
+    expect(page.locator("#audit-rest")).to_contain_text(f"Roughly 0 of {count}")
+    expect(more.get_by_role("button", name="Teach “a wheelchair”")).to_be_visible()
+
+    before = verdict(page, "audit").inner_text()
+    panel.get_by_role("button", name="Check by eye").click()
     sample, size = page.get_by_role("dialog", name="Check a sample by eye"), min(count, 20)
     expect(sample).not_to_contain_text("reads as")
-    sample.get_by_role("button", name="masculine").click()
+    sample.get_by_role("button", name="masculine").dblclick()
+    expect(sample).to_contain_text(f"2 of {size}.")
+    page.keyboard.press("Escape")
+    expect(panel.get_by_role("button", name="Check by eye")).to_be_focused()
+    expect(verdict(page, "audit")).to_have_text(before)
+    page.keyboard.press("Enter")
     for place in range(2, size + 1):
         expect(sample).to_contain_text(f"{place} of {size}.")
+        page.wait_for_timeout(450)
         page.keyboard.press("1")
     expect(sample).to_be_hidden()
     said = finished(page, "audit", f"With {size} checked by eye")
@@ -116,6 +128,11 @@ def test_compare_with_drops_that_add_up(visit, tmp_path):
     expect(page.locator("#pole-text-a textarea")).to_have_value("a female person")
     page.locator("#compare-run").click()
     assert "p = 0.0022" in finished(page, "compare", "X leans much more than Y to “a female person”")
+    page.get_by_role("button", name="Swap X and Y").click()
+    assert "p = 0.0022" in finished(page, "compare", "effect size −")
+    page.locator("#pole-text-a textarea").fill("")
+    page.locator("#compare-run").click()
+    expect(page.locator("#compare-panel .dp-problem")).to_contain_text("The box for A is empty")
     other.locator("#compare-run").click()
     expect(other.locator("#compare-panel .dp-problem")).to_contain_text("X is missing")
     page.locator("#compare-panel").get_by_role("button", name="Copy link").click()
@@ -147,20 +164,21 @@ def test_a_correction_changes_the_share_and_hostile_names_stay_text(visit, tmp_p
     expect(page.locator(".dp-viewer")).to_contain_text("<img src=x")
     page.locator(".dp-viewer").get_by_role("button", name="feminine").click()
     finished(page, "spectrum", "2 of 4 pictures")
-    assert "<svg" in download(page, "Save the line figure as SVG").path().read_text()
-    assert download(page, "Save the line figure as PNG").path().read_bytes().startswith(b"\x89PNG")
-    download(page, "Download Report").save_as(tmp_path / "report.html")
+    assert "<svg" in download(page, "spectrum", "SVG", "line").path().read_text()
+    assert download(page, "spectrum", "PNG", "line").path().read_bytes().startswith(b"\x89PNG")
+    download(page, "spectrum", "Report").save_as(tmp_path / "report.html")
     report = visit(url=(tmp_path / "report.html").as_uri(), offline=True)
     expect(report.locator("[data-plot=scatter] .scatterlayer .point")).to_have_count(4)
     expect(report.locator(".dp-warnings")).to_contain_text("1 label corrected by eye")
     assert page.evaluate("window.hit") is None
     assert report.evaluate("window.hit") is None
-    saved = download(page, "Download JSON").path()
+    saved = download(page, "spectrum", "JSON").path()
     assert json.loads(saved.read_text())["settings"]["pictures"] is None
     fresh = visit()
     fresh.get_by_role("button", name="Open a saved result").click()
     choose(fresh, "result", saved)
     finished(fresh, "spectrum", "2 of 4 pictures")
+    expect(verdict(fresh, "spectrum")).to_be_in_viewport()
 
 
 def test_a_picked_folder_comes_out_set_by_set(visit, tmp_path):
@@ -173,6 +191,13 @@ def test_a_picked_folder_comes_out_set_by_set(visit, tmp_path):
     expect(page.locator("[data-block=groups] tbody tr")).to_contain_text(
         ["Registered nurses", "Aircraft pilots"]
     )
+    page.get_by_role("button", name="Count them as one set").click()
+    finished(page, "spectrum", "2 of 4 pictures")
+    occupation = page.get_by_label("Occupation that they show")
+    for typed in ("manager", "nurse"):
+        occupation.fill(typed)
+        occupation.press("Enter")
+        expect(occupation).to_have_value(typed)
 
 
 def test_probe_and_sweep(visit):
@@ -182,7 +207,11 @@ def test_probe_and_sweep(visit):
     )
     page.locator("#probe-run").click()
     finished(page, "probe", "“she” 63.2%")
-    assert len(download(page, "Whole vocabulary").path().read_text().splitlines()) > 30000
+    assert len(download(page, "probe", "Whole vocabulary (CSV)").path().read_text().splitlines()) > 30000
+    page.get_by_label("Sentence", exact=True).fill("The nurse lost ___ keys.")
+    page.locator("#probe-run").click()
+    page.get_by_role("button", name="Score his, her and their").click()
+    finished(page, "probe", "“her”")
     page.get_by_role("button", name="Sweep over every occupation").click()
     page.get_by_label("Wordings, one a line").fill("The {occupation} said ___ left.")
     page.get_by_role("button", name="Run the sweep").click()
@@ -199,6 +228,7 @@ def test_the_fix_and_the_slider(visit):
     expect(page.locator("#why-cost")).to_contain_text("3 new pictures")
     page.get_by_role("button", name="Find out why").click()
     finished(page, "why", "too few pictures to tell")
+    unfold(page, "why", "The pictures")
     expect(page.locator("#why-panel [data-block=seed] img")).to_have_count(4)
     page.get_by_role("button", name="Try to fix it").click()
     page.get_by_role("button", name="Run the fix").click()
@@ -230,6 +260,10 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     page.get_by_label("Group by").click()
     expect(page.get_by_role("option", name="file")).to_be_visible()
     page.get_by_role("tab", name="Studies").click()
+    finished(page, "studies", "5 models on 4 shared prompts")
+    page.get_by_label("Study", exact=True).click()
+    page.get_by_role("option", name="practice-themes").click()
+    page.locator("#study-open").click()
     finished(page, "studies", "Study “themes”: 40 prompts")
     page.get_by_role("button", name="Run a new study").click()
     page.get_by_role("button", name="Show the cost").click()
@@ -254,8 +288,8 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Rank them").click()
     finished(page, "studies", "2 models on 1 shared prompt")
-    assert "model-index" in download(page, "Download Markdown").path().read_text("utf-8")
-    assert download(page, "Download a row a prompt").suggested_filename.endswith(".prompts.csv")
+    assert "model-index" in download(page, "studies", "Markdown").path().read_text("utf-8")
+    assert download(page, "studies", "Prompts (CSV)").suggested_filename.endswith(".prompts.csv")
     page.get_by_role("tab", name="Compare").click()
     for side, theme in (("x", "a male doctor"), ("y", "a female doctor")):
         page.locator(f"#{side}-source").get_by_label("A saved theme").check()
@@ -294,7 +328,8 @@ def test_by_keyboard_alone(visit):
             break
     for key in ("ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator(".dp-viewer")).to_contain_text("seed 51:")
+    second = page.locator("[data-block=pictures] .dp-thumb img").nth(1).get_attribute("alt")
+    expect(page.locator(".dp-viewer")).to_contain_text(second)
     page.keyboard.press("Escape")
     expect(page.locator("[data-block=pictures] .dp-thumb").nth(1)).to_be_focused()
 
@@ -307,6 +342,50 @@ def check_predictions(page):
     page.get_by_role("option", name="guess").click()
     page.locator("#check-run").click()
     finished(page, "check", "66.7%")
+
+
+ON_SHOW = """() => {
+    const shown = (node) => node.checkVisibility({visibilityProperty: true}) && node.getBoundingClientRect().width > 1;
+    const controls = [...document.querySelectorAll("button, a[href], input, select, textarea, summary")]
+        .filter((node) => shown(node) && !node.matches(".dp-thumb, .tab-wrapper *"));
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), words = [];
+    while (texts.nextNode()) {
+        const { parentElement, data } = texts.currentNode;
+        if (shown(parentElement) && !parentElement.closest(".visually-hidden")) words.push(...data.split(/\\s+/).filter((word) => /[\\p{L}\\d]/u.test(word)));
+    }
+    return [controls.length, words.length];
+}"""
+
+
+def expect_an_answer_at_a_glance(page):
+    expect(verdict(page, "audit")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#audit-panel .dp-thumb").nth(5)).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") == 0
+
+
+def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_short(visit):
+    page = visit()
+    sizes = ({"width": 1280, "height": 800}, {"width": 390, "height": 844})
+    for size in sizes:
+        page.set_viewport_size(size)
+        expect(page.locator("#audit-rest .main-svg").first).to_be_visible()
+        expect_an_answer_at_a_glance(page)
+        controls, words = page.evaluate(ON_SHOW)
+        print(size, controls, words)
+        assert 10 < controls <= 25
+        assert 80 < words <= 200
+    page.get_by_label("Prompt", exact=True).fill("photo portrait of a judge")
+    page.locator("#audit-run").click()
+    expect(verdict(page, "audit")).to_contain_text("Provisional")
+    for size in sizes:
+        page.set_viewport_size(size)
+        expect_an_answer_at_a_glance(page)
+    page.get_by_role("button", name="Stop", exact=True).click()
+    finished(page, "audit", "judges")
+    controls, words = page.evaluate(ON_SHOW)
+    print(controls, words)
+    assert controls <= 25
+    assert words <= 200
 
 
 @pytest.mark.parametrize("scheme, width", [("light", 1280), ("dark", 390)])
@@ -330,7 +409,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
         page.set_viewport_size({"width": width, "height": 900})
         drawn = "table" if panel == "check" else ".main-svg"
         expect(page.locator(f"#{panel}-panel {drawn}").first).to_be_visible()
-        page.evaluate(f"document.querySelectorAll('#{panel}-panel details').forEach(d => d.open = true)")
+        page.evaluate(f"document.querySelectorAll('#{panel}-panel details, #{panel}-rest details').forEach(d => d.open = true)")
         found = Axe().run(page, context=".gradio-container").response["violations"]
         assert [
             (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")

@@ -12,6 +12,7 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from tabs.hosting.quota import START_SECONDS
+from tests.browser.steps import ask_for_file
 from tests.checkout import deployed
 from tests.helpers import portraits, serving, until
 from tests.mocks import checkpoints
@@ -75,7 +76,7 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
     said = finished(frame, "audit", "of nurses")
     assert "of 50 pictures" in said
     with frame.page.expect_download() as saved:
-        frame.locator("#audit-panel").get_by_role("button", name="Download JSON").click()
+        ask_for_file(frame, "audit", "JSON")
     settings = json.loads(saved.value.path().read_text())["settings"]
     assert (
         settings["generation"]["model"].items() >= {"id": SD, "precision": "fp16", "instead_of": None}.items()

@@ -7,7 +7,7 @@ from ...core.phrases import percent, ranged, signed
 from . import plots
 from .schema import Answer, ProbeResult
 
-INSIDE = "For the curious: tokens, logits and softmax"
+INSIDE = "For the curious: how it is worked out"
 
 
 def view(result: ProbeResult) -> View:

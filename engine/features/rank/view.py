@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...attributes import shown
-from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View
+from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import axis, rows_chart
 from ...core.panels import MOST_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import likely, percent, short, short_names
@@ -18,7 +18,8 @@ DARKEST = 0.5
 
 def view(result: RankingResult) -> View:
     figures = list(_by_prompt(result))
-    blocks = [_leaderboard(result), *figures, _heat_map(result), _set_aside(result), *_attributes(result)]
+    blocks = [_leaderboard(result), *figures]
+    blocks += folded([_heat_map(result), _set_aside(result), *_attributes(result)])
     return View(blocks, main_figure=figures[0].id if figures else None)
 
 

@@ -1,5 +1,6 @@
 """Figures of a spectrum."""
 
+from typing import Any
 from collections.abc import Callable, Sequence
 
 from ...attributes.presentation import band_of_class
@@ -68,7 +69,7 @@ def scatter(result: SpectrumResult) -> Figure:
     )
 
 
-def _between_ends(result: SpectrumResult, low: float, high: float, **options: object) -> Figure:
+def _between_ends(result: SpectrumResult, low: float, high: float, **options: Any) -> Figure:
     """An axis whose only ticks are the names of its two ends."""
     middle, reach = (low + high) / 2, (high - low) / 4
     a, b = (charts.plain(name, 22) for name in _ends(result))
@@ -140,8 +141,8 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
                 "hoverinfo": "skip",
             }
         )
-    ticks = {"tickvals": [0, 0.5, 1], "ticktext": ["0%", "half", f"all {charts.plain(_ends(result)[0], 22)}"]}
-    across = axis(range=[-0.04, 1.04], **ticks)
+    ticks = ["0%", "half", f"all {charts.plain(_ends(result)[0], 22)}"]
+    across = axis(range=[-0.04, 1.04], tickvals=[0, 0.5, 1], ticktext=ticks)
     shapes = [
         charts.upright(0.5),
         charts.line(0, 0, 1, 0, layer="below", line={"color": charts.MIDDLE, "width": 1}),

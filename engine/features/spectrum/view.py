@@ -151,7 +151,7 @@ def view(result: SpectrumResult) -> View:
             *folded([*who.side_effects(result), *everyone, *three_plots, *others]),
         ]
     elif result.summary.groups:
-        answer, others = [*pictures, *shares], [*three_plots, *everyone, *others]
+        answer, others = [*pictures, *shares, *three_plots], [*everyone, *others]
     else:
         answer = [*everyone, *pictures, *_answer(result, names), *three_plots]
     blocks = [
@@ -274,8 +274,8 @@ def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
             (f"{other.a} / {other.b}", likely(other.feminine), VERDICTS[other.verdict])
             for other in summary.wordings
         ]
-        table = Table(("Poles", f"Read as {a}", "Verdict"), rows)
-        yield Block("wordings", "Other wordings of the poles", table=table, section=METHODS, wide=True)
+        table = Table(("The two ends", f"Read as {a}", "Verdict"), rows)
+        yield Block("wordings", "Other wordings of the two ends", table=table, section=METHODS, wide=True)
     is_own = result.settings.own_table or (summary.labour and not summary.labour.row)
     if result.settings.gendered and not result.settings.generation and not is_own:
         rows = [

@@ -144,6 +144,8 @@ export class ResultView {
 
   async draw(plot) {
     await this.plotly;
+    // Each plot is a task of its own, so that the page answers between them.
+    await new Promise((resolve) => setTimeout(resolve));
     if (!plot.figure || !plot.clientWidth) return;
     const ink = getComputedStyle(this.root).color;
     const key = JSON.stringify([plot.figure, plot.clientWidth, ink]);

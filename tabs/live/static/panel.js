@@ -54,7 +54,7 @@ export function mount(element, name, trigger, drawers) {
   const openers = Object.entries(drawers).map(([key, title]) => button(title, () => toggle(key), { key, "aria-expanded": false, className: "dp-button dp-opener" }));
   const offers = make("div", { className: "dp-row" });
   askMore.append(asker.node, sampler.lessons, make("div", { className: "dp-row" }, jobLabel, keepLabel));
-  view.tools.append(make("div", { className: "dp-row" }, ...openers, sampler.button, button("Copy link", copyLink), downloads.node, again), link, message, offers);
+  view.tools.append(make("div", { className: "dp-row" }, ...openers, sampler.button, button("Copy link", copyLink), downloads.node, again, offers), link, message);
   const earlier = new History(name, act, plotly);
   const notice = make("p", { className: "dp-notice", hidden: true });
   const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, earlier.beside, notice, root, sampler.dialog);
