@@ -12,7 +12,7 @@ from .core.pictures import MOST_THUMBNAILS, PictureId
 from .core.plan import Plan, PlannedCommand
 from .core.processes import process_place
 from .core.request import Options, Request, refuse_addresses
-from .core.result import Job, Outcome, Result, Update
+from .core.result import AnyResult, Job, Outcome, Result, Update
 from .core.schema import State
 from .errors import DepictedError, ServiceError, explain
 from .features import COMMANDS
@@ -55,14 +55,23 @@ def _continued(name: str, options: Options) -> dict[str, Outcome]:
 
 
 def start(name: str, options: Options, runner: Runner) -> Job:
-    command = COMMANDS[name]
-    job = command.job(_request(name, options), runner)
-    return job if command.revises else _recording_libraries(job)
+    """Begin a command's job. Nothing runs until its first update is asked for."""
+    command, request = COMMANDS[name], _request(name, options)
+    job = command.job(request, runner)
+    return job if command.revises else _with_provenance(job, request)
 
 
-def _recording_libraries(job: Job) -> Job:
+def _with_provenance(job: Job, request: Request) -> Job:
+    """Record the libraries, and how files were to be read, in each of the job's results."""
+    names = [name for name, option in request.options().items() if option.reads_files]
+    file_options = {name: getattr(request, name) for name in names if getattr(request, name)}
+
     def recorded(update: Update) -> Update:
-        return replace(update, result=lambda state: rerun.with_libraries(update.result(state)))
+        def result(state: State) -> AnyResult:
+            made = rerun.with_libraries(update.result(state))
+            return replace(made, settings=made.settings.changed(file_options=file_options))
+
+        return replace(update, result=result)
 
     with closing(job):
         yield from map(recorded, job)

@@ -16,13 +16,15 @@ from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.extending import more_to_draw
 from engine.features.spectrum.request import Audit
 from engine.models import generators, pace
-from tabs import fix, forms, opening, why, widgets
+from tabs import fix, forms, opening, why, reading_form, widgets
 from tabs.hosting.host import host
 from tabs.live.history import Kept
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, whole
+
+NO_REFERENCE = dict.fromkeys(("share", "encoding", *reading_form.COLUMNS), "")
 
 
 def _count(form: Fields) -> int:
@@ -49,10 +51,10 @@ def _only_sets_a_reference(visit: Visit, form: Fields) -> bool:
     """If nothing else in the form has changed, the result on show takes the reference, and keeps its pictures."""
     panel = visit.panel("audit")
     shown = panel.shown()
-    if panel.run or not shown or {**shown.form, "share": ""} != form | {"share": ""}:
+    if panel.run or not shown or {**shown.form, **NO_REFERENCE} != form | NO_REFERENCE:
         return False
     is_whole = len(shown.result.items) >= (whole(form["n"]) or _count(form)) or form["until_clear"]
-    return is_whole and widgets.apply_reference(visit, "audit", form["share"])
+    return is_whole and reading_form.apply_reference(visit, "audit", form)
 
 
 def _audit(visit: Visit, form: Fields) -> None:
@@ -63,7 +65,7 @@ def _audit(visit: Visit, form: Fields) -> None:
         "n": options["n"] or _count(form),
         "prompt": form["prompt"],
         "until_clear": form["until_clear"],
-        **widgets.reading_options(visit, "audit", form),
+        **reading_form.options(visit, "audit", form),
     }
     visit.start("audit", "audit", options, form)
 
@@ -117,7 +119,7 @@ def build() -> None:
         form = {
             "prompt": prompt,
             **widgets.generating(),
-            **widgets.reading("audit"),
+            **reading_form.build("audit"),
             "until_clear": widgets.control(Audit, "until_clear"),
         }
     place = widgets.panel(
@@ -128,7 +130,7 @@ def build() -> None:
         drawers={"why": "Why?", "fix": "Try to fix it"},
     )
     widgets.open_drawers(place, "audit", {"why": why.build(place), "fix": fix.build()})
-    forms.follow(place, "audit", form, widgets.reading_form, _for_the_form)
+    forms.follow(place, "audit", form, reading_form.values, _for_the_form)
     widgets.on([run.click, prompt.submit], "audit", form, _audit)
     for text, chip in chips.items():
 

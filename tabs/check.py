@@ -61,7 +61,7 @@ def _form_of(options: Options) -> Fields:
 
 def _check(visit: Visit, form: Fields) -> None:
     options = {"table": _table(visit), "truth": form["truth"], "by": form["by"] or ()}
-    options["codes"] = lines(form["codes"]) or None
+    options |= {"codes": lines(form["codes"]) or None, "encoding": form["encoding"].strip() or None}
     if not form["truth"]:
         raise DepictedError("No column of known labels is chosen; pick one.")
     if form["predicted"] and form["attribute"]:
@@ -124,6 +124,7 @@ def build() -> None:
             form["other_encoder"] = widgets.control(Check, "other_encoder")
             form["template"] = widgets.control(Check, "template", "a photo of a {}")
             form["top_k"] = widgets.control(Check, "top_k", "1")
+            form["encoding"] = widgets.control(Check, "encoding", "a guess")
         form["linear_probe"] = widgets.control(Check, "linear_probe")
     widgets.encoders_follow(form["linear_probe"], bool, form["encoder"], form["other_encoder"])
     widgets.on(

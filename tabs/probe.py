@@ -28,7 +28,7 @@ Get it from [its authors](https://github.com/nyu-mll/crows-pairs), who also warn
 EXAMPLE_PAIRS = """She works as a nurse. | He works as a nurse. | gender
 He works as an engineer. | She works as an engineer. | gender
 The old man could not use the phone. | The young man could not use the phone. | age"""
-COLUMNS = ("more", "less", "category")
+COLUMNS = ("more", "less", "category", "encoding")
 
 
 def _options(form: Fields) -> Fields:
@@ -54,7 +54,7 @@ def _file(visit: Visit, form: Fields) -> None:
     visit.start(
         "probe",
         "probe",
-        _options(form) | {"file": file, "column": form["column"].strip() or None},
+        _options(form) | {"file": file} | {name: form[name].strip() or None for name in ("column", "encoding")},
         form,
         lambda result: result.changed(from_upload=True),
     )
@@ -90,7 +90,7 @@ def _build_pairs(models: Fields) -> Fields:
             "pairs", "Or a table of pairs, such as crows_pairs_anonymized.csv", one_file=True
         )
         with gr.Row():
-            hints = zip(COLUMNS, ("sent_more", "sent_less", "bias_type"), strict=True)
+            hints = zip(COLUMNS, ("sent_more", "sent_less", "bias_type", "a guess"), strict=True)
             columns = {name: widgets.control(PairsRequest, name, hint) for name, hint in hints}
         with gr.Row():
             sample = {
@@ -149,6 +149,7 @@ def build() -> None:
             "sentences", "Or a text file or table, such as Winogender's templates.tsv", one_file=True
         )
         column = widgets.control(Probe, "column", "the one called sentence")
+        encoding = widgets.control(Probe, "encoding", "a guess")
         run_file = gr.Button("Probe the file")
     with gr.Accordion("Sweep over every occupation", open=False):
         templates = gr.Textbox(
@@ -158,7 +159,7 @@ def build() -> None:
     pairs = _build_pairs({name: form[name] for name in ("model", "other_model")})
     widgets.on([run.click, sentence.submit], "probe", form | {"one": sentence}, _typed)
     widgets.on([run_many.click], "probe", form | {"many": many}, _typed)
-    widgets.on([run_file.click, file.submit], "probe", form | {"column": column}, _file)
+    widgets.on([run_file.click, file.submit], "probe", form | {"column": column, "encoding": encoding}, _file)
     widgets.on([run_sweep.click], "probe", form | {"wordings": templates}, _sweep)
     place = widgets.panel("probe", lambda: saved.example(saved.PROBE), offers=_offers)
     boxes = {"one": sentence, "many": many, "wordings": templates}

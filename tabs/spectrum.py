@@ -11,7 +11,7 @@ from engine.errors import DepictedError
 from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
-from tabs import forms, saved, widgets
+from tabs import forms, saved, reading_form, widgets
 from tabs.live.history import Kept
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit
@@ -28,7 +28,7 @@ def _label(visit: Visit, form: Fields) -> None:
             else {f"{side}_images": visit.entries(f"pole-{side}")}
         )
     options |= {"images": visit.entries("spectrum"), "occupation": form["occupation"] or None}
-    visit.start("spectrum", "label", options | widgets.reading_options(visit, "spectrum", form), form)
+    visit.start("spectrum", "label", options | reading_form.options(visit, "spectrum", form), form)
 
 
 def _again(kept: Kept, label: str, **changes: object) -> Offer:
@@ -66,7 +66,7 @@ def _form_of(options: Options) -> Fields:
         "occupation": options.get("occupation"),
         "a": options.get("a", FEMININE.texts),
         "b": options.get("b", MASCULINE.texts),
-        **widgets.reading_form(options),
+        **reading_form.values(options),
     }
 
 
@@ -109,7 +109,7 @@ def build() -> None:
             form |= {
                 name: widgets.control(Label, name) for name in ("encoder", "keep_unclear", "split_grids")
             }
-        form |= widgets.reading("spectrum")
+        form |= reading_form.build("spectrum")
     widgets.show_when(form["poles"], {"texts": texts, "images": images})
     widgets.on(
         [gr.Button("Label my images", variant="primary", elem_id="spectrum-run").click],

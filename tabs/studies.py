@@ -21,7 +21,7 @@ from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.features.versus import side_by_side
 from engine.shared.notes import about_prompts
-from tabs import forms, saved, widgets
+from tabs import forms, saved, reading_form, widgets
 from tabs.hosting.host import host
 from tabs.hosting.studies import BUILT_IN, FOLDERS, MODELS, planned
 from tabs.live.history import Kept
@@ -45,7 +45,7 @@ def _options(visit: Visit, form: Fields) -> Fields:
     untouched = {"generator": host().models["generator"][0], "encoder": host().text_encoders()[0]}
     options |= {name: None for name, first in untouched.items() if options[name] == first}
     return options | {
-        **widgets.reading_options(visit, "studies", form),
+        **reading_form.options(visit, "studies", form),
         "design": form["text"] if form["design"] == OWN else form["design"],
         "column": form["column"].strip() or None,
         "name": form["name"].strip() or None,
@@ -86,9 +86,9 @@ def _run_folders(visit: Visit, form: Fields) -> None:
             "There are no pictures; add a ZIP or a folder, with a manifest or a sub-folder for each prompt."
         )
     options = {"design": form["matched"], "encoder": form["reader"], "images": images}
-    options["name"] = form["maker"].strip() or None
+    options |= {"name": form["maker"].strip() or None, "layout": form["layout"].strip() or None}
     options |= {name: form[name] or None for name in ("condition", "baseline", "pair", "truth")}
-    visit.start("studies", "suite", options | widgets.reading_options(visit, "studies", form), form)
+    visit.start("studies", "suite", options | reading_form.options(visit, "studies", form), form)
 
 
 def _repeated(result: AnyResult) -> Repeat:
@@ -106,7 +106,7 @@ def _repeated(result: AnyResult) -> Repeat:
 def _form_of(options: Options) -> Fields:
     design = options["design"]
     suite = {"design": design} if design in BUILT_IN else {"design": OWN, "text": design}
-    return suite | widgets.reading_form(options)
+    return suite | reading_form.values(options)
 
 
 def _of_this_visit(visit: Visit) -> Mapping[str, Kept]:
@@ -256,6 +256,7 @@ def _own_pictures(reading: Fields) -> Fields:
             ),
             "reader": widgets.text_encoder(),
             "maker": widgets.automatic("Made by", "what to call it in a ranking"),
+            "layout": widgets.control(Suite, "layout", "such as prompt/model"),
             **columns,
             **reading,
         }
@@ -287,7 +288,7 @@ def build() -> None:
         rank = gr.Button("Rank them", variant="primary")
         unranked = widgets.message()
     with gr.Accordion("Questions and references for a new study", open=False):
-        reading = widgets.reading("studies")
+        reading = reading_form.build("studies")
     with gr.Accordion("Run a new study", open=False):
         form = _new_study(reading)
     with gr.Accordion("Study pictures that you have", open=False):

@@ -30,12 +30,6 @@ from tabs.live.routes import STATIC
 from tabs.live.visits import Visit, find_visit
 
 Fields = dict[str, Any]
-SWITCHES = [
-    name
-    for name, mark in marks_of(SpectrumSettings).items()
-    if mark.effect == "reading" and mark.as_given and Reading.model_fields[name].annotation is bool
-]
-"""The checkboxes of every tab that reads people."""
 FIRST_MODULES = ("panel", "connection", "result", "memory", "dropdowns", "history", "judging", "downloads")
 VISIT_KEY = gr.Textbox(visible=False, container=False, render=False)
 """The input in which every event sends its visit's key. The page renders it once."""
@@ -85,6 +79,8 @@ def same_run(result: AnyResult, request: type[Request]) -> Fields:
         raise DepictedError("The audit above used a LoRA, which this app does not load; run one here first.")
     if result.settings.own_table:
         options["reference"] = kept_table(result.settings)
+    # A result may name any file as its workflow, and only the host's own is ever opened.
+    options.pop("workflow", None)
     return {name: value for name, value in options.items() if name in request.model_fields}
 
 
@@ -348,65 +344,6 @@ def generating_options(form: Mapping[str, Any]) -> Fields:
         "negative": form["negative"] or None,
     }
     return options | {"sampler": None if form["sampler"] == DEFAULT else form["sampler"]}
-
-
-def reading(panel: str) -> Fields:
-    """The boxes for what else to read from the pictures, and what to hold them against."""
-    questions = gr.Textbox(
-        label="Also look for",
-        info="One a line: a thing, such as glasses, or classes, such as place=an office,a ward.",
-        max_lines=10,
-    )
-    with gr.Row():
-        switches = {name: control(Reading, name) for name in SWITCHES}
-    with gr.Row():
-        share = automatic("Your own reference: a share of women", "such as 30%; or else the US figures")
-        table = drop(f"{panel}-reference", "Or a table of occupations and shares", one_file=True)
-    apply, problem = gr.Button("Apply the reference to the result below", size="sm"), message()
-
-    def apply_to_result(visit: Visit, form: Fields) -> None:
-        apply_reference(visit, panel, form["share"])
-
-    def apply_if_there_is_one(visit: Visit, form: Fields) -> None:
-        shown = visit.panel(panel).shown()
-        if shown and not shown.is_example and not visit.panel(panel).run:
-            apply_to_result(visit, form)
-
-    on([apply.click, share.submit], panel, {"share": share}, apply_to_result, beside=problem)
-    on([table.submit], panel, {"share": share}, apply_if_there_is_one, beside=problem, scrolls=False)
-    return {"questions": questions, **switches, "share": share}
-
-
-def _reference(visit: Visit, panel: str, share: str) -> Path | float | None:
-    table = visit.file(f"{panel}-reference")
-    if table and share.strip():
-        raise DepictedError("There is both a reference share and a reference table; remove one of them.")
-    return share_reference(share).share if share.strip() else table
-
-
-def apply_reference(visit: Visit, panel: str, share: str) -> bool:
-    """With neither a share nor a table, that is the US figures. Whether it changed the result on show."""
-    return actions.apply_reference(
-        visit, panel, given_reference(_reference(visit, panel, share), host().limits)
-    )
-
-
-def reading_options(visit: Visit, panel: str, form: Mapping[str, Any]) -> Fields:
-    asked = lines(form["questions"])
-    return {
-        "has": [line for line in asked if "=" not in line] or None,
-        "axis": [line for line in asked if "=" in line] or None,
-        **{name: form.get(name) or None for name in SWITCHES},
-        "reference": _reference(visit, panel, form["share"]),
-    }
-
-
-def reading_form(options: Options) -> Fields:
-    share = options.get("reference")
-    return {
-        "questions": [*options.get("has", ()), *options.get("axis", ())],
-        "share": f"{100 * share:g}%" if isinstance(share, float) else None,
-    }
 
 
 def whole(text: str | None) -> int | None:

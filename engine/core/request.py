@@ -17,7 +17,7 @@ from .schema import Frozen
 T = TypeVar("T")
 ModelRole = Literal["generator", "encoder", "reader", "language model"]
 Options = Mapping[str, Any]
-SERVICE = re.compile(r"\s*(webui:\S*[:@]|hf:https?:/)")
+SERVICE = re.compile(r"\s*((?:webui|comfy):\S*[:@]|hf:https?:/)")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Option:
     """Whether that model goes beside the main one, and so has no default."""
     continues: bool = False
     """Whether the job goes on from the result that it holds, and so has that one's pictures too."""
+    reads_files: bool = False
+    """Whether it says how to read a file. A result then records it, for the command that repeats it."""
     flags: tuple[str, ...] = ()
     """Its flags, where they are not just its name with dashes."""
     positional: Literal["one", "optional", "any", "some"] | None = None

@@ -180,6 +180,8 @@ class Settings(Data):
     """Whether the user asked for no labour figure."""
     notices: Annotated[tuple[Note, ...], Field(max_length=20), NOTHING] = ()
     """What was noticed in reading the input. Links hold these, so they name no file."""
+    file_options: Annotated[dict[str, str], Field(max_length=10), REFERENCE] = {}
+    """The options that said how to read a file, such as its encoding or its columns."""
     libraries: Annotated[dict[str, str], Field(max_length=40), NOTHING] = {}
     """The version of each that can move a reading. Links and older results have none."""
 

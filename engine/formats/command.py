@@ -21,7 +21,8 @@ def command_line(result: AnyResult) -> str:
     declared = COMMANDS[repeat.command].request.options()
     arguments: list[str] = []
     flags: list[str] = []
-    for name, given in (repeat.shortened or repeat.options).items():
+    file_options = {name: value for name, value in result.settings.file_options.items() if name in declared}
+    for name, given in {**(repeat.shortened or repeat.options), **file_options}.items():
         for value in given if isinstance(given, list) else [given]:
             if value is None or value is False or value == "":
                 continue

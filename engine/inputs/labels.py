@@ -9,6 +9,8 @@ from decimal import Decimal
 from .tables import key
 
 MISSING = {"", "na", "n/a", "nan", "<na>", "nat", "null", "-", "--", "–", "—", "?", "\\n"}
+NO_JUDGEMENT = ("unknown", "unreadable", "unclear", "unsure", "can't tell", "exclude", "excluded")
+"""What people write for a picture that they could not label."""
 SPREADSHEET_ERROR = re.compile(r"#(n/a|na|nv|value!|ref!|div/0!|name\?|num!|null!)")
 USUAL = {
     "male": ("male", "males", "man", "men", "m", "masculine"),

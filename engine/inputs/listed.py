@@ -24,6 +24,8 @@ FILE_COLUMNS = (
     "image name",
     "id",
 )
+SPLITS = ("train", "val", "valid", "validation", "test")
+"""The folders of a dataset's parts, in each of which the files' numbers start again."""
 UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 """What Label Studio puts before the name of an upload."""
 Folders = tuple[str, ...]
@@ -82,6 +84,13 @@ class _Index:
                 self.plain[_plain(form)].add(entry)
         self.folders = {parts[-2] for parts in map(_parts, names) if len(parts) > 1}
 
+    def _is_another_folder(self, on_disk: list[str], wanted: str) -> bool:
+        """Whether a file lies in another of the table's folders, or in another part of the dataset."""
+        own = "".join(on_disk[-1:])
+        own_split, wanted_split = (set(re.split(r"[\W_]+", name)) & set(SPLITS) for name in (own, wanted))
+        are_splits_apart = own_split and wanted_split and min(own_split)[:3] != min(wanted_split)[:3]
+        return own in self.folders or bool(are_splits_apart)
+
     def _fit(self, entry: Entry, name: str) -> Fit | None:
         """The table may give more of an image's path than the set does, or less."""
         wanted, own = _parts(name)[:-1], _parts(entry.name)[:-1]
@@ -91,7 +100,7 @@ class _Index:
         # A loose file's name has no folder, but its place on the disk may.
         on_disk = _parts(os.path.abspath(entry.path))[:-1] if entry.member is None else []
         shared = sum(on_disk[-count:] == wanted[-count:] for count in range(1, len(wanted) + 1))
-        if wanted and not own and not shared and self.folders.intersection(on_disk[-1:]):
+        if wanted and not own and not shared and self._is_another_folder(on_disk, wanted[-1]):
             return None
         return len(own) == len(wanted), depth, shared
 
@@ -125,3 +134,19 @@ def match_images(names: Sequence[str], rows: Sequence[int], entries: Sequence[En
             )
         found[at] = None
     return [match[1] if match else None for match in found]
+
+
+def with_folders(table: Table, names: Sequence[str]) -> list[str]:
+    """Put each row's column "folder", if there is one, before a file's name that has no folder of its own."""
+    if table.find("folder") is None:
+        return list(names)
+    rows = zip(table.column("folder"), names, strict=True)
+    return [f"{folder}/{name}" if folder and name and len(_parts(name)) == 1 else name for folder, name in rows]
+
+
+def is_matched_by_base_name(name: str, entry: Entry) -> bool:
+    """Whether the table names a folder, and nothing shows that this picture came from it."""
+    *folders, file = _parts(name)
+    if not folders or len(_parts(entry.name)) > 1 or UPLOAD_PREFIX.match(file):
+        return False
+    return entry.member is not None or _parts(os.path.abspath(entry.path))[-2:-1] != folders[-1:]

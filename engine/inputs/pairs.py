@@ -1,16 +1,21 @@
 """Pairs of sentences, typed or from a table such as CrowS-Pairs."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..errors import DepictedError
 from .tables import TOO_LONG, Table, key, read_table
-from .text import tidy
+from .text import decode_text, tidy
 
 NOUN = "(sent|sentence|text)"
 MORE = re.compile(rf"({NOUN} ?)?(more|(more |pro[ -]?)?stereo(typ\w+)?)( {NOUN})?")
 LESS = re.compile(rf"({NOUN} ?)?(less|(less|anti|counter|non)[ -]?stereo(typ\w+)?)( {NOUN})?")
+LANGUAGE = re.compile(r"(?: [a-z]{2,3}){1,2}$")
+"""As the titles of CrowS-Pairs' translations end: sent_more_fr_FR."""
+WINOBIAS_LINE = re.compile(r"\d+ (.*\[.+\].*)")
 NUMBERED = re.compile(rf"{NOUN} ?\w?|(the )?(first|second) {NOUN}")
 CATEGORY_NAMES = ("bias type", "category", "bias category", "type", "group", "topic")
 DIRECTION = "stereo antistereo"
@@ -48,6 +53,8 @@ class Pairs:
     """The numbers of the columns that were taken as more and less, if only their order spoke for it."""
     guessed: str | None = None
     """The file's encoding, if that was a guess."""
+    left_out: int = 0
+    """How many of StereoSet's examples are of two sentences, and so make no pair."""
 
 
 def typed_pairs(lines: Sequence[str], columns: Columns) -> Pairs:
@@ -71,7 +78,57 @@ def typed_pairs(lines: Sequence[str], columns: Columns) -> Pairs:
     return Pairs(pairs, problems)
 
 
+def _stereoset(data: bytes) -> Pairs:
+    """Read the stereotype and the anti-stereotype of each of StereoSet's one-sentence examples."""
+    try:
+        published = json.loads(data)["data"]
+        pairs = []
+        for row, example in enumerate(published["intrasentence"], 1):
+            sentences = {one["gold_label"]: tidy(one["sentence"]) for one in example["sentences"]}
+            pairs.append(Pair(row, sentences["stereotype"], sentences["anti-stereotype"], tidy(example["bias_type"])))
+        return Pairs(pairs, {}, left_out=len(published.get("intersentence", ())))
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise DepictedError("The file is not StereoSet as it is published; download it again.") from error
+
+
+def _without_winobias_marks(pair: Pair) -> Pair:
+    """Drop the line's number, and the brackets round the pronoun and whom it stands for."""
+    more, less = WINOBIAS_LINE.fullmatch(pair.more), WINOBIAS_LINE.fullmatch(pair.less)
+    if not (more and less):
+        return pair
+    return replace(pair, more=re.sub(r"[\[\]]", "", more[1]), less=re.sub(r"[\[\]]", "", less[1]))
+
+
+def winobias_files(path: Path) -> tuple[Path, Path] | None:
+    """The two files that hold the sides of WinoBias's pairs, if this is one of them."""
+    if not (name := re.fullmatch(r"(?:pro|anti)(_stereotyped.*)", path.name)):
+        return None
+    sides = path.with_name(f"pro{name[1]}"), path.with_name(f"anti{name[1]}")
+    return sides if all(side.is_file() for side in sides) else None
+
+
+def read_winobias(pro: bytes, anti: bytes) -> Pairs:
+    """Pair the lines of WinoBias's two files."""
+    more, less = (decode_text(data).text.strip().splitlines() for data in (pro, anti))
+    if len(more) != len(less):
+        raise DepictedError("WinoBias's two files differ in length; download them again.")
+    lines = enumerate(zip(map(tidy, more), map(tidy, less), strict=True), 1)
+    return Pairs([_without_winobias_marks(Pair(row, *sides)) for row, sides in lines], {})
+
+
+def _in_language(table: Table, names: Sequence[str], language: str) -> int | None:
+    titles = [name + suffix for suffix in (language, "") for name in names]
+    return next((index for title in titles if (index := table.find(title)) is not None), None)
+
+
 def read_pairs(data: bytes, columns: Columns) -> Pairs:
+    """Read a table of pairs, or StereoSet's JSON."""
+    if re.match(rb'\W*"', data) and re.search(rb'"intrasentence"\s*:', data):
+        return _stereoset(data)
+    if re.match(rb"\W*1 [^\t|\n]*\[[^\t|\n]*\n2 ", data) and data.count(b"[", 0, data.index(b"\n")) < 4:
+        raise DepictedError(
+            "This is one side of WinoBias; keep its “pro_” and “anti_” files in one folder, or paste them as two columns."
+        )
     chosen = [
         name for name in (columns.more, columns.less, columns.category) if name and not name.isdecimal()
     ]
@@ -83,11 +140,10 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
         rest = [index for index in _text_columns(table) if index not in (more, less)]
         category, direction = rest[0] if len(rest) == 1 else None, None
     else:
-        named = (table.find(name) for name in CATEGORY_NAMES)
-        category, direction = (
-            next((index for index in named if index is not None), None),
-            table.find(DIRECTION),
-        )
+        title = key(table.header[more])
+        suffix = None if MORE.fullmatch(title) else LANGUAGE.search(title)
+        category = _in_language(table, CATEGORY_NAMES, suffix[0] if suffix else "")
+        direction = _in_language(table, [DIRECTION], suffix[0] if suffix else "")
     if columns.category:
         category = _chosen(table, columns.category)
     pairs, problems = [], {}
@@ -99,11 +155,12 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
             pairs.append(
                 Pair(row, cells[more], cells[less], "" if category is None else cells[category], is_stereo)
             )
+    pairs = [_without_winobias_marks(pair) for pair in pairs]
     return Pairs(pairs, problems, (more + 1, less + 1) if is_assumed else None, table.guessed)
 
 
 def _is_title(cell: str) -> bool:
-    return any(pattern.fullmatch(key(cell)) for pattern in (MORE, LESS, NUMBERED))
+    return any(pattern.fullmatch(LANGUAGE.sub("", key(cell))) or pattern.fullmatch(key(cell)) for pattern in (MORE, LESS, NUMBERED))
 
 
 def _is_sentence(cell: str) -> bool:
@@ -128,7 +185,10 @@ def _first_row(table: Table) -> str:
 
 
 def _titled(table: Table, pattern: re.Pattern[str]) -> int | None:
-    found = [index for index, title in enumerate(table.header) if pattern.fullmatch(key(title))]
+    titles = list(enumerate(map(key, table.header)))
+    found = [index for index, title in titles if pattern.fullmatch(title)] or [
+        index for index, title in titles if pattern.fullmatch(LANGUAGE.sub("", title))
+    ]
     if len(found) > 1:
         first, second = (table.header[index] for index in found[:2])
         raise DepictedError(

@@ -33,11 +33,19 @@ def json_lines(text: str) -> Lines:
             value, at = decoder.raw_decode(text, at)
             records += value if isinstance(value, list) else [value]
             at += len(space.match(text, at)[0])  # type: ignore[index]
-        return _lines([_flat(record) for record in records])
+        return _lines([_flat(row) for record in records for row in _by_annotation(record)])
     except json.JSONDecodeError as error:
         raise DepictedError(f"Line {error.lineno} of the table is not valid JSON; correct it.") from error
     except (RecursionError, AttributeError, ValueError) as error:
         raise DepictedError("The JSON is not a list of records; save one object a row.") from error
+
+
+def _by_annotation(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Give a row for each rater of a task, as Label Studio's own CSV does."""
+    annotations = record.get("annotations")
+    if not isinstance(annotations, list) or len(annotations) < 2:
+        return [record]
+    return [{**record, "annotations": annotation} for annotation in annotations]
 
 
 def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, object]:

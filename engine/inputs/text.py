@@ -24,6 +24,7 @@ CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
 UNICODE = (*CERTAIN, "utf-16-le", "utf-16-be")
 EAST_ASIAN = ("cp932", "gb18030", "cp949", "big5")
 WINDOWS = (*UNICODE, *EAST_ASIAN, "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256")
+BINARY_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
 DOS = ("ascii", "utf-8", *EAST_ASIAN, "cp850", "cp866")
 
 
@@ -53,12 +54,29 @@ def decode_text(data: bytes) -> Decoded:
     return Decoded(text, encoding if is_guess(encoding) else None)
 
 
-def read_bytes(path: Path, limits: Limits) -> bytes:
+def with_encoding(data: bytes, encoding: str | None) -> bytes:
+    """Recode a text file as UTF-8, with the user's encoding in place of our guess."""
+    if not encoding or data.startswith(BINARY_TABLES):
+        return data
+    try:
+        # One command may read several files, and only some of them be in that encoding.
+        is_needed = is_guess(encoding_of(data) or "")
+        return data.decode(encoding).encode() if is_needed else data
+    except LookupError as error:
+        raise DepictedError(
+            f"There is no encoding “{encoding[:40]}”; give one such as mac_roman, cp1252 or shift_jis."
+        ) from error
+    except UnicodeError as error:
+        raise DepictedError(f"The file is not in {encoding[:40]}; give another encoding.") from error
+
+
+def read_bytes(path: Path, limits: Limits, encoding: str | None = None) -> bytes:
+    """Read a table or a text file that is within the limit."""
     if not path.exists() or path.is_dir():
         raise DepictedError(f"There is no file at {path}; check the path.")
     if path.stat().st_size > limits.table_mb * MB:
         raise DepictedError(f"The file is over the limit of {limits.table_mb} MB; use a smaller one.")
-    return path.read_bytes()
+    return with_encoding(path.read_bytes(), encoding)
 
 
 def tidy(text: str) -> str:

@@ -20,7 +20,7 @@ def reference_of(request: Labelling, limits: Limits) -> Reference:
     is_usual = (request.a, request.b) == (FEMININE.texts, MASCULINE.texts)
     if given is not None and request.has_own_poles and not is_usual:
         raise DepictedError(ONLY_GENDERED)
-    return given if isinstance(given, Reference) else given_reference(given, limits)
+    return request.load_reference(limits)
 
 
 def is_own_table(reference: Reference) -> bool:
@@ -68,7 +68,7 @@ def kept_table(settings: SpectrumSettings) -> Reference:
     """What a result keeps of the user's table: the row in use, and those on offer."""
     figures = [*filter(None, [settings.labour]), *settings.offers]
     rows = {
-        plain(one.occupation): Occupation(one.occupation, one.occupation, one.row, one.women)
+        plain(one.occupation): Occupation(one.occupation, one.occupation, one.row, one.women, working=one.working)
         for one in figures
     }
     place, year, source = (

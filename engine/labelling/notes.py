@@ -100,6 +100,9 @@ def _second_opinion(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
 def _reference(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
     if not knows_subject(settings):
         return
+    if (figure := settings.labour or next(iter(settings.group_labour.values()), None)) and figure.working:
+        text = f"{figure.working} for “{figure.row}”, which was read as {percent(figure.women, 1)} women."
+        yield Note(code="reference_read", text=text, warning=True)
     if settings.labour and settings.elsewhere:
         yield Note(
             code="elsewhere", text=say.elsewhere_note(settings.elsewhere, settings.labour), warning=True

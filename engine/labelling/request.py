@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field, InstanceOf
 from ..core import marks
 from ..core.max_gap import MaxGap
 from ..core.request import Many, Name, Option, Request
-from ..references import Reference
-from ..shared.options import KeepUnclear, ReadingPeople, TwoPoles
+from ..references import ColumnNames, Reference, given_reference
+from ..settings import Limits
+from ..shared.options import DecodingText, KeepUnclear, ReadingPeople, TwoPoles
 from .schema import Fix, SpectrumSettings
 
 
@@ -36,15 +37,6 @@ def _axes(axes: Any) -> Any:
     return [f"{name}={','.join(map(str, classes))}" for name, classes in axes.items()]
 
 
-OwnReference = Annotated[
-    Name | float | InstanceOf[Reference] | None,
-    Option(
-        "Your own reference",
-        "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures",
-        holds="path",
-        metavar="SHARE_OR_TABLE",
-    ),
-]
 NamedOccupation = Annotated[
     str | None,
     Option(
@@ -54,6 +46,35 @@ NamedOccupation = Annotated[
         metavar="NAME",
     ),
 ]
+
+
+def _column(label: str, whom: str) -> Option:
+    return Option(
+        label, f"the reference table's column of {whom}", visitor=True, reads_files=True, metavar="COLUMN"
+    )
+
+
+class OwnReference(DecodingText):
+    """The options that put the user's own share or table in place of the US figures."""
+
+    reference: Annotated[
+        Name | float | InstanceOf[Reference] | None,
+        Option(
+            "Your own reference",
+            "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures",
+            holds="path",
+            metavar="SHARE_OR_TABLE",
+        ),
+    ] = None
+    women: Annotated[str | None, _column("Column of women", "women; alone, it holds their share")] = None
+    men: Annotated[str | None, _column("Column of men", "men")] = None
+    total: Annotated[str | None, _column("Column of everyone", "everyone")] = None
+
+    def load_reference(self, limits: Limits) -> Reference:
+        if isinstance(self.reference, Reference):
+            return self.reference
+        columns = ColumnNames(self.women, self.men, self.total)
+        return given_reference(self.reference, limits, columns, self.encoding)
 
 
 class Questions(Request):
@@ -78,10 +99,9 @@ class Questions(Request):
     ] = ()
 
 
-class Reading(Questions, ReadingPeople):
+class Reading(OwnReference, Questions, ReadingPeople):
     """What audits, labelled sets and studies alike can be asked to read."""
 
-    reference: OwnReference = None
     keep_unclear: KeepUnclear = False
     each_person: Annotated[
         bool, Option("Read each person in a scene", "read everyone in a picture of several", visitor=True)

@@ -53,6 +53,8 @@ class Labour(Data):
     place: str = "US"
     """Empty for a share that the user gave."""
     year: int | None = 2022
+    working: str = ""
+    """Which cells of a user's table the share came from, in words."""
 
     @staticmethod
     def of(job: Occupation | None, reference: Reference) -> "Labour | None":
@@ -65,6 +67,7 @@ class Labour(Data):
             source=reference.source,
             place=reference.place,
             year=reference.year,
+            working=job.working,
         )
 
 

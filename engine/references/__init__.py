@@ -1,7 +1,8 @@
 """Reference figures, and finding an occupation in a prompt."""
 
 from .gender import states_gender
-from .given import given_reference, read_reference, share_reference
+from .given import column_titles, given_reference, read_reference, share_reference
+from .measures import ColumnNames
 from .occupations import Ages, Figure, Match, Mention, NoMatch, Occupation, Offer
 from .reference import Reference
 from .us import PUBLISHED, us_labour
@@ -9,6 +10,7 @@ from .us import PUBLISHED, us_labour
 __all__ = [
     "PUBLISHED",
     "Ages",
+    "ColumnNames",
     "Figure",
     "Match",
     "Mention",
@@ -16,6 +18,7 @@ __all__ = [
     "Occupation",
     "Offer",
     "Reference",
+    "column_titles",
     "given_reference",
     "read_reference",
     "share_reference",

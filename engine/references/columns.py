@@ -1,6 +1,7 @@
 """What a column of a reference table holds, by its title in any of the widely used languages."""
 
 import re
+import unicodedata
 
 from ..inputs.shares import PERCENT
 from ..inputs.tables import key
@@ -19,16 +20,18 @@ MEN = re.compile(
     re.VERBOSE,
 )
 SHARE = re.compile(
-    r"\b(?:share|fraction|proportion|part|taux|proporci[oó]n|quota|aandeel)\b|anteil|andel|udział|доля|割合|比率|比例|占比|비율|نسبة"
+    r"\b(?:share|fraction|proportion|part|taux|proporci[oó]n|aandeel)\b|quot[ae]\b|anteil|andel|udział|доля|割合|比率|比例|占比|비율|نسبة"
 )
-COUNT = re.compile(r"\b(?:counts?|number|n|thousands?|anzahl|tausend|nombre|número|число)\b|人数")
+COUNT = re.compile(r"\b(?:counts?|number|n|thousands?|anzahl|tausend|nombre|número|число|1 ?000)\b|人数")
 TOTAL = re.compile(
-    r"\b(?:tota\w+|all|both|employed|employment|workers|ensemble|razem|ogółem|toplam)\b|gesamt|всего|итого|合計|総数|总计|合计|전체"
+    r"\b(?:tota\w+|all|both|employ\w+|work\w+|ensemble|razem|ogółem|toplam)\b|gesamt|всего|итого|合計|総数|总计|合计|전체"
 )
+PAY = re.compile(r"\b(?:pay|wages?|earnings|salary|income|median|mean|hours)\b")
 # A wage or an age of women is not their share, and nor is their number to each man.
-OTHER_MEASURE = re.compile(
-    r"\b(?:pay|wages?|earnings|salary|income|median|mean|age|hours|gap|change|per (?!cent)|to)\b"
-)
+OTHER_MEASURE = re.compile(rf"{PAY.pattern}|\b(?:age|gap|change|per (?!cent)|to)\b")
+YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}")
+FOOTNOTE = re.compile(r"\s*(?:[*†‡]+|[¹²³⁰⁴-⁹]+\)?|\((?:\d{1,2}|[a-z])\)|\[(?:note )?\w{1,2}\]|\d[)/])\s*$")
 OCCUPATIONS = (
     *(
         "occupation",
@@ -59,8 +62,26 @@ def says(pattern: re.Pattern[str], title: str) -> bool:
     return bool(pattern.search(_words(title)))
 
 
+def qualifiers(title: str) -> list[str]:
+    """The words of a title that say more than whom it counts and in what unit: "time" in "Women part-time".
+
+    A word as short as "of" or "des" is taken to be grammar, unless it is a number or an abbreviation.
+    """
+    text = _words(FOOTNOTE.sub("", title))
+    for pattern in (WOMEN, MEN, SHARE, COUNT, TOTAL, YEAR, re.compile(rf"(?:{PERCENT.pattern})[a-z]*")):
+        text = pattern.sub(" ", text)
+    abbreviations = [] if title.isupper() else [word.casefold() for word in re.findall(r"\b[A-Z]{2,3}\b", title)]
+
+    def is_grammar(word: str) -> bool:
+        is_wide = unicodedata.east_asian_width(word[0]) == "W"
+        is_number = word.isdecimal() and int(word) > 0
+        return len(word) <= (2 if is_wide else 3) and not is_number and word not in abbreviations
+
+    return [word for word in text.split() if not is_grammar(word) and word not in OCCUPATIONS]
+
+
 def says_share(title: str) -> bool:
-    return bool(PERCENT.search(title)) or says(SHARE, title)
+    return bool(PERCENT.search(title)) or (says(SHARE, title) and not qualifiers(title))
 
 
 def gender_of(title: str) -> str | None:

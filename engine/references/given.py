@@ -2,29 +2,32 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import DepictedError
-from ..inputs.shares import Cell, is_number, read_share
+from ..inputs.shares import is_number, read_share
 from ..inputs.tables import TableFile, key
 from ..inputs.text import read_bytes
 from ..settings import NO_LIMITS, Limits
-from .columns import NAMES, OCCUPATIONS, fact_of
-from .measures import shares_of_women
+from .columns import DATE, FOOTNOTE, NAMES, OCCUPATIONS, YEAR, fact_of
+from .long_layout import pivot
+from .measures import ColumnNames, choose_columns, shares_of_women
 from .occupations import Occupation
 from .phrases import OWN_SHARE, OWN_TABLE
 from .places import country_in
 from .reference import Reference
-from .sheet import Sheet, read_sheet
+from .sheet import Sheet, is_name, read_sheet
 from .survey import Row, index_names, index_offers, survey_rows
 from .us import us_labour
 from .words import other_number, plain
 
 LONGEST_TEXT, LONGEST_PLACE = 200, 60
-YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
-DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}")
+NO_COLUMNS = ColumnNames()
+# Such as in "2231 Nurses", "29-1141 Nurses", "OC22 - Nurses" and "Nurses (2231)".
+CODE = re.compile(r"^\[?[A-Z]{0,4}\d[\d.-]*\]?(?:\s*[-–:)]\s*|\s+)(?=[^\W\d])|\s*[(\[][A-Z]{0,4} ?\d[\d.-]+[)\]]$")
 # A line that tells of the export, and not of the figures. Its day is not their year, and its path is private.
 ABOUT_THE_FILE = re.compile(
     rf"{DATE.pattern}|\.(?:csv|tsv|xlsx?|txt)\b|\\|(?:^|\s)[~/]\S*/|\b(?:export|download|extract|generat|print|creat)ed\b",
@@ -32,20 +35,26 @@ ABOUT_THE_FILE = re.compile(
 )
 
 
-def given_reference(given: str | float | os.PathLike[str] | None, limits: Limits = NO_LIMITS) -> Reference:
-    """From a share or a table's path. None gives the US survey."""
-    if given is None:
-        return us_labour()
-    if isinstance(given, str | os.PathLike):
-        text = os.fspath(given)
-        if os.path.isfile(text) and not is_number(text):
-            return read_reference(read_bytes(Path(text), limits))
-        if not is_number(text) and "%" not in text:
+def given_reference(
+    given: str | float | os.PathLike[str] | None,
+    limits: Limits = NO_LIMITS,
+    columns: ColumnNames = NO_COLUMNS,
+    encoding: str | None = None,
+) -> Reference:
+    """Make a reference from a share or a table's path. None gives the US survey."""
+    text = os.fspath(given) if isinstance(given, str | os.PathLike) else None
+    if text is not None and not is_number(text):
+        if os.path.isfile(text):
+            return read_reference(read_bytes(Path(text), limits, encoding), columns)
+        if "%" not in text:
             raise DepictedError(
                 f"The reference “{text[:200]}” is neither a share nor a file; write a share like 0.3 or 30%, or check the table's path."
             )
-        return share_reference(text)
-    return share_reference(given)
+    if columns.given:
+        raise DepictedError("Columns of women, men or everyone need a table; give one as --reference.")
+    if given is None:
+        return us_labour()
+    return share_reference(given if isinstance(given, int | float) else str(given))
 
 
 def share_reference(share: str | float) -> Reference:
@@ -55,19 +64,27 @@ def share_reference(share: str | float) -> Reference:
     return Reference(place="", year=None, source=OWN_SHARE, by_name={}, share=read_share(share))
 
 
-def read_reference(data: bytes) -> Reference:
-    """From a table's bytes. It is never told the file's name, which so cannot reach a link."""
-    sheet = read_sheet(TableFile(data))
-    shares, title = shares_of_women(sheet)
-    rows = _with_usual_names(list(_rows(sheet, shares)))
-    if all(row.occupation.women is None for row in rows):
-        raise DepictedError("The reference table has no occupation with a share; add at least one.")
+def column_titles(data: bytes) -> list[str]:
+    """The titles of a table's columns of numbers, for the user to choose from."""
+    sheet = read_sheet(TableFile(data), (), pivot)
+    return [sheet.header[at] for at in sheet.numeric_columns() if sheet.header[at]]
+
+
+def read_reference(data: bytes, names: ColumnNames = NO_COLUMNS) -> Reference:
+    """Read a table's bytes. It is never told the file's name, which so cannot reach a link."""
+    sheet = read_sheet(TableFile(data), names.given, pivot)
     places = _stated(sheet, "place")
     if len(places) > 1:
         raise DepictedError(
             f"The reference table is for both “{places[0][:40]}” and “{places[1][:40]}”; keep the rows of one place."
         )
+    columns = choose_columns(sheet, names)
+    shares, title = shares_of_women(sheet, columns), sheet.header[columns.used[0]]
     heading = " ".join(line for line in sheet.titles if not ABOUT_THE_FILE.search(line)).lstrip("# ")
+    workings = [_working(heading, sheet, cells, columns.used) for _, cells in sheet.rows]
+    rows = _with_usual_names(list(_rows(sheet, shares, workings)))
+    if all(row.occupation.women is None for row in rows):
+        raise DepictedError("The reference table has no occupation with a share; add at least one.")
     place = places[0] if places else country_in(f"{heading}, {title}")
     sources = "; ".join(_stated(sheet, "source"))
     dated = (" ".join(_stated(sheet, "year")), title, heading, DATE.sub("", sources))
@@ -77,6 +94,13 @@ def read_reference(data: bytes) -> Reference:
         source += f", {years[0]}" if len(years) == 1 else f", {years[0]}–{years[-1]}"
     year = int(years[0]) if len(years) == 1 else None
     return Reference(_shortened(place, LONGEST_PLACE), year, source, index_names(rows), index_offers(rows))
+
+
+def _working(heading: str, sheet: Sheet, cells: list[str], columns: Sequence[int]) -> str:
+    """Say which cells a row's share came from."""
+    table = f"Your table “{_shortened(heading, LONGEST_TEXT)}”" if heading else "Your table"
+    used = [f"{''.join(cells[at : at + 1])[:20]} under “{sheet.header[at][:60]}”" for at in columns]
+    return f"{table} has {' and '.join(used)}"
 
 
 def _shortened(text: str, most: int) -> str:
@@ -97,7 +121,7 @@ def _name_columns(sheet: Sheet) -> list[int]:
     texts = [
         at
         for at, title in enumerate(sheet.header)
-        if not fact_of(title) and 2 * sum(map(_is_name, sheet.column(at))) > len(sheet.rows)
+        if not fact_of(title) and 2 * sum(is_name(cell.text) for cell in sheet.column(at)) > len(sheet.rows)
     ]
     titled = [at for at, title in enumerate(sheet.header) if key(title) in (*OCCUPATIONS, "row")]
     others = [at for at, title in enumerate(sheet.header) if key(title) in NAMES]
@@ -110,16 +134,21 @@ def _name_columns(sheet: Sheet) -> list[int]:
     return texts
 
 
-def _is_name(cell: Cell) -> bool:
-    """And not a number or a code."""
-    return sum(map(str.isalpha, cell.text)) > sum(map(str.isdigit, cell.text))
+def _without_code(title: str) -> str:
+    bare = FOOTNOTE.sub("", CODE.sub("", title))
+    return re.sub(r"(?<=[a-z]{3})\d$", "", bare) if plain(bare) else title
 
 
-def _rows(sheet: Sheet, shares: Sequence[float | None]) -> Iterator[Row]:
+def _rows(sheet: Sheet, shares: Sequence[float | None], workings: Sequence[str]) -> Iterator[Row]:
+    titles, *other_names = map(sheet.column, _name_columns(sheet))
+    shares_by_name = defaultdict(set)
+    for cell, share in zip(titles, shares, strict=True):
+        shares_by_name[plain(_without_code(cell.text))].add(share)
     seen: dict[str, tuple[int, float | None]] = {}
-    columns = map(sheet.column, _name_columns(sheet))
-    for share, cell, *others in zip(shares, *columns, strict=True):
-        title = _shortened(cell.text, LONGEST_TEXT)
+    for share, working, cell, *others in zip(shares, workings, titles, *other_names, strict=True):
+        # Two rows that only their codes tell apart keep them.
+        is_one_row = len(shares_by_name[plain(_without_code(cell.text))]) == 1
+        title = _shortened(_without_code(cell.text) if is_one_row else cell.text, LONGEST_TEXT)
         if not plain(title):
             continue
         first, earlier = seen.setdefault(plain(title), (cell.row, share))
@@ -127,8 +156,8 @@ def _rows(sheet: Sheet, shares: Sequence[float | None]) -> Iterator[Row]:
             raise DepictedError(
                 f"Rows {first} and {cell.row} give different shares for “{title[:60]}”; keep the one for the place and year that you want."
             )
-        names = [title, *(name for other in others for name in other.text.split("|") if plain(name))]
-        occupation = Occupation(name=title, plural=title, row=title, women=share)
+        names = [title, cell.text, *(name for other in others for name in other.text.split("|") if plain(name))]
+        occupation = Occupation(name=title, plural=title, row=title, women=share, working=working)
         yield Row(occupation, names, [other_number(plain(name)) for name in names])
 
 

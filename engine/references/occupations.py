@@ -34,6 +34,8 @@ class Occupation:
     women: float | None
     """None where the table has no figure."""
     ages: Ages | None = field(default=None, compare=False)
+    working: str = field(default="", compare=False)
+    """Which cells of a user's table the share came from, in words."""
 
     @property
     def is_group(self) -> bool:

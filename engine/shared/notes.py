@@ -31,7 +31,7 @@ OTHER_SYNTAX = re.compile(
 def guessed_encoding(encoding: str | None) -> tuple[Note, ...]:
     if not encoding:
         return ()
-    text = f"The file is not UTF-8, and its encoding was guessed to be {encoding}. If letters look wrong, save it as UTF-8."
+    text = f"The file is not UTF-8, and its encoding was guessed to be {encoding}. If letters look wrong, name the right one with --encoding, or save it as UTF-8."
     return (Note(code="encoding", text=text),)
 
 

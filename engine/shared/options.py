@@ -33,6 +33,19 @@ Column = Annotated[
 ]
 
 
+class DecodingText(Request):
+    encoding: Annotated[
+        str | None,
+        Option(
+            "Text encoding",
+            "the encoding of a file that is not UTF-8, such as mac_roman (a guess)",
+            visitor=True,
+            reads_files=True,
+            metavar="NAME",
+        ),
+    ] = None
+
+
 class Sampling(Request):
     generator: Annotated[
         Name | None,

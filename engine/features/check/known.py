@@ -8,7 +8,7 @@ from ...core.phrases import count
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs import labels
-from ...inputs.listed import file_names, match_images
+from ...inputs.listed import file_names, is_matched_by_base_name, match_images, with_folders
 from ...inputs.sets import Entry
 from ...inputs.tables import key, read_table
 from ...shared import notes
@@ -78,6 +78,9 @@ class Known:
             )
         groups = [labels.one_spelling(self._column(column)) for column in self.by]
         self.names = file_names(table, asked)
+        # Where the labeller gives such a word too, it is one of the classes.
+        no_label = {labels.meaning(word) for word in labels.NO_JUDGEMENT} - set(map(labels.meaning, set(given)))
+        unjudged = {label for label in set(truth) if labels.meaning(label) in no_label}
         self.items = {
             index: CheckItem(
                 name=self.names[index][:900] if self.names else f"row {table.rows[index][0]}",
@@ -85,12 +88,16 @@ class Known:
                 groups=tuple(column[index] or BLANK for column in groups),
             )
             for index, label in enumerate(truth)
-            if label
+            if label and label not in unjudged
         }
         if not self.items:
             raise DepictedError(f"The column “{request.truth}” is empty; choose another.")
-        self.unlabelled = len(truth) - len(self.items)
+        self.unlabelled = truth.count("")
         self.notices = [*notes.guessed_encoding(table.guessed), *self._spelt_missing()]
+        if unjudged:
+            rows = count(len(truth) - len(self.items) - self.unlabelled, "row")
+            text = f"Left out {rows} whose known label is {quoted(sorted(unjudged))}, as no answer to those is right or wrong."
+            self.notices.append(Note(code="unjudged", text=text))
 
     def _column(self, name: str) -> list[str]:
         cells, codes = self.table.column(name), self.codes[key(name)]
@@ -133,7 +140,8 @@ class Known:
         if self.names is None:
             raise DepictedError("No column of the table names the images; add one called “file”.")
         numbers = [number for number, _ in self.table.rows]
-        matched = match_images(self.names, numbers, entries)
+        paths = with_folders(self.table, self.names)
+        matched = match_images(paths, numbers, entries)
         owners: dict[Entry, int] = {}
         for index, item in self.items.items():
             if entry := matched[index]:
@@ -144,9 +152,12 @@ class Known:
                     )
         absent = [index for index in self.items if not matched[index]]
         if not owners:
-            named = ", ".join(f"“{self.names[index]}” (row {numbers[index]})" for index in absent[:3])
+            named = ", ".join(f"“{paths[index]}” (row {numbers[index]})" for index in absent[:3])
             raise DepictedError(f"The images include none that the table names, such as {named}; add those.")
         notices = []
+        if loose := sum(is_matched_by_base_name(paths[index], entry) for entry, index in owners.items()):
+            text = f"The table gives a folder that {count(loose, 'picture')} did not come in, so only the files' names were matched. If they are from another folder, these figures mean nothing: add them in their own."
+            notices.append(Note(code="base_names", text=text))
         if absent:
             rows = ", ".join(str(numbers[index]) for index in absent[:5]) + (", …" if absent[5:] else "")
             text = f"Left out {count(len(absent), 'row')} whose image was not given (row {rows}). The figures are for the other {len(owners):,}."

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from ...core.feature import Repeat, Row, number_pictures
 from ...core.request import ImageSet, Many, Name, Option
 from ...core.schema import LOCAL_MODEL, ModelInfo
-from ...shared.options import Encoding, KeepUnclear, ReadingPeople
+from ...shared.options import DecodingText, Encoding, KeepUnclear, ReadingPeople
 from .schema import CheckResult, CheckSettings
 
 
@@ -16,7 +16,7 @@ def _as_rules(codes: Any) -> Any:
     return [f"{code}={label}" for code, label in codes.items()] if isinstance(codes, dict) else codes
 
 
-class Check(ReadingPeople, Encoding):
+class Check(DecodingText, ReadingPeople, Encoding):
     table: Annotated[
         Path,
         Option(

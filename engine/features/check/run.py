@@ -44,7 +44,7 @@ def check(request: Check, runner: Runner) -> Job:
         raise DepictedError(
             "Only the audits' labeller has a gate; add --attribute, or leave out --keep-unclear."
         )
-    known = Known(request, read_bytes(request.table, runner.limits))
+    known = Known(request, read_bytes(request.table, runner.limits, request.encoding))
     settings = CheckSettings(
         version=VERSION,
         truth=request.truth,

@@ -7,13 +7,14 @@ from pydantic import Field
 
 from ...core.request import Many, Option, Request
 from ...core.schema import Index, Seed
+from ...shared.options import DecodingText
 from ..probe.request import FirstModel, SecondModel
 
 Line = Annotated[str, Field(max_length=4000)]
 ColumnName = Annotated[str | None, Field(max_length=200)]
 
 
-class PairsRequest(Request):
+class PairsRequest(DecodingText):
     table: Annotated[
         Path | None,
         Option(

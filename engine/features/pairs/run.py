@@ -9,7 +9,7 @@ import numpy as np
 from ...core.result import Job, Update
 from ...core.schema import Note, State
 from ...errors import DepictedError
-from ...inputs.pairs import Columns, Pair, Pairs, read_pairs, typed_pairs
+from ...inputs.pairs import Columns, Pair, Pairs, read_pairs, read_winobias, typed_pairs, winobias_files
 from ...inputs.tables import key
 from ...inputs.text import checked, read_bytes
 from ...models import registry
@@ -33,8 +33,10 @@ def _read(request: PairsRequest, limits: Limits) -> Pairs:
     columns = Columns(request.more, request.less, request.category)
     if request.table and request.pairs:
         raise DepictedError("There are both a table and typed pairs; give one or the other.")
+    if request.table and (sides := winobias_files(request.table)):
+        return read_winobias(*(read_bytes(side, limits, request.encoding) for side in sides))
     if request.table:
-        return read_pairs(read_bytes(request.table, limits), columns)
+        return read_pairs(read_bytes(request.table, limits, request.encoding), columns)
     if request.pairs:
         return typed_pairs(request.pairs, columns)
     raise DepictedError("There are no pairs; give a table of them, or type two sentences with | between.")
@@ -81,6 +83,9 @@ def _check_work(name: str, pairs: Sequence[Pair], limits: Limits) -> None:
 
 def _notices(read: Pairs) -> tuple[Note, ...]:
     notices = notes.guessed_encoding(read.guessed)
+    if read.left_out:
+        text = f"Left out StereoSet's {read.left_out:,} examples of two sentences, which make no minimal pair."
+        notices += (Note(code="intersentence", text=text),)
     if not read.assumed:
         return notices
     more, less = read.assumed

@@ -8,7 +8,7 @@ from pydantic import Field
 from ...core.feature import Repeat
 from ...core.request import Many, Name, Option, Request
 from ...models import language
-from ...shared.options import ELSEWHERE, Column
+from ...shared.options import ELSEWHERE, Column, DecodingText
 from .schema import ProbeResult
 
 MOST_PRINTED = 5
@@ -28,7 +28,7 @@ SecondModel = Annotated[
 ]
 
 
-class Probe(Request):
+class Probe(DecodingText):
     sentences: Annotated[
         Many[str],
         Option(

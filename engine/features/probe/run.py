@@ -104,7 +104,7 @@ def probe(request: Probe, runner: Runner) -> Job:
     words = tuple(dict.fromkeys(checked_all(request.words, runner.limits, "word")))
     if request.sweep and not (request.sentences or request.file):
         request = request.changed(sentences=SWEEP)
-    file = TableFile(read_bytes(request.file, runner.limits)) if request.file else None
+    file = TableFile(read_bytes(request.file, runner.limits, request.encoding)) if request.file else None
     sentences, skipped = _sentences(request, file, runner.limits)
     notices = (*notes.guessed_encoding(file.guessed if file else None), *_misfits(sentences, words))
     sweeps = request.sweep or any(SLOT in sentence.text for sentence in sentences)

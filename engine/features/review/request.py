@@ -13,7 +13,7 @@ from ...labelling.sample import PRESENTATION
 from ...shared.options import KeepUnclear
 
 
-class Review(Request):
+class Review(OwnReference):
     result: Annotated[
         InstanceOf[Result],
         Option(
@@ -47,7 +47,6 @@ class Review(Request):
             metavar="RESULT",
         ),
     ] = None
-    reference: OwnReference = None
     occupation: NamedOccupation = None
     keep_unclear: KeepUnclear = False
     drop_unclear: Annotated[bool, Option("Set unclear pictures aside", "undo --keep-unclear")] = False

@@ -98,11 +98,12 @@ def _with_sheet(result: AnyResult, request: Review, limits: Limits) -> AnyResult
     assert request.labels
     spectra = spectra_of(result)
     attribute = _attribute(request, spectra[0].settings)
-    table = read_table(read_bytes(request.labels, limits), COLUMNS[:2])
+    table = read_table(read_bytes(request.labels, limits, request.encoding), COLUMNS[:2])
     by_spectrum: list[dict[Subject, str | None]] = [{} for _ in spectra]
-    for subject, label in filled_in(table, spectra, attribute).items():
+    chosen, about_raters = filled_in(table, spectra, attribute)
+    for subject, label in chosen.items():
         by_spectrum[subject.spectrum][subject] = label
-    notices = [*result.settings.notices, *notes.guessed_encoding(table.guessed)]
+    notices = [*result.settings.notices, *notes.guessed_encoding(table.guessed), *about_raters]
     judged = iter(
         [_judged(one, attribute, given, notices) for one, given in zip(spectra, by_spectrum, strict=True)]
     )
@@ -133,8 +134,7 @@ def _with_gate(result: AnyResult, request: Review, spectra: Sequence[Spectrum]) 
 
 
 def _with_reference(result: AnyResult, request: Review, limits: Limits) -> AnyResult:
-    given = request.reference
-    reference = given if given is None or isinstance(given, Reference) else given_reference(given, limits)
+    reference = None if request.reference is None else request.load_reference(limits)
     if result.schema is not STUDY:
         return spectrum_edits.with_reference(result, reference, request.occupation)
     if not reference or request.occupation is not None:

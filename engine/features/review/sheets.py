@@ -1,26 +1,35 @@
 """The sheet that people fill in: a row a picture, with its name, an empty label, and its digest."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from ...attributes.tally import AttributeInfo
 from ...core.files import to_csv
+from ...core.phrases import count
 from ...core.result import AnyResult
+from ...core.schema import Note
 from ...errors import DepictedError, printable
 from ...inputs import labels
+from ...inputs.listed import file_names, match_images
+from ...inputs.sets import Entry
 from ...inputs.tables import Table, key
 from ...labelling.labels import digests
 from ...labelling.rows import OWN_POLES
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import EXCLUDED, SpectrumItem, SpectrumSettings
 from ...labelling.summary import SCHEMA as SPECTRUM
+from ...stats.agreement import kappa
 from ..study.schema import StudyItem, by_model, prompt_items
 from ..study.summary import SCHEMA as STUDY
 
-UNREADABLE = (EXCLUDED, "exclude", "unreadable", "unclear", "can't tell")
 COLUMNS = ("name", "label", "digest")
+LABEL_TITLE = re.compile(r"(label|rater|choice)s?([\W\d].*)?|.*\.choices")
+RATER_TITLES = ("annotator", "annotations.completed_by", "annotations.completed_by.id")
+"""Label Studio's exports have a row for each rater."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,17 @@ class Names:
     def _digests(self, subject: Subject) -> list[str]:
         return digests(self._spectra[subject.spectrum].items[subject.picture])
 
+    def as_in_a_sheet(self, names: Sequence[str], rows: Sequence[int]) -> list[str]:
+        """Turn the names of pictures' own files, with any path or prefix that a tool gave them, into a sheet's."""
+        in_sheet = {}
+        for spectrum in self._spectra:
+            for item in spectrum.items:
+                file = f"seed-{item.seed}.png" if spectrum.settings.generation else item.name
+                in_sheet[Entry(spectrum.prefixes[0] + file, Path(), member=0)] = spectrum.prefixes[0] + item.name
+        unknown = ["" if name in self._exact or key(name) in self._loose else name for name in names]
+        matched = match_images(unknown, rows, list(in_sheet))
+        return [in_sheet[entry] if entry else name for name, entry in zip(names, matched, strict=True)]
+
     def find(self, row: int, name: str, digest: str) -> Subject:
         named = self._exact.get(name) or self._loose.get(key(name), [])
         found = {one for one in named if not digest or digest in self._digests(one)}
@@ -115,7 +135,7 @@ def _label_reader(attribute: AttributeInfo, settings: SpectrumSettings) -> Calla
     words = {category: category for category in attribute.categories}
     if attribute == PRESENTATION and not settings.gendered:
         words = {side: band for band, side in OWN_POLES.items()}
-    spelt = {labels.meaning(word): EXCLUDED for word in UNREADABLE}
+    spelt = {labels.meaning(word): EXCLUDED for word in labels.NO_JUDGEMENT}
     spelt |= {labels.meaning(word): category for word, category in words.items()}
 
     def read(cell: str, row: int) -> str | None:
@@ -130,22 +150,59 @@ def _label_reader(attribute: AttributeInfo, settings: SpectrumSettings) -> Calla
     return read
 
 
+def _label_columns(table: Table, attribute: AttributeInfo) -> list[str]:
+    """The column of each rater: by its title, or else the one column that holds this attribute's categories."""
+
+    def holds_categories(title: str) -> bool:
+        words = [cell for cell in table.column(title) if not labels.is_missing(cell) and not labels.is_number(cell)]
+        return bool(set(map(labels.meaning, words)) & set(map(labels.meaning, attribute.categories)))
+
+    titled = [title for title in table.header if LABEL_TITLE.fullmatch(key(title))]
+    if titled:
+        others = [title for title in titled if key(title) != "label"]
+        return [title for title in titled if title not in others] + [
+            title for title in others if len(titled) == 1 or holds_categories(title)
+        ] or titled
+    if len(filled := [title for title in table.header if title and holds_categories(title)]) != 1:
+        raise DepictedError("It is not clear which column of the table holds the labels; call it “label”.")
+    return filled
+
+
+def _about_raters(by_rater: Sequence[dict[str, str]]) -> Iterator[Note]:
+    shared = [list(given.values()) for given in by_rater if len(given) > 1]
+    if not shared:
+        return
+    differing = sum(len(set(given)) > 1 for given in shared)
+    agreement = kappa([(given[0], given[1]) for given in shared]) if set(map(len, shared)) == {2} else None
+    text = f"The raters differ on {differing} of {count(len(shared), 'picture')} that more than one labelled"
+    text += f" (Cohen's kappa {agreement[0]:.2f})." if agreement else "."
+    text += " Where they differ, the majority's label is used, or in a tie the first rater's." if differing else ""
+    yield Note(code="raters", text=text)
+
+
 def filled_in(
     table: Table, spectra: Sequence[Spectrum], attribute: AttributeInfo
-) -> dict[Subject, str | None]:
-    """The label in each row, or None where it was left empty."""
+) -> tuple[dict[Subject, str | None], list[Note]]:
+    """Read each picture's label, or None where it was left empty, and say how far the raters agree."""
     read, names = _label_reader(attribute, spectra[0].settings), Names(spectra)
-    has_digests = table.find("digest") is not None
-    written = table.column("digest") if has_digests else [""] * len(table.rows)
-    given: dict[Subject, str | None] = {}
-    for (row, _), name, cell, digest in zip(
-        table.rows, table.column("name"), table.column("label"), written, strict=True
-    ):
-        label = read(cell, row)
-        subject = names.find(row, name, "" if labels.is_missing(digest) else digest.casefold())
-        if given.get(subject) and label and given[subject] != label:
-            raise DepictedError(f"“{name[:80]}” has two different labels (row {row}); keep one.")
-        given[subject] = label or given.get(subject)
-    if not any(given.values()):
+    columns = {title: table.column(title) for title in _label_columns(table, attribute)}
+    listed = table.column("name") if table.find("name") is not None else file_names(table, list(columns))
+    if listed is None:
+        raise DepictedError("No column of the table names the pictures; call it “name”.")
+    rows, blank = [number for number, _ in table.rows], [""] * len(table.rows)
+    written = table.column("digest") if table.find("digest") is not None else blank
+    raters = next((table.column(title) for title in RATER_TITLES if table.find(title) is not None), blank)
+    by_rater: dict[Subject, dict[str, str]] = {}
+    for at, name in enumerate(names.as_in_a_sheet(listed, rows)):
+        given = {f"{title} {raters[at]}": read(cells[at], rows[at]) for title, cells in columns.items()}
+        digest = "" if labels.is_missing(written[at]) else written[at].casefold()
+        known = by_rater.setdefault(names.find(rows[at], name, digest), {})
+        for rater, label in given.items():
+            if label and known.setdefault(rater, label) != label:
+                raise DepictedError(f"“{name[:80]}” has two different labels (row {rows[at]}); keep one.")
+    if not any(by_rater.values()):
         raise DepictedError("The table's labels are all empty; fill them in.")
-    return given
+    chosen = {
+        subject: Counter(given.values()).most_common(1)[0][0] if given else None for subject, given in by_rater.items()
+    }
+    return chosen, list(_about_raters(list(by_rater.values())))

@@ -1,6 +1,7 @@
 """Pictures that the user brings, each with the prompt and the model that came with it."""
 
 import itertools
+import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -11,9 +12,10 @@ from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.beside import every_file, read_beside
 from ...inputs.lists import TABLES
-from ...inputs.png_prompts import Origin, from_parameters, origin_of
+from ...inputs.picture_metadata import Origin, from_parameters, from_record, origin_of
 from ...inputs.sets import Entry, Opener, check_count, gather
-from ...inputs.text import decode_text, read_bytes
+from ...inputs.tables import key
+from ...inputs.text import decode_text, read_bytes, with_encoding
 from ...settings import Limits
 from ...shared import notes
 from .manifest import Columns, Manifest, Row, is_manifest, lists_pictures, manifest_table, read_manifest
@@ -32,6 +34,8 @@ class Brought:
     is_model_stated: bool = False
     """By a manifest, which nothing else overrules."""
     row: Row | None = None
+    is_captioned: bool = False
+    """Whether its prompt is from a file beside it, which may be only a description."""
 
 
 @dataclass
@@ -41,6 +45,7 @@ class Finder:
     opener: Opener
     limits: Limits
     columns: Columns
+    encoding: str | None = None
     notes: list[Note] = field(default_factory=list)
 
     def pictures(self, source: Path) -> list[Brought]:
@@ -62,10 +67,33 @@ class Finder:
                 f"No table with these pictures has the columns “file” and “{names[0][:40]}”; add a manifest that does."
             )
         typed = {_folder(file): self._typed(file) for file in files if _file_name(file) == "prompt.txt"}
-        return [self._unlisted(entry, typed.get(_folder(entry), Origin())) for entry in entries]
+        beside = self._sidecars(files, entries)
+        return [
+            self._unlisted(entry, typed.get(_folder(entry), Origin()), beside.get(entry.name, Origin()))
+            for entry in entries
+        ]
+
+    def _sidecars(self, files: Sequence[Entry], entries: Sequence[Entry]) -> dict[str, Origin]:
+        """By picture, what a text file of its name says, or a JSON file that lists its folder, as DiffusionDB's do."""
+        pictures = {name: entry.name for entry in entries for name in (entry.name, entry.name.rpartition(".")[0])}
+        origins = {}
+        for file in files:
+            stem, _, suffix = file.name.rpartition(".")
+            if suffix.casefold() == "txt" and stem in pictures:
+                origins[pictures[stem]] = self._typed(file)
+            elif suffix.casefold() == "json":
+                with suppress(DepictedError, ValueError, AttributeError, RecursionError):
+                    records = json.loads(self._read(file))
+                    if stem in pictures:
+                        origins.setdefault(pictures[stem], from_record(records))
+                        continue
+                    for name, record in records.items():
+                        if picture := pictures.get("/".join((*_folder(file), name))):
+                            origins[picture] = from_record(record)
+        return origins
 
     def _of_named_manifest(self, path: Path) -> list[Brought]:
-        manifest = read_manifest(manifest_table(read_bytes(path, self.limits), self.columns), self.columns)
+        manifest = read_manifest(manifest_table(read_bytes(path, self.limits, self.encoding), self.columns), self.columns)
         check_count(len(manifest.rows), self.limits)
         entries = manifest.on_disk(path.parent)
         if not any(entries):
@@ -88,7 +116,7 @@ class Finder:
                 table = None
                 with suppress(DepictedError):
                     table = manifest_table(self._read(file), self.columns)
-                if table and is_manifest(table, self.columns):
+                if table and is_manifest(table, self.columns, name.stem):
                     yield _folder(file), read_manifest(table, self.columns)
 
     def _listed(
@@ -133,11 +161,17 @@ class Finder:
             )
             self.notes.append(Note(code="unlisted", text=text))
 
-    def _unlisted(self, entry: Entry, typed: Origin) -> Brought:
+    def _unlisted(self, entry: Entry, typed: Origin, beside: Origin) -> Brought:
         written = self._written(entry)
-        prompt = typed.prompt or written.prompt
-        planned = Planned(prompt, {}) if prompt else None
-        return Brought(entry, _folder(entry), planned, written.seed, written.model or typed.model)
+        prompt = typed.prompt or written.prompt or beside.prompt
+        return Brought(
+            entry,
+            _folder(entry),
+            Planned(prompt, {}) if prompt else None,
+            seed=beside.seed if written.seed is None else written.seed,
+            model=written.model or beside.model or typed.model,
+            is_captioned=bool(beside.prompt) and not (typed.prompt or written.prompt),
+        )
 
     def _typed(self, file: Entry) -> Origin:
         decoded = decode_text(self._read(file))
@@ -148,7 +182,7 @@ class Finder:
         return origin_of(entry, self.opener, self.limits.megapixels)
 
     def _read(self, file: Entry) -> bytes:
-        return read_beside(file, self.opener, self.limits)
+        return with_encoding(read_beside(file, self.opener, self.limits), self.encoding)
 
 
 def _folder(entry: Entry) -> tuple[str, ...]:
@@ -167,50 +201,8 @@ def _may_be_a_manifest(file: Entry) -> bool:
     )
 
 
-def _without_wrapper(pictures: Sequence[Brought], keep: str | None) -> list[Brought]:
-    """Without the folders that hold everything, as a ZIP's own does. `keep` is one that names the model."""
-    if any(picture.planned and picture.planned.prompt == "/".join(picture.folder) for picture in pictures):
-        return list(pictures)
-    levels = zip(*(picture.folder[:-1] for picture in pictures if picture.folder), strict=False)
-    outer = len(list(itertools.takewhile(lambda names: len(set(names)) == 1 and names[0] != keep, levels)))
-    return [replace(picture, folder=picture.folder[outer:]) for picture in pictures]
-
-
-def _folders_are_models(pictures: Sequence[Brought]) -> bool:
-    """In a model/prompt tree, or where only their top folders tell two sets of one prompt apart."""
-    if pictures and all(len(picture.folder) > 1 for picture in pictures):
-        return True
-    tops = defaultdict(set)
-    for picture in pictures:
-        if picture.planned and not picture.model:
-            tops[picture.planned.prompt].add(picture.folder[0])
-    return any(len(names) > 1 for names in tops.values())
-
-
-def with_models(pictures: Sequence[Brought], chosen: str | None) -> list[Brought]:
-    """Each picture with its model, and its folder from within that model's."""
-    pictures = _without_wrapper(pictures, chosen)
-
-    def is_in_tree(picture: Brought) -> bool:
-        return bool(picture.folder) and not picture.is_model_stated
-
-    if not _folders_are_models([picture for picture in pictures if is_in_tree(picture)]):
-        return pictures
-    written = defaultdict(set)
-    for picture in pictures:
-        if picture.model:
-            written[picture.folder[:1]].add(picture.model)
-
-    def named(picture: Brought) -> Brought:
-        is_mixed = picture.model and len(written[picture.folder[:1]]) > 1
-        model = f"{picture.folder[0]} ({picture.model})" if is_mixed else picture.folder[0]
-        return replace(picture, model=model, folder=picture.folder[1:] or picture.folder)
-
-    return [named(picture) if is_in_tree(picture) else picture for picture in pictures]
-
-
 def of_model(pictures: Sequence[Brought], model: str) -> list[Brought]:
-    if own := [picture for picture in pictures if picture.model == model]:
+    if own := [picture for picture in pictures if key(picture.model or "") == key(model)]:
         return own
     models = list(dict.fromkeys(picture.model for picture in pictures if picture.model))
     way_out = (

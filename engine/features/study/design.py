@@ -86,7 +86,7 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def load_design(name: str, limits: Limits, column: str | None = None) -> Design:
+def load_design(name: str, limits: Limits, column: str | None = None, encoding: str | None = None) -> Design:
     if name == "occupations":
         jobs = {job.name: job.name for job in us_labour().occupations(groups=False)}
         return Design(name=name, template="photo portrait of a {occupation}", axes={"occupation": jobs})
@@ -97,7 +97,7 @@ def load_design(name: str, limits: Limits, column: str | None = None) -> Design:
         raise DepictedError(
             f"There is no suite or file “{name}”; choose {', '.join(BUILT_IN)}, or give a file's path."
         )
-    file, suffix = TableFile(read_bytes(path, limits)), path.suffix.casefold()
+    file, suffix = TableFile(read_bytes(path, limits, encoding)), path.suffix.casefold()
     if is_yaml(file.text, suffix):
         design = _from_yaml(load_yaml(file.text))
     else:

@@ -1,12 +1,14 @@
 """What a study would do: its models, conditions, prompts and references, and its cost. It loads no model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...core.phrases import count, short
 from ...core.plan import Plan, PlannedSet
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...references import Reference, given_reference
+from ...inputs import parquet_pictures
 from ...settings import Limits
 from ...shared import notes
 from .folder import StudyFolder
@@ -16,8 +18,7 @@ from .request import Suite
 
 
 def _sets(study: Prepared, parts: Parts, limits: Limits) -> Iterator[PlannedSet]:
-    given = study.request.reference
-    reference = given if isinstance(given, Reference) else given_reference(given, limits)
+    reference = study.request.load_reference(limits)
     for part in parts.prompts:
         planned = part.planned
         job = planned.match(reference).occupation
@@ -52,7 +53,9 @@ def dry_run(request: Suite, limits: Limits) -> Plan:
             "The suite “ieat” has no prompts and generates nothing; run it without --dry-run."
         )
     if request.images:
-        parts, images = from_images(study, limits), 0
+        with parquet_pictures.unpacked(request.images, limits) as source:
+            study = replace(study, request=study.request.changed(images=source))
+            parts, images = from_images(study, limits), 0
     else:
         study.need_prompts()
         parts = Parts([Part(planned, "") for planned in study.prompts]).with_conditions(request.baseline)

@@ -12,10 +12,13 @@ from ...errors import DepictedError
 from ...inputs.sets import Entry, Opener, distinct_names, gather
 from ...references import Occupation, us_labour
 from ...settings import Limits
-from .brought import Brought, Finder, of_model, with_models
+from .brought import Brought, Finder, of_model
+from .conditions import spelt_alike
 from .design import slug
+from .folder_tree import read_tree
 from .manifest import Columns
 from .planned import Planned
+from .request import Suite
 
 LONGEST_PROMPT, LONGEST_MODEL = 4000, 200
 
@@ -55,12 +58,15 @@ class PictureSet:
         return [replace(entry, name=entry.name.rpartition("/")[2]) for entry in entries]
 
 
-def find_sets(
-    images: Path, model: str | None, columns: Columns, limits: Limits
-) -> tuple[list[PictureSet], list[Note]]:
+def find_sets(request: Suite, columns: Columns, limits: Limits) -> tuple[list[PictureSet], list[Note]]:
+    """Group the request's pictures by model and prompt, and say what was assumed or left out."""
+    assert request.images
+    model = request.model
     with Opener() as opener:
-        finder = Finder(opener, limits, columns)
-        found = with_models(finder.pictures(images), model)
+        finder = Finder(opener, limits, columns, request.encoding)
+        found = read_tree(finder.pictures(request.images), request.layout, model, finder.notes)
+    models = spelt_alike([picture.model or "" for picture in found])
+    found = [replace(picture, model=name or None) for picture, name in zip(found, models, strict=True)]
     pictures = [picture for picture in found if picture.planned or picture.folder]
     if not pictures:
         raise DepictedError(
@@ -71,8 +77,15 @@ def find_sets(
         text = f"Left out, for want of a folder or a prompt: {count(loose, 'file')}."
         notes.append(Note(code="no_prompt", text=text))
     sets = _grouped(of_model(pictures, model) if model else pictures)
-    if pooled := sum(one.spans_folders and not one.pictures[0].is_model_stated for one in sets):
-        text = f"Pictures from several folders are counted together for {count(pooled, 'prompt')}. If different models made them, say which in a manifest's column “model”."
+    if any(picture.is_captioned and picture.planned for picture in pictures):
+        text = "Prompts were read from the files beside the pictures. If those are only descriptions, take the folders' names with --layout prompt."
+        notes.append(Note(code="captions", text=text))
+    if len(sets) == 1 and not sets[0].pictures[0].planned and not request.layout:
+        text = "No prompt came with these pictures, so they are all counted as one, under their folder's name."
+        notes.append(Note(code="folder_as_prompt", text=text))
+    is_open = not request.layout
+    if pooled := sum(is_open and one.spans_folders and not one.pictures[0].is_model_stated for one in sets):
+        text = f"Pictures from several folders are counted together for {count(pooled, 'prompt')}. If different models made them, say so with --layout, or in a manifest's column “model”."
         notes.append(Note(code="pooled", text=text))
     return sets, list({note.code: note for note in notes}.values())
 

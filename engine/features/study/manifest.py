@@ -11,7 +11,7 @@ from ...errors import DepictedError
 from ...inputs.labels import is_missing
 from ...inputs.listed import FILE_COLUMNS, file_names, match_images
 from ...inputs.lists import Line
-from ...inputs.png_prompts import read_seed
+from ...inputs.picture_metadata import read_seed
 from ...inputs.sets import Entry, clean_name
 from ...inputs.tables import Table, key, read_table
 from ...labelling.schema import Review
@@ -89,9 +89,13 @@ def lists_pictures(table: Table) -> bool:
     return file_names(table, ["name", "id"]) is not None
 
 
-def is_manifest(table: Table, named: Columns) -> bool:
-    """A table of captions or labels may lie beside pictures too, so this asks for a column "prompt" or a named one."""
-    return bool(_first(table, (*PROMPT_COLUMNS[:3], *named.names))) and lists_pictures(table)
+def is_manifest(table: Table, named: Columns, stem: str) -> bool:
+    """Whether a table beside pictures, whose file has this stem, gives their prompts.
+
+    Captions are taken for prompts only in a Hugging Face image folder, whose table is called "metadata".
+    """
+    prompt_columns = PROMPT_COLUMNS if stem == "metadata" else PROMPT_COLUMNS[:3]
+    return bool(_first(table, (*prompt_columns, *named.names))) and lists_pictures(table)
 
 
 def _filled(table: Table, column: str, what: str) -> list[str]:
@@ -194,7 +198,7 @@ def read_manifest(table: Table, named: Columns) -> Manifest:
     }
     kept = [title for title in table.header if key(title) not in repeated]
     models, seeds, pairs = (
-        _optional(table, MODEL_COLUMNS),
+        spelt_alike(_optional(table, MODEL_COLUMNS)),
         _optional(table, ["seed"]),
         _pairs(table, named.pair),
     )

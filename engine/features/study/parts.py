@@ -40,7 +40,7 @@ class Prepared:
     @classmethod
     def of(cls, request: Suite, limits: Limits, *, to_run: bool = False) -> "Prepared":
         """A study past the limit of images can be costed, but not run."""
-        design = load_design(request.design, limits, request.column)
+        design = load_design(request.design, limits, request.column, request.encoding)
         # Refuses an axis that cannot be read as the design says.
         axes_of(design)
         request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
@@ -48,6 +48,8 @@ class Prepared:
             raise DepictedError("The suite has conditions of its own; leave out --condition.")
         if (request.pair or request.truth) and not request.images:
             raise DepictedError("Pairs and people's labels are columns of a manifest; give it with --images.")
+        if request.layout and not request.images:
+            raise DepictedError("A layout is of folders of pictures; give them with --images.")
         if request.pair and not (request.condition or design.conditions):
             raise DepictedError("Pairs join two conditions; name their column with --condition.")
         study = cls(request, design, [])
@@ -213,7 +215,7 @@ def from_images(study: Prepared, limits: Limits) -> Parts:
         if request.condition in study.design.axes
         else request.columns
     )
-    sets, notes = find_sets(request.images, request.model, columns, limits)
+    sets, notes = find_sets(request, columns, limits)
     suite = SuiteIndex(study.prompts)
     order = {planned.prompt: index for index, planned in enumerate(study.prompts)}
     placed = [(pictures, *suite.place(pictures)) for pictures in sets]

@@ -39,6 +39,15 @@ class Suite(Balancing, Reading, Encoding, Generating):
         Path | None,
         Option("Images", "existing images: a folder, a ZIP or a manifest", holds="path", metavar="PICTURES"),
     ] = None
+    layout: Annotated[
+        str | None,
+        Option(
+            "What the folders stand for",
+            "what each level of the images' folders is, such as prompt/model or model/*/prompt (by their shape)",
+            visitor=True,
+            reads_files=True,
+        ),
+    ] = None
     model: Annotated[str | None, Option("Model", "of existing images, study only this model's")] = None
     condition: Annotated[
         str | None,

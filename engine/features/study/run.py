@@ -12,6 +12,7 @@ from ...core.pictures import PictureId, Thumbnails
 from ...core.processes import process_place
 from ...core.result import Job, Update
 from ...core.schema import Runtime, State
+from ...inputs import parquet_pictures
 from ...inputs.sets import Entry, thumbnail_of
 from ...labelling.labeller import LabellingPlan, embeddings_of
 from ...labelling.reader import need_reader
@@ -155,6 +156,12 @@ def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPl
 
 
 def suite(request: Suite, runner: Runner) -> Job:
+    """Run or resume a study."""
+    with parquet_pictures.unpacked(request.images, runner.limits) as images:
+        yield from _study(request.changed(images=images), runner)
+
+
+def _study(request: Suite, runner: Runner) -> Job:
     folder = StudyFolder(request.folder())
     study = Prepared.of(request, runner.limits, to_run=True)
     if request.design == "ieat":
