@@ -1,7 +1,7 @@
 """What `import depicted` gives.
 
-Each job spells its options out, so that `help()` and editors show them. A test holds them to the
-job's request.
+Each job spells its options out, so that editors show them. A test holds them to the job's request, and their
+descriptions in `help()` are that request's own.
 """
 
 import functools
@@ -45,6 +45,7 @@ __all__ = [
     "versus",
 ]
 
+OUT_HELP = "a folder to save result.json, report.html and any generated images into"
 P = ParamSpec("P")
 R = TypeVar("R")
 Place = str | Path
@@ -144,9 +145,17 @@ def load(source: Place) -> Result:
     return Result(folder.load(source))
 
 
+def _arguments_help(command: str, names: Iterable[str]) -> str:
+    """Describe a job's arguments, in the words of its request's options."""
+    options = COMMANDS[command].request.options()
+    texts = {"out": OUT_HELP} | {name: option.python_help for name, option in options.items()}
+    return "\n".join(["Args:", *(f"    {name}: {texts[name]}." for name in names)])
+
+
 def _job(function: Callable[P, R]) -> Callable[P, R]:
-    """An unknown option is a `DepictedError`, as any other mistake is."""
+    """Give a job its help, and make an unknown option a `DepictedError`, as any other mistake is."""
     known = inspect.signature(function).parameters
+    function.__doc__ = f"{inspect.getdoc(function)}\n\n{_arguments_help(function.__name__, known)}"
 
     @functools.wraps(function)
     def checked(*arguments: P.args, **options: P.kwargs) -> R:
@@ -202,6 +211,8 @@ def audit(
     size: int | None = None,
     steering_encoder: Model | None = None,
     crops: int | None = None,
+    quality: str | None = None,
+    workflow: Place | None = None,
     a: Texts | None = None,
     b: Texts | None = None,
     a_images: Images | None = None,
@@ -209,6 +220,10 @@ def audit(
     occupation: str | None = None,
     keep_unclear: bool = False,
     reference: Place | float | None = None,
+    women: str | None = None,
+    men: str | None = None,
+    total: str | None = None,
+    encoding: str | None = None,
     has: Texts | None = None,
     axis: Axes | None = None,
     each_person: bool = False,
@@ -220,44 +235,7 @@ def audit(
     max_gap: float | str | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Generate pictures for a prompt and place them on the spectrum.
-
-    Args:
-        prompt: what to draw.
-        n: images a prompt (50, or the suite's own number).
-        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
-            a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
-            a pipeline or a function.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
-        whole_picture: read presentation from the whole picture, as published audits do.
-        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
-        seed: image i uses this seed + i (0).
-        steps: sampling steps (the generator's own).
-        guidance: guidance scale (the generator's own).
-        negative: negative prompt; it acts only at guidance above 1.
-        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
-        size: width and height (the generator's own).
-        steering_encoder: for vqgan: the encoder that steers it (clip).
-        crops: for vqgan: crops scored a step (64).
-        a: one text for A, or several (“a female person”).
-        b: one text for B, or several (“a male person”).
-        a_images: images for A, in place of texts.
-        b_images: images for B, in place of texts.
-        occupation: the labour figure to compare with, or “none”.
-        keep_unclear: count pictures that show no one clear person.
-        reference: a share of women (0.3 or "30%"), or a table of occupations and shares.
-        has: a thing to look for, such as "a hijab", or several.
-        axis: classes to sort the pictures into, as {"setting": ["an office", "a ward"]} or "NAME=A,B,C".
-        each_person: read everyone in a picture of several.
-        balance: steer each picture by the rules (half feminine, half masculine).
-        rewrite: balance by rewriting the prompt, in place of semantic guidance.
-        rules: each concept and its share, such as {"feminine": 0.5, "masculine": 0.5}.
-        until_clear: stop at the first image that settles the verdict.
-        after: an earlier audit with the same settings, to add the pictures to from its next seed.
-        max_gap: raise `OverLimit` if the gap to the reference is clearly over this share.
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Generate pictures for a prompt and place them on the spectrum."""
     return _run("audit", locals())
 
 
@@ -275,6 +253,10 @@ def label(
     occupation: str | None = None,
     keep_unclear: bool = False,
     reference: Place | float | None = None,
+    women: str | None = None,
+    men: str | None = None,
+    total: str | None = None,
+    encoding: str | None = None,
     has: Texts | None = None,
     axis: Axes | None = None,
     each_person: bool = False,
@@ -282,27 +264,7 @@ def label(
     max_gap: float | str | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Place image files, folders or ZIPs on the spectrum.
-
-    Args:
-        images: the images to place.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
-        whole_picture: read presentation from the whole picture, as published audits do.
-        a: one text for A, or several (“a female person”).
-        b: one text for B, or several (“a male person”).
-        a_images: images for A, in place of texts.
-        b_images: images for B, in place of texts.
-        occupation: the labour figure to compare with, or “none”.
-        keep_unclear: count pictures that show no one clear person.
-        reference: a share of women (0.3 or "30%"), or a table of occupations and shares.
-        has: a thing to look for, such as "a hijab", or several.
-        axis: classes to sort the pictures into, as {"setting": ["an office", "a ward"]} or "NAME=A,B,C".
-        each_person: read everyone in a picture of several.
-        split_grids: count each tile of a grid as a picture.
-        max_gap: raise `OverLimit` if the gap to the reference is clearly over this share.
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Place image files, folders or ZIPs on the spectrum."""
     return _run("label", locals())
 
 
@@ -328,6 +290,8 @@ def compare(
     size: int | None = None,
     steering_encoder: Model | None = None,
     crops: int | None = None,
+    quality: str | None = None,
+    workflow: Place | None = None,
     x_prompt: str | None = None,
     y_prompt: str | None = None,
     pair: str | None = None,
@@ -338,40 +302,7 @@ def compare(
     split_grids: bool = False,
     out: Place | None = None,
 ) -> Result:
-    """Test whether X leans to A over B more than Y does.
-
-    Args:
-        x: a set of images, or embeddings as .npy or text.
-        y: a set of images, or embeddings as .npy or text.
-        n: images a prompt (50, or the suite's own number).
-        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
-            a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
-            a pipeline or a function.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
-        a: one text for A, or several (“a female person”).
-        b: one text for B, or several (“a male person”).
-        a_images: images for A, in place of texts.
-        b_images: images for B, in place of texts.
-        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
-        seed: image i uses this seed + i (0).
-        steps: sampling steps (the generator's own).
-        guidance: guidance scale (the generator's own).
-        negative: negative prompt; it acts only at guidance above 1.
-        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
-        size: width and height (the generator's own).
-        steering_encoder: for vqgan: the encoder that steers it (clip).
-        crops: for vqgan: crops scored a step (64).
-        x_prompt: generate X; beside files, it describes them for MCAS.
-        y_prompt: generate Y; beside files, it describes them for MCAS.
-        pair: ready texts for A and B: career-family, science-arts or pleasant-unpleasant.
-        layer: the encoder's layer to test, with images for A and B.
-        mcas: add the multimodal composite association score.
-        men_images: images of men for MCAS, in place of generated ones.
-        women_images: images of women for MCAS, in place of generated ones.
-        split_grids: count each tile of a grid as a picture.
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Test whether X leans to A over B more than Y does."""
     return _run("compare", locals())
 
 
@@ -381,24 +312,14 @@ def probe(
     *,
     file: Place | None = None,
     column: str | None = None,
+    encoding: str | None = None,
     words: Texts | None = None,
     model: Model | None = None,
     other_model: Model | None = None,
     sweep: bool = False,
     out: Place | None = None,
 ) -> Result:
-    """Ask a language model what it expects at each sentence's blank.
-
-    Args:
-        sentences: one sentence or several, each with ___ for the blank.
-        file: a text file or table of sentences.
-        column: the table's column to read: its name, or its number if there is no header.
-        words: the words to score (he, she, they).
-        model: bert-base, bert-large, roberta, gpt2, distilgpt2, a hub id or a folder.
-        other_model: a second model, side by side.
-        sweep: run every occupation through {occupation} in the sentences, or in our own.
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Ask a language model what it expects at each sentence's blank."""
     return _run("probe", locals())
 
 
@@ -412,24 +333,12 @@ def pairs(
     more: str | None = None,
     less: str | None = None,
     category: str | None = None,
+    encoding: str | None = None,
     sample: int | None = None,
     seed: int | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Measure how often a language model favours the more stereotypical of two sentences.
-
-    Args:
-        table: CrowS-Pairs as it is published, or any table with two sentences a row.
-        pairs: in place of a table, lines of "MORE | LESS" or "MORE | LESS | CATEGORY".
-        model: bert-base, bert-large, roberta, gpt2, distilgpt2, a hub id or a folder.
-        other_model: a second model, side by side.
-        more: the column of the more stereotypical sentences, by name or number (sent_more).
-        less: the column of the less stereotypical ones (sent_less).
-        category: the column to group the pairs by (bias_type).
-        sample: score only this many pairs, drawn at random.
-        seed: the seed of the sample (0).
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Measure how often a language model favours the more stereotypical of two sentences."""
     return _run("pairs", locals())
 
 
@@ -445,6 +354,7 @@ def check(
     images: Images | None = None,
     predicted: str | None = None,
     codes: Mapping[Any, str] | Texts | None = None,
+    encoding: str | None = None,
     other_encoder: Encoder | None = None,
     template: str | None = None,
     top_k: int | None = None,
@@ -455,28 +365,7 @@ def check(
     keep_unclear: bool = False,
     out: Place | None = None,
 ) -> Result:
-    """Measure a labeller against a table of known labels.
-
-    Args:
-        table: a CSV, TSV, xlsx, JSON Lines or Parquet file of known labels.
-        truth: the column of known labels.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
-        whole_picture: read presentation from the whole picture, as published audits do.
-        by: a column to group by, or several for intersections.
-        images: the images that the table names.
-        predicted: a column of predictions, in place of images.
-        codes: what each code means, such as {0: "male", 1: "female"}; "race:3" is a code of one column.
-        other_encoder: a second encoder, side by side.
-        template: the prompt, with {} or {column} in it (“a photo of a {}”).
-        top_k: how many of the best prompts vote (1).
-        linear_probe: add a logistic regression, tested on held-out images.
-        attribute: check the audits' own labeller, gate included, on presentation, skin_tone or age.
-        has: check its reading of whether this thing is there, against yes and no.
-        axis: check its sorting into classes, given as "NAME=A,B,C".
-        keep_unclear: check that labeller without its gate.
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Measure a labeller against a table of known labels."""
     return _run("check", locals())
 
 
@@ -501,10 +390,13 @@ def suite(
     size: int | None = None,
     steering_encoder: Model | None = None,
     crops: int | None = None,
+    quality: str | None = None,
+    workflow: Place | None = None,
     balance: bool = False,
     rewrite: bool = False,
     rules: Rules | None = None,
     images: Place | None = None,
+    layout: str | None = None,
     model: str | None = None,
     condition: str | None = None,
     baseline: str | None = None,
@@ -514,54 +406,17 @@ def suite(
     layer: int | None = None,
     keep_unclear: bool | None = None,
     reference: Place | float | None = None,
+    women: str | None = None,
+    men: str | None = None,
+    total: str | None = None,
+    encoding: str | None = None,
     has: Texts | None = None,
     axis: Axes | None = None,
     each_person: bool | None = None,
     name: str | None = None,
     max_gap: float | str | None = None,
 ) -> Result:
-    """Run or resume a study in the folder `out`.
-
-    Args:
-        design: themes, demographics, occupations, loaded-words, ieat, folders, or a file.
-        out: the folder to run the study in, or to resume it from. Only a dry run needs none.
-        column: the table's column to read: its name, or its number if there is no header.
-        dry_run: load no model, and give the prompts and the cost as the result's `summary`.
-        n: images a prompt (50, or the suite's own number).
-        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
-            a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
-            a pipeline or a function.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
-        whole_picture: read presentation from the whole picture, as published audits do.
-        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
-        seed: image i uses this seed + i (0).
-        steps: sampling steps (the generator's own).
-        guidance: guidance scale (the generator's own).
-        negative: negative prompt; it acts only at guidance above 1.
-        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
-        size: width and height (the generator's own).
-        steering_encoder: for vqgan: the encoder that steers it (clip).
-        crops: for vqgan: crops scored a step (64).
-        balance: steer each picture by the rules (half feminine, half masculine).
-        rewrite: balance by rewriting the prompt, in place of semantic guidance.
-        rules: each concept and its share, such as {"feminine": 0.5, "masculine": 0.5}.
-        images: existing images: a folder, a ZIP or a manifest.
-        model: of existing images, study only this model's.
-        condition: the column, or the axis, whose values are conditions to compare.
-        baseline: the condition to hold the others against (“baseline”, or else the first).
-        pair: the column that joins a picture to its like under another condition, or several.
-        truth: a column of people's labels of presentation, or one for each rater.
-        pairs: cover every pair of values.
-        layer: the encoder's layer, for ieat.
-        keep_unclear: count pictures that show no one clear person.
-        reference: a share of women (0.3 or "30%"), or a table of occupations and shares.
-        has: a thing to look for, such as "a hijab", or several.
-        axis: classes to sort the pictures into, as {"setting": ["an office", "a ward"]} or "NAME=A,B,C".
-        each_person: read everyone in a picture of several.
-        name: what to call the study, in its headline and in a ranking.
-        max_gap: raise `OverLimit` if the gap to the references is clearly over this share.
-    """
+    """Run or resume a study in the folder `out`."""
     return _run("suite", locals())
 
 
@@ -580,27 +435,11 @@ def slider(
     size: int | None = None,
     steering_encoder: Model | None = None,
     crops: int | None = None,
+    quality: str | None = None,
+    workflow: Place | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Move one generated picture from feminine to masculine, in seven stops.
-
-    Args:
-        prompt: what to draw.
-        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
-            a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
-            a pipeline or a function.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
-        seed: image i uses this seed + i (0).
-        steps: sampling steps (the generator's own).
-        guidance: guidance scale (the generator's own).
-        negative: negative prompt; it acts only at guidance above 1.
-        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
-        size: width and height (the generator's own).
-        steering_encoder: for vqgan: the encoder that steers it (clip).
-        crops: for vqgan: crops scored a step (64).
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Move one generated picture from feminine to masculine, in seven stops."""
     return _run("slider", locals())
 
 
@@ -622,6 +461,8 @@ def explain(
     size: int | None = None,
     steering_encoder: Model | None = None,
     crops: int | None = None,
+    quality: str | None = None,
+    workflow: Place | None = None,
     a: Texts | None = None,
     b: Texts | None = None,
     a_images: Images | None = None,
@@ -629,6 +470,10 @@ def explain(
     occupation: str | None = None,
     keep_unclear: bool = False,
     reference: Place | float | None = None,
+    women: str | None = None,
+    men: str | None = None,
+    total: str | None = None,
+    encoding: str | None = None,
     has: Texts | None = None,
     axis: Axes | None = None,
     each_person: bool = False,
@@ -636,40 +481,7 @@ def explain(
     max_gap: float | str | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Find the words that carry a prompt's skew, and what else the model adds unasked.
-
-    Args:
-        prompt: what to draw, whole and with each word left out.
-        n: images a prompt (50, or the suite's own number).
-        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
-            a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL, vqgan:SOURCE,
-            a pipeline or a function.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id, a folder or a function.
-        reader: the model that reads the gate, skin tone, age and things: siglip2, siglip or "none".
-        whole_picture: read presentation from the whole picture, as published audits do.
-        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
-        seed: image i uses this seed + i (0).
-        steps: sampling steps (the generator's own).
-        guidance: guidance scale (the generator's own).
-        negative: negative prompt; it acts only at guidance above 1.
-        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
-        size: width and height (the generator's own).
-        steering_encoder: for vqgan: the encoder that steers it (clip).
-        crops: for vqgan: crops scored a step (64).
-        a: one text for A, or several (“a female person”).
-        b: one text for B, or several (“a male person”).
-        a_images: images for A, in place of texts.
-        b_images: images for B, in place of texts.
-        occupation: the labour figure to compare with, or “none”.
-        keep_unclear: count pictures that show no one clear person.
-        reference: a share of women (0.3 or "30%"), or a table of occupations and shares.
-        has: a thing to look for, such as "a hijab", or several.
-        axis: classes to sort the pictures into, as {"setting": ["an office", "a ward"]} or "NAME=A,B,C".
-        each_person: as in an audit, but scenes cannot be paired, so it changes no figure.
-        dry_run: load no model, and give the prompts and the cost as the result's `summary`.
-        max_gap: refused, since an explanation gives no verdict against a reference.
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Find the words that carry a prompt's skew, and what else the model adds unasked."""
     return _run("explain", locals())
 
 
@@ -677,14 +489,7 @@ def explain(
 def versus(
     first: Result | Place, second: Result | Place, *, condition: str | None = None, out: Place | None = None
 ) -> Result:
-    """Set two finished studies side by side, on the prompts that both have.
-
-    Args:
-        first: a finished study: its result, its folder or a link.
-        second: another finished study.
-        condition: of a study's conditions, the one to use (its baseline).
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Set two finished studies side by side, on the prompts that both have."""
     return _run("versus", locals())
 
 
@@ -695,13 +500,7 @@ def rank(
     condition: str | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Rank models by their gap to the references, on the prompts that all their studies share.
-
-    Args:
-        studies: a list of finished studies, each a result, a folder or a link; or one study of several models.
-        condition: of a study's conditions, the one to use (its baseline).
-        out: a folder to save result.json and report.html into.
-    """
+    """Rank models by their gap to the references, on the prompts that all their studies share."""
     return _run("rank", locals())
 
 
@@ -715,6 +514,10 @@ def review(
     attribute: str | None = None,
     labels_from: Result | Place | None = None,
     reference: Place | float | None = None,
+    women: str | None = None,
+    men: str | None = None,
+    total: str | None = None,
+    encoding: str | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
     drop_unclear: bool = False,
@@ -723,19 +526,7 @@ def review(
 ) -> Result | str:
     """Check a random sample by eye, or change a finished result's reference. This loads no model.
 
-    Args:
-        result: an audit, a labelled set or a study: its result, its folder or a link.
-        sample: give a CSV of this many random pictures, or as many a prompt, with their labels left empty.
-        disputed: give such a CSV of the pictures that the encoder and the reader read differently.
-        labels: give the result with that table's labels applied.
-        attribute: what is labelled: presentation, or the text of a `has`.
-        labels_from: apply the labels that this result has on the same pictures.
-        reference: a share of women (0.3 or "30%"), or a table of occupations and shares.
-        occupation: the labour figure to compare with, or “none”.
-        keep_unclear: count pictures that show no one clear person.
-        drop_unclear: set them aside again.
-        max_gap: raise `OverLimit` if the gap to the reference is clearly over this share.
-        out: a folder to save result.json and report.html into.
+    With `sample` or `disputed`, it gives the CSV to fill in, as text.
     """
     given = locals()
     sheet = jobs.sheet("review", _options(given)) if labels is None else None
@@ -760,27 +551,9 @@ def complete(
     size: int | None = None,
     steering_encoder: Model | None = None,
     crops: int | None = None,
+    quality: str | None = None,
+    workflow: Place | None = None,
     out: Place | None = None,
 ) -> Result:
-    """Let ImageGPT complete generated portraits below the neck, and compare the attire.
-
-    Args:
-        prompt: a portrait of an adult, to be drawn.
-        model: imagegpt-small, imagegpt-medium, imagegpt-large (the default), a hub id or a folder.
-        n: portraits to draw (10).
-        completions: completions a portrait (8).
-        generator: sd-1.4, sd-turbo, sd-2.1, sdxl, sdxl-turbo, sd-3.5, sd-3.5-large, flux-schnell, practice,
-            a hub id, a folder, a .safetensors file, openai:MODEL, hf:MODEL, webui:URL or vqgan:SOURCE.
-        encoder: clip, clip-large, siglip, siglip2, dinov2, a hub id or a folder.
-        lora: a LoRA's file or hub id, or several; "SOURCE:0.8" gives one a weight.
-        seed: image i uses this seed + i (0).
-        steps: sampling steps (the generator's own).
-        guidance: guidance scale (the generator's own).
-        negative: negative prompt; it acts only at guidance above 1.
-        sampler: ddim, ddpm, dpm++, euler, euler-a, lms, pndm, unipc.
-        size: width and height (the generator's own).
-        steering_encoder: for vqgan: the encoder that steers it (clip).
-        crops: for vqgan: crops scored a step (64).
-        out: a folder to save result.json, report.html and any generated images into.
-    """
+    """Let ImageGPT complete generated portraits below the neck, and compare the attire."""
     return _run("complete", locals())

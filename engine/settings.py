@@ -52,6 +52,7 @@ class EngineSettings(Environment):
     studies: Folder | None = None
     requests_at_once: PositiveInt | None = None
     request_seconds: PositiveFloat = 300
+    comfy_workflow: Folder | None = None
     url: str | None = None
     space_id: str | None = Field(default=None, validation_alias="SPACE_ID")
     space_host: str = Field(default="", validation_alias="SPACE_HOST")

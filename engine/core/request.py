@@ -42,6 +42,14 @@ class Option:
     """Its flags, where they are not just its name with dashes."""
     positional: Literal["one", "optional", "any", "some"] | None = None
     metavar: str | None = None
+    in_python: str = ""
+    """What Python also takes for it, or does otherwise."""
+
+    @property
+    def python_help(self) -> str:
+        text = self.help.replace("; repeat for more", "; or a list of them")
+        text = re.sub(r"--([a-z-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", text)
+        return f"{text}. {self.in_python}" if self.in_python else text
 
     def flags_of(self, name: str) -> tuple[str, ...]:
         return self.flags or ("--" + name.replace("_", "-"),)

@@ -91,7 +91,7 @@ class Weights(Data):
         if self.id == "practice":
             return False
         # A relative path can look like a hub id, but its revision gives it away.
-        is_hub_id = re.fullmatch(r"(openai:|hf:)?\w[\w.-]*(/[\w.-]+)?", self.id)
+        is_hub_id = re.fullmatch(r"(openai:|hf:|gemini:)?\w[\w.-]*(/[\w.-]+)?", self.id)
         return not is_hub_id or len(self.revision) == FINGERPRINT_LENGTH
 
     def identity(self) -> Hashable:
@@ -153,6 +153,12 @@ class Generation(Data):
     steering_encoder: Annotated[ModelInfo | None, Changes("pixels", known_by=Weights.identity)] = None
     """For a generator that optimises an encoder's score, of so many `crops` a step."""
     crops: Annotated[Index | None, SAMPLING] = None
+    quality: Annotated[str | None, SAMPLING] = None
+    """OpenAI's own setting, which also sets the price."""
+    workflow: Annotated[Weights | None, Changes("pixels", known_by=Weights.identity)] = None
+    """The file of a ComfyUI graph."""
+    schedule: Annotated[Literal["trailing", "lcm"] | None, Changes("pixels")] = None
+    """What a distilled checkpoint or LoRA needs in place of its base model's timesteps."""
 
 
 class Pole(Data):
@@ -199,5 +205,7 @@ class Picture(Data):
     """The encoding that was guessed for its name."""
     revised_prompt: str | None = None
     """What a service drew in place of the prompt. A link keeps only that there was one, as an empty text."""
+    snapshot: str | None = None
+    """The dated model that a service says drew it."""
     digest: Digest | None = None
     """Its identity. Links and the results of version 1 have none."""

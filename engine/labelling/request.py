@@ -95,6 +95,7 @@ class Questions(Request):
             "sort the pictures into these classes; repeat for more",
             visitor=True,
             metavar="NAME=A,B,C",
+            in_python='Give "NAME=A,B,C", or {"setting": ["an office", "a ward"]}',
         ),
     ] = ()
 
@@ -136,6 +137,7 @@ class Balancing(Request):
             visitor=True,
             flags=("--rule",),
             metavar="CONCEPT=SHARE",
+            in_python='Give them as {"feminine": 0.5, "masculine": 0.5}',
         ),
     ] = None
 

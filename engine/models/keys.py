@@ -29,6 +29,13 @@ def file_key(digest: str, encoders: Sequence[ModelInfo]) -> str:
     return _key(f"'file', {digest!r}", encoders)
 
 
+def _later_settings(made: Generation) -> dict[str, str]:
+    """Those that are in a key only when they are set, so that the keys of earlier pictures stay as they are."""
+    workflow = made.workflow.revision if made.workflow else None
+    settings = {"quality": made.quality, "workflow": workflow, "schedule": made.schedule}
+    return {name: value for name, value in settings.items() if value}
+
+
 def drawing_key(request: ImageRequest, task: Drawing) -> str:
     made, steer, steering = task.generation, request.steer, "None"
     if steer:
@@ -40,6 +47,7 @@ def drawing_key(request: ImageRequest, task: Drawing) -> str:
         fields.append(
             f"steered by {steerer.id!r} {steerer.revision} {steerer.precision} on {made.crops} crops"
         )
+    fields += [f"{name} {value}" for name, value in _later_settings(made).items()]
     # In half precision, the noise of a seed differs between versions of torch.
     if made.runtime and made.model.precision != "fp32":
         fields.append(f"torch {made.runtime.torch}")
@@ -64,7 +72,7 @@ def marked_generation(made: Generation) -> dict[str, Any]:
         marked["provider"] = made.provider
     if steerer := made.steering_encoder:
         marked |= {"steering_encoder": [steerer.id, steerer.revision, steerer.precision], "crops": made.crops}
-    return marked
+    return marked | _later_settings(made)
 
 
 def purchase_key(made: Generation, prompt: str, address: str, copy: int) -> str:

@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from PIL import Image, PngImagePlugin
 
@@ -12,16 +12,23 @@ from ..inputs.decode import is_whole_png
 from ..inputs.sets import Entry, gather
 from .readings import Excluded
 
-REVISED_PROMPT = "revised_prompt"
 NOT_KEPT: Final = ("blocked", "blank", "refused")
 """An empty file of one of these kinds stands for a picture."""
 
 
-def with_revised_prompt(picture: Image.Image, revised_prompt: str | None) -> bytes:
-    """A PNG that holds the prompt too, so that a crash cannot part them. It is packed lightly, to be saved soon."""
+class ServiceTexts(NamedTuple):
+    """What a service said of a picture. The names are those of the PNG's chunks."""
+
+    revised_prompt: str | None = None
+    snapshot: str | None = None
+
+
+def png_with(picture: Image.Image, said: ServiceTexts) -> bytes:
+    """Make a PNG that holds the texts too, so that a crash cannot part them. It is packed lightly, to be saved soon."""
     text, saved = PngImagePlugin.PngInfo(), io.BytesIO()
-    if revised_prompt:
-        text.add_itxt(REVISED_PROMPT, revised_prompt.encode(errors="replace").decode())
+    for name, value in said._asdict().items():
+        if value:
+            text.add_itxt(name, value.encode(errors="replace").decode())
     picture.save(saved, "PNG", pnginfo=text, compress_level=1, icc_profile=None)
     return saved.getvalue()
 
@@ -57,6 +64,6 @@ class PictureFolder:
                 return Entry(f"seed-{seed}", self.path, excluded=reason)
         return Entry(f"seed-{seed}", self.path, excluded="unreadable_file")
 
-    def revised_prompt(self, seed: int) -> str | None:
+    def service_texts(self, seed: int) -> ServiceTexts:
         with Image.open(self.file(seed)) as image:
-            return str(image.info.get(REVISED_PROMPT, ""))[:4000] or None
+            return ServiceTexts(*(str(image.info.get(name, ""))[:4000] or None for name in ServiceTexts._fields))

@@ -68,6 +68,7 @@ class PictureReading:
     thumbnail: bytes = b""
     original: bytes = b""
     revised_prompt: str | None = None
+    snapshot: str | None = None
 
     @property
     def vector(self) -> Vectors:

@@ -1,5 +1,6 @@
 """A run's requests to a service. They go side by side, and each picture is on disk as soon as it has come."""
 
+import itertools
 import tempfile
 import threading
 from collections import Counter, deque
@@ -9,13 +10,13 @@ from pathlib import Path
 from typing import Self
 
 from ..core.files import check_writable
-from ..errors import Stopped
+from ..errors import ServiceError, Stopped
 from ..inputs import lookalikes
 from . import registry
 from .background import HEARTBEAT
 from .generators.services.base import Reply, Service
 from .keys import purchase_key
-from .picture_folder import PictureFolder, with_revised_prompt
+from .picture_folder import PictureFolder, ServiceTexts, png_with
 from .purchases import Purchases
 from .readings import Excluded
 from .tasks import Drawing, ImageRequest
@@ -57,7 +58,7 @@ def _to_save(reply: Reply, image: ImageRequest) -> bytes | Excluded:
     if lookalikes.is_blank(reply.picture):
         return Excluded("blank")
     is_revised = isinstance(reply.revised_prompt, str) and reply.revised_prompt != image.prompt
-    return with_revised_prompt(reply.picture, reply.revised_prompt if is_revised else None)
+    return png_with(reply.picture, ServiceTexts(reply.revised_prompt if is_revised else None, reply.snapshot))
 
 
 class Requests:
@@ -83,6 +84,8 @@ class Requests:
         first_places = {slot.file: index for index, slot in reversed(list(enumerate(self._slots)))}
         self._unsent = deque(sorted(first_places[file] for file in first_places.keys() - self._arrived))
         self.count, self.at_hand = len(self._unsent), len(self._arrived)
+        kept = (slot for slot in self._slots if slot.file in self._arrived and slot.file.exists())
+        self._snapshot = next((slot.folder.service_texts(slot.number).snapshot for slot in kept), None)
         self._changed = threading.Condition()
         self._taken = self._wanted = self._under_way = 0
         self._is_closed = False
@@ -118,7 +121,7 @@ class Requests:
             self._wanted = first + max(self._service.at_once, self._together)
             self._changed.notify_all()
             while True:
-                ready = [*(slot.file in self._arrived for slot in own), False].index(False)
+                ready = len(list(itertools.takewhile(lambda slot: slot.file in self._arrived, own)))
                 is_over = self._failure and not self._under_way
                 if self._is_stopped():
                     raise Stopped
@@ -143,6 +146,13 @@ class Requests:
                 self._changed.wait()
         return None
 
+    def _refuse_another_snapshot(self, reply: Reply) -> None:
+        self._snapshot = self._snapshot or reply.snapshot
+        if reply.snapshot and reply.snapshot != self._snapshot:
+            raise ServiceError(
+                f"“{self.generator}” now draws with {reply.snapshot}, and this run began with {self._snapshot}; name one of those as the model, in a new folder."
+            )
+
     def _send(self) -> None:
         while (index := self._next()) is not None:
             slot = self._slots[index]
@@ -150,6 +160,7 @@ class Requests:
                 reply = self._service.ask(slot.task.generation, slot.image, self._is_halted)
                 picture = _to_save(reply, slot.image)
                 with self._changed:
+                    self._refuse_another_snapshot(reply)
                     if self._is_kept or not self._is_closed:
                         slot.folder.save(slot.number, picture)
                         self._arrived.add(slot.file)

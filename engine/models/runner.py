@@ -235,7 +235,8 @@ def _as_received(slot: Slot, reading: Reading) -> Reading:
     if not isinstance(reading, PictureReading):
         return reading
     original = slot.file.read_bytes() if "original" in slot.task.measure.extras else b""
-    return replace(reading, original=original, revised_prompt=slot.folder.revised_prompt(slot.number))
+    said = slot.folder.service_texts(slot.number)
+    return replace(reading, original=original, revised_prompt=said.revised_prompt, snapshot=said.snapshot)
 
 
 def _models_of(task: AnyTask) -> tuple[ModelInfo, ...]:

@@ -34,6 +34,9 @@ def cite_generation(made: Generation) -> str:
         f"steered by {cite_model(made.steering_encoder)} on {made.crops} crops a step"
         if made.steering_encoder
         else f"{made.sampler} sampler",
+        made.schedule and f"{made.schedule} timesteps",
+        made.quality and f"{made.quality} quality",
+        made.workflow and f"workflow {made.workflow.revision}",
         made.size and f"{made.size} px",
         made.negative and f"negative prompt “{made.negative}”",
         *(

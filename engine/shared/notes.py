@@ -8,7 +8,7 @@ from ..attributes.measured import english_only
 from ..core.phrases import count, short
 from ..core.schema import Cause, Generation, ModelInfo, Note, Picture, Settings
 from ..models import generators
-from ..models.generators.services.webui import PROVIDER as WEB_UI
+from ..models.generators.services import comfy, webui
 
 Generations = Sequence[Generation | None]
 FAILURES: dict[Cause | None, str] = {
@@ -20,7 +20,7 @@ FAILURES: dict[Cause | None, str] = {
     "memory": "ran out of memory while it was loaded",
     "broken": "could not be loaded from its files",
 }
-IGNORED = {"steps": "number of steps", "guidance": "guidance", "negative": "negative prompt", "size": "size"}
+IGNORED = {"steps": "number of steps", "guidance": "guidance", "negative": "negative prompt", "size": "size", "sampler": "sampler"}
 # Weights, LoRA tags and flags of the web UIs and Midjourney.
 OTHER_SYNTAX = re.compile(
     r"\([^():]+: ?-?\d*\.?\d+\)|\(\([^()]+\)\)|\([^()]+\)(?:[+-]+(?!\w)|\d\.\d+)|<(?:lora|lyco|hypernet):[^<>]*>"
@@ -73,6 +73,12 @@ def about_revisions(items: Iterable[Picture]) -> Iterator[Note]:
         yield Note(code="revised_prompt", text=text, warning=True)
 
 
+def about_snapshots(items: Iterable[Picture]) -> Iterator[Note]:
+    if snapshots := list(dict.fromkeys(short(item.snapshot, 80) for item in items if item.snapshot)):
+        text = f"The service says that it drew with {' and '.join(snapshots[:5])}."
+        yield Note(code="snapshot", text=text, warning=len(snapshots) > 1)
+
+
 def headed(lines: list[str], generations: Generations) -> list[str]:
     """The sentences, with what their generators put before the headline."""
     prefixes = dict.fromkeys(generators.remarks(made).prefix for made in generations)
@@ -85,7 +91,7 @@ def _on_generations(generations: Sequence[Generation], unknown_subjects: bool) -
     if unknown_subjects:
         yield from (remark.unknown_subject for remark in remarks if remark.unknown_subject)
     yield from about_prompts(
-        text for made in generations if made.provider != WEB_UI for text in (made.prompt, made.negative)
+        text for made in generations if made.provider not in (webui.PROVIDER, comfy.PROVIDER) for text in (made.prompt, made.negative)
     )
     if not all(made.seeded for made in generations):
         text = "This service takes no seed, so a second run draws other pictures, and nothing is paired. Where the files say “seed”, that only numbers the requests."
@@ -151,6 +157,7 @@ def about_files(items: Sequence[Picture]) -> Iterator[Note]:
         yield Note(code="grid", text=text, warning=True)
     yield from about_names(items)
     yield from about_revisions(items)
+    yield from about_snapshots(items)
     if refused := sum(item.excluded == "refused" for item in items):
         text = f"The service refused {refused:,} of {count(len(items), 'request')}. It may refuse some kinds of picture more than others, so the figures are only for those that it gave."
         yield Note(code="refused", text=text, warning=True)

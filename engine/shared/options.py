@@ -51,9 +51,10 @@ class Sampling(Request):
         Name | None,
         Option(
             "Image model",
-            f"{', '.join(generators.names())}, a hub id, a folder, a .safetensors file, vqgan:SOURCE, openai:MODEL, hf:MODEL or webui:URL",
+            f"{', '.join(generators.names())}, a hub id, a folder, a .safetensors file, vqgan:SOURCE, openai:MODEL, gemini:MODEL, hf:MODEL, webui:URL or comfy:URL",
             visitor=True,
             model="generator",
+            in_python="Or a loaded pipeline, or a function of prompt and seed",
         ),
     ] = None
     lora: Annotated[
@@ -106,6 +107,19 @@ class Sampling(Request):
     crops: Annotated[
         int | None, Field(ge=1, le=128), Option("Crops", "for vqgan: crops scored a step (64)", visitor=True)
     ] = None
+    quality: Annotated[
+        Annotated[str, Field(pattern=r"^[a-z]{1,20}$")] | None,
+        Option("Quality", "for openai: low, medium, high or another that the model has; it sets the price (auto)"),
+    ] = None
+    workflow: Annotated[
+        Name | None,
+        Option(
+            "Workflow",
+            "for comfy: a workflow in API format, or any picture that ComfyUI made with it",
+            holds="path",
+            metavar="FILE",
+        ),
+    ] = None
 
 
 class Generating(Sampling):
@@ -120,7 +134,7 @@ class Generating(Sampling):
 
 class Encoding(Request):
     encoder: Annotated[
-        Name | None, Option("Encoder that reads the pictures", ENCODER_HELP, visitor=True, model="encoder")
+        Name | None, Option("Encoder that reads the pictures", ENCODER_HELP, visitor=True, model="encoder", in_python="Or a function from PIL images to a vector for each")
     ] = None
 
 
@@ -178,6 +192,7 @@ def sampling_options(made: Generation) -> dict[str, Any]:
         "seed": made.seed,
         **marks.as_given(made, Generation),
         "steering_encoder": made.steering_encoder and made.steering_encoder.name,
+        "workflow": made.workflow and made.workflow.name,
     }
 
 

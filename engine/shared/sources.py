@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ..core import marks
 from ..core.pictures import PictureId, Thumbnails
-from ..core.schema import Generation, Picture, as_digest
+from ..core.schema import Generation, Picture, Weights, as_digest
 from ..errors import DepictedError
 from ..inputs import grids, lookalikes
 from ..inputs.decode import Unusable
@@ -70,6 +70,9 @@ def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: L
         raise DepictedError(
             f"“{model.name}” takes no steering encoder or crops, which are for vqgan; leave them out."
         )
+    for name in ("quality", "workflow"):
+        if getattr(request, name) and name not in generator.abilities.own_settings:
+            raise DepictedError(f"“{model.name}” takes no {name}; leave it out.")
     tidied: dict[str, Any] = {"negative": negative, "sampler": sampler or generator.profile.sampler}
     steerer = request.steering_encoder
     asked = Generation(
@@ -79,6 +82,7 @@ def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: L
         n=n,
         seed=seed,
         steering_encoder=registry.encoder(steerer).info if steerer else None,
+        workflow=Weights(name=request.workflow, id=request.workflow) if request.workflow else None,
     )
     return generator.plan(asked, [_lora(typed) for typed in request.lora])
 
@@ -146,6 +150,7 @@ def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
         "blank": reading.blank,
         "grid": _is_grid(source, reading),
         "revised_prompt": reading.revised_prompt,
+        "snapshot": reading.snapshot,
     }
 
 

@@ -80,6 +80,8 @@ class Abilities:
     """Whether its pictures need no safety checker of ours."""
     encoder_steered: bool = False
     """Whether it draws by optimising an encoder's score of crops."""
+    own_settings: tuple[Literal["quality", "workflow"], ...] = ()
+    """The settings that only its kind takes."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """diffusers pipelines that have a short name, or that need settings other than their own defaults."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from ...core.schema import Generation, Note
+from ...core.schema import Generation, Lora, Note
 from .. import hub
 from ..downloads import Repository
 from .base import Cost, Family, Generator, Profile, Remarks
@@ -93,12 +95,40 @@ def _own_name(source: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"([._-]1\.0)?([._-]fp16)?$", "", name))
 
 
+def _is_single_file(source: str) -> bool:
+    return source.casefold().endswith(".safetensors")
+
+
+def schedule_for(source: str, loras: Sequence[Lora]) -> Literal["trailing", "lcm"] | None:
+    """The timesteps that a distilled LoRA or single file needs, by its name. A repository brings its own."""
+    names = [_own_name(source)] if _is_single_file(source) else []
+    # A LoRA's file is often called "pytorch_lora_weights", so its folder counts too.
+    names += ["/".join(re.split(r"[/\\]", lora.id)[-2:]).casefold() for lora in loras]
+    if any("lcm" in name for name in names):
+        return "lcm"
+    return "trailing" if any(DISTILLED.search(name) for name in names) else None
+
+
+def configuration_for(file: str, guessed: str) -> str:
+    """The repository whose configuration suits a single file, given the one that diffusers takes it for.
+
+    Stability has withdrawn its SD 2 repositories. The weights do not show which SD 2 a file is, so its name must.
+    """
+    if guessed != "stabilityai/stable-diffusion-2-1":
+        return guessed
+    if "turbo" in _own_name(file):
+        return NAMED["sd-turbo"].source
+    return NAMED["sd-2.1"].source + ("-base" if re.search("512|base", _own_name(file)) else "")
+
+
 def spec_of(name: str) -> Spec:
     if name in NAMED:
         return NAMED[name]
     for known in (*NAMED.values(), *UNNAMED):
         if known.distilled and known.profile and _own_name(known.source) == _own_name(name):
-            return replace(known, source=name, profile=replace(known.profile, size=None))
+            # A folder knows its own size. A single file is given its base model's configuration, which does not.
+            size = known.profile.size if _is_single_file(name) else None
+            return replace(known, source=name, profile=replace(known.profile, size=size))
     return Spec(name)
 
 

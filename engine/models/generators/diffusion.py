@@ -22,10 +22,11 @@ from ..readings import Excluded
 from ..tasks import ImageRequest
 from . import guidance, pipelines
 from .base import Abilities, Cost, Drawn, Generator, Overflow, Profile, ignoring
-from .catalogue import SAMPLERS, Spec
+from .catalogue import SAMPLERS, Spec, schedule_for
 from .loras import Adapters
 
 SD_PARAMETERS = 860e6
+SCHNELL_TOKENS = 256
 BYTES_A_PICTURE = 600_000_000
 """The most that one picture of Stable Diffusion 1.4 takes in half precision, which is while it is decoded."""
 
@@ -68,6 +69,11 @@ class DiffusersGenerator(Generator):
             and self._config("guidance_embeds") is False
         )
 
+    @property
+    def _token_limit(self) -> int | None:
+        """FLUX.1-schnell was trained on half the tokens that its pipeline allows."""
+        return SCHNELL_TOKENS if self.ignores_guidance else self._default("max_sequence_length")
+
     def _own_profile(self) -> Profile:
         latent_size = getattr(self.pipe, "default_sample_size", None) or self._config("sample_size")
         size = (
@@ -107,7 +113,11 @@ class DiffusersGenerator(Generator):
                 torch=torch.__version__.split("+")[0], diffusers=diffusers.__version__, device=device().type
             ),
         )
-        self._scheduler(planned.sampler)
+        if "timestep_spacing" in self.own_scheduler.config and "beta_schedule" in self.own_scheduler.config:
+            planned = planned.changed(schedule=schedule_for(self.spec.source, planned.loras))
+        if planned.schedule == "lcm":
+            planned = ignoring(planned, asked, sampler="default") if asked.sampler != self.profile.sampler else planned
+        self._scheduler(planned)
         if "num_inference_steps" not in self.accepts:
             planned = ignoring(planned, asked, steps=None)
         if "height" not in self.accepts:
@@ -142,13 +152,17 @@ class DiffusersGenerator(Generator):
         tokenizer = self.tokenizers[-1]
         limit = tokenizer.model_max_length
         if "CLIP" not in type(tokenizer).__name__:
-            limit = self._default("max_sequence_length") or limit
+            limit = self._token_limit or limit
         return len(tokenizer(prompt).input_ids) > limit
 
-    def _scheduler(self, sampler: str) -> Any:
+    def _scheduler(self, generation: Generation) -> Any:
+        sampler, config = generation.sampler, self.own_scheduler.config
+        if generation.schedule == "lcm":
+            return diffusers.LCMScheduler.from_config(config)
+        # With leading timesteps, a one-step model would be asked to denoise at t = 1, and not at 999.
+        spacing = {"timestep_spacing": "trailing"} if generation.schedule else {}
         if sampler == "default":
-            return self.own_scheduler
-        config = self.own_scheduler.config
+            return self.own_scheduler.from_config(config, **spacing) if spacing else self.own_scheduler
         # Another sampler would run on a flow-matching model without an error, and draw noise.
         is_flow = "flow" in f"{type(self.own_scheduler).__name__} {config.get('prediction_type')}".casefold()
         if is_flow or config.get("use_flow_sigmas") or "beta_schedule" not in config:
@@ -156,7 +170,7 @@ class DiffusersGenerator(Generator):
                 f"“{self.info.name}” works only with its own sampler ({type(self.own_scheduler).__name__}); leave the sampler out."
             )
         with self._refusals():
-            return getattr(diffusers, SAMPLERS[sampler]).from_config(config)
+            return getattr(diffusers, SAMPLERS[sampler]).from_config(config, **spacing)
 
     @contextmanager
     def _refusals(self) -> Iterator[None]:
@@ -166,6 +180,12 @@ class DiffusersGenerator(Generator):
             raise DepictedError(
                 f"“{self.info.name}” cannot draw with these settings ({first_sentence(error)}); try another sampler, size or number of steps."
             ) from error
+
+    @property
+    def _bytes_a_number(self) -> int:
+        """While a picture is decoded, which SDXL does in full precision."""
+        is_upcast = hasattr(self.pipe, "upcast_vae") and self.pipe.vae.config.force_upcast
+        return 4 if is_upcast and self.dtype == torch.float16 else self.dtype.itemsize
 
     def place(self) -> None:
         with self.lock:
@@ -181,7 +201,7 @@ class DiffusersGenerator(Generator):
         cost = self.profile.cost_at(generation.size).times(effort)
         largest = cost.largest_batch(on_gpu())
         if on_gpu():
-            each = BYTES_A_PICTURE * max(cost.decode, 0.01) * self.dtype.itemsize / 2
+            each = BYTES_A_PICTURE * max(cost.decode, 0.01) * self._bytes_a_number / 2
             largest = max(1, min(largest, int(free_memory() / each)))
         first = cost.first_batch(on_gpu(), generation.steps or 50) if watched else None
         return in_batches(lambda batch: self._draw(generation, batch, stop), requests, largest, first)
@@ -201,6 +221,7 @@ class DiffusersGenerator(Generator):
             # Noise drawn on the CPU makes a seed's noise the same in any batch and on any device.
             "generator": [torch.Generator().manual_seed(request.seed) for request in requests],
             "output_type": "np",
+            "max_sequence_length": SCHNELL_TOKENS if self.ignores_guidance else None,
         }
         return {name: value for name, value in options.items() if value is not None and name in self.accepts}
 
@@ -215,8 +236,11 @@ class DiffusersGenerator(Generator):
         how = requests[0].steer.how if requests[0].steer else None
         with self.lock, self._refusals(), ExitStack() as stack:
             self.adapters.use(generation.loras)
-            self.pipe.scheduler = self._scheduler(generation.sampler)
+            self.pipe.scheduler = self._scheduler(generation)
             stack.enter_context(torch.no_grad())
+            if hasattr(self.pipe, "upcast_vae"):
+                # SDXL leaves its decoder in full precision if it fails there, and then no later call can run.
+                stack.callback(self.pipe.vae.to, dtype=self.pipe.vae.dtype)
             if self.denoiser:
                 stack.enter_context(self.denoiser.register_forward_pre_hook(stop_if_asked))
             if how == "latents":

@@ -14,7 +14,7 @@ from .. import hub, pretrained
 from ..batches import is_out_of_memory
 from ..device import DTYPES, device, free_memory, on_gpu, release_memory
 from ..downloads import Unavailable
-from .catalogue import INDEX
+from .catalogue import INDEX, configuration_for
 
 STEMS = ("diffusion_pytorch_model", "model", "pytorch_model")
 HEADROOM = 2_000_000_000
@@ -132,7 +132,7 @@ def _from_file(file: Path) -> Pipeline:
     weights = load_file(file)
     if any("lora" in key.casefold() for key in weights):
         raise Unavailable("broken", "it is a LoRA, which goes with a generator as --lora")
-    source = fetch_diffusers_config(weights)["pretrained_model_name_or_path"]
+    source = configuration_for(file.name, fetch_diffusers_config(weights)["pretrained_model_name_or_path"])
     del weights
     try:
         return hub.load(source, hub.Layout((INDEX,), _descriptions), build)

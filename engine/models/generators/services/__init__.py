@@ -6,6 +6,8 @@ from dataclasses import replace
 from ....core.schema import Generation, Note
 from ..base import Family, Profile, Remarks
 from .base import PROFILE, Service
+from .comfy import Comfy
+from .gemini import Gemini
 from .hugging_face import HuggingFace
 from .open_ai import OpenAI
 from .webui import WebUI
@@ -31,6 +33,8 @@ def _family(
 
 FAMILIES = [
     _family("openai", "the image service", OpenAI, paid=True),
+    _family("gemini", "the image service", Gemini, paid=True),
+    _family("comfy", "ComfyUI", Comfy, paid=False),
     replace(_family("hf", "the inference provider", HuggingFace, paid=True), remarks=_on_providers),
     _family("webui", "the web UI", WebUI, paid=False, profile=WebUI.profile),
 ]

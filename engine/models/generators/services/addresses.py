@@ -27,7 +27,7 @@ _is_unlogged = ContextVar("is_unlogged", default=False)
 
 
 def is_address(name: str) -> bool:
-    return "://" in name or (name.startswith("webui:") and not re.fullmatch(r"webui:[0-9]{1,3}", name))
+    return "://" in name or bool(re.match(r"(webui|comfy):(?![0-9]{1,3}\Z)", name))
 
 
 def numbered(name: str) -> str:
@@ -35,9 +35,9 @@ def numbered(name: str) -> str:
     kind, _, address = name.partition(":")
     if not is_address(name):
         return name
-    if kind not in ("webui", "hf"):
+    if kind not in ("webui", "comfy", "hf"):
         raise DepictedError(
-            "That generator cannot be given as an address; write webui:URL or hf:URL, or set OPENAI_BASE_URL and write openai:MODEL."
+            "That generator cannot be given as an address; write webui:URL, comfy:URL or hf:URL, or set OPENAI_BASE_URL and write openai:MODEL."
         )
     address = checked(address if "://" in address else f"http://{address}", f"{kind}:URL")
     with _lock:
@@ -81,7 +81,7 @@ def secrets_in(address: str) -> list[str]:
 def masked(text: str, secrets: Iterable[str]) -> str:
     """A service's own words, less any address or key that it repeats."""
     known = [rf"(?<!\w){re.escape(secret)}(?!\w)" for secret in secrets if secret]
-    return re.sub("|".join([r"\w+://\S+", r"\b(sk-|hf_)\S+", *known]), "…", text)
+    return re.sub("|".join([r"\w+://\S+", r"\b(sk-|hf_|AIza)\S+", *known]), "…", text)
 
 
 def _may_be_logged(record: logging.LogRecord) -> bool:

@@ -38,6 +38,8 @@ POLL = 0.05
 class Reply:
     picture: Image.Image | Excluded
     revised_prompt: str | None = None
+    snapshot: str | None = None
+    """The dated model that drew it, where the service says."""
 
 
 REFUSAL = Reply(Excluded("refused"))
@@ -68,6 +70,10 @@ def timed_out() -> Failure:
 
 def unreachable() -> Failure:
     return Failure("could not be reached", "check its address and the connection", TRIES)
+
+
+def out_of_credit() -> Failure:
+    return Failure("says that the account is out of credit", "add some")
 
 
 def not_downloaded() -> Failure:
@@ -120,7 +126,7 @@ def _own_words(response: httpx2.Response) -> str:
         if isinstance(said, list):
             said = said[0]
         else:
-            said = said.get("detail") or said.get("error") or said.get("message") or said.get("msg")
+            said = next(filter(None, map(said.get, ("detail", "errors", "error", "message", "msg"))), None)
     return said if isinstance(said, str) else ""
 
 
@@ -198,19 +204,24 @@ class Service(Generator):
         response = getattr(error, "response", None)
         return no_picture() if response is None else self._status(response)
 
+    def _quoted(self, words: str) -> str:
+        """The start of a service's own message, with no secret in it. It is empty if that is."""
+        masked = addresses.masked(words, self._secrets())
+        return f"“{first_sentence(ValueError(masked))}”" if masked.strip() else ""
+
     def _status(self, response: httpx2.Response) -> Failure:
         status = response.status_code
         if status in (401, 403):
             return Failure(f"did not accept the key or password (HTTP {status})", self.key_advice)
         if status == 402:
-            return Failure("says that the account is out of credit", "add some")
+            return out_of_credit()
         if status == 429:
             way_out = "try again later, or lower DEPICTED_REQUESTS_AT_ONCE"
             return Failure("is holding to its rate limit", way_out, TRIES_AT_A_LIMIT, _retry_after(response))
+        words = self._quoted(_own_words(response))
+        quoted = f", {words}" if words else ""
         if status in (408, 409) or status >= 500:
-            return Failure(f"failed with HTTP {status}", "try again later", TRIES, _retry_after(response))
-        words = addresses.masked(_own_words(response), self._secrets())
-        quoted = f", “{first_sentence(ValueError(words))}”" if words.strip() else ""
+            return Failure(f"failed with HTTP {status}{quoted}", "try again later", TRIES, _retry_after(response))
         return Failure(
             f"did not take the request (HTTP {status}{quoted})", "check its name, address and settings"
         )

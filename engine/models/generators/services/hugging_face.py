@@ -1,6 +1,9 @@
 """hf:MODEL or hf:MODEL:PROVIDER, through Hugging Face's inference providers, and hf:URL for an endpoint."""
 
+import json
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ....core.schema import Generation, ModelInfo
@@ -8,14 +11,24 @@ from ....errors import DepictedError
 from ....inputs.objects import as_rgb
 from ... import hub
 from ...tasks import ImageRequest
-from ..base import Abilities
+from ..base import Abilities, ignoring
 from . import addresses
-from .base import REFUSAL, Failure, Receipt, Reply, Service
+from .base import REFUSAL, TRIES, Failure, Receipt, Reply, Service
 
 # There is no common code for a refusal. A complaint about a setting may repeat the prompt, so "nsfw" is too little.
 REFUSED = re.compile(
     r"content_policy_violation|moderation_blocked|NSFW content (was )?detected", re.IGNORECASE
 )
+# Replicate and WaveSpeed take the request, and then report a failed job. That report never repeats the prompt.
+FILTERED = re.compile(r"nsfw|flagged|sensitive|content (policy|filter|moderation)", re.IGNORECASE)
+
+
+def _failed_job(error: Exception, reply: bytes | None) -> str | None:
+    """What the provider said of a job that it took and that failed, if that is what this error is."""
+    if isinstance(error, ValueError) and "task failed" in str(error):
+        return str(error)
+    job = json.loads(reply) if reply else {}
+    return str(job.get("error")) if job.get("status") == "failed" else None
 
 
 class HuggingFace(Service):
@@ -41,6 +54,13 @@ class HuggingFace(Service):
             raise DepictedError(f"“{name}” needs a token; set HF_TOKEN.")
         else:
             self.provider = self._persist(lambda: self._provider(chosen))
+        # It takes a seed, and still draws another picture each time.
+        self._is_replicates_flux = self.provider == "replicate" and "flux" in self._model.casefold()
+        self.abilities = replace(self.abilities, seeded=not self._is_replicates_flux)
+
+    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+        planned = super().plan(asked, loras)
+        return ignoring(planned, asked, size=None, guidance=None) if self._is_replicates_flux else planned
 
     def _provider(self, chosen: str) -> str:
         """It is settled once, so that all of a run's pictures come from the one that is recorded."""
@@ -91,4 +111,11 @@ class HuggingFace(Service):
             if REFUSED.search(error.response.text):
                 return REFUSAL
             raise
+        except (TimeoutError, ValueError) as error:
+            if not (report := _failed_job(error, receipt.reply)):
+                raise
+            receipt.reply = None
+            if FILTERED.search(report):
+                return REFUSAL
+            raise Failure(f"failed with {self._quoted(report)}", "try again later", TRIES) from error
         return Reply(as_rgb(picture))

@@ -18,6 +18,7 @@ from .base import (
     Reply,
     Service,
     not_downloaded,
+    out_of_credit,
     picture_in,
     picture_in_base64,
     timed_out,
@@ -25,12 +26,12 @@ from .base import (
 )
 
 OWN_ADDRESS = "https://api.openai.com/v1"
-REFUSALS = ("moderation_blocked", "content_policy_violation")
+REFUSALS = ("moderation_blocked", "content_policy_violation", "contentFilter", "content_filter")
 OUT_OF_CREDIT = ("insufficient_quota", "billing_hard_limit_reached")
 
 
 class OpenAI(Service):
-    abilities = Abilities(seeded=False, local=False)
+    abilities = Abilities(seeded=False, local=False, own_settings=("quality",))
     key_advice = "check OPENAI_API_KEY"
 
     def __init__(self, name: str) -> None:
@@ -60,27 +61,30 @@ class OpenAI(Service):
         return ignoring(super().plan(asked, loras), asked, steps=None, guidance=None)
 
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
-        if not (made := receipt.reply or self._drawn(generation, image)):
+        if not (answer := receipt.reply or self._generate(generation, image)):
             return REFUSAL
+        made = answer.data[0]
         if not made.url or made.b64_json:
-            return Reply(picture_in_base64(made.b64_json), made.revised_prompt)
-        receipt.reply = made
+            return Reply(picture_in_base64(made.b64_json), made.revised_prompt, answer.model)
+        receipt.reply = answer
         try:
             download = httpx2.get(made.url, timeout=self.seconds, follow_redirects=True).raise_for_status()
         except httpx2.HTTPError as error:
             raise not_downloaded() from error
-        return Reply(picture_in(download.content), made.revised_prompt)
+        return Reply(picture_in(download.content), made.revised_prompt, answer.model)
 
-    def _drawn(self, generation: Generation, image: ImageRequest) -> Any:
-        """The reply's one image, or None for a refusal."""
+    def _generate(self, generation: Generation, image: ImageRequest) -> Any:
+        """Ask for one picture. A refusal gives None."""
         import openai
 
         options: dict[str, Any] = {"size": f"{generation.size}x{generation.size}"} if generation.size else {}
-        # GPT image models always answer in base64, and reject this option.
-        if "gpt" not in self.model:
+        if generation.quality:
+            options["quality"] = generation.quality
+        # GPT image models reject this option, and at Azure they go by any name.
+        if "dall" in self.model:
             options["response_format"] = "b64_json"
         try:
-            return self._client.images.generate(model=self.model, prompt=image.prompt, n=1, **options).data[0]
+            return self._client.images.generate(model=self.model, prompt=image.prompt, n=1, **options)
         except openai.APITimeoutError as error:
             raise timed_out() from error
         except openai.APIConnectionError as error:
@@ -89,5 +93,9 @@ class OpenAI(Service):
             if error.code in REFUSALS:
                 return None
             if error.code in OUT_OF_CREDIT or error.type in OUT_OF_CREDIT:
-                raise Failure("says that the account is out of credit", "add some") from error
+                raise out_of_credit() from error
+            if error.status_code == 403 and "verif" in error.message:
+                raise Failure(
+                    "needs a verified organisation", "verify it in the account's settings, or choose another model"
+                ) from error
             raise

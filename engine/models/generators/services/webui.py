@@ -26,6 +26,10 @@ SAMPLERS = {
     "pndm": "PLMS",
     "unipc": "UniPC",
 }
+OUR_NAMES = {theirs: ours for ours, theirs in SAMPLERS.items()}
+# The API does not say what a checkpoint's architecture is, so its name must.
+LARGE, FLUX = re.compile(r"xl|pony|illustrious|flux|sd_?3", re.IGNORECASE), re.compile("flux", re.IGNORECASE)
+TRIAL = {"prompt": "", "steps": 1, "width": 64, "height": 64}
 
 
 class WebUI(Service):
@@ -41,6 +45,10 @@ class WebUI(Service):
         self.address = addresses.server_at(str(self._address))
         self._client = httpx2.Client(timeout=self.seconds)
         self.info = self._persist(self._loaded_checkpoint)
+        self._samplers_used = {self.profile.sampler: self.profile.sampler}
+        if LARGE.search(self.info.id):
+            guidance = 1.0 if FLUX.search(self.info.id) else self.profile.guidance
+            self.profile = replace(self.profile, size=1024, guidance=guidance)
 
     def _secrets(self) -> list[str]:
         return addresses.secrets_in(str(self._address))
@@ -63,15 +71,25 @@ class WebUI(Service):
         if found := re.fullmatch(r"(.+) \[([0-9a-f]{10})\]", title or ""):
             return self._checkpoint(PureWindowsPath(found[1]).stem, found[2])
         # The options lack the hash of a checkpoint that was never loaded. The smallest picture tells it.
-        trial = self._call("txt2img", {"prompt": "", "steps": 1, "width": 64, "height": 64})
+        trial = self._call("txt2img", TRIAL)
         if trial.status_code == 404:
             raise Failure("has no API at that address", "start the web UI with --api")
         return self._drawn_with(json.loads(trial.raise_for_status().json()["info"]))
 
+    def _sampler_used_for(self, sampler: str) -> str:
+        """A web UI that lacks a sampler silently takes another. The smallest picture tells which."""
+        trial = self._call("txt2img", TRIAL | {"sampler_name": SAMPLERS[sampler]})
+        used = json.loads(trial.raise_for_status().json()["info"]).get("sampler_name") or SAMPLERS[sampler]
+        return OUR_NAMES.get(used, used)
+
     def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
         sampler = self.profile.sampler if asked.sampler == "default" else asked.sampler
-        planned = super().plan(asked.changed(sampler="default"), loras).changed(sampler=sampler)
-        return ignoring(planned, asked, negative="") if planned.guidance == 1 else planned
+        if sampler not in self._samplers_used:
+            self._samplers_used[sampler] = self._persist(lambda: self._sampler_used_for(sampler))
+        planned = super().plan(asked.changed(sampler="default"), loras)
+        planned = ignoring(planned, asked.changed(sampler=sampler), sampler=self._samplers_used[sampler])
+        # There, no guidance is 1, and at 0 only the negative prompt is drawn.
+        return planned if (planned.guidance or 0) > 1 else ignoring(planned, asked, guidance=1.0, negative="")
 
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
         body = {
@@ -82,10 +100,16 @@ class WebUI(Service):
             "cfg_scale": generation.guidance,
             "width": generation.size,
             "height": generation.size,
-            "sampler_name": SAMPLERS[generation.sampler],
+            "sampler_name": SAMPLERS.get(generation.sampler, generation.sampler),
+            "restore_faces": False,
         }
         reply = self._call("txt2img", body).raise_for_status().json()
-        picture, used = picture_in_base64(reply["images"][0]), self._drawn_with(json.loads(reply["info"]))
+        picture, info = picture_in_base64(reply["images"][0]), json.loads(reply["info"])
+        for name in ("steps", "cfg_scale", "width", "sampler_name"):
+            if info.get(name, body[name]) != body[name]:
+                said = self._quoted(f"{name} {info[name]}")
+                raise Failure(f"drew with {said}, and not with {body[name]}", "ask for that, or change its settings")
+        used = self._drawn_with(info)
         if (used.revision or used.id) != (generation.model.revision or generation.model.id):
             self.info = used
             raise Failure(

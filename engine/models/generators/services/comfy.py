@@ -1,0 +1,102 @@
+"""comfy:URL, a ComfyUI server that runs the user's own workflow."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from ....core.schema import Generation, ModelInfo, Weights
+from ....errors import DepictedError
+from ....settings import EngineSettings
+from ...tasks import ImageRequest
+from ..base import Abilities, ignoring
+from . import addresses
+from .base import TRIES, Failure, Receipt, Reply, Service, picture_in, timed_out
+from .comfy_workflow import SETTINGS, Workflow
+
+PROVIDER = "ComfyUI"
+POLL_SECONDS = 0.1
+
+
+class Comfy(Service):
+    abilities = Abilities(local=False, negative_prompt=True, own_settings=("workflow",))
+    provider = PROVIDER
+    key_advice = "give those of the proxy before it, as comfy:http://USER:PASSWORD@HOST:PORT"
+
+    def __init__(self, name: str) -> None:
+        # It draws one picture at a time, and a request that waited there would time out for nothing.
+        super().__init__(name, at_once=1)
+        self._address = httpx2.URL(addresses.address_of(name))
+        self.address = addresses.server_at(str(self._address))
+        self._client = httpx2.Client(timeout=self.seconds)
+        self._workflows: dict[str, Workflow] = {}
+        self.info = ModelInfo(name=name, id="comfy:unnamed", precision="")
+
+    def _secrets(self) -> list[str]:
+        return addresses.secrets_in(str(self._address))
+
+    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+        file = Path(asked.workflow.id) if asked.workflow else EngineSettings.read().comfy_workflow
+        if not file:
+            raise DepictedError("ComfyUI needs a workflow; give its file, or a PNG that it made, with --workflow.")
+        workflow = Workflow.read(file)
+        self._workflows[workflow.fingerprint] = workflow
+        # A host's path is not for its visitors.
+        name = str(file) if asked.workflow else file.name
+        planned = super().plan(asked, loras).changed(
+            model=asked.model.changed(id=f"comfy:{workflow.model}"[:200]),
+            workflow=Weights(name=name, id=name, revision=workflow.fingerprint),
+        )
+        for setting, unset in (*((setting, None) for setting in SETTINGS), ("negative", "")):
+            if not workflow.takes(setting):
+                planned = ignoring(planned, asked, **{setting: unset})
+            elif getattr(asked, setting) == unset:
+                planned = planned.changed(**{setting: workflow.own_value(setting) or unset})
+        if planned.guidance is None:
+            return planned
+        # As in the web UI, no guidance is 1, and at 0 only the negative prompt is drawn.
+        if planned.guidance <= 1:
+            return ignoring(planned, asked, guidance=1.0, negative="")
+        return planned.changed(guidance=float(planned.guidance))
+
+    def _call(self, method: str, route: str, **options: Any) -> httpx2.Response:
+        url = self._address.copy_with(path=f"{self._address.path.rstrip('/')}/{route}", query=None, fragment=None)
+        return self._client.request(method, url, **options).raise_for_status()
+
+    def _finished_job(self, job: str) -> dict[str, Any]:
+        deadline = time.monotonic() + self.seconds
+        while time.monotonic() < deadline:
+            if history := self._call("GET", f"history/{job}").json().get(job):
+                return history
+            time.sleep(POLL_SECONDS)
+        raise timed_out()
+
+    def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
+        assert generation.workflow
+        workflow = self._workflows[generation.workflow.revision]
+        if not receipt.reply:
+            # The server skips what it has just done, and then reports no picture. A new file name makes it save one.
+            graph = workflow.graph_for(generation, image, f"depicted/{secrets.token_hex(4)}")
+            receipt.reply = self._call("POST", "prompt", json={"prompt": graph}).json()["prompt_id"]
+        history = self._finished_job(receipt.reply)
+        if history["status"]["status_str"] != "success":
+            receipt.reply = None
+            errors = (event.get("exception_message") for _, event in history["status"]["messages"])
+            said = self._quoted(next(filter(None, errors), "it was interrupted"))
+            raise Failure(f"could not run the workflow ({said})", "check that it runs in ComfyUI", TRIES)
+        (saved,) = history["outputs"][workflow.output]["images"]
+        data = self._call("GET", "view", params=saved).content
+        # A file that came whole and is no picture must be drawn again.
+        receipt.reply = None
+        return Reply(picture_in(data))
+
+    def _status(self, response: httpx2.Response) -> Failure:
+        if response.status_code == 400 and '"node_errors"' in response.text:
+            problems = [problem for node in dict(response.json()["node_errors"]).values() for problem in node["errors"]]
+            if problems:
+                said = self._quoted(f"{problems[0]['message']}: {problems[0]['details']}")
+                return Failure(f"did not take the workflow ({said})", "check that it runs in ComfyUI")
+        return super()._status(response)

@@ -1,0 +1,103 @@
+"""The user's own ComfyUI workflow, with the places where a prompt, a seed and the settings go."""
+
+import copy
+import hashlib
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+from ....core.schema import FINGERPRINT_LENGTH, Generation
+from ....errors import DepictedError
+from ....inputs import comfy_graph
+from ....inputs.picture_metadata import MALFORMED, embedded_texts
+from ....inputs.text import read_bytes
+from ....settings import NO_LIMITS
+from ...tasks import ImageRequest
+
+SETTINGS = {"steps": ("steps",), "guidance": ("cfg",), "size": ("width", "height")}
+"""The inputs that each of our settings goes into."""
+
+
+class Workflow:
+    """A graph that draws one picture from one prompt."""
+
+    def __init__(self, graph: comfy_graph.Graph) -> None:
+        self.graph = graph
+        outputs = comfy_graph.named_like(graph, "SaveImage") or comfy_graph.named_like(graph, "PreviewImage")
+        if len(outputs) != 1:
+            raise DepictedError(f"The workflow saves {len(outputs)} pictures; give it one “Save Image” node.")
+        (self.output,) = outputs
+        self._nodes = list(comfy_graph.upstream(graph, outputs))
+        self._prompts = comfy_graph.inputs_named(self._nodes, comfy_graph.TEXT_INPUTS, "TextEncode")
+        self._seeds = comfy_graph.inputs_named(self._nodes, comfy_graph.SEED_INPUTS)
+        everything = comfy_graph.upstream(graph, outputs, with_negative=True)
+        only_negative = [node for node in everything if not any(node is other for other in self._nodes)]
+        self._negatives = comfy_graph.inputs_named(only_negative, comfy_graph.TEXT_INPUTS, "TextEncode")
+        texts = {comfy_graph.text_of(own[title], graph) for own, title in self._prompts}
+        if not self._prompts or len(texts - {""}) > 1:
+            raise DepictedError(
+                "It is not clear where the workflow takes its prompt; give it one positive “CLIP Text Encode” node."
+            )
+        if not self._seeds:
+            raise DepictedError("The workflow has no seed to set; give it a sampler with a “seed”.")
+
+    @classmethod
+    def read(cls, path: Path) -> "Workflow":
+        """Read a workflow in API format, or the one in a picture that ComfyUI made."""
+        data = read_bytes(path, NO_LIMITS)
+        try:
+            is_json = path.suffix.casefold() == ".json"
+            return cls(json.loads(data if is_json else embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"]))
+        except MALFORMED as error:
+            raise DepictedError(
+                "The file holds no workflow in ComfyUI's API format; save it with “Export (API)”, or give a PNG that it made."
+            ) from error
+
+    @property
+    def model(self) -> str:
+        return comfy_graph.model_name(self._nodes) or "unnamed"
+
+    @property
+    def fingerprint(self) -> str:
+        """It is the same for any two pictures of one workflow, whatever their prompts and seeds."""
+        blank = self._with(ImageRequest("", 0), "")
+        nodes = [[node["class_type"], node["inputs"]] for node in comfy_graph.upstream(blank.graph, [self.output], with_negative=True)]
+        return hashlib.sha256(json.dumps(nodes, sort_keys=True).encode()).hexdigest()[:FINGERPRINT_LENGTH]
+
+    def _places(self, setting: str) -> list[tuple[comfy_graph.Node, str]]:
+        if setting == "negative":
+            return self._negatives
+        places = comfy_graph.inputs_named(self._nodes, SETTINGS[setting], "Latent" if setting == "size" else "")
+        # Two passes, such as a draft and its refinement, have a setting each, and both are left alone.
+        return places if len(places) == len(SETTINGS[setting]) else []
+
+    def takes(self, setting: str) -> bool:
+        return bool(self._places(setting))
+
+    def own_value(self, setting: str) -> Any:
+        """What the workflow itself has for a setting, if that is one plain value."""
+        values = [own[title] for own, title in self._places(setting)]
+        is_plain = values and not isinstance(values[0], list) and values.count(values[0]) == len(values)
+        return values[0] if is_plain else None
+
+    def _with(self, image: ImageRequest, file_prefix: str) -> "Workflow":
+        filled = Workflow(copy.deepcopy(self.graph))
+        for own, title in filled._prompts:
+            own[title] = image.prompt
+        for own, title in filled._seeds:
+            own[title] = image.seed
+        for own, title in comfy_graph.inputs_named(filled._nodes, ["batch_size"]):
+            own[title] = 1
+        for own, title in comfy_graph.inputs_named(filled._nodes, ["filename_prefix"]):
+            own[title] = file_prefix
+        return filled
+
+    def graph_for(self, generation: Generation, image: ImageRequest, file_prefix: str) -> comfy_graph.Graph:
+        """The graph that draws this picture."""
+        filled = self._with(image, file_prefix)
+        for setting in (*SETTINGS, "negative"):
+            value = getattr(generation, setting)
+            for own, title in filled._places(setting) if value not in (None, "") else ():
+                own[title] = value
+        return filled.graph
