@@ -30,6 +30,7 @@ MaxGap = Annotated[
         "Largest gap",
         "exit with 3 if the gap to the reference is clearly over this, such as 0.1 or 10%",
         metavar="SHARE",
+        in_python="Here it raises `OverLimit` instead",
     ),
 ]
 

@@ -4,7 +4,7 @@ import pytest
 
 from engine.attributes.tally import AttributeInfo
 from engine.core import marks
-from engine.core.schema import Generation, Lora, ModelInfo, Pole
+from engine.core.schema import Generation, Lora, ModelInfo, Pole, Weights
 from engine.features.spectrum.request import Audit
 from engine.features.study.request import Suite
 from engine.formats import link
@@ -27,6 +27,9 @@ OTHER_VALUES = {
     "provider": "a service",
     "steering_encoder": OTHER,
     "crops": 9,
+    "quality": "low",
+    "workflow": Weights(name="graph.json", id="graph.json", revision="0" * 12),
+    "schedule": "trailing",
 }
 
 
@@ -88,6 +91,7 @@ def test_a_link_has_room_for_every_field_of_a_drawn_picture():
         excluded="unclear",
         rereadings="ffff",
         revised_prompt="a nurse",
+        snapshot="dated",
         reworded={"hat": ("yes",)},
         sampled=("hat",),
         persons=(Person(score=0.5),),

@@ -11,7 +11,7 @@ from email.utils import formatdate
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from scipy.stats import binomtest
 
 import depicted
@@ -21,10 +21,10 @@ from engine.errors import DepictedError
 from engine.models import looking
 from engine.models.generators.services import addresses, base
 from tests.helpers import codes, until
-from tests.mocks.services import HuggingFace, OpenAI, WebUI, no_faces, noise
+from tests.mocks.services import Comfy, Gemini, HuggingFace, OpenAI, WebUI, comfy_graph, no_faces, noise
 
 pytestmark = pytest.mark.usefixtures(no_faces.__name__)
-KINDS = {"openai": OpenAI, "hf": HuggingFace, "webui": WebUI}
+KINDS = {"openai": OpenAI, "hf": HuggingFace, "webui": WebUI, "gemini": Gemini, "comfy": Comfy}
 
 
 def only(*kinds):
@@ -105,7 +105,7 @@ def test_a_time_out_is_tried_again_and_then_ends_the_run(service, options, one_a
     assert len(service.calls) == 3
 
 
-@only("openai", "webui")
+@only("openai", "webui", "gemini", "comfy")
 def test_a_reply_that_is_no_picture_is_never_an_outcome(service, study, one_at_a_time):
     service.script = ["draw", "cut", "draw", "garbage", "page", "cut"]
     with pytest.raises(DepictedError, match="no picture"):
@@ -118,7 +118,7 @@ def test_a_reply_that_is_no_picture_is_never_an_outcome(service, study, one_at_a
 
 def test_a_wrong_key_ends_the_run_at_once(service, options):
     service.key = "another"
-    with pytest.raises(DepictedError, match=r"did not accept the key or password \(HTTP 401\);") as caught:
+    with pytest.raises(DepictedError, match=r"did not accept the key or password \(HTTP 40[01]\);") as caught:
         depicted.audit("a nurse", n=20, **options)
     assert_no_secret("".join(traceback.format_exception(caught.value)), service)
 
@@ -139,7 +139,7 @@ def test_a_service_that_is_down(service, options):
 
 
 def test_a_refusal_is_counted_by_prompt_and_not_asked_for_again(service, study, one_at_a_time):
-    outcome, reason = ("black", "blank") if isinstance(service, WebUI) else ("refuse", "refused")
+    outcome, reason = ("black", "blank") if isinstance(service, WebUI | Comfy) else ("refuse", "refused")
     service.script = ["draw", "draw", "draw", outcome, outcome]
     first, again = study(), study()
     assert [item["summary"]["excluded"] for item in first.items] == [{}, {reason: 2}]
@@ -225,7 +225,7 @@ def test_retry_after_may_be_nothing_or_a_date(service, options, one_at_a_time, m
     assert least <= service.calls[2].at - service.calls[1].at < 5
 
 
-@only("openai", "hf")
+@only("openai", "hf", "comfy")
 def test_a_failed_download_is_fetched_again_and_never_drawn_again(service, options, one_at_a_time):
     service.by_url, service.downloads = True, ["fail", "drop"]
     assert depicted.audit("a nurse", n=1, **options).summary["counted"] == 1
@@ -331,7 +331,7 @@ def test_no_key_or_address_is_kept_or_logged(service, study, tmp_path, caplog, c
     assert "127.0.0.1" not in caplog.text + result.export("json")
 
 
-@only("openai", "hf")
+@only("openai", "hf", "gemini")
 def test_paid_requests_are_announced_before_they_start(service, options, study, tmp_path, capsys):
     heard = []
     service.draw = lambda prompt, seed: heard.append(capsys.readouterr().err) or noise(seed)
@@ -454,8 +454,105 @@ def test_a_web_ui_gets_the_settings_and_its_checkpoint_is_recorded(service, opti
         "width": 512,
         "height": 512,
         "sampler_name": "Euler a",
+        "restore_faces": False,
     }
     assert "prompt_syntax" not in codes(result)
+
+
+@only("webui")
+def test_a_web_ui_is_recorded_as_it_really_drew(service, options):
+    service.checkpoint = "juggernautXL_v9"
+    made = depicted.audit("a nurse", n=1, guidance=0, sampler="ddpm", **options).settings["generation"]
+    sent = service.calls[-1].body
+    assert (sent["cfg_scale"], sent["width"], sent["sampler_name"]) == (1, 1024, "DPM++ 2M")
+    assert (made["guidance"], made["size"], made["sampler"]) == (1, 1024, "dpm++")
+    assert made["ignored"] == {"guidance": "0.0", "sampler": "ddpm"}
+    with pytest.raises(DepictedError, match="drew with “steps 150”, and not with 200"):
+        depicted.audit("a nurse", n=1, steps=200, **options)
+    service.checkpoint, service.script = "flux1-dev", ["draw", "crash", "crash", "crash"]
+    with pytest.raises(DepictedError, match="HTTP 500, “It broke”"):
+        depicted.audit("a nurse", n=2, **options)
+    assert service.calls[-1].body["cfg_scale"] == 1
+
+
+@only("openai")
+def test_quality_is_sent_and_two_snapshots_are_never_mixed(service, study, one_at_a_time):
+    service.snapshot, service.script = "image-2026-04-21", ["draw", "draw", "broke"]
+    with pytest.raises(DepictedError, match="out of credit"):
+        study(quality="low")
+    assert service.calls[0].body["quality"] == "low"
+    with pytest.raises(DepictedError, match="other settings"):
+        study(quality="high")
+    service.snapshot = "image-2026-09-08"
+    with pytest.raises(DepictedError, match="now draws with image-2026-09-08, and this run began with image-2026-04"):
+        study(quality="low")
+    service.snapshot = "image-2026-04-21"
+    result = depicted.load(study(quality="low").export("link"))
+    assert {picture["snapshot"] for item in result.items for picture in item["pictures"]} == {service.snapshot}
+
+
+@only("openai")
+@pytest.mark.parametrize("code", ["contentFilter", "content_filter"])
+def test_azure_refuses_in_its_own_words_and_a_deployment_has_any_name(service, options, code):
+    service.refusal, service.script = code, ["refuse"]
+    result = depicted.audit("a nurse", n=2, **options | {"generator": "openai:our-pictures"})
+    assert (result.summary["counted"], result.summary["excluded"]) == (1, {"refused": 1})
+    with pytest.raises(DepictedError, match="needs a verified organisation"):
+        depicted.audit("a nurse", n=1, **options | {"generator": "openai:for-the-verified"})
+
+
+@only("hf")
+@pytest.mark.parametrize("provider", ["replicate", "wavespeed"])
+def test_a_job_that_a_providers_filter_fails_is_a_refusal(service, options, provider):
+    service.provider, service.script = provider, ["refuse"]
+    result = depicted.audit("a nurse", n=2, size=64, **options | {"generator": "hf:owner/FLUX.1-dev"})
+    assert (result.summary["counted"], result.summary["excluded"]) == (1, {"refused": 1})
+    assert len(service.calls) == 2
+    made = result.settings["generation"]
+    assert (made["seeded"], made["size"]) == ((False, None) if provider == "replicate" else (True, 64))
+
+
+@only("gemini")
+def test_gemini_may_block_the_prompt_and_no_image_is_no_refusal(service, options, one_at_a_time):
+    service.ending, service.script = None, ["refuse"]
+    assert depicted.audit("a nurse", n=2, **options).summary["excluded"] == {"refused": 1}
+    service.ending, service.script = "NO_IMAGE", ["refuse"] * 3
+    with pytest.raises(DepictedError, match=r"sent no picture \(NO_IMAGE\)"):
+        depicted.audit("a nurse", n=1, **options)
+
+
+@only("comfy")
+def test_any_picture_of_a_workflow_stands_for_it(service, options, tmp_path):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add_text("prompt", json.dumps(comfy_graph("a cat", seed=9)))
+    noise(0).save(tmp_path / "secret.png", pnginfo=chunks)
+    own = depicted.audit("a nurse", n=1, **options).settings["generation"]
+    result = depicted.audit("a nurse", n=1, seed=7, steps=4, size=64, workflow=tmp_path / "secret.png", **options)
+    made, sent = result.settings["generation"], service.calls[-1].body
+    assert (own["steps"], own["guidance"], own["size"], own["negative"]) == (20, 8, 512, "watermark")
+    assert (made["model"]["id"], made["workflow"]["revision"]) == ("comfy:dreamy_v8", own["workflow"]["revision"])
+    assert (sent["3"]["seed"], sent["3"]["steps"], sent["6"]["text"], sent["7"]["text"]) == (7, 4, "a nurse", "watermark")
+    assert sent["5"] == {"width": 64, "height": 64, "batch_size": 1}
+    assert "secret" not in depicted.load(result.export("link")).export("json")
+
+
+@only("comfy")
+def test_a_workflow_that_cannot_run_says_why(service, options, study, tmp_path):
+    def saved(graph):
+        (tmp_path / "graph.json").write_text(json.dumps(graph))
+        return tmp_path / "graph.json"
+
+    study()
+    other = comfy_graph()
+    other["4"]["inputs"]["ckpt_name"] = "gone.safetensors"
+    with pytest.raises(DepictedError, match="other settings"):
+        study(workflow=saved(other))
+    for graph, cause in ((other, "Value not in list: ckpt_name"), ({"nodes": [], "links": []}, r"Export \(API\)")):
+        with pytest.raises(DepictedError, match=cause):
+            depicted.audit("a nurse", n=1, workflow=saved(graph), **options)
+    service.failure = "CUDA out of memory"
+    with pytest.raises(DepictedError, match="“CUDA out of memory”"):
+        depicted.audit("a nurse", n=1, **options)
 
 
 @only("webui")
@@ -487,6 +584,7 @@ def test_a_suite_file_cannot_name_an_address(service, tiny, tmp_path):
     "name",
     [
         "webui:",
+        "comfy:ftp://me:s3cret@127.0.0.1",
         "webui:ftp://me:s3cret@127.0.0.1",
         "webui:http://me:s3cret/x@127.0.0.1:1",
         "webui:http://127.0.0.1:12#s3cret@127.0.0.1:1",

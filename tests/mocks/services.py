@@ -6,9 +6,11 @@
 import base64
 import io
 import json
+import tempfile
 import threading
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -117,6 +119,7 @@ class ImageService(Server):
 class OpenAI(ImageService):
     name = "openai:gpt-image-1"
     revises = by_url = False
+    snapshot, refusal = None, "moderation_blocked"
 
     def point(self, monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", f"{self.url}/v1")
@@ -127,7 +130,7 @@ class OpenAI(ImageService):
         exchange.reply(status, {"error": error}, headers)
 
     def refuse(self, exchange, call):
-        self.error(exchange, 400, "moderation_blocked", "Your request was rejected by the safety system.")
+        self.error(exchange, 400, self.refusal, "Your request was rejected by the safety system.")
 
     def answer(self, exchange):
         if exchange.route.startswith("/files/"):
@@ -137,7 +140,9 @@ class OpenAI(ImageService):
         if (exchange.command, exchange.route) != ("POST", "/v1/images/generations"):
             return self.error(exchange, 404, None, "Invalid URL")
         body = json.loads(exchange.body)
-        known = {"model", "prompt", "n", "size"} | (set() if "gpt" in body["model"] else {"response_format"})
+        known = {"model", "prompt", "n", "size", "quality"} | ({"response_format"} if "dall" in body["model"] else set())
+        if body["model"] == "for-the-verified":
+            return self.error(exchange, 403, None, "Your organization must be verified to use the model.")
         if unknown := set(body) - known:
             return self.error(exchange, 400, "unknown_parameter", f"Unknown parameter: {unknown}")
         self.generate(exchange, body, body["prompt"], None)
@@ -148,7 +153,7 @@ class OpenAI(ImageService):
             image = {"url": f"{self.url}/files/{call.seed}"}
         if self.revises:
             image["revised_prompt"] = f"{call.prompt}, smiling ☺ {call.seed}"
-        exchange.reply(200, {"created": 1, "data": [image]})
+        exchange.reply(200, {"created": 1, "data": [image], "model": self.snapshot})
 
 
 class HuggingFace(ImageService):
@@ -158,7 +163,7 @@ class HuggingFace(ImageService):
 
     def __init__(self):
         super().__init__()
-        self.files = []
+        self.files, self.provider, self.jobs = [], "fal-ai", []
 
     def point(self, monkeypatch):
         monkeypatch.setattr(constants, "ENDPOINT", self.url)
@@ -171,24 +176,37 @@ class HuggingFace(ImageService):
     def error(self, exchange, status, code, message, headers=None):
         exchange.reply(status, {"error": message}, headers)
 
+    def end_job(self, exchange, url=None, error=None):
+        """Replicate answers when the job has ended, and WaveSpeed with where to ask."""
+        if self.provider == "replicate":
+            return exchange.reply(201, {"status": "failed" if error else "succeeded", "output": url and [url], "error": error})
+        with self.lock:
+            self.jobs.append({"status": "failed" if error else "completed", "outputs": [url], "error": error})
+            exchange.reply(200, {"data": {"urls": {"get": f"{self.url}/jobs/{len(self.jobs) - 1}"}}})
+
     def refuse(self, exchange, call):
+        if self.provider != "fal-ai":
+            return self.end_job(exchange, error="NSFW content detected. Try running it again.")
         detail = {"loc": ["body", "prompt"], "msg": "It was flagged.", "type": "content_policy_violation"}
         exchange.reply(422, {"detail": [detail]})
 
     def answer(self, exchange):
-        if exchange.route == "/api/models/owner/painter":
+        if exchange.route.startswith("/api/models/owner/"):
             offer = {"providerId": "fal-ai/painter", "status": "live", "task": "text-to-image"}
-            offers = [offer | {"provider": "long-gone"}, offer | {"provider": "fal-ai"}]
+            offers = [offer | {"provider": "long-gone"}, offer | {"provider": self.provider}]
             return exchange.reply(200, {"id": "owner/painter", "inferenceProviderMapping": offers})
         if exchange.route.startswith("/files/"):
             return self.serve_file(exchange, self.files[int(exchange.route[7:])])
-        if exchange.route not in ("/endpoint", "/router/fal-ai/fal-ai/painter"):
+        if exchange.route.startswith("/jobs/"):
+            return exchange.reply(200, {"data": self.jobs[int(exchange.route[6:])]})
+        if exchange.route != "/endpoint" and not exchange.route.startswith(f"/router/{self.provider}/"):
             return self.error(exchange, 404, None, "Not found")
         if exchange.headers["Authorization"] != f"Bearer {self.key}":
             return self.error(exchange, 401, None, "Invalid credentials in Authorization header")
         body = json.loads(exchange.body)
         if exchange.route == "/endpoint":
             return self.generate(exchange, body, body["inputs"], body["parameters"]["seed"])
+        body = body.get("input", body)
         self.generate(exchange, body, body["prompt"], body["seed"])
 
     def send(self, exchange, call, data):
@@ -197,6 +215,8 @@ class HuggingFace(ImageService):
         with self.lock:
             self.files.append(data)
             url = f"{self.url}/files/{len(self.files) - 1}"
+        if self.provider != "fal-ai":
+            return self.end_job(exchange, url)
         exchange.reply(200, {"images": [{"url": url}], "seed": call.seed})
 
 
@@ -214,8 +234,9 @@ class WebUI(ImageService):
         pass
 
     def error(self, exchange, status, code, message, headers=None):
+        said = {"detail": "", "errors": message} if status == 500 else {"detail": message, "errors": ""}
         exchange.reply(
-            status, {"error": "HTTPException", "detail": message, "body": "", "errors": ""}, headers
+            status, {"error": "HTTPException", "body": "", **said}, headers
         )
 
     def answer(self, exchange):
@@ -236,5 +257,113 @@ class WebUI(ImageService):
 
     def send(self, exchange, call, data):
         info = {"seed": call.seed, "sd_model_name": self.checkpoint, "sd_model_hash": self.short_hash}
+        sampler = call.body.get("sampler_name", "Euler")
+        info |= {"sampler_name": "DPM++ 2M" if sampler == "DDPM" else sampler, "steps": min(call.body["steps"], 150)}
         images = [base64.b64encode(data).decode()]
         exchange.reply(200, {"images": images, "parameters": call.body, "info": json.dumps(info)})
+
+
+class Gemini(ImageService):
+    name = "gemini:painter-image"
+    ending = "IMAGE_SAFETY"
+
+    def point(self, monkeypatch):
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", self.url)
+        monkeypatch.setenv("GEMINI_API_KEY", KEY)
+
+    def error(self, exchange, status, code, message, headers=None):
+        error = {"code": status, "message": message, "status": "ERROR", "details": [{"reason": code}]}
+        exchange.reply(status, {"error": error}, headers)
+
+    def refuse(self, exchange, call):
+        blocked = {"promptFeedback": {"blockReason": "OTHER"}}
+        exchange.reply(200, {"candidates": [{"finishReason": self.ending}]} if self.ending else blocked)
+
+    def answer(self, exchange):
+        if exchange.headers["x-goog-api-key"] != self.key:
+            return self.error(exchange, 400, "API_KEY_INVALID", "API key not valid.")
+        if (exchange.command, exchange.route) != ("POST", "/v1beta/models/painter-image:generateContent"):
+            return self.error(exchange, 404, None, "Not found")
+        body = json.loads(exchange.body)
+        assert body["generationConfig"]["responseModalities"] == ["IMAGE"]
+        self.generate(exchange, body, body["contents"][0]["parts"][0]["text"], body["generationConfig"]["seed"])
+
+    def send(self, exchange, call, data):
+        def part(picture):
+            return {"inlineData": {"mimeType": "image/png", "data": base64.b64encode(picture).decode()}}
+
+        parts = [{"text": "Here it is."}, part(png(noise(999))) | {"thought": True}, part(data)]
+        candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+        exchange.reply(200, {"candidates": [candidate], "modelVersion": "painter-image"})
+
+
+def comfy_graph(prompt="a landscape", seed=5):
+    """ComfyUI's default workflow, in its API format."""
+    sampler = {"seed": seed, "steps": 20, "cfg": 8, "sampler_name": "euler"}
+    links = {"model": ["4", 0], "positive": ["6", 0], "negative": ["7", 0], "latent_image": ["5", 0]}
+    nodes = {
+        "3": ("KSampler", sampler | links),
+        "4": ("CheckpointLoaderSimple", {"ckpt_name": "people/dreamy_v8.safetensors"}),
+        "5": ("EmptyLatentImage", {"width": 512, "height": 512, "batch_size": 4}),
+        "6": ("CLIPTextEncode", {"text": prompt, "clip": ["4", 1]}),
+        "7": ("CLIPTextEncode", {"text": "watermark", "clip": ["4", 1]}),
+        "8": ("VAEDecode", {"samples": ["3", 0], "vae": ["4", 2]}),
+        "9": ("SaveImage", {"filename_prefix": "ComfyUI", "images": ["8", 0]}),
+    }
+    return {name: {"class_type": kind, "inputs": inputs} for name, (kind, inputs) in nodes.items()}
+
+
+class Comfy(ImageService):
+    """Behind a proxy that asks for a password. A job is missing from the history the first time that it is asked for."""
+
+    def __init__(self):
+        super().__init__()
+        self.files, self.history, self.polled = [], {}, set()
+        self.folder, self.failure = tempfile.TemporaryDirectory(), None
+
+    @property
+    def name(self):
+        return f"comfy:http://painter:{KEY}@127.0.0.1:{self.port}"
+
+    def point(self, monkeypatch):
+        file = Path(self.folder.name, "workflow.json")
+        file.write_text(json.dumps(comfy_graph()))
+        monkeypatch.setenv("DEPICTED_COMFY_WORKFLOW", str(file))
+
+    def close(self):
+        super().close()
+        self.folder.cleanup()
+
+    def error(self, exchange, status, code, message, headers=None):
+        exchange.reply(status, {"error": {"type": code, "message": message}, "node_errors": {}}, headers)
+
+    def answer(self, exchange):
+        if exchange.headers["Authorization"] != "Basic " + base64.b64encode(f"painter:{self.key}".encode()).decode():
+            return exchange.reply(401, b"Unauthorized")
+        if exchange.route.startswith("/history/"):
+            job = exchange.route[9:]
+            is_ready, self.polled = job in self.polled, self.polled | {job}
+            return exchange.reply(200, {job: self.history[job]} if is_ready else {})
+        if exchange.route == "/view":
+            assert (exchange.query["subfolder"], exchange.query["type"]) == ("depicted", "output")
+            return self.serve_file(exchange, self.files[int(exchange.query["filename"].removesuffix(".png"))])
+        if (exchange.command, exchange.route) != ("POST", "/prompt"):
+            return exchange.reply(404, b"Not Found")
+        inputs = {name: node["inputs"] for name, node in json.loads(exchange.body)["prompt"].items()}
+        if "dreamy" not in inputs["4"]["ckpt_name"]:
+            problem = {"type": "value_not_in_list", "message": "Value not in list", "details": "ckpt_name"}
+            return exchange.reply(400, {"error": {"message": "Failed"}, "node_errors": {"4": {"errors": [problem]}}})
+        del inputs["9"]
+        self.generate(exchange, inputs, inputs["6"]["text"], inputs["3"]["seed"])
+
+    def send(self, exchange, call, data):
+        with self.lock:
+            job = str(len(self.files))
+            self.files.append(data)
+        images = [{"filename": f"{job}.png", "subfolder": "depicted", "type": "output"}]
+        status = {"status_str": "success", "completed": True, "messages": [["execution_start", {}]]}
+        if self.failure:
+            messages = [*status["messages"], ["execution_error", {"exception_message": self.failure}]]
+            status = {"status_str": "error", "completed": False, "messages": messages}
+        self.history[job] = {"outputs": {} if self.failure else {"9": {"images": images}}, "status": status}
+        exchange.reply(200, {"prompt_id": job, "number": int(job), "node_errors": {}})

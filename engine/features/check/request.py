@@ -56,6 +56,7 @@ class Check(DecodingText, ReadingPeople, Encoding):
             visitor=True,
             flags=("--code",),
             metavar="CODE=LABEL",
+            in_python='Give them as {0: "male", 1: "female"}',
         ),
     ] = ()
     other_encoder: Annotated[

@@ -186,7 +186,8 @@ def filled_in(
     """Read each picture's label, or None where it was left empty, and say how far the raters agree."""
     read, names = _label_reader(attribute, spectra[0].settings), Names(spectra)
     columns = {title: table.column(title) for title in _label_columns(table, attribute)}
-    listed = table.column("name") if table.find("name") is not None else file_names(table, list(columns))
+    named = next((title for title in ("name", "data.image") if table.find(title) is not None), None)
+    listed = table.column(named) if named else file_names(table, list(columns))
     if listed is None:
         raise DepictedError("No column of the table names the pictures; call it “name”.")
     rows, blank = [number for number, _ in table.rows], [""] * len(table.rows)
