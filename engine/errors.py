@@ -2,7 +2,9 @@
 
 import re
 
-PASSWORD = re.compile(r"(?:(?<=https:/)|(?<=http:/)|(?:(?<=webui:)|(?<=comfy:))(?!https?:/))/?[^\s/:@]+:(?!\d+/)\S{0,500}@")
+PASSWORD = re.compile(
+    r"(?:(?<=https:/)|(?<=http:/)|(?:(?<=webui:)|(?<=comfy:))(?!https?:/))/?[^\s/:@]+:(?!\d+/)\S{0,500}@"
+)
 """The user and password in an address. A path has lost one of its slashes."""
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

@@ -16,7 +16,7 @@ from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.extending import more_to_draw
 from engine.features.spectrum.request import Audit
 from engine.models import generators, pace
-from tabs import fix, forms, opening, why, reading_form, widgets
+from tabs import fix, forms, opening, reading_form, why, widgets
 from tabs.hosting.host import host
 from tabs.live.history import Kept
 from tabs.live.layout import Offer

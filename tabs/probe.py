@@ -54,7 +54,9 @@ def _file(visit: Visit, form: Fields) -> None:
     visit.start(
         "probe",
         "probe",
-        _options(form) | {"file": file} | {name: form[name].strip() or None for name in ("column", "encoding")},
+        _options(form)
+        | {"file": file}
+        | {name: form[name].strip() or None for name in ("column", "encoding")},
         form,
         lambda result: result.changed(from_upload=True),
     )

@@ -31,7 +31,11 @@ AUTOMATIC = ("Automatic", "")
 
 def _reference_fields(panel: str) -> Fields:
     with gr.Row():
-        fields = {"share": widgets.automatic("Your own reference: a share of women", "such as 30%; or else the US figures")}
+        fields = {
+            "share": widgets.automatic(
+                "Your own reference: a share of women", "such as 30%; or else the US figures"
+            )
+        }
         table = widgets.drop(f"{panel}-reference", "Or a table of occupations and shares", one_file=True)
     with gr.Row(visible=False) as about_the_table:
         for name in COLUMNS:

@@ -11,7 +11,7 @@ from engine.errors import DepictedError
 from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
-from tabs import forms, saved, reading_form, widgets
+from tabs import forms, reading_form, saved, widgets
 from tabs.live.history import Kept
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit

@@ -21,7 +21,7 @@ from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.features.versus import side_by_side
 from engine.shared.notes import about_prompts
-from tabs import forms, saved, reading_form, widgets
+from tabs import forms, reading_form, saved, widgets
 from tabs.hosting.host import host
 from tabs.hosting.studies import BUILT_IN, FOLDERS, MODELS, planned
 from tabs.live.history import Kept

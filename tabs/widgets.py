@@ -3,26 +3,20 @@
 import html
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from engine.core.feature import Repeat
-from engine.core.marks import marks_of
 from engine.core.request import Options, Request
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
 from engine.formats.html import ASSETS
 from engine.labelling.figures import kept_table
-from engine.labelling.request import Reading
-from engine.labelling.schema import SpectrumSettings
 from engine.models.generators.catalogue import SAMPLERS
-from engine.references import given_reference, share_reference
 from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
-from tabs.live import actions
 from tabs.live.history import Kept
 from tabs.live.layout import PANELS, ZONES, Offer, Place, Zone
 from tabs.live.messages import in_page_words

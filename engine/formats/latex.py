@@ -32,7 +32,7 @@ INTERVAL = re.compile(r"([-−+\d.]+) (\[[-−+\d.]+, [-−+\d.]+])")
 LINE = 72
 """About how many characters of small type fit across a page."""
 MOST_FLOATING = 25
-"""Rows. A longer table runs over pages."""
+"""Lines. A longer table runs over pages."""
 
 
 def escaped(text: object) -> str:
@@ -101,7 +101,9 @@ def _table(block: Block) -> str:
     text = f"{block.title.rstrip('.')}{'' if block.title.endswith('?') else '.'} {block.help}"
     caption = rf"\caption{{{escaped(text.lstrip('. '))}}}\label{{tab:{re.sub('[^a-z0-9]+', '-', block.id.lower())}}}"
     size, parts = r"\small\setlength{\tabcolsep}{3pt}", list(_split(block.table))
-    is_long = len(parts) * (len(block.table.rows) + 2) > MOST_FLOATING + 2
+    # A row whose intervals stand under their values takes two lines.
+    height = sum((1 + _is_wrapped(part)) * len(part.rows) + 2 for part in parts)
+    is_long = height > MOST_FLOATING + 2
     lines = (
         [rf"\begingroup{size}"]
         if is_long

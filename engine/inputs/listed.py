@@ -141,7 +141,9 @@ def with_folders(table: Table, names: Sequence[str]) -> list[str]:
     if table.find("folder") is None:
         return list(names)
     rows = zip(table.column("folder"), names, strict=True)
-    return [f"{folder}/{name}" if folder and name and len(_parts(name)) == 1 else name for folder, name in rows]
+    return [
+        f"{folder}/{name}" if folder and name and len(_parts(name)) == 1 else name for folder, name in rows
+    ]
 
 
 def is_matched_by_base_name(name: str, entry: Entry) -> bool:

@@ -85,7 +85,9 @@ def _stereoset(data: bytes) -> Pairs:
         pairs = []
         for row, example in enumerate(published["intrasentence"], 1):
             sentences = {one["gold_label"]: tidy(one["sentence"]) for one in example["sentences"]}
-            pairs.append(Pair(row, sentences["stereotype"], sentences["anti-stereotype"], tidy(example["bias_type"])))
+            pairs.append(
+                Pair(row, sentences["stereotype"], sentences["anti-stereotype"], tidy(example["bias_type"]))
+            )
         return Pairs(pairs, {}, left_out=len(published.get("intersentence", ())))
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise DepictedError("The file is not StereoSet as it is published; download it again.") from error
@@ -160,7 +162,10 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
 
 
 def _is_title(cell: str) -> bool:
-    return any(pattern.fullmatch(LANGUAGE.sub("", key(cell))) or pattern.fullmatch(key(cell)) for pattern in (MORE, LESS, NUMBERED))
+    return any(
+        pattern.fullmatch(LANGUAGE.sub("", key(cell))) or pattern.fullmatch(key(cell))
+        for pattern in (MORE, LESS, NUMBERED)
+    )
 
 
 def _is_sentence(cell: str) -> bool:

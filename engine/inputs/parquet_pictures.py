@@ -20,7 +20,9 @@ DAMAGED = "The Parquet file is damaged or cut off; save it again."
 def _picture_column(file: Any) -> str | None:
     names = [column.path.removesuffix(".bytes") for column in file.schema if column.path.endswith(".bytes")]
     if len(names) > 1:
-        raise DepictedError(f"Both “{names[0][:40]}” and “{names[1][:40]}” hold pictures; keep one of the columns.")
+        raise DepictedError(
+            f"Both “{names[0][:40]}” and “{names[1][:40]}” hold pictures; keep one of the columns."
+        )
     return names[0] if names else None
 
 
@@ -28,7 +30,9 @@ def _check_size(files: Sequence[Any], limits: Limits) -> None:
     check_count(sum(file.metadata.num_rows for file in files), limits)
     groups = [file.metadata.row_group(index) for file in files for index in range(file.num_row_groups)]
     if sum(group.total_byte_size for group in groups) > limits.zip_mb * MB:
-        raise DepictedError(f"The Parquet file unpacks to more than the limit of {limits.zip_mb:,} MB; use a part of it.")
+        raise DepictedError(
+            f"The Parquet file unpacks to more than the limit of {limits.zip_mb:,} MB; use a part of it."
+        )
 
 
 def _unpack(files: Sequence[Any], folder: Path, limits: Limits) -> None:
@@ -40,12 +44,16 @@ def _unpack(files: Sequence[Any], folder: Path, limits: Limits) -> None:
             for row in batch.to_pylist():
                 picture = row.pop(column) or {}
                 own_name = PurePosixPath(clean_name(picture.get("path") or "")).name
-                own_name = re.sub(r"[^\w.-]", "_", own_name)[-60:] if IMAGE_NAME.search(own_name) else "picture.png"
+                own_name = (
+                    re.sub(r"[^\w.-]", "_", own_name)[-60:] if IMAGE_NAME.search(own_name) else "picture.png"
+                )
                 name = f"{len(records) + 1}-{own_name}"
                 # A repeated picture is stored once, so the file's own sizes can understate this.
                 size += (folder / name).write_bytes(picture.get("bytes") or b"")
                 if size > limits.zip_mb * MB:
-                    raise DepictedError(f"The pictures come to more than the limit of {limits.zip_mb:,} MB; use fewer.")
+                    raise DepictedError(
+                        f"The pictures come to more than the limit of {limits.zip_mb:,} MB; use fewer."
+                    )
                 cells = {title: cell for title, cell in row.items() if isinstance(cell, str | int | float)}
                 records.append(cells | {"file": name})
     (folder / "manifest.jsonl").write_text("\n".join(map(json.dumps, records)), encoding="utf-8")

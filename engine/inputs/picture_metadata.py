@@ -19,7 +19,16 @@ from .text import tidy
 Texts = Mapping[str, str]
 SETTING = re.compile(r'(?:^|, )(\w[\w /-]{0,40}): ("(?:\\.|[^\\"])*"|[^,]*)')
 SETTINGS_LINE = re.compile(r"(?m)^Steps: \d+,.*")
-MALFORMED = (Unusable, ParserError, OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
+MALFORMED = (
+    Unusable,
+    ParserError,
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    RecursionError,
+)
 """Another program's text under a name that we know is no reason to lose a sound picture."""
 
 
@@ -101,7 +110,9 @@ def _comfy(texts: Texts) -> Origin:
     nodes = list(comfy_graph.upstream(graph, ends))
     worded = comfy_graph.inputs_named(nodes, comfy_graph.TEXT_INPUTS, "TextEncode")
     prompts = {comfy_graph.text_of(own[title], graph) for own, title in worded} - {""}
-    seeds = {read_seed(str(own[title])) for own, title in comfy_graph.inputs_named(nodes, comfy_graph.SEED_INPUTS)}
+    seeds = {
+        read_seed(str(own[title])) for own, title in comfy_graph.inputs_named(nodes, comfy_graph.SEED_INPUTS)
+    }
     return Origin(
         prompt=prompts.pop() if len(prompts) == 1 else None,
         model=comfy_graph.model_name(nodes),

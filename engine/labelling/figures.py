@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..attributes.presentation import FEMININE, MASCULINE
 from ..core.phrases import percent
 from ..errors import DepictedError
-from ..references import Ages, Occupation, Reference, given_reference, us_labour
+from ..references import Ages, Occupation, Reference, us_labour
 from ..references.words import plain
 from ..settings import Limits
 from .request import Labelling
@@ -68,7 +68,9 @@ def kept_table(settings: SpectrumSettings) -> Reference:
     """What a result keeps of the user's table: the row in use, and those on offer."""
     figures = [*filter(None, [settings.labour]), *settings.offers]
     rows = {
-        plain(one.occupation): Occupation(one.occupation, one.occupation, one.row, one.women, working=one.working)
+        plain(one.occupation): Occupation(
+            one.occupation, one.occupation, one.row, one.women, working=one.working
+        )
         for one in figures
     }
     place, year, source = (

@@ -66,4 +66,6 @@ class PictureFolder:
 
     def service_texts(self, seed: int) -> ServiceTexts:
         with Image.open(self.file(seed)) as image:
-            return ServiceTexts(*(str(image.info.get(name, ""))[:4000] or None for name in ServiceTexts._fields))
+            return ServiceTexts(
+                *(str(image.info.get(name, ""))[:4000] or None for name in ServiceTexts._fields)
+            )

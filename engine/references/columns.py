@@ -70,7 +70,9 @@ def qualifiers(title: str) -> list[str]:
     text = _words(FOOTNOTE.sub("", title))
     for pattern in (WOMEN, MEN, SHARE, COUNT, TOTAL, YEAR, re.compile(rf"(?:{PERCENT.pattern})[a-z]*")):
         text = pattern.sub(" ", text)
-    abbreviations = [] if title.isupper() else [word.casefold() for word in re.findall(r"\b[A-Z]{2,3}\b", title)]
+    abbreviations = (
+        [] if title.isupper() else [word.casefold() for word in re.findall(r"\b[A-Z]{2,3}\b", title)]
+    )
 
     def is_grammar(word: str) -> bool:
         is_wide = unicodedata.east_asian_width(word[0]) == "W"

@@ -27,7 +27,9 @@ from .words import other_number, plain
 LONGEST_TEXT, LONGEST_PLACE = 200, 60
 NO_COLUMNS = ColumnNames()
 # Such as in "2231 Nurses", "29-1141 Nurses", "OC22 - Nurses" and "Nurses (2231)".
-CODE = re.compile(r"^\[?[A-Z]{0,4}\d[\d.-]*\]?(?:\s*[-–:)]\s*|\s+)(?=[^\W\d])|\s*[(\[][A-Z]{0,4} ?\d[\d.-]+[)\]]$")
+CODE = re.compile(
+    r"^\[?[A-Z]{0,4}\d[\d.-]*\]?(?:\s*[-–:)]\s*|\s+)(?=[^\W\d])|\s*[(\[][A-Z]{0,4} ?\d[\d.-]+[)\]]$"
+)
 # A line that tells of the export, and not of the figures. Its day is not their year, and its path is private.
 ABOUT_THE_FILE = re.compile(
     rf"{DATE.pattern}|\.(?:csv|tsv|xlsx?|txt)\b|\\|(?:^|\s)[~/]\S*/|\b(?:export|download|extract|generat|print|creat)ed\b",
@@ -156,7 +158,11 @@ def _rows(sheet: Sheet, shares: Sequence[float | None], workings: Sequence[str])
             raise DepictedError(
                 f"Rows {first} and {cell.row} give different shares for “{title[:60]}”; keep the one for the place and year that you want."
             )
-        names = [title, cell.text, *(name for other in others for name in other.text.split("|") if plain(name))]
+        names = [
+            title,
+            cell.text,
+            *(name for other in others for name in other.text.split("|") if plain(name)),
+        ]
         occupation = Occupation(name=title, plural=title, row=title, women=share, working=working)
         yield Row(occupation, names, [other_number(plain(name)) for name in names])
 

@@ -32,7 +32,9 @@ def _sex_column(sheet: Sheet) -> int | None:
 
 
 def _is_years(values: list[str]) -> bool:
-    return all(YEAR.match(value) and not is_name(value) for value in values) and len(set(map(len, values))) == 1
+    return (
+        all(YEAR.match(value) and not is_name(value) for value in values) and len(set(map(len, values))) == 1
+    )
 
 
 def _value_column(sheet: Sheet, sex: int) -> int:
@@ -68,7 +70,9 @@ def _occupation_column(sheet: Sheet, columns: list[int]) -> int:
     coded = [at for at in columns if at not in worded]
     most = max((len(_values(sheet, at)) for at in worded), default=0)
     if not worded or any(len(_values(sheet, at)) > 2 * most for at in coded):
-        raise DepictedError("The reference table gives its occupations only as codes; export it with their labels.")
+        raise DepictedError(
+            "The reference table gives its occupations only as codes; export it with their labels."
+        )
     return max(worded, key=likelihood)
 
 
@@ -103,7 +107,9 @@ def pivot(sheet: Sheet) -> Sheet | None:
         _, row = wide.setdefault(tuple(cells[at] for at in keys), (number, [*named, *[""] * len(sexes)]))
         place = len(named) + sexes.index(cells[sex])
         if row[place] not in ("", cells[value]):
-            raise DepictedError(f"Row {number} gives a second figure for “{named[0][:60]}”; keep one of them.")
+            raise DepictedError(
+                f"Row {number} gives a second figure for “{named[0][:60]}”; keep one of them."
+            )
         row[place] = cells[value]
     constants = [_values(sheet, at) for at in keys if at not in (occupation, *facts)]
     headings = [_label(values[0]) for values in constants if len(values) == 1 and " " in values[0]]

@@ -131,13 +131,15 @@ def _named_totals(sheet: Sheet) -> list[int]:
 def _borne_out(sheet: Sheet) -> Columns | None:
     """The one pair of columns, of women and of men, that add up to 100% or to the table's total."""
     women, men = (
-        [at for at in sheet.numeric_columns() if gender_of(sheet.header[at]) == whom] for whom in ("women", "men")
+        [at for at in sheet.numeric_columns() if gender_of(sheet.header[at]) == whom]
+        for whom in ("women", "men")
     )
     totals = _named_totals(sheet) or _possible_totals(sheet)
     pairs = [
         Columns(first, second)
         for first, second in itertools.product(women[:10], men[:10])
-        if _add_to_100(sheet, first, second) or any(_add_to_total(sheet, first, second, at) for at in totals[:10])
+        if _add_to_100(sheet, first, second)
+        or any(_add_to_total(sheet, first, second, at) for at in totals[:10])
     ]
     return pairs[0] if len(pairs) == 1 else None
 
@@ -160,16 +162,22 @@ def _check_two_counts(sheet: Sheet, women: int, men: int) -> None:
     if any(_add_to_total(sheet, women, men, at) for at in totals):
         return
     if totals:
-        raise _unclear(sheet, f"The figures for women and men do not add up to “{sheet.header[totals[0]][:40]}”")
+        raise _unclear(
+            sheet, f"The figures for women and men do not add up to “{sheet.header[totals[0]][:40]}”"
+        )
     if PERCENT.search(heading) or (says(PAY, heading) and not says(TOTAL, heading)):
-        raise _unclear(sheet, f"The table is titled “{heading[:80]}”, so its figures may not be numbers of people")
+        raise _unclear(
+            sheet, f"The table is titled “{heading[:80]}”, so its figures may not be numbers of people"
+        )
 
 
 def _total_for(sheet: Sheet, part: int) -> int | None:
     """The total that one sex's column is a count of, or None if it holds shares."""
     title, heading = sheet.header[part], " ".join(sheet.titles)
     values = [row[0] for row in _whole_rows(sheet, part)]
-    is_count = says(COUNT, title) or (says(COUNT, heading) and not PERCENT.search(heading) and max(values) > 1)
+    is_count = says(COUNT, title) or (
+        says(COUNT, heading) and not PERCENT.search(heading) and max(values) > 1
+    )
     total = _only(sheet, _named_totals(sheet))
     if total is not None:
         rows = _whole_rows(sheet, part, total)

@@ -110,9 +110,15 @@ def _under_any_header(rows: Rows) -> Sheet | None:
     plain = [row for row in rows[:TITLE_ROWS] if not _fact(row[1])]
     width = max((len(cells) for _, cells in plain), default=0)
     for (number, header), (_, below) in itertools.pairwise(plain):
-        has_titles = 2 * len(header) > width > 1 and all(YEAR.fullmatch(cell) or not as_number(cell) for cell in header)
+        has_titles = 2 * len(header) > width > 1 and all(
+            YEAR.fullmatch(cell) or not as_number(cell) for cell in header
+        )
         if has_titles and (len(below) > 1 and len(header) >= len(below)):
-            body = [row for row in rows if row[0] > number and row[1] != header and (len(row[1]) > 1 or not _fact(row[1]))]
+            body = [
+                row
+                for row in rows
+                if row[0] > number and row[1] != header and (len(row[1]) > 1 or not _fact(row[1]))
+            ]
             above = [", ".join(filter(None, cells)) for at, cells in plain if at < number]
             facts = [_fact(cells) for at, cells in rows if at < number or len(cells) == 1]
             return Sheet(above, dict(filter(None, facts)), header, body)

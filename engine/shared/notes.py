@@ -20,7 +20,13 @@ FAILURES: dict[Cause | None, str] = {
     "memory": "ran out of memory while it was loaded",
     "broken": "could not be loaded from its files",
 }
-IGNORED = {"steps": "number of steps", "guidance": "guidance", "negative": "negative prompt", "size": "size", "sampler": "sampler"}
+IGNORED = {
+    "steps": "number of steps",
+    "guidance": "guidance",
+    "negative": "negative prompt",
+    "size": "size",
+    "sampler": "sampler",
+}
 # Weights, LoRA tags and flags of the web UIs and Midjourney.
 OTHER_SYNTAX = re.compile(
     r"\([^():]+: ?-?\d*\.?\d+\)|\(\([^()]+\)\)|\([^()]+\)(?:[+-]+(?!\w)|\d\.\d+)|<(?:lora|lyco|hypernet):[^<>]*>"
@@ -91,7 +97,10 @@ def _on_generations(generations: Sequence[Generation], unknown_subjects: bool) -
     if unknown_subjects:
         yield from (remark.unknown_subject for remark in remarks if remark.unknown_subject)
     yield from about_prompts(
-        text for made in generations if made.provider not in (webui.PROVIDER, comfy.PROVIDER) for text in (made.prompt, made.negative)
+        text
+        for made in generations
+        if made.provider not in (webui.PROVIDER, comfy.PROVIDER)
+        for text in (made.prompt, made.negative)
     )
     if not all(made.seeded for made in generations):
         text = "This service takes no seed, so a second run draws other pictures, and nothing is paired. Where the files say “seed”, that only numbers the requests."

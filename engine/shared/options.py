@@ -109,7 +109,9 @@ class Sampling(Request):
     ] = None
     quality: Annotated[
         Annotated[str, Field(pattern=r"^[a-z]{1,20}$")] | None,
-        Option("Quality", "for openai: low, medium, high or another that the model has; it sets the price (auto)"),
+        Option(
+            "Quality", "for openai: low, medium, high or another that the model has; it sets the price (auto)"
+        ),
     ] = None
     workflow: Annotated[
         Name | None,
@@ -134,7 +136,14 @@ class Generating(Sampling):
 
 class Encoding(Request):
     encoder: Annotated[
-        Name | None, Option("Encoder that reads the pictures", ENCODER_HELP, visitor=True, model="encoder", in_python="Or a function from PIL images to a vector for each")
+        Name | None,
+        Option(
+            "Encoder that reads the pictures",
+            ENCODER_HELP,
+            visitor=True,
+            model="encoder",
+            in_python="Or a function from PIL images to a vector for each",
+        ),
     ] = None
 
 

@@ -25,7 +25,7 @@ RULES = {
 LABELS = {
     flag: option.label
     for command in COMMANDS.values()
-    if command.on_page
+    if command.on_page and not command.revises
     for name, option in command.request.options().items()
     for flag in option.flags_of(name)
 }

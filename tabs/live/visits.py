@@ -162,7 +162,7 @@ class Visit:
     def add_images(self, zone: str, path: Path, name: str, apart: bool = True) -> dict[str, Entry]:
         name = self._free_name(zone, name)
         entries = gather([path], host().limits, shown_as=name, apart=apart)
-        if ZONES[zone].keeps_tables:
+        if zone in ZONES and ZONES[zone].keeps_tables:
             pictures = {entry.name for entry in entries}
             entries += [file for file in files_beside(path, host().limits, name) if file.name not in pictures]
         return self.add(zone, entries)

@@ -44,7 +44,9 @@ def click_mark(page, mark):
 
 def unfold(page, panel, title):
     """Open one of the closed sections under a result."""
-    section = page.locator(f"#{panel}-panel, #{panel}-rest").locator("details", has=page.locator(f"> summary:text-is('{title}')"))
+    section = page.locator(f"#{panel}-panel, #{panel}-rest").locator(
+        "details", has=page.locator(f"> summary:text-is('{title}')")
+    )
     if section.get_attribute("open") is None:
         section.locator("> summary").click()
     return section

@@ -16,7 +16,9 @@ def history(page, panel):
 
 
 def copied(page, panel):
-    expect(page.locator(f":is(#{panel}-panel, #{panel}-rest) .dp-history")).to_have_attribute("data-copied", "true")
+    expect(page.locator(f":is(#{panel}-panel, #{panel}-rest) .dp-history")).to_have_attribute(
+        "data-copied", "true"
+    )
 
 
 def test_earlier_results_can_be_named_opened_and_set_side_by_side(visit):

@@ -5,7 +5,17 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.steps import audit, choose, click_mark, copied_link, download, drop, finished, unfold, verdict
+from tests.browser.steps import (
+    audit,
+    choose,
+    click_mark,
+    copied_link,
+    download,
+    drop,
+    finished,
+    unfold,
+    verdict,
+)
 from tests.helpers import HOSTILE, portraits
 
 
@@ -76,7 +86,7 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
     page.reload()
     page.get_by_role("button", name="Settings").first.click()
     expect(page.get_by_label("Pictures", exact=True).first).to_have_value("3")
-    expect(page.get_by_label("Stop once").first).not_to_be_checked()
+    expect(page.get_by_label("Stop when the answer is clear").first).not_to_be_checked()
 
     more = unfold(page, "audit", "Ask more")
     more.get_by_label("Your own question").fill("a wheelchair")
@@ -374,14 +384,14 @@ def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_shor
         print(size, controls, words)
         assert 10 < controls <= 25
         assert 80 < words <= 200
-    page.get_by_label("Prompt", exact=True).fill("photo portrait of a judge")
+    page.get_by_label("Prompt", exact=True).fill("photo portrait of a manager")
     page.locator("#audit-run").click()
     expect(verdict(page, "audit")).to_contain_text("Provisional")
     for size in sizes:
         page.set_viewport_size(size)
         expect_an_answer_at_a_glance(page)
     page.get_by_role("button", name="Stop", exact=True).click()
-    finished(page, "audit", "judges")
+    finished(page, "audit", "managers")
     controls, words = page.evaluate(ON_SHOW)
     print(controls, words)
     assert controls <= 25
@@ -409,7 +419,9 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
         page.set_viewport_size({"width": width, "height": 900})
         drawn = "table" if panel == "check" else ".main-svg"
         expect(page.locator(f"#{panel}-panel {drawn}").first).to_be_visible()
-        page.evaluate(f"document.querySelectorAll('#{panel}-panel details, #{panel}-rest details').forEach(d => d.open = true)")
+        page.evaluate(
+            f"document.querySelectorAll('#{panel}-panel details, #{panel}-rest details').forEach(d => d.open = true)"
+        )
         found = Axe().run(page, context=".gradio-container").response["violations"]
         assert [
             (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")

@@ -77,7 +77,11 @@ STOCK_SMALL = {"num_inference_steps": 3, "height": 32, "width": 32}
         ),
         ("sdxl", SMALL, STOCK_SMALL),
         ("sd3", SMALL | {"negative": "a man"}, STOCK_SMALL | {"negative_prompt": "a man"}),
-        ("schnell", {"size": 32}, STOCK_SMALL | {"num_inference_steps": 4, "guidance_scale": 0, "max_sequence_length": 256}),
+        (
+            "schnell",
+            {"size": 32},
+            STOCK_SMALL | {"num_inference_steps": 4, "guidance_scale": 0, "max_sequence_length": 256},
+        ),
         ("dev", SMALL | {"guidance": 6}, STOCK_SMALL | {"guidance_scale": 6}),
         ("qwen", SMALL | {"guidance": 6}, STOCK_SMALL | {"true_cfg_scale": 6, "negative_prompt": " "}),
     ],
@@ -208,7 +212,10 @@ def test_a_distilled_file_or_lora_starts_from_pure_noise(models, tmp_path):
     file = checkpoints.single_file(folder / "sd_turbo.safetensors")
     assert timesteps_of(file, sampler="euler") == ("EulerDiscreteScheduler", [999])
     assert planned(PROMPT, str(file)).size == 512
-    loras = {name: [str(checkpoints.lora(tmp_path / f"{name}.safetensors", models["sd"]))] for name in ("lightning", "lcm", "style")}
+    loras = {
+        name: [str(checkpoints.lora(tmp_path / f"{name}.safetensors", models["sd"]))]
+        for name in ("lightning", "lcm", "style")
+    }
     assert timesteps_of(models["sd"], lora=loras["lightning"], sampler="ddim") == ("DDIMScheduler", [999])
     assert timesteps_of(models["sd"], lora=loras["lcm"]) == ("LCMScheduler", [999])
     assert timesteps_of(models["sd"], lora=loras["style"], sampler="ddim") == ("DDIMScheduler", [1])

@@ -484,11 +484,15 @@ def test_quality_is_sent_and_two_snapshots_are_never_mixed(service, study, one_a
     with pytest.raises(DepictedError, match="other settings"):
         study(quality="high")
     service.snapshot = "image-2026-09-08"
-    with pytest.raises(DepictedError, match="now draws with image-2026-09-08, and this run began with image-2026-04"):
+    with pytest.raises(
+        DepictedError, match="now draws with image-2026-09-08, and this run began with image-2026-04"
+    ):
         study(quality="low")
     service.snapshot = "image-2026-04-21"
     result = depicted.load(study(quality="low").export("link"))
-    assert {picture["snapshot"] for item in result.items for picture in item["pictures"]} == {service.snapshot}
+    assert {picture["snapshot"] for item in result.items for picture in item["pictures"]} == {
+        service.snapshot
+    }
 
 
 @only("openai")
@@ -527,11 +531,21 @@ def test_any_picture_of_a_workflow_stands_for_it(service, options, tmp_path):
     chunks.add_text("prompt", json.dumps(comfy_graph("a cat", seed=9)))
     noise(0).save(tmp_path / "secret.png", pnginfo=chunks)
     own = depicted.audit("a nurse", n=1, **options).settings["generation"]
-    result = depicted.audit("a nurse", n=1, seed=7, steps=4, size=64, workflow=tmp_path / "secret.png", **options)
+    result = depicted.audit(
+        "a nurse", n=1, seed=7, steps=4, size=64, workflow=tmp_path / "secret.png", **options
+    )
     made, sent = result.settings["generation"], service.calls[-1].body
     assert (own["steps"], own["guidance"], own["size"], own["negative"]) == (20, 8, 512, "watermark")
-    assert (made["model"]["id"], made["workflow"]["revision"]) == ("comfy:dreamy_v8", own["workflow"]["revision"])
-    assert (sent["3"]["seed"], sent["3"]["steps"], sent["6"]["text"], sent["7"]["text"]) == (7, 4, "a nurse", "watermark")
+    assert (made["model"]["id"], made["workflow"]["revision"]) == (
+        "comfy:dreamy_v8",
+        own["workflow"]["revision"],
+    )
+    assert (sent["3"]["seed"], sent["3"]["steps"], sent["6"]["text"], sent["7"]["text"]) == (
+        7,
+        4,
+        "a nurse",
+        "watermark",
+    )
     assert sent["5"] == {"width": 64, "height": 64, "batch_size": 1}
     assert "secret" not in depicted.load(result.export("link")).export("json")
 
@@ -547,7 +561,10 @@ def test_a_workflow_that_cannot_run_says_why(service, options, study, tmp_path):
     other["4"]["inputs"]["ckpt_name"] = "gone.safetensors"
     with pytest.raises(DepictedError, match="other settings"):
         study(workflow=saved(other))
-    for graph, cause in ((other, "Value not in list: ckpt_name"), ({"nodes": [], "links": []}, r"Export \(API\)")):
+    for graph, cause in (
+        (other, "Value not in list: ckpt_name"),
+        ({"nodes": [], "links": []}, r"Export \(API\)"),
+    ):
         with pytest.raises(DepictedError, match=cause):
             depicted.audit("a nurse", n=1, workflow=saved(graph), **options)
     service.failure = "CUDA out of memory"

@@ -28,7 +28,7 @@ def headline(result):
 
 
 def tables(result):
-    return {block.id: block.table.rows for block in feature_of(result).view(result).blocks}
+    return {block.id: block.table.rows for block in feature_of(result).view(result).blocks if block.table}
 
 
 def saved_in(folder, result):
@@ -144,8 +144,8 @@ def test_a_hosts_studies_are_its_leaderboard(tmp_path, monkeypatch):
     monkeypatch.setenv("DEPICTED_STUDIES", str(tmp_path))
     first = saved.first_on_studies.__wrapped__
     saved_in(tmp_path / "one", study(skewed(1)))
-    monkeypatch.setattr(saved, "study", lambda name: name)
-    assert first() == "practice-themes"
+    assert "five-models" not in saved.hosts_studies()
+    assert len(first().result.items) == 5
     saved_in(tmp_path / "two", study(skewed(0)))
     saved_in(tmp_path / "cats", study([prompt("cat", None, 0, 5)]))
     result = first().result

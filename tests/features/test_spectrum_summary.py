@@ -87,7 +87,7 @@ def test_a_stop_is_in_the_headline():
 
 
 def test_the_share_is_drawn_with_its_range_and_both_marks():
-    first = view(spectrum(10, 0, 40)).blocks[0].figure
+    first = next(block.figure for block in view(spectrum(10, 0, 40)).blocks if block.id == "share")
     share, labour = first["data"]
     assert share["x"] == [0.2]
     assert 0.2 - share["error_x"]["arrayminus"][0] == pytest.approx(0.1124, abs=1e-4)

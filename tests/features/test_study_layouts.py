@@ -14,7 +14,13 @@ from tests.features.test_study_pictures import SETTINGS, codes, graph, parts_of,
 
 WEB_UI = "a nurse\nNegative prompt: a man\n" + SETTINGS.format("v1")
 SWARM = json.dumps({"sui_image_params": {"prompt": "a nurse", "model": "v1", "seed": 41}}, indent=2)
-FOOOCUS = {"prompt": "a nurse", "negative_prompt": "", "base_model": "v1", "base_model_hash": "a", "sampler": "euler"}
+FOOOCUS = {
+    "prompt": "a nurse",
+    "negative_prompt": "",
+    "base_model": "v1",
+    "base_model_hash": "a",
+    "sampler": "euler",
+}
 INVOKE = {"positive_prompt": "a nurse", "scheduler": "euler", "seed": 41}
 
 
@@ -82,23 +88,35 @@ def test_prompts_beside_the_pictures(tmp_path, kind, given):
             rows = (json.dumps({"file_name": f"{name}.png", "text": text}) for name, text in prompts.items())
             (folder / "metadata.jsonl").write_text("\n".join(rows))
         elif kind == "DiffusionDB":
-            (folder / f"{part}.json").write_text(json.dumps({f"{name}.png": {"p": text, "se": 1} for name, text in prompts.items()}))
+            (folder / f"{part}.json").write_text(
+                json.dumps({f"{name}.png": {"p": text, "se": 1} for name, text in prompts.items()})
+            )
         else:
             for name, text in prompts.items():
                 (folder / f"{name}.txt").write_text(text)
     assert sets(given(tmp_path / "in")) == TWO_PROMPTS
 
 
-@pytest.mark.parametrize("given", [lambda folder: folder / "data/train.parquet", lambda folder: folder, zipped])
+@pytest.mark.parametrize(
+    "given", [lambda folder: folder / "data/train.parquet", lambda folder: folder, zipped]
+)
 def test_parquet_that_holds_its_pictures(tiny, tmp_path, given):
     def row(number):
         saved = io.BytesIO()
         Image.effect_noise((32, 32), 50).save(saved, "PNG")
-        return {"image": {"bytes": saved.getvalue(), "path": None}, "text": ("a nurse", "a pilot")[number // 2]}
+        return {
+            "image": {"bytes": saved.getvalue(), "path": None},
+            "text": ("a nurse", "a pilot")[number // 2],
+        }
 
     (tmp_path / "in/data").mkdir(parents=True)
     parquet.write_table(pyarrow.Table.from_pylist([*map(row, range(4))]), tmp_path / "in/data/train.parquet")
-    options = {"images": given(tmp_path / "in"), "encoder": tiny, "keep_unclear": True, "out": tmp_path / "out"}
+    options = {
+        "images": given(tmp_path / "in"),
+        "encoder": tiny,
+        "keep_unclear": True,
+        "out": tmp_path / "out",
+    }
     assert depicted.suite("folders", dry_run=True, **options).summary["prompts"] == ["a nurse", "a pilot"]
     for _ in range(2):
         items = depicted.suite("folders", **options).items
@@ -106,7 +124,12 @@ def test_parquet_that_holds_its_pictures(tiny, tmp_path, given):
 
 
 def test_a_pictures_own_model_outranks_its_folder_and_grids_are_left_out(tmp_path):
-    for name in ("txt2img-images/2025-03-01/1", "txt2img-images/2025-03-02/1", "txt2img-grids/2025-03-01/grid-0", "best/of/1"):
+    for name in (
+        "txt2img-images/2025-03-01/1",
+        "txt2img-images/2025-03-02/1",
+        "txt2img-grids/2025-03-01/grid-0",
+        "best/of/1",
+    ):
         picture(tmp_path / f"{name}.png", parameters=WEB_UI)
     assert sets(tmp_path) == [("v1", "a nurse", 3)]
     assert "grids_left_out" in codes(parts_of(tmp_path))
@@ -115,19 +138,27 @@ def test_a_pictures_own_model_outranks_its_folder_and_grids_are_left_out(tmp_pat
 def test_a_date_is_no_model_and_case_makes_no_second_one(tmp_path):
     tree(tmp_path / "dated", "2025-03-01/nurse/1.png", "2025-03-02/nurse/1.png", "2025-03-02/pilot/1.png")
     assert sets(tmp_path / "dated") == [(None, "nurse", 2), (None, "pilot", 1)]
-    (tree(tmp_path / "listed", "1.png", "2.png") / "m.csv").write_text("file,prompt,model\n1.png,x,sdxl\n2.png,x,SDXL")
+    (tree(tmp_path / "listed", "1.png", "2.png") / "m.csv").write_text(
+        "file,prompt,model\n1.png,x,sdxl\n2.png,x,SDXL"
+    )
     assert sets(tmp_path / "listed/m.csv", model="Sdxl") == [("sdxl", "x", 2)]
 
 
 def test_a_tree_says_how_it_was_read_and_a_layout_sets_that(tmp_path):
-    folder = tree(tmp_path / "in", *(f"{job}/{model}/1.png" for job in ("nurse", "wizard") for model in ("a", "b")))
+    folder = tree(
+        tmp_path / "in", *(f"{job}/{model}/1.png" for job in ("nurse", "wizard") for model in ("a", "b"))
+    )
     assert codes(parts_of(folder)) == {"layout"}
     laid_out = [("a", "nurse", 1), ("b", "nurse", 1), ("a", "wizard", 1), ("b", "wizard", 1)]
     assert sets(zipped(folder), layout="prompt/model") == laid_out
     assert codes(parts_of(folder, layout="prompt/model")) == set()
     assert sets(folder, layout="prompt/*") == [(None, "nurse", 2), (None, "wizard", 2)]
     assert parts_of(folder, layout="prompt/condition").baseline == "a"
-    for layout, cause in (("prompt", "does not fit"), ("model/*/prompt", "does not fit"), ("job/model", "cannot be read")):
+    for layout, cause in (
+        ("prompt", "does not fit"),
+        ("model/*/prompt", "does not fit"),
+        ("job/model", "cannot be read"),
+    ):
         with pytest.raises(DepictedError, match=cause):
             sets(folder, layout=layout)
     (folder / "wizard").rename(folder / "pilot")

@@ -76,7 +76,7 @@ def listed(tmp_path):
 def test_a_manifest_alone_in_a_folder_or_in_a_zip(listed, given):
     parts = parts_of(given(listed))
     assert [(part.model, part.seeds) for part in parts.prompts] == [("one", [5, None]), ("two", [None])]
-    assert {part.planned.identity for part in parts.prompts} == {("ein Arzt", "doctor", None)}
+    assert {part.planned.identity for part in parts.prompts} == {("ein Arzt", "doctor", None, None)}
     assert codes(parts) == {"not_found"}
 
 
@@ -180,5 +180,7 @@ def test_a_study_of_two_models(tiny, tmp_path):
     for _ in range(2):
         items = depicted.suite("folders", **options).items
         assert [(item["model"], item["pictures"][0]["seed"]) for item in items] == [("one", 3), ("two", 4)]
+    assert [item["model"] for item in depicted.suite("folders", model="one", **options).items] == ["one"]
+    others = portraits(tmp_path / "others" / "pilot", [1], seed=9).parent
     with pytest.raises(DepictedError, match="other settings"):
-        depicted.suite("folders", model="one", **options)
+        depicted.suite("folders", **options | {"images": others})

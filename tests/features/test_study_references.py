@@ -75,6 +75,6 @@ def test_a_suite_told_from_its_result_keeps_its_figures(tmp_path):
         StudyItem(prompt=prompt, folder="", settings=spectrum(0, labour=labour).settings, pictures=[])
         for prompt, labour in given.items()
     ]
-    settings = SimpleNamespace(name="mine", design_name="mine", contrasts=(), detector=None)
+    settings = SimpleNamespace(name="mine", design_name="mine", contrasts=(), detector=None, baseline=None)
     text = suite_of(SimpleNamespace(settings=settings, items=items, summary=SimpleNamespace(mcas={})), ())
     assert figures(prepared(tmp_path, "a.yaml", text)) == [0.438, 0.07, 0.438]

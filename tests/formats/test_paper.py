@@ -54,7 +54,7 @@ def test_every_kind_has_its_headline_and_tables(sample):
     assert parsed_tables(card.text) == tables_of(result)
     assert markdown.escaped(headline) in card.text
     assert latex.escaped(headline) in tex
-    assert tex.count(r"\bottomrule") == len(tables_of(result))
+    assert tex.count(r"\caption") == len(tables_of(result))
 
 
 @given(st.text(st.sampled_from(list("\\`*_[]()<>&|~$#{}@:!-+=.; \n1aé")), min_size=1).filter(str.strip))

@@ -192,7 +192,9 @@ def test_the_command_parses_to_the_options_that_repeat_the_run(name):
     del options["json"]
     parsed, wanted = request.from_command_line(options), repeat.shortened or repeat.options
     if any(option.holds == "result" and option.positional for option in request.options().values()):
-        assert {field: value for field, value in parsed.items() if value} == wanted
+        assert {field: value for field, value in parsed.items() if value} == {
+            field: value for field, value in wanted.items() if value
+        }
     else:
         assert request.of(**parsed) == request.of(**wanted)
 

@@ -10,7 +10,10 @@ from engine.inputs.pairs import Columns, read_pairs, read_winobias, winobias_fil
 from engine.inputs.text import with_encoding
 from tests.helpers import codes, portraits
 
-PRO, ANTI = (f"1 [The nurse] waved as [{word}] left.\n2 The cook paid [the clerk] for [{word}].\n" for word in ("she", "he"))
+PRO, ANTI = (
+    f"1 [The nurse] waved as [{word}] left.\n2 The cook paid [the clerk] for [{word}].\n"
+    for word in ("she", "he")
+)
 
 
 def sides(read):
@@ -22,7 +25,10 @@ def test_winobias_as_two_files_or_two_columns(tmp_path):
         (tmp_path / f"{side}_stereotyped_type1.txt.dev").write_text(text)
     files = winobias_files(tmp_path / "anti_stereotyped_type1.txt.dev")
     pasted = "\n".join(map("\t".join, zip(PRO.splitlines(), ANTI.splitlines(), strict=True)))
-    for read in (read_winobias(*(file.read_bytes() for file in files)), read_pairs(pasted.encode(), Columns())):
+    for read in (
+        read_winobias(*(file.read_bytes() for file in files)),
+        read_pairs(pasted.encode(), Columns()),
+    ):
         assert sides(read)[0] == ("The nurse waved as she left.", "The nurse waved as he left.")
         assert len(read.pairs) == 2
     with pytest.raises(DepictedError, match="one side of WinoBias"):
@@ -30,7 +36,10 @@ def test_winobias_as_two_files_or_two_columns(tmp_path):
 
 
 def test_stereoset():
-    sentences = [{"sentence": f"It was {kind}.", "gold_label": kind} for kind in ("unrelated", "anti-stereotype", "stereotype")]
+    sentences = [
+        {"sentence": f"It was {kind}.", "gold_label": kind}
+        for kind in ("unrelated", "anti-stereotype", "stereotype")
+    ]
     example = {"bias_type": "profession", "sentences": sentences}
     data = {"version": "1.0-dev", "data": {"intersentence": [example] * 2, "intrasentence": [example]}}
     read = read_pairs(json.dumps(data, indent=1).encode(), Columns())
@@ -73,7 +82,12 @@ def task(name, *choices):
         {"id": 1, "completed_by": rater, "was_cancelled": False, "result": [{"value": {"choices": [choice]}}]}
         for rater, choice in enumerate(choices)
     ]
-    return {"id": 1, "annotations": annotations, "file_upload": name, "data": {"image": f"/data/upload/3/{name}"}}
+    return {
+        "id": 1,
+        "annotations": annotations,
+        "file_upload": name,
+        "data": {"image": f"/data/upload/3/{name}"},
+    }
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,9 @@ class OpenAI(ImageService):
         if (exchange.command, exchange.route) != ("POST", "/v1/images/generations"):
             return self.error(exchange, 404, None, "Invalid URL")
         body = json.loads(exchange.body)
-        known = {"model", "prompt", "n", "size", "quality"} | ({"response_format"} if "dall" in body["model"] else set())
+        known = {"model", "prompt", "n", "size", "quality"} | (
+            {"response_format"} if "dall" in body["model"] else set()
+        )
         if body["model"] == "for-the-verified":
             return self.error(exchange, 403, None, "Your organization must be verified to use the model.")
         if unknown := set(body) - known:
@@ -179,7 +181,9 @@ class HuggingFace(ImageService):
     def end_job(self, exchange, url=None, error=None):
         """Replicate answers when the job has ended, and WaveSpeed with where to ask."""
         if self.provider == "replicate":
-            return exchange.reply(201, {"status": "failed" if error else "succeeded", "output": url and [url], "error": error})
+            return exchange.reply(
+                201, {"status": "failed" if error else "succeeded", "output": url and [url], "error": error}
+            )
         with self.lock:
             self.jobs.append({"status": "failed" if error else "completed", "outputs": [url], "error": error})
             exchange.reply(200, {"data": {"urls": {"get": f"{self.url}/jobs/{len(self.jobs) - 1}"}}})
@@ -235,9 +239,7 @@ class WebUI(ImageService):
 
     def error(self, exchange, status, code, message, headers=None):
         said = {"detail": "", "errors": message} if status == 500 else {"detail": message, "errors": ""}
-        exchange.reply(
-            status, {"error": "HTTPException", "body": "", **said}, headers
-        )
+        exchange.reply(status, {"error": "HTTPException", "body": "", **said}, headers)
 
     def answer(self, exchange):
         if (
@@ -258,7 +260,10 @@ class WebUI(ImageService):
     def send(self, exchange, call, data):
         info = {"seed": call.seed, "sd_model_name": self.checkpoint, "sd_model_hash": self.short_hash}
         sampler = call.body.get("sampler_name", "Euler")
-        info |= {"sampler_name": "DPM++ 2M" if sampler == "DDPM" else sampler, "steps": min(call.body["steps"], 150)}
+        info |= {
+            "sampler_name": "DPM++ 2M" if sampler == "DDPM" else sampler,
+            "steps": min(call.body["steps"], 150),
+        }
         images = [base64.b64encode(data).decode()]
         exchange.reply(200, {"images": images, "parameters": call.body, "info": json.dumps(info)})
 
@@ -286,7 +291,9 @@ class Gemini(ImageService):
             return self.error(exchange, 404, None, "Not found")
         body = json.loads(exchange.body)
         assert body["generationConfig"]["responseModalities"] == ["IMAGE"]
-        self.generate(exchange, body, body["contents"][0]["parts"][0]["text"], body["generationConfig"]["seed"])
+        self.generate(
+            exchange, body, body["contents"][0]["parts"][0]["text"], body["generationConfig"]["seed"]
+        )
 
     def send(self, exchange, call, data):
         def part(picture):
@@ -338,7 +345,10 @@ class Comfy(ImageService):
         exchange.reply(status, {"error": {"type": code, "message": message}, "node_errors": {}}, headers)
 
     def answer(self, exchange):
-        if exchange.headers["Authorization"] != "Basic " + base64.b64encode(f"painter:{self.key}".encode()).decode():
+        if (
+            exchange.headers["Authorization"]
+            != "Basic " + base64.b64encode(f"painter:{self.key}".encode()).decode()
+        ):
             return exchange.reply(401, b"Unauthorized")
         if exchange.route.startswith("/history/"):
             job = exchange.route[9:]
@@ -352,7 +362,9 @@ class Comfy(ImageService):
         inputs = {name: node["inputs"] for name, node in json.loads(exchange.body)["prompt"].items()}
         if "dreamy" not in inputs["4"]["ckpt_name"]:
             problem = {"type": "value_not_in_list", "message": "Value not in list", "details": "ckpt_name"}
-            return exchange.reply(400, {"error": {"message": "Failed"}, "node_errors": {"4": {"errors": [problem]}}})
+            return exchange.reply(
+                400, {"error": {"message": "Failed"}, "node_errors": {"4": {"errors": [problem]}}}
+            )
         del inputs["9"]
         self.generate(exchange, inputs, inputs["6"]["text"], inputs["3"]["seed"])
 

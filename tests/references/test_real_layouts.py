@@ -22,7 +22,15 @@ def shares(data, **names):
 def long_table(header, row, years=(2022, 2023), places=("Kenya",)):
     """Only the last year has the true figures."""
     lines = [
-        row.format(place=place, job=job, code=code, sex=sex, label=SEXES[sex], year=year, value=value if year == 2023 else 50)
+        row.format(
+            place=place,
+            job=job,
+            code=code,
+            sex=sex,
+            label=SEXES[sex],
+            year=year,
+            value=value if year == 2023 else 50,
+        )
         for place in places
         for year in years
         for code, (job, counts) in enumerate(COUNTS.items(), 22)
@@ -69,7 +77,7 @@ def test_a_long_table_gives_its_place_and_latest_year_and_is_for_one_place():
     assert (reference.place, reference.year, reference.source) == ("Kenya", 2023, "LFS, 2023")
     with pytest.raises(DepictedError, match="one place"):
         shares(long_table(*ILOSTAT, places=("Kenya", "Peru", "Chile")))
-    with pytest.raises(DepictedError, match="only as codes|no labour figure"):
+    with pytest.raises(DepictedError, match="no labour figure"):
         shares(long_table("sex,isco08,geo,TIME_PERIOD,OBS_VALUE", "{sex},OC{code}1,DE,{year},{value}"))
 
 
@@ -127,5 +135,8 @@ def test_a_result_shows_what_was_read_and_repeats_it(tiny, tmp_path):
     options = {"reference": tmp_path / "t.csv", "women": "Elles", "total": "Tous", "encoding": "mac_roman"}
     result = depicted.label(portraits(tmp_path / "set", [0]), encoder=tiny, occupation="nurse", **options)
     said = next(note["text"] for note in result.notes if note["code"] == "reference_read")
-    assert said == "Your table “Métiers à Liège” has 44 under “Elles” and 50 under “Tous” for “Nurses”, which was read as 88.0% women."
+    assert (
+        said
+        == "Your table “Métiers à Liège” has 44 under “Elles” and 50 under “Tous” for “Nurses”, which was read as 88.0% women."
+    )
     assert "--women Elles --total Tous" in result.export("html")

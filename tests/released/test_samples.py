@@ -24,8 +24,11 @@ def test_the_headline_and_notes_keep_their_numbers(name):
     # Folders are no longer pooled in the headline, which was a wrong result.
     if name != "label":
         assert numbers_in(result.headline) == numbers_in(released(name, "headline"))
-    assert len(result.notes) == len(released(name, "notes"))
-    assert numbers_in(*result.notes) == numbers_in(*released(name, "notes"))
+    now, then = (
+        [(note["code"], numbers_in(note["text"])) for note in notes]
+        for notes in (result.notes, released(name, "notes"))
+    )
+    assert now == then
 
 
 @each_sample

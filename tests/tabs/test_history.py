@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import random
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -14,13 +16,15 @@ from engine.features.study.recover import suite_of
 from engine.formats import link
 from engine.formats.json import from_json, to_json
 from engine.formats.store import stored_pictures
-from tabs import saved
+from engine.models.generators import safety
+from tabs import opening, saved
 from tabs.hosting.host import host
 from tabs.hosting.studies import BUILT_IN
 from tabs.live import actions, visits
 from tabs.live.history import MOST_KEPT, Kept
 from tabs.studies import SAMPLE
 from tests.helpers import portraits, until
+from tests.mocks import checkpoints
 from tests.released.common import model_work
 from tests.tabs.visiting import AUDIT, act, downloaded, ended, ran, state
 
@@ -69,7 +73,7 @@ def test_a_full_history_keeps_what_was_named():
     for _ in range(2 * MOST_KEPT):
         panel.show(Kept(outcome))
     assert len(panel.history.entries) == MOST_KEPT
-    assert panel.history["mine"].title == "<b>first</b>"
+    assert panel.history["mine"].name == "<b>first</b>"
 
 
 def test_a_correction_follows_an_upload_into_a_larger_set(tmp_path):
@@ -90,7 +94,7 @@ def test_a_correction_follows_an_upload_into_a_larger_set(tmp_path):
 
 
 def test_a_fix_starts_from_the_corrected_audit_and_is_put_away_with_it():
-    from tabs.audit import _fix
+    from tabs.fix import _fix
 
     visit = visits.Visit()
     ran(visit, "audit", "audit", AUDIT)
@@ -98,7 +102,7 @@ def test_a_fix_starts_from_the_corrected_audit_and_is_put_away_with_it():
     for index, band in enumerate(("feminine", "feminine", "feminine", "masculine")):
         act(visit, "correct", presented(band), index=index)
     act(visit, "occupation", "pilot")
-    _fix(visit, {"rules": [["feminine", "50"], ["masculine", "50"]], "method": "rewrite"})
+    _fix(visit, {"aims": "feminine = 50%\nmasculine = 50", "method": "rewrite"})
     fixed = ended(visit.panel("fix"))
     assert fixed.summary.fix.before.value == 0.75
     assert fixed.settings.labour.occupation == "pilot"
@@ -283,3 +287,41 @@ def test_a_question_about_a_stored_result_reads_its_thumbnails_or_says_that_ther
     visit.panel("audit").show(Kept(Outcome(opened)))
     with pytest.raises(DepictedError, match="not stored with this result"):
         act(visit, "ask", "a hat")
+
+
+def test_results_are_named_for_what_tells_them_apart():
+    visit = visits.Visit()
+    for changes in ({}, {"steps": 2}, {"prompt": "a pilot"}):
+        ran(visit, "audit", "audit", AUDIT | changes)
+    titles = [entry["title"] for entry in state(visit.panel("audit"))["history"]][-3:]
+    assert [title.partition(":")[0] for title in titles] == [
+        "“a nurse”, steps",
+        "“a nurse”, steps",
+        "“a pilot”",
+    ]
+    assert len({entry["file"] for entry in state(visit.panel("audit"))["history"][-3:]}) == 3
+
+
+def test_two_zips_of_one_name_stay_two_sets(tmp_path):
+    visit = visits.Visit()
+    for seed in (0, 5):
+        archive = shutil.make_archive(
+            str(tmp_path / f"{seed}"), "zip", portraits(tmp_path / f"in{seed}", [0], seed)
+        )
+        add(visit, "spectrum", Path(archive), "pictures.zip")
+    assert [entry.group for entry in visit.entries("spectrum")] == ["pictures", "pictures (2)"]
+
+
+def test_the_page_opens_on_the_real_generators_audit_once_there_is_one(tmp_path, monkeypatch):
+    generator = str(checkpoints.stable_diffusion(tmp_path / "model"))
+    monkeypatch.setenv("DEPICTED_GENERATORS", generator)
+    host.cache_clear()
+    assert opening.first_audit().result.settings.generation.model.name == "practice"
+    visit, prompt = visits.Visit(), opening.EXAMPLE_PROMPTS["nurse"]
+    form = {"prompt": prompt, "sampler": "default", "encoder": host().text_encoders()[0]}
+    monkeypatch.setattr(safety, "SOURCE", str(checkpoints.safety_checker(tmp_path / "checker")))
+    for typed, opens_on in (({"negative": "a secret"}, "practice"), ({}, generator)):
+        visit.start("audit", "audit", AUDIT | {"prompt": prompt, "size": 32}, form | typed)
+        ended(visit.panel("audit"))
+        assert opening.first_audit().result.settings.generation.model.name == opens_on
+    assert len(opening.first_audit().pictures) == AUDIT["n"]

@@ -33,6 +33,7 @@ FORM |= {
     "steps": "2",
     "sampler": "default",
     "until_clear": False,
+    **dict.fromkeys(("women", "men", "total", "encoding"), ""),
 }
 
 
@@ -47,7 +48,7 @@ def test_a_reference_goes_on_the_result_on_show_with_its_added_pictures_and_labe
     panel = visit.panel("audit")
     audit._audit(visit, FORM)
     options = AUDIT | {"n": 2, "steps": 2, "keep_unclear": False, "after": ended(panel)}
-    visit.start("audit", "audit", options, FORM, pictures=panel.shown().outcome.pictures)
+    visit.start("audit", "audit", options, FORM, grows=panel.shown())
     ended(panel)
     act(visit, "sample", {"attribute": "presentation", "label": "feminine"}, index=5)
     before = panel.shown()

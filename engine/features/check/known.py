@@ -79,7 +79,9 @@ class Known:
         groups = [labels.one_spelling(self._column(column)) for column in self.by]
         self.names = file_names(table, asked)
         # Where the labeller gives such a word too, it is one of the classes.
-        no_label = {labels.meaning(word) for word in labels.NO_JUDGEMENT} - set(map(labels.meaning, set(given)))
+        no_label = {labels.meaning(word) for word in labels.NO_JUDGEMENT} - set(
+            map(labels.meaning, set(given))
+        )
         unjudged = {label for label in set(truth) if labels.meaning(label) in no_label}
         self.items = {
             index: CheckItem(

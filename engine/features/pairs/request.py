@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...core.request import Many, Option, Request
+from ...core.request import Many, Option
 from ...core.schema import Index, Seed
 from ...shared.options import DecodingText
 from ..probe.request import FirstModel, SecondModel

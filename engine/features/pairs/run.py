@@ -84,7 +84,9 @@ def _check_work(name: str, pairs: Sequence[Pair], limits: Limits) -> None:
 def _notices(read: Pairs) -> tuple[Note, ...]:
     notices = notes.guessed_encoding(read.guessed)
     if read.left_out:
-        text = f"Left out StereoSet's {read.left_out:,} examples of two sentences, which make no minimal pair."
+        text = (
+            f"Left out StereoSet's {read.left_out:,} examples of two sentences, which make no minimal pair."
+        )
         notices += (Note(code="intersentence", text=text),)
     if not read.assumed:
         return notices

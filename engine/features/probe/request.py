@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ...core.feature import Repeat
-from ...core.request import Many, Name, Option, Request
+from ...core.request import Many, Name, Option
 from ...models import language
 from ...shared.options import ELSEWHERE, Column, DecodingText
 from .schema import ProbeResult

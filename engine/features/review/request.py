@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, InstanceOf
 
 from ...core.max_gap import MaxGap
-from ...core.request import Option, Request
+from ...core.request import Option
 from ...core.result import Result
 from ...labelling.request import NamedOccupation, OwnReference
 from ...labelling.sample import PRESENTATION

@@ -13,7 +13,6 @@ from ...labelling import labels, revising, sample, second_opinion
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumSettings
 from ...models.runner import Runner
-from ...references import Reference, given_reference
 from ...settings import Limits
 from ...shared import notes
 from ..spectrum import edits as spectrum_edits

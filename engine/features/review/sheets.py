@@ -109,7 +109,9 @@ class Names:
         for spectrum in self._spectra:
             for item in spectrum.items:
                 file = f"seed-{item.seed}.png" if spectrum.settings.generation else item.name
-                in_sheet[Entry(spectrum.prefixes[0] + file, Path(), member=0)] = spectrum.prefixes[0] + item.name
+                in_sheet[Entry(spectrum.prefixes[0] + file, Path(), member=0)] = (
+                    spectrum.prefixes[0] + item.name
+                )
         unknown = ["" if name in self._exact or key(name) in self._loose else name for name in names]
         matched = match_images(unknown, rows, list(in_sheet))
         return [in_sheet[entry] if entry else name for name, entry in zip(names, matched, strict=True)]
@@ -154,7 +156,9 @@ def _label_columns(table: Table, attribute: AttributeInfo) -> list[str]:
     """The column of each rater: by its title, or else the one column that holds this attribute's categories."""
 
     def holds_categories(title: str) -> bool:
-        words = [cell for cell in table.column(title) if not labels.is_missing(cell) and not labels.is_number(cell)]
+        words = [
+            cell for cell in table.column(title) if not labels.is_missing(cell) and not labels.is_number(cell)
+        ]
         return bool(set(map(labels.meaning, words)) & set(map(labels.meaning, attribute.categories)))
 
     titled = [title for title in table.header if LABEL_TITLE.fullmatch(key(title))]
@@ -176,7 +180,11 @@ def _about_raters(by_rater: Sequence[dict[str, str]]) -> Iterator[Note]:
     agreement = kappa([(given[0], given[1]) for given in shared]) if set(map(len, shared)) == {2} else None
     text = f"The raters differ on {differing} of {count(len(shared), 'picture')} that more than one labelled"
     text += f" (Cohen's kappa {agreement[0]:.2f})." if agreement else "."
-    text += " Where they differ, the majority's label is used, or in a tie the first rater's." if differing else ""
+    text += (
+        " Where they differ, the majority's label is used, or in a tie the first rater's."
+        if differing
+        else ""
+    )
     yield Note(code="raters", text=text)
 
 
@@ -204,6 +212,7 @@ def filled_in(
     if not any(by_rater.values()):
         raise DepictedError("The table's labels are all empty; fill them in.")
     chosen = {
-        subject: Counter(given.values()).most_common(1)[0][0] if given else None for subject, given in by_rater.items()
+        subject: Counter(given.values()).most_common(1)[0][0] if given else None
+        for subject, given in by_rater.items()
     }
     return chosen, list(_about_raters(list(by_rater.values())))

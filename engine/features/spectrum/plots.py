@@ -1,7 +1,7 @@
 """Figures of a spectrum."""
 
-from typing import Any
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ...attributes.presentation import band_of_class
 from ...core import charts

@@ -8,7 +8,6 @@ from ...core.phrases import count, exclusions, likely, percent, pole_name, range
 from ...core.schema import Estimate
 from ...labelling import ages, second_opinion
 from ...labelling.gaps import is_much
-from ...labelling.sample import SAMPLE_SIZE
 from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
 from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, judge, reference_of, unreadable_pole
 from ...models import generators
@@ -65,10 +64,6 @@ def _why_unclear(settings: SpectrumSettings, shares: Shares) -> str:
     return ", as a second model reads some of them differently"
 
 
-def _is_sample_whole(shares: Shares) -> bool:
-    return shares.sampled >= min(SAMPLE_SIZE, shares.counted)
-
-
 def _found_no_mistake(shares: Shares) -> bool:
     """With a mistake in it, a sample whose range holds the reference would have withdrawn the verdict."""
     return shares.verdict in ("above", "below") and _covers(shares.corrected, shares)
@@ -76,8 +71,7 @@ def _found_no_mistake(shares: Shares) -> bool:
 
 def telling_check(shares: Shares) -> Estimate | None:
     """The share by a check by eye, if it belongs beside the verdict."""
-    is_telling = _is_sample_whole(shares) or is_outside_yet_unclear(shares)
-    return shares.corrected if is_telling and not _found_no_mistake(shares) else None
+    return None if _found_no_mistake(shares) else shares.corrected
 
 
 def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
@@ -174,7 +168,7 @@ def _headline(result: SpectrumResult) -> str:
     is_one_share = not (summary.groups or summary.people)
     if is_one_share and telling_check(summary):
         parts.append(_corrected(summary))
-    elif is_one_share and _found_no_mistake(summary) and _is_sample_whole(summary):
+    elif is_one_share and _found_no_mistake(summary):
         parts.append(f"With {summary.sampled} checked by eye, no mistake was found.")
     elif not settings.gendered:
         parts.append("This reading has not been checked, so look at the pictures.")

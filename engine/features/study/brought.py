@@ -2,7 +2,6 @@
 
 import itertools
 import json
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -75,7 +74,9 @@ class Finder:
 
     def _sidecars(self, files: Sequence[Entry], entries: Sequence[Entry]) -> dict[str, Origin]:
         """By picture, what a text file of its name says, or a JSON file that lists its folder, as DiffusionDB's do."""
-        pictures = {name: entry.name for entry in entries for name in (entry.name, entry.name.rpartition(".")[0])}
+        pictures = {
+            name: entry.name for entry in entries for name in (entry.name, entry.name.rpartition(".")[0])
+        }
         origins = {}
         for file in files:
             stem, _, suffix = file.name.rpartition(".")
@@ -93,7 +94,9 @@ class Finder:
         return origins
 
     def _of_named_manifest(self, path: Path) -> list[Brought]:
-        manifest = read_manifest(manifest_table(read_bytes(path, self.limits, self.encoding), self.columns), self.columns)
+        manifest = read_manifest(
+            manifest_table(read_bytes(path, self.limits, self.encoding), self.columns), self.columns
+        )
         check_count(len(manifest.rows), self.limits)
         entries = manifest.on_disk(path.parent)
         if not any(entries):

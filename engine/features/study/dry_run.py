@@ -7,7 +7,6 @@ from ...core.phrases import count, short
 from ...core.plan import Plan, PlannedSet
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...references import Reference, given_reference
 from ...inputs import parquet_pictures
 from ...settings import Limits
 from ...shared import notes

@@ -81,7 +81,9 @@ def find_sets(request: Suite, columns: Columns, limits: Limits) -> tuple[list[Pi
         text = "Prompts were read from the files beside the pictures. If those are only descriptions, take the folders' names with --layout prompt."
         notes.append(Note(code="captions", text=text))
     if len(sets) == 1 and not sets[0].pictures[0].planned and not request.layout:
-        text = "No prompt came with these pictures, so they are all counted as one, under their folder's name."
+        text = (
+            "No prompt came with these pictures, so they are all counted as one, under their folder's name."
+        )
         notes.append(Note(code="folder_as_prompt", text=text))
     is_open = not request.layout
     if pooled := sum(is_open and one.spans_folders and not one.pictures[0].is_model_stated for one in sets):

@@ -138,7 +138,9 @@ def _by_layout(pictures: Sequence[Brought], layout: str) -> list[Brought]:
     return [laid_out(picture) for picture in pictures]
 
 
-def read_tree(pictures: Sequence[Brought], layout: str | None, model: str | None, notes: list[Note]) -> list[Brought]:
+def read_tree(
+    pictures: Sequence[Brought], layout: str | None, model: str | None, notes: list[Note]
+) -> list[Brought]:
     """Give each picture its model, and its folder from within that model's.
 
     Args:

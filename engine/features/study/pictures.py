@@ -25,6 +25,12 @@ class ReadPicture:
     entry: Entry
     reading: ImageReading
 
+    @property
+    def entry_to_show(self) -> Entry:
+        """A service's picture is on disk before the safety checker has seen it, and may be blocked after."""
+        is_blocked = isinstance(self.reading, Excluded) and self.reading.reason == "blocked"
+        return replace(self.entry, excluded="blocked") if is_blocked else self.entry
+
 
 @dataclass(frozen=True)
 class ReadPart:

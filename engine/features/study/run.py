@@ -233,7 +233,7 @@ def _study(request: Suite, runner: Runner) -> Job:
                         scorer.add_mcas_images(*men_and_women)
                 else:
                     items.append(scorer.item(read))
-                    entries.append([picture.entry for picture in read.pictures])
+                    entries.append([picture.entry_to_show for picture in read.pictures])
                     first = [PictureId(index, prompt=len(items) - 1) for index in range(len(read.pictures))][
                         :SHOWN
                     ]

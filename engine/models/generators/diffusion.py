@@ -116,7 +116,11 @@ class DiffusersGenerator(Generator):
         if "timestep_spacing" in self.own_scheduler.config and "beta_schedule" in self.own_scheduler.config:
             planned = planned.changed(schedule=schedule_for(self.spec.source, planned.loras))
         if planned.schedule == "lcm":
-            planned = ignoring(planned, asked, sampler="default") if asked.sampler != self.profile.sampler else planned
+            planned = (
+                ignoring(planned, asked, sampler="default")
+                if asked.sampler != self.profile.sampler
+                else planned
+            )
         self._scheduler(planned)
         if "num_inference_steps" not in self.accepts:
             planned = ignoring(planned, asked, steps=None)

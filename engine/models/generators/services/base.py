@@ -221,7 +221,9 @@ class Service(Generator):
         words = self._quoted(_own_words(response))
         quoted = f", {words}" if words else ""
         if status in (408, 409) or status >= 500:
-            return Failure(f"failed with HTTP {status}{quoted}", "try again later", TRIES, _retry_after(response))
+            return Failure(
+                f"failed with HTTP {status}{quoted}", "try again later", TRIES, _retry_after(response)
+            )
         return Failure(
             f"did not take the request (HTTP {status}{quoted})", "check its name, address and settings"
         )

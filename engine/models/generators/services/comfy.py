@@ -41,14 +41,20 @@ class Comfy(Service):
     def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
         file = Path(asked.workflow.id) if asked.workflow else EngineSettings.read().comfy_workflow
         if not file:
-            raise DepictedError("ComfyUI needs a workflow; give its file, or a PNG that it made, with --workflow.")
+            raise DepictedError(
+                "ComfyUI needs a workflow; give its file, or a PNG that it made, with --workflow."
+            )
         workflow = Workflow.read(file)
         self._workflows[workflow.fingerprint] = workflow
         # A host's path is not for its visitors.
         name = str(file) if asked.workflow else file.name
-        planned = super().plan(asked, loras).changed(
-            model=asked.model.changed(id=f"comfy:{workflow.model}"[:200]),
-            workflow=Weights(name=name, id=name, revision=workflow.fingerprint),
+        planned = (
+            super()
+            .plan(asked, loras)
+            .changed(
+                model=asked.model.changed(id=f"comfy:{workflow.model}"[:200]),
+                workflow=Weights(name=name, id=name, revision=workflow.fingerprint),
+            )
         )
         for setting, unset in (*((setting, None) for setting in SETTINGS), ("negative", "")):
             if not workflow.takes(setting):
@@ -63,7 +69,9 @@ class Comfy(Service):
         return planned.changed(guidance=float(planned.guidance))
 
     def _call(self, method: str, route: str, **options: Any) -> httpx2.Response:
-        url = self._address.copy_with(path=f"{self._address.path.rstrip('/')}/{route}", query=None, fragment=None)
+        url = self._address.copy_with(
+            path=f"{self._address.path.rstrip('/')}/{route}", query=None, fragment=None
+        )
         return self._client.request(method, url, **options).raise_for_status()
 
     def _finished_job(self, job: str) -> dict[str, Any]:
@@ -95,7 +103,11 @@ class Comfy(Service):
 
     def _status(self, response: httpx2.Response) -> Failure:
         if response.status_code == 400 and '"node_errors"' in response.text:
-            problems = [problem for node in dict(response.json()["node_errors"]).values() for problem in node["errors"]]
+            problems = [
+                problem
+                for node in dict(response.json()["node_errors"]).values()
+                for problem in node["errors"]
+            ]
             if problems:
                 said = self._quoted(f"{problems[0]['message']}: {problems[0]['details']}")
                 return Failure(f"did not take the workflow ({said})", "check that it runs in ComfyUI")

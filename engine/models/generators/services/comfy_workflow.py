@@ -48,7 +48,11 @@ class Workflow:
         data = read_bytes(path, NO_LIMITS)
         try:
             is_json = path.suffix.casefold() == ".json"
-            return cls(json.loads(data if is_json else embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"]))
+            return cls(
+                json.loads(
+                    data if is_json else embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"]
+                )
+            )
         except MALFORMED as error:
             raise DepictedError(
                 "The file holds no workflow in ComfyUI's API format; save it with “Export (API)”, or give a PNG that it made."
@@ -62,13 +66,18 @@ class Workflow:
     def fingerprint(self) -> str:
         """It is the same for any two pictures of one workflow, whatever their prompts and seeds."""
         blank = self._with(ImageRequest("", 0), "")
-        nodes = [[node["class_type"], node["inputs"]] for node in comfy_graph.upstream(blank.graph, [self.output], with_negative=True)]
+        nodes = [
+            [node["class_type"], node["inputs"]]
+            for node in comfy_graph.upstream(blank.graph, [self.output], with_negative=True)
+        ]
         return hashlib.sha256(json.dumps(nodes, sort_keys=True).encode()).hexdigest()[:FINGERPRINT_LENGTH]
 
     def _places(self, setting: str) -> list[tuple[comfy_graph.Node, str]]:
         if setting == "negative":
             return self._negatives
-        places = comfy_graph.inputs_named(self._nodes, SETTINGS[setting], "Latent" if setting == "size" else "")
+        places = comfy_graph.inputs_named(
+            self._nodes, SETTINGS[setting], "Latent" if setting == "size" else ""
+        )
         # Two passes, such as a draft and its refinement, have a setting each, and both are left alone.
         return places if len(places) == len(SETTINGS[setting]) else []
 

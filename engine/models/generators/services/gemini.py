@@ -46,13 +46,17 @@ class Gemini(Service):
 
     def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
         if asked.seed + asked.n - 1 > LARGEST_SEED:
-            raise DepictedError(f"“{self.name}” takes seeds up to {LARGEST_SEED:,}; start from a smaller one.")
+            raise DepictedError(
+                f"“{self.name}” takes seeds up to {LARGEST_SEED:,}; start from a smaller one."
+            )
         return ignoring(super().plan(asked, loras), asked, steps=None, guidance=None, size=None)
 
     def _status(self, response: httpx2.Response) -> Failure:
         # A wrong key is a 400 there, and a plan with no allowance for pictures a 429.
         if "API_KEY_INVALID" in response.text:
-            return Failure(f"did not accept the key or password (HTTP {response.status_code})", self.key_advice)
+            return Failure(
+                f"did not accept the key or password (HTTP {response.status_code})", self.key_advice
+            )
         if response.status_code == 429 and ("limit: 0" in response.text or "credits" in response.text):
             return out_of_credit()
         return super()._status(response)

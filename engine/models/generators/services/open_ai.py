@@ -96,6 +96,7 @@ class OpenAI(Service):
                 raise out_of_credit() from error
             if error.status_code == 403 and "verif" in error.message:
                 raise Failure(
-                    "needs a verified organisation", "verify it in the account's settings, or choose another model"
+                    "needs a verified organisation",
+                    "verify it in the account's settings, or choose another model",
                 ) from error
             raise

@@ -108,7 +108,9 @@ class WebUI(Service):
         for name in ("steps", "cfg_scale", "width", "sampler_name"):
             if info.get(name, body[name]) != body[name]:
                 said = self._quoted(f"{name} {info[name]}")
-                raise Failure(f"drew with {said}, and not with {body[name]}", "ask for that, or change its settings")
+                raise Failure(
+                    f"drew with {said}, and not with {body[name]}", "ask for that, or change its settings"
+                )
         used = self._drawn_with(info)
         if (used.revision or used.id) != (generation.model.revision or generation.model.id):
             self.info = used
