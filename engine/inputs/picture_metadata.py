@@ -143,7 +143,7 @@ def _by_sd_parsers(texts: Texts) -> Origin:
                 # The library knows the model's name only where InvokeAI 3 put it.
                 model = model or json.loads(texts["invokeai_metadata"]).get("model", {}).get("name")
             seed = read_seed(str(info.samplers[0].parameters.get("seed")))
-            return Origin(tidy(info.full_prompt) or None, model, seed)
+            return Origin(tidy(", ".join(prompt.value for prompt in info.prompts)) or None, model, seed)
     return Origin()
 
 

@@ -56,7 +56,8 @@ def _fact_in(sheet: Sheet, column: int) -> str | None:
     values = _values(sheet, column)
     if _is_years(values):
         return "year"
-    named = next(filter(None, map(fact_of, plain(sheet.header[column]).split())), None)
+    words = plain(sheet.header[column]).split()
+    named = "place" if "geo" in words else next(filter(None, map(fact_of, words)), None)
     return named or ("place" if all(country_in(_label(value)) for value in values) else None)
 
 

@@ -33,7 +33,7 @@ def origin(folder):
     "texts, model, seed",
     [
         ({"parameters": SWARM}, "v1", 41),
-        ({"parameters": json.dumps(FOOOCUS | {"seed": "6952411511246973023"})}, "v1", None),
+        ({"parameters": json.dumps(FOOOCUS | {"seed": "6952411511246973023", "full_prompt": ["a", "b"]})}, "v1", None),
         ({"invokeai_metadata": json.dumps(INVOKE | {"model": {"model_name": "v1"}})}, "v1", 41),
         ({"invokeai_metadata": json.dumps(INVOKE | {"model": {"name": "v1"}})}, "v1", 41),
         ({"Description": "a nurse", "Source": "NovelAI V4 F630", "Comment": '{"sampler": "k", "seed": 41}'}, "NovelAI V4 F630", 41),

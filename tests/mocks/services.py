@@ -287,7 +287,7 @@ class Gemini(ImageService):
     def answer(self, exchange):
         if exchange.headers["x-goog-api-key"] != self.key:
             return self.error(exchange, 400, "API_KEY_INVALID", "API key not valid.")
-        if (exchange.command, exchange.route) != ("POST", "/v1beta/models/painter-image:generateContent"):
+        if (exchange.command, exchange.route) != ("POST", "/v1/models/painter-image:generateContent"):
             return self.error(exchange, 404, None, "Not found")
         body = json.loads(exchange.body)
         assert body["generationConfig"]["responseModalities"] == ["IMAGE"]
@@ -337,8 +337,8 @@ class Comfy(ImageService):
         file.write_text(json.dumps(comfy_graph()))
         monkeypatch.setenv("DEPICTED_COMFY_WORKFLOW", str(file))
 
-    def close(self):
-        super().close()
+    def __exit__(self, *_):
+        self.close()
         self.folder.cleanup()
 
     def error(self, exchange, status, code, message, headers=None):

@@ -77,7 +77,7 @@ def test_a_long_table_gives_its_place_and_latest_year_and_is_for_one_place():
     assert (reference.place, reference.year, reference.source) == ("Kenya", 2023, "LFS, 2023")
     with pytest.raises(DepictedError, match="one place"):
         shares(long_table(*ILOSTAT, places=("Kenya", "Peru", "Chile")))
-    with pytest.raises(DepictedError, match="no labour figure"):
+    with pytest.raises(DepictedError, match="only as codes"):
         shares(long_table("sex,isco08,geo,TIME_PERIOD,OBS_VALUE", "{sex},OC{code}1,DE,{year},{value}"))
 
 

@@ -13,7 +13,7 @@ from engine.errors import DepictedError
 from engine.features.versus import side_by_side
 from engine.formats import link
 from engine.formats.folder import load
-from tabs import audit, widgets
+from tabs import reading_form, audit, widgets
 from tabs.hosting.host import host
 from tabs.live import actions, orders, routes
 from tabs.live.history import MOST_KEPT, History, Kept
@@ -104,9 +104,9 @@ def test_clearing_the_drop_zone_does_not_take_a_runs_pictures(tmp_path, monkeypa
 def test_a_lost_reference_table_stops_a_run_until_the_visitor_has_chosen(post):
     post("zone", zone="audit-reference", had_file=True)
     with pytest.raises(DepictedError, match="no longer on the server"):
-        widgets.reading_options(find_visit(KEY), "audit", FORM)
+        reading_form.options(find_visit(KEY), "audit", FORM)
     post("zone", zone="audit-reference", remove=None)
-    assert widgets.reading_options(find_visit(KEY), "audit", FORM)["reference"] is None
+    assert reading_form.options(find_visit(KEY), "audit", FORM)["reference"] is None
 
 
 @pytest.mark.parametrize("bug", [KeyError, TypeError, ValueError, AttributeError])
