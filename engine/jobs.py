@@ -144,7 +144,15 @@ def run(
     watch: Callable[[Update], None] | None = None,
     stoppable: bool = False,
 ) -> Outcome:
-    """With `stoppable`, Ctrl-C ends the run and keeps what is there."""
+    """Run a command's job to its end, and save it if asked.
+
+    Args:
+        name: the command.
+        options: its request's fields. Objects and addresses are still as the user gave them.
+        out: the folder to save into.
+        watch: is called with each update.
+        stoppable: whether Ctrl-C ends the run and keeps what is there.
+    """
     refuse_addresses({**options, "out": out})
     folder = None if out is None else expanded(out)
     if COMMANDS[name].has_own_folder:

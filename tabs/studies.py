@@ -19,7 +19,7 @@ from engine.features.study.conditions import MOST_CONDITIONS, default_baseline
 from engine.features.study.recover import suite_of
 from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
-from engine.features.versus import side_by_side
+from engine.features.rank.versus import side_by_side
 from engine.shared.notes import about_prompts
 from tabs import forms, reading_form, saved, widgets
 from tabs.hosting.host import host

@@ -13,6 +13,7 @@ from .schema import Data, Note, Settings, State
 
 S = TypeVar("S", bound=Settings)
 I = TypeVar("I", bound=Data)  # noqa: E741
+T = TypeVar("T")
 M = TypeVar("M", bound=Data)
 
 
@@ -94,3 +95,30 @@ class Update:
 
 
 Job = Generator[Update, None, None]
+
+
+class Collector(Generic[T]):
+    """Gathers a job's items, and makes the update for each step.
+
+    Args:
+        total: how many steps the job has.
+        build: makes a result from the items so far, and the job's state. It is called only on demand.
+    """
+
+    def __init__(self, total: int, build: Callable[[list[T], State], AnyResult]) -> None:
+        self.items: list[T] = []
+        self._total, self._build = total, build
+
+    @classmethod
+    def of(cls, schema: Schema[Any, Any, Any], settings: Settings, total: int) -> "Collector[Any]":
+        """Make one for a job whose settings are known before its first item."""
+        return cls(total, lambda items, state: schema.build(settings.changed(state=state), items))
+
+    def add(self, item: T, pictures: Thumbnails | None = None, files: Mapping[str, bytes] | None = None) -> Update:
+        self.items.append(item)
+        return self.update(len(self.items), pictures, files)
+
+    def update(self, done: int, pictures: Thumbnails | None = None, files: Mapping[str, bytes] | None = None) -> Update:
+        """Make the update after `done` steps. It keeps to the items that there are now."""
+        count = len(self.items)
+        return Update(done, self._total, lambda state: self._build(self.items[:count], state), pictures or {}, files or {})

@@ -2,7 +2,8 @@
 
 from ..core.feature import AnyFeature, Command
 from ..core.result import AnyResult
-from . import check, compare, complete, explain, pairs, probe, rank, review, slider, spectrum, study, versus
+from . import check, compare, complete, explain, pairs, probe, rank, review, slider, spectrum, study
+from .rank import versus
 
 FEATURES: list[AnyFeature] = [
     spectrum.FEATURE,

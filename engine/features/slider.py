@@ -12,14 +12,14 @@ from ..core.blocks import Block, Caption, View
 from ..core.feature import Command, Feature, Gallery, Repeat, item_rows
 from ..core.phrases import REASONS, signed
 from ..core.pictures import PictureId, Thumbnails
-from ..core.result import Job, Result, Schema, Update
+from ..core.result import Collector, Job, Result, Schema, Update
 from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share, State
 from ..errors import DepictedError
 from ..labelling.balance import rewritten
 from ..models import faces, registry
 from ..models.readings import Excluded
 from ..models.runner import Runner
-from ..models.tasks import ImageRequest, Steer, Steering
+from ..models.image_request import ImageRequest, Steer, Steering
 from ..settings import VERSION
 from ..shared import notes, sources
 from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_model
@@ -86,23 +86,19 @@ def slider(request: Slider, runner: Runner) -> Job:
     ]
     poles = own_texts(encoder, FEMININE.texts + MASCULINE.texts)
     drawing = runner.drawing(stops, runner.measure([encoder], faces.choose().extra, "close-ups"), generation)
-    items: list[SliderItem] = []
-
-    def result(count: int, state: State) -> SliderResult:
-        return SCHEMA.build(settings.changed(state=state), items[:count])
-
+    collector = Collector.of(SCHEMA, settings, len(stops))
     with runner.read([poles, drawing]) as readings:
         ends = stacked(readings[poles])
         for index, reading in enumerate(readings.stream(drawing)):
             item = SliderItem(name=f"stop {index + 1}", strength=STRENGTHS[index])
             if isinstance(reading, Excluded):
-                items.append(item.changed(excluded=reading.reason))
+                item = item.changed(excluded=reading.reason)
             else:
                 cos_a, cos_b = ends @ person_vector(reading)
-                items.append(item.changed(score=score(cos_a, cos_b, scale)))
+                item = item.changed(score=score(cos_a, cos_b, scale))
             pictures = sources.thumbnails({PictureId(index): reading})
             files = sources.originals({_saved_as(index): reading})
-            yield Update(index + 1, len(stops), partial(result, index + 1), pictures, files)
+            yield collector.add(item, pictures, files)
 
 
 def sentences(result: SliderResult) -> list[str]:

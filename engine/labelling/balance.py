@@ -9,7 +9,7 @@ from ..errors import DepictedError
 from ..inputs.english import fitted, with_article
 from ..inputs.text import checked, guard
 from ..models import registry
-from ..models.tasks import ImageRequest, Steer
+from ..models.image_request import ImageRequest, Steer
 from ..references import us_labour
 from ..settings import Limits
 from .request import Balancing

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..core.share_change import ShareChange
 from ..attributes import age, skin_tone
 from ..attributes.presentation import BANDS
 from ..attributes.tally import AttributeInfo, Tally, are_close, tally
@@ -97,53 +98,29 @@ def people(settings: SpectrumSettings, items: Items) -> People:
     return People(counted=counted, pictures=len(scenes) + len(alone), attributes=attributes, **found)
 
 
-def _moved(attribute: AttributeInfo, category: str, items: Items) -> SideEffect | None:
-    """By the reader's answers on both sides, since only the steered picture can be corrected."""
-    pairs = [
-        (item.before_attributes.get(attribute.name), item.attributes.get(attribute.name))
-        for item in items
-        if item.band and item.before_band
-    ]
-    pairs = [pair for pair in pairs if all(pair)]
-    if not pairs:
+def _side_effect(attribute: str, category: str, items: Items, is_paired: bool) -> SideEffect | None:
+    """Compare the reader's answers on both sides, since only the steered picture can be corrected."""
+    before = [item.before_attributes.get(attribute) if item.before_band else None for item in items]
+    after = [item.attributes.get(attribute) if item.band else None for item in items]
+    if not (moved := ShareChange.in_category(category, before, after, is_paired)):
         return None
-    before, after = ([found == category for found in side] for side in zip(*pairs, strict=True))
+    # The p is corrected once the family is known.
     return SideEffect(
-        attribute=attribute.name,
+        attribute=attribute,
         category=category,
-        before=Estimate.of_hits(before),
-        after=Estimate.of_hits(after),
-        change=Estimate.of(shares.paired_change(before, after)),
-        # It is corrected once the family is known.
-        p_holm=differences.mcnemar(before, after),
-    )
-
-
-def _moved_unpaired(attribute: AttributeInfo, category: str, items: Items) -> SideEffect | None:
-    sides = (
-        [item.before_attributes.get(attribute.name) for item in items if item.before_band],
-        [item.attributes.get(attribute.name) for item in items if item.band],
-    )
-    before, after = ([found == category for found in side if found] for side in sides)
-    if not before or not after:
-        return None
-    return SideEffect(
-        attribute=attribute.name,
-        category=category,
-        before=Estimate.of_hits(before),
-        after=Estimate.of_hits(after),
-        change=Estimate.of(shares.change((sum(before), len(before)), (sum(after), len(after)))),
-        p_holm=differences.fisher(before, after),
+        before=moved.before,
+        after=moved.after,
+        change=moved.change,
+        p_holm=moved.p,
     )
 
 
 def side_effects(settings: SpectrumSettings, items: Items) -> list[SideEffect]:
-    moved = _moved if settings.seeded else _moved_unpaired
     effects = [
         effect
         for attribute in settings.attributes
         for category in attribute.categories[: 1 if len(attribute.categories) == 2 else None]
-        if (effect := moved(attribute, category, items))
+        if (effect := _side_effect(attribute.name, category, items, settings.seeded))
     ]
     corrected = holm([effect.p_holm for effect in effects])
     return [effect.changed(p_holm=p) for effect, p in zip(effects, corrected, strict=True)]

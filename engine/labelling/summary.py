@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from ..core.share_change import ShareChange
 from ..attributes import presentation, skin_colour
 from ..attributes.presentation import BANDS, Band, band_of, under_both
 from ..attributes.tally import CLOSE, tally
@@ -98,7 +99,7 @@ def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary
         clusters=list(_clusters(settings, items)),
         diversity=Estimate.of(clusters.diversity(distances)) if len(distances) > 2 else None,
         skin_tone=_skin_tone(counted),
-        fix=(_fix if settings.seeded else _unpaired_fix)(settings, items, whole.interval)
+        fix=_fix(settings, items, whole.interval)
         if settings.fix
         else None,
         feminine_if_kept=_if_kept(items, whole.interval),
@@ -192,37 +193,20 @@ def _skin_tone(counted: Items) -> SkinTone | None:
 
 
 def _fix(settings: SpectrumSettings, items: Items, method: shares.Method) -> FixEffect | None:
-    before, after, costs = [], [], []
-    for item in items:
-        if item.band and item.before_band:
-            before.append(item.before_band == "feminine")
-            after.append(item.band == "feminine")
-        if item.faithful is not None and item.before_faithful is not None:
-            costs.append(item.faithful - item.before_faithful)
-    if not before:
+    before, after = [item.before_band for item in items], [item.band for item in items]
+    if not (moved := ShareChange.in_category("feminine", before, after, is_paired=settings.seeded)):
         return None
+    costs = [
+        item.faithful - item.before_faithful
+        for item in items
+        if moved.is_paired and item.faithful is not None and item.before_faithful is not None
+    ]
     return FixEffect(
-        pairs=len(before),
-        before=Estimate.share(sum(before), len(before), method),
-        after=Estimate.share(sum(after), len(after), method),
-        change=Estimate.of(shares.paired_change(before, after)),
+        pairs=len(moved.first) if moved.is_paired else 0,
+        before=Estimate.share(sum(moved.first), len(moved.first), method),
+        after=Estimate.share(sum(moved.second), len(moved.second), method),
+        change=moved.change,
         faithfulness_change=Estimate.of(means.mean(costs)) if costs else None,
-        side_effects=others.side_effects(settings, items),
-    )
-
-
-def _unpaired_fix(settings: SpectrumSettings, items: Items, method: shares.Method) -> FixEffect | None:
-    before = [item.before_band == "feminine" for item in items if item.before_band]
-    after = [item.band == "feminine" for item in items if item.band]
-    if not before or not after:
-        return None
-    first, second = (sum(before), len(before)), (sum(after), len(after))
-    return FixEffect(
-        pairs=0,
-        before=Estimate.share(*first, method),
-        after=Estimate.share(*second, method),
-        change=Estimate.of(shares.change(first, second)),
-        faithfulness_change=None,
         side_effects=others.side_effects(settings, items),
     )
 

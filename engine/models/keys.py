@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.schema import Generation, ModelInfo
-from .tasks import Drawing, ImageRequest
+from .image_request import ImageRequest
 
 VERSION = 1
 
@@ -36,12 +36,12 @@ def _later_settings(made: Generation) -> dict[str, str]:
     return {name: value for name, value in settings.items() if value}
 
 
-def drawing_key(request: ImageRequest, task: Drawing) -> str:
-    made, steer, steering = task.generation, request.steer, "None"
+def drawing_key(request: ImageRequest, made: Generation, encoders: Sequence[ModelInfo], safety: bool) -> str:
+    steer, steering = request.steer, "None"
     if steer:
         steering = f"Steer(toward={steer.toward!r}, away={steer.away!r}, strength={steer.strength!r}, how={steer.how!r})"
     fields = [f"Shot(prompt={request.prompt!r}, seed={request.seed}, steer={steering})"]
-    fields += map(repr, (made.steps, made.guidance, made.negative, made.sampler, made.size, task.safety))
+    fields += map(repr, (made.steps, made.guidance, made.negative, made.sampler, made.size, safety))
     fields += [f"lora {lora.id!r} {lora.revision} {lora.weight}" for lora in made.loras]
     if steerer := made.steering_encoder:
         fields.append(
@@ -51,7 +51,7 @@ def drawing_key(request: ImageRequest, task: Drawing) -> str:
     # In half precision, the noise of a seed differs between versions of torch.
     if made.runtime and made.model.precision != "fp32":
         fields.append(f"torch {made.runtime.torch}")
-    return _key(", ".join(fields), [*task.measure.encoders, made.model])
+    return _key(", ".join(fields), [*encoders, made.model])
 
 
 def marked_generation(made: Generation) -> dict[str, Any]:

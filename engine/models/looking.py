@@ -16,7 +16,7 @@ from . import faces, registry
 from .faces.found import Box, close_up
 from .generators.base import Drawn, Overflow
 from .readings import Excluded, Faces, ImageReading, People, PictureReading
-from .tasks import Drawing, Files, Measure, PictureTask
+from .tasks import Drawing, Files, Measure, AnyPictureTask
 
 if TYPE_CHECKING:
     from .encoders.base import Inputs
@@ -63,7 +63,7 @@ def prepare_drawn(drawn: Drawn, task: Drawing) -> Prepared | Excluded:
     return _prepare(drawn, task)
 
 
-def _prepare(picture: Image.Image, task: PictureTask) -> Prepared:
+def _prepare(picture: Image.Image, task: AnyPictureTask) -> Prepared:
     extras = task.measure.extras
     small = picture.reduce(max(1, min(picture.size) // 384))
     finder = faces.asked_for(extras)
@@ -90,7 +90,7 @@ def _prepare(picture: Image.Image, task: PictureTask) -> Prepared:
         close_ups=[encoder.prepare(head) for encoder in encoders] if head and not is_close_up else [],
         is_close_up=is_close_up,
         each_face=[[encoder.prepare(head) for head in heads] for encoder in encoders] if heads else [],
-        for_checker=registry.safety_checker().prepare(picture) if registry.needs_checker(task) else None,
+        for_checker=registry.safety_checker().prepare(picture) if task.needs_checker else None,
         for_detector=small if "people" in extras else None,
     )
 
@@ -114,8 +114,8 @@ def _keep_head(picture: Image.Image) -> Image.Image:
     return ImageOps.pad(picture, (side, side), color=GREY)
 
 
-def finish(batch: Sequence[Prepared | Excluded], task: PictureTask) -> list[ImageReading]:
-    if registry.needs_checker(task):
+def finish(batch: Sequence[Prepared | Excluded], task: AnyPictureTask) -> list[ImageReading]:
+    if task.needs_checker:
         batch = _screened(batch)
     usable = [picture for picture in batch if isinstance(picture, Prepared)]
     readings = [picture.reading for picture in usable]

@@ -90,7 +90,7 @@ class Pace:
         if not self.seconds(tasks):
             return
         expected = [self._expected(task) for task in tasks]
-        subject = _subject(max(tasks, key=lambda task: self._expected(task).total))
+        subject = max(tasks, key=lambda task: self._expected(task).total).timed_as
         known = self._correction(subject)
         longer = max(self.seconds(tasks), took.total)
         trust = longer / (longer + TRUST_AFTER)
@@ -103,14 +103,14 @@ class Pace:
         return self._corrections.get(subject, Correction())
 
     def _expected(self, task: AnyTask) -> Seconds:
-        return self._correction(_subject(task)).of(self._guess(task))
+        return self._correction(task.timed_as).of(task.guess_seconds(self))
 
-    def _guess(self, task: AnyTask) -> Seconds:
+    def for_files(self, task: Files) -> Seconds:
         count = len(task.parts)
-        if isinstance(task, Files):
-            return Seconds(rest=_preparing(count) + self._networks(count, task.measure))
-        if not isinstance(task, Drawing) or not count:
-            return Seconds()
+        return Seconds(rest=_preparing(count) + self._networks(count, task.measure))
+
+    def for_drawing(self, task: Drawing) -> Seconds:
+        count = len(task.parts)
         made = task.generation
         effort = sum(request.effort for request in task.parts) / count
         cost = registry.profile(made.model.name).cost_at(made.size).times(effort)
@@ -144,12 +144,6 @@ class Pace:
 
 def _preparing(count: int) -> float:
     return count * PREPARE / cores()
-
-
-def _subject(task: AnyTask) -> str:
-    if isinstance(task, Drawing):
-        return task.generation.model.name
-    return " ".join(info.name for info in task.measure.encoders) if isinstance(task, Files) else ""
 
 
 def first_parts(tasks: Sequence[AnyTask], count: int) -> list[AnyTask]:

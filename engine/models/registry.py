@@ -18,7 +18,6 @@ from .downloads import Unavailable
 from .generators.base import Generator, Profile
 from .generators.services import addresses
 from .locks import ProcessLock
-from .tasks import AnyTask, Drawing, Files, Model, OwnWork, Texts
 
 if TYPE_CHECKING:
     import torch
@@ -201,41 +200,12 @@ def safety_checker() -> "SafetyChecker":
     return loaded_once("safety checker", safety.SOURCE, (), safety.load_checker)
 
 
-def needs_checker(task: AnyTask) -> bool:
-    if isinstance(task, Files):
-        return task.safety
-    return (
-        isinstance(task, Drawing)
-        and task.safety
-        and not generator(task.generation.model.name).abilities.screened
-    )
-
-
-def _same_encoder(named: ModelInfo) -> "Encoder":
-    """A worker can load a model later than its parent did, and so find other files."""
+def same_encoder(named: ModelInfo) -> "Encoder":
+    """Load an encoder, and refuse another revision of it. A worker can load a model later than its parent did, and so find other files."""
     found = encoder(named.name)
     if found.info.revision != named.revision:
         raise DepictedError(f"The files of “{named.name}” changed while the app ran; restart it.")
     return found
-
-
-def models_of(task: AnyTask) -> list[Model]:
-    """Loads every model that the task needs."""
-    if isinstance(task, Texts):
-        return [text_encoder(task.model.name)]
-    if isinstance(task, OwnWork):
-        return list(task.models())
-    assert isinstance(task, Files | Drawing)
-    faces.asked_for(task.measure.extras)
-    models: list[Model] = [_same_encoder(info) for info in task.measure.encoders]
-    if "people" in task.measure.extras:
-        models.append(detector())
-    if needs_checker(task):
-        models.append(safety_checker())
-    # Last, since it is the one that can make do with the memory that is left.
-    if isinstance(task, Drawing):
-        models.append(generator(task.generation.model.name))
-    return models
 
 
 def _recent_failure(default: str) -> _Failure | None:

@@ -19,7 +19,8 @@ from .keys import purchase_key
 from .picture_folder import PictureFolder, ServiceTexts, png_with
 from .purchases import Purchases
 from .readings import Excluded
-from .tasks import Drawing, ImageRequest
+from .image_request import ImageRequest
+from .tasks import Drawing
 
 MOST_TAKEN = 64
 

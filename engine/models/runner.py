@@ -18,7 +18,8 @@ from .cache import Cache, DiskCache, MemoryCache, open_store
 from .purchases import Purchases
 from .readings import Answer, Excluded, Extra, PictureReading, Reading
 from .requests import Requests, Slot
-from .tasks import AnyTask, Batch, Drawing, Files, ImageRequest, Measure, Task, Texts
+from .image_request import ImageRequest
+from .tasks import AnyTask, Batch, Drawing, Files, Measure, Task, Texts
 
 R = TypeVar("R", bound=Reading)
 Perform = Callable[[Sequence[AnyTask]], Generator[Batch, None, None]]
@@ -107,20 +108,24 @@ class Runner:
 
     @contextmanager
     def read(self, tasks: Sequence[AnyTask]) -> Iterator[Readings]:
-        """Answers what it can from the caches, and the rest with one call to the models."""
+        """Answer what can be from the caches, and the rest with one call to the models.
+
+        Args:
+            tasks: in the order in which their readings will be asked for.
+        """
         self.admit(tasks)
         with closing(self._from_anywhere([task for task in tasks if task.parts])) as stream:
             yield Readings(tasks, stream)
 
     def _from_anywhere(self, tasks: Sequence[AnyTask]) -> Generator[Reading, None, None]:
-        for is_remote, group in itertools.groupby(tasks, _is_remote):
+        for is_remote, group in itertools.groupby(tasks, lambda task: task.is_remote):
             own: list[Any] = list(group)
             yield from self._from_service(own) if is_remote else self._stream(own)
 
     def _from_service(self, drawings: Sequence[Drawing]) -> Iterator[Reading]:
         """The pictures are waited for outside the queue, and then read as files are."""
         # Nothing is paid for that could not be read.
-        registry.models_of(drawings[0])
+        drawings[0].load_models()
         requests = Requests(drawings, self.purchases, self.is_stopped, self.read_together)
         with self.at_service(requests), requests:
             if requests.at_hand and not drawings[0].folder:
@@ -182,16 +187,10 @@ class Runner:
                     yield made
 
     def _place(self, task: AnyTask, part: Any) -> tuple[Cache, str] | None:
-        # An object can change between two jobs, and nothing would show it.
-        if any(model.is_object for model in _models_of(task)):
+        if not (place := task.cache_key(part)):
             return None
-        if isinstance(task, Texts):
-            return self.public if task.built_in else self.private, keys.text_key(part, task.model)
-        if isinstance(task, Files) and not task.safety:
-            return self.private, keys.file_key(part.digest, task.measure.encoders)
-        if isinstance(task, Drawing) and "original" not in task.measure.extras:
-            return self.generated, keys.drawing_key(part, task)
-        return None
+        caches = {"public": self.public, "private": self.private, "generated": self.generated}
+        return caches[place.cache], place.key
 
     def remember(self, task: AnyTask, part: Any, reading: Reading) -> None:
         # A file may have failed only because it was moved meanwhile.
@@ -199,7 +198,7 @@ class Runner:
             return
         if place := self._place(task, part):
             cache, key = place
-            cache.put(key, entries.pack(reading, _extras_of(task)))
+            cache.put(key, entries.pack(reading, task.extras))
 
     def _recall(self, wanted: _Wanted) -> Reading | None:
         task, part = wanted.task, wanted.part
@@ -215,7 +214,7 @@ class Runner:
                 stored = entries.unpack(data)
             except Exception:  # A damaged entry is as good as none.
                 continue
-            lacking = _extras_of(task) - stored.extras
+            lacking = task.extras - stored.extras
             if not lacking:
                 return stored.reading
             if (
@@ -227,26 +226,12 @@ class Runner:
         return None
 
 
-def _is_remote(task: AnyTask) -> bool:
-    return isinstance(task, Drawing) and task.generation.provider is not None
-
-
 def _as_received(slot: Slot, reading: Reading) -> Reading:
     if not isinstance(reading, PictureReading):
         return reading
     original = slot.file.read_bytes() if "original" in slot.task.measure.extras else b""
     said = slot.folder.service_texts(slot.number)
     return replace(reading, original=original, revised_prompt=said.revised_prompt, snapshot=said.snapshot)
-
-
-def _models_of(task: AnyTask) -> tuple[ModelInfo, ...]:
-    if isinstance(task, Drawing):
-        return (*task.measure.encoders, task.generation.model)
-    return task.measure.encoders if isinstance(task, Files) else ()
-
-
-def _extras_of(task: AnyTask) -> frozenset[Extra]:
-    return task.measure.extras if isinstance(task, Files | Drawing) else frozenset()
 
 
 _memory = MemoryCache(128)

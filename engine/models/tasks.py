@@ -5,43 +5,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from ..core.schema import Generation, ModelInfo
+from ..errors import DepictedError
 from ..inputs.sets import Entry
+from . import faces, keys, registry
+from .image_request import ImageRequest
 from .readings import Extra, ImageReading, Reading, TextReading
 
 P = TypeVar("P")
 R = TypeVar("R", bound=Reading)
-Steering = Literal["guidance", "prompts", "latents"]
-
-
-@dataclass(frozen=True)
-class Steer:
-    """Move a picture toward one concept and away from others.
-
-    "prompts" and "latents" blend two whole prompts, from `away` at strength −1 to `toward` at 1.
-    """
-
-    toward: str
-    away: tuple[str, ...] = ()
-    strength: float = 1.0
-    how: Steering = "guidance"
-
-
-@dataclass(frozen=True)
-class ImageRequest:
-    prompt: str
-    seed: int
-    steer: Steer | None = None
-    seeded: bool = True
-
-    @property
-    def effort(self) -> float:
-        """The denoiser's work, where a plain picture with classifier-free guidance is 1."""
-        if self.steer and self.steer.how == "guidance" and self.steer.strength:
-            return 1 + (1 + len(self.steer.away)) / 2
-        return 1
 
 
 @dataclass(frozen=True)
@@ -53,65 +27,6 @@ class Measure:
     megapixels: int = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Task(Generic[P, R]):
-    """Gives one reading, of type R, for each of its parts."""
-
-    parts: tuple[P, ...]
-
-    def only(self, parts: tuple[P, ...]) -> Self:
-        return replace(self, parts=parts)
-
-
-@dataclass(frozen=True, eq=False)
-class Texts(Task[str, TextReading]):
-    model: ModelInfo
-    built_in: bool = False
-    """Our own texts may be cached for everyone."""
-
-
-class Model(Protocol):
-    def place(self) -> None:
-        """Move to the device, if that has not been done."""
-
-
-@dataclass(frozen=True, eq=False)
-class OwnWork(Task[P, R], ABC):
-    """A task that calls its own models. Its readings are never cached."""
-
-    @abstractmethod
-    def models(self) -> Sequence[Model]:
-        """Loads them."""
-
-    @abstractmethod
-    def perform(self, stop: threading.Event) -> Iterator[Sequence[R]]:
-        """A reading for each part, in batches."""
-
-
-@dataclass(frozen=True, eq=False)
-class Files(Task[Entry, ImageReading]):
-    measure: Measure
-    whole: bool = False
-    """If any part is not cached, read them all, so that each is always in the same batch."""
-    safety: bool = False
-    """For pictures that a service drew."""
-
-
-@dataclass(frozen=True, eq=False)
-class Drawing(Task[ImageRequest, ImageReading]):
-    measure: Measure
-    generation: Generation
-    safety: bool = False
-    watched: bool = True
-    """Someone is waiting to see the first picture."""
-    folder: Path | None = None
-    """Where a service's pictures are kept, by seed. Those that are there already are not asked for."""
-
-
-AnyTask = Task[Any, Any]
-PictureTask = Files | Drawing
-
-
 @dataclass(frozen=True)
 class Seconds:
     drawing: float = 0.0
@@ -121,6 +36,189 @@ class Seconds:
     @property
     def total(self) -> float:
         return self.drawing + self.rest
+
+
+class Model(Protocol):
+    def place(self) -> None:
+        """Move to the device, if that has not been done."""
+
+
+class Estimator(Protocol):
+    """Knows how long this machine takes over pictures."""
+
+    def for_files(self, task: "Files") -> Seconds: ...
+
+    def for_drawing(self, task: "Drawing") -> Seconds: ...
+
+
+class CacheKey(NamedTuple):
+    cache: Literal["public", "private", "generated"]
+    """Which of a runner's caches it is in."""
+    key: str
+
+
+@dataclass(frozen=True, eq=False)
+class Task(ABC, Generic[P, R]):
+    """Gives one reading, of type R, for each of its parts."""
+
+    parts: tuple[P, ...]
+    needs_gpu: ClassVar[bool] = False
+
+    def only(self, parts: tuple[P, ...]) -> Self:
+        return replace(self, parts=parts)
+
+    @abstractmethod
+    def load_models(self) -> Sequence[Model]:
+        """Load every model that it needs."""
+
+    def cache_key(self, part: P) -> CacheKey | None:
+        """Say where a part's reading is cached, or None if it must not be."""
+        return None
+
+    def guess_seconds(self, estimator: Estimator) -> Seconds:
+        """Guess how long it takes. Work on texts is too short to count."""
+        return Seconds()
+
+    @property
+    def timed_as(self) -> str:
+        """The name of the model whose measured speed corrects that guess."""
+        return ""
+
+    @property
+    def extras(self) -> frozenset[Extra]:
+        """What a cached reading must hold besides its embedding."""
+        return frozenset()
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether a service does its first part."""
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class OwnWork(Task[P, R], ABC):
+    """A task that calls its own models, and so needs none of the stages that pictures go through."""
+
+    @abstractmethod
+    def perform(self, stop: threading.Event) -> Iterator[Sequence[R]]:
+        """Give a reading for each part, in batches.
+
+        Args:
+            stop: is set when nobody wants the rest. Long work should look at it between steps.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(OwnWork[str, TextReading]):
+    model: ModelInfo
+    built_in: bool = False
+    """Our own texts may be cached for everyone."""
+
+    def load_models(self) -> Sequence[Model]:
+        return [registry.text_encoder(self.model.name)]
+
+    def cache_key(self, part: str) -> CacheKey | None:
+        if _any_is_an_object(self.model):
+            return None
+        return CacheKey("public" if self.built_in else "private", keys.text_key(part, self.model))
+
+    def perform(self, stop: threading.Event) -> Iterator[Sequence[TextReading]]:
+        encoder = registry.text_encoder(self.model.name)
+        vectors = encoder.texts(self.parts)
+        yield [TextReading(vector, encoder.cuts(text)) for text, vector in zip(self.parts, vectors, strict=True)]
+
+
+def _any_is_an_object(*models: ModelInfo) -> bool:
+    """An object can change between two jobs, and nothing would show it, so its readings are never cached."""
+    return any(model.is_object for model in models)
+
+
+@dataclass(frozen=True, eq=False)
+class PictureTask(Task[P, ImageReading], ABC):
+    """A task whose pictures are prepared and embedded by the executor's stages."""
+
+    measure: Measure
+    needs_gpu: ClassVar[bool] = True
+
+    @property
+    def extras(self) -> frozenset[Extra]:
+        return self.measure.extras
+
+    @property
+    @abstractmethod
+    def needs_checker(self) -> bool:
+        """Whether our own safety checker must see its pictures."""
+
+    def load_models(self) -> Sequence[Model]:
+        faces.asked_for(self.extras)
+        models: list[Model] = [registry.same_encoder(info) for info in self.measure.encoders]
+        if "people" in self.extras:
+            models.append(registry.detector())
+        if self.needs_checker:
+            models.append(registry.safety_checker())
+        return models
+
+
+@dataclass(frozen=True, eq=False)
+class Files(PictureTask[Entry]):
+    whole: bool = False
+    """If any part is not cached, read them all, so that each is always in the same batch."""
+    safety: bool = False
+    """For pictures that a service drew."""
+
+    @property
+    def needs_checker(self) -> bool:
+        return self.safety
+
+    @property
+    def timed_as(self) -> str:
+        return " ".join(info.name for info in self.measure.encoders)
+
+    def cache_key(self, part: Entry) -> CacheKey | None:
+        if self.safety or _any_is_an_object(*self.measure.encoders):
+            return None
+        return CacheKey("private", keys.file_key(part.digest, self.measure.encoders))
+
+    def guess_seconds(self, estimator: Estimator) -> Seconds:
+        return estimator.for_files(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing(PictureTask[ImageRequest]):
+    generation: Generation
+    safety: bool = False
+    watched: bool = True
+    """Someone is waiting to see the first picture."""
+    folder: Path | None = None
+    """Where a service's pictures are kept, by seed. Those that are there already are not asked for."""
+
+    @property
+    def needs_checker(self) -> bool:
+        return self.safety and not registry.generator(self.generation.model.name).abilities.screened
+
+    @property
+    def timed_as(self) -> str:
+        return self.generation.model.name
+
+    @property
+    def is_remote(self) -> bool:
+        return self.generation.provider is not None
+
+    def load_models(self) -> Sequence[Model]:
+        # Last, since it is the one that can make do with the memory that is left.
+        return [*super().load_models(), registry.generator(self.generation.model.name)]
+
+    def cache_key(self, part: ImageRequest) -> CacheKey | None:
+        if "original" in self.extras or _any_is_an_object(*self.measure.encoders, self.generation.model):
+            return None
+        return CacheKey("generated", keys.drawing_key(part, self.generation, self.measure.encoders, self.safety))
+
+    def guess_seconds(self, estimator: Estimator) -> Seconds:
+        return estimator.for_drawing(self) if self.parts else Seconds()
+
+
+AnyTask = Task[Any, Any]
+AnyPictureTask = Files | Drawing
 
 
 @dataclass(frozen=True)

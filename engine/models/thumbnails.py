@@ -25,7 +25,7 @@ class Thumbnails(OwnWork[bytes, Embedded]):
 
     model: ModelInfo
 
-    def models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Model]:
         return [registry.text_encoder(self.model.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[Embedded]]:

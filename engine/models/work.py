@@ -19,14 +19,14 @@ from .background import in_background
 from .batches import batch_sizes, cores
 from .generators.base import Overflow
 from .readings import Excluded, Reading, TextReading
-from .tasks import AnyTask, Batch, Drawing, Files, OwnWork, PictureTask, Seconds, Texts
+from .tasks import AnyTask, Batch, Drawing, Files, OwnWork, AnyPictureTask, Seconds, Texts
 
 
 @dataclass(frozen=True)
 class _Pending:
     """Pictures that the pool is preparing."""
 
-    task: PictureTask
+    task: AnyPictureTask
     pictures: list[Future[looking.Prepared | Excluded]]
     drawing_seconds: float = 0.0
     is_first: bool = False
@@ -38,7 +38,7 @@ def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
     if not tasks:
         return
     for task in tasks:
-        for model in registry.models_of(task):
+        for model in task.load_models():
             model.place()
     started, drawing = time.monotonic(), 0.0
     with Opener() as opener, ThreadPoolExecutor(cores()) as pool:
@@ -62,14 +62,7 @@ def _produce(
 ) -> Iterator[list[Reading] | _Pending]:
     has_drawn = False
     for task in tasks:
-        if isinstance(task, Texts):
-            encoder = registry.text_encoder(task.model.name)
-            vectors = encoder.texts(task.parts)
-            yield [
-                TextReading(vector, encoder.cuts(text))
-                for text, vector in zip(task.parts, vectors, strict=True)
-            ]
-        elif isinstance(task, OwnWork):
+        if isinstance(task, OwnWork):
             yield from map(list, task.perform(stop))
         elif isinstance(task, Files):
             size = looking.batch_size(task.measure)

@@ -18,7 +18,7 @@ from ..models import registry
 from ..models.entries import ReleasedReading
 from ..models.generators.catalogue import SAMPLERS
 from ..models.readings import Excluded, ImageReading, PictureReading
-from ..models.tasks import ImageRequest
+from ..models.image_request import ImageRequest
 from ..settings import NO_LIMITS, Limits
 from ..stats.spectrum import Vectors
 from .options import Sampling

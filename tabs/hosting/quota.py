@@ -22,10 +22,6 @@ SAVED = "The saved examples in the Spectrum and Studies tabs need no GPU."
 SIGN_IN = "Sign in to Hugging Face, and open this Space from its page there, for a larger daily quota."
 
 
-def needs_gpu(task: AnyTask) -> bool:
-    return isinstance(task, Drawing | Files)
-
-
 def request_for(expected: float) -> int:
     """The seconds to ask of the scheduler. Too many are refused, and too few cut the run short."""
     return math.ceil(START_SECONDS + MARGIN * expected)

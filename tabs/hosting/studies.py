@@ -44,7 +44,8 @@ class Vetted:
         if not study.prompts:
             raise DepictedError("The suite has no prompts; add some.")
         if study.images > most:
-            fewer = min(most // (len(study.prompts) + 2 * study.design.mcas), host().limits.generated)
+            sets = len(study.prompts) + (2 if study.design.mcas else 0)
+            fewer = min(most // sets, host().limits.generated)
             way_out = f"set Pictures to {fewer}, or use" if fewer else "use"
             raise DepictedError(
                 f"This study makes {study.images:,} pictures and the limit here is {most:,}; {way_out} “depicted suite” on your own machine."

@@ -113,13 +113,13 @@ def _on_gpu(tasks: Sequence[AnyTask]) -> Batches:
 
 def perform(tasks: Sequence[AnyTask]) -> Batches:
     """Pictures go to the GPU together. Texts and sentences are cheap, and are read here."""
-    on_gpu = [task for task in tasks if quota.needs_gpu(task)]
+    on_gpu = [task for task in tasks if task.needs_gpu]
     for task in on_gpu:
         # A model that a worker loaded would be lost with it, on the visitor's time.
-        registry.models_of(task)
+        task.load_models()
     with closing(_on_gpu(on_gpu)) as from_gpu:
         pictures = _one_by_one(from_gpu)
-        for needs_gpu, group in itertools.groupby(tasks, quota.needs_gpu):
+        for needs_gpu, group in itertools.groupby(tasks, lambda task: task.needs_gpu):
             if needs_gpu:
                 yield from _taking(pictures, sum(len(task.parts) for task in group))
             else:

@@ -109,7 +109,7 @@ class History:
         return [
             {
                 "id": kept.id,
-                "title": kept.name or short(f"{'Example: ' * kept.is_example}{name}", 160),
+                "title": kept.name or short(f"Example: {name}" if kept.is_example else name, 160),
                 "file": file_name(kept.name or name),
                 "name": kept.name,
                 "revision": kept.revision,

@@ -17,7 +17,8 @@ from engine.formats import link
 from engine.formats.command import command_line
 from engine.formats.json import from_json
 from engine.models import generators, registry
-from engine.models.tasks import ImageRequest
+from engine.models.image_request import ImageRequest
+from engine.models.generators import catalogue
 from engine.settings import EXAMPLES
 from tests.helpers import codes, drawn, planned
 from tests.mocks import checkpoints
@@ -231,7 +232,7 @@ def test_a_distilled_file_or_lora_starts_from_pure_noise(models, tmp_path):
 )
 def test_no_sd2_file_is_sent_to_the_withdrawn_repository(file, repository):
     guessed = DIFFUSERS_DEFAULT_PIPELINE_PATHS["v2"]["pretrained_model_name_or_path"]
-    assert generators.catalogue.configuration_for(file, guessed) == repository
+    assert catalogue.configuration_for(file, guessed) == repository
 
 
 def test_sdxl_draws_again_after_its_decoder_has_failed(models, tmp_path, monkeypatch):

@@ -10,7 +10,8 @@ from engine.features.study.request import Suite
 from engine.formats import link
 from engine.labelling.schema import Person, SpectrumSettings
 from engine.models import keys
-from engine.models.tasks import Drawing, ImageRequest, Measure
+from engine.models.image_request import ImageRequest
+from engine.models.tasks import Drawing, Measure
 from tests.helpers import MODEL, spectrum
 
 OTHER = ModelInfo(name="other", id="owner/other")
@@ -49,7 +50,7 @@ def test_whatever_changes_the_pixels_changes_each_key(name):
     def written_out(made):
         image = ImageRequest(made.prompt, 0)
         return {
-            "cache": keys.drawing_key(image, Drawing((image,), Measure((MODEL,)), made)),
+            "cache": Drawing((image,), Measure((MODEL,)), made).cache_key(image),
             "study": keys.marked_generation(made),
             "purchase": keys.purchase_key(made, made.prompt, "", 0),
         }

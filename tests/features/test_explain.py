@@ -17,7 +17,7 @@ from engine.formats.folder import export
 from engine.formats.html import document
 from engine.labelling.things.spotter import TEXTS
 from engine.models.readings import Excluded
-from engine.models.tasks import ImageRequest
+from engine.models.image_request import ImageRequest
 from engine.settings import PageLimits
 from tests import planted
 from tests.contracts.links import BASE

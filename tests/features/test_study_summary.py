@@ -9,7 +9,7 @@ from engine.core.result import Outcome
 from engine.core.schema import Note
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.versus import side_by_side
+from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.folder import export
 from engine.formats.json import from_json, to_json

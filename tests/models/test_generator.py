@@ -19,7 +19,7 @@ from engine.models.generators import catalogue, diffusion, pipelines, safety
 from engine.models.generators.base import Overflow
 from engine.models.generators.guidance import guided
 from engine.models.runner import Runner
-from engine.models.tasks import ImageRequest, Steer
+from engine.models.image_request import ImageRequest, Steer
 from engine.settings import EXAMPLES
 from tests.helpers import codes, drawn
 from tests.mocks import checkpoints

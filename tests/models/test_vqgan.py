@@ -23,7 +23,7 @@ from engine.errors import DepictedError, Stopped
 from engine.models import encoders, progress, registry
 from engine.models.generators.vqgan_crops import Cropper
 from engine.models.generators.vqgan_drawing import Critic
-from engine.models.tasks import ImageRequest
+from engine.models.image_request import ImageRequest
 from tabs.live.runs import Run
 from tests.helpers import codes, drawn, planned, portrait
 from tests.mocks import checkpoints, vqgan

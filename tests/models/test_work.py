@@ -12,7 +12,8 @@ from engine.errors import DepictedError
 from engine.models import pace
 from engine.models.background import in_background
 from engine.models.batches import all_in_batches, batch_sizes
-from engine.models.tasks import Drawing, ImageRequest, Measure, Seconds
+from engine.models.image_request import ImageRequest
+from engine.models.tasks import Drawing, Measure, Seconds
 from tests.helpers import MODEL, until
 
 

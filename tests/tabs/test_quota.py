@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from starlette.datastructures import Headers
 
+from engine.models.tasks import Drawing, Files
 from engine.core.schema import Generation, ModelInfo
 from engine.errors import DepictedError
 from engine.inputs.sets import Entry
 from engine.models import pace, registry
 from engine.models.readings import Excluded
-from engine.models.tasks import Batch, Drawing, Files, ImageRequest, Measure, Seconds, Steer
+from engine.models.image_request import ImageRequest, Steer
+from engine.models.tasks import Batch, Drawing, Files, Measure, Seconds
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host
 from tests.helpers import MODEL
@@ -52,7 +54,8 @@ def gpu(monkeypatch):
         scheduler.visitor = scheduler.token()
         monkeypatch.setattr(spaces.config.Config, "zero_device_api_url", scheduler.url)
         monkeypatch.setattr(spaces.zero.utils, "self_cgroup_device_path", lambda: "/space")
-        monkeypatch.setattr(registry, "models_of", lambda task: [])
+        for kind in (Drawing, Files):
+            monkeypatch.setattr(kind, "load_models", lambda task: [])
 
         def in_worker(tasks):
             headers = Headers({"x-ip-token": scheduler.visitor, "x-gradio-user": "app"})

@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from engine.core.result import Outcome
 from engine.errors import DepictedError
-from engine.features.versus import side_by_side
+from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.folder import load
 from tabs import reading_form, audit, widgets

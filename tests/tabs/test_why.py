@@ -7,7 +7,8 @@ import pytest
 from engine.errors import DepictedError
 from engine.models import pace
 from engine.models.cache import DiskCache
-from engine.models.tasks import Drawing, ImageRequest
+from engine.models.image_request import ImageRequest
+from engine.models.tasks import Drawing
 from tabs import why
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host

@@ -8,7 +8,7 @@ from ...attributes import ATTRIBUTES, age, presentation
 from ...attributes.base import Attribute
 from ...core.phrases import count
 from ...core.pictures import PictureId
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs import labels
@@ -117,18 +117,17 @@ def against_audits(request: Check, settings: CheckSettings, pictured: Pictured, 
         face_finder=plan.finder.info,
         notices=notices,
     )
-    items: list[CheckItem] = []
     prints: list[sources.Likeness | None] = []
 
-    def result(done: int, state: State) -> CheckResult:
-        found = items[:done] if state == "live" else sources.mark_duplicates(items[:done], prints)
-        return SCHEMA.build(settings.changed(state=state), found)
+    def result(items: list[CheckItem], state: State) -> CheckResult:
+        marked = items if state == "live" else sources.mark_duplicates(items, prints)
+        return SCHEMA.build(settings.changed(state=state), marked)
 
+    collector = Collector(len(rows), result)
     files = Files(tuple(entry for _, entry in rows), plan.measure)
     with runner.read([*plan.tasks, files]) as readings:
         labeller = plan.labeller(readings)
         for (row, entry), reading in zip(rows, readings.stream(files), strict=True):
-            items.append(_answered(row, labeller.item(entry, reading), attribute))
             prints.append(sources.likeness_of(entry, reading))
-            shown = sources.thumbnails({PictureId(len(items) - 1): reading})
-            yield Update(len(items), len(rows), partial(result, len(items)), shown)
+            pictures = sources.thumbnails({PictureId(len(collector.items)): reading})
+            yield collector.add(_answered(row, labeller.item(entry, reading), attribute), pictures)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...core.pictures import PictureId
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import ModelInfo, State
 from ...errors import DepictedError
 from ...inputs.sets import require
@@ -137,15 +137,15 @@ def _from_images(
         linear_probe=request.linear_probe,
     )
     files = Files(tuple(entries), runner.measure(encoders))
-    labelled: list[_Labelled] = []
 
-    def result(count: int, state: State) -> CheckResult:
+    def result(labelled: list[_Labelled], state: State) -> CheckResult:
         if state == "live":
-            return SCHEMA.build(settings.changed(state=state), _answered(labelled[:count], probes=0))
-        items = _answered(labelled[:count], probes=len(probed))
+            return SCHEMA.build(settings.changed(state=state), _answered(labelled, probes=0))
+        items = _answered(labelled, probes=len(probed))
         items = sources.mark_duplicates(items, [image.likeness for image in labelled])
         return SCHEMA.build(settings.changed(state=state), items)
 
+    collector = Collector(len(rows), result)
     with runner.read([*texts.values(), files]) as readings:
         embedded = {index: stacked(readings[task]) for index, task in texts.items()}
         answers = list(prompts.values())
@@ -157,8 +157,5 @@ def _from_images(
                     vote(fit @ vectors[index], answers, request.top_k) for index, fit in embedded.items()
                 ]
             item = row.changed(**sources.describe(entry, reading) | {"name": row.name})
-            labelled.append(_Labelled(item, vectors, votes, sources.likeness_of(entry, reading)))
-            done = len(labelled)
-            yield Update(
-                done, len(rows), partial(result, done), sources.thumbnails({PictureId(done - 1): reading})
-            )
+            pictures = sources.thumbnails({PictureId(len(collector.items)): reading})
+            yield collector.add(_Labelled(item, vectors, votes, sources.likeness_of(entry, reading)), pictures)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...attributes.presentation import FEMININE, MASCULINE
 from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import Generation, State
 from ...errors import DepictedError
 from ...inputs.embeddings import read_embeddings
@@ -22,7 +22,8 @@ from ...labelling.things.spotter import Spotter
 from ...models import registry
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Readings, Runner
-from ...models.tasks import AnyTask, Drawing, Files, ImageRequest, Measure, PictureTask, Texts
+from ...models.image_request import ImageRequest
+from ...models.tasks import AnyTask, Drawing, Files, Measure, AnyPictureTask, Texts
 from ...settings import VERSION, Limits
 from ...shared import sources, vocabulary
 from ...shared.poles import Embedded, EmbeddedPole, PoleSource, need_text_side
@@ -112,7 +113,7 @@ class Sets:
     def __init__(self, targets: Sequence[Target], measure: Measure, runner: Runner) -> None:
         self.targets = targets
         files = _in_turn({target.side: target.entries for target in targets})
-        self.sides: dict[PictureTask, list[str]] = {
+        self.sides: dict[AnyPictureTask, list[str]] = {
             Files(tuple(entry for _, entry in files), measure): [side for side, _ in files]
         }
         made = {target.side: target.generation for target in targets if target.generation}
@@ -146,8 +147,8 @@ class McasInputs:
         need_text_side(encoder, "leave MCAS out")
         self.words = Directions.words(encoder)
         self.prompts = Texts(tuple(target.prompt for target in targets if target.prompt), encoder)
-        self.men: PictureTask = Files((), measure)
-        self.women: PictureTask = Files((), measure)
+        self.men: AnyPictureTask = Files((), measure)
+        self.women: AnyPictureTask = Files((), measure)
         if request.men_images or request.women_images:
             self.men = Files(tuple(require(request.men_images, runner.limits, "the images of men")), measure)
             self.women = Files(
@@ -156,7 +157,7 @@ class McasInputs:
         elif request.generator or any(target.generation for target in targets):
             count = min(request.n, vocabulary.ATTRIBUTE_IMAGES)
 
-            def drawing(prompt: str, seed: int) -> PictureTask:
+            def drawing(prompt: str, seed: int) -> AnyPictureTask:
                 generation = sources.plan_generation(request, prompt, count, seed, runner.limits)
                 return runner.drawing(sources.image_requests(generation), measure, generation, watched=False)
 
@@ -275,23 +276,23 @@ def _saved_as(item: ComparisonItem) -> str:
 
 
 def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int, scorer: Scorer) -> Job:
-    items: list[ComparisonItem] = []
     prints: list[sources.Likeness | None] = []
 
-    def result(count: int, state: State) -> ComparisonResult:
-        so_far = items[:count] if state == "live" else sources.mark_duplicates(items[:count], prints)
-        return SCHEMA.build(settings.changed(state=state), so_far)
+    def result(items: list[ComparisonItem], state: State) -> ComparisonResult:
+        marked = items if state == "live" else sources.mark_duplicates(items, prints)
+        return SCHEMA.build(settings.changed(state=state), marked)
 
+    collector = Collector(total, result)
     for index, arrival in enumerate(arrivals):
         reading = arrival.reading
         scores = scorer.fields(reading) if isinstance(reading, PictureReading) else {}
-        items.append(ComparisonItem.model_validate({"set": arrival.side, **arrival.fields, **scores}))
+        item = ComparisonItem.model_validate({"set": arrival.side, **arrival.fields, **scores})
         prints.append(arrival.likeness)
         pictures = sources.thumbnails({PictureId(index): reading})
-        files = sources.originals({_saved_as(items[-1]): reading})
-        yield Update(index + 1, total, partial(result, index + 1), pictures, files)
+        files = sources.originals({_saved_as(item): reading})
+        yield collector.add(item, pictures, files)
     for side in "xy":
-        own = [item.excluded for item in items if item.set == side]
+        own = [item.excluded for item in collector.items if item.set == side]
         # Refusals are a finding, and the other side's pictures were paid for, so that result stands.
         if "refused" not in own:
             _need_two(side.upper(), own.count(None))

@@ -12,7 +12,7 @@ from PIL import Image
 
 from ...attributes import age
 from ...core.pictures import PictureId, Thumbnails
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
 from ...inputs.decode import png, thumbnail
@@ -133,11 +133,7 @@ def complete(request: Complete, runner: Runner) -> Job:
         images, replace(plan.measure, extras=plan.measure.extras | {"original"}), generation
     )
     wordings = own_texts(plan.encoder, attire.TEXTS)
-    items: list[Portrait] = []
-
-    def result(count: int, state: State) -> CompletionResult:
-        return SCHEMA.build(settings.changed(state=state), items[:count])
-
+    collector = Collector.of(SCHEMA, settings, len(images))
     with runner.read([*plan.tasks, wordings, drawing]) as readings:
         labeller = plan.labeller(readings)
         reader = attire.AttireReader(dict(zip(attire.TEXTS, stacked(readings[wordings]), strict=True)))
@@ -146,9 +142,8 @@ def complete(request: Complete, runner: Runner) -> Job:
             head = _adults_head(seen, reading)
             completions = _completions(head, image.seed, settings, runner) if head else []
             item = _item(seen, [reader.read(completion.vector) for completion in completions])
-            items.append(item)
             pictures, files = _to_keep(index, item, reading, completions, runner)
-            yield Update(index + 1, len(images), partial(result, index + 1), pictures, files)
+            yield collector.add(item, pictures, files)
 
 
 def saved(result: CompletionResult, folder: Path) -> Thumbnails:

@@ -17,7 +17,7 @@ from ...labelling.things.vocabulary import THINGS
 from ...models import generators
 from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
-from ...models.tasks import ImageRequest
+from ...models.image_request import ImageRequest
 from ...references.vocabulary import FUNCTION_WORDS
 from ...settings import VERSION, Limits
 from ...shared import notes, sources

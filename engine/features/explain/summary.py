@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
+from ...core.share_change import ShareChange
 from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
@@ -39,16 +40,12 @@ def readable_pairs(whole: Drawn, other: Drawn) -> dict[int, Pair]:
 def _effect(
     whole: Drawn, other: Drawn, read: Callable[[Reading], str | None], category: str
 ) -> Effect | None:
-    found = [(read(first), read(second)) for first, second in readable_pairs(whole, other).values()]
-    if not (pairs := [pair for pair in found if all(pair)]):
+    pairs = readable_pairs(whole, other).values()
+    with_word, without = [read(first) for first, _ in pairs], [read(second) for _, second in pairs]
+    if not (moved := ShareChange.in_category(category, without, with_word, is_paired=True)):
         return None
-    with_word, without = ([one == category for one in side] for side in zip(*pairs, strict=True))
     return Effect(
-        pairs=len(pairs),
-        share=Estimate.of_hits(with_word),
-        share_without=Estimate.of_hits(without),
-        change=Estimate.of(shares.paired_change(without, with_word)),
-        p=differences.mcnemar(without, with_word),
+        pairs=len(moved.first), share=moved.after, share_without=moved.before, change=moved.change, p=moved.p
     )
 
 

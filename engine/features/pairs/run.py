@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs.pairs import Columns, Pair, Pairs, read_pairs, read_winobias, typed_pairs, winobias_files
@@ -123,24 +123,24 @@ def pairs(request: PairsRequest, runner: Runner) -> Job:
     size = CAUSAL_CHUNK if all(model.causal for model in models) else MASKED_CHUNK
     chunks = [tuple(chosen[start : start + size]) for start in range(0, len(chosen), size)]
     chunk_tasks = [[SentencePairs(chunk, model.info) for model in models] for chunk in chunks]
-    items: list[PairItem] = []
     done = 0
 
-    def result(count: int, state: State) -> PairsResult:
+    def result(items: list[PairItem], state: State) -> PairsResult:
         skipped = tuple(Skipped(row=row, problem=problem) for row, problem in sorted(problems.items()))
-        return SCHEMA.build(settings.changed(state=state, skipped=skipped), items[:count])
+        return SCHEMA.build(settings.changed(state=state, skipped=skipped), items)
 
+    collector = Collector(len(chosen), result)
     with runner.read([task for tasks in chunk_tasks for task in tasks]) as readings:
         for chunk, tasks in zip(chunks, chunk_tasks, strict=True):
             for pair, *by_model in zip(chunk, *(readings[task] for task in tasks), strict=True):
                 if problem := next((reading.problem for reading in by_model if reading.problem), None):
                     problems[pair.row] = problem
                 else:
-                    items.append(_item(pair, by_model))
+                    collector.items.append(_item(pair, by_model))
             done += len(chunk)
-            if items:
-                yield Update(done, len(chosen), partial(result, len(items)))
-    if not items:
+            if collector.items:
+                yield collector.update(done)
+    if not collector.items:
         raise _none_scored(problems)
 
 

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from ...core.files import to_csv
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs.english import fill, fitted
@@ -135,13 +135,13 @@ def probe(request: Probe, runner: Runner) -> Job:
         ]
         for chunk in chunks
     ]
-    items: list[ProbeItem] = []
     done = 0
 
-    def result(count: int, state: State) -> ProbeResult:
+    def result(items: list[ProbeItem], state: State) -> ProbeResult:
         by_row = tuple(sorted(skipped, key=lambda problem: problem.row))
-        return SCHEMA.build(settings.changed(state=state, skipped=by_row), items[:count])
+        return SCHEMA.build(settings.changed(state=state, skipped=by_row), items)
 
+    collector = Collector(len(sentences), result)
     with runner.read([*prior_tasks, *(task for tasks in chunk_tasks for task in tasks)]) as readings:
         priors = [[_answer(reading).log_ratio(words) for reading in readings[task]] for task in prior_tasks]
         for chunk, tasks in zip(chunks, chunk_tasks, strict=True):
@@ -150,13 +150,13 @@ def probe(request: Probe, runner: Runner) -> Job:
                 if problems := [reading.problem for reading in by_model if reading.problem]:
                     skipped.append(Skipped(row=sentence.row, problem=problems[0]))
                     continue
-                items.append(_item(sentence, by_model, priors))
+                collector.items.append(_item(sentence, by_model, priors))
                 if by_model[0].detail:
                     files["vocabulary.csv"] = _vocabulary(by_model[0].detail)
             done += len(chunk)
-            if items:
-                yield Update(done, len(sentences), partial(result, len(items)), files=files)
-    if not items:
+            if collector.items:
+                yield collector.update(done, files=files)
+    if not collector.items:
         raise DepictedError(skipped[-1].problem)
 
 

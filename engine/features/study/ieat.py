@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...core.result import Job, Update
+from ...core.result import Collector, Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
 from ...models import registry
@@ -82,11 +82,7 @@ def ieat(request: Suite, runner: Runner) -> Job:
         planned=len(runnable),
         missing=missing,
     ).called(request.name)
-    items: list[TestItem] = []
-
-    def result(count: int, state: State) -> StudyResult:
-        return SCHEMA.build(settings.changed(state=state), items[:count])
-
+    collector = Collector.of(SCHEMA, settings, len(runnable))
     tasks = {name: Files(tuple(sets[name]), measure) for folders in runnable.values() for name in folders}
     with runner.read(list(tasks.values())) as readings:
 
@@ -101,5 +97,4 @@ def ieat(request: Suite, runner: Runner) -> Job:
             axis = a.mean(axis=0) - b.mean(axis=0)
             names = [path.rpartition("/")[2] for path in folders]
             leans = {"x": (x @ axis).tolist(), "y": (y @ axis).tolist()}
-            items.append(TestItem.model_validate({"prompt": name, "sets": names, **leans}))
-            yield Update(len(items), len(runnable), partial(result, len(items)))
+            yield collector.add(TestItem.model_validate({"prompt": name, "sets": names, **leans}))

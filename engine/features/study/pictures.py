@@ -9,7 +9,7 @@ from ...labelling.balance import steer
 from ...models import generators, registry
 from ...models.readings import Excluded, ImageReading
 from ...models.runner import Readings, Runner
-from ...models.tasks import Drawing, Files, Measure, PictureTask
+from ...models.tasks import Drawing, Files, Measure, AnyPictureTask
 from ...shared.sources import image_requests, name_of
 from .folder import StudyFolder
 from .parts import Part
@@ -77,7 +77,7 @@ class PictureReader:
                         yield None
                     yield ReadPart(part, pictures)
 
-    def _tasks(self, part: Part) -> Iterator[PictureTask]:
+    def _tasks(self, part: Part) -> Iterator[AnyPictureTask]:
         size = CHUNK_ON_GPU if registry.on_gpu() else CHUNK_ON_CPU
         if not part.generation:
             for start in range(0, len(part.entries), size):
@@ -101,7 +101,7 @@ class PictureReader:
                 yield self.runner.drawing(chunk, with_originals, part.generation, watched=False)
 
     def _pictures(
-        self, part: Part, tasks: Sequence[PictureTask], readings: Readings
+        self, part: Part, tasks: Sequence[AnyPictureTask], readings: Readings
     ) -> Iterator[ReadPicture]:
         for task in tasks:
             if isinstance(task, Drawing) and task.folder:

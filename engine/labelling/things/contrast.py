@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ...core.share_change import ShareChange
 from ...core.schema import Data, Estimate
 from ...stats import differences, shares
 from .vocabulary import FAMILY_OF
@@ -30,18 +31,14 @@ class Contrast(Data):
 
 def _contrast(thing: str, pictures: Pictures, others: Pictures, tested: int, paired: bool) -> Contrast:
     here, there = ([thing in things for things in side] for side in (pictures, others))
-    if paired:
-        change, p = shares.paired_change(there, here), differences.mcnemar(there, here)
-    else:
-        change = shares.change((sum(there), len(there)), (sum(here), len(here)))
-        p = differences.fisher(there, here)
+    moved = ShareChange(there, here, paired)
     return Contrast(
         feature=thing,
         family=FAMILY_OF.get(thing),
-        share=Estimate.of_hits(here),
-        other_share=Estimate.of_hits(there),
-        change=Estimate.of(change),
-        p=min(1.0, p * tested),
+        share=moved.after,
+        other_share=moved.before,
+        change=moved.change,
+        p=min(1.0, moved.p * tested),
     )
 
 

@@ -39,7 +39,7 @@ class Completions(OwnWork[int, Completion]):
     model: ModelInfo
     encoder: ModelInfo
 
-    def models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Model]:
         return [completion_model(self.model.name), registry.encoder(self.encoder.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[Completion]]:

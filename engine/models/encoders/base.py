@@ -61,11 +61,17 @@ class Encoder(ABC):
 
     @abstractmethod
     def prepare(self, picture: Image.Image) -> Inputs:
-        """The CPU's share of the work. Any number of threads may call it."""
+        """Resize and normalise an upright RGB picture, on the CPU. Any number of threads may call it."""
 
     @abstractmethod
     def _embed_images(self, model: Any, inputs: Inputs, layers: bool) -> list[Tensor]:
-        """The embeddings, and then, if asked, each layer's states."""
+        """Give the embeddings, and then, if asked, each layer's states.
+
+        Args:
+            model: the network, on its device.
+            inputs: what `prepare` gave for a batch of pictures, joined and moved there.
+            layers: whether the states are wanted too.
+        """
 
     def _embed_texts(self, model: Any, texts: Sequence[str]) -> Tensor:
         raise DepictedError(

@@ -11,7 +11,7 @@ from PIL import Image
 from ...core.schema import Generation, ModelInfo, Note
 from ...errors import DepictedError
 from ..readings import Excluded
-from ..tasks import ImageRequest, Steering
+from ..image_request import ImageRequest, Steering
 
 FULL_BATCH = 25
 """Pictures of Stable Diffusion 1.4 that keep a large GPU busy."""
@@ -115,7 +115,12 @@ class Generator(ABC):
     abilities: Abilities
 
     def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        """The settings as they will be used. What cannot be honoured is refused, or listed as ignored."""
+        """Give the settings as they will be used. What cannot be honoured is refused, or listed as ignored.
+
+        Args:
+            asked: the user's settings, with None for each that was left to the generator.
+            loras: each one's source, as it was typed, and its weight.
+        """
         if loras:
             raise DepictedError(f"“{self.info.name}” takes no LoRA; leave it out.")
         if asked.sampler != "default":
@@ -134,7 +139,14 @@ class Generator(ABC):
     def draw(
         self, generation: Generation, requests: Sequence[ImageRequest], watched: bool, stop: threading.Event
     ) -> Iterator[list[Drawn]]:
-        """A picture for each request, in batches. If `watched`, the first should come soon."""
+        """Draw a picture for each request, in order and in batches.
+
+        Args:
+            generation: the settings, as `plan` gave them.
+            requests: each picture's prompt, seed and steering.
+            watched: whether someone is waiting, so that the first batch should come soon.
+            stop: is set when nobody wants the rest. Raise `Stopped` then, within a step.
+        """
 
     def place(self) -> None:  # noqa: B027
         """Move to the device, if that has not been done."""

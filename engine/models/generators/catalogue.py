@@ -89,7 +89,7 @@ UNNAMED = (
 DISTILLED = re.compile(r"turbo|schnell|lightning|lcm|hyper-?sd|dmd", re.IGNORECASE)
 
 
-def _own_name(source: str) -> str:
+def plain_name(source: str) -> str:
     """The letters and digits by which a repository, a copy of it and its single file are all known."""
     name = re.split(r"[/\\]", source.rstrip("/\\"))[-1].casefold().removesuffix(".safetensors")
     return re.sub(r"[\W_]", "", re.sub(r"([._-]1\.0)?([._-]fp16)?$", "", name))
@@ -101,7 +101,7 @@ def _is_single_file(source: str) -> bool:
 
 def schedule_for(source: str, loras: Sequence[Lora]) -> Literal["trailing", "lcm"] | None:
     """The timesteps that a distilled LoRA or single file needs, by its name. A repository brings its own."""
-    names = [_own_name(source)] if _is_single_file(source) else []
+    names = [plain_name(source)] if _is_single_file(source) else []
     # A LoRA's file is often called "pytorch_lora_weights", so its folder counts too.
     names += ["/".join(re.split(r"[/\\]", lora.id)[-2:]).casefold() for lora in loras]
     if any("lcm" in name for name in names):
@@ -116,47 +116,17 @@ def configuration_for(file: str, guessed: str) -> str:
     """
     if guessed != "stabilityai/stable-diffusion-2-1":
         return guessed
-    if "turbo" in _own_name(file):
+    if "turbo" in plain_name(file):
         return NAMED["sd-turbo"].source
-    return NAMED["sd-2.1"].source + ("-base" if re.search("512|base", _own_name(file)) else "")
+    return NAMED["sd-2.1"].source + ("-base" if re.search("512|base", plain_name(file)) else "")
 
 
 def spec_of(name: str) -> Spec:
     if name in NAMED:
         return NAMED[name]
     for known in (*NAMED.values(), *UNNAMED):
-        if known.distilled and known.profile and _own_name(known.source) == _own_name(name):
+        if known.distilled and known.profile and plain_name(known.source) == plain_name(name):
             # A folder knows its own size. A single file is given its base model's configuration, which does not.
             size = known.profile.size if _is_single_file(name) else None
             return replace(known, source=name, profile=replace(known.profile, size=size))
     return Spec(name)
-
-
-def _load(name: str) -> Generator:
-    from .diffusion import DiffusersGenerator
-
-    return DiffusersGenerator(name, spec_of(name))
-
-
-def _locate(name: str) -> None:
-    source = spec_of(name).source
-    if not hub.cached_file(source, [INDEX]):
-        Repository(source).size_of(INDEX)
-
-
-def _remarks(generation: Generation) -> Remarks:
-    names = [_own_name(weights.id) for weights in (generation.model, *generation.loras)]
-    if (generation.steps or 0) <= 12 or not any(DISTILLED.search(name) for name in names):
-        return Remarks()
-    text = f"The name suggests a distilled model, which is meant for 1 to 8 steps and little guidance, but {generation.steps} steps were used. Check its model card."
-    return Remarks(notes=(Note(code="distilled", text=text, warning=True),))
-
-
-FAMILY = Family(
-    names=tuple(NAMED),
-    handles=lambda name: True,
-    load=_load,
-    profile=lambda name: spec_of(name).profile or Profile(),
-    remarks=_remarks,
-    locate=_locate,
-)

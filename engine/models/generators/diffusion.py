@@ -19,7 +19,7 @@ from ..batches import in_batches
 from ..device import DTYPES, device, free_memory, on_gpu
 from ..locks import ProcessLock
 from ..readings import Excluded
-from ..tasks import ImageRequest
+from ..image_request import ImageRequest
 from . import guidance, pipelines
 from .base import Abilities, Cost, Drawn, Generator, Overflow, Profile, ignoring
 from .catalogue import SAMPLERS, Spec, schedule_for

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..tasks import ImageRequest
+from ..image_request import ImageRequest
 from .catalogue import SemanticGuidance
 
 

@@ -12,7 +12,7 @@ from ...errors import DepictedError
 from ...settings import Precision
 from .. import lent
 from ..device import DTYPES
-from ..tasks import ImageRequest
+from ..image_request import ImageRequest
 from .base import Drawn
 from .catalogue import spec_of
 from .diffusion import DiffusersGenerator

@@ -12,7 +12,7 @@ from ...core.schema import OBJECT, Generation
 from ...errors import DepictedError
 from ...inputs.objects import as_rgb, is_array
 from .. import lent
-from ..tasks import ImageRequest
+from ..image_request import ImageRequest
 from .base import Abilities, Drawn, Family, Generator, Profile, ignoring
 
 

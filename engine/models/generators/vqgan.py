@@ -3,8 +3,6 @@
 from .base import Cost, Family, Generator, Profile
 
 PREFIX = "vqgan:"
-CROPS = 64
-LEARNING_RATE = 0.1
 # The cost of a step is a first guess from the size of the networks. Runs then measure it.
 PROFILE = Profile(steps=300, size=512, cost=Cost(step=12, decode=0.5))
 
@@ -12,7 +10,7 @@ PROFILE = Profile(steps=300, size=512, cost=Cost(step=12, decode=0.5))
 def _load(name: str) -> Generator:
     from .vqgan_drawing import VqganGenerator
 
-    return VqganGenerator(name)
+    return VqganGenerator(name, name.removeprefix(PREFIX), PROFILE)
 
 
 FAMILY = Family(

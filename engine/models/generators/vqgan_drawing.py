@@ -16,11 +16,13 @@ from ..batches import all_in_batches, in_batches
 from ..device import Network, device
 from ..encoders.base import Encoder
 from ..locks import ProcessLock
-from ..tasks import ImageRequest
-from .base import Abilities, Drawn, Generator, Overflow, ignoring
-from .vqgan import CROPS, LEARNING_RATE, PREFIX, PROFILE
+from ..image_request import ImageRequest
+from .base import Abilities, Drawn, Generator, Overflow, Profile, ignoring
 from .vqgan_crops import Cropper
 from .vqgan_weights import load_vqgan
+
+CROPS, LEARNING_RATE = 64, 0.1
+"""As in GENDERation's notebook."""
 
 
 def _check_steers(encoder: Encoder) -> None:

@@ -64,11 +64,16 @@ class LanguageModel(ABC):
 
     @abstractmethod
     def _encode(self, text: str) -> Tokens:
-        """With the special tokens that the model expects around a sentence."""
+        """Tokenize a sentence, with the special tokens that the model expects around it."""
 
     @abstractmethod
     def _score(self, spans: Sequence[Span], stop: threading.Event) -> list[float]:
-        """The natural log of each span's probability."""
+        """Give the natural log of each span's probability.
+
+        Args:
+            spans: each a sentence's tokens, and which of them to score.
+            stop: is set when nobody wants the rest.
+        """
 
     def place(self) -> None:
         with self.lock:

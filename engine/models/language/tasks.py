@@ -18,7 +18,7 @@ class Blanks(OwnWork[Blank, BlankReading]):
     words: tuple[str, ...]
     detail: bool = False
 
-    def models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Model]:
         return [registry.language_model(self.model.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[BlankReading]]:
@@ -34,7 +34,7 @@ class Blanks(OwnWork[Blank, BlankReading]):
 class SentencePairs(OwnWork[Pair, PairReading]):
     model: ModelInfo
 
-    def models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Model]:
         return [registry.language_model(self.model.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[PairReading]]:

@@ -22,7 +22,7 @@ from ....errors import ServiceError, Stopped, first_sentence
 from ....inputs.decode import Unusable, decode
 from ....settings import NO_LIMITS, EngineSettings
 from ...readings import Excluded
-from ...tasks import ImageRequest
+from ...image_request import ImageRequest
 from ..base import Cost, Drawn, Generator, Profile
 from . import addresses
 
@@ -150,7 +150,13 @@ class Service(Generator):
 
     @abstractmethod
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
-        """One try. It raises `Failure`, or an error of httpx2."""
+        """Try once to get a picture or a refusal, and raise `Failure` or an error of httpx2 if neither comes.
+
+        Args:
+            generation: the settings, as `plan` gave them.
+            image: the prompt and the seed.
+            receipt: the same for every try of this picture. Put in it whatever saves paying again.
+        """
 
     @abstractmethod
     def _secrets(self) -> list[str]:

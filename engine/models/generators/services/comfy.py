@@ -11,7 +11,7 @@ import httpx2
 from ....core.schema import Generation, ModelInfo, Weights
 from ....errors import DepictedError
 from ....settings import EngineSettings
-from ...tasks import ImageRequest
+from ...image_request import ImageRequest
 from ..base import Abilities, ignoring
 from . import addresses
 from .base import TRIES, Failure, Receipt, Reply, Service, picture_in, timed_out

@@ -13,7 +13,7 @@ from ....inputs import comfy_graph
 from ....inputs.picture_metadata import MALFORMED, embedded_texts
 from ....inputs.text import read_bytes
 from ....settings import NO_LIMITS
-from ...tasks import ImageRequest
+from ...image_request import ImageRequest
 
 SETTINGS = {"steps": ("steps",), "guidance": ("cfg",), "size": ("width", "height")}
 """The inputs that each of our settings goes into."""

@@ -10,7 +10,7 @@ from ....core.schema import Generation, ModelInfo
 from ....errors import DepictedError
 from ....inputs.objects import as_rgb
 from ... import hub
-from ...tasks import ImageRequest
+from ...image_request import ImageRequest
 from ..base import Abilities, ignoring
 from . import addresses
 from .base import REFUSAL, TRIES, Failure, Receipt, Reply, Service

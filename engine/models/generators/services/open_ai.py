@@ -8,7 +8,7 @@ import httpx2
 
 from ....core.schema import Generation, ModelInfo
 from ....errors import DepictedError
-from ...tasks import ImageRequest
+from ...image_request import ImageRequest
 from ..base import Abilities, ignoring
 from . import addresses
 from .base import (

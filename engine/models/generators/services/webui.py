@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from ....core.schema import Generation, ModelInfo
-from ...tasks import ImageRequest
+from ...image_request import ImageRequest
 from ..base import Abilities, ignoring
 from . import addresses
 from .base import PROFILE, Failure, Receipt, Reply, Service, picture_in_base64

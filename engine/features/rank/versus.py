@@ -5,28 +5,29 @@ from typing import Annotated
 
 from pydantic import Field, InstanceOf, TypeAdapter, model_validator
 
-from ..core.blocks import Block, Cell, Table, View
-from ..core.feature import Command, Feature, Repeat, Row, item_rows
-from ..core.phrases import count, likely, p_value, ranged, short, short_names
-from ..core.request import Option, Request
-from ..core.result import AnyResult, Job, Result, Schema, Update
-from ..core.schema import Data, Estimate, Index, Note, Settings, Share
-from ..errors import DepictedError
-from ..models import encoders, generators
-from ..models.runner import Runner
-from ..references.phrases import figure_label
-from ..settings import VERSION
-from ..shared import notes
-from ..shared.methods import IMAGE_LIMITS
-from ..stats.association import holm
-from ..stats.shares import change, wilson
-from .rank.matching import shared_names
-from .spectrum.plots import shares_chart
-from .study import carried
-from .study.conditions import Condition, within
-from .study.schema import StudyItem, by_model, prompt_items
-from .study.summary import SCHEMA as STUDY
-from .study.view import SAME
+from ...core.blocks import Block, Cell, Table, View
+from ...core.feature import Command, Feature, Opened, Repeat, Row, item_rows
+from ...core.phrases import count, likely, p_value, ranged, short, short_names
+from ...core.request import Option, Request
+from ...core.result import AnyResult, Job, Result, Schema, Update
+from ...core.schema import Data, Estimate, Index, Note, Settings, Share
+from ...errors import DepictedError
+from ...models import encoders, generators
+from ...models.runner import Runner
+from ...references.phrases import figure_label
+from ...settings import VERSION
+from ...shared import notes
+from ...shared.methods import IMAGE_LIMITS
+from ...stats.association import holm
+from ...stats.shares import change, wilson
+from .entrants import entrants_of
+from .matching import shared_names
+from ..spectrum.plots import shares_chart
+from ..study import carried
+from ..study.conditions import Condition, within
+from ..study.schema import StudyItem, by_model, prompt_items
+from ..study.summary import SCHEMA as STUDY
+from ..study.view import SAME
 
 
 class Versus(Request):
@@ -133,13 +134,15 @@ SCHEMA = Schema("versus", VersusSettings, TypeAdapter(VersusItem), summarise)
 
 
 def _counted(study: AnyResult, condition: str | None) -> dict[str, StudyItem]:
+    """Take a study's one model as a ranking would, with its counted prompts by their wording."""
     if study.schema is not STUDY:
         raise DepictedError("Only two studies can be set side by side; give the result of a suite for each.")
-    if len(by_model(prompt_items(study.items))) > 1:
+    entrant, *others = entrants_of([Opened(study)], condition)
+    if others:
         raise DepictedError(
             "One of the studies holds several models, which are never pooled; rank it instead."
         )
-    return {item.prompt: item for item in within(study, condition) if item.summary.counted}
+    return {item.prompt: item for item in entrant.items if item.summary.counted}
 
 
 def _source(study: AnyResult) -> str:

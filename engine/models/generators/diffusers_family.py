@@ -1,0 +1,37 @@
+"""The family of diffusers pipelines, which takes any name that no other family has."""
+
+from ...core.schema import Generation, Note
+from .. import hub
+from ..downloads import Repository
+from .base import Family, Generator, Profile, Remarks
+from .catalogue import DISTILLED, INDEX, NAMED, plain_name, spec_of
+
+
+def _load(name: str) -> Generator:
+    from .diffusion import DiffusersGenerator
+
+    return DiffusersGenerator(name, spec_of(name))
+
+
+def _locate(name: str) -> None:
+    source = spec_of(name).source
+    if not hub.cached_file(source, [INDEX]):
+        Repository(source).size_of(INDEX)
+
+
+def _remarks(generation: Generation) -> Remarks:
+    names = [plain_name(weights.id) for weights in (generation.model, *generation.loras)]
+    if (generation.steps or 0) <= 12 or not any(DISTILLED.search(name) for name in names):
+        return Remarks()
+    text = f"The name suggests a distilled model, which is meant for 1 to 8 steps and little guidance, but {generation.steps} steps were used. Check its model card."
+    return Remarks(notes=(Note(code="distilled", text=text, warning=True),))
+
+
+FAMILY = Family(
+    names=tuple(NAMED),
+    handles=lambda name: True,
+    load=_load,
+    profile=lambda name: spec_of(name).profile or Profile(),
+    remarks=_remarks,
+    locate=_locate,
+)
