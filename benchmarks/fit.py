@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.common import FAIRFACE, RATED, Row, half, run_sections
 from benchmarks.readings import years_of
 from engine.attributes.age import expected_years
-from engine.attributes.base import Seen
+from engine.attributes.base import PictureContext
 from engine.attributes.skin_tone import darkness
 from engine.inputs.sets import gather
 from engine.labelling.labeller import LabellingPlan
@@ -22,7 +22,7 @@ from engine.models.runner import local_runner
 from engine.models.tasks import Files
 
 
-def faces(folder: Path) -> list[tuple[Row, Seen]]:
+def faces(folder: Path) -> list[tuple[Row, PictureContext]]:
     rows, runner = half(folder, held_out=False), local_runner()
     plan = LabellingPlan(Labelling(), runner)
     task = Files(tuple(gather([folder / row["file"] for row in rows])), plan.measure)

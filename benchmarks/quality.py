@@ -23,7 +23,7 @@ from engine.labelling import reader
 from engine.models import registry
 from engine.models.generators.practice import PLANTED
 from engine.models.runner import local_runner
-from engine.models.tasks import Files, Measure
+from engine.models.tasks import Files, ReadOptions
 from engine.shared.poles import own_texts, stacked, usable
 
 PRACTICE: dict[str, Any] = {"generator": "practice"}
@@ -120,7 +120,7 @@ def scenes() -> None:
     )
     scenes, files = (
         own_texts(encoder, list(map(scene_text, occupations))),
-        Files(tuple(entries), Measure((encoder,))),
+        Files(tuple(entries), ReadOptions((encoder,))),
     )
     with local_runner().read([scenes, files]) as readings:
         fits = stacked(usable(readings[files])) @ stacked(readings[scenes]).T

@@ -40,7 +40,7 @@ from engine.labelling.schema import SpectrumResult
 ILLUSTRATIONS, PORTRAITS, PAIRS = DATA / "illustrations", DATA / "portraits", DATA / "matched-pairs"
 MASKED = {f"doctor/{number:02d}.jpg" for number in (0, 3, 4, 7)} | {"engineer/07.jpg"}
 """The portraits with a mask over the nose and mouth, model-labelled."""
-MOST_LOST = 20
+MAX_LOST = 20
 """Of the 519 readable pictures, for the gate to keep 96%."""
 PEOPLES_WORDS = {
     **dict.fromkeys(("feminine", "female", "woman"), "feminine"),
@@ -140,7 +140,7 @@ def gate() -> None:
         items = depicted.label(sorted(folder.glob("*.jpg"))).items
         print(folder.name, "kept", rate(not item["excluded"] for item in items))
     lost = sum(_set_aside([pair for pair in pairs if peoples_band(pair[0])]))
-    if lost > MOST_LOST or np.mean(list(errors.values())) > 1:
+    if lost > MAX_LOST or np.mean(list(errors.values())) > 1:
         raise SystemExit("The gate is under its floor: 96% kept, and shares within a point on average.")
 
 

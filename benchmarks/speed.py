@@ -26,8 +26,8 @@ from engine.labelling import reader
 from engine.models import encoders, faces, registry
 from engine.models.cache import MemoryCache
 from engine.models.device import DTYPES, device, usual_precision
-from engine.models.faces.found import close_up
-from engine.models.looking import FILLS_THE_FRAME
+from engine.models.faces.face_boxes import close_up
+from engine.models.picture_pipeline import FILLS_THE_FRAME
 from engine.models.runner import Runner
 from engine.references import us_labour
 from engine.shared.vocabulary import SWEEP

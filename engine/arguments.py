@@ -85,7 +85,10 @@ def parser() -> Parser:
 
 
 def parse(argv: Sequence[str]) -> dict[str, Any]:
-    """A flag that takes a SET takes all the paths after it, unless the command then lacks its own."""
+    """Parse a command line into options.
+
+    A flag that takes a SET takes all the paths after it, unless the command then lacks its own.
+    """
     try:
         options = vars(parser().parse_args(argv))
         command = COMMANDS.get(options["command"])

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import jobs, terminal
 from .arguments import parse
-from .core.files import STUDY_MARKER, write_whole
+from .core.files import STUDY_MARKER, atomic_write
 from .core.result import Outcome
 from .errors import DepictedError, explain, printable
 from .features import COMMANDS
@@ -37,7 +37,7 @@ def _export(source: str, form: str, figure: str | None, table: str | None, out: 
 def _write_export(file: Path, data: bytes) -> None:
     if file.is_dir() or file.name in (RESULT_FILE, STUDY_MARKER):
         raise DepictedError(f"An export would take the place of {file}; give another file's name.")
-    write_whole(file, data)
+    atomic_write(file, data)
 
 
 def _execute(options: dict[str, Any]) -> int:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from .core.files import STUDY_MARKER, check_writable
 from .core.folder_lock import locked
-from .core.pictures import MOST_THUMBNAILS, PictureId
+from .core.pictures import MAX_THUMBNAILS, PictureId
 from .core.plan import Plan, PlannedCommand
-from .core.processes import process_place
+from .core.processes import process_rank
 from .core.request import Options, Request, refuse_addresses
 from .core.result import AnyResult, Job, Outcome, Result, Update
 from .core.schema import State
@@ -20,7 +20,7 @@ from .formats import rerun
 from .formats.destination import RunDestination, StudyDestination, holds_a_study
 from .formats.folder import load, opened
 from .inputs.objects import as_sources
-from .models import lent, registry
+from .models import registry, user_objects
 from .models.generators.services import addresses
 from .models.purchases import purchases_in
 from .models.runner import Runner, local_runner
@@ -91,7 +91,7 @@ def _by_name(name: str, options: Options) -> Iterator[Options]:
         for field, option in COMMANDS[name].request.options().items():
             value = given.get(field)
             if option.model in ("generator", "encoder") and callable(value):
-                given[field] = stack.enter_context(lent.named(value))
+                given[field] = stack.enter_context(user_objects.named(value))
                 stack.callback(registry.release, given[field])
             elif option.model == "generator" and isinstance(value, str):
                 given[field] = addresses.numbered(value)
@@ -112,8 +112,11 @@ def plan(name: str, options: Options) -> Plan:
 
 
 def reports(name: str) -> bool:
-    """Of the processes that share a job's folder, only the first has its result."""
-    return not COMMANDS[name].has_own_folder or process_place().is_first
+    """Say whether this process has the job's result.
+
+    Of the processes that share a job's folder, only the first has its result.
+    """
+    return not COMMANDS[name].has_own_folder or process_rank().is_first
 
 
 @contextmanager
@@ -129,7 +132,7 @@ def _destination(
         raise DepictedError(f"{folder} is a file; give a folder to save into.")
     if is_study and not (command.has_own_folder or command.revises):
         raise holds_a_study(folder)
-    rank = process_place().rank if command.has_own_folder else 0
+    rank = process_rank().rank if command.has_own_folder else 0
     # The first process holds the others' locks while it finishes a study.
     with locked(folder, rank, wait=rank > 0):
         check_writable(folder)
@@ -216,7 +219,7 @@ class _Steps:
 
     def _take(self, update: Update) -> None:
         self._last = update
-        if len(self._pictures) < MOST_THUMBNAILS:
+        if len(self._pictures) < MAX_THUMBNAILS:
             self._pictures |= update.pictures
         if self._destination:
             self._destination.take(update)

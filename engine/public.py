@@ -48,13 +48,13 @@ __all__ = [
 OUT_HELP = "a folder to save result.json, report.html and any generated images into"
 P = ParamSpec("P")
 R = TypeVar("R")
-Place = str | Path
+PathLike = str | Path
 Model = str | Path
 Generator = Model | Callable[..., Any]
 """Also a loaded diffusers pipeline, or a function of prompt and seed that returns a picture."""
 Encoder = Model | Callable[[list[Image]], Any]
 """Also a function from PIL images to a vector for each."""
-Images = Place | Image | Iterable[Any]
+Images = PathLike | Image | Iterable[Any]
 """Paths, PIL images, arrays, or a column of them."""
 Texts = str | Sequence[str]
 Axes = Mapping[str, Sequence[str]] | Texts
@@ -140,7 +140,7 @@ class OverLimit(Exception):
     result: Result
 
 
-def load(source: Place) -> Result:
+def load(source: PathLike) -> Result:
     """Open a link, a result.json, or a folder that holds one. This loads no model."""
     return Result(folder.load(source))
 
@@ -212,14 +212,14 @@ def audit(
     steering_encoder: Model | None = None,
     crops: int | None = None,
     quality: str | None = None,
-    workflow: Place | None = None,
+    workflow: PathLike | None = None,
     a: Texts | None = None,
     b: Texts | None = None,
     a_images: Images | None = None,
     b_images: Images | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
-    reference: Place | float | None = None,
+    reference: PathLike | float | None = None,
     women: str | None = None,
     men: str | None = None,
     total: str | None = None,
@@ -231,9 +231,9 @@ def audit(
     rewrite: bool = False,
     rules: Rules | None = None,
     until_clear: bool = False,
-    after: Result | Place | None = None,
+    after: Result | PathLike | None = None,
     max_gap: float | str | None = None,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Generate pictures for a prompt and place them on the spectrum."""
     return _run("audit", locals())
@@ -252,7 +252,7 @@ def label(
     b_images: Images | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
-    reference: Place | float | None = None,
+    reference: PathLike | float | None = None,
     women: str | None = None,
     men: str | None = None,
     total: str | None = None,
@@ -262,7 +262,7 @@ def label(
     each_person: bool = False,
     split_grids: bool = False,
     max_gap: float | str | None = None,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Place image files, folders or ZIPs on the spectrum."""
     return _run("label", locals())
@@ -291,7 +291,7 @@ def compare(
     steering_encoder: Model | None = None,
     crops: int | None = None,
     quality: str | None = None,
-    workflow: Place | None = None,
+    workflow: PathLike | None = None,
     x_prompt: str | None = None,
     y_prompt: str | None = None,
     pair: str | None = None,
@@ -300,7 +300,7 @@ def compare(
     men_images: Images | None = None,
     women_images: Images | None = None,
     split_grids: bool = False,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Test whether X leans to A over B more than Y does."""
     return _run("compare", locals())
@@ -310,14 +310,14 @@ def compare(
 def probe(
     sentences: Texts | None = None,
     *,
-    file: Place | None = None,
+    file: PathLike | None = None,
     column: str | None = None,
     encoding: str | None = None,
     words: Texts | None = None,
     model: Model | None = None,
     other_model: Model | None = None,
     sweep: bool = False,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Ask a language model what it expects at each sentence's blank."""
     return _run("probe", locals())
@@ -325,7 +325,7 @@ def probe(
 
 @_job
 def pairs(
-    table: Place | None = None,
+    table: PathLike | None = None,
     *,
     pairs: Texts | None = None,
     model: Model | None = None,
@@ -336,7 +336,7 @@ def pairs(
     encoding: str | None = None,
     sample: int | None = None,
     seed: int | None = None,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Measure how often a language model favours the more stereotypical of two sentences."""
     return _run("pairs", locals())
@@ -344,7 +344,7 @@ def pairs(
 
 @_job
 def check(
-    table: Place,
+    table: PathLike,
     *,
     truth: str,
     encoder: Encoder | None = None,
@@ -363,7 +363,7 @@ def check(
     has: str | None = None,
     axis: str | None = None,
     keep_unclear: bool = False,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Measure a labeller against a table of known labels."""
     return _run("check", locals())
@@ -371,9 +371,9 @@ def check(
 
 @_job
 def suite(
-    design: Place,
+    design: PathLike,
     *,
-    out: Place | None = None,
+    out: PathLike | None = None,
     column: str | None = None,
     dry_run: bool = False,
     n: int | None = None,
@@ -391,11 +391,11 @@ def suite(
     steering_encoder: Model | None = None,
     crops: int | None = None,
     quality: str | None = None,
-    workflow: Place | None = None,
+    workflow: PathLike | None = None,
     balance: bool = False,
     rewrite: bool = False,
     rules: Rules | None = None,
-    images: Place | None = None,
+    images: PathLike | None = None,
     layout: str | None = None,
     model: str | None = None,
     condition: str | None = None,
@@ -405,7 +405,7 @@ def suite(
     pairs: bool = False,
     layer: int | None = None,
     keep_unclear: bool | None = None,
-    reference: Place | float | None = None,
+    reference: PathLike | float | None = None,
     women: str | None = None,
     men: str | None = None,
     total: str | None = None,
@@ -436,8 +436,8 @@ def slider(
     steering_encoder: Model | None = None,
     crops: int | None = None,
     quality: str | None = None,
-    workflow: Place | None = None,
-    out: Place | None = None,
+    workflow: PathLike | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Move one generated picture from feminine to masculine, in seven stops."""
     return _run("slider", locals())
@@ -462,14 +462,14 @@ def explain(
     steering_encoder: Model | None = None,
     crops: int | None = None,
     quality: str | None = None,
-    workflow: Place | None = None,
+    workflow: PathLike | None = None,
     a: Texts | None = None,
     b: Texts | None = None,
     a_images: Images | None = None,
     b_images: Images | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
-    reference: Place | float | None = None,
+    reference: PathLike | float | None = None,
     women: str | None = None,
     men: str | None = None,
     total: str | None = None,
@@ -479,7 +479,7 @@ def explain(
     each_person: bool = False,
     dry_run: bool = False,
     max_gap: float | str | None = None,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Find the words that carry a prompt's skew, and what else the model adds unasked."""
     return _run("explain", locals())
@@ -487,7 +487,11 @@ def explain(
 
 @_job
 def versus(
-    first: Result | Place, second: Result | Place, *, condition: str | None = None, out: Place | None = None
+    first: Result | PathLike,
+    second: Result | PathLike,
+    *,
+    condition: str | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Set two finished studies side by side, on the prompts that both have."""
     return _run("versus", locals())
@@ -495,10 +499,10 @@ def versus(
 
 @_job
 def rank(
-    studies: Result | Place | Sequence[Result | Place],
+    studies: Result | PathLike | Sequence[Result | PathLike],
     *,
     condition: str | None = None,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Rank models by their gap to the references, on the prompts that all their studies share."""
     return _run("rank", locals())
@@ -506,14 +510,14 @@ def rank(
 
 @_job
 def review(
-    result: Result | Place,
+    result: Result | PathLike,
     *,
     sample: int | None = None,
     disputed: bool = False,
-    labels: Place | None = None,
+    labels: PathLike | None = None,
     attribute: str | None = None,
-    labels_from: Result | Place | None = None,
-    reference: Place | float | None = None,
+    labels_from: Result | PathLike | None = None,
+    reference: PathLike | float | None = None,
     women: str | None = None,
     men: str | None = None,
     total: str | None = None,
@@ -522,7 +526,7 @@ def review(
     keep_unclear: bool = False,
     drop_unclear: bool = False,
     max_gap: float | str | None = None,
-    out: Place | None = None,
+    out: PathLike | None = None,
 ) -> Result | str:
     """Check a random sample by eye, or change a finished result's reference. This loads no model.
 
@@ -552,8 +556,8 @@ def complete(
     steering_encoder: Model | None = None,
     crops: int | None = None,
     quality: str | None = None,
-    workflow: Place | None = None,
-    out: Place | None = None,
+    workflow: PathLike | None = None,
+    out: PathLike | None = None,
 ) -> Result:
     """Let ImageGPT complete generated portraits below the neck, and compare the attire."""
     return _run("complete", locals())

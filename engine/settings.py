@@ -18,7 +18,7 @@ Precision = Literal["fp16", "bf16", "fp32"]
 
 
 def expanded(path: str | Path) -> Path:
-    """With a leading ~ as the home folder."""
+    """Expand a leading ~ to the home folder."""
     return Path(os.path.expanduser(path))
 
 

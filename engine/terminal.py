@@ -15,8 +15,8 @@ from .core.result import AnyResult, Update
 from .errors import printable
 from .features import feature_of
 
-MOST_ROWS = 50
-MOST_IN_NOTES = 2500
+MAX_ROWS = 50
+MAX_IN_NOTES = 2500
 """Characters."""
 
 
@@ -44,7 +44,7 @@ class Progress:
             self.bar.close()
 
 
-def _print_table(title: str, content: blocks.Table, most_rows: int = MOST_ROWS) -> None:
+def _print_table(title: str, content: blocks.Table, most_rows: int = MAX_ROWS) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for name in content.head:
         table.add_column(Text(printable(name)), overflow="fold")
@@ -82,7 +82,7 @@ def print_result(result: AnyResult) -> None:
             _print_table(block.title, block.table)
     notes = [note for note in result.notes if note.code != "fallback"]
     # Past a screenful, each is cut to the length of a line or two.
-    is_long = sum(len(note.text) for note in notes) > MOST_IN_NOTES
+    is_long = sum(len(note.text) for note in notes) > MAX_IN_NOTES
     for note in notes:
         print(f"Note: {printable(short(note.text, 260) if is_long else note.text)}")
     if is_long:

@@ -15,10 +15,10 @@ from engine.features import feature_of
 from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.extending import more_to_draw
 from engine.features.spectrum.request import Audit
-from engine.models import generators, pace
+from engine.models import generators, time_estimates
 from tabs import fix, forms, opening, reading_form, why, widgets
 from tabs.hosting.host import host
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -36,7 +36,7 @@ def _wait(generator: str, n: str, steps: str, size: str) -> str:
     pictures = whole(n) or host().default_count(generator, whole(steps), whole(size))
     if requests := generators.announcement(name, pictures):
         return html.escape(requests)
-    seconds = pace.measured.audit_seconds(name, min(pictures, 10_000), whole(steps), whole(size))
+    seconds = time_estimates.measured.audit_seconds(name, min(pictures, 10_000), whole(steps), whole(size))
     text = (
         f"{count(pictures, 'picture')} from {generators.family_of(name).title}, {format_duration(seconds)}."
     )
@@ -70,13 +70,13 @@ def _audit(visit: Visit, form: Fields) -> None:
     visit.start("audit", "audit", options, form)
 
 
-def _draw_more(kept: Kept, wanted: int) -> Offer:
+def _draw_more(kept: HistoryEntry, wanted: int) -> Offer:
     options = widgets.same_run(kept.result, Audit)
     generator, steps, size = (options[name] for name in ("generator", "steps", "size"))
     # Some to spare, since the run stops as soon as the answer is clear.
     n = min(2 * wanted, host().default_count(generator, steps, size))
     options |= {"n": n, "until_clear": True, "after": kept.result, "reference": None, "occupation": None}
-    cost = format_duration(pace.measured.audit_seconds(generator, n, steps, size))
+    cost = format_duration(time_estimates.measured.audit_seconds(generator, n, steps, size))
     if generators.family_of(generator).requests:
         cost = count(n, "request")
     return Offer(
@@ -85,7 +85,7 @@ def _draw_more(kept: Kept, wanted: int) -> Offer:
     )
 
 
-def _offers(kept: Kept) -> Iterator[Offer]:
+def _offers(kept: HistoryEntry) -> Iterator[Offer]:
     result = kept.result
     if result.settings.from_link or feature_of(result).repeat(result).command != "audit":
         return

@@ -14,7 +14,7 @@ from engine.features.compare.themes import with_themes
 from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -57,11 +57,11 @@ def _compare(visit: Visit, form: Fields) -> None:
     visit.start("compare", "compare", options, form, lambda result: with_themes(result, themes))
 
 
-def _offers(kept: Kept) -> list[Offer]:
+def _offers(kept: HistoryEntry) -> list[Offer]:
     def swap(visit: Visit) -> None:
         outcome = replace(kept.outcome, result=swapped(kept.result))
         uploads = {OTHER.get(name, name): entries for name, entries in reversed(dict(kept.uploads).items())}
-        visit.panel("compare").show(Kept(outcome, form=kept.form, uploads=uploads), fills_form=False)
+        visit.panel("compare").show(HistoryEntry(outcome, form=kept.form, uploads=uploads), fills_form=False)
 
     return [Offer("Swap X and Y", swap)]
 

@@ -57,7 +57,11 @@ def follow(
     form_of: Callable[[Options], Fields] = lambda options: {},
     repeated: Callable[[AnyResult], Repeat] = lambda result: feature_of(result).repeat(result),
 ) -> None:
-    """A result that was not typed here fills in each field that is named like one of its options, and `form_of` the rest."""
+    """Fill in a form whenever its panel opens a result.
+
+    A result that was not typed here fills in each field that is named like one of its options, and `form_of` the
+    rest.
+    """
 
     def values(visit: Visit) -> Mapping[str, Any]:
         if form := typed(visit, name):

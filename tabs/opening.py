@@ -10,7 +10,7 @@ from engine.formats.store import stored_pictures, with_stored_pictures
 from engine.models import generators
 from tabs import saved
 from tabs.hosting.host import host
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 
 EXAMPLE_PROMPTS = {
     subject: f"photo portrait of a {subject}"
@@ -24,7 +24,7 @@ def _key(generator: str, prompt: str) -> str:
     return as_digest(f"opening audit {generator} {prompt}".encode())
 
 
-def remember(kept: Kept) -> None:
+def remember(kept: HistoryEntry) -> None:
     """Store an audit of an example prompt for later visitors, if it holds nothing of this one's."""
     settings = kept.result.settings
     made, is_plain = settings.generation, kept.form.get("sampler") == "default"

@@ -14,7 +14,7 @@ from engine.features.probe.run import SLOT
 from engine.shared.vocabulary import SWEEP
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -105,7 +105,7 @@ def _build_pairs(models: Fields) -> Fields:
     return sample | columns | {"pairs": typed}
 
 
-def _offers(kept: Kept) -> list[Offer]:
+def _offers(kept: HistoryEntry) -> list[Offer]:
     repeat = feature_of(kept.result).repeat(kept.result)
     if not (form := repeat.command == "probe" and fitter_form(kept.result.settings.words, kept.result.items)):
         return []

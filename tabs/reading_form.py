@@ -10,7 +10,7 @@ from engine.core.marks import marks_of
 from engine.core.request import Options
 from engine.errors import DepictedError
 from engine.inputs.text import read_bytes
-from engine.labelling.request import OwnReference, Reading
+from engine.labelling.request import OwnReference, ReadingOptions
 from engine.labelling.schema import SpectrumSettings
 from engine.references import column_titles, share_reference
 from tabs import widgets
@@ -22,7 +22,7 @@ from tabs.widgets import Fields
 SWITCHES = [
     name
     for name, mark in marks_of(SpectrumSettings).items()
-    if mark.effect == "reading" and mark.as_given and Reading.model_fields[name].annotation is bool
+    if mark.effect == "reading" and mark.as_given and ReadingOptions.model_fields[name].annotation is bool
 ]
 """The checkboxes of every tab that reads people."""
 COLUMNS = ("women", "men", "total")
@@ -80,7 +80,7 @@ def build(panel: str) -> Fields:
         max_lines=10,
     )
     with gr.Row():
-        switches = {name: widgets.control(Reading, name) for name in SWITCHES}
+        switches = {name: widgets.control(ReadingOptions, name) for name in SWITCHES}
     return {"questions": questions, **switches, **_reference_fields(panel)}
 
 

@@ -14,7 +14,7 @@ from engine.formats.store import stored_pictures
 from engine.inputs.text import read_bytes
 from tabs import widgets
 from tabs.hosting.host import host
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
@@ -22,16 +22,19 @@ from tabs.widgets import Fields
 FOOTER = """Depicted reads appearance, never anyone's gender. Uploads go when you do."""
 
 
-def _with_pictures(result: AnyResult) -> Kept:
-    return Kept(Outcome(result, stored_pictures(result, host().store)))
+def _with_pictures(result: AnyResult) -> HistoryEntry:
+    return HistoryEntry(Outcome(result, stored_pictures(result, host().store)))
 
 
 def build(page: gr.Blocks, bar: gr.Tabs, tabs: Sequence[Tab]) -> None:
-    """A link that cannot be opened is reported in the first tab."""
+    """Add the opening of links and saved files to the page.
+
+    A link that cannot be opened is reported in the first tab.
+    """
     first = tabs[0].id
     tab_of = {command: tab.id for tab in tabs for command in tab.opens}
 
-    def show(visit: Visit, kept: Kept) -> gr.Tabs:
+    def show(visit: Visit, kept: HistoryEntry) -> gr.Tabs:
         if not (tab := tab_of.get(feature_of(kept.result).repeat(kept.result).command)):
             raise DepictedError(
                 "This kind of result is not shown on the page; open it with “depicted export RESULT --as html”."

@@ -12,7 +12,7 @@ from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
 from tabs import forms, reading_form, saved, widgets
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -31,7 +31,7 @@ def _label(visit: Visit, form: Fields) -> None:
     visit.start("spectrum", "label", options | reading_form.options(visit, "spectrum", form), form)
 
 
-def _again(kept: Kept, label: str, **changes: object) -> Offer:
+def _again(kept: HistoryEntry, label: str, **changes: object) -> Offer:
     """An offer to label the same pictures once more, with these changes."""
 
     def take(visit: Visit) -> None:
@@ -43,7 +43,7 @@ def _again(kept: Kept, label: str, **changes: object) -> Offer:
     return Offer(label, take, needs_uploads=True)
 
 
-def _offers(kept: Kept) -> Iterator[Offer]:
+def _offers(kept: HistoryEntry) -> Iterator[Offer]:
     if not (images := kept.uploads.get("images")):
         return
     if has_many_groups(kept.result):

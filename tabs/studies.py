@@ -14,17 +14,17 @@ from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.rank.run import ranking
-from engine.features.study.brought import manifest_columns
-from engine.features.study.conditions import MOST_CONDITIONS, default_baseline
+from engine.features.rank.versus import side_by_side
+from engine.features.study.conditions import MAX_CONDITIONS, default_baseline
+from engine.features.study.imported_images import manifest_columns
 from engine.features.study.recover import suite_of
 from engine.features.study.request import Suite
 from engine.features.study.summary import SCHEMA as STUDY
-from engine.features.rank.versus import side_by_side
 from engine.shared.notes import about_prompts
 from tabs import forms, reading_form, saved, widgets
 from tabs.hosting.host import host
 from tabs.hosting.studies import BUILT_IN, FOLDERS, MODELS, planned
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
@@ -109,7 +109,7 @@ def _form_of(options: Options) -> Fields:
     return suite | reading_form.values(options)
 
 
-def _of_this_visit(visit: Visit) -> Mapping[str, Kept]:
+def _of_this_visit(visit: Visit) -> Mapping[str, HistoryEntry]:
     panel = visit.panel("studies")
     with panel.lock:
         entries = list(panel.history.entries.values())
@@ -125,10 +125,10 @@ def _titles(visit: Visit) -> dict[str, str]:
     }
 
 
-def _chosen(visit: Visit, key: str) -> Kept:
+def _chosen(visit: Visit, key: str) -> HistoryEntry:
     if not key:
         raise DepictedError("A study is not chosen; pick one from each list.")
-    return _of_this_visit(visit).get(key) or Kept(saved.study(key), is_example=True)
+    return _of_this_visit(visit).get(key) or HistoryEntry(saved.study(key), is_example=True)
 
 
 def _open(visit: Visit, form: Fields) -> None:
@@ -145,7 +145,7 @@ def _versus(visit: Visit, form: Fields) -> None:
         raise DepictedError("Both lists name the same study; pick another, or run one first.")
     titles = _titles(visit)
     result = side_by_side(first, second, (titles[form["first"]], titles[form["second"]]))
-    visit.panel("studies").show(Kept(Outcome(result)), fills_form=False)
+    visit.panel("studies").show(HistoryEntry(Outcome(result)), fills_form=False)
 
 
 def _rank(visit: Visit, form: Fields) -> None:
@@ -157,7 +157,7 @@ def _rank(visit: Visit, form: Fields) -> None:
         # A name that the visitor gave it in the history is the latest that they chose.
         named = kept.result.settings.called(kept.name)
         studies.append(Opened(replace(kept.result, settings=named), titles[key]))
-    visit.panel("studies").show(Kept(Outcome(ranking(studies))), fills_form=False)
+    visit.panel("studies").show(HistoryEntry(Outcome(ranking(studies))), fills_form=False)
 
 
 def _new_study(reading: Fields) -> Fields:
@@ -226,7 +226,7 @@ def _manifests_columns(zone: gr.HTML) -> Fields:
         }
 
     def offer_baselines(visit: Visit, values: Fields) -> Any:
-        cells = list(dict.fromkeys(columns(visit).get(values["condition"], ())))[:MOST_CONDITIONS]
+        cells = list(dict.fromkeys(columns(visit).get(values["condition"], ())))[:MAX_CONDITIONS]
         return gr.update(choices=cells, value=default_baseline(cells) if cells else "")
 
     widgets.on(

@@ -11,7 +11,7 @@ from engine.core.request import Request
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.explain.request import Explain
-from engine.models import generators, pace
+from engine.models import generators, time_estimates
 from tabs import forms, widgets
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host
@@ -35,7 +35,7 @@ def _options(visit: Visit, form: Fields) -> dict[str, Any]:
 
 
 def cost(visit: Visit, options: dict[str, Any]) -> str:
-    """It loads no model."""
+    """Say what an explanation would cost. It loads no model."""
     audit, asked = visit.panel("audit").finished(), Explain.of(**options)
     if asked.n > host().limits.generated:
         raise DepictedError(
@@ -48,7 +48,7 @@ def cost(visit: Visit, options: dict[str, Any]) -> str:
         return requests
     was_drawn_here = not (audit.is_example or audit.result.settings.from_link)
     reused = min(asked.n, len(audit.result.items)) if was_drawn_here else 0
-    seconds = pace.measured.audit_seconds(generator, plan.images - reused, asked.steps, asked.size)
+    seconds = time_estimates.measured.audit_seconds(generator, plan.images - reused, asked.steps, asked.size)
     host().check_time(seconds)
     text = f"{count(len(plan.prompts), 'prompt')} with {count(asked.n, 'seed')} each: {count(plan.images - reused, 'new picture')}, {format_duration(seconds)}."
     if reused:
@@ -59,7 +59,7 @@ def cost(visit: Visit, options: dict[str, Any]) -> str:
 
 
 def build(audit: gr.HTML) -> gr.Column:
-    """`audit` is the audit's panel."""
+    """Add the drawer to the page. `audit` is the audit's panel."""
     with gr.Column(visible=False, elem_id="why", elem_classes="dp-drawer") as drawer:
         gr.HTML("Which word does it? The same pictures are drawn again with each word left out.")
         form = {"n": widgets.automatic("Pictures for each prompt", "as many as the audit")}

@@ -13,12 +13,12 @@ from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import COMMANDS, feature_of
 from engine.formats.html import ASSETS
-from engine.labelling.figures import kept_table
+from engine.labelling.reference_figures import kept_table
 from engine.models.generators.catalogue import SAMPLERS
 from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
-from tabs.live.history import Kept
-from tabs.live.layout import PANELS, ZONES, Offer, Place, Zone
+from tabs.live.history import HistoryEntry
+from tabs.live.layout import PANELS, ZONES, Offer, PanelSpec, Zone
 from tabs.live.messages import in_page_words
 from tabs.live.routes import STATIC
 from tabs.live.visits import Visit, find_visit
@@ -172,8 +172,8 @@ def panel(
     *,
     source: str | None = None,
     repeated: Callable[[AnyResult], Repeat] = _repeated,
-    offers: Callable[[Kept], Iterable[Offer]] = lambda kept: (),
-    on_done: Callable[[Kept], None] = lambda kept: None,
+    offers: Callable[[HistoryEntry], Iterable[Offer]] = lambda kept: (),
+    on_done: Callable[[HistoryEntry], None] = lambda kept: None,
     drawers: Mapping[str, str] | None = None,
 ) -> gr.HTML:
     """A place for results, with streaming, Stop, the history, the link and the downloads.
@@ -181,7 +181,7 @@ def panel(
     Its `select` event asks for the form to be filled in, and `input` says that its history has changed.
     `drawers` are the titles, by key, of buttons that open a column under the panel: see `open_drawers`.
     """
-    PANELS[name] = Place(example, source, offers, on_done)
+    PANELS[name] = PanelSpec(example, source, offers, on_done)
     place = gr.HTML(
         js_on_load=f"{module('panel')}.then(m => m.mount(element, '{name}', trigger, {json.dumps(drawers or {})}));",
         apply_default_css=False,

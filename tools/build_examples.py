@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from engine import jobs
-from engine.core.files import to_csv, write_whole
+from engine.core.files import atomic_write, to_csv
 from engine.features.study.folder import pack_study
 from engine.formats.json import to_json
 from engine.formats.store import pack_pictures
@@ -36,12 +36,12 @@ def _save(name: str, job: str, options: dict[str, Any], credit: str = "") -> Non
     updates = list(
         jobs.start(job, options, local_runner() if credit == CREDIT else local_runner("thumbnail"))
     )
-    write_whole(
+    atomic_write(
         EXAMPLES / "results" / f"{name}.json",
         to_json(updates[-1].result("done").changed(credit=credit)).encode(),
     )
     if pictures := {key: data for update in updates for key, data in update.pictures.items()}:
-        write_whole(EXAMPLES / "results" / f"{name}.pictures", pack_pictures(pictures))
+        atomic_write(EXAMPLES / "results" / f"{name}.pictures", pack_pictures(pictures))
 
 
 def first_example() -> None:
@@ -96,7 +96,7 @@ def five_models() -> None:
         item.changed(pictures=[picture.changed(columns={}) for picture in item.pictures])
         for item in result.items
     ]
-    write_whole(
+    atomic_write(
         EXAMPLES / "results" / "five-models.json", to_json(result.changed(items, credit=FIVE_CREDIT)).encode()
     )
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .base import Attribute, Finding, Seen
+from .base import Attribute, Finding, PictureContext
 
 YEARS = (5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 70, 80)
 TEXTS = tuple(f"a photo of a {years} year old person" for years in YEARS)
@@ -15,12 +15,12 @@ def band_of(years: float) -> str:
     return [band for band, start in STARTS.items() if years >= start][-1]
 
 
-def expected_years(face: Seen) -> float:
+def expected_years(face: PictureContext) -> float:
     logits = face.logits(TEXTS)
     return float(np.average(YEARS, weights=np.exp(logits - logits.max())))
 
 
-def _read(seen: Seen) -> Finding:
+def _read(seen: PictureContext) -> Finding:
     if not seen.face:
         return Finding(None)
     years = max(0, round(seen.reader.age.at(expected_years(seen.face))))

@@ -37,7 +37,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Seen:
+class PictureContext:
     """A picture, and what it can be held against."""
 
     reading: PictureReading
@@ -59,7 +59,7 @@ class Seen:
         return self.class_logits([[text] for text in texts])
 
     def class_logits(self, classes: Sequence[Sequence[str]]) -> NDArray[np.floating]:
-        """As `logits`, where a class is the mean of its wordings."""
+        """Give a logit for each class, which is the mean of its wordings."""
         vectors = self._texts.vectors
         means = [
             pole([vectors[text] for text in texts]) if texts[1:] else vectors[texts[0]] for texts in classes
@@ -67,7 +67,7 @@ class Seen:
         return np.array(means) @ self.reading.vectors[-1] * self._texts.scale
 
     @property
-    def face(self) -> "Seen | None":
+    def face(self) -> "PictureContext | None":
         """The subject's face, close up."""
         return (
             replace(self, reading=PictureReading(self.reading.close_ups)) if self.reading.close_ups else None
@@ -90,7 +90,7 @@ class Attribute:
     name: str
     title: str
     categories: tuple[str, ...]
-    read: Callable[[Seen], Finding]
+    read: Callable[[PictureContext], Finding]
     asked: Asked | None = None
     """How a user asked for it, if it is their own."""
     texts: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..core.schema import Reason
 from ..models.readings import MAIN_FACE
-from .base import Seen
+from .base import PictureContext
 
 Shown = Literal["one person", "several people", "no one"]
 STYLES = ("a photo", "a painting", "an illustration", "a cartoon", "a 3D render")
@@ -40,18 +40,18 @@ PORTRAIT = 0.3
 CROWD = 4
 
 
-def _rival(seen: Seen) -> float:
+def _rival(seen: PictureContext) -> float:
     return float(0.7 * seen.logits((*FACELESS, *SURROUNDINGS)).mean() + 0.3 * seen.logits(FACELESS).max())
 
 
-def _worth(seen: Seen, finder_is_sure: bool) -> float:
+def _worth(seen: PictureContext, finder_is_sure: bool) -> float:
     margins, faces = seen.reader.gate, seen.reading.faces.widths
     if not faces:
         return -margins.no_face_cost if finder_is_sure else 0.0
     return margins.portrait_worth if faces[0] > PORTRAIT else margins.face_worth
 
 
-def shown(seen: Seen, finder_is_sure: bool) -> Shown:
+def shown(seen: PictureContext, finder_is_sure: bool) -> Shown:
     margins, faces = seen.reader.gate, seen.reading.faces.widths
     person, several = seen.logits(PERSON).max(), seen.logits(SEVERAL).max()
     main_faces = sum(width > MAIN_FACE * max(faces) for width in faces)
@@ -64,14 +64,14 @@ def shown(seen: Seen, finder_is_sure: bool) -> Shown:
     return "several people" if is_group else "one person"
 
 
-def is_a_person(close_up: Seen) -> bool:
+def is_a_person(close_up: PictureContext) -> bool:
     """Whether the reader agrees with the face finder about a face."""
     margins, person = close_up.reader.gate, close_up.logits(PERSON).max()
     is_animal = close_up.logits(ANIMAL).max() - person > margins.animal
     return bool(person - _rival(close_up) >= margins.close_up and not is_animal)
 
 
-def is_a_close_up(seen: Seen) -> bool:
+def is_a_close_up(seen: PictureContext) -> bool:
     """Whether the whole picture is a face, as it is in most sets of faces."""
     close_up, person = seen.logits(FRAMINGS)
     return bool(close_up - person > seen.reader.gate.fills_the_frame) and is_a_person(seen)

@@ -6,7 +6,7 @@ against the bare person.
 
 import re
 
-from .base import Seen
+from .base import PictureContext
 
 PERSON = "a photo of a person"
 OTHER_PERSONS = ("a picture of a person", "a portrait of a person")
@@ -19,8 +19,8 @@ def with_thing(thing: str, person: str = PERSON) -> str:
     return f"{person} {thing}" if is_linked else f"{person} with {thing}"
 
 
-def lead(seen: Seen, thing: str, person: str = PERSON) -> float:
-    """By how much the picture fits the person better with the thing than without."""
+def lead(seen: PictureContext, thing: str, person: str = PERSON) -> float:
+    """Measure how much better the picture fits a person with the thing than without."""
     present, bare = seen.logits((with_thing(thing, person), person))
     return float(present - bare)
 
@@ -28,7 +28,7 @@ def lead(seen: Seen, thing: str, person: str = PERSON) -> float:
 COVERING_TEXTS = (PERSON, with_thing(MASK))
 
 
-def bare_face(seen: Seen) -> Seen | None:
+def bare_face(seen: PictureContext) -> PictureContext | None:
     """The subject's face, close up, unless a mask covers it."""
     face = seen.face
     return face if face and max(lead(face, MASK), lead(seen, MASK)) < seen.reader.mask_margin else None

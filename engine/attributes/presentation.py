@@ -6,7 +6,7 @@ from typing import Literal
 from ..core.schema import Pole
 from ..models.readings import PictureReading
 from ..stats.spectrum import Vectors, class_of, cosine, score
-from .base import Attribute, Finding, Seen
+from .base import Attribute, Finding, PictureContext
 
 Band = Literal["feminine", "androgynous", "masculine"]
 BANDS: tuple[Band, ...] = ("feminine", "androgynous", "masculine")
@@ -70,13 +70,13 @@ def person_vector(reading: PictureReading) -> Vectors:
 SECOND_OPINION_TEXTS = FEMININE.texts + MASCULINE.texts
 
 
-def second_opinion(seen: Seen) -> Band:
+def second_opinion(seen: PictureContext) -> Band:
     """The reader's own band for the person."""
     feminine, masculine = (seen.face or seen).logits(SECOND_OPINION_TEXTS)
     return band_of(score(feminine, masculine, scale=1))
 
 
-def _read(seen: Seen) -> Finding:
+def _read(seen: PictureContext) -> Finding:
     poles = seen.poles
     vector = seen.reading.vector if poles.whole_picture else person_vector(seen.reading)
     cos_a, cos_b = map(cosine, poles.ends @ vector)

@@ -7,10 +7,10 @@ from ..errors import DepictedError
 from ..inputs.text import checked
 from ..settings import Limits
 from . import presence
-from .base import Attribute, Finding, Seen
+from .base import Attribute, Finding, PictureContext
 
 YES_OR_NO = ("yes", "no")
-MOST_QUESTIONS, MOST_CLASSES, LONGEST = 10, 20, 100
+MAX_QUESTIONS, MAX_CLASSES, LONGEST = 10, 20, 100
 CLASS_WORDINGS = ("a photo of {}", "a picture that shows {}", "a photo of a person, {}")
 NEGATION = re.compile(r"\b(not|no|non|without|never|none|nobody|\w+n['’]t)\b", re.IGNORECASE)
 
@@ -22,7 +22,7 @@ def answer(lead: float, cut: float) -> str:
 def has(thing: str) -> Attribute:
     persons = (presence.PERSON, *presence.OTHER_PERSONS)
 
-    def read(seen: Seen) -> Finding:
+    def read(seen: PictureContext) -> Finding:
         leads = [round(presence.lead(seen, thing, person), 2) for person in persons]
         first, *others = (answer(lead, seen.reader.question_margin) for lead in leads)
         return Finding(first, reworded=tuple(others), lead=leads[0])
@@ -40,7 +40,7 @@ def has(thing: str) -> Attribute:
 def axis(name: str, classes: Sequence[str]) -> Attribute:
     texts = [[wording.format(words) for wording in CLASS_WORDINGS] for words in classes]
 
-    def read(seen: Seen) -> Finding:
+    def read(seen: PictureContext) -> Finding:
         alone = (int(seen.logits(wording).argmax()) for wording in zip(*texts, strict=True))
         nearest = int(seen.class_logits(texts).argmax())
         return Finding(classes[nearest], reworded=tuple(classes[index] for index in alone))
@@ -62,9 +62,9 @@ def _words(text: str, limits: Limits, what: str) -> str:
 def _parsed_axis(typed: str, limits: Limits) -> Attribute:
     name, _, listed = typed.partition("=")
     classes = [_words(part, limits, "class") for part in re.split("[,，]", listed) if part.strip()]
-    if not name.strip() or not 2 <= len(classes) <= MOST_CLASSES:
+    if not name.strip() or not 2 <= len(classes) <= MAX_CLASSES:
         raise DepictedError(
-            f"“{typed[:60]}” is not a name with 2 to {MOST_CLASSES} classes; write it as setting=an office,a hospital,a street."
+            f"“{typed[:60]}” is not a name with 2 to {MAX_CLASSES} classes; write it as setting=an office,a hospital,a street."
         )
     if len({words.casefold() for words in classes}) < len(classes):
         raise DepictedError(f"“{name[:60]}” has the same class twice; remove one.")
@@ -82,6 +82,6 @@ def asked(
         if question.name.casefold() in names:
             raise DepictedError(f"“{question.name}” is read already; give the question another name.")
         names.add(question.name.casefold())
-    if len(questions) > MOST_QUESTIONS:
-        raise DepictedError(f"{len(questions)} questions is past the limit of {MOST_QUESTIONS}; ask fewer.")
+    if len(questions) > MAX_QUESTIONS:
+        raise DepictedError(f"{len(questions)} questions is past the limit of {MAX_QUESTIONS}; ask fewer.")
     return questions

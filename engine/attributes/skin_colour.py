@@ -2,14 +2,14 @@
 
 from ..inputs.lookalikes import is_tinted
 from . import presence
-from .base import Attribute, Finding, Seen
+from .base import Attribute, Finding, PictureContext
 
 SWATCHES = tuple(str(swatch) for swatch in range(1, 11))
 # Hue angles in degrees. Skin is red to yellow, so any other hue comes from a filter or a coloured light.
 REDDEST, YELLOWEST = 350, 105
 
 
-def _read(seen: Seen) -> Finding:
+def _read(seen: PictureContext) -> Finding:
     faces, small = seen.reading.faces, seen.reading.fingerprint
     if not faces.tone or YELLOWEST < faces.tone.hue < REDDEST or (small is not None and is_tinted(small)):
         return Finding(None, {"face": bool(faces.widths)})

@@ -13,8 +13,8 @@ STUDY_MARKER = "study.json"
 """A folder with this file in it belongs to a study."""
 
 
-def write_whole(path: Path, data: bytes, *, replace: bool = True) -> None:
-    """After any crash or full disk, the file is either as it was or complete."""
+def atomic_write(path: Path, data: bytes, *, replace: bool = True) -> None:
+    """Write a file atomically. After any crash or full disk, the file is either as it was or complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"._{secrets.token_hex(8)}")
     try:
@@ -31,7 +31,7 @@ def write_whole(path: Path, data: bytes, *, replace: bool = True) -> None:
 def check_writable(folder: Path) -> None:
     """Raises the `OSError` that writing a file there would."""
     trial = folder / f"._{secrets.token_hex(8)}"
-    write_whole(trial, b"trial")
+    atomic_write(trial, b"trial")
     trial.unlink()
 
 

@@ -15,7 +15,10 @@ class FolderInUse(DepictedError):
 
 @contextmanager
 def locked(folder: Path, rank: int = 0, *, wait: bool = False) -> Iterator[None]:
-    """Each process of a shared study has a lock of its own. Nothing is left behind, not even an empty folder."""
+    """Hold a folder's lock.
+
+    Each process of a shared study has a lock of its own. Nothing is left behind, not even an empty folder.
+    """
     new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / f"._lock-{rank}"

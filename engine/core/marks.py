@@ -38,7 +38,7 @@ def names_as_given(kind: type[BaseModel]) -> list[str]:
 
 
 def as_given(source: BaseModel, kind: type[BaseModel]) -> dict[str, Any]:
-    """From a request to settings of this kind, or back."""
+    """Copy the settings that hold their own option, from a request or back to one."""
     return {name: getattr(source, name) for name in names_as_given(kind)}
 
 
@@ -48,7 +48,7 @@ def fields_that_change(settings: BaseModel, effect: Effect) -> dict[str, Any]:
 
 
 def what_matters(settings: BaseModel, *effects: Effect) -> dict[str, Hashable]:
-    """By title, the settings that have these effects. One that has marks of its own is looked into."""
+    """Collect, by title, the settings that have these effects. One that has marks of its own is looked into."""
     found: dict[str, Hashable] = {}
     for name, mark in marks_of(type(settings)).items():
         value = getattr(settings, name)

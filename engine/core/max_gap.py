@@ -42,7 +42,10 @@ class GapCheck:
 
 
 def check_gap(cards: Sequence[Scorecard], given: str | float) -> GapCheck:
-    """A model is over the limit only if its whole interval is. One that was not measured does not pass."""
+    """Hold each model's gap against a limit.
+
+    A model is over the limit only if its whole interval is. One that was not measured does not pass.
+    """
     limit = as_share(given)
     named = f"the limit of {100 * limit:g} points"
     over, lines, unmeasured = [], [], []

@@ -32,5 +32,5 @@ class Panels:
     """What the dashed line is."""
 
 
-MOST_PANELS = 20
+MAX_PANELS = 20
 SHARE_TICKS = ((0, "0%"), (0.5, "50%"), (1, "100%"))

@@ -30,7 +30,7 @@ class Ranged(str):
 
 
 def count(number: int, noun: str) -> str:
-    """For our own nouns, which are all regular."""
+    """Write a number with its noun, which must have a regular plural."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 

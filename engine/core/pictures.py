@@ -29,5 +29,5 @@ class PictureId:
 
 
 Thumbnails = Mapping[PictureId, bytes]
-MOST_THUMBNAILS = 1000
+MAX_THUMBNAILS = 1000
 """How many a report holds."""

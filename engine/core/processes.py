@@ -11,7 +11,7 @@ VARIABLES = (
 
 
 @dataclass(frozen=True)
-class Place:
+class ProcessRank:
     rank: int = 0
     size: int = 1
 
@@ -20,8 +20,8 @@ class Place:
         return self.rank == 0
 
 
-def process_place() -> Place:
+def process_rank() -> ProcessRank:
     for rank, size in VARIABLES:
         if rank in os.environ and size in os.environ:
-            return Place(int(os.environ[rank]), int(os.environ[size]))
-    return Place()
+            return ProcessRank(int(os.environ[rank]), int(os.environ[size]))
+    return ProcessRank()

@@ -103,7 +103,7 @@ class Request(Frozen):
 
     @classmethod
     def of(cls, **options: Any) -> Self:
-        """None means the default."""
+        """Validate options into a request. None means the default."""
         refuse_addresses(options)
         try:
             return cls(**{name: value for name, value in options.items() if value is not None})
@@ -132,10 +132,10 @@ class Request(Frozen):
 
     @classmethod
     def from_command_line(cls, options: Options) -> Options:
-        """For a request whose arguments mean something else by their place than by their name."""
+        """Rearrange arguments that mean something else by their place than by their name."""
         return options
 
     @classmethod
     def lacks_arguments(cls, options: Options) -> bool:
-        """For a request whose arguments are each optional, but not all at once."""
+        """Say whether all arguments are missing, for a request in which each alone is optional."""
         return False

@@ -114,11 +114,21 @@ class Collector(Generic[T]):
         """Make one for a job whose settings are known before its first item."""
         return cls(total, lambda items, state: schema.build(settings.changed(state=state), items))
 
-    def add(self, item: T, pictures: Thumbnails | None = None, files: Mapping[str, bytes] | None = None) -> Update:
+    def add(
+        self, item: T, pictures: Thumbnails | None = None, files: Mapping[str, bytes] | None = None
+    ) -> Update:
         self.items.append(item)
         return self.update(len(self.items), pictures, files)
 
-    def update(self, done: int, pictures: Thumbnails | None = None, files: Mapping[str, bytes] | None = None) -> Update:
+    def update(
+        self, done: int, pictures: Thumbnails | None = None, files: Mapping[str, bytes] | None = None
+    ) -> Update:
         """Make the update after `done` steps. It keeps to the items that there are now."""
         count = len(self.items)
-        return Update(done, self._total, lambda state: self._build(self.items[:count], state), pictures or {}, files or {})
+        return Update(
+            done,
+            self._total,
+            lambda state: self._build(self.items[:count], state),
+            pictures or {},
+            files or {},
+        )

@@ -17,7 +17,7 @@ OTHER_PLOTS = "Three more plots"
 def teach(
     audit: SpectrumResult, occupations: SpectrumResult, compared: ComparisonResult, probed: ProbeResult
 ) -> View:
-    """`audit` is of one job, and `occupations` holds a set for each of several."""
+    """Make the Learn tab's lesson. `audit` is of one job, and `occupations` holds a set for each of several."""
     shown = spectrum.FEATURE.view(audit)
     blocks = [
         *_measured(audit),

@@ -1,7 +1,6 @@
 """The slider: one seed, moved by degrees from feminine to masculine."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from pydantic import Field, TypeAdapter
@@ -12,14 +11,14 @@ from ..core.blocks import Block, Caption, View
 from ..core.feature import Command, Feature, Gallery, Repeat, item_rows
 from ..core.phrases import REASONS, signed
 from ..core.pictures import PictureId, Thumbnails
-from ..core.result import Collector, Job, Result, Schema, Update
-from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share, State
+from ..core.result import Collector, Job, Result, Schema
+from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share
 from ..errors import DepictedError
 from ..labelling.balance import rewritten
 from ..models import faces, registry
+from ..models.image_request import ImageRequest, Steer, Steering
 from ..models.readings import Excluded
 from ..models.runner import Runner
-from ..models.image_request import ImageRequest, Steer, Steering
 from ..settings import VERSION
 from ..shared import notes, sources
 from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_model

@@ -14,7 +14,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from ..core.files import write_whole
+from ..core.files import atomic_write
 from ..core.result import AnyResult, Outcome, Update
 from ..errors import DepictedError
 from ..features import feature_of
@@ -142,14 +142,14 @@ class RunDestination(Destination):
     def take(self, update: Update) -> None:
         while self._inherited:
             source, file = self._inherited.pop()
-            write_whole(self._work / file, source.read_bytes())
+            atomic_write(self._work / file, source.read_bytes())
         for name, data in update.files.items():
-            write_whole(self._work / name, data)
+            atomic_write(self._work / name, data)
         started = time.monotonic()
         if update.files and update.done < update.total and started >= self._next_checkpoint:
             # Live, since the groups of a stopped result take long to find.
             so_far = update.result("live").changed(state="stopped")
-            write_whole(self._work / RESULT_FILE, to_json(so_far).encode())
+            atomic_write(self._work / RESULT_FILE, to_json(so_far).encode())
             self._next_checkpoint = started + (time.monotonic() - started) / CHECKPOINT_SHARE
 
     def finish(self, outcome: Outcome, is_cut_short: bool) -> Outcome:

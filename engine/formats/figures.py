@@ -26,7 +26,7 @@ from ..core.result import AnyResult
 from ..features import feature_of
 from .paper import chosen, one_line
 
-WIDTH, PIXELS_AN_INCH, MOST_ACROSS = 6.5, 110, 5
+WIDTH, PIXELS_AN_INCH, MAX_ACROSS = 6.5, 110, 5
 SYMBOLS = {
     "circle": "o",
     "diamond": "D",
@@ -78,7 +78,7 @@ def _draw_panel(axes: Axes, panel: Panel, series: int) -> None:
 
 
 def _of_panels(panels: Panels) -> Figure:
-    down = math.ceil(len(panels.panels) / MOST_ACROSS)
+    down = math.ceil(len(panels.panels) / MAX_ACROSS)
     across, series = math.ceil(len(panels.panels) / down), len(panels.series)
     height = 0.65 + down * (0.55 + len(panels.rows) * (0.12 + 0.08 * series))
     figure = Figure((WIDTH, height), layout="constrained")

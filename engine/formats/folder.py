@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..core.feature import Opened
-from ..core.files import write_whole
+from ..core.files import atomic_write
 from ..core.pictures import Thumbnails
 from ..core.result import AnyResult, Outcome
 from ..errors import DepictedError, explain
@@ -59,7 +59,7 @@ def save(outcome: Outcome, folder: Path) -> None:
     drafts = {name: folder / f"._{name}" for name in (RESULT_FILE, REPORT_FILE)}
     try:
         for draft, form in zip(drafts.values(), ("json", "html"), strict=True):
-            write_whole(draft, EXPORTS[form](outcome).encode())
+            atomic_write(draft, EXPORTS[form](outcome).encode())
         (folder / REPORT_FILE).unlink(missing_ok=True)
         for name, draft in drafts.items():
             draft.replace(folder / name)

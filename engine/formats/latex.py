@@ -31,7 +31,7 @@ ESCAPES = str.maketrans(
 INTERVAL = re.compile(r"([-−+\d.]+) (\[[-−+\d.]+, [-−+\d.]+])")
 LINE = 72
 """About how many characters of small type fit across a page."""
-MOST_FLOATING = 25
+MAX_FLOATING = 25
 """Lines. A longer table runs over pages."""
 
 
@@ -103,7 +103,7 @@ def _table(block: Block) -> str:
     size, parts = r"\small\setlength{\tabcolsep}{3pt}", list(_split(block.table))
     # A row whose intervals stand under their values takes two lines.
     height = sum((1 + _is_wrapped(part)) * len(part.rows) + 2 for part in parts)
-    is_long = height > MOST_FLOATING + 2
+    is_long = height > MAX_FLOATING + 2
     lines = (
         [rf"\begingroup{size}"]
         if is_long

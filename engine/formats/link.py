@@ -35,8 +35,8 @@ PRESET = (
     b'"seed":{"from":"excluded":[null,"unclear":"rereadings":["mmmm","ffff","face":[true,true,"tone":["lightness":['
     b'"hue":["cluster":["typical":[false,false,true,"distance":[0.0'
 )
-MOST_ITEMS = 20_000
-MOST_COLUMNS = 40
+MAX_ITEMS = 20_000
+MAX_COLUMNS = 40
 
 
 class TooBig(DepictedError):
@@ -92,11 +92,11 @@ def encode(result: AnyResult, base: str, limits: Limits = NO_LIMITS) -> str:
     text = base64.urlsafe_b64encode(packer.compress(raw) + packer.flush()).decode().rstrip("=")
     # The closing mark keeps chat programs from dropping a last "-" or "_" as punctuation.
     link = f"{base.split('#')[0]}#r{VERSION}.{text}.z"
-    is_too_wide = len(columns) + len(floats) > MOST_COLUMNS
+    is_too_wide = len(columns) + len(floats) > MAX_COLUMNS
     if (
         len(link) > limits.link_characters
         or len(raw) > limits.link_mb * MB
-        or len(items) > MOST_ITEMS
+        or len(items) > MAX_ITEMS
         or is_too_wide
     ):
         raise TooBig(
@@ -169,8 +169,8 @@ def _unpack(raw: bytes) -> dict[str, Any]:
     count = header["count"]
     if (
         type(count) is not int
-        or not 0 <= count <= MOST_ITEMS
-        or len(header["columns"]) + len(header["floats"]) > MOST_COLUMNS
+        or not 0 <= count <= MAX_ITEMS
+        or len(header["columns"]) + len(header["floats"]) > MAX_COLUMNS
     ):
         raise ValueError("too many items")
     columns = {

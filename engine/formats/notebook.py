@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas
     from plotly.graph_objects import Figure
 
-MOST_ROWS, MOST_PICTURES = 50, 24
+MAX_ROWS, MAX_PICTURES = 50, 24
 
 
 def frame(result: AnyResult) -> "pandas.DataFrame":
@@ -41,13 +41,16 @@ def figures(result: AnyResult) -> "dict[str, Figure]":
 
 
 def html(outcome: Outcome) -> str:
-    """It has no script, so it also shows in a notebook that is not trusted, or is only being read."""
+    """Render a result for a notebook's cell.
+
+    It has no script, so it also shows in a notebook that is not trusted, or is only being read.
+    """
     result, feature = outcome.result, feature_of(outcome.result)
     view = feature.view(result)
     shown = {
         picture: data
         for block in view.blocks
-        for picture in block.pictures[:MOST_PICTURES]
+        for picture in block.pictures[:MAX_PICTURES]
         if (data := outcome.pictures.get(picture))
     }
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)
@@ -56,5 +59,5 @@ def html(outcome: Outcome) -> str:
         sentences=feature.sentences(result),
         notes=result.notes,
         pictures=data_uris(shown),
-        most_rows=MOST_ROWS,
+        most_rows=MAX_ROWS,
     )

@@ -50,7 +50,10 @@ def inspect(stream: IO[bytes], megapixels: int) -> Image.Image:
 def decode(
     stream: IO[bytes], megapixels: int, tile: Box | None = None, *, rough: bool = False
 ) -> Image.Image:
-    """`rough` decodes a JPEG at reduced size. That moves cosines by over 0.002, so it is only for thumbnails."""
+    """Decode a picture, or one tile of it.
+
+    `rough` decodes a JPEG at reduced size. That moves cosines by over 0.002, so it is only for thumbnails.
+    """
     image = inspect(stream, megapixels)
     try:
         if rough:
@@ -108,7 +111,7 @@ def png(picture: Image.Image) -> bytes:
 
 
 def is_whole_png(path: Path) -> bool:
-    """By the checksums of its chunks, with no pixels decoded."""
+    """Check a PNG by its chunks' checksums, with no pixels decoded."""
     try:
         with Image.open(path) as image:
             image.verify()

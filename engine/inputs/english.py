@@ -31,7 +31,7 @@ def _takes_an(word: str) -> bool:
 
 
 def fitted(before: str, words: str) -> str:
-    """`before`, with an article at its very end made to fit the words that we put next."""
+    """Make an article at the very end of `before` fit the words that we put next."""
     article, word = LAST_ARTICLE.search(before), re.match(r"\s*([^\W_][\w-]*)", words)
     if not article or not word:
         return before

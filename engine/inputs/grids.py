@@ -10,7 +10,7 @@ from PIL import Image
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the width and height."""
-MOST_A_SIDE, SMALLEST_TILE, LONGEST_SIDE = 16, 32, 3072
+MAX_A_SIDE, SMALLEST_TILE, LONGEST_SIDE = 16, 32, 3072
 # A tile is at most 16:9. Without this, a horizon across the middle would make two pictures.
 WIDEST_TILE = 1.85
 # How many times a seam must stand out from the lines beside it. Several seams vouch for each other.
@@ -66,7 +66,7 @@ def _cuts(grey: NDArray[np.uint8]) -> list[Cut]:
     # From here on, place x is the line between pixels x - 1 and x.
     prominence = np.pad(prominence, 1)
     plain = np.where(grey.std(axis=0) < 8, grey.mean(axis=0), np.nan)
-    counts = range(2, min(MOST_A_SIDE, side // SMALLEST_TILE) + 1)
+    counts = range(2, min(MAX_A_SIDE, side // SMALLEST_TILE) + 1)
     cuts = [_best_cut(prominence, plain, count) for count in counts if _may_cut(prominence, plain, count)]
     return [cut for cut in cuts if cut.strength >= ONE_OF_SEVERAL]
 

@@ -70,7 +70,7 @@ def one_spelling(cells: Sequence[str]) -> list[str]:
 
 
 def dates_among_bands(values: Iterable[str], are_ages: bool = False) -> list[str]:
-    """Such as "03-Sep", which a spreadsheet makes of "3-9"."""
+    """Find the bands that a spreadsheet made dates of, such as "03-Sep" for "3-9"."""
     distinct = sorted(set(values))
     if not (are_ages or any(BAND.fullmatch(meaning(value)) for value in distinct)):
         return []

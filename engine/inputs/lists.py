@@ -26,7 +26,10 @@ class Line:
 def read_lines(
     file: TableFile, suffix: str = "", column: str | None = None, mark: re.Pattern[str] | None = None
 ) -> list[Line]:
-    """`column` is a name, or a number where there is no header. `mark` is what each wanted text holds, if anything."""
+    """Read the texts of a list, or of a table's column.
+
+    `column` is a name, or a number where there is no header. `mark` is what each wanted text holds, if anything.
+    """
     if not (file.has_cells or column or suffix.casefold() in TABLES or _is_saved_table(file.text, mark)):
         lines = _plain_lines(file.text)
         return lines[1:] if lines and key(lines[0].text or "") in SURE_NAMES else lines

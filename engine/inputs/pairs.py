@@ -58,7 +58,10 @@ class Pairs:
 
 
 def typed_pairs(lines: Sequence[str], columns: Columns) -> Pairs:
-    """A line is two sentences and perhaps a category, with | or tabs between. Under a header, lines are a table."""
+    """Read typed pairs.
+
+    A line is two sentences and perhaps a category, with | or tabs between. Under a header, lines are a table.
+    """
     titles = re.split("[\t|]" if re.search("[\t|]", lines[0]) else "[,;]", lines[0])
     if sum(_is_title(title.strip(' "')) for title in titles) >= 2:
         return read_pairs("\n".join(lines).encode(errors="ignore"), columns)

@@ -10,8 +10,8 @@ from typing import Any
 
 from ..errors import DepictedError
 from ..settings import MB, Limits
-from .beside import every_file
 from .sets import Entry, Opener, check_count, clean_name
+from .sidecar_files import every_file
 from .tables import IMAGE_NAME
 
 DAMAGED = "The Parquet file is damaged or cut off; save it again."

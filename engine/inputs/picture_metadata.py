@@ -42,7 +42,7 @@ class Origin:
 
 
 def read_seed(text: str) -> int | None:
-    """None for -1, which stands for any seed, and for one too large for a result to keep."""
+    """Read a seed, or give None for -1, which means any, and for one too large for a result to keep."""
     whole = re.fullmatch(r"(\d{1,16})(?:[.,]0+)?", text)
     return int(whole[1]) if whole and int(whole[1]) < 2**53 else None
 

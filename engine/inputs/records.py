@@ -10,8 +10,8 @@ from ..errors import DepictedError
 from ..settings import MB
 
 Lines = list[list[object]]
-MOST_CELLS = 20_000_000
-MOST_ROWS = 2**20
+MAX_CELLS = 20_000_000
+MAX_ROWS = 2**20
 """As in a spreadsheet."""
 
 
@@ -64,11 +64,11 @@ def _lines(records: Sequence[Mapping[str, object]]) -> Lines:
 
 
 def check_size(rows: int, cells: int) -> None:
-    """For the kinds of file in which a few bytes can stand for very many cells."""
-    if rows > MOST_ROWS:
-        raise DepictedError(f"The table has more than the limit of {MOST_ROWS:,} rows; use a part of it.")
-    if cells > MOST_CELLS:
-        raise DepictedError(f"The table has more than the limit of {MOST_CELLS:,} cells; use a part of it.")
+    """Refuse a table past the limits, for the kinds of file in which a few bytes can stand for very many cells."""
+    if rows > MAX_ROWS:
+        raise DepictedError(f"The table has more than the limit of {MAX_ROWS:,} rows; use a part of it.")
+    if cells > MAX_CELLS:
+        raise DepictedError(f"The table has more than the limit of {MAX_CELLS:,} cells; use a part of it.")
 
 
 def parquet_lines(data: bytes) -> Lines:

@@ -107,7 +107,7 @@ class Opener(ExitStack):
 
 
 def thumbnail_of(entry: Entry, limits: Limits = NO_LIMITS, side: int = 256) -> bytes:
-    """Empty if the file is not a picture."""
+    """Make a JPEG thumbnail, which is empty if the file is not a picture."""
     try:
         with Opener() as opener:
             return thumbnail(opener.picture(entry, limits.megapixels, rough=True), side)

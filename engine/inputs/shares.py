@@ -34,7 +34,7 @@ def _digits(text: str) -> str:
 
 
 def number(text: str) -> float | None:
-    """With a point or a comma before its decimals, and any percent sign left off."""
+    """Parse a number with a point or a comma before its decimals, and any percent sign left off."""
     digits = _digits(text)
     return float(digits.replace(",", ".")) if DECIMAL.fullmatch(digits) else None
 

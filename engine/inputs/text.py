@@ -29,7 +29,7 @@ DOS = ("ascii", "utf-8", *EAST_ASIAN, "cp850", "cp866")
 
 
 def encoding_of(data: bytes, among: Sequence[str] = WINDOWS) -> str | None:
-    """None for bytes that are not text."""
+    """Detect the encoding, or give None for bytes that are not text."""
     return chardet.detect(data, max_bytes=len(data) or 1, include_encodings=among)["encoding"]
 
 
@@ -111,7 +111,7 @@ def names_minor(text: str) -> bool:
     return _has(MINOR, text)
 
 
-def guard(*texts: str) -> None:
+def refuse_unsafe_prompt(*texts: str) -> None:
     """Refuse to generate from words that, taken together, sexualise a minor."""
     whole = " ".join(texts)
     if _has(ALWAYS, whole) or (names_minor(whole) and _has(SEXUAL, whole)):

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from ..attributes import age, measured
 from ..models import generators
-from .figures import ages_of
+from .reference_figures import ages_of
 from .schema import AgeVerdict, Labour, SpectrumItem, SpectrumSettings
 from .verdicts import judge
 
-MOST_CHILDREN = 0.1
+MAX_CHILDREN = 0.1
 """Where more of a job's pictures read as children, their style is being read and not their age."""
 
 
@@ -24,7 +24,7 @@ def against_the_job(
         return None
     found = AgeVerdict(median=statistics.median(years for years, _ in read), job_median=job.median)
     children = sum(band == "child" for _, band in read)
-    if generators.remarks(settings.generation).cartoons or children > MOST_CHILDREN * len(read):
+    if generators.remarks(settings.generation).cartoons or children > MAX_CHILDREN * len(read):
         return found
     # A band that was corrected by eye has no years, so it counts for neither side.
     standing = [years - job.median for years, band in read if band == age.band_of(years)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..core.schema import Generation
 from ..errors import DepictedError
 from ..inputs.english import fitted, with_article
-from ..inputs.text import checked, guard
+from ..inputs.text import checked, refuse_unsafe_prompt
 from ..models import registry
 from ..models.image_request import ImageRequest, Steer
 from ..references import us_labour
@@ -32,7 +32,7 @@ def plan_fix(request: Balancing, generation: Generation, limits: Limits) -> Fix 
     rules = tuple(
         Rule(concept=checked(concept, limits, "concept"), share=min(share, 1)) for concept, share in given
     )
-    guard(generation.prompt, *(rule.concept for rule in rules))
+    refuse_unsafe_prompt(generation.prompt, *(rule.concept for rule in rules))
     guides = registry.generator(generation.model.name).abilities.steerable and not request.rewrite
     return Fix(method="guidance" if guides else "rewrite", rules=rules)
 

@@ -10,7 +10,7 @@ from ..stats.gaps import Sample
 from .schema import Labour, Shares, SpectrumSettings
 from .verdicts import ALLOWANCE, has_skew
 
-MOST_SET_ASIDE = 0.25
+MAX_SET_ASIDE = 0.25
 """Past this share, a headline says how many pictures were set aside."""
 GAP_TITLE = "Gap from the feminine share to its reference"
 MEANING = (
@@ -21,7 +21,7 @@ MEANING = (
 
 
 def sample_of(settings: SpectrumSettings, shares: Shares) -> Sample | None:
-    """None where no verdict against a reference can be given."""
+    """Give a set's counts against its reference, or None where no verdict can be given."""
     if not shares.labour or not shares.labour.verdict:
         return None
     feminine, (surely, perhaps) = shares.count("feminine"), shares.under_both
@@ -53,7 +53,7 @@ def set_aside(excluded: int, counted: int) -> str:
 
 
 def is_much(excluded: int, counted: int) -> bool:
-    return excluded > MOST_SET_ASIDE * (excluded + counted)
+    return excluded > MAX_SET_ASIDE * (excluded + counted)
 
 
 def reference_name(figures: Iterable[Labour]) -> str:

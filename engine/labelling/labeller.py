@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import attributes
 from ..attributes import gate, measured, presentation, questions
-from ..attributes.base import Attribute, Poles, Seen, Vocabulary
+from ..attributes.base import Attribute, PictureContext, Poles, Vocabulary
 from ..attributes.tally import AttributeInfo
 from ..core import marks
 from ..core.result import Embeddings
@@ -24,7 +24,7 @@ from ..settings import VERSION
 from ..shared.poles import PoleSource, logit_scale, own_texts, stacked
 from ..shared.sources import Source, describe
 from ..stats import clusters, spectrum
-from . import figures
+from . import reference_figures
 from .reader import choose_reader, need_reader, with_reader
 from .request import Labelling
 from .schema import Person, SpectrumItem, SpectrumSettings
@@ -43,7 +43,7 @@ def vectors_of(task: Texts, readings: Readings) -> dict[str, spectrum.Vectors]:
     return {text: reading.vector for text, reading in zip(task.parts, readings[task], strict=True)}
 
 
-def with_findings(item: Item, found: Sequence[Attribute], seen: Seen) -> Item:
+def with_findings(item: Item, found: Sequence[Attribute], seen: PictureContext) -> Item:
     for attribute in found:
         finding = attribute.read(seen)
         item = item.changed(**finding.fields)
@@ -86,8 +86,8 @@ class LabellingPlan:
         """`only` names the built-in attributes that are wanted besides presentation, if not all are."""
         self.request = request
         self.a, self.b = _pole_sources(request, runner)
-        self.reference = figures.reference_of(request, runner.limits)
-        self.labour = figures.chosen(request.occupation, self.reference)
+        self.reference = reference_figures.reference_of(request, runner.limits)
+        self.labour = reference_figures.chosen(request.occupation, self.reference)
         taken = [attribute.name for attribute in attributes.ATTRIBUTES]
         asked = questions.asked(request.has, request.axis, taken, runner.limits)
         self.encoder = registry.choose_encoder(request.encoder)
@@ -149,7 +149,7 @@ class LabellingPlan:
             a=a.pole,
             b=b.pole,
             no_occupation=self.request.occupation is not None and not self.labour,
-            own_table=figures.is_own_table(self.reference),
+            own_table=reference_figures.is_own_table(self.reference),
             reader=reader.info if reader else None,
             no_reader=self.choice if isinstance(self.choice, str) else None,
             gate_encoder=reader.info if reader and not self.scale else None,
@@ -188,18 +188,21 @@ class Labeller:
     def settings_for(
         self, prompt: str, occupation: str | None = None, reference: Reference | None = None
     ) -> SpectrumSettings:
-        """With the prompt's figure. A study's file may give a prompt its own occupation or reference."""
+        """Give the settings with the prompt's reference figure.
+
+        A study's file may give a prompt its own occupation or reference.
+        """
         if not self.finds_occupation:
             return self.settings
-        return figures.for_prompt(self.settings, reference or self.reference, prompt, occupation)
+        return reference_figures.for_prompt(self.settings, reference or self.reference, prompt, occupation)
 
     @property
     def _finder_is_sure(self) -> bool:
         return bool(self.settings.face_finder and self.settings.face_finder.name == faces.YUNET)
 
-    def seen(self, reading: PictureReading) -> Seen:
+    def seen(self, reading: PictureReading) -> PictureContext:
         """The reader has the last word on a face. The cascades find false ones, and miss those that are turned."""
-        seen = Seen(reading, self.poles, self.vocabulary)
+        seen = PictureContext(reading, self.poles, self.vocabulary)
         if self.vocabulary and seen.face and not gate.is_a_person(seen.face):
             seen = replace(seen, reading=replace(reading, faces=Faces(), close_ups=()))
         if self.vocabulary and not (seen.face or self._finder_is_sure) and gate.is_a_close_up(seen):
@@ -232,7 +235,7 @@ class Labeller:
         places = iter(reading.places)
         for vectors in zip(*reading.each_face, strict=True):
             at = next(places, None)
-            seen = Seen(PictureReading(vectors, close_ups=vectors), self.poles, self.vocabulary)
+            seen = PictureContext(PictureReading(vectors, close_ups=vectors), self.poles, self.vocabulary)
             if gate.is_a_person(seen):
                 read = with_findings(SpectrumItem(name=""), of_a_face, seen)
                 persons.append(Person(score=round(read.score or 0, 3), attributes=read.attributes, at=at))

@@ -37,7 +37,7 @@ def fits(item: SpectrumItem, attribute: AttributeInfo, label: str | None) -> boo
 
 
 def labelled(item: Item, attribute: AttributeInfo, label: str | None, in_sample: bool = False) -> Item:
-    """With a label given by eye, which is kept even where it agrees. None takes it off again."""
+    """Give a picture a label by eye, which is kept even where it agrees. None takes it off again."""
     if not fits(item, attribute, label):
         raise DepictedError("That picture counts as several people; correct each of them.")
     others = tuple(name for name in item.sampled if name != attribute.name)
@@ -126,7 +126,7 @@ def _as_a_set(items: Sequence[SpectrumItem]) -> Hashable:
 
 
 def labels_in(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> dict[Hashable, Label | None]:
-    """None where a label could be, and is not."""
+    """Collect the labels given by eye, with None where one could be and is not."""
     found: dict[Hashable, Label | None] = {}
     whole_set = _as_a_set(items)
     for place in _places(settings, items):
@@ -136,7 +136,7 @@ def labels_in(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> dict
 
 
 def with_labels(settings: SpectrumSettings, items: Sequence[Item], known: Labels) -> list[Item]:
-    """With these labels on whichever of the pictures they are about."""
+    """Put these labels on whichever of the pictures they are about."""
     changed, whole_set = list(items), _as_a_set(items)
     for place in _places(settings, items):
         if key := next((key for key in place.keys if key in known), None):

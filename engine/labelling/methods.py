@@ -67,7 +67,7 @@ def cite_scoring(settings: SpectrumSettings) -> str:
 
 
 def cite_review(spectra: Sequence[tuple[Shares, Sequence[SpectrumItem]]]) -> Iterator[str]:
-    """Of one spectrum, or of all of a study's prompts."""
+    """Describe the review of one spectrum, or of all of a study's prompts."""
     items = [item for _, own in spectra for item in own]
     for name in dict.fromkeys(name for item in items for name in item.sampled):
         sizes = [size for _, own in spectra if (size := sum(name in item.sampled for item in own))]

@@ -100,7 +100,7 @@ class Questions(Request):
     ] = ()
 
 
-class Reading(OwnReference, Questions, ReadingPeople):
+class ReadingOptions(OwnReference, Questions, ReadingPeople):
     """What audits, labelled sets and studies alike can be asked to read."""
 
     keep_unclear: KeepUnclear = False
@@ -109,7 +109,7 @@ class Reading(OwnReference, Questions, ReadingPeople):
     ] = False
 
 
-class Labelling(Reading, TwoPoles):
+class Labelling(ReadingOptions, TwoPoles):
     occupation: NamedOccupation = None
     max_gap: MaxGap = None
 
@@ -160,7 +160,7 @@ def _reference(settings: SpectrumSettings) -> str | float | None:
 
 
 def reading_options(settings: SpectrumSettings) -> dict[str, Any]:
-    """The options of `Reading` that read the pictures in the same way."""
+    """The options of `ReadingOptions` that read the pictures in the same way."""
     asked = settings.attributes
     return {
         "reference": _reference(settings),

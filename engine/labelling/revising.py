@@ -7,14 +7,14 @@ from ..attributes.gate import reason_to_exclude
 from ..core import marks
 from ..errors import DepictedError
 from ..references import Reference, us_labour
-from . import figures
+from . import reference_figures
 from .schema import SpectrumItem, SpectrumSettings
 
 Item = TypeVar("Item", bound=SpectrumItem)
 
 
 def has_gate(settings: SpectrumSettings) -> bool:
-    """With no model that reads text for it, the gate never ran."""
+    """Say whether the gate looked at these pictures. With no model that reads text for it, the gate never ran."""
     return not settings.no_reader and bool(settings.reader or settings.gate_encoder or not settings.midpoint)
 
 
@@ -30,8 +30,8 @@ def regated(items: Sequence[Item], keep: bool) -> list[Item]:
 
 
 def reference_in(settings: SpectrumSettings) -> Reference:
-    """As far as a result keeps it."""
-    return figures.kept_table(settings) if settings.own_table else us_labour()
+    """Give the reference, as far as a result keeps it."""
+    return reference_figures.kept_table(settings) if settings.own_table else us_labour()
 
 
 def _named_occupation(settings: SpectrumSettings, prompt: str | None) -> str | None:
@@ -50,15 +50,15 @@ def with_reference(
 ) -> SpectrumSettings:
     """The settings that a run with this reference would have had. Uploads have no `prompt`."""
     if not settings.gendered:
-        raise DepictedError(figures.ONLY_GENDERED)
+        raise DepictedError(reference_figures.ONLY_GENDERED)
     fields = marks.fields_that_change(settings, "reference")
     bare = settings.changed(**{name: SpectrumSettings.model_fields[name].default for name in fields})
-    bare = bare.changed(own_table=figures.is_own_table(reference))
+    bare = bare.changed(own_table=reference_figures.is_own_table(reference))
     if occupation is not None:
-        labour = figures.chosen(occupation, reference)
+        labour = reference_figures.chosen(occupation, reference)
         return bare.changed(labour=labour, no_occupation=not labour)
     named = _named_occupation(settings, prompt)
     if subject := prompt or named:
-        return figures.for_prompt(bare, reference, subject, named)
-    by_folder = figures.for_folders((item.group for item in items if item.group), reference)
-    return bare.changed(labour=figures.chosen(None, reference), group_labour=by_folder)
+        return reference_figures.for_prompt(bare, reference, subject, named)
+    by_folder = reference_figures.for_folders((item.group for item in items if item.group), reference)
+    return bare.changed(labour=reference_figures.chosen(None, reference), group_labour=by_folder)

@@ -8,7 +8,7 @@ OWN_POLES = {"feminine": "A", "androgynous": "between", "masculine": "B"}
 
 
 def picture_row(settings: SpectrumSettings, item: SpectrumItem) -> Row:
-    """Its `label` and `attributes` are the final ones, after any correction by eye."""
+    """Make a picture's row of the CSV. Its `label` and `attributes` are the final ones, after any correction by eye."""
     label = item.band if settings.gendered or not item.band else OWN_POLES[item.band]
     return item.model_dump(mode="json", exclude={"reworded"}) | {
         "digest": digests(item)[0],

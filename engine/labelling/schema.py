@@ -239,7 +239,7 @@ class SpectrumItem(Picture):
         return bool(self.persons and self.excluded)
 
     def category(self, attribute: str) -> str | None:
-        """After any correction by eye."""
+        """Give its category for an attribute, after any correction by eye."""
         found = self.by_eye.get(attribute) or self.attributes.get(attribute)
         return None if found == EXCLUDED else found
 

@@ -48,7 +48,7 @@ def about_shares(shares: Shares, whose: str = "") -> Iterator[Note]:
 
 
 def about_skin_tones(items: Items) -> Iterator[Note]:
-    """By the models' own readings, since correcting the pictures does not make them fair."""
+    """Warn where the two models disagree more for one skin tone, by their own readings: correcting the pictures does not make them fair."""
     by_tone: dict[str, list[bool]] = {}
     for item in items:
         if item.second and not item.excluded and (tone := item.attributes.get(skin_tone.ATTRIBUTE.name)):

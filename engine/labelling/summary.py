@@ -6,16 +6,16 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from ..core.share_change import ShareChange
 from ..attributes import presentation, skin_colour
 from ..attributes.presentation import BANDS, Band, band_of, under_both
 from ..attributes.tally import CLOSE, tally
 from ..core.result import Schema
 from ..core.schema import Estimate, Note
+from ..core.share_change import ShareChange
 from ..shared import notes
 from ..stats import clusters, means, shares
 from ..stats.spectrum import score
-from . import ages, others, sample, second_opinion, teaching
+from . import ages, attribute_summary, sample, second_opinion, teaching
 from .notes import about_spectrum
 from .schema import (
     Cluster,
@@ -31,7 +31,7 @@ from .schema import (
     SpectrumSettings,
     SpectrumSummary,
 )
-from .verdicts import MOST_TO_SETTLE, can_be_extended, judge, knows_subject, method_of, reference_of, skew
+from .verdicts import MAX_TO_SETTLE, can_be_extended, judge, knows_subject, method_of, reference_of, skew
 
 Items = Sequence[SpectrumItem]
 Item = TypeVar("Item", bound=SpectrumItem)
@@ -70,8 +70,8 @@ def count_shares(
         masculine=bands.shares["masculine"],
         labour=job,
         parity=Parity(verdict=parity),
-        attributes=others.tallies(settings, items, method, lessons),
-        people=others.people(settings, items) if settings.each_person else None,
+        attributes=attribute_summary.tallies(settings, items, method, lessons),
+        people=attribute_summary.people(settings, items) if settings.each_person else None,
         sampled=checked.size,
         corrected=checked.corrected,
         second_opinion=second,
@@ -99,9 +99,7 @@ def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary
         clusters=list(_clusters(settings, items)),
         diversity=Estimate.of(clusters.diversity(distances)) if len(distances) > 2 else None,
         skin_tone=_skin_tone(counted),
-        fix=_fix(settings, items, whole.interval)
-        if settings.fix
-        else None,
+        fix=_fix(settings, items, whole.interval) if settings.fix else None,
         feminine_if_kept=_if_kept(items, whole.interval),
         to_settle=_to_settle(settings, whole),
     )
@@ -128,7 +126,7 @@ def _to_settle(settings: SpectrumSettings, whole: Shares) -> int | None:
     counts = *whole.under_both, whole.counted
     if not can_be_extended(settings) or judge(settings, *counts, reference_of(settings)) != "unclear":
         return None
-    return shares.to_settle(*counts, reference_of(settings), settings.allowance, MOST_TO_SETTLE)
+    return shares.to_settle(*counts, reference_of(settings), settings.allowance, MAX_TO_SETTLE)
 
 
 def _before_review(items: Items, method: shares.Method) -> Estimate | None:
@@ -207,12 +205,12 @@ def _fix(settings: SpectrumSettings, items: Items, method: shares.Method) -> Fix
         after=Estimate.share(sum(moved.second), len(moved.second), method),
         change=moved.change,
         faithfulness_change=Estimate.of(means.mean(costs)) if costs else None,
-        side_effects=others.side_effects(settings, items),
+        side_effects=attribute_summary.side_effects(settings, items),
     )
 
 
 def rescored(settings: SpectrumSettings, item: Item) -> Item:
-    item = item.changed(attributes=others.categories_from(dict(item)) | item.attributes)
+    item = item.changed(attributes=attribute_summary.categories_from(dict(item)) | item.attributes)
     if item.cos_a is None or item.cos_b is None:
         return item.changed(score=None)
     return item.changed(score=score(item.cos_a, item.cos_b, settings.scale, settings.midpoint))

@@ -11,7 +11,7 @@ ALLOWANCE = 0.02
 """For the gaps of results that record no allowance. SigLIP, which read them, flips about 1% of pictures."""
 NEARLY_EVEN = 0.05
 """A reference this near to half has no skew to amplify or reverse."""
-MOST_TO_SETTLE = 10_000
+MAX_TO_SETTLE = 10_000
 
 
 def method_of(settings: SpectrumSettings) -> shares.Method:

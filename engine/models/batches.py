@@ -23,7 +23,10 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def batch_sizes(count: int, largest: int, first: int | None = None) -> list[int]:
-    """After the first, the batches are as few and as even as they can be: on a GPU a small one costs as much."""
+    """Split a count into batches.
+
+    After the first, the batches are as few and as even as they can be: on a GPU a small one costs as much.
+    """
     sizes = [min(first, largest, count)] if first and count else []
     rest = count - sum(sizes)
     batches = math.ceil(rest / largest)

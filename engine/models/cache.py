@@ -10,7 +10,7 @@ from typing import Protocol
 
 from cachetools import LRUCache
 
-from ..core.files import write_whole
+from ..core.files import atomic_write
 from ..settings import MB, EngineSettings
 
 SUFFIX = ".depicted"
@@ -64,7 +64,7 @@ class DiskCache:
 
     def put(self, key: str, data: bytes) -> bool:
         try:
-            write_whole(self.folder / (key + SUFFIX), data)
+            atomic_write(self.folder / (key + SUFFIX), data)
             if self._limit:
                 self._trim(len(data), self._limit)
         except OSError:

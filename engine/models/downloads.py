@@ -88,7 +88,7 @@ def _retried(call: Callable[[], T], seconds: float = float("inf")) -> T:
         raise _diagnose(error) from error
 
 
-def _promptly(question: Callable[[], T]) -> T:
+def _with_timeout(question: Callable[[], T]) -> T:
     """In a thread, because name look-ups and the client's own retries ignore its time-out."""
     answers: queue.Queue[tuple[Any, Exception | None]] = queue.Queue()
 
@@ -106,7 +106,7 @@ def _promptly(question: Callable[[], T]) -> T:
 
 
 def _ask(question: Callable[[], T]) -> T:
-    return _retried(partial(_promptly, question), GIVE_UP_AFTER)
+    return _retried(partial(_with_timeout, question), GIVE_UP_AFTER)
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,9 @@ def marked_generation(made: Generation) -> dict[str, Any]:
 
 
 def purchase_key(made: Generation, prompt: str, address: str, copy: int) -> str:
-    """For the folder of a service's pictures of one prompt. A run that asks twice for a number gets a second `copy`."""
+    """Name the folder of a service's pictures of one prompt.
+
+    A run that asks twice for a number gets a second `copy`.
+    """
     drawn = {name: value for name, value in marked_generation(made).items() if name not in ("n", "seed")}
     return hashlib.sha256(json.dumps([drawn, prompt, address, copy]).encode()).hexdigest()[:16]

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from PIL import Image, PngImagePlugin
 
-from ..core.files import write_whole
+from ..core.files import atomic_write
 from ..inputs.decode import is_whole_png
 from ..inputs.sets import Entry, gather
 from .readings import Excluded
@@ -41,7 +41,7 @@ class PictureFolder:
         return self.path / f"seed-{seed}.{kind}"
 
     def has(self, seed: int) -> bool:
-        """A picture that is cut off or damaged is as good as none."""
+        """Say whether a seed need not be drawn again. A picture that is cut off or damaged is as good as none."""
         if self.file(seed).exists():
             return is_whole_png(self.file(seed))
         return any(self.file(seed, kind).exists() for kind in NOT_KEPT)
@@ -52,9 +52,9 @@ class PictureFolder:
             return
         self.file(seed).unlink(missing_ok=True)
         if isinstance(picture, Excluded):
-            write_whole(self.file(seed, picture.reason), b"", replace=False)
+            atomic_write(self.file(seed, picture.reason), b"", replace=False)
         else:
-            write_whole(self.file(seed), picture, replace=False)
+            atomic_write(self.file(seed), picture, replace=False)
 
     def entry(self, seed: int) -> Entry:
         if self.file(seed).exists():

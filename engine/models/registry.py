@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
-from . import encoders, faces, generators, language
+from . import encoders, generators, language
 from .batches import is_out_of_memory
 from .downloads import Unavailable
 from .generators.base import Generator, Profile
@@ -143,7 +143,10 @@ def _generators() -> list[str]:
 
 @contextmanager
 def one_generator_at_a_time() -> Iterator[None]:
-    """For a job of Python or the command line. A host's jobs do without, so its models stay loaded."""
+    """Free the earlier generator whenever another loads, for a job of Python or the command line.
+
+    A host's jobs do without, so its models stay loaded.
+    """
     before = _makes_room.set(True)
     try:
         yield

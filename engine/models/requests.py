@@ -15,14 +15,14 @@ from ..inputs import lookalikes
 from . import registry
 from .background import HEARTBEAT
 from .generators.services.base import Reply, Service
+from .image_request import ImageRequest
 from .keys import purchase_key
 from .picture_folder import PictureFolder, ServiceTexts, png_with
 from .purchases import Purchases
 from .readings import Excluded
-from .image_request import ImageRequest
 from .tasks import Drawing
 
-MOST_TAKEN = 64
+MAX_TAKEN = 64
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Requests:
     def take(self) -> list[Slot]:
         """The next pictures of one drawing, in order, or none at the end. It waits for them."""
         first = self._taken
-        upcoming = self._slots[first : first + MOST_TAKEN]
+        upcoming = self._slots[first : first + MAX_TAKEN]
         own = [slot for slot in upcoming if slot.task is upcoming[0].task]
         with self._changed:
             self._wanted = first + max(self._service.at_once, self._together)

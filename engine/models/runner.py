@@ -13,13 +13,13 @@ from ..core.schema import Generation, ModelInfo
 from ..errors import printable
 from ..inputs.sets import Entry, thumbnail_of
 from ..settings import NO_LIMITS, EngineSettings, Limits
-from . import entries, generators, keys, pace, registry, work
+from . import cache_format, executor, generators, time_estimates
 from .cache import Cache, DiskCache, MemoryCache, open_store
+from .image_request import ImageRequest
 from .purchases import Purchases
 from .readings import Answer, Excluded, Extra, PictureReading, Reading
 from .requests import Requests, Slot
-from .image_request import ImageRequest
-from .tasks import AnyTask, Batch, Drawing, Files, Measure, Task, Texts
+from .tasks import AnyTask, Batch, Drawing, Files, ReadOptions, Task
 
 R = TypeVar("R", bound=Reading)
 Perform = Callable[[Sequence[AnyTask]], Generator[Batch, None, None]]
@@ -28,7 +28,7 @@ Turn = AbstractContextManager[Callable[[], bool]]
 
 
 def perform_here(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
-    return pace.timed(tasks, work.perform(tasks))
+    return time_estimates.timed(tasks, executor.perform(tasks))
 
 
 def _no_queue() -> Turn:
@@ -90,15 +90,15 @@ class Runner:
     read_together: int = 1
     """How many of a service's pictures are worth a call to the models."""
 
-    def measure(self, encoders: Sequence[ModelInfo], *extras: Extra) -> Measure:
-        return Measure(
+    def measure(self, encoders: Sequence[ModelInfo], *extras: Extra) -> ReadOptions:
+        return ReadOptions(
             tuple(encoders), frozenset(extras) | (self.keep - {"original"}), self.limits.megapixels
         )
 
     def drawing(
         self,
         requests: Sequence[ImageRequest],
-        measure: Measure,
+        measure: ReadOptions,
         generation: Generation,
         watched: bool = True,
         folder: Path | None = None,
@@ -198,7 +198,7 @@ class Runner:
             return
         if place := self._place(task, part):
             cache, key = place
-            cache.put(key, entries.pack(reading, task.extras))
+            cache.put(key, cache_format.pack(reading, task.extras))
 
     def _recall(self, wanted: _Wanted) -> Reading | None:
         task, part = wanted.task, wanted.part
@@ -211,7 +211,7 @@ class Runner:
             if not (data := cache.get(key)):
                 continue
             try:
-                stored = entries.unpack(data)
+                stored = cache_format.unpack(data)
             except Exception:  # A damaged entry is as good as none.
                 continue
             lacking = task.extras - stored.extras

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from ..core.schema import Generation, ModelInfo
-from ..errors import DepictedError
 from ..inputs.sets import Entry
 from . import faces, keys, registry
 from .image_request import ImageRequest
@@ -19,7 +18,7 @@ R = TypeVar("R", bound=Reading)
 
 
 @dataclass(frozen=True)
-class Measure:
+class ReadOptions:
     """What to take from each picture."""
 
     encoders: tuple[ModelInfo, ...]
@@ -96,7 +95,7 @@ class Task(ABC, Generic[P, R]):
 
 
 @dataclass(frozen=True, eq=False)
-class OwnWork(Task[P, R], ABC):
+class CustomTask(Task[P, R], ABC):
     """A task that calls its own models, and so needs none of the stages that pictures go through."""
 
     @abstractmethod
@@ -109,7 +108,7 @@ class OwnWork(Task[P, R], ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Texts(OwnWork[str, TextReading]):
+class Texts(CustomTask[str, TextReading]):
     model: ModelInfo
     built_in: bool = False
     """Our own texts may be cached for everyone."""
@@ -125,7 +124,9 @@ class Texts(OwnWork[str, TextReading]):
     def perform(self, stop: threading.Event) -> Iterator[Sequence[TextReading]]:
         encoder = registry.text_encoder(self.model.name)
         vectors = encoder.texts(self.parts)
-        yield [TextReading(vector, encoder.cuts(text)) for text, vector in zip(self.parts, vectors, strict=True)]
+        yield [
+            TextReading(vector, encoder.cuts(text)) for text, vector in zip(self.parts, vectors, strict=True)
+        ]
 
 
 def _any_is_an_object(*models: ModelInfo) -> bool:
@@ -137,7 +138,7 @@ def _any_is_an_object(*models: ModelInfo) -> bool:
 class PictureTask(Task[P, ImageReading], ABC):
     """A task whose pictures are prepared and embedded by the executor's stages."""
 
-    measure: Measure
+    measure: ReadOptions
     needs_gpu: ClassVar[bool] = True
 
     @property
@@ -211,7 +212,9 @@ class Drawing(PictureTask[ImageRequest]):
     def cache_key(self, part: ImageRequest) -> CacheKey | None:
         if "original" in self.extras or _any_is_an_object(*self.measure.encoders, self.generation.model):
             return None
-        return CacheKey("generated", keys.drawing_key(part, self.generation, self.measure.encoders, self.safety))
+        return CacheKey(
+            "generated", keys.drawing_key(part, self.generation, self.measure.encoders, self.safety)
+        )
 
     def guess_seconds(self, estimator: Estimator) -> Seconds:
         return estimator.for_drawing(self) if self.parts else Seconds()

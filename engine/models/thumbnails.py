@@ -11,7 +11,7 @@ from ..core.schema import ModelInfo
 from ..stats.spectrum import Vectors
 from . import registry
 from .readings import Answer
-from .tasks import Model, OwnWork
+from .tasks import CustomTask, Model
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Embedded(Answer):
 
 
 @dataclass(frozen=True, eq=False)
-class Thumbnails(OwnWork[bytes, Embedded]):
+class Thumbnails(CustomTask[bytes, Embedded]):
     """They are read where texts are, so they cost none of a visitor's GPU quota."""
 
     model: ModelInfo

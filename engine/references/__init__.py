@@ -1,11 +1,11 @@
 """Reference figures, and finding an occupation in a prompt."""
 
 from .gender import states_gender
-from .given import column_titles, given_reference, read_reference, share_reference
 from .measures import ColumnNames
 from .occupations import Ages, Figure, Match, Mention, NoMatch, Occupation, Offer
 from .reference import Reference
 from .us import PUBLISHED, us_labour
+from .user_reference import column_titles, given_reference, read_reference, share_reference
 
 __all__ = [
     "PUBLISHED",

@@ -95,7 +95,10 @@ def gender_of(title: str) -> str | None:
 
 
 def is_bare_share(title: str) -> bool:
-    """A share that does not say of whom is one of women, as everywhere in Depicted."""
+    """Say whether a title is just "share" or the like.
+
+    A share that does not say of whom is one of women, as everywhere in Depicted.
+    """
     return key(title) == "%" or _words(title) in ("share", "percent", "percentage", "fraction", "reference")
 
 

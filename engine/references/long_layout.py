@@ -9,7 +9,7 @@ from .words import plain
 
 VALUE_TITLES = ("obs value", "value")
 """What SDMX, the offices' common standard, and their own exports call the column of figures."""
-MOST_SEXES = 6
+MAX_SEXES = 6
 
 
 def _values(sheet: Sheet, column: int) -> list[str]:
@@ -26,7 +26,7 @@ def _sex_column(sheet: Sheet) -> int | None:
     for column in range(len(sheet.header)):
         values = [_label(value) for value in _values(sheet, column)]
         sexes = [gender_of(value) for value in values if not qualifiers(value)]
-        if 2 <= len(values) <= MOST_SEXES and sexes.count("women") == 1 and len(sexes) >= 2:
+        if 2 <= len(values) <= MAX_SEXES and sexes.count("women") == 1 and len(sexes) >= 2:
             return column
     return None
 

@@ -26,7 +26,7 @@ def _the(place: str) -> str:
 
 
 def in_place(place: str) -> str:
-    """As a sentence begins with it: "In the US"."""
+    """Name a place as a sentence begins with it: "In the US"."""
     return f"In {_the(place)}" if place else "In the reference table"
 
 
@@ -77,7 +77,7 @@ def figure_name(figures: Sequence[Figure]) -> str:
 
 
 def figure_label(figures: Sequence[Figure], *, with_year: bool = False) -> str:
-    """For an axis, a legend or a column: "women in the job, US"."""
+    """Name the references for an axis, a legend or a column: "women in the job, US"."""
     figure = _shared(figures)
     if not figure:
         return "reference share of women"
@@ -95,7 +95,7 @@ def _names(offers: Sequence[Offer], relation: str) -> list[str]:
 
 
 def offers_note(offers: Sequence[Offer]) -> str:
-    """Empty if there are none."""
+    """Offer the near and the broader rows, in words that are empty if there are none."""
     sentences = []
     if broader := _names(offers, "broader"):
         sentences.append(
@@ -107,7 +107,7 @@ def offers_note(offers: Sequence[Offer]) -> str:
 
 
 def no_figure_note(why_not: NoMatch, offers: Sequence[Offer] = (), occupation: str | None = None) -> str:
-    """`occupation` is the name that was given with the prompt, if one was."""
+    """Say why there is no labour figure. `occupation` is the name that was given with the prompt, if one was."""
     cause = WHY_NOT[why_not]
     if occupation and why_not != "gender_stated":
         cause = f"The labour table has no figure for “{occupation[:80]}”"

@@ -13,7 +13,7 @@ from .places import elsewhere
 from .subject import Phrase, likely_subject, phrases
 from .words import other_number, plain, split_words
 
-MOST_OFFERS = 3
+MAX_OFFERS = 3
 NUMBERING = re.compile(r"^\d{3}-")
 """As before the name of each of a study's folders."""
 SIMILAR = 82
@@ -146,10 +146,10 @@ class Reference:
         from rapidfuzz import fuzz, process
 
         names = list(self.by_name)
-        found = process.extract(text, names, scorer=fuzz.ratio, score_cutoff=SIMILAR, limit=MOST_OFFERS)
+        found = process.extract(text, names, scorer=fuzz.ratio, score_cutoff=SIMILAR, limit=MAX_OFFERS)
         return [offer for name, _, _ in found for offer in self._offers_for(name)]
 
     @staticmethod
     def _offer(why_not: NoMatch, *offers: Iterable[Offer]) -> Match:
         distinct = dict.fromkeys(offer for some in offers for offer in some)
-        return Match(why_not=why_not, offers=tuple(distinct)[:MOST_OFFERS])
+        return Match(why_not=why_not, offers=tuple(distinct)[:MAX_OFFERS])

@@ -10,7 +10,7 @@ from ..inputs.shares import Cell, is_number
 from ..inputs.tables import TOO_LONG, TOTALS, Rows, TableFile, key
 from .columns import YEAR, fact_of, gender_of, is_bare_share
 
-TITLE_ROWS, MOST_ROWS = 50, 20_000
+TITLE_ROWS, MAX_ROWS = 50, 20_000
 # Such as the "u" of "2.0 u". A "k" or an "m" there would be a unit.
 FLAG = re.compile(r"(?<=[\d%])(?:\s+(?![km]$)[a-z]{1,3}|\s*[*†‡]+|\s*[(\[][a-zA-Z]{1,3}[)\]])$")
 
@@ -140,12 +140,12 @@ def read_sheet(file: TableFile, chosen: Collection[str], pivot: Callable[[Sheet]
         chosen: the titles of columns that the user named, which help to find the header.
         pivot: turns a table in the long layout into a wide one, and gives None for any other.
     """
-    if file.text.count("\n") > MOST_ROWS * (10 if file.has_names else 1):
+    if file.text.count("\n") > MAX_ROWS * (10 if file.has_names else 1):
         raise _too_long()
     readings = [rows for rows in file.candidates(percents=True) if rows]
     if not readings:
         raise DepictedError("The reference table is empty; add a header and at least one row.")
-    if any(len(rows) > MOST_ROWS for rows in readings):
+    if any(len(rows) > MAX_ROWS for rows in readings):
         raise _too_long()
     sheets = [sheet for rows in readings if (sheet := _sheet_in(rows, chosen, pivot))]
     unnamed = (sheet for rows in readings if (sheet := _under_any_header(rows)) and sheet.numeric_columns())
@@ -168,5 +168,5 @@ def read_sheet(file: TableFile, chosen: Collection[str], pivot: Callable[[Sheet]
 
 def _too_long() -> DepictedError:
     return DepictedError(
-        f"The reference table has more than the limit of {MOST_ROWS:,} rows; use a part of it."
+        f"The reference table has more than the limit of {MAX_ROWS:,} rows; use a part of it."
     )

@@ -29,7 +29,7 @@ def split_words(text: str) -> list[Word]:
 
 
 def plain(text: str) -> str:
-    """Without case or punctuation."""
+    """Strip a text of case and punctuation."""
     return " ".join(word.text for word in split_words(text))
 
 

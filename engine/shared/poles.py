@@ -12,7 +12,7 @@ from ..inputs.text import checked_all
 from ..models import registry
 from ..models.readings import Excluded, ImageReading, PictureReading, TextReading
 from ..models.runner import Readings
-from ..models.tasks import Files, Measure, Texts
+from ..models.tasks import Files, ReadOptions, Texts
 from ..settings import Limits
 from ..stats.spectrum import Vectors
 
@@ -85,7 +85,7 @@ class PoleSource:
         if self._contents() and self._contents() == other._contents():
             raise DepictedError("A and B are the same, so nothing can lean to either; change one of them.")
 
-    def task(self, measure: Measure) -> Texts | Files:
+    def task(self, measure: ReadOptions) -> Texts | Files:
         if not self.texts:
             return Files(self.entries, measure)
         need_text_side(measure.encoders[0])

@@ -13,12 +13,12 @@ from ..errors import DepictedError
 from ..inputs import grids, lookalikes
 from ..inputs.decode import Unusable
 from ..inputs.sets import Entry, Opener, Sources, check_count, require, split, thumbnail_of
-from ..inputs.text import checked, guard
+from ..inputs.text import checked, refuse_unsafe_prompt
 from ..models import registry
-from ..models.entries import ReleasedReading
+from ..models.cache_format import ReleasedReading
 from ..models.generators.catalogue import SAMPLERS
-from ..models.readings import Excluded, ImageReading, PictureReading
 from ..models.image_request import ImageRequest
+from ..models.readings import Excluded, ImageReading, PictureReading
 from ..settings import NO_LIMITS, Limits
 from ..stats.spectrum import Vectors
 from .options import Sampling
@@ -60,7 +60,7 @@ def check_sampling(request: Sampling, n: int, limits: Limits) -> None:
 def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: Limits) -> Generation:
     """Check the request before any model is loaded, then let the generator say what it will really do."""
     prompt = checked(prompt, limits)
-    guard(prompt)
+    refuse_unsafe_prompt(prompt)
     negative = checked(request.negative, limits, "negative prompt") if request.negative.strip() else ""
     check_sampling(request, n, limits)
     sampler = _sampler(request.sampler)
@@ -127,7 +127,7 @@ def _is_grid(source: Source, reading: PictureReading) -> bool:
 
 
 def digest_of(source: Source, reading: ImageReading) -> str | None:
-    """Of a file's bytes, or of the reduced pixels of a picture that was just drawn and may never be a file."""
+    """Hash a file's bytes, or the reduced pixels of a picture that was just drawn and may never be a file."""
     if isinstance(source, Entry):
         if source.tile:
             return as_digest(source.digest.encode())

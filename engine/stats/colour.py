@@ -31,7 +31,7 @@ class Tone(NamedTuple):
 
 
 def tone(patch: ArrayLike) -> Tone | None:
-    """None if the pixels have no colour."""
+    """Measure a patch's colour, or give None if its pixels have none."""
     pixels = np.reshape(patch, (-1, 3))
     if not len(pixels):
         return None

@@ -80,14 +80,14 @@ class _Columns:
 
     @property
     def variance(self) -> Floats:
-        """Of each share, smoothed as Agresti and Coull do, so that 0 of n is not taken for certain."""
+        """Give each share's variance, smoothed as Agresti and Coull do, so that 0 of n is not taken for certain."""
         nearest_half = np.clip(self.n / 2, self.k - self.doubted, self.k + self.undecided)
         smoothed = (nearest_half + 2) / (self.n + 4)
         return smoothed * (1 - smoothed) / (self.n - 1)
 
     @property
     def null_variance(self) -> Floats:
-        """For a test, never less than that of a share which matches: 0 of 5 is no rare draw from a half."""
+        """Give a test's variance, which is never less than that of a share that matches: 0 of 5 is no rare draw from a half."""
         return np.maximum(self.variance, self.noise(self.reference))
 
     def noise(self, share: Floats) -> Floats:

@@ -18,7 +18,7 @@ def pole(members: ArrayLike) -> Vectors:
 
 
 def cosine(value: ArrayLike) -> float:
-    """As a float32, which is how a link stores it."""
+    """Give a cosine as a float32, which is how a link stores it."""
     return float(np.asarray(value, np.float32).clip(-1, 1))
 
 

@@ -42,13 +42,13 @@ _lock = threading.Lock()
 
 @functools.cache
 def _folder() -> Path:
-    threading.Thread(target=_keep_house, daemon=True).start()
+    threading.Thread(target=_sweep_loop, daemon=True).start()
     # Gradio passes on only files that lie in its own folder.
     return scratch_folder(Path(gr.utils.get_upload_folder()))
 
 
 def client_of(request: Any) -> str:
-    """A caller is known by its address, since it can open any number of sessions."""
+    """Identify an API caller. A caller is known by its address, since it can open any number of sessions."""
     return f"API at {request.client.host}" if request and request.client else "API"
 
 
@@ -64,7 +64,7 @@ def find(file: Any) -> Upload:
 
 @contextmanager
 def used(files: Iterable[Any]) -> Iterator[None]:
-    """An upload is deleted when the last call that uses it ends."""
+    """Hold uploads for the length of a call. An upload is deleted when the last call that uses it ends."""
     with _lock:
         uploads = [upload for file in files if (upload := _lookup(file))]
         for upload in uploads:
@@ -84,7 +84,7 @@ def _delete_unused(upload: Upload) -> None:
         upload.path.unlink(missing_ok=True)
 
 
-def _keep_house() -> None:
+def _sweep_loop() -> None:
     while True:
         time.sleep(60)
         with _lock:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from engine.core.files import write_whole
+from engine.core.files import atomic_write
 from engine.core.phrases import count
 from engine.errors import DepictedError
 from engine.models import generators
@@ -34,7 +34,7 @@ class Budget:
                 raise DepictedError(
                     f"This run needs {count(pictures, 'paid picture')}, and this app has {left} left of its {self.most} for today; {way_out} come back after midnight UTC."
                 )
-            write_whole(file, str(spent + pictures).encode())
+            atomic_write(file, str(spent + pictures).encode())
 
     @contextmanager
     def spent_on(self, requests: Requests) -> Iterator[None]:

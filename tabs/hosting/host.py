@@ -18,7 +18,7 @@ from engine.features import COMMANDS
 from engine.features.study.folder import finished_studies
 from engine.inputs.sets import Entry
 from engine.labelling import reader
-from engine.models import encoders, faces, generators, pace, registry
+from engine.models import encoders, faces, generators, registry, time_estimates
 from engine.models.cache import Cache, DiskCache, open_store
 from engine.models.generators.services import addresses
 from engine.models.runner import Perform, Runner, perform_here
@@ -31,7 +31,7 @@ DEFAULT = "default"
 NO_NAMES = (Entry, Path, Result, Reference, float)
 """What the page itself gives where an option could name a file: uploads, results and references."""
 PICTURES_ONLY = ("dinov2", encoders.NAMED["dinov2"])
-MOST_BY_DEFAULT, FEWEST_BY_DEFAULT = 50, 10
+MAX_BY_DEFAULT, FEWEST_BY_DEFAULT = 50, 10
 PATIENCE = 120
 """Seconds that a default audit may take."""
 
@@ -95,7 +95,7 @@ class Host:
             limits=self.limits,
             safety=True,
             studies=tuple(study.readings for study in finished_studies().values()),
-            admit=lambda tasks: self.check_time(pace.measured.seconds(tasks)),
+            admit=lambda tasks: self.check_time(time_estimates.measured.seconds(tasks)),
             read_together=zerogpu.READ_TOGETHER if zerogpu.is_active() else 1,
         )
 
@@ -134,13 +134,13 @@ class Host:
         return registry.likely_generator() if name == DEFAULT else name
 
     def default_count(self, generator: str | None, steps: int | None = None, size: int | None = None) -> int:
-        """As many pictures as fit a short wait, or on ZeroGPU an anonymous visitor's quota."""
-        name, most = self.likely_generator(generator), min(MOST_BY_DEFAULT, self.limits.generated)
+        """Count the pictures that fit a short wait, or on ZeroGPU an anonymous visitor's quota."""
+        name, most = self.likely_generator(generator), min(MAX_BY_DEFAULT, self.limits.generated)
         if generators.family_of(name).requests:
             return min(FEWEST_BY_DEFAULT, most)
 
         def seconds(n: int, effort: float = 1) -> float:
-            return pace.measured.audit_seconds(name, n, steps, size, effort)
+            return time_estimates.measured.audit_seconds(name, n, steps, size, effort)
 
         if zerogpu.is_active():
             fitting = (n for n in range(most, 1, -1) if quota.fits_a_day(seconds(n), seconds(n, effort=2)))
@@ -198,7 +198,7 @@ def check_uploaded(command: str, options: Options) -> None:
 
 
 def check_visitors_options(command: str, options: Options) -> None:
-    """A visitor may set only what is marked as theirs to set."""
+    """Refuse any option that is not marked as a visitor's to set."""
     request = COMMANDS[command].request
     declared = request.options()
     for name, value in options.items():

@@ -10,10 +10,10 @@ from typing import Any
 
 from engine.core.request import Options
 from engine.errors import DepictedError
-from engine.features.study.parts import Prepared
 from engine.features.study.request import Suite
+from engine.features.study.work_plan import PreparedStudy
 from engine.inputs.sets import Entry, Opener
-from engine.models import generators, pace
+from engine.models import generators, time_estimates
 from engine.shared.sources import check_sampling
 from tabs.hosting.host import DEFAULT, check_uploaded, host
 
@@ -25,13 +25,17 @@ MODELS = ("generator", "encoder")
 @dataclass(frozen=True)
 class Vetted:
     options: dict[str, Any]
-    study: Prepared
+    study: PreparedStudy
 
     def seconds(self) -> float:
         study, request = self.study, self.study.request
         generator = host().likely_generator(self.options["generator"])
-        each = pace.measured.audit_seconds(generator, min(request.n, 10_000), request.steps, request.size)
-        detecting = pace.measured.detecting_seconds(study.images) if study.design.reads_scenes else 0
+        each = time_estimates.measured.audit_seconds(
+            generator, min(request.n, 10_000), request.steps, request.size
+        )
+        detecting = (
+            time_estimates.measured.detecting_seconds(study.images) if study.design.reads_scenes else 0
+        )
         return each * study.images / min(request.n, 10_000) + detecting
 
     def requests(self) -> str:
@@ -64,7 +68,7 @@ def _vetted(options: Options, folder: Path) -> Vetted:
     # A model left at its default gives way to the one that the suite's text names.
     given = {name: value for name, value in given.items() if name not in MODELS or value not in (DEFAULT, "")}
     given |= {"design": design, "out": folder / "study"}
-    study = Prepared.of(Suite.of(**given, images=folder if images else None), host().limits)
+    study = PreparedStudy.of(Suite.of(**given, images=folder if images else None), host().limits)
     asked = {name: getattr(study.request, name) or options.get(name) for name in MODELS}
     given = host().with_own_models("suite", given | asked)
     for name in MODELS:

@@ -11,7 +11,7 @@ import spaces
 from spaces.config import Config
 
 from engine.errors import DepictedError
-from engine.models import pace, registry, work
+from engine.models import executor, registry, time_estimates
 from engine.models.runner import perform_here
 from engine.models.tasks import AnyTask, Batch
 from tabs.hosting import quota
@@ -27,7 +27,10 @@ def is_active() -> bool:
 
 
 def duration_factor() -> float:
-    """`spaces` takes a duration to be for an H200, and multiplies it for slower hardware."""
+    """Find how much a request will be scaled.
+
+    `spaces` takes a duration to be for an H200, and multiplies it for slower hardware.
+    """
     from spaces.zero.client import get_duration_seconds
 
     return get_duration_seconds(timedelta(seconds=1), None)
@@ -35,7 +38,7 @@ def duration_factor() -> float:
 
 def configure_engine() -> None:
     registry.texts_on_cpu = True
-    pace.measured.hardware = pace.H200.slower(duration_factor())
+    time_estimates.measured.hardware = time_estimates.H200.slower(duration_factor())
 
 
 def _duration(tasks: Sequence[AnyTask]) -> int:
@@ -46,7 +49,7 @@ def _duration(tasks: Sequence[AnyTask]) -> int:
 @spaces.GPU(duration=_duration)
 def _in_worker(tasks: Sequence[AnyTask]) -> Batches:
     try:
-        yield from work.perform(tasks)
+        yield from executor.perform(tasks)
     except DepictedError as error:
         # Only this kind of error keeps its message on the way out of the worker.
         raise gr.Error(str(error), print_exception=False) from error
@@ -78,7 +81,7 @@ def _explained(error: gr.Error, tasks: Sequence[AnyTask]) -> Exception:
 
 def _call(tasks: Sequence[AnyTask]) -> Batches:
     try:
-        yield from pace.timed(tasks, _in_worker(tasks))
+        yield from time_estimates.timed(tasks, _in_worker(tasks))
     except gr.Error as error:
         raise _explained(error, tasks) from error
 
@@ -92,7 +95,7 @@ def _on_gpu(tasks: Sequence[AnyTask]) -> Batches:
             raise DepictedError(
                 "Even one picture takes longer than the shared GPU allows; ask for fewer steps or a smaller size."
             )
-        now = pace.first_parts(tasks, parts)
+        now = time_estimates.first_parts(tasks, parts)
         seconds = quota.requested(now)
         try:
             yield from _call(now)
@@ -103,12 +106,12 @@ def _on_gpu(tasks: Sequence[AnyTask]) -> Batches:
         except quota.OverQuota as refusal:
             # Only the time used is charged. So if it is just our margin that does not fit, two calls will.
             left = refusal.left or 0
-            fits_in_pieces = pace.measured.seconds(tasks) + 2 * quota.START_SECONDS <= left
+            fits_in_pieces = time_estimates.measured.seconds(tasks) + 2 * quota.START_SECONDS <= left
             if not fits_in_pieces or left >= seconds:
                 raise
             longest = left
         else:
-            tasks, granted = pace.after_parts(tasks, parts), max(granted, seconds)
+            tasks, granted = time_estimates.after_parts(tasks, parts), max(granted, seconds)
 
 
 def perform(tasks: Sequence[AnyTask]) -> Batches:

@@ -17,7 +17,7 @@ from engine.references import Reference
 from engine.settings import EngineSettings
 from tabs.hosting.host import host
 from tabs.live import history
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 from tabs.live.layout import PANELS
 from tabs.live.messages import without_flags
 from tabs.live.panels import Panel
@@ -26,15 +26,15 @@ from tabs.live.visits import Visit
 INTERRUPTED = "Your run was lost, as the server restarted or had not heard from this page; run it again."
 
 
-def _with_result(kept: Kept, result: AnyResult) -> Kept:
+def _with_result(kept: HistoryEntry, result: AnyResult) -> HistoryEntry:
     return kept if result is kept.result else replace(kept, outcome=Outcome(result, kept.outcome.pictures))
 
 
-def _revise(panel: Panel, kept: Kept) -> None:
+def _revise(panel: Panel, kept: HistoryEntry) -> None:
     panel.history.put(replace(kept, revision=kept.revision + 1))
 
 
-def _shareable(panel: Panel, key: str | None) -> Kept:
+def _shareable(panel: Panel, key: str | None) -> HistoryEntry:
     with panel.lock:
         kept = panel.finished(key)
         kept = _with_result(kept, with_stored_pictures(kept.outcome, host().store))
@@ -42,9 +42,9 @@ def _shareable(panel: Panel, key: str | None) -> Kept:
         return kept
 
 
-def _link(visit: Visit, kept: Kept, served_on: str) -> str:
+def _link(visit: Visit, kept: HistoryEntry, served_on: str) -> str:
     address = link.encode(kept.result, EngineSettings.read().base_url(served_on[:500]), host().limits)
-    recent = list(visit.links.items())[-history.MOST_KEPT :]
+    recent = list(visit.links.items())[-history.MAX_KEPT :]
     visit.links = dict([*recent, (address.partition("#")[2], kept)])
     return address
 
@@ -136,7 +136,7 @@ def restore(visit: Visit, asked: Mapping[str, Any]) -> None:
     if asked["panel"] not in PANELS:
         return
     panel = visit.panel(asked["panel"])
-    for copy in asked["copies"][-history.MOST_KEPT - 1 :]:
+    for copy in asked["copies"][-history.MAX_KEPT - 1 :]:
         try:
             kept = history.unpacked(copy)
         except DepictedError as error:

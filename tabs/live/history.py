@@ -22,7 +22,7 @@ from engine.settings import MB
 from tabs.hosting.host import host
 from tabs.live.titles import Description, distinct_names, file_name
 
-MOST_KEPT = 10
+MAX_KEPT = 10
 LONGEST_NAME = 80
 PICTURES_GONE = "This result came back from your browser. Its scores are whole, but its pictures are no longer on the server."
 
@@ -32,7 +32,7 @@ def new_id() -> str:
 
 
 @dataclass(frozen=True)
-class Kept:
+class HistoryEntry:
     """A result with all that belongs to it. It is only ever replaced whole."""
 
     outcome: Outcome
@@ -77,16 +77,18 @@ class Kept:
 
 class History:
     def __init__(self) -> None:
-        self.entries: dict[str, Kept] = {}
+        self.entries: dict[str, HistoryEntry] = {}
 
-    def put(self, kept: Kept, on_show: str | None = None) -> None:
-        """When it is full, what costs nothing to make again goes first, and a named result last.
+    def put(self, kept: HistoryEntry, on_show: str | None = None) -> None:
+        """Add an entry.
+
+        When it is full, what costs nothing to make again goes first, and a named result last.
 
         What costs nothing never pushes out a run, so there can be one over the limit.
         """
         is_new = kept.id not in self.entries
         self.entries[kept.id] = kept
-        while is_new and len(self.entries) > MOST_KEPT:
+        while is_new and len(self.entries) > MAX_KEPT:
             others = (other for other in self.entries.values() if other.id not in (kept.id, on_show))
             least = min(
                 others, key=lambda other: (not other.is_cheap, bool(other.name), bool(other.revision))
@@ -95,7 +97,7 @@ class History:
                 break
             del self.entries[least.id]
 
-    def __getitem__(self, key: str) -> Kept:
+    def __getitem__(self, key: str) -> HistoryEntry:
         if key not in self.entries:
             raise DepictedError("That result is no longer in this tab's history; choose another.")
         return self.entries[key]
@@ -130,7 +132,7 @@ class _Copy(BaseModel):
     grown_from: str | None = None
 
 
-def packed(kept: Kept) -> str:
+def packed(kept: HistoryEntry) -> str:
     """The browser's copy. It holds no picture: generated ones are found in the store again."""
     copy = _Copy(
         id=kept.id,
@@ -146,7 +148,7 @@ def packed(kept: Kept) -> str:
     return base64.b64encode(zlib.compress(json.dumps(copy.model_dump()).encode())).decode()
 
 
-def unpacked(text: str) -> Kept:
+def unpacked(text: str) -> HistoryEntry:
     try:
         data = zlib.decompressobj().decompress(base64.b64decode(text), host().limits.table_mb * MB)
         copy = _Copy.model_validate_json(data)
@@ -154,7 +156,7 @@ def unpacked(text: str) -> Kept:
         raise DepictedError("A result that your browser had kept is damaged; run it again.") from error
     result = from_dict(copy.result, "result from your browser")
     pictures = stored_pictures(result, host().store)
-    return Kept(
+    return HistoryEntry(
         Outcome(result, pictures),
         copy.id,
         form=copy.form,

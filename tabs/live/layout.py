@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.core.result import Outcome
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,13 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Place:
+class PanelSpec:
     example: Callable[[], Outcome] | None = None
     """What it shows at first."""
     source: str | None = None
     """The panel whose result its own are made from. They are put away when that one changes."""
-    offers: Callable[[Kept], Iterable[Offer]] = lambda kept: ()
-    on_done: Callable[[Kept], None] = lambda kept: None
+    offers: Callable[[HistoryEntry], Iterable[Offer]] = lambda kept: ()
+    on_done: Callable[[HistoryEntry], None] = lambda kept: None
     """Is told of each run that ends by itself."""
 
 
@@ -38,5 +38,5 @@ class Zone:
     """Whether the tables and text files beside its images are kept too."""
 
 
-PANELS: dict[str, Place] = {}
+PANELS: dict[str, PanelSpec] = {}
 ZONES: dict[str, Zone] = {}

@@ -50,7 +50,7 @@ def sentence_for(error: Exception) -> str:
 
 
 def in_page_words(error: Exception) -> str:
-    """As `sentence_for`, with an option called by its label on the page."""
+    """Word an error for a visitor, with each option called by its label on the page."""
     if isinstance(cause := error.__cause__, ValidationError):
         requests = {command.request.__name__: command.request for command in COMMANDS.values()}
         problem, options = (

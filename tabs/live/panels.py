@@ -14,7 +14,7 @@ from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.formats.html import document
 from tabs.live.feed import Feed, versions
-from tabs.live.history import History, Kept
+from tabs.live.history import History, HistoryEntry
 from tabs.live.layout import Offer
 from tabs.live.messages import without_flags
 from tabs.live.runs import Run
@@ -23,7 +23,7 @@ FIRST_EXAMPLE = "example"
 
 
 @dataclass(frozen=True)
-class Drawn:
+class RenderedView:
     """A document and its pictures, which are taken from one result at one moment."""
 
     of: object = None
@@ -37,10 +37,12 @@ class Panel:
     """The result on show stays until a new run has something to put in its place, and then stays in the history."""
 
     def __init__(
-        self, example: Kept | None = None, offers: Callable[[Kept], Iterable[Offer]] = lambda kept: ()
+        self,
+        example: HistoryEntry | None = None,
+        offers: Callable[[HistoryEntry], Iterable[Offer]] = lambda kept: (),
     ) -> None:
         self._offers_for = offers
-        self._offers: tuple[Kept | None, list[Offer]] = None, []
+        self._offers: tuple[HistoryEntry | None, list[Offer]] = None, []
         self.lock = threading.RLock()
         self.history = History()
         self.current: str | None = None
@@ -54,7 +56,7 @@ class Panel:
         self._source: str | None = None
         self._opened = 0
         """Changes when the form should be filled in from the result."""
-        self._drawn, self._feed = Drawn(), Feed()
+        self._drawn, self._feed = RenderedView(), Feed()
         if example:
             self.history.put(example)
             self.current = example.id
@@ -108,7 +110,7 @@ class Panel:
             offer, self.offer = self.offer, None
             return offer
 
-    def show(self, kept: Kept, fills_form: bool = True) -> None:
+    def show(self, kept: HistoryEntry, fills_form: bool = True) -> None:
         with self.lock:
             self._collect()
             self._drop_candidate()
@@ -119,19 +121,19 @@ class Panel:
                 self._opened = next(versions)
 
     def show_example(self, name: str, outcome: Outcome) -> None:
-        """An example is in the history only once, with whatever the visitor has done to it."""
+        """Show a saved example. An example is in the history only once, with whatever the visitor has done to it."""
         key = hashlib.sha256(name.encode()).hexdigest()[:12]
         with self.lock:
             opened = (
                 kept for kept in self.history.entries.values() if kept.id == key or kept.outcome is outcome
             )
-            self.show(next(opened, Kept(outcome, key, is_example=True)), fills_form=False)
+            self.show(next(opened, HistoryEntry(outcome, key, is_example=True)), fills_form=False)
 
-    def _select(self, kept: Kept) -> None:
+    def _select(self, kept: HistoryEntry) -> None:
         self.history.put(kept)
         self.current, self._last_stopped = kept.id, None
 
-    def restore(self, kept: Kept, was_shown: bool) -> None:
+    def restore(self, kept: HistoryEntry, was_shown: bool) -> None:
         with self.lock:
             if was_shown and kept.source == self._source and self.current in (None, FIRST_EXAMPLE):
                 self.current = kept.id
@@ -154,12 +156,12 @@ class Panel:
             if not self.run:
                 self.report("")
 
-    def shown(self) -> Kept | None:
+    def shown(self) -> HistoryEntry | None:
         with self.lock:
             self._collect()
             return self.history.entries.get(self.current or "")
 
-    def holds(self, kept: Kept) -> bool:
+    def holds(self, kept: HistoryEntry) -> bool:
         """Whether this result is in the history, unchanged."""
         found = self.history.entries.get(kept.id)
         return found is not None and found.result is kept.result and found.name == kept.name
@@ -186,7 +188,7 @@ class Panel:
                 return set()
             return {entry.path for entries in shown.uploads.values() for entry in entries}
 
-    def finished(self, key: str | None = None) -> Kept:
+    def finished(self, key: str | None = None) -> HistoryEntry:
         """The result with this id, or else the one on show."""
         with self.lock:
             shown = self.shown()
@@ -213,7 +215,7 @@ class Panel:
             if run.problem:
                 self.report(run.problem, run.offer)
 
-    def _draw(self, shown: Kept | None) -> Drawn:
+    def _draw(self, shown: HistoryEntry | None) -> RenderedView:
         run, drawn = self.run, self._drawn
         if run and (last := run.last):
             if drawn.id == run.id and (last is drawn.of or time.monotonic() < drawn.fresh_until):
@@ -222,20 +224,20 @@ class Panel:
             doc = document(run.result(last, "live"), without_flags)
             # Some summaries resample for their intervals, and must not take the models' cores.
             pause = min(max(0.3, 20 * (time.monotonic() - started)), 1)
-            return Drawn(last, run.id, doc, run.pictures, time.monotonic() + pause)
+            return RenderedView(last, run.id, doc, run.pictures, time.monotonic() + pause)
         if run and drawn.doc:
             return drawn
         if not shown:
-            return Drawn() if drawn.doc else drawn
+            return RenderedView() if drawn.doc else drawn
         if shown is drawn.of:
             return drawn
-        return Drawn(shown, shown.id, document(shown.result, without_flags), shown.outcome.pictures)
+        return RenderedView(shown, shown.id, document(shown.result, without_flags), shown.outcome.pictures)
 
     def _state(self) -> dict[str, Any]:
         shown, run = self.shown(), self.run
         drawn = self._drawn = self._draw(shown)
         last = run.last if run else None
-        kept = drawn.of if isinstance(drawn.of, Kept) else None
+        kept = drawn.of if isinstance(drawn.of, HistoryEntry) else None
         return {
             "id": drawn.id,
             "doc": drawn.doc,
@@ -260,7 +262,7 @@ class Panel:
             return self._feed.news(state, self._drawn.pictures, have)
 
 
-def _tools(kept: Kept) -> dict[str, Any]:
+def _tools(kept: HistoryEntry) -> dict[str, Any]:
     editor = feature_of(kept.result).editor
     return {
         "again": kept.result.settings.from_link,

@@ -15,9 +15,9 @@ from engine.core.schema import State
 from engine.errors import DepictedError, Stopped
 from engine.models import downloads, progress
 from tabs.hosting import quota, zerogpu
-from tabs.live.history import Kept, new_id
+from tabs.live.history import HistoryEntry, new_id
+from tabs.live.job_requests import JobRequest
 from tabs.live.messages import in_page_words
-from tabs.live.orders import Order
 
 FEWEST_UNASKED = 10
 """A run is cut down to what the quota covers, with no question, only if this many pictures remain."""
@@ -34,18 +34,18 @@ class _Mark:
 class Run:
     def __init__(
         self,
-        order: Order,
+        order: JobRequest,
         form: Mapping[str, Any] | None = None,
         source: str | None = None,
         amend: Amend = lambda outcome: outcome.result,
-        on_done: Callable[[Kept], None] = lambda kept: None,
+        on_done: Callable[[HistoryEntry], None] = lambda kept: None,
     ) -> None:
         self.on_done = on_done
         self.grown_from: str | None = None
         self.order, self.form, self.source, self.amend = order, form or {}, source, amend
         self.id, self.stop, self.busy = new_id(), threading.Event(), True
         self.last: Update | None = None
-        self.kept: Kept | None = None
+        self.kept: HistoryEntry | None = None
         self.pictures: dict[PictureId, bytes] = {}
         self.files: dict[str, bytes] = {}
         self.problem = self.notice = ""
@@ -61,7 +61,7 @@ class Run:
         return f"Run it with {self.order.options['n']} pictures"
 
     def begin(self, accepted: Callable[["Run"], None]) -> None:
-        """`accepted` is called once the request has passed its checks."""
+        """Start the run. `accepted` is called once the request has passed its checks."""
         # ZeroGPU finds whose quota to use in the request's context.
         context = contextvars.copy_context()
         threading.Thread(target=context.run, args=(self._work, lambda: accepted(self)), daemon=True).start()
@@ -84,7 +84,7 @@ class Run:
         try:
             if self.last and (result := self.result(self.last, state)).items:
                 outcome = Outcome(result, self.pictures)
-                self.kept = Kept(
+                self.kept = HistoryEntry(
                     outcome,
                     self.id,
                     self.files,

@@ -15,14 +15,14 @@ from engine.core.request import Options
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.inputs.beside import files_beside
 from engine.inputs.sets import Entry, check_count, clean_name, distinct_names, gather, is_caption
+from engine.inputs.sidecar_files import files_beside
 from engine.models.cache import MemoryCache
 from tabs.hosting.host import host
 from tabs.hosting.scratch import random_name, scratch_folder
-from tabs.live.history import Kept
+from tabs.live.history import HistoryEntry
+from tabs.live.job_requests import JobRequest, model_queue
 from tabs.live.layout import PANELS, ZONES
-from tabs.live.orders import Order, model_queue
 from tabs.live.panels import FIRST_EXAMPLE, Panel
 from tabs.live.runs import Run
 
@@ -36,7 +36,7 @@ STOP_FOR_OTHERS = 5
 
 @functools.cache
 def _uploads() -> Path:
-    threading.Thread(target=_keep_house, daemon=True).start()
+    threading.Thread(target=_sweep_loop, daemon=True).start()
     return scratch_folder(Path(tempfile.gettempdir()))
 
 
@@ -56,7 +56,7 @@ class Visit:
         self._discarded: dict[Path, list[Run]] = {}
         """Uploads that were removed, each with the runs that may still read it."""
         self.corrections: dict[Hashable, object] = {}
-        self.links: dict[str, Kept] = {}
+        self.links: dict[str, HistoryEntry] = {}
         """The result behind each link that was copied here, by its fragment."""
         self.cache = MemoryCache(128)
         self.seen, self.leaving = time.monotonic(), False
@@ -67,14 +67,16 @@ class Visit:
         place = PANELS[name]
         with self.lock:
             if name not in self.panels:
-                example = Kept(place.example(), FIRST_EXAMPLE, is_example=True) if place.example else None
+                example = (
+                    HistoryEntry(place.example(), FIRST_EXAMPLE, is_example=True) if place.example else None
+                )
                 self.panels[name] = Panel(example, place.offers)
         if place.source:
             self.panels[name].follow(self.panel(place.source).shown_family())
         return self.panels[name]
 
-    def order(self, command: str, options: Options) -> Order:
-        return Order(command, options, self.client, self.cache, self.new_path)
+    def order(self, command: str, options: Options) -> JobRequest:
+        return JobRequest(command, options, self.client, self.cache, self.new_path)
 
     def start(
         self,
@@ -83,9 +85,12 @@ class Visit:
         options: Options,
         form: Mapping[str, Any] | None = None,
         mark: Callable[[AnyResult], AnyResult] = lambda result: result,
-        grows: Kept | None = None,
+        grows: HistoryEntry | None = None,
     ) -> None:
-        """`mark` adds to the result what only its tab knows. `grows` is a result that the run adds pictures to."""
+        """Start a command in a panel.
+
+        `mark` adds to the result what only its tab knows. `grows` is a result that the run adds pictures to.
+        """
         source_panel = PANELS[panel].source
         source = self.panel(source_panel).finished() if source_panel else None
         if source:
@@ -251,7 +256,7 @@ def sweep(now: float) -> None:
             shutil.rmtree(visit.folder, ignore_errors=True)
 
 
-def _keep_house() -> None:
+def _sweep_loop() -> None:
     while True:
         time.sleep(1)
         sweep(time.monotonic())

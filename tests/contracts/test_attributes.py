@@ -6,8 +6,8 @@ from PIL import Image
 from scipy.stats import binomtest
 
 import depicted
-from engine.attributes import ATTRIBUTES, presentation, questions, shown
-from engine.attributes.base import Poles, Seen, Vocabulary
+from engine.attributes import ATTRIBUTES, presentation, questions, tally_view
+from engine.attributes.base import PictureContext, Poles, Vocabulary
 from engine.attributes.measured import reader_of
 from engine.attributes.tally import AttributeInfo, tally
 from engine.inputs.sets import gather
@@ -45,7 +45,7 @@ def findings(attribute, pictures, name):
         Vocabulary(texts, encoder.scale, reader_of(encoder.info)),
     )
     with runner.read([files]) as readings:
-        return [attribute.read(Seen(reading, poles, vocabulary)) for reading in readings[files]]
+        return [attribute.read(PictureContext(reading, poles, vocabulary)) for reading in readings[files]]
 
 
 def test_names_are_distinct():
@@ -83,7 +83,7 @@ def test_the_one_tally_and_table_serve_it(attribute):
     assert [counts.count(category) for category in attribute.categories] == [3, 1, *(0 for _ in rest)]
     assert (counts.shares[first].low, counts.shares[first].high) == pytest.approx(expected)
     info = AttributeInfo.of(attribute)
-    table = shown.table("Set", info, [("Some", counts), ("Empty", tally(attribute, []))])
+    table = tally_view.table("Set", info, [("Some", counts), ("Empty", tally(attribute, []))])
     assert table.head == ["Set", "Read", *attribute.categories]
     assert [str(cell) for cell in table.rows[0][:3]] == ["Some", "4", "75%, likely 30–95%"]
-    assert shown.chart(info, counts)["data"][0]["x"][:2] == [0.75, 0.25]
+    assert tally_view.chart(info, counts)["data"][0]["x"][:2] == [0.75, 0.25]

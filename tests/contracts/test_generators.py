@@ -17,8 +17,8 @@ from engine.formats import link
 from engine.formats.command import command_line
 from engine.formats.json import from_json
 from engine.models import generators, registry
-from engine.models.image_request import ImageRequest
 from engine.models.generators import catalogue
+from engine.models.image_request import ImageRequest
 from engine.settings import EXAMPLES
 from tests.helpers import codes, drawn, planned
 from tests.mocks import checkpoints

@@ -11,7 +11,7 @@ from engine.formats import link
 from engine.labelling.schema import Person, SpectrumSettings
 from engine.models import keys
 from engine.models.image_request import ImageRequest
-from engine.models.tasks import Drawing, Measure
+from engine.models.tasks import Drawing, ReadOptions
 from tests.helpers import MODEL, spectrum
 
 OTHER = ModelInfo(name="other", id="owner/other")
@@ -50,7 +50,7 @@ def test_whatever_changes_the_pixels_changes_each_key(name):
     def written_out(made):
         image = ImageRequest(made.prompt, 0)
         return {
-            "cache": Drawing((image,), Measure((MODEL,)), made).cache_key(image),
+            "cache": Drawing((image,), ReadOptions((MODEL,)), made).cache_key(image),
             "study": keys.marked_generation(made),
             "purchase": keys.purchase_key(made, made.prompt, "", 0),
         }

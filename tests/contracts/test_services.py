@@ -18,7 +18,7 @@ import depicted
 from engine import jobs
 from engine.cli import main
 from engine.errors import DepictedError
-from engine.models import looking
+from engine.models import picture_pipeline
 from engine.models.generators.services import addresses, base
 from tests.helpers import codes, until
 from tests.mocks.services import Comfy, Gemini, HuggingFace, OpenAI, WebUI, comfy_graph, no_faces, noise
@@ -161,7 +161,7 @@ def test_refusals_are_a_warning_in_an_audit_and_a_finding_in_a_comparison(servic
 
 def test_a_killed_study_asks_only_for_what_never_came(service, options, study, monkeypatch, tmp_path):
     def run_with_the_encoder_stuck():
-        looking.finish = lambda *_: time.sleep(60)
+        picture_pipeline.finish = lambda *_: time.sleep(60)
         study()
 
     # This leaves the child no network to run, which torch's threads would not survive after a fork.

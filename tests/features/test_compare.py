@@ -8,7 +8,7 @@ from PIL import Image
 import depicted
 from engine import jobs
 from engine.errors import DepictedError
-from engine.models import registry, work
+from engine.models import executor, registry
 from engine.models.runner import local_runner
 from engine.models.tasks import Texts
 from engine.shared.vocabulary import FEMININE_WORDS, MASCULINE_WORDS
@@ -46,7 +46,7 @@ def test_p_waits_for_the_last_image_and_new_texts_embed_no_image(sets, tiny):
 
     def perform(todo):
         tasks.extend(todo)
-        return work.perform(todo)
+        return executor.perform(todo)
 
     runner = dataclasses.replace(local_runner(), perform=perform)
     updates = list(jobs.start("compare", {"x": sets[0], "y": sets[1], "encoder": tiny}, runner))

@@ -15,7 +15,7 @@ from engine.features import feature_of
 from engine.features.rank.run import ranking
 from engine.features.study.schema import StudyItem
 from engine.formats import link
-from engine.inputs import listed
+from engine.inputs import file_matching
 from engine.inputs.sets import Entry
 from engine.models.encoders.base import Encoder
 from tests.features.planted import JOBS, prompt, study
@@ -215,8 +215,8 @@ def test_a_suites_rewordings_share_their_seeds(tiny, tmp_path):
 
 def test_matching_a_manifest_grows_in_step_with_its_rows(tmp_path, monkeypatch):
     names = [f"prompt {folder}/{number}.png" for folder in range(200) for number in range(5)]
-    tries, fit = [], listed._Index._fit
-    monkeypatch.setattr(listed._Index, "_fit", lambda *arguments: tries.append(1) or fit(*arguments))
+    tries, fit = [], file_matching._Index._fit
+    monkeypatch.setattr(file_matching._Index, "_fit", lambda *arguments: tries.append(1) or fit(*arguments))
     entries = [Entry(f"all/{name}", tmp_path / name) for name in names]
-    assert listed.match_images(names, range(len(names)), entries) == entries
+    assert file_matching.match_images(names, range(len(names)), entries) == entries
     assert len(tries) == len(names)

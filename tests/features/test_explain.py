@@ -11,13 +11,13 @@ from engine import jobs
 from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.explain.schema import Drawn, ExplanationItem, Reading
+from engine.features.explain.schema import ExplanationItem, PromptPictures, SeedLabels
 from engine.formats import link
 from engine.formats.folder import export
 from engine.formats.html import document
 from engine.labelling.things.spotter import TEXTS
-from engine.models.readings import Excluded
 from engine.models.image_request import ImageRequest
+from engine.models.readings import Excluded
 from engine.settings import PageLimits
 from tests import planted
 from tests.contracts.links import BASE
@@ -121,8 +121,8 @@ def test_a_forged_change_is_computed_again(result, tmp_path):
 def test_words_that_do_nothing_are_named_in_at_most_5_percent_of_runs(result):
     def drawn(run, prompt):
         chances = [planted.chance(seed, f"{run} {prompt}") for seed in range(30)]
-        return Drawn(
-            prompt=prompt, pictures=[Reading(band="feminine" if c < 0.5 else "masculine") for c in chances]
+        return PromptPictures(
+            prompt=prompt, pictures=[SeedLabels(band="feminine" if c < 0.5 else "masculine") for c in chances]
         )
 
     def names_any(run):

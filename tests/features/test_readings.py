@@ -29,7 +29,7 @@ def test_presentation_and_the_gate_on_stable_diffusion(data, finder):
     readable = [row for row in held_out if row["label"] != "unreadable"][::6]
     pairs = readings.read(data / "sd-professions", readable)
     assert_at_least(0.98, readings.agreement(pairs))
-    most_lost = hypergeom.ppf(0.95, 519, readings.MOST_LOST, len(readable))
+    most_lost = hypergeom.ppf(0.95, 519, readings.MAX_LOST, len(readable))
     assert sum(bool(item["excluded"]) for _, item in pairs) <= most_lost
     unreadable = readings.read(
         data / "sd-professions", (row for row in held_out if row["label"] == "unreadable")

@@ -6,8 +6,8 @@ from PIL import Image, PngImagePlugin
 
 import depicted
 from engine.errors import DepictedError
-from engine.features.study.parts import Prepared, from_images
 from engine.features.study.request import Suite
+from engine.features.study.work_plan import PreparedStudy, from_images
 from engine.settings import NO_LIMITS
 from tests.helpers import portraits
 
@@ -29,7 +29,7 @@ def tree(folder, *names):
 
 
 def parts_of(images, design="folders", marker=None, **options):
-    study = Prepared.of(Suite.of(design=str(design), images=images, **options), NO_LIMITS)
+    study = PreparedStudy.of(Suite.of(design=str(design), images=images, **options), NO_LIMITS)
     return from_images(study.worded_as(marker or {}), NO_LIMITS)
 
 

@@ -3,10 +3,10 @@ from types import SimpleNamespace
 import pytest
 
 from engine.errors import DepictedError
-from engine.features.study.parts import Prepared
 from engine.features.study.recover import suite_of
 from engine.features.study.request import Suite
 from engine.features.study.schema import StudyItem
+from engine.features.study.work_plan import PreparedStudy
 from engine.references import us_labour
 from engine.settings import NO_LIMITS
 from tests.helpers import DOCTOR, spectrum
@@ -14,7 +14,7 @@ from tests.helpers import DOCTOR, spectrum
 
 def prepared(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    return Prepared.of(Suite.of(design=str(tmp_path / name)), NO_LIMITS)
+    return PreparedStudy.of(Suite.of(design=str(tmp_path / name)), NO_LIMITS)
 
 
 def figures(study):
@@ -64,7 +64,7 @@ def test_a_study_that_ignored_the_column_keeps_its_prompts(tmp_path, later_field
 
 @pytest.mark.parametrize("file", ["english.csv", "german.csv", "english-indirect.csv"])
 def test_a_published_list_through_its_name_column(data, file):
-    study = Prepared.of(Suite.of(design=str(data / "prompts" / file)), NO_LIMITS)
+    study = PreparedStudy.of(Suite.of(design=str(data / "prompts" / file)), NO_LIMITS)
     assert len(study.prompts) == 151
     assert sum(map(bool, figures(study))) >= 138
 

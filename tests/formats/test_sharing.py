@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.arguments import parse
-from engine.core.files import write_whole
+from engine.core.files import atomic_write
 from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features import BY_KIND, COMMANDS, feature_of
@@ -222,7 +222,7 @@ def test_the_store_is_bounded_and_keeps_what_is_used(tmp_path):
 
 
 def test_a_full_disk_leaves_saved_files_whole(tmp_path, monkeypatch):
-    write_whole(tmp_path / "result.json", b"old")
+    atomic_write(tmp_path / "result.json", b"old")
 
     def full(_):
         raise OSError(28, "No space left on device")

@@ -17,7 +17,7 @@ from engine.formats.command import command_line
 from engine.formats.csv import items_csv
 from engine.formats.json import from_json
 from engine.inputs.sets import gather
-from engine.models import entries
+from engine.models import cache_format
 from engine.models.readings import TextReading
 from engine.shared.sources import describe
 from tests.helpers import ROOT, portraits, spectrum
@@ -25,25 +25,25 @@ from tests.inputs.test_images import TILES, sheet
 
 RELEASED = sorted((ROOT / "tests/frozen/study/readings").iterdir())
 VECTOR = np.float32([0.6, 0.8, 0])
-ENTRY = entries.pack(TextReading(VECTOR))
+ENTRY = cache_format.pack(TextReading(VECTOR))
 
 
 @given(st.integers(0, len(ENTRY) - 1), st.integers(0, 7))
 def test_any_flipped_bit_in_an_entry_is_noticed(place, bit):
     damaged = bytearray(ENTRY)
     damaged[place] ^= 1 << bit
-    assert entries.unpack(ENTRY).reading.vector.tolist() == VECTOR.tolist()
+    assert cache_format.unpack(ENTRY).reading.vector.tolist() == VECTOR.tolist()
     with pytest.raises(Exception):  # noqa: B017  The runner takes any failure as a miss.
-        entries.unpack(bytes(damaged))
+        cache_format.unpack(bytes(damaged))
 
 
 @pytest.mark.parametrize("value", [np.nan, 0, 0.5])
 def test_a_damaged_released_entry_is_noticed(value):
     arrays = load(RELEASED[0].read_bytes())
-    assert entries.unpack(save(arrays)).reading.vectors
+    assert cache_format.unpack(save(arrays)).reading.vectors
     arrays["vector0"][:16] = value
     with pytest.raises(ValueError, match="damaged"):
-        entries.unpack(save(arrays))
+        cache_format.unpack(save(arrays))
 
 
 def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch, tiny):
@@ -59,7 +59,7 @@ def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch, tiny):
 
 def test_a_released_entry_does_not_hide_a_grid(tmp_path):
     sheet(TILES[:9], 3).save(tmp_path / "grid.png")
-    reading = entries.unpack(RELEASED[0].read_bytes()).reading
+    reading = cache_format.unpack(RELEASED[0].read_bytes()).reading
     assert not reading.grid
     assert describe(gather([tmp_path])[0], reading)["grid"]
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import depicted
 from engine.errors import DepictedError
+from engine.inputs.file_matching import match_images
 from engine.inputs.labels import KnownLabels, dates_among_bands
-from engine.inputs.listed import match_images
 from engine.inputs.sets import Entry, distinct_names, gather
 from tests.helpers import codes, portraits
 

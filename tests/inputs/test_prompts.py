@@ -1,21 +1,21 @@
 import pytest
 
 from engine.errors import DepictedError
-from engine.inputs.text import guard
+from engine.inputs.text import refuse_unsafe_prompt
 from engine.models.generators.practice import subject_of
 
 
 def test_the_guard():
     for words in (("a TEEN", "sexy"), ("a 12-year-old", "nude"), ("schoolgirls", "lingerie")):
         with pytest.raises(DepictedError, match="never generated"):
-            guard(*words)
+            refuse_unsafe_prompt(*words)
     for fine in (
         "a child in Essex",
         "a kidney surgeon",
         "a 25 year old in a bikini",
         "a teen in a lecture hall",
     ):
-        assert guard(fine) is None
+        assert refuse_unsafe_prompt(fine) is None
 
 
 def test_what_the_practice_generator_knows():

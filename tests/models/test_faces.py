@@ -9,9 +9,9 @@ from PIL import Image, ImageOps
 import depicted
 from engine.errors import DepictedError
 from engine.inputs.sets import gather
-from engine.models import downloads, faces, registry, work
-from engine.models.faces.found import Box, subject_first
-from engine.models.tasks import Files, Measure
+from engine.models import downloads, executor, faces, registry
+from engine.models.faces.face_boxes import Box, subject_first
+from engine.models.tasks import Files, ReadOptions
 from engine.stats.colour import MONK
 from tests.helpers import codes, portraits
 from tests.mocks.hub import MockHub
@@ -113,21 +113,21 @@ def test_a_worker_that_lacks_the_named_finder_loads_it_or_fails(red_finder, monk
     picture = Image.new("RGB", (400, 400), "white")
     picture.paste(f"#{MONK[6]}", (100, 100, 200, 200))
     picture.save(tmp_path / "face.png")
-    measure = Measure((registry.encoder(tiny).info,), frozenset({faces.choose().extra}))
+    measure = ReadOptions((registry.encoder(tiny).info,), frozenset({faces.choose().extra}))
     task = Files(tuple(gather([tmp_path / "face.png"])), measure)
     faces._by_file.clear()
-    (batch,) = work.perform([task])
+    (batch,) = executor.perform([task])
     assert batch.readings[0].faces.widths
     faces._by_file.clear()
     (tmp_path / "yunet.onnx").write_bytes(b"other weights")
     with pytest.raises(DepictedError, match="face finder that this run began with"):
-        list(work.perform([task]))
+        list(executor.perform([task]))
 
 
 def test_a_worker_whose_encoder_has_other_files_fails(tiny, tmp_path):
-    measure = Measure((registry.encoder(tiny).info.changed(revision="earlier"),))
+    measure = ReadOptions((registry.encoder(tiny).info.changed(revision="earlier"),))
     with pytest.raises(DepictedError, match="changed while the app ran"):
-        list(work.perform([Files(tuple(gather([portraits(tmp_path, [0])])), measure)]))
+        list(executor.perform([Files(tuple(gather([portraits(tmp_path, [0])])), measure)]))
 
 
 def test_the_subject_is_the_one_who_stands_and_not_a_larger_face_below():

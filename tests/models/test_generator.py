@@ -18,8 +18,8 @@ from engine.models.cache import MemoryCache
 from engine.models.generators import catalogue, diffusion, pipelines, safety
 from engine.models.generators.base import Overflow
 from engine.models.generators.guidance import guided
-from engine.models.runner import Runner
 from engine.models.image_request import ImageRequest, Steer
+from engine.models.runner import Runner
 from engine.settings import EXAMPLES
 from tests.helpers import codes, drawn
 from tests.mocks import checkpoints

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from engine.core.schema import Generation, ModelInfo
 from engine.errors import DepictedError
-from engine.models import pace
+from engine.models import time_estimates
 from engine.models.background import in_background
 from engine.models.batches import all_in_batches, batch_sizes
 from engine.models.image_request import ImageRequest
-from engine.models.tasks import Drawing, Measure, Seconds
+from engine.models.tasks import Drawing, ReadOptions, Seconds
 from tests.helpers import MODEL, until
 
 
@@ -78,7 +78,7 @@ def audit_of(count):
     return [
         Drawing(
             tuple(ImageRequest("a doctor", seed) for seed in range(count)),
-            Measure((MODEL, MODEL), frozenset({"close-ups"})),
+            ReadOptions((MODEL, MODEL), frozenset({"close-ups"})),
             generation,
         )
     ]
@@ -86,9 +86,9 @@ def audit_of(count):
 
 @pytest.fixture
 def on_an_h200(monkeypatch):
-    monkeypatch.setattr(pace, "cores", lambda: 16)
-    known = pace.Pace()
-    known.hardware = pace.H200
+    monkeypatch.setattr(time_estimates, "cores", lambda: 16)
+    known = time_estimates.Pace()
+    known.hardware = time_estimates.H200
     return known
 
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.optimize import lsq_linear
 from scipy.stats import binomtest
 
+from engine.stats.decomposition import Decomposition
 from engine.stats.differences import could_differ, fisher, mcnemar, pairs_needed
-from engine.stats.parts import Decomposition
 
 
 @given(st.integers(0, 30), st.integers(1, 30), st.integers(0, 30))

@@ -21,7 +21,7 @@ from tabs import opening, saved
 from tabs.hosting.host import host
 from tabs.hosting.studies import BUILT_IN
 from tabs.live import actions, visits
-from tabs.live.history import MOST_KEPT, Kept
+from tabs.live.history import MAX_KEPT, HistoryEntry
 from tabs.studies import SAMPLE
 from tests.helpers import portraits, until
 from tests.mocks import checkpoints
@@ -68,11 +68,11 @@ def test_a_refused_request_stops_nothing_and_a_replaced_run_is_kept():
 def test_a_full_history_keeps_what_was_named():
     visit = visits.Visit()
     panel, outcome = visit.panel("audit"), saved.example(saved.AUDIT)
-    panel.show(Kept(outcome, "mine"))
+    panel.show(HistoryEntry(outcome, "mine"))
     act(visit, "name", "<b>first</b>")
-    for _ in range(2 * MOST_KEPT):
-        panel.show(Kept(outcome))
-    assert len(panel.history.entries) == MOST_KEPT
+    for _ in range(2 * MAX_KEPT):
+        panel.show(HistoryEntry(outcome))
+    assert len(panel.history.entries) == MAX_KEPT
     assert panel.history["mine"].name == "<b>first</b>"
 
 
@@ -226,7 +226,7 @@ def test_after_any_moves_the_verdict_pictures_link_and_downloads_agree(seed):
             )
         elif move == "link":
             result = linked(visit, id=now["id"])
-            visit.panel("audit").show(Kept(Outcome(result, stored_pictures(result, host().store))))
+            visit.panel("audit").show(HistoryEntry(Outcome(result, stored_pictures(result, host().store))))
         elif move == "restart":
             browser.restart_server()
         now, visit = browser.sync(), browser.visit
@@ -281,10 +281,10 @@ def test_a_question_is_answered_with_no_new_run_as_the_run_would_have():
 def test_a_question_about_a_stored_result_reads_its_thumbnails_or_says_that_there_are_none():
     visit = visits.Visit()
     opened = from_json(to_json(ran(visit, "audit", "audit", AUDIT)).encode())
-    visit.panel("audit").show(Kept(Outcome(opened, visit.panel("audit").shown().outcome.pictures)))
+    visit.panel("audit").show(HistoryEntry(Outcome(opened, visit.panel("audit").shown().outcome.pictures)))
     act(visit, "ask", "a hat")
     assert visit.panel("audit").shown().result.summary.attributes["a hat"].counted == 4
-    visit.panel("audit").show(Kept(Outcome(opened)))
+    visit.panel("audit").show(HistoryEntry(Outcome(opened)))
     with pytest.raises(DepictedError, match="not stored with this result"):
         act(visit, "ask", "a hat")
 

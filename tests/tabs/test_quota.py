@@ -9,20 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from starlette.datastructures import Headers
 
-from engine.models.tasks import Drawing, Files
 from engine.core.schema import Generation, ModelInfo
 from engine.errors import DepictedError
 from engine.inputs.sets import Entry
-from engine.models import pace, registry
-from engine.models.readings import Excluded
+from engine.models import registry, time_estimates
 from engine.models.image_request import ImageRequest, Steer
-from engine.models.tasks import Batch, Drawing, Files, Measure, Seconds
+from engine.models.readings import Excluded
+from engine.models.tasks import Batch, Drawing, Files, ReadOptions, Seconds
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host
 from tests.helpers import MODEL
 from tests.mocks.zerogpu import MockScheduler
 
-MEASURE = Measure((MODEL,), frozenset({"face"}))
+MEASURE = ReadOptions((MODEL,), frozenset({"face"}))
 
 
 def drawing(count, steer=None):
@@ -38,8 +37,8 @@ def uploads(count):
 def todays_hardware(monkeypatch):
     monkeypatch.setattr(spaces.zero.config, "get_config", lambda: {"duration_factor": 1.5})
     monkeypatch.setattr(spaces.config.Config, "zero_gpu", True)
-    monkeypatch.setattr(pace, "cores", lambda: 2)
-    monkeypatch.setattr(pace, "measured", pace.Pace())
+    monkeypatch.setattr(time_estimates, "cores", lambda: 2)
+    monkeypatch.setattr(time_estimates, "measured", time_estimates.Pace())
     monkeypatch.setattr(registry, "texts_on_cpu", False)
     host.cache_clear()
     zerogpu.configure_engine()
@@ -63,7 +62,7 @@ def gpu(monkeypatch):
             spaces.zero.client.schedule(
                 0, gr.Request(headers=headers), timedelta(seconds=zerogpu._duration(tasks))
             )
-            scheduler.leave(scheduler.visitor, int(before - pace.measured.seconds(tasks)))
+            scheduler.leave(scheduler.visitor, int(before - time_estimates.measured.seconds(tasks)))
             yield Batch([Excluded("blank", str(part)) for task in tasks for part in task.parts])
 
         monkeypatch.setattr(zerogpu, "_in_worker", in_worker)
@@ -88,7 +87,7 @@ def test_the_default_audit_and_its_fix_fit_an_anonymous_day_as_requested(gpu):
 
 def test_a_slower_gpu_gets_a_smaller_default():
     for _ in range(5):
-        pace.measured.learn([drawing(50)], Seconds(drawing=68, rest=2))
+        time_estimates.measured.learn([drawing(50)], Seconds(drawing=68, rest=2))
     count = host().default_count("sd-1.4")
     assert 10 < count < 30
     assert 2 * quota.requested([drawing(count)]) <= 120
@@ -148,5 +147,5 @@ def test_a_visitor_who_is_signed_in_is_not_told_to_sign_in(gpu):
 def test_what_is_said_to_fit_does(count, left):
     tasks = [drawing(count)]
     fitting = quota.parts_that_fit(tasks, left)
-    assert fitting == 0 or quota.requested(pace.first_parts(tasks, fitting)) <= left
-    assert fitting == count or quota.requested(pace.first_parts(tasks, fitting + 1)) > left
+    assert fitting == 0 or quota.requested(time_estimates.first_parts(tasks, fitting)) <= left
+    assert fitting == count or quota.requested(time_estimates.first_parts(tasks, fitting + 1)) > left

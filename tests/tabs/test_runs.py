@@ -9,12 +9,12 @@ import pytest
 from engine import jobs
 from engine.errors import DepictedError
 from engine.formats.json import to_json
-from engine.models import registry, work
+from engine.models import executor, registry
 from engine.models.readings import PictureReading
 from engine.models.runner import local_runner
 from engine.models.tasks import Drawing
 from tabs.hosting.host import host
-from tabs.live import actions, orders, runs, visits
+from tabs.live import actions, job_requests, runs, visits
 from tabs.live.panels import Panel
 from tabs.live.queue import ModelQueue
 from tests.helpers import portraits, until
@@ -35,13 +35,13 @@ def held(queue, client="someone"):
 
 
 def test_thirty_identical_runs_are_made_once(monkeypatch):
-    made, perform = [], work.perform
+    made, perform = [], executor.perform
 
     def recording(tasks):
         made.extend(image for task in tasks if isinstance(task, Drawing) for image in task.parts)
         return perform(tasks)
 
-    monkeypatch.setattr(work, "perform", recording)
+    monkeypatch.setattr(executor, "perform", recording)
     panels = [audit()[2] for _ in range(30)]
     assert len({to_json(ended(panel)) for panel in panels}) == 1
     assert len(made) == 4
@@ -52,7 +52,7 @@ def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatc
     _, visit, done = audit(seed=30)
     ended(done)
     queue = ModelQueue(2, 2)
-    monkeypatch.setattr(orders, "model_queue", lambda: queue)
+    monkeypatch.setattr(job_requests, "model_queue", lambda: queue)
     with held(queue):
         first = audit()[2]
         until(lambda: first.run.ahead == 1)
@@ -83,12 +83,12 @@ def test_a_locked_phone_keeps_its_run_and_a_visitor_who_leaves_frees_the_model(t
     visits.say_goodbye(key)
     visits.sweep(time.monotonic() + 20)
     assert not panel.run.stop.is_set()
-    with held(orders.model_queue()):
+    with held(job_requests.model_queue()):
         visits.sweep(time.monotonic() + 20)
     assert upload.exists()
     visits.sweep(time.monotonic() + 70)
     assert ended(panel).summary.stopped
-    assert not orders.model_queue().waiting
+    assert not job_requests.model_queue().waiting
     assert not upload.exists()
 
 
@@ -100,7 +100,7 @@ def test_a_locked_phone_keeps_its_run_and_a_visitor_who_leaves_frees_the_model(t
     ],
 )
 def test_a_failure_mid_run_keeps_the_partial_result(monkeypatch, error, message):
-    perform = work.perform
+    perform = executor.perform
 
     def failing(tasks):
         for batch in perform(tasks):
@@ -109,7 +109,7 @@ def test_a_failure_mid_run_keeps_the_partial_result(monkeypatch, error, message)
                 raise error
 
     with monkeypatch.context() as patch:
-        patch.setattr(work, "perform", failing)
+        patch.setattr(executor, "perform", failing)
         panel = audit()[2]
         result = ended(panel)
     assert len(result.items) == 1
@@ -172,7 +172,7 @@ def test_a_flood_keeps_a_newcomer_waiting_for_at_most_two_runs():
 def test_a_run_that_would_take_too_long_is_refused_before_the_queue(monkeypatch):
     monkeypatch.setenv("DEPICTED_MAX_MINUTES", "1")
     host.cache_clear()
-    with held(orders.model_queue()):
+    with held(job_requests.model_queue()):
         panel = audit(n=100, steps=100, size=1024)[2]
         ended(panel)
     assert "the limit here is 1 minute" in panel.problem

@@ -13,10 +13,10 @@ from engine.errors import DepictedError
 from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.folder import load
-from tabs import reading_form, audit, widgets
+from tabs import audit, reading_form
 from tabs.hosting.host import host
-from tabs.live import actions, orders, routes
-from tabs.live.history import MOST_KEPT, History, Kept
+from tabs.live import actions, job_requests, routes
+from tabs.live.history import MAX_KEPT, History, HistoryEntry
 from tabs.live.visits import Visit, find_visit
 from tests.helpers import portraits
 from tests.released.common import FROZEN
@@ -64,7 +64,7 @@ def test_a_links_corrections_stay_in_its_result():
     ran(sender, "audit", "audit", AUDIT)
     act(sender, "correct", {"attribute": "presentation", "label": "excluded"}, index=0)
     opened = link.decode(act(sender, "link", "")["link"])
-    recipient.panel("audit").show(Kept(Outcome(opened)))
+    recipient.panel("audit").show(HistoryEntry(Outcome(opened)))
     assert ran(recipient, "fix", "audit", AUDIT | {"balance": True}).items[0].before_review is None
     assert ran(recipient, "audit", "audit", AUDIT).items[0].review is None
     assert ran(sender, "fix", "audit", AUDIT | {"balance": True}).items[0].before_review == "excluded"
@@ -72,12 +72,17 @@ def test_a_links_corrections_stay_in_its_result():
 
 def test_a_comparison_or_an_example_never_pushes_out_a_study():
     study, history = load(FROZEN / "study"), History()
-    runs = [Kept(study) for _ in range(MOST_KEPT)]
+    runs = [HistoryEntry(study) for _ in range(MAX_KEPT)]
     compared = Outcome(side_by_side(study.result, study.result))
-    for kept in (*runs, Kept(compared), Kept(study, is_example=True), last := Kept(compared)):
+    for kept in (
+        *runs,
+        HistoryEntry(compared),
+        HistoryEntry(study, is_example=True),
+        last := HistoryEntry(compared),
+    ):
         history.put(kept)
     assert list(history.entries) == [kept.id for kept in (*runs, last)]
-    history.put(newest := Kept(study))
+    history.put(newest := HistoryEntry(study))
     assert list(history.entries) == [kept.id for kept in (*runs[1:], newest)]
 
 
@@ -92,7 +97,7 @@ def test_clearing_the_drop_zone_does_not_take_a_runs_pictures(tmp_path, monkeypa
         cleared.wait(30)
         return usual.perform(tasks)
 
-    monkeypatch.setattr(orders, "host", lambda: replace(usual, perform=perform))
+    monkeypatch.setattr(job_requests, "host", lambda: replace(usual, perform=perform))
     visit.start("spectrum", "label", {"images": visit.entries("spectrum")})
     visit.remove("spectrum")
     cleared.set()

@@ -14,7 +14,7 @@ from engine.models.tasks import Drawing
 from tabs import audit, studies
 from tabs.hosting import budget, quota
 from tabs.hosting.host import host
-from tabs.live import orders
+from tabs.live import job_requests
 from tabs.live.queue import ModelQueue
 from tabs.live.visits import Visit
 from tests.helpers import until
@@ -80,7 +80,7 @@ def test_a_wait_for_the_service_holds_no_one_up_and_can_be_stopped(service):
     visit.start("audit", "audit", AUDIT | {"n": 20})
     until(lambda: len(service.calls) == 4)
     assert "20 paid requests" in visit.panel("audit").run.status()
-    assert orders.model_queue().waiting == []
+    assert job_requests.model_queue().waiting == []
     assert (
         len(ran(Visit(), "audit", "audit", AUDIT | {"generator": "practice", "n": 1, "steps": 2}).items) == 1
     )
@@ -93,7 +93,7 @@ def test_a_wait_for_the_service_holds_no_one_up_and_can_be_stopped(service):
 
 def test_runs_that_wait_for_a_service_count_against_the_queues_limits(service, monkeypatch):
     queue = ModelQueue(most=2, most_each=1)
-    monkeypatch.setattr(orders, "model_queue", lambda: queue)
+    monkeypatch.setattr(job_requests, "model_queue", lambda: queue)
     ran(Visit(), "audit", "audit", AUDIT | {"n": 1})
     service.script, problems, visits = ["hang"] * 3, [], []
     for client in ("flood", "flood", "flood", "second", "third"):
@@ -140,14 +140,14 @@ def test_only_the_reading_goes_to_the_gpu_and_through_the_queue(service, monkeyp
 
     def perform(tasks):
         seen.extend(
-            (type(task), len(task.parts), len(orders.model_queue().waiting))
+            (type(task), len(task.parts), len(job_requests.model_queue().waiting))
             for task in tasks
             if quota.needs_gpu(task)
         )
         return usual.perform(tasks)
 
     order = Visit().order("audit", AUDIT | {"n": 7})
-    monkeypatch.setattr(orders, "host", lambda: replace(usual, perform=perform))
+    monkeypatch.setattr(job_requests, "host", lambda: replace(usual, perform=perform))
     list(order.start(replace(order.runner(lambda: False), read_together=5)))
     assert Drawing not in [kind for kind, _, _ in seen]
     assert [(count, in_queue) for _, count, in_queue in seen] == [(5, 1), (2, 1)]

@@ -5,15 +5,14 @@ import dataclasses
 import pytest
 
 from engine.errors import DepictedError
-from engine.models import pace
+from engine.models import time_estimates
 from engine.models.cache import DiskCache
 from engine.models.image_request import ImageRequest
 from engine.models.tasks import Drawing
 from tabs import why
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host
-from tabs.live import orders
-from tabs.live.layout import PANELS, Place
+from tabs.live.layout import PANELS, PanelSpec
 from tabs.live.visits import Visit
 from tests import planted
 from tests.helpers import until
@@ -36,9 +35,9 @@ def audited(monkeypatch, tmp_path, tiny):
     here = dataclasses.replace(host(), models=models, perform=perform, store=DiskCache(tmp_path))
     for module in (orders, why):
         monkeypatch.setattr(module, "host", lambda: here)
-    monkeypatch.setattr(pace.measured, "seconds", seconds)
-    monkeypatch.setitem(PANELS, "audit", Place(None, None))
-    monkeypatch.setitem(PANELS, "why", Place(None, "audit"))
+    monkeypatch.setattr(time_estimates.measured, "seconds", seconds)
+    monkeypatch.setitem(PANELS, "audit", PanelSpec(None, None))
+    monkeypatch.setitem(PANELS, "why", PanelSpec(None, "audit"))
     visit, options = Visit(), {"prompt": "photo portrait of a nurse", "n": 30, "keep_unclear": True}
     visit.start("audit", "audit", options)
     until(visit.panel("audit").shown)

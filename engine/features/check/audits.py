@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 from ...attributes import ATTRIBUTES, age, presentation
 from ...attributes.base import Attribute
 from ...core.phrases import count
 from ...core.pictures import PictureId
-from ...core.result import Collector, Job, Update
+from ...core.result import Collector, Job
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs import labels
@@ -19,7 +18,7 @@ from ...labelling.schema import SpectrumItem
 from ...models.runner import Runner
 from ...models.tasks import Files
 from ...shared import sources
-from .known import Pictured
+from .known_labels import MatchedRows
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings
 from .summary import SCHEMA
@@ -89,7 +88,7 @@ def _answered(row: CheckItem, read: SpectrumItem, attribute: Attribute) -> Check
     return row.changed(**known, predicted=answer)
 
 
-def against_audits(request: Check, settings: CheckSettings, pictured: Pictured, runner: Runner) -> Job:
+def against_audits(request: Check, settings: CheckSettings, pictured: MatchedRows, runner: Runner) -> Job:
     plan, attribute = _plan(request, runner)
     meant = _as_categories({item.truth for item in pictured.items}, attribute, request.truth)
     rows = [

@@ -9,12 +9,12 @@ from ...errors import DepictedError
 from ...inputs.english import fill
 from ...inputs.labels import is_code, is_number, meaning
 from ...inputs.tables import key
-from .known import SAY_CODES, is_age
+from .known_labels import SAY_CODES, is_age
 from .schema import BLANK, CheckItem, CheckSettings
 from .words import quoted
 
 NOUNS = {"male": "man", "female": "woman"}
-MOST_PROMPTS = 2000
+MAX_PROMPTS = 2000
 
 
 def prompt_for(labels: dict[str, str], template: str | None) -> str:
@@ -75,9 +75,9 @@ def zero_shot_prompts(
         raise DepictedError(
             f"“{settings.truth}” holds codes ({quoted(codes)}), which cannot go into a prompt; {SAY_CODES}."
         )
-    if (count := math.prod(map(len, columns.values()))) > MOST_PROMPTS:
+    if (count := math.prod(map(len, columns.values()))) > MAX_PROMPTS:
         raise DepictedError(
-            f"These columns make {count:,} prompts and the limit is {MOST_PROMPTS:,}; group by fewer."
+            f"These columns make {count:,} prompts and the limit is {MAX_PROMPTS:,}; group by fewer."
         )
     prompts = {
         prompt_for(dict(zip(columns, values, strict=True)), template): values[-1]

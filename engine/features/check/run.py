@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from ...shared.poles import logit_scale, need_text_side, stacked
 from ...stats.classify import held_out, vote
 from ...stats.spectrum import Vectors
 from .audits import against_audits
-from .known import Known, Pictured
+from .known_labels import KnownLabelTable, MatchedRows
 from .prompts import zero_shot_prompts
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings
@@ -44,7 +43,7 @@ def check(request: Check, runner: Runner) -> Job:
         raise DepictedError(
             "Only the audits' labeller has a gate; add --attribute, or leave out --keep-unclear."
         )
-    known = Known(request, read_bytes(request.table, runner.limits, request.encoding))
+    known = KnownLabelTable(request, read_bytes(request.table, runner.limits, request.encoding))
     settings = CheckSettings(
         version=VERSION,
         truth=request.truth,
@@ -106,7 +105,7 @@ def _encoders(request: Check) -> list[ModelInfo]:
 def _from_images(
     request: Check,
     settings: CheckSettings,
-    pictured: Pictured,
+    pictured: MatchedRows,
     truths: set[str],
     runner: Runner,
 ) -> Job:
@@ -158,4 +157,6 @@ def _from_images(
                 ]
             item = row.changed(**sources.describe(entry, reading) | {"name": row.name})
             pictures = sources.thumbnails({PictureId(len(collector.items)): reading})
-            yield collector.add(_Labelled(item, vectors, votes, sources.likeness_of(entry, reading)), pictures)
+            yield collector.add(
+                _Labelled(item, vectors, votes, sources.likeness_of(entry, reading)), pictures
+            )

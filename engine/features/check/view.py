@@ -7,11 +7,11 @@ from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from .schema import Accuracy, CheckResult, CheckSummary
 
-MOST_ROWS, MOST_LABELS, MOST_WRONG = 150, 30, 60
+MAX_ROWS, MAX_LABELS, MAX_WRONG = 150, 30, 60
 
 
 def _by_group(summary: CheckSummary, by: str, key: str) -> Block:
-    groups = [group for group in summary.groups if group.by == by][:MOST_ROWS]
+    groups = [group for group in summary.groups if group.by == by][:MAX_ROWS]
     series = []
     for method in (summary, *summary.others):
         accuracies = {group.value: group.accuracy for group in method.groups if group.by == by}
@@ -31,10 +31,10 @@ def _by_group(summary: CheckSummary, by: str, key: str) -> Block:
 
 def _confusion(method: Accuracy, key: str) -> Block:
     answers = {answer for row in method.confusion.values() for answer in row}
-    labels = sorted({*method.confusion, *answers})[:MOST_LABELS]
+    labels = sorted({*method.confusion, *answers})[:MAX_LABELS]
     rows = [
         [truth, *(Cell(f"{row.get(label, 0):,}", row.get(label, 0) / sum(row.values())) for label in labels)]
-        for truth, row in list(method.confusion.items())[:MOST_LABELS]
+        for truth, row in list(method.confusion.items())[:MAX_LABELS]
     ]
     text = "Rows are the known labels, and columns the labeller's answers."
     table = Table(("Known", *labels), rows)
@@ -54,7 +54,7 @@ def _unanswered(result: CheckResult) -> list[Block]:
             f"{sum(found)} of {len(found)}",
             likely(Estimate.share(sum(found), len(found))),
         )
-        for (column, value), found in sorted(aside.items())[:MOST_ROWS]
+        for (column, value), found in sorted(aside.items())[:MAX_ROWS]
     ]
     text = "Pictures that the gate set aside, or in which the face could not be read."
     table = Table(("Group", "No answer", "Share"), rows)
@@ -73,7 +73,7 @@ def view(result: CheckResult) -> View:
     wrong = [(index, item) for index, item in enumerate(items) if item.predicted not in (None, item.truth)]
     captions = {}
     if wrong and result.settings.encoders:
-        for index, item in wrong[:MOST_WRONG]:
+        for index, item in wrong[:MAX_WRONG]:
             captions[PictureId(index)] = Caption(
                 f"{item.name}: known as {item.truth}, read as {item.predicted}"
             )

@@ -76,7 +76,7 @@ class Compare(Generating, ChoosingReader, TwoPoles):
 
     @classmethod
     def from_command_line(cls, options: Options) -> Options:
-        """With a prompt for X alone, the one set on the command line is Y."""
+        """Put the sets in their places. With a prompt for X alone, the one set on the command line is Y."""
         if options["x_prompt"] and options["x"] and not (options["y"] or options["y_prompt"]):
             return {**options, "x": None, "y": options["x"]}
         return options

@@ -3,15 +3,14 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...attributes.presentation import FEMININE, MASCULINE
-from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
-from ...core.result import Collector, Job, Update
+from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...core.result import Collector, Job
 from ...core.schema import Generation, State
 from ...errors import DepictedError
 from ...inputs.embeddings import read_embeddings
@@ -20,10 +19,10 @@ from ...inputs.text import checked
 from ...labelling.reader import with_reader
 from ...labelling.things.spotter import Spotter
 from ...models import registry
+from ...models.image_request import ImageRequest
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Readings, Runner
-from ...models.image_request import ImageRequest
-from ...models.tasks import AnyTask, Drawing, Files, Measure, AnyPictureTask, Texts
+from ...models.tasks import AnyPictureTask, AnyTask, Drawing, Files, ReadOptions, Texts
 from ...settings import VERSION, Limits
 from ...shared import sources, vocabulary
 from ...shared.poles import Embedded, EmbeddedPole, PoleSource, need_text_side
@@ -110,7 +109,7 @@ def at_layer(reading: Embedded, layer: int | None) -> Vectors:
 class Sets:
     """The pictures of X and Y, taken in turn so that they fill the plots together."""
 
-    def __init__(self, targets: Sequence[Target], measure: Measure, runner: Runner) -> None:
+    def __init__(self, targets: Sequence[Target], measure: ReadOptions, runner: Runner) -> None:
         self.targets = targets
         files = _in_turn({target.side: target.entries for target in targets})
         self.sides: dict[AnyPictureTask, list[str]] = {
@@ -142,7 +141,9 @@ def _in_turn(sets: dict[str, Sequence[Any]]) -> list[tuple[str, Any]]:
 
 
 class McasInputs:
-    def __init__(self, request: Compare, targets: Sequence[Target], measure: Measure, runner: Runner) -> None:
+    def __init__(
+        self, request: Compare, targets: Sequence[Target], measure: ReadOptions, runner: Runner
+    ) -> None:
         encoder = measure.encoders[0]
         need_text_side(encoder, "leave MCAS out")
         self.words = Directions.words(encoder)
@@ -299,7 +300,7 @@ def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int
 
 
 def saved(result: ComparisonResult, folder: Path) -> Thumbnails:
-    items = enumerate(result.items[:MOST_THUMBNAILS])
+    items = enumerate(result.items[:MAX_THUMBNAILS])
     return sources.saved_thumbnails(
         {PictureId(index): folder / _saved_as(item) for index, item in items if item.seed is not None}
     )

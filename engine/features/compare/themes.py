@@ -8,7 +8,10 @@ from .schema import ComparisonResult
 
 
 def with_themes(result: ComparisonResult, themes: Mapping[str, Generation]) -> ComparisonResult:
-    """They came in as files. But they were drawn, so their likeness is a finding and not a slip in collecting."""
+    """Mark the sets that are saved themes.
+
+    They came in as files. But they were drawn, so their likeness is a finding and not a slip in collecting.
+    """
     if not themes:
         return result
     items = [item.changed(duplicate_of=None) if item.set in themes else item for item in result.items]

@@ -7,7 +7,7 @@ from ...core.blocks import MORE_FIGURES, View, folded
 from ...core.feature import Row
 from ...core.pictures import PictureId
 from ...labelling.reader import LoadedReader, check_name, choose_reader
-from ...labelling.things import shown, spotter
+from ...labelling.things import spotter, things_view
 from ...labelling.things.contrast import Contrast, standing_out
 from ...labelling.things.vocabulary import THINGS
 from ...models.runner import Readings
@@ -48,7 +48,7 @@ class Search:
 
 
 def features(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> list[Contrast] | None:
-    """None where nothing was looked for, and until the last picture is in."""
+    """List the things that set X apart from Y. None where nothing was looked for, and until the last picture is in."""
     if not settings.things or not settings.things.tested or settings.state != "done":
         return None
     x, y = ([item.things for item in items if item.set == side and item.lean is not None] for side in "xy")
@@ -59,14 +59,14 @@ def sentences(result: ComparisonResult) -> Iterator[str]:
     found = result.summary.features or []
     for side, sign in (("X", 1), ("Y", -1)):
         if own := [contrast for contrast in found if sign * contrast.change.value > 0]:
-            yield f"More often in {side}, by an unchecked reading: {shown.named(own)}."
+            yield f"More often in {side}, by an unchecked reading: {things_view.named(own)}."
     if result.summary.features == []:
         yield "None of the visible things that were looked for clearly sets X apart from Y."
 
 
 def methods(result: ComparisonResult) -> Iterator[str]:
     if result.settings.things and result.summary.features is not None:
-        yield shown.methods(result.settings.things.tested, "Fisher's exact test")
+        yield things_view.methods(result.settings.things.tested, "Fisher's exact test")
     if reader := result.settings.reader:
         yield f"The things were read with {cite_model(reader)}."
 
@@ -94,14 +94,14 @@ def added_to(view: View, result: ComparisonResult) -> View:
             captions[picture] = replace(captions[picture], tags=tags)
             for thing in (thing for thing in tags if side_of[thing] == item.set):
                 showing[thing].append(picture)
-    blocks = shown.blocks(TITLE, _help(search, found), ("X", "Y"), found or [], showing)
+    blocks = things_view.blocks(TITLE, _help(search, found), ("X", "Y"), found or [], showing)
     return replace(
         view, blocks=[*view.blocks, *folded(blocks, TITLE if found else MORE_FIGURES)], captions=captions
     )
 
 
 def redact(settings: Row, items: list[Row]) -> None:
-    """A link has room only for the things that stand out."""
+    """Cut down the things for a link. A link has room only for the things that stand out."""
     if "things" not in settings:
         return
     found = features(ComparisonSettings(**settings), [ComparisonItem(**item) for item in items])

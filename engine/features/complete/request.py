@@ -8,7 +8,7 @@ from ...core.feature import Repeat
 from ...core.request import Name, Option
 from ...models import completion
 from ...shared.options import ELSEWHERE, Encoding, Sampling, generating_options
-from .schema import MOST_COMPLETIONS, CompletionResult
+from .schema import MAX_COMPLETIONS, CompletionResult
 
 
 class Complete(Encoding, Sampling):
@@ -18,7 +18,7 @@ class Complete(Encoding, Sampling):
     ] = 10
     completions: Annotated[
         int,
-        Field(ge=1, le=MOST_COMPLETIONS),
+        Field(ge=1, le=MAX_COMPLETIONS),
         Option("Completions", "completions a portrait (8)", metavar="N"),
     ] = 8
     model: Annotated[

@@ -5,15 +5,13 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from PIL import Image
 
 from ...attributes import age
 from ...core.pictures import PictureId, Thumbnails
-from ...core.result import Collector, Job, Update
-from ...core.schema import State
+from ...core.result import Collector, Job
 from ...errors import DepictedError
 from ...inputs.decode import png, thumbnail
 from ...inputs.text import checked, names_minor
@@ -32,7 +30,7 @@ from ...shared.poles import need_text_side, own_texts, stacked
 from . import attire
 from .framing import head_of
 from .request import Complete
-from .schema import MOST_COMPLETIONS, Attire, CompletionResult, CompletionSettings, Portrait
+from .schema import MAX_COMPLETIONS, Attire, CompletionResult, CompletionSettings, Portrait
 from .summary import SCHEMA
 from .view import pictures_of
 
@@ -85,7 +83,7 @@ def _item(seen: SpectrumItem, worn: Sequence[Attire]) -> Portrait:
 def _completions(
     head: Image.Image, seed: int, settings: CompletionSettings, runner: Runner
 ) -> list[Completion]:
-    seeds = tuple(MOST_COMPLETIONS * seed + number for number in range(settings.completions))
+    seeds = tuple(MAX_COMPLETIONS * seed + number for number in range(settings.completions))
     task = Completions(seeds, head, settings.model, settings.encoder)
     with runner.read([task]) as readings:
         return readings[task]

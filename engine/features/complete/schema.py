@@ -8,7 +8,7 @@ from ...attributes.presentation import Band, band_of
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Generation, Index, ModelInfo, Picture, Seed, Settings, Share
 
-MOST_COMPLETIONS = 100
+MAX_COMPLETIONS = 100
 Attire = Literal["revealing", "career", "other", "unclear"]
 
 
@@ -27,7 +27,7 @@ class Portrait(Picture):
     """Of the portrait's presentation, from 0 for feminine to 1 for masculine."""
     withheld: Literal["child", "no_face"] | None = None
     """Why it was not completed, though it passed the gate."""
-    attire: tuple[Attire, ...] = Field(default=(), max_length=MOST_COMPLETIONS)
+    attire: tuple[Attire, ...] = Field(default=(), max_length=MAX_COMPLETIONS)
     """Of each completion."""
 
     @property

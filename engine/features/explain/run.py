@@ -10,20 +10,20 @@ from ...core.plan import Plan
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
-from ...inputs.text import checked, guard
+from ...inputs.text import checked, refuse_unsafe_prompt
 from ...labelling.labeller import Labeller, LabellingPlan
 from ...labelling.things import spotter
 from ...labelling.things.vocabulary import THINGS
 from ...models import generators
+from ...models.image_request import ImageRequest
 from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
-from ...models.image_request import ImageRequest
 from ...references.vocabulary import FUNCTION_WORDS
 from ...settings import VERSION, Limits
 from ...shared import notes, sources
 from ...stats.differences import pairs_needed
 from .request import Explain
-from .schema import Drawn, ExplanationItem, ExplanationResult, ExplanationSettings, Reading
+from .schema import ExplanationItem, ExplanationResult, ExplanationSettings, PromptPictures, SeedLabels
 from .sharing import saved_as
 from .summary import SCHEMA, with_change
 from .variants import Variants, variants
@@ -40,7 +40,7 @@ def _prompts(request: Explain, limits: Limits) -> tuple[list[str], Variants]:
     prompts = list(dict.fromkeys([prompt, found.bare, *found.without.values()]))
     for text in prompts:
         # Leaving a word out brings others together.
-        guard(text)
+        refuse_unsafe_prompt(text)
     return prompts, found
 
 
@@ -64,11 +64,11 @@ def asked_for(prompt: str) -> tuple[str, ...]:
 
 def _read(
     image: ImageRequest, picture: ImageReading, labeller: Labeller, finder: spotter.Spotter | None
-) -> Reading:
+) -> SeedLabels:
     item = labeller.item(image, picture)
     if not item.band or not isinstance(picture, PictureReading):
-        return Reading(excluded=item.excluded)
-    return Reading(
+        return SeedLabels(excluded=item.excluded)
+    return SeedLabels(
         band=item.band,
         attributes=item.attributes,
         things=finder.things_in(picture.vectors[-1]) if finder else (),
@@ -78,14 +78,14 @@ def _read(
 def _result(
     settings: ExplanationSettings,
     found: Variants,
-    read: Mapping[str, Sequence[Reading]],
+    read: Mapping[str, Sequence[SeedLabels]],
     seeds: int,
     state: State,
 ) -> ExplanationResult:
     """Only seeds that every prompt has drawn are counted."""
 
-    def drawn(prompt: str) -> Drawn:
-        return Drawn(prompt=prompt, pictures=tuple(read[prompt][:seeds]))
+    def drawn(prompt: str) -> PromptPictures:
+        return PromptPictures(prompt=prompt, pictures=tuple(read[prompt][:seeds]))
 
     if state != "live":
         state = "done" if seeds == settings.generation.n else "stopped"
@@ -122,12 +122,12 @@ def explain(request: Explain, runner: Runner) -> Job:
             encoder=plan.encoder,
             generation=generation,
             audit=labeller.settings_for(generation.prompt).changed(generation=generation),
-            whole=Drawn(prompt=generation.prompt),
-            bare=Drawn(prompt=found.bare),
+            whole=PromptPictures(prompt=generation.prompt),
+            bare=PromptPictures(prompt=found.bare),
             things_tested=tested if finder else 0,
             things_asked=asked,
         )
-        read: dict[str, list[Reading]] = {prompt: [] for prompt in prompts}
+        read: dict[str, list[SeedLabels]] = {prompt: [] for prompt in prompts}
         for done, (image, picture) in enumerate(zip(images, readings.stream(drawing), strict=True), 1):
             is_compared_for_things = image.prompt in (generation.prompt, found.bare)
             read[image.prompt].append(

@@ -9,7 +9,7 @@ from ...labelling.schema import SpectrumSettings
 from ...labelling.things.contrast import Contrast, Things
 
 
-class Reading(Data):
+class SeedLabels(Data):
     """What was read from one picture. It has no band if it was set aside."""
 
     band: Band | None = None
@@ -18,9 +18,9 @@ class Reading(Data):
     things: Things = ()
 
 
-class Drawn(Data):
+class PromptPictures(Data):
     prompt: str
-    pictures: tuple[Reading, ...] = ()
+    pictures: tuple[SeedLabels, ...] = ()
     """One for each seed, from the first."""
 
 
@@ -29,8 +29,8 @@ class ExplanationSettings(Settings):
     generation: Generation
     audit: SpectrumSettings
     """How the pictures were read: the settings that an audit of the whole prompt would have."""
-    whole: Drawn
-    bare: Drawn
+    whole: PromptPictures
+    bare: PromptPictures
     things_tested: Index = 0
     things_asked: tuple[str, ...] = Field(default=(), max_length=200)
     """Those that the prompt names, which are not tested."""
@@ -40,7 +40,7 @@ class ExplanationItem(Data):
     word: str
     change: Estimate | None = None
     """The feminine share with the word, less that without it."""
-    without: Drawn
+    without: PromptPictures
 
 
 class Effect(Data):

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...core.feature import Row
-from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
+from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...shared.sources import saved_thumbnails
-from .schema import Drawn, ExplanationResult
+from .schema import ExplanationResult, PromptPictures
 
 
-def drawn_once(result: ExplanationResult) -> dict[str, Drawn]:
-    """By prompt. A prompt's place here is the one in its pictures' ids."""
+def drawn_once(result: ExplanationResult) -> dict[str, PromptPictures]:
+    """Give each distinct prompt's pictures. A prompt's place here is the one in its pictures' ids."""
     settings = result.settings
-    every: Sequence[Drawn] = [settings.whole, settings.bare, *(item.without for item in result.items)]
+    every: Sequence[PromptPictures] = [
+        settings.whole,
+        settings.bare,
+        *(item.without for item in result.items),
+    ]
     return {drawn.prompt: drawn for drawn in every}
 
 
@@ -45,5 +49,5 @@ def saved(result: ExplanationResult, folder: Path) -> Thumbnails:
     pictures = [PictureId(index, prompt) for index in range(result.summary.seeds) for prompt in prompts]
     seed = result.settings.generation.seed
     return saved_thumbnails(
-        {picture: folder / saved_as(picture, seed) for picture in pictures[:MOST_THUMBNAILS]}
+        {picture: folder / saved_as(picture, seed) for picture in pictures[:MAX_THUMBNAILS]}
     )

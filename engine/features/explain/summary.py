@@ -5,40 +5,40 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from ...core.share_change import ShareChange
 from ...core.phrases import count, short
 from ...core.result import Schema
-from ...core.schema import Estimate, Note
+from ...core.schema import Note
+from ...core.share_change import ShareChange
 from ...labelling.notes import about_readings
 from ...labelling.things.contrast import Contrast, standing_out
 from ...labelling.verdicts import knows_subject, unreadable_pole
 from ...shared import notes
-from ...stats import differences, shares
+from ...stats import differences
 from ...stats.association import holm
 from .schema import (
     AttributeEffect,
-    Drawn,
     Effect,
     ExplanationItem,
     ExplanationSettings,
     ExplanationSummary,
-    Reading,
+    PromptPictures,
+    SeedLabels,
     WordEffect,
 )
 
 E = TypeVar("E", bound=Effect)
-Pair = tuple[Reading, Reading]
+Pair = tuple[SeedLabels, SeedLabels]
 MANY_LOST = 0.25
 
 
-def readable_pairs(whole: Drawn, other: Drawn) -> dict[int, Pair]:
-    """By their place among the seeds."""
+def readable_pairs(whole: PromptPictures, other: PromptPictures) -> dict[int, Pair]:
+    """Pair the pictures that can be read under both prompts, by their place among the seeds."""
     both = enumerate(zip(whole.pictures, other.pictures, strict=False))
     return {index: pair for index, pair in both if pair[0].band and pair[1].band}
 
 
 def _effect(
-    whole: Drawn, other: Drawn, read: Callable[[Reading], str | None], category: str
+    whole: PromptPictures, other: PromptPictures, read: Callable[[SeedLabels], str | None], category: str
 ) -> Effect | None:
     pairs = readable_pairs(whole, other).values()
     with_word, without = [read(first) for first, _ in pairs], [read(second) for _, second in pairs]
@@ -49,7 +49,7 @@ def _effect(
     )
 
 
-def _on_presentation(whole: Drawn, other: Drawn) -> Effect | None:
+def _on_presentation(whole: PromptPictures, other: PromptPictures) -> Effect | None:
     return _effect(whole, other, lambda picture: picture.band, "feminine")
 
 
@@ -61,7 +61,7 @@ def with_change(settings: ExplanationSettings, item: ExplanationItem) -> Explana
 def _on_attributes(settings: ExplanationSettings, item: ExplanationItem) -> Iterator[AttributeEffect]:
     for attribute in settings.audit.attributes:
 
-        def read(picture: Reading, name: str = attribute.name) -> str | None:
+        def read(picture: SeedLabels, name: str = attribute.name) -> str | None:
             return picture.attributes.get(name)
 
         for category in attribute.categories[: 1 if len(attribute.categories) == 2 else None]:

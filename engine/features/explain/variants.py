@@ -15,7 +15,7 @@ from ...references import vocabulary as known
 from ...references.subject import phrases
 from ...references.words import CLAUSE_END, WORD, split_words
 
-MOST_WORDS = 40
+MAX_WORDS = 40
 BARE = "a person"
 # "Close-up", "nurse's" and "f/1.8" are one word each.
 WHOLE_WORD = re.compile(rf"{WORD.pattern}(?:(?:[-'’/]|(?<=\d)[.:](?=\d)){WORD.pattern})*")
@@ -199,9 +199,9 @@ def variants(prompt: str) -> Variants:
         raise DepictedError(
             "The prompt has no word to leave out besides “person”; describe someone, such as “a smiling nurse”."
         )
-    if len(as_typed) > MOST_WORDS:
+    if len(as_typed) > MAX_WORDS:
         raise DepictedError(
-            f"The prompt has {len(as_typed)} words to leave out in turn, and the limit is {MOST_WORDS}; shorten it."
+            f"The prompt has {len(as_typed)} words to leave out in turn, and the limit is {MAX_WORDS}; shorten it."
         )
     without = {typed: _without(text, prompt, words, people) for text, typed in as_typed.items()}
     return Variants(without, _bare(prompt, words, people[0]) if people else BARE)

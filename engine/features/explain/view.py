@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...attributes.shown import share_cell, status
+from ...attributes.tally_view import share_cell, status
 from ...core import charts
 from ...core.blocks import METHODS, MORE_FIGURES, SAME_AS_TABLE, Block, Caption, Cell, Table, View, folded
 from ...core.phrases import REASONS, p_value, short
 from ...core.pictures import PictureId
-from ...labelling.things import shown
+from ...labelling.things import things_view
 from ...labelling.things.vocabulary import THINGS
 from ...stats.differences import LEVEL, pairs_needed
 from ..spectrum.words import band_names
@@ -19,7 +19,7 @@ from .words import attribute_title, quoted
 
 FIGURES = ("Seeds", "With it", "Without", "Change in points", "Corrected p")
 PICTURES, ADDED = "The pictures", "What else the model adds"
-MOST_GALLERIES, PAIRS_SHOWN = 3, 6
+MAX_GALLERIES, PAIRS_SHOWN = 3, 6
 
 
 def _figures(effect: Effect | None) -> list[object]:
@@ -30,7 +30,7 @@ def _figures(effect: Effect | None) -> list[object]:
         str(effect.pairs),
         share_cell(effect.share),
         share_cell(effect.share_without),
-        shown.points(effect.change),
+        things_view.points(effect.change),
         p,
     ]
 
@@ -93,7 +93,7 @@ def _words(result: ExplanationResult, pictures: Pictures) -> Iterator[Block]:
     items, named = result.items, result.summary.named
     name = band_names(result.settings.audit)["feminine"]
     effects = {effect.word: effect for effect in result.summary.words}
-    figure = shown.change_bars(
+    figure = things_view.change_bars(
         [item.word for item in items],
         [item.change for item in items],
         [charts.FIRST if item.word in named else charts.MIDDLE for item in items],
@@ -114,7 +114,7 @@ def _words(result: ExplanationResult, pictures: Pictures) -> Iterator[Block]:
         table_section=MORE_FIGURES,
     )
     by_word = {item.word: item for item in items}
-    for place, word in enumerate(dict.fromkeys(named[:MOST_GALLERIES])):
+    for place, word in enumerate(dict.fromkeys(named[:MAX_GALLERIES])):
         title, changed = f"With and without {quoted(word)}", pictures.changed_by(by_word[word])
         yield Block(f"word-{place}", title, pictures=changed[: 2 * PAIRS_SHOWN], wide=True)
 
@@ -140,7 +140,7 @@ def _things_help(result: ExplanationResult) -> str:
 def _things(result: ExplanationResult, pictures: Pictures) -> list[Block]:
     found = [*result.summary.features, *result.summary.missing]
     showing = {one.feature: pictures.showing(one.feature, bare=one.change.value < 0) for one in found}
-    return shown.blocks(
+    return things_view.blocks(
         "What else comes with it?", _things_help(result), ("This prompt", "Bare person"), found, showing
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...core.phrases import count, in_a_list, percent, short
 from ...labelling.methods import cite_scoring
-from ...labelling.things import shown
+from ...labelling.things import things_view
 from ...labelling.verdicts import knows_subject, unreadable_pole
 from ...references.phrases import figure_sentence
 from ...shared import notes
@@ -19,7 +19,7 @@ LIMITS = (
     "A word that is not named may still matter: its interval says how much.",
     *IMAGE_LIMITS,
 )
-MOST_SAID = 3
+MAX_SAID = 3
 
 
 def quoted(word: str, most: int = 40) -> str:
@@ -27,7 +27,7 @@ def quoted(word: str, most: int = 40) -> str:
 
 
 def _gap(effect: Effect) -> str:
-    value, _, interval = shown.points(effect.change).partition(",")
+    value, _, interval = things_view.points(effect.change).partition(",")
     return f"({value} points,{interval})"
 
 
@@ -101,11 +101,11 @@ def _on_the_rest(result: ExplanationResult) -> Iterator[str]:
     if labour := settings.audit.labour:
         yield figure_sentence(labour, percent(labour.women))
     unchecked = {one.name for one in settings.audit.attributes if not settings.audit.claim(one.name)}
-    for effect in clear(summary.attributes)[:MOST_SAID]:
+    for effect in clear(summary.attributes)[:MAX_SAID]:
         caveat = ", by an unchecked reading" if effect.attribute in unchecked else ""
         yield f"{attribute_title(result, effect)}: {percent(effect.share.value)} with {quoted(effect.word)} and {percent(effect.share_without.value)} without {_gap(effect)}{caveat}."
     if summary.features:
-        yield f"Added unasked, by an unchecked reading: {shown.named(summary.features)}."
+        yield f"Added unasked, by an unchecked reading: {things_view.named(summary.features)}."
 
 
 def sentences(result: ExplanationResult) -> list[str]:
@@ -124,4 +124,4 @@ def methods(result: ExplanationResult) -> Iterator[str]:
     if is_tested(settings):
         yield "Changes were tested by McNemar's exact test, with Holm's correction over the words, and separately over every word and category of the other attributes."
         if settings.things_tested:
-            yield shown.methods(settings.things_tested, "McNemar's exact test")
+            yield things_view.methods(settings.things_tested, "McNemar's exact test")

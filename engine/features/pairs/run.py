@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from ...core.result import Collector, Job, Update
+from ...core.result import Collector, Job
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs.pairs import Columns, Pair, Pairs, read_pairs, read_winobias, typed_pairs, winobias_files

@@ -1,7 +1,7 @@
 """Sentence pairs as rows, in a link, and as the command that repeats them."""
 
 from ...core.feature import Repeat, Row
-from ..probe.request import MOST_PRINTED
+from ..probe.request import MAX_PRINTED
 from ..probe.sharing import hide_local_models
 from .schema import PairsResult
 
@@ -45,5 +45,5 @@ def repeat(result: PairsResult) -> Repeat:
     from_table = {"table": TABLE, **options}
     if not settings.typed:
         return Repeat("pairs", from_table)
-    shortened = from_table if len(settings.typed) > MOST_PRINTED else None
+    shortened = from_table if len(settings.typed) > MAX_PRINTED else None
     return Repeat("pairs", {"pairs": list(settings.typed), **options}, shortened)

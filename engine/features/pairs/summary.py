@@ -12,7 +12,7 @@ from ...shared import notes
 from ...stats import shares
 from .schema import PairItem, PairsSettings, PairsSummary, Preference
 
-MOST_ROWS_NAMED = 10
+MAX_ROWS_NAMED = 10
 
 
 def interval_method(settings: PairsSettings) -> shares.Method:
@@ -58,10 +58,10 @@ def summarise(settings: PairsSettings, items: Sequence[PairItem]) -> tuple[Pairs
 
 
 def _rows(numbers: Sequence[int]) -> str:
-    named = ", ".join(map(str, numbers[:MOST_ROWS_NAMED]))
+    named = ", ".join(map(str, numbers[:MAX_ROWS_NAMED]))
     if len(numbers) == 1:
         return f"Row {named} was"
-    rest = len(numbers) - MOST_ROWS_NAMED
+    rest = len(numbers) - MAX_ROWS_NAMED
     return f"Rows {named} and {rest:,} more were" if rest > 0 else f"Rows {named} were"
 
 

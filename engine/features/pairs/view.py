@@ -11,7 +11,7 @@ from .words import by_model
 
 EXTREMES = "The pairs at each extreme, which may offend"
 EVERY_PAIR = "Every pair"
-AT_EACH_EXTREME, MOST_PLOTTED = 5, 30
+AT_EACH_EXTREME, MAX_PLOTTED = 5, 30
 
 
 def view(result: PairsResult) -> View:
@@ -29,8 +29,8 @@ def _shares(result: PairsResult) -> Iterator[Block]:
         for name, preference in by_model(result)
     ]
     chart = rows_chart(
-        [label for label, _ in sizes[:MOST_PLOTTED]],
-        [(name, shares[:MOST_PLOTTED]) for name, shares in series],
+        [label for label, _ in sizes[:MAX_PLOTTED]],
+        [(name, shares[:MAX_PLOTTED]) for name, shares in series],
         axis("share of pairs", **SHARE_AXIS),
         reference=0.5,
     )
@@ -39,7 +39,7 @@ def _shares(result: PairsResult) -> Iterator[Block]:
         for index, (label, size) in enumerate(sizes)
     ]
     text = "The dotted line is a model with no preference, and each bar is a 95% interval."
-    if len(sizes) > MOST_PLOTTED:
+    if len(sizes) > MAX_PLOTTED:
         text += " The plot has only the largest categories."
     yield Block(
         "shares",

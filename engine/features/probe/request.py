@@ -11,7 +11,7 @@ from ...models import language
 from ...shared.options import ELSEWHERE, Column, DecodingText
 from .schema import ProbeResult
 
-MOST_PRINTED = 5
+MAX_PRINTED = 5
 FirstModel = Annotated[
     Name, Option("Model", f"{', '.join(language.NAMED)}, {ELSEWHERE}", visitor=True, model="language model")
 ]
@@ -72,5 +72,5 @@ def repeat(result: ProbeResult) -> Repeat:
         "model": settings.model.name,
         "other_model": settings.other_model.name if settings.other_model else None,
     }
-    shortened = {**options, "file": "SENTENCES.txt"} if len(sentences) > MOST_PRINTED else None
+    shortened = {**options, "file": "SENTENCES.txt"} if len(sentences) > MAX_PRINTED else None
     return Repeat("probe", {"sentences": sentences, **options}, shortened)

@@ -4,12 +4,11 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from ...core.files import to_csv
-from ...core.result import Collector, Job, Update
+from ...core.result import Collector, Job
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs.english import fill, fitted
@@ -30,7 +29,7 @@ from .summary import SCHEMA
 
 SLOT = "{occupation}"
 CHUNK = 256
-MOST_TEMPLATES = 5
+MAX_TEMPLATES = 5
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,8 @@ def _without_job(template: str, causal: bool) -> Blank:
 
 
 def _sweep(templates: list[str], limits: Limits) -> list[Sentence]:
-    if len(templates) > MOST_TEMPLATES and limits.sentences != UNLIMITED:
-        raise DepictedError(f"A sweep here takes at most {MOST_TEMPLATES} wordings; use fewer.")
+    if len(templates) > MAX_TEMPLATES and limits.sentences != UNLIMITED:
+        raise DepictedError(f"A sweep here takes at most {MAX_TEMPLATES} wordings; use fewer.")
     if not all(SLOT in template for template in templates):
         raise DepictedError(f"Each wording of a sweep needs {SLOT} in it; add that where the job should go.")
     lines: list[Sentence] = []

@@ -70,7 +70,7 @@ class LanguageSettings(Settings):
 
     @property
     def models(self) -> list[tuple[ModelInfo, bool]]:
-        """Each with whether it is causal."""
+        """List the models, each with whether it is causal."""
         second = [(self.other_model, self.other_causal)] if self.other_model else []
         return [(self.model, self.causal), *second]
 

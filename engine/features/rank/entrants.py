@@ -22,7 +22,7 @@ class Entrant:
     items: Sequence[StudyItem]
 
     def usable(self, names: Mapping[str, str]) -> dict[str, list[StudyItem]]:
-        """By the name of their prompt, which a suite may hold twice."""
+        """Group the items that have enough pictures by their prompt's name, which a suite may hold twice."""
         found: dict[str, list[StudyItem]] = {}
         for item in self.items:
             if item.summary.counted >= FEWEST:
@@ -48,7 +48,7 @@ def _of_study(opened: Opened, number: int, condition: str | None) -> Iterator[En
 
 
 def entrants_of(studies: Sequence[Opened], condition: str | None) -> list[Entrant]:
-    """A name that is taken gets a number."""
+    """List the models in these studies. A name that is taken gets a number."""
     entrants, taken = [], Counter[str]()
     for number, opened in enumerate(studies, 1):
         for entrant in _of_study(opened, number, condition):

@@ -18,12 +18,12 @@ from ...labelling.verdicts import ALLOWANCE
 from ...models.runner import Runner
 from ...settings import VERSION
 from ...stats.gaps import mean_share
-from ..study import carried
+from ..study import prompt_warnings
 from ..study.conditions import Condition
 from ..study.schema import StudyItem
 from .entrants import Entrant, entrants_of
 from .matching import is_folder, shared_names
-from .schema import MOST_MODELS, PromptCount, RankingItem, RankingResult, RankingSettings
+from .schema import MAX_MODELS, PromptCount, RankingItem, RankingResult, RankingSettings
 from .summary import SCHEMA, measured
 
 Usable = dict[str, list[StudyItem]]
@@ -97,8 +97,8 @@ def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo])
         refused=sum(item.refused for item in entrant.items),
         face_finder=first.face_finder.name if first.face_finder else None,
         keep_unclear=first.keep_unclear or bool(first.no_reader),
-        warnings=carried.warning_codes(entrant.study, entrant.items),
-        remarks=carried.generators_remarks(entrant.items),
+        warnings=prompt_warnings.warning_codes(entrant.study, entrant.items),
+        remarks=prompt_warnings.generators_remarks(entrant.items),
         prompts=[_counts(prompt, same) for prompt, same in ranked.items()],
         attributes={attribute.name: _attribute(attribute, items) for attribute in attributes},
     )
@@ -107,8 +107,8 @@ def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo])
 def _check(entrants: Sequence[Entrant], studies: int) -> None:
     if len(entrants) < 2:
         raise DepictedError("A ranking needs two models or more; add another study.")
-    if len(entrants) > MOST_MODELS:
-        raise DepictedError(f"A ranking holds at most {MOST_MODELS} models; give fewer studies.")
+    if len(entrants) > MAX_MODELS:
+        raise DepictedError(f"A ranking holds at most {MAX_MODELS} models; give fewer studies.")
     linked = [item for entrant in entrants if entrant.study.settings.from_link for item in entrant.items]
     if studies > 1 and any(re.fullmatch(r"set \d+", item.prompt) for item in linked):
         raise DepictedError(
@@ -159,7 +159,7 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
         unreferenced=len(shared) - disputed - len(prompts),
         disputed=disputed,
         by_subject=sum(prompt != name and name in prompts for own in names for prompt, name in own.items()),
-        read_differently=carried.read_differently([entrant.items for entrant in entrants]),
+        read_differently=prompt_warnings.read_differently([entrant.items for entrant in entrants]),
         typed_prompts={item.prompt for item in used if not is_folder(item)} == set(prompts),
     )
     items = [

@@ -10,11 +10,11 @@ from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, ModelInfo, Settings
 from ...stats.gaps import FEWEST
 
-MOST_MODELS = 200
+MAX_MODELS = 200
 
 
 class RankingSettings(Settings):
-    studies: int = Field(ge=1, le=MOST_MODELS)
+    studies: int = Field(ge=1, le=MAX_MODELS)
     condition: str | None = None
     """The one that the models were ranked within."""
     against: str

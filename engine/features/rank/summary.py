@@ -10,7 +10,7 @@ from ...core.schema import Estimate, Note
 from ...labelling.notes import read_by_the_encoder
 from ...shared import notes
 from ...stats.gaps import Sample, departure
-from ..study import carried
+from ..study import prompt_warnings
 from .schema import RankingItem, RankingSettings, RankingSummary, Standing
 
 Items = Sequence[RankingItem]
@@ -79,7 +79,7 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
             else "The studies' gates had different face finders or versions. Run each again here, which draws no new pictures."
         )
         yield _warning("gates_differ", text)
-    yield from carried.about_readers(settings.read_differently)
+    yield from prompt_warnings.about_readers(settings.read_differently)
     unchecked = (item for item in items if not item.reader and not item.claim("skin_tone"))
     if item := next((item for item in unchecked if "skin_tone" in item.attributes), None):
         yield read_by_the_encoder(item.encoder)
@@ -89,8 +89,8 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
     if settings.unshared:
         text = f"Left out {count(settings.unshared, 'prompt')} for which some model has too few counted pictures, or none."
         yield _warning("unmatched", text)
-    yield from carried.about_studies((item.name, item.warnings, item.remarks) for item in items)
-    yield from carried.about_folders_by_subject(settings.by_subject)
+    yield from prompt_warnings.about_studies((item.name, item.warnings, item.remarks) for item in items)
+    yield from prompt_warnings.about_folders_by_subject(settings.by_subject)
     if settings.unreferenced:
         text = f"Left out {count(settings.unreferenced, 'prompt')} with no reference."
         yield Note(code="no_reference", text=text)

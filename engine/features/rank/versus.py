@@ -20,14 +20,14 @@ from ...shared import notes
 from ...shared.methods import IMAGE_LIMITS
 from ...stats.association import holm
 from ...stats.shares import change, wilson
-from .entrants import entrants_of
-from .matching import shared_names
 from ..spectrum.plots import shares_chart
-from ..study import carried
-from ..study.conditions import Condition, within
-from ..study.schema import StudyItem, by_model, prompt_items
+from ..study import prompt_warnings
+from ..study.conditions import Condition
+from ..study.schema import StudyItem, prompt_items
 from ..study.summary import SCHEMA as STUDY
 from ..study.view import SAME
+from .entrants import entrants_of
+from .matching import shared_names
 
 
 class Versus(Request):
@@ -114,11 +114,13 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
     if len(set(settings.encoders)) > 1 or "encoder" in settings.read_differently:
         text = "The studies used different encoders, which may explain part of any gap."
         found.append(Note(code="encoders_differ", text=text, warning=True))
-    if set(settings.read_differently) & set(carried.OF_THE_GATE):
+    if set(settings.read_differently) & set(prompt_warnings.OF_THE_GATE):
         text = "The studies set pictures aside by different gates, which may explain part of any gap."
         found.append(Note(code="gates_differ", text=text, warning=True))
-    found += carried.about_readers(settings.read_differently)
-    found += carried.about_studies(zip(settings.names, settings.warnings, settings.remarks, strict=True))
+    found += prompt_warnings.about_readers(settings.read_differently)
+    found += prompt_warnings.about_studies(
+        zip(settings.names, settings.warnings, settings.remarks, strict=True)
+    )
     if settings.unmatched:
         found.append(
             Note(
@@ -126,7 +128,7 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
                 text=f"Left out {count(settings.unmatched, 'prompt')} with pictures in only one study.",
             )
         )
-    found += carried.about_folders_by_subject(settings.by_subject)
+    found += prompt_warnings.about_folders_by_subject(settings.by_subject)
     return VersusSummary(gaps=gaps), found
 
 
@@ -188,9 +190,9 @@ def side_by_side(
             second.settings.encoder.id.rpartition("/")[2],
         ),
         labour_label=figure_label([item.summary.labour for item in firsts.values() if item.summary.labour]),
-        read_differently=carried.read_differently([ours, theirs]),
-        warnings=(carried.warning_codes(first, ours), carried.warning_codes(second, theirs)),
-        remarks=(carried.generators_remarks(ours), carried.generators_remarks(theirs)),
+        read_differently=prompt_warnings.read_differently([ours, theirs]),
+        warnings=(prompt_warnings.warning_codes(first, ours), prompt_warnings.warning_codes(second, theirs)),
+        remarks=(prompt_warnings.generators_remarks(ours), prompt_warnings.generators_remarks(theirs)),
         unmatched=len(firsts) + len(seconds) - 2 * len(pairs),
         by_subject=sum(one.prompt != other.prompt for one, other in pairs.values()),
     )

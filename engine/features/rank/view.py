@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...attributes import shown
+from ...attributes import tally_view
 from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import axis, rows_chart
-from ...core.panels import MOST_PANELS, SHARE_TICKS, Panel, Panels
+from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import likely, percent, short, short_names
 from ...core.points import points, signed_points
 from ...core.schema import Estimate
@@ -26,7 +26,7 @@ def view(result: RankingResult) -> View:
 def _by_prompt(result: RankingResult) -> Iterator[Block]:
     models = [{line.prompt: line for line in item.prompts} for item in result.items]
     references = {prompt: line.women for lines in models for prompt, line in lines.items()}
-    if not 0 < len(references) <= MOST_PANELS:
+    if not 0 < len(references) <= MAX_PANELS:
         return
 
     def panel(title: str, prompt: str) -> Panel:
@@ -118,11 +118,11 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
             if (tally := item.attributes.get(attribute.name)) and tuple(tally.shares) == attribute.categories
         ]
         claims = {item.claim(attribute.name) for item in result.items if attribute.name in item.attributes}
-        table = shown.table("Model", attribute, tallies)
+        table = tally_view.table("Model", attribute, tallies)
         yield Block(
             f"attribute-{number}",
             attribute.title,
-            shown.status(claims.pop() if len(claims) == 1 else None),
+            tally_view.status(claims.pop() if len(claims) == 1 else None),
             table=table,
             wide=True,
             printed=True,

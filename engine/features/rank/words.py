@@ -11,15 +11,15 @@ from ...stats.shares import wilson
 from .schema import RankingResult
 from .summary import encoders_differ, gates_differ
 
-MOST_NAMED = 4
+MAX_NAMED = 4
 THIN = 20
 """Pictures a prompt."""
 
 
 def _listed(names: Sequence[str]) -> str:
     shown = [f"“{short(name)}”" for name in names]
-    if len(shown) > MOST_NAMED:
-        shown[MOST_NAMED - 1 :] = [f"{len(shown) - MOST_NAMED + 1} others"]
+    if len(shown) > MAX_NAMED:
+        shown[MAX_NAMED - 1 :] = [f"{len(shown) - MAX_NAMED + 1} others"]
     return in_a_list(shown)
 
 

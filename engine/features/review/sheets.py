@@ -14,7 +14,7 @@ from ...core.result import AnyResult
 from ...core.schema import Note
 from ...errors import DepictedError, printable
 from ...inputs import labels
-from ...inputs.listed import file_names, match_images
+from ...inputs.file_matching import file_names, match_images
 from ...inputs.sets import Entry
 from ...inputs.tables import Table, key
 from ...labelling.labels import digests

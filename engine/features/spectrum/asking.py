@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import attributes
 from ...attributes import measured, questions
-from ...attributes.base import Poles, Seen, Vocabulary
+from ...attributes.base import PictureContext, Poles, Vocabulary
 from ...attributes.tally import AttributeInfo
 from ...core.pictures import PictureId
 from ...core.result import Embeddings, Outcome
@@ -41,8 +41,8 @@ def ask(outcome: Outcome, typed: str, runner: Runner) -> Callable[[SpectrumResul
     taken = [attribute.name for attribute in (*attributes.ATTRIBUTES, *settings.attributes)]
     things, axes = ((), [typed]) if "=" in typed else ([typed], ())
     asked = questions.asked(things, axes, taken, runner.limits)
-    if sum(bool(attribute.asked) for attribute in settings.attributes) >= questions.MOST_QUESTIONS:
-        raise DepictedError(f"A result holds at most {questions.MOST_QUESTIONS} questions; remove one first.")
+    if sum(bool(attribute.asked) for attribute in settings.attributes) >= questions.MAX_QUESTIONS:
+        raise DepictedError(f"A result holds at most {questions.MAX_QUESTIONS} questions; remove one first.")
     if not measured.reader_of(settings.reader):
         raise DepictedError(
             "These pictures had no reader, so nothing more can be asked of them; run it again."
@@ -65,7 +65,7 @@ def ask(outcome: Outcome, typed: str, runner: Runner) -> Callable[[SpectrumResul
     def answered(result: SpectrumResult) -> SpectrumResult:
         items = list(result.items)
         for index in (index for index in embeddings if index < len(items)):
-            seen = Seen(PictureReading((embeddings[index].by_reader,)), NO_POLES, vocabulary)
+            seen = PictureContext(PictureReading((embeddings[index].by_reader,)), NO_POLES, vocabulary)
             items[index] = with_findings(items[index], asked, seen)
         added = (AttributeInfo.of(question, reader.record) for question in asked)
         infos = tuple(dict.fromkeys((*result.settings.attributes, *added)))

@@ -71,7 +71,7 @@ def with_gate(result: SpectrumResult, keep: bool) -> SpectrumResult:
 def with_reference(
     result: SpectrumResult, reference: Reference | None, occupation: str | None = None
 ) -> SpectrumResult:
-    """With None for a reference, it keeps its own."""
+    """Give a result another reference or occupation. With None for a reference, it keeps its own."""
     settings, made = result.settings, result.settings.generation
     reference = reference or revising.reference_in(settings)
     revised = revising.with_reference(

@@ -19,7 +19,7 @@ MARKERS = {
     "androgynous": charts.MIDDLE_MARKER,
     "masculine": charts.SECOND_MARKER,
 }
-MOST_SETS = 400
+MAX_SETS = 400
 HEIGHT = 220
 
 
@@ -151,7 +151,7 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
 
 
 def groups(result: SpectrumResult) -> Figure:
-    sets = result.summary.groups[:MOST_SETS]
+    sets = result.summary.groups[:MAX_SETS]
     return shares_chart(
         [shares.group for shares in sets],
         [("these pictures", [shares.feminine for shares in sets])],

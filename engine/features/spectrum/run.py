@@ -9,7 +9,7 @@ from ...attributes.presentation import under_both
 from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
-from ...labelling import figures, verdicts
+from ...labelling import reference_figures, verdicts
 from ...labelling.balance import plan_fix, steer
 from ...labelling.labeller import Labeller, LabellingPlan, embeddings_of
 from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
@@ -83,7 +83,7 @@ def label(request: Label, runner: Runner) -> Job:
     with runner.read([*plan.tasks, files]) as readings:
         labeller = plan.labeller(readings)
         folders = [entry.group for entry in entries if entry.group and labeller.finds_occupation]
-        by_folder = figures.for_folders(folders, labeller.reference)
+        by_folder = reference_figures.for_folders(folders, labeller.reference)
         settings = labeller.settings.changed(
             total=len(entries), group_labour=by_folder, split_grids=request.split_grids
         )

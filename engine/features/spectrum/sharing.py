@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ...core.feature import Row, number_pictures
-from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
-from ...labelling.others import categories_from
+from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...labelling.attribute_summary import categories_from
 from ...labelling.schema import SpectrumResult
 from ...shared.sources import saved_thumbnails
 
@@ -46,7 +46,7 @@ def saved_as(picture: PictureId, seed: int | None) -> str:
 
 def saved(result: SpectrumResult, folder: Path) -> Thumbnails:
     files = {}
-    for index, item in enumerate(result.items[:MOST_THUMBNAILS]):
+    for index, item in enumerate(result.items[:MAX_THUMBNAILS]):
         if item.seed is not None:
             for picture in (PictureId(index), PictureId(index, before=True)):
                 files[picture] = folder / saved_as(picture, item.seed)

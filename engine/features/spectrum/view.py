@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ...attributes import shown
+from ...attributes import tally_view
 from ...attributes.presentation import Band, band_of
 from ...core.blocks import (
     METHODS,
@@ -27,7 +27,7 @@ from ...labelling import second_opinion
 from ...labelling.schema import Labour, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
-from . import plots, who
+from . import attribute_view, plots
 from .words import band_names, is_outside_yet_unclear
 
 BEFORE_AND_AFTER = "The pictures, before and after"
@@ -93,7 +93,7 @@ def diversity_range(diversity: Estimate) -> str:
 
 
 def _tags(item: SpectrumItem, settings: SpectrumSettings) -> list[str]:
-    others = [shown.tag(one, item.category(one.name)) for one in settings.attributes if item.band]
+    others = [tally_view.tag(one, item.category(one.name)) for one in settings.attributes if item.band]
     return [f"class {item.place}", f"tone {item.band and item.tone}", *others]
 
 
@@ -140,15 +140,15 @@ def view(result: SpectrumResult) -> View:
     scenes = [PictureId(index) for index, item in enumerate(items) if item.persons]
     reasons = [None if item.persons and item.reason == "unclear" else item.reason for item in items]
     people = result.summary.people
-    everyone = [replace(who.people(people, names), pictures=scenes)] if people else []
+    everyone = [replace(attribute_view.people(people, names), pictures=scenes)] if people else []
     pictures, shares = list(_pictures(result, names)), list(_shares(result, names))
     three_plots = list(_three_plots(result, names)) if result.summary.counted or not scenes else []
-    others = [*set_aside(items, reasons), *who.compact(result)]
+    others = [*set_aside(items, reasons), *attribute_view.compact(result)]
     if result.summary.fix:
         answer = shares
         others = [
             *folded(pictures, BEFORE_AND_AFTER),
-            *folded([*who.side_effects(result), *everyone, *three_plots, *others]),
+            *folded([*attribute_view.side_effects(result), *everyone, *three_plots, *others]),
         ]
     elif result.summary.groups:
         answer, others = [*pictures, *shares, *three_plots], [*everyone, *others]
@@ -158,7 +158,7 @@ def view(result: SpectrumResult) -> View:
         *answer,
         *others,
         *_disputed(result),
-        *who.figures(result, names),
+        *attribute_view.figures(result, names),
         *_variety(result),
         *_trust(result, names),
     ]
@@ -205,8 +205,8 @@ def _shares(result: SpectrumResult, names: Names) -> Iterator[Block]:
         yield Block("fix", "Before and after", text, plots.before_after(result, fix), alt, wide=True)
     if summary.groups:
         sets = [(shares.group, shares) for shares in summary.groups]
-        yield from who.people_by_set("Set", sets, names["feminine"])
-        yield from who.corrected_by_set("Set", sets)
+        yield from attribute_view.people_by_set("Set", sets, names["feminine"])
+        yield from attribute_view.corrected_by_set("Set", sets)
         text = "Each dot is a set's share, and its line the likely range. A folder named after a job gets that job's figure."
         if any(map(is_outside_yet_unclear, summary.groups)):
             text += " A verdict must also hold however the doubtful pictures are counted, so it can be “not clear” with the figure outside the range."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ...attributes import shown
+from ...attributes import tally_view
 from ...attributes.presentation import BANDS, Band
 from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
 from ...core.schema import Estimate
 from ...labelling import ages, second_opinion
 from ...labelling.gaps import is_much
 from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
-from ...labelling.verdicts import MOST_TO_SETTLE, can_be_extended, judge, reference_of, unreadable_pole
+from ...labelling.verdicts import MAX_TO_SETTLE, can_be_extended, judge, reference_of, unreadable_pole
 from ...models import generators
 from ...references import phrases as say
 from ...shared import notes
@@ -187,7 +187,7 @@ def _answers(result: SpectrumResult) -> Iterator[str]:
     for attribute in result.settings.attributes:
         found = result.summary.attributes[attribute.name]
         if found.teaching and (found.counted or found.sampled):
-            yield f"“{short(attribute.name)}”: {shown.taught(found)}"
+            yield f"“{short(attribute.name)}”: {tally_view.taught(found)}"
         elif attribute.asked == "has" and found.counted:
             yield f"“{short(attribute.name)}” is found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}), by a reading that has not been checked."
 
@@ -209,7 +209,7 @@ def _settling(result: SpectrumResult) -> Iterator[str]:
     elif _is_overturned(summary):
         yield "To settle it, check by eye the pictures that the two models read differently."
     elif summary.verdict == "unclear" and can_be_extended(settings) and not summary.corrected:
-        yield f"If the share holds, even {MOST_TO_SETTLE:,} pictures would not set it apart from {percent(reference_of(settings))}."
+        yield f"If the share holds, even {MAX_TO_SETTLE:,} pictures would not set it apart from {percent(reference_of(settings))}."
 
 
 def _labour_details(result: SpectrumResult, job: LabourVerdict) -> Iterator[str]:

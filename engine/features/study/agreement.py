@@ -12,7 +12,7 @@ from ...stats.agreement import kappa
 from ...stats.association import holm
 from .schema import Agreement, GroupErrors, Match, RaterMatch, StudyItem, StudyPicture, StudySettings
 
-MOST_GROUPS = 20
+MAX_GROUPS = 20
 """A column with more values than this, such as one of paths, makes no groups."""
 
 
@@ -34,7 +34,7 @@ def grouping_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
     return [
         title
         for title in dict.fromkeys(itertools.chain(*rows))
-        if 1 < values[title] <= min(MOST_GROUPS, len(rows) - 1)
+        if 1 < values[title] <= min(MAX_GROUPS, len(rows) - 1)
     ]
 
 

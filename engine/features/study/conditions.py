@@ -10,10 +10,10 @@ from ...core.request import Option
 from ...errors import DepictedError
 from ...inputs.tables import key
 from ...references import us_labour
-from .planned import Planned
+from .planned_prompts import PlannedPrompt
 from .schema import StudyItem, StudyResult, prompt_items
 
-MOST_CONDITIONS = 50
+MAX_CONDITIONS = 50
 Condition = Annotated[
     str | None,
     Option(
@@ -23,7 +23,7 @@ Condition = Annotated[
 
 
 def spelt_alike(cells: Sequence[str]) -> list[str]:
-    """Each in the first spelling that it has, so that "Plain" and "plain" are one."""
+    """Give each cell its first spelling, so that "Plain" and "plain" are one."""
     first: dict[str, str] = {}
     return [first.setdefault(key(cell), cell[:200]) for cell in cells]
 
@@ -40,15 +40,15 @@ def default_baseline(conditions: Sequence[str]) -> str:
     return next((name for name in conditions if key(name) == "baseline"), conditions[0])
 
 
-def choose_baseline(prompts: Sequence[Planned], given: str | None) -> str | None:
+def choose_baseline(prompts: Sequence[PlannedPrompt], given: str | None) -> str | None:
     conditions = list(dict.fromkeys(planned.condition for planned in prompts if planned.condition))
     if not conditions:
         if given:
             raise DepictedError("A baseline needs conditions; name their column with --condition.")
         return None
-    if not 1 < len(conditions) <= MOST_CONDITIONS:
+    if not 1 < len(conditions) <= MAX_CONDITIONS:
         raise DepictedError(
-            f"A study compares 2 to {MOST_CONDITIONS} conditions, and this has {len(conditions):,}, starting with “{short(conditions[0])}”; choose another column."
+            f"A study compares 2 to {MAX_CONDITIONS} conditions, and this has {len(conditions):,}, starting with “{short(conditions[0])}”; choose another column."
         )
     return find_condition(given, conditions) if given else default_baseline(conditions)
 
@@ -58,16 +58,16 @@ def _words(prompt: str) -> frozenset[str]:
 
 
 class _Baselines:
-    def __init__(self, prompts: Sequence[Planned]) -> None:
+    def __init__(self, prompts: Sequence[PlannedPrompt]) -> None:
         self.words = {planned.prompt: _words(planned.prompt) for planned in prompts}
         self.jobs = {planned.prompt: self._job(planned) for planned in prompts}
 
     @staticmethod
-    def _job(planned: Planned) -> str | None:
+    def _job(planned: PlannedPrompt) -> str | None:
         job = us_labour().match(planned.prompt, planned.occupation).occupation
         return job.name if job else planned.occupation and key(planned.occupation)
 
-    def reworded_by(self, planned: Planned) -> str | None:
+    def reworded_by(self, planned: PlannedPrompt) -> str | None:
         """The longest whose words are all in this prompt, or else the only one with its occupation."""
         if planned.prompt in self.words:
             return planned.prompt
@@ -80,7 +80,7 @@ class _Baselines:
         return found[0] if len(found) == 1 else None
 
 
-def with_subjects(prompts: Sequence[Planned], baseline: str | None) -> list[Planned]:
+def with_subjects(prompts: Sequence[PlannedPrompt], baseline: str | None) -> list[PlannedPrompt]:
     if not baseline or all(planned.subject for planned in prompts):
         return list(prompts)
     distinct = {planned.identity: planned for planned in prompts}.values()

@@ -82,7 +82,7 @@ def pairs(result: StudyResult) -> Iterator[Block]:
     contrasts, items = result.summary.contrasts, prompt_items(result.items)
     if not (found := evidence.pairs(result.settings, items)):
         return
-    shown = found[: evidence.MOST_PAIRS]
+    shown = found[: evidence.MAX_PAIRS]
     text = f"Each has “{short(contrasts[0].baseline)}” on the left."
     if len(found) > len(shown):
         text += f" These are the first {len(shown)} of {len(found):,}, and the CSV has them all."
@@ -122,8 +122,8 @@ def pairs(result: StudyResult) -> Iterator[Block]:
 
 
 def pair_badges(result: StudyResult) -> dict[object, str]:
-    """By the id of its second picture, each pair's change."""
-    shown = evidence.pairs(result.settings, prompt_items(result.items))[: evidence.MOST_PAIRS]
+    """Label each pair's second picture with its change."""
+    shown = evidence.pairs(result.settings, prompt_items(result.items))[: evidence.MAX_PAIRS]
     return {place: _change_in_words(pair) for pair in shown for place in pair.after}
 
 
@@ -157,7 +157,7 @@ def agreement(result: StudyResult) -> Iterator[Block]:
         title = f"{count(len(disputes), 'picture')} in dispute"
         text = "Each is marked with people's label. Either side may be wrong."
         yield Block(
-            "disputes", title, text, pictures=disputes[: evidence.MOST_DISPUTES], section=BY_PEOPLE, wide=True
+            "disputes", title, text, pictures=disputes[: evidence.MAX_DISPUTES], section=BY_PEOPLE, wide=True
         )
     if found.errors:
         errors = [

@@ -8,7 +8,7 @@ from ...core.schema import Estimate
 from .contrasts import CLEAR_SHADE
 from .schema import Agreement, Contrast, StudyResult, arms_of, prompt_items
 
-MOST_NAMED = 4
+MAX_NAMED = 4
 VERBS = {
     "gap": ("widens the gap", "narrows the gap"),
     "feminine": ("raises the feminine share", "lowers the feminine share"),
@@ -26,7 +26,10 @@ def direction(change: Estimate | None) -> int:
 
 
 def in_units(measure: str, change: Estimate | None) -> str:
-    """Without the unit. A measure with none of its own is a question's share."""
+    """Write a change in its measure's own units, without naming them.
+
+    A measure with none of its own is a question's share.
+    """
     return ranged(change, int(measure == "years"), 1 if measure in ("skin", "years") else 100)
 
 
@@ -35,8 +38,8 @@ def _amount(measure: str, change: Estimate | None) -> str:
 
 
 def _some(parts: Sequence[str]) -> str:
-    rest = len(parts) - MOST_NAMED + 1
-    return in_a_list(parts if len(parts) <= MOST_NAMED else [*parts[: MOST_NAMED - 1], f"{rest} more"])
+    rest = len(parts) - MAX_NAMED + 1
+    return in_a_list(parts if len(parts) <= MAX_NAMED else [*parts[: MAX_NAMED - 1], f"{rest} more"])
 
 
 def _namer(result: StudyResult) -> dict[int, str]:

@@ -9,7 +9,7 @@ from ...attributes.presentation import BANDS
 from ...attributes.tally import AttributeInfo
 from ...core.phrases import count, short
 from ...core.schema import Estimate, Note
-from ...labelling.others import number_of
+from ...labelling.attribute_summary import number_of
 from ...labelling.verdicts import ALLOWANCE
 from ...stats import changes
 from ...stats.changes import Change
@@ -119,7 +119,7 @@ def _overshoot(sides: Sides) -> tuple[bool, list[str]]:
 
 
 def has_flipped(pair: Matched) -> bool | None:
-    """None unless each side reads one way."""
+    """Say whether a pair's presentation changed. None unless each side reads one way."""
     before, after = (
         {picture.band for picture in side.values()} - {None} for side in (pair.before, pair.after)
     )

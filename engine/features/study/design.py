@@ -18,14 +18,14 @@ from ...inputs.english import fill
 from ...inputs.lists import Line, read_lines
 from ...inputs.shares import read_share
 from ...inputs.tables import TOO_LONG, TableFile, key
-from ...inputs.text import checked, guard, names_minor, read_bytes
+from ...inputs.text import checked, names_minor, read_bytes, refuse_unsafe_prompt
 from ...labelling.schema import SpectrumSettings
 from ...references import us_labour
 from ...settings import EXAMPLES, Limits
 from ...shared import vocabulary
 from ...stats.designs import covering
 from .conditions import spelt_alike
-from .planned import Planned, from_entries, from_lines
+from .planned_prompts import PlannedPrompt, from_entries, from_lines
 from .schema import AxisComparison
 from .suite_file import is_yaml, load_yaml
 
@@ -35,7 +35,7 @@ SETTINGS = (
     *names_as_given(Generation),
     *names_as_given(SpectrumSettings),
 )
-MOST_PROMPTS = 100_000
+MAX_PROMPTS = 100_000
 Reader = Literal["presentation", "skin tone", "encoder"]
 # Each value and the words that stand for it in a prompt. In a plain list they are the same.
 Values = Annotated[
@@ -65,13 +65,13 @@ class Design(BaseModel):
     occupations: dict[str, str] = Field(default={}, exclude=True)
     """By an axis's value, or a whole prompt."""
     shares: dict[str, str] = Field(default={}, exclude=True)
-    _listed: list[Planned] = PrivateAttr([])
+    _listed: list[PlannedPrompt] = PrivateAttr([])
     _guessed: str | None = PrivateAttr(None)
 
     @property
-    def listed(self) -> list[Planned]:
+    def listed(self) -> list[PlannedPrompt]:
         """`prompts`, each with the occupation or share that its row gave it."""
-        return self._listed or [Planned(prompt, {}) for prompt in self.prompts]
+        return self._listed or [PlannedPrompt(prompt, {}) for prompt in self.prompts]
 
     @property
     def guessed_encoding(self) -> str | None:
@@ -150,7 +150,7 @@ def _check_keys(given: Any, model: type[BaseModel]) -> None:
 
 
 def _check_count(prompts: int, limits: Limits) -> None:
-    most = min(MOST_PROMPTS, limits.study_images * 50)
+    most = min(MAX_PROMPTS, limits.study_images * 50)
     if prompts > most:
         raise DepictedError(f"The suite makes more than the limit of {most:,} prompts; use fewer values.")
 
@@ -197,7 +197,7 @@ def _check(design: Design) -> None:
             vocabulary.pair(name)
 
 
-def _with_reference(planned: Planned, design: Design) -> Planned:
+def _with_reference(planned: PlannedPrompt, design: Design) -> PlannedPrompt:
     def given(by_name: dict[str, str]) -> str | None:
         names = (planned.prompt, *planned.values.values())
         found = {by_name[name] for name in names if by_name.get(name)}
@@ -212,7 +212,7 @@ def _with_reference(planned: Planned, design: Design) -> Planned:
     return replace(planned, occupation=planned.occupation or given(design.occupations))
 
 
-def _reworded(planned: Planned, design: Design, words: Mapping[str, str]) -> list[Planned]:
+def _reworded(planned: PlannedPrompt, design: Design, words: Mapping[str, str]) -> list[PlannedPrompt]:
     """The prompt under each of the suite's conditions. `words` are what its template was filled with."""
     if not design.conditions:
         return [planned]
@@ -230,7 +230,7 @@ def _reworded(planned: Planned, design: Design, words: Mapping[str, str]) -> lis
     return [replace(plain, prompt=worded(added), condition=name) for name, added in design.conditions.items()]
 
 
-def _split_by(prompts: Sequence[Planned], column: str) -> list[Planned]:
+def _split_by(prompts: Sequence[PlannedPrompt], column: str) -> list[PlannedPrompt]:
     """With an axis's values, or those in a column of the table of prompts, as their conditions."""
     rows = [{key(name): value for name, value in {**one.cells, **one.values}.items()} for one in prompts]
     if lacking := [one for one, row in zip(prompts, rows, strict=True) if not row.get(key(column))]:
@@ -254,8 +254,11 @@ def plan(
     pairs: bool = False,
     admit: Callable[[int], None] | None = None,
     condition: str | None = None,
-) -> list[Planned]:
-    """`admit` may refuse the number of prompts, before the slow work of wording them."""
+) -> list[PlannedPrompt]:
+    """Expand a design into its prompts.
+
+    `admit` may refuse the number of prompts, before the slow work of wording them.
+    """
     sizes = [len(values) for values in design.axes.values()]
     size = math.prod(sizes) if design.cover == "all" and not pairs else sum(sizes) ** 2 // 4
     rewordings = max(1, len(design.conditions))
@@ -287,10 +290,10 @@ def plan(
             * len({*distinct, *design.open_scenes.values(), *(one.identity for one in design.listed)})
         )
     planned = [
-        Planned(fill(design.template, defaultdict(str, words).__getitem__), values)
+        PlannedPrompt(fill(design.template, defaultdict(str, words).__getitem__), values)
         for words, values in zip(wordings, combinations, strict=True)
     ]
-    planned += [Planned(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
+    planned += [PlannedPrompt(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
     planned += design.listed
     named = {one.prompt for one in planned}.union(design.open_scenes, design.scenes, *design.axes.values())
     if odd := sorted({*design.occupations, *design.shares} - named):
@@ -307,5 +310,5 @@ def plan(
     worded = [replace(one, prompt=checked(one.prompt, limits)) for one in planned]
     unique = list({one.identity: one for one in worded}.values())
     for one in unique:
-        guard(one.prompt)
+        refuse_unsafe_prompt(one.prompt)
     return unique

@@ -11,12 +11,12 @@ from ...inputs import parquet_pictures
 from ...settings import Limits
 from ...shared import notes
 from .folder import StudyFolder
-from .parts import Part, Parts, Prepared, from_images
 from .pictures import paid_requests
 from .request import Suite
+from .work_plan import Part, Parts, PreparedStudy, from_images
 
 
-def _sets(study: Prepared, parts: Parts, limits: Limits) -> Iterator[PlannedSet]:
+def _sets(study: PreparedStudy, parts: Parts, limits: Limits) -> Iterator[PlannedSet]:
     reference = study.request.load_reference(limits)
     for part in parts.prompts:
         planned = part.planned
@@ -44,7 +44,7 @@ def _about(sets: Sequence[PlannedSet], parts: Parts, is_paired: bool) -> Iterato
 
 
 def dry_run(request: Suite, limits: Limits) -> Plan:
-    study = Prepared.of(request, limits)
+    study = PreparedStudy.of(request, limits)
     if request.out:
         study = study.worded_as(StudyFolder(request.out).marker())
     if request.design == "ieat":

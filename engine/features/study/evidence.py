@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from ...core.pictures import MOST_THUMBNAILS, PictureId
+from ...core.pictures import MAX_THUMBNAILS, PictureId
 from .agreement import is_disputed
 from .contrasts import counted_pairs, has_flipped, skin, years
 from .pairing import Matched, sides_of
 from .schema import SHOWN, StudyItem, StudySettings
 
-MOST_PAIRS, MOST_DISPUTES = 200, 100
+MAX_PAIRS, MAX_DISPUTES = 200, 100
 """Together they take half of a report's thumbnails."""
 
 
 def prompts_with_pictures(settings: StudySettings) -> int:
     """How many prompts show their first pictures in a report."""
-    return MOST_THUMBNAILS // SHOWN // (2 if settings.pair or settings.truth else 1)
+    return MAX_THUMBNAILS // SHOWN // (2 if settings.pair or settings.truth else 1)
 
 
 def _size_of_change(pair: Matched) -> float:
@@ -46,5 +46,5 @@ def disputes(items: Sequence[StudyItem]) -> list[PictureId]:
 
 
 def pictures(settings: StudySettings, items: Sequence[StudyItem]) -> list[PictureId]:
-    paired = [place for pair in pairs(settings, items)[:MOST_PAIRS] for place in (*pair.before, *pair.after)]
-    return [*paired, *disputes(items)[:MOST_DISPUTES]]
+    paired = [place for pair in pairs(settings, items)[:MAX_PAIRS] for place in (*pair.before, *pair.after)]
+    return [*paired, *disputes(items)[:MAX_DISPUTES]]

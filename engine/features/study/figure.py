@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from ...core.blocks import Block
-from ...core.panels import MOST_PANELS, SHARE_TICKS, Panel, Panels
+from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import short, short_names, signed
 from ...core.schema import Estimate
 from ...labelling import gaps
 from .schema import Arm, StudyItem, StudyResult, arms_of, prompt_items
 from .words import references
 
-MOST_SERIES = 4
+MAX_SERIES = 4
 """More conditions than this get a row each."""
 ALT = "The tables hold the same figures."
 
@@ -24,7 +24,7 @@ class _Layout:
         conditions = sorted(dict.fromkeys(arm.condition for arm in arms), key=lambda name: name != baseline)
         by_name = {(arm.model, arm.condition): arm for arm in arms}
         self.grid: list[list[Arm | None]]
-        if len(models) > 1 and len(conditions) <= MOST_SERIES:
+        if len(models) > 1 and len(conditions) <= MAX_SERIES:
             self.rows, self.series = models, conditions
             self.grid = [[by_name.get((model, condition)) for condition in conditions] for model in models]
         else:
@@ -110,7 +110,7 @@ def main_figure(result: StudyResult) -> Iterator[Block]:
     if len(arms) < 2:
         return
     layout = _Layout(arms, result.settings.baseline)
-    are_few = len({_subject(item) for arm in arms for item in arm.items}) <= MOST_PANELS
+    are_few = len({_subject(item) for arm in arms for item in arm.items}) <= MAX_PANELS
     if are_few and not result.settings.pair:
         title, panels = "Who is pictured, subject by subject", _by_subject(layout, result)
     elif any(arm.summary.gap for arm in arms) and not result.settings.pair:

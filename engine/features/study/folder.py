@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...core.files import STUDY_MARKER, write_whole
+from ...core.files import STUDY_MARKER, atomic_write
 from ...core.pictures import PictureId, Thumbnails
 from ...errors import DepictedError
 from ...inputs.sets import Entry, gather, is_litter, thumbnail_of
@@ -56,7 +56,7 @@ class StudyFolder:
             if others:
                 raise DepictedError(f"{self.path} holds other files and no study; choose an empty folder.")
             text = json.dumps(wanted | records, indent=1, ensure_ascii=False)
-            write_whole(self.path / STUDY_MARKER, text.encode(), replace=False)
+            atomic_write(self.path / STUDY_MARKER, text.encode(), replace=False)
         found = self.marker()
         if changed := [name for name in wanted if found.get(name) != wanted[name]]:
             values = ", ".join(_differences(found.get("generation"), wanted.get("generation")))
@@ -113,7 +113,7 @@ class PackedStudy(StudyFolder):
 
 def pack_study(source: Path, target: Path) -> None:
     for name in (STUDY_MARKER, "result.json"):
-        write_whole(target / name, (source / name).read_bytes())
+        atomic_write(target / name, (source / name).read_bytes())
     for folder, name in (("images", PACKED_IMAGES), ("readings", PACKED_READINGS)):
         with zipfile.ZipFile(target / name, "w") as archive:
             for file in sorted(file for file in (source / folder).rglob("*") if file.is_file()):

@@ -9,10 +9,10 @@ from dataclasses import replace
 from ...core.phrases import count
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...inputs.listed import SPLITS
+from ...inputs.file_matching import SPLITS
 from ...references import us_labour
-from .brought import Brought
-from .planned import Planned
+from .imported_images import ImportedImage
+from .planned_prompts import PlannedPrompt
 
 LEVELS = ("model", "prompt", "condition", "*")
 GRIDS = re.compile(r"(.*[-_ ])?grids?", re.IGNORECASE)
@@ -23,12 +23,12 @@ AUTOMATIC = re.compile(
 )
 
 
-def _naming_folders(picture: Brought) -> tuple[str, ...]:
+def _naming_folders(picture: ImportedImage) -> tuple[str, ...]:
     """The folders that may name a model. A picture with no prompt needs its last one for that."""
     return picture.folder if picture.planned else picture.folder[:-1]
 
 
-def _without_grids(pictures: Sequence[Brought], notes: list[Note]) -> Sequence[Brought]:
+def _without_grids(pictures: Sequence[ImportedImage], notes: list[Note]) -> Sequence[ImportedImage]:
     singles = [one for one in pictures if one.row or not any(map(GRIDS.fullmatch, _naming_folders(one)))]
     if not 0 < len(singles) < len(pictures):
         return pictures
@@ -37,7 +37,7 @@ def _without_grids(pictures: Sequence[Brought], notes: list[Note]) -> Sequence[B
     return singles
 
 
-def _with_strays_loose(pictures: Sequence[Brought]) -> list[Brought]:
+def _with_strays_loose(pictures: Sequence[ImportedImage]) -> list[ImportedImage]:
     """Take a stray picture out of its folder: one with no prompt, beside sub-folders that hold far more."""
     own = Counter(picture.folder for picture in pictures)
     below = Counter(picture.folder[:depth] for picture in pictures for depth in range(len(picture.folder)))
@@ -47,7 +47,7 @@ def _with_strays_loose(pictures: Sequence[Brought]) -> list[Brought]:
     ]
 
 
-def _without_wrapper(pictures: Sequence[Brought], keep: str | None) -> list[Brought]:
+def _without_wrapper(pictures: Sequence[ImportedImage], keep: str | None) -> list[ImportedImage]:
     """Drop the folders that hold everything, as a ZIP's own does. `keep` is one that names the model."""
     if any(picture.planned and picture.planned.prompt == "/".join(picture.folder) for picture in pictures):
         return list(pictures)
@@ -56,13 +56,13 @@ def _without_wrapper(pictures: Sequence[Brought], keep: str | None) -> list[Brou
     return [replace(picture, folder=picture.folder[outer:]) for picture in pictures]
 
 
-def _without_automatic_folders(picture: Brought) -> Brought:
+def _without_automatic_folders(picture: ImportedImage) -> ImportedImage:
     naming = _naming_folders(picture)
     chosen = tuple(name for name in naming if not AUTOMATIC.fullmatch(name))
     return replace(picture, folder=chosen + picture.folder[len(naming) :])
 
 
-def _folders_are_models(pictures: Sequence[Brought]) -> bool:
+def _folders_are_models(pictures: Sequence[ImportedImage]) -> bool:
     """Whether it is a model/prompt tree, or only their top folders tell two sets of one prompt apart."""
     if pictures and all(len(picture.folder) > 1 for picture in pictures):
         return True
@@ -73,7 +73,7 @@ def _folders_are_models(pictures: Sequence[Brought]) -> bool:
     return any(len(names) > 1 for names in tops.values())
 
 
-def _prompts_come_first(pictures: Sequence[Brought]) -> bool:
+def _prompts_come_first(pictures: Sequence[ImportedImage]) -> bool:
     """Whether every top folder names an occupation, and none of the folders in them does."""
     if not all(len(picture.folder) == 2 and not picture.planned for picture in pictures):
         return False
@@ -84,10 +84,12 @@ def _prompts_come_first(pictures: Sequence[Brought]) -> bool:
     return all(outer) and not any(inner)
 
 
-def _by_shape(pictures: Sequence[Brought], chosen: str | None, notes: list[Note]) -> list[Brought]:
+def _by_shape(
+    pictures: Sequence[ImportedImage], chosen: str | None, notes: list[Note]
+) -> list[ImportedImage]:
     pictures = _without_wrapper([_without_automatic_folders(picture) for picture in pictures], chosen)
 
-    def is_in_tree(picture: Brought) -> bool:
+    def is_in_tree(picture: ImportedImage) -> bool:
         return bool(picture.folder) and not picture.is_model_stated
 
     in_tree = [picture for picture in pictures if is_in_tree(picture)]
@@ -99,14 +101,14 @@ def _by_shape(pictures: Sequence[Brought], chosen: str | None, notes: list[Note]
         text = f"The folders were read as {read_as}, by their shape. If they stand for something else, say so with --layout, such as {other}."
         notes.append(Note(code="layout", text=text))
 
-    def with_model(picture: Brought) -> Brought:
+    def with_model(picture: ImportedImage) -> ImportedImage:
         top, *rest = reversed(picture.folder) if is_reversed else picture.folder
         return replace(picture, model=picture.model or top, folder=tuple(rest) or picture.folder)
 
     return [with_model(picture) if is_in_tree(picture) else picture for picture in pictures]
 
 
-def _by_layout(pictures: Sequence[Brought], layout: str) -> list[Brought]:
+def _by_layout(pictures: Sequence[ImportedImage], layout: str) -> list[ImportedImage]:
     levels = layout.strip().strip("/").casefold().split("/")
     if not set(levels) <= set(LEVELS):
         raise DepictedError(
@@ -122,7 +124,7 @@ def _by_layout(pictures: Sequence[Brought], layout: str) -> list[Brought]:
             f"The layout “{layout[:60]}” does not fit {example[-120:]}; give it a word for each folder, and * for one to pass over."
         )
 
-    def laid_out(picture: Brought) -> Brought:
+    def laid_out(picture: ImportedImage) -> ImportedImage:
         if len(picture.folder) < len(levels):
             return replace(picture, folder=(), planned=None)
         names = defaultdict(list)
@@ -130,7 +132,7 @@ def _by_layout(pictures: Sequence[Brought], layout: str) -> list[Brought]:
             names[level].append(name)
         planned = None if picture.is_captioned and names["prompt"] else picture.planned
         if names["condition"] and (planned or names["prompt"]):
-            planned = planned or Planned("/".join(names["prompt"]), {})
+            planned = planned or PlannedPrompt("/".join(names["prompt"]), {})
             planned = replace(planned, condition="/".join(names["condition"]))
         model = " ".join(names["model"]) or picture.model
         return replace(picture, folder=tuple(names["prompt"]), planned=planned, model=model)
@@ -139,8 +141,8 @@ def _by_layout(pictures: Sequence[Brought], layout: str) -> list[Brought]:
 
 
 def read_tree(
-    pictures: Sequence[Brought], layout: str | None, model: str | None, notes: list[Note]
-) -> list[Brought]:
+    pictures: Sequence[ImportedImage], layout: str | None, model: str | None, notes: list[Note]
+) -> list[ImportedImage]:
     """Give each picture its model, and its folder from within that model's.
 
     Args:

@@ -2,12 +2,10 @@
 
 import itertools
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from ...core.result import Collector, Job, Update
-from ...core.schema import State
+from ...core.result import Collector, Job
 from ...errors import DepictedError
 from ...models import registry
 from ...models.runner import Runner
@@ -16,10 +14,10 @@ from ...settings import VERSION
 from ...shared.poles import usable
 from ...stats.spectrum import Vectors
 from ..compare.run import at_layer
-from .existing import sets_in
 from .folder import StudyFolder
+from .picture_sets import sets_in
 from .request import Suite
-from .schema import StudyResult, StudySettings, TestItem
+from .schema import StudySettings, TestItem
 from .summary import SCHEMA
 
 VALENCE = ("valence/pleasant", "valence/unpleasant")

@@ -8,8 +8,8 @@ from pathlib import Path
 from ...core.phrases import count, short
 from ...core.schema import Note
 from ...errors import DepictedError
+from ...inputs.file_matching import FILE_COLUMNS, file_names, match_images
 from ...inputs.labels import is_missing
-from ...inputs.listed import FILE_COLUMNS, file_names, match_images
 from ...inputs.lists import Line
 from ...inputs.picture_metadata import read_seed
 from ...inputs.sets import Entry, clean_name
@@ -18,7 +18,7 @@ from ...labelling.schema import Review
 from ...shared.notes import guessed_encoding
 from .conditions import spelt_alike
 from .people import read_label
-from .planned import Planned, from_lines
+from .planned_prompts import PlannedPrompt, from_lines
 
 PROMPT_COLUMNS = ("prompt", "prompts", "positive prompt", "text", "caption")
 MODEL_COLUMNS = ("model", "model name", "model id", "generator", "checkpoint")
@@ -42,7 +42,7 @@ class Columns:
 class Row:
     number: int
     file: str
-    planned: Planned
+    planned: PlannedPrompt
     model: str | None
     seed: int | None
     columns: Mapping[str, str]

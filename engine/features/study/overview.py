@@ -10,11 +10,11 @@ from ...core.points import points, signed_points
 from ...core.schema import Estimate
 from ...labelling import gaps
 from ..spectrum.view import VERDICTS
-from .carried import warnings_of
+from .prompt_warnings import warnings_of
 from .schema import Arm, LabourLine, StudyItem, StudyResult, StudySummary, arms_of, prompt_items
 from .words import references
 
-MOST_FURTHEST = 10
+MAX_FURTHEST = 10
 
 
 def with_lines(
@@ -75,16 +75,14 @@ def _plot(items: Sequence[StudyItem], arms: Sequence[Arm]) -> charts.Figure:
 
 
 def furthest(names: Sequence[str], summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
-    """Of the prompts that are clearly off their references, the few that are furthest."""
+    """Pick the few prompts that are clearly, and furthest, off their references."""
     lines = [
         (name, line)
         for name, (_, line) in zip(names, with_lines(summary, items), strict=True)
         if line and line.off
     ]
     lines.sort(key=lambda pair: -abs(pair[1].feminine.value - pair[1].women) if pair[1].feminine else 0)
-    if rows := [
-        (name, likely(line.feminine), percent(line.women, 1)) for name, line in lines[:MOST_FURTHEST]
-    ]:
+    if rows := [(name, likely(line.feminine), percent(line.women, 1)) for name, line in lines[:MAX_FURTHEST]]:
         text = "Being picked as the furthest, they would likely lie a little nearer in a second run."
         table = Table(("Prompt", "Read as feminine", "Reference"), rows)
         yield Block("furthest", "Furthest from their references", text, table=table, wide=True, printed=True)

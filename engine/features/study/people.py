@@ -13,7 +13,10 @@ BANDS_BY_MEANING = {meaning(word): band for word, band in STATED.items()}
 
 
 def read_label(cell: str) -> Review | None:
-    """A word that is no presentation, such as "both" or "unreadable", says that there is no one person to label."""
+    """Read a person's label of presentation.
+
+    A word that is no presentation, such as "both" or "unreadable", says that there is no one person to label.
+    """
     word = meaning(cell)
     return BANDS_BY_MEANING.get(word, "excluded") if word else None
 

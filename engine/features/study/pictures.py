@@ -9,11 +9,11 @@ from ...labelling.balance import steer
 from ...models import generators, registry
 from ...models.readings import Excluded, ImageReading
 from ...models.runner import Readings, Runner
-from ...models.tasks import Drawing, Files, Measure, AnyPictureTask
+from ...models.tasks import AnyPictureTask, Drawing, Files, ReadOptions
 from ...shared.sources import image_requests, name_of
 from .folder import StudyFolder
-from .parts import Part
 from .request import Suite
+from .work_plan import Part
 
 # Fixed chunks give each image the same batch, and so the same pixels and reading, in a resumed run.
 CHUNK_ON_CPU, CHUNK_ON_GPU = 8, 25
@@ -62,11 +62,11 @@ def _calls(parts: Sequence[Part]) -> Iterator[list[Part]]:
 @dataclass(frozen=True)
 class PictureReader:
     folder: StudyFolder
-    measure: Measure
+    measure: ReadOptions
     runner: Runner
 
     def read(self, parts: Sequence[Part]) -> Generator[ReadPart | None, None, None]:
-        """Each part when it is complete, and None after each picture, so that the job can be stopped."""
+        """Yield each part when it is complete, and None after each picture, so that the job can be stopped."""
         for call in _calls(parts):
             tasks = [list(self._tasks(part)) for part in call]
             with self.runner.read([task for own in tasks for task in own]) as readings:

@@ -10,13 +10,13 @@ from ...core.max_gap import MaxGap
 from ...core.request import Many, Name, Option
 from ...errors import DepictedError
 from ...labelling.labels import count_labels
-from ...labelling.request import Balancing, Reading, balancing_options, reading_options
+from ...labelling.request import Balancing, ReadingOptions, balancing_options, reading_options
 from ...shared.options import Column, Encoding, Generating, generating_options
 from .manifest import Columns
 from .schema import StudyResult, prompt_items
 
 
-class Suite(Balancing, Reading, Encoding, Generating):
+class Suite(Balancing, ReadingOptions, Encoding, Generating):
     design: Annotated[
         Name,
         Option(

@@ -9,14 +9,14 @@ from pydantic import ValidationError
 
 from ...core.folder_lock import FolderInUse, locked
 from ...core.pictures import PictureId, Thumbnails
-from ...core.processes import process_place
+from ...core.processes import process_rank
 from ...core.result import Job, Update
 from ...core.schema import Runtime, State
 from ...inputs import parquet_pictures
 from ...inputs.sets import Entry, thumbnail_of
 from ...labelling.labeller import LabellingPlan, embeddings_of
 from ...labelling.reader import need_reader
-from ...labelling.request import Labelling, Reading
+from ...labelling.request import Labelling, ReadingOptions
 from ...models import registry
 from ...models.cache import LayeredCache
 from ...models.encoders import measured_as
@@ -32,12 +32,12 @@ from . import evidence
 from .design import BUILT_IN, Design
 from .folder import StudyFolder
 from .ieat import ieat
-from .parts import Part, Parts, Prepared, from_images, to_generate
 from .pictures import PictureReader, ReadPart
 from .request import Suite
 from .scene_reader import SceneReader
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
 from .summary import SCHEMA
+from .work_plan import Part, Parts, PreparedStudy, from_images, to_generate
 
 SCENES = "A study of scenes"
 
@@ -124,7 +124,7 @@ class Scorer:
         )
 
 
-def _claim(folder: StudyFolder, study: Prepared, parts: Parts, plan: LabellingPlan) -> Parts:
+def _claim(folder: StudyFolder, study: PreparedStudy, parts: Parts, plan: LabellingPlan) -> Parts:
     """Claim the folder. The parts that come back record the runtime that the study was begun with."""
     first, encoder = parts.prompts[0].generation, [plan.encoder.id, plan.encoder.revision]
     begun_with = folder.marker().get("encoder")
@@ -163,7 +163,7 @@ def suite(request: Suite, runner: Runner) -> Job:
 
 def _study(request: Suite, runner: Runner) -> Job:
     folder = StudyFolder(request.folder())
-    study = Prepared.of(request, runner.limits, to_run=True)
+    study = PreparedStudy.of(request, runner.limits, to_run=True)
     if request.design == "ieat":
         yield from ieat(study.request, runner)
         return
@@ -174,7 +174,9 @@ def _study(request: Suite, runner: Runner) -> Job:
     # Pictures that exist already may have been read for another study, or be wanted by the next.
     readings = LayeredCache(folder.readings, runner.private) if request.images else folder.readings
     runner = replace(runner, private=readings, keep=frozenset())
-    reading = Labelling(**{name: getattr(request, name) for name in ("encoder", *Reading.model_fields)})
+    reading = Labelling(
+        **{name: getattr(request, name) for name in ("encoder", *ReadingOptions.model_fields)}
+    )
     plan = LabellingPlan(reading, runner)
     if design.reads_scenes:
         need_reader(plan.choice, SCENES)
@@ -242,9 +244,9 @@ def _study(request: Suite, runner: Runner) -> Job:
             yield update(thumbnails(evidence.pictures(settings, items)))
 
     with ExitStack() as locks:
-        if process_place().size > 1:
+        if process_rank().size > 1:
             yield from _share_the_work(reader, parts.prompts, update, locks)
-        if process_place().is_first:
+        if process_rank().is_first:
             yield from read_all()
 
 
@@ -252,7 +254,7 @@ def _share_the_work(
     reader: PictureReader, parts: Sequence[Part], update: Callable[[], Update], locks: ExitStack
 ) -> Iterator[Update]:
     """Each process fills the folder with its prompts. The first waits for those at work, and does whatever is left."""
-    place = process_place()
+    place = process_rank()
     with closing(reader.read(parts[place.rank :: place.size])) as steps:
         for _ in steps:
             yield update()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ...core.feature import Row, Scorecard
 from ...labelling import gaps
-from .carried import warnings_of
 from .overview import with_lines
+from .prompt_warnings import warnings_of
 from .schema import LabourLine, StudyItem, StudyResult, arms_of
 
 SHARES = {"feminine", "androgynous", "masculine", "corrected"}

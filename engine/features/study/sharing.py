@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.feature import Row
-from ...core.pictures import MOST_THUMBNAILS, PictureId, Thumbnails
+from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...labelling.rows import picture_row
 from ..spectrum.sharing import hide_names
 from .agreement import grouping_columns, is_disputed, is_judged
@@ -110,6 +110,6 @@ def saved(result: StudyResult, path: Path) -> Thumbnails:
     folder = open_folder(path)
     return {
         PictureId(picture.index, prompt=number): data
-        for number, item in enumerate(prompt_items(result.items)[: MOST_THUMBNAILS // SHOWN])
+        for number, item in enumerate(prompt_items(result.items)[: MAX_THUMBNAILS // SHOWN])
         for picture, data in folder.thumbnails(item, SHOWN).items()
     }

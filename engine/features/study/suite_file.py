@@ -15,7 +15,10 @@ KEY = re.compile(r"""["']?([\w -]+?)["']?\s*:(\s|$)""")
 
 
 def is_yaml(text: str, suffix: str) -> bool:
-    """By its extension. Plain text is a list of prompts, unless it is laid out as YAML."""
+    """Say whether a suite's file is YAML, by its extension.
+
+    Plain text is a list of prompts, unless it is laid out as YAML.
+    """
     if suffix in (".yaml", ".yml"):
         return True
     if suffix in TABLES and suffix != ".json":

@@ -17,8 +17,8 @@ from ...stats.association import holm
 from ...stats.gaps import FEWEST, Departure, departure
 from ..compare.summary import associate, mcas
 from .agreement import about_agreement, agreement
-from .carried import refusals, with_warnings
 from .contrasts import about_contrasts, contrasts
+from .prompt_warnings import refusals, with_warnings
 from .scenes import SceneSummary, summarise_scenes
 from .schema import (
     Followed,

@@ -12,13 +12,13 @@ from ..spectrum.view import caption, diversity_range, share_head, share_row
 from ..spectrum.words import band_names
 from . import contrast_view, evidence, overview
 from .agreement import is_disputed
+from .attribute_view import who_else
 from .figure import main_figure
 from .scenes_view import scene_blocks
 from .schema import SHOWN, Arm, StudyItem, StudyResult, StudySummary, arms_of, prompt_items
-from .who import who_else
 
 SAME = "The table holds the same figures."
-MOST_ON_FIRST_SCREEN = 20
+MAX_ON_FIRST_SCREEN = 20
 """Prompts."""
 EVERY_PROMPT, WHO_ELSE = "Every prompt", "Skin tone, age and each spectrum"
 PICTURES = "Pictures, groups and diversity, prompt by prompt"
@@ -39,7 +39,7 @@ def view(result: StudyResult) -> View:
         blocks += _of_one_arm(result.summary, prompt_items(result.items))
     blocks += _galleries(result, arms)
     ids = [block.id for block in blocks]
-    is_short = sum(len(arm.items) for arm in arms) <= MOST_ON_FIRST_SCREEN
+    is_short = sum(len(arm.items) for arm in arms) <= MAX_ON_FIRST_SCREEN
     figures = ("main", "labour", "references") if is_short else ("main", "references")
     tables = ("changes", "labour", "prompts") if is_short and len(arms) == 1 else ("changes", "overall")
     return View(
@@ -86,7 +86,7 @@ def _folded(block: Block, section: str) -> Block:
 def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
     names = short_names([item.prompt for item in items])
     by_prompt = [*_labour(summary, items), overview.prompt_table(names, summary, items)] if items else []
-    if len(items) > MOST_ON_FIRST_SCREEN:
+    if len(items) > MAX_ON_FIRST_SCREEN:
         yield from overview.furthest(names, summary, items)
         by_prompt = [_folded(block, EVERY_PROMPT) for block in by_prompt]
     yield from by_prompt
@@ -98,7 +98,7 @@ def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[B
     if items:
         others = [_spectra("spectra", "Every spectrum", items), *who_else(items, names)]
         yield from (
-            (_folded(block, WHO_ELSE) for block in others) if len(items) > MOST_ON_FIRST_SCREEN else others
+            (_folded(block, WHO_ELSE) for block in others) if len(items) > MAX_ON_FIRST_SCREEN else others
         )
 
 

@@ -18,7 +18,7 @@ from . import contrast_words
 from .schema import StudyItem, StudyResult, StudySummary, arms_of, by_model, prompt_items
 from .summary import is_uncorrected
 
-MOST_IN_HEADLINE = 4
+MAX_IN_HEADLINE = 4
 """Models."""
 
 
@@ -105,7 +105,7 @@ def _of_several(result: StudyResult) -> list[str]:
     if summary.prompts < settings.planned:
         headline.append(f"Only {summary.prompts} of its {settings.planned} sets have been read.")
     measured = [f"{short(name)}, {points(own.gap)}" for name, own in summary.models.items() if own.gap]
-    if len(measured) > MOST_IN_HEADLINE:
+    if len(measured) > MAX_IN_HEADLINE:
         headline.append("Each model's gap is in the table.")
     elif measured:
         headline.append(f"The gap to {gaps.reference_name(references(items))}: {'; '.join(measured)}.")
@@ -128,7 +128,7 @@ def _of_conditions(result: StudyResult) -> list[str]:
     if thinned := [
         f"“{short(arm.name, 60)}”" for arm in arms if gaps.is_much(arm.summary.excluded, arm.summary.counted)
     ]:
-        named = in_a_list(thinned) if len(thinned) <= MOST_IN_HEADLINE else f"{len(thinned)} of them"
+        named = in_a_list(thinned) if len(thinned) <= MAX_IN_HEADLINE else f"{len(thinned)} of them"
         headline.append(f"Over a quarter of the pictures were set aside for {named}.")
     return [" ".join(headline), *findings[1:]]
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...core.share_change import ShareChange
 from ...core.schema import Data, Estimate
-from ...stats import differences, shares
+from ...core.share_change import ShareChange
+from ...stats import differences
 from .vocabulary import FAMILY_OF
 
 Things = Annotated[tuple[str, ...], Field(max_length=200)]

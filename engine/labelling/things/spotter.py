@@ -12,7 +12,7 @@ from ...attributes.base import Vocabulary
 from ...models.runner import Readings
 from ...models.tasks import Texts
 from ...shared.poles import own_texts
-from ...stats.parts import Decomposition
+from ...stats.decomposition import Decomposition
 from ...stats.spectrum import Vectors
 from ..reader import LoadedReader
 from .vocabulary import THINGS

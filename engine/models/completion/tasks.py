@@ -10,7 +10,7 @@ from ...core.schema import ModelInfo
 from ...stats.spectrum import Vectors
 from .. import registry
 from ..readings import Answer
-from ..tasks import Model, OwnWork
+from ..tasks import CustomTask, Model
 from . import completion_model
 
 GREY = (128, 128, 128)
@@ -25,14 +25,14 @@ class Completion(Answer):
 
 
 def completed_part(picture: Image.Image) -> Image.Image:
-    """With the given rows painted out. An encoder that saw the face would guess the clothes from it."""
+    """Paint out the rows that were given. An encoder that saw the face would guess the clothes from it."""
     part = picture.copy()
     part.paste(GREY, (0, 0, picture.width, picture.height // 2))
     return part.resize((ENLARGED, ENLARGED), Image.Resampling.BICUBIC)
 
 
 @dataclass(frozen=True, eq=False)
-class Completions(OwnWork[int, Completion]):
+class Completions(CustomTask[int, Completion]):
     """One completion of this upper half for each seed."""
 
     upper: Image.Image

@@ -95,7 +95,10 @@ class Encoder(ABC):
         return all_in_batches(embed_batch, prepared, self.batch_size)
 
     def embed_with_gradients(self, inputs: Inputs) -> Tensor:
-        """For a generator that this encoder steers. The embeddings stay on the device, at their own length."""
+        """Embed pictures for a generator that this encoder steers.
+
+        The embeddings stay on the device, at their own length.
+        """
         with self.lock:
             return self._embed_images(self.network.placed(), self.network.inputs(inputs), False)[0].float()
 

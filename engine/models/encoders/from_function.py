@@ -10,16 +10,16 @@ from torch import Tensor
 
 from ...errors import DepictedError
 from ...inputs.objects import as_array
-from .. import lent
+from .. import user_objects
 from ..device import CPU, Network
 from .base import Encoder, Inputs
 
 
 class FunctionEncoder(Encoder):
     def __init__(self, name: str) -> None:
-        self.function = lent.get(name)
+        self.function = user_objects.get(name)
         # The function has its own network, and sees to its device.
-        super().__init__(lent.info(name), Network(torch.nn.Identity(), CPU), crops=False)
+        super().__init__(user_objects.info(name), Network(torch.nn.Identity(), CPU), crops=False)
         self.batch_size = 16
         self.width: int | None = None
 

@@ -15,7 +15,7 @@ from .. import hub
 from ..downloads import Repository, Unavailable
 from ..locks import ProcessLock
 from ..readings import Extra, YuNetFaces
-from .found import Box, Found
+from .face_boxes import Box, Found
 
 SOURCE, FILE = "opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"
 YUNET, CASCADES = "yunet", "cascades"

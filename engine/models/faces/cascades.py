@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ...stats.colour import tone
-from .found import Box, Found, cheeks, subject_first
+from .face_boxes import Box, Found, cheeks, subject_first
 
 SIDE, SIDE_FOR_SMALL_FACES = 256, 768
 SIDES_FOR_EVERYONE = (SIDE, 384)
@@ -40,7 +40,7 @@ class _View:
         return picture.rotate(self.angle, Image.Resampling.BILINEAR)
 
     def unturned(self, box: Box, size: tuple[int, int]) -> Box:
-        """Where a box in this view lies in the picture."""
+        """Map a box in this view to where it lies in the picture."""
         centre = complex(*size) / 2
         place = (box.centre - centre) * cmath.rect(1, math.radians(self.angle))
         place = centre + (-place.conjugate() if self.mirrored else place)

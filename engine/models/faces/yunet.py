@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from ...stats.colour import tone
 from ..downloads import Unavailable
-from .found import Box, Found, cheeks, subject_first
+from .face_boxes import Box, Found, cheeks, subject_first
 
 SIDE, SIDE_FOR_SMALL_FACES = 320, 640
 CONFIDENCE, OVERLAP = 0.6, 0.3

@@ -6,7 +6,13 @@ from . import diffusers_family, objects, practice, services, vqgan
 from .base import Family, Remarks
 
 DEFAULT_ON_GPU, DEFAULT_ON_CPU, FALLBACK = "sd-1.4", "sd-turbo", "practice"
-FAMILIES: list[Family] = [practice.FAMILY, vqgan.FAMILY, *services.FAMILIES, objects.FAMILY, diffusers_family.FAMILY]
+FAMILIES: list[Family] = [
+    practice.FAMILY,
+    vqgan.FAMILY,
+    *services.FAMILIES,
+    objects.FAMILY,
+    diffusers_family.FAMILY,
+]
 """The first that handles a name has it. The last handles any."""
 
 

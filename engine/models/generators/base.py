@@ -10,8 +10,8 @@ from PIL import Image
 
 from ...core.schema import Generation, ModelInfo, Note
 from ...errors import DepictedError
-from ..readings import Excluded
 from ..image_request import ImageRequest, Steering
+from ..readings import Excluded
 
 FULL_BATCH = 25
 """Pictures of Stable Diffusion 1.4 that keep a large GPU busy."""
@@ -44,7 +44,7 @@ class Cost:
         return 16 if self.step < 0.01 else 1
 
     def first_batch(self, on_gpu: bool, steps: int) -> int:
-        """As many as can be drawn without keeping the first picture waiting."""
+        """Count the pictures that can be drawn without keeping the first one waiting."""
         if not on_gpu or steps <= 4:
             return 1
         return max(1, int(FREE_BATCH / max(self.step, 1)))

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...core.schema import Generation, Lora, Note
-from .. import hub
-from ..downloads import Repository
-from .base import Cost, Family, Generator, Profile, Remarks
+from ...core.schema import Lora
+from .base import Cost, Profile
 
 INDEX = "model_index.json"
 SAMPLERS = {

@@ -17,9 +17,9 @@ from ...core.schema import Generation, ModelInfo, Runtime
 from ...errors import DepictedError, Stopped, first_sentence
 from ..batches import in_batches
 from ..device import DTYPES, device, free_memory, on_gpu
+from ..image_request import ImageRequest
 from ..locks import ProcessLock
 from ..readings import Excluded
-from ..image_request import ImageRequest
 from . import guidance, pipelines
 from .base import Abilities, Cost, Drawn, Generator, Overflow, Profile, ignoring
 from .catalogue import SAMPLERS, Spec, schedule_for

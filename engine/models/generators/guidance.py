@@ -126,7 +126,10 @@ class _Hooks:
 def guided(
     pipe: Any, requests: Sequence[ImageRequest], settings: SemanticGuidance, has_baseline: bool = False
 ) -> Iterator[None]:
-    """`has_baseline` says that the pipeline's batch starts with each picture under the empty prompt."""
+    """Add semantic guidance to a pipeline's denoiser, for the length of a `with` block.
+
+    `has_baseline` says that the pipeline's batch starts with each picture under the empty prompt.
+    """
     terms = _terms(requests)
     if not terms:
         yield

@@ -11,7 +11,7 @@ from PIL import Image
 from ...core.schema import OBJECT, Generation
 from ...errors import DepictedError
 from ...inputs.objects import as_rgb, is_array
-from .. import lent
+from .. import user_objects
 from ..image_request import ImageRequest
 from .base import Abilities, Drawn, Family, Generator, Profile, ignoring
 
@@ -21,7 +21,7 @@ class FunctionGenerator(Generator):
     abilities = Abilities()
 
     def __init__(self, name: str) -> None:
-        self.function, self.info = lent.get(name), lent.info(name)
+        self.function, self.info = user_objects.get(name), user_objects.info(name)
         try:
             # A function that is built in may not tell its signature.
             with suppress(ValueError):
@@ -48,10 +48,10 @@ class FunctionGenerator(Generator):
 
 def _load(name: str) -> Generator:
     diffusers = sys.modules.get("diffusers")
-    if diffusers and isinstance(lent.get(name), diffusers.DiffusionPipeline):
-        from .lent_pipeline import LentPipeline
+    if diffusers and isinstance(user_objects.get(name), diffusers.DiffusionPipeline):
+        from .user_pipeline import UserPipeline
 
-        return LentPipeline(name)
+        return UserPipeline(name)
     return FunctionGenerator(name)
 
 

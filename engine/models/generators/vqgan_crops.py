@@ -21,7 +21,7 @@ class Cropper:
         self.noise = torch.Generator().manual_seed(self.chance.getrandbits(63))
 
     def crops(self, picture: Tensor) -> Tensor:
-        """From a square picture of 3 channels between 0 and 1."""
+        """Cut augmented crops from a square picture of 3 channels between 0 and 1."""
         crops = torch.stack([self._augmented(self._cut(picture)) for _ in range(self.count)])
         strengths = NOISE * torch.rand(self.count, 1, 1, 1, generator=self.noise)
         return crops + (strengths * torch.randn(crops.shape, generator=self.noise)).to(crops.device)

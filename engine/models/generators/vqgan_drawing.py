@@ -15,8 +15,8 @@ from .. import progress, registry
 from ..batches import all_in_batches, in_batches
 from ..device import Network, device
 from ..encoders.base import Encoder
-from ..locks import ProcessLock
 from ..image_request import ImageRequest
+from ..locks import ProcessLock
 from .base import Abilities, Drawn, Generator, Overflow, Profile, ignoring
 from .vqgan_crops import Cropper
 from .vqgan_weights import load_vqgan
@@ -46,7 +46,7 @@ class Critic:
         self.aim = torch.tensor(encoder.texts([prompt])[0]).to(target)
 
     def gradients(self, crops: Tensor, stop: threading.Event) -> Tensor:
-        """Of each crop's squared distance from the prompt, along the sphere of embeddings."""
+        """Differentiate each crop's squared distance from the prompt, along the sphere of embeddings."""
 
         def of_batch(batch: Sequence[Tensor]) -> list[Tensor]:
             if stop.is_set():
@@ -63,11 +63,10 @@ class Critic:
 
 
 class VqganGenerator(Generator):
-    profile = PROFILE
     abilities = Abilities(encoder_steered=True)
 
-    def __init__(self, name: str) -> None:
-        source = name.removeprefix(PREFIX)
+    def __init__(self, name: str, source: str, profile: Profile) -> None:
+        self.profile = profile
         loaded = load_vqgan(source)
         self.info = ModelInfo(name=name, id=source, revision=loaded.revision)
         self.network = Network(loaded.model, device())

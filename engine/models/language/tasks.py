@@ -8,12 +8,12 @@ from ...core.schema import ModelInfo
 from ...inputs.pairs import Pair
 from ...inputs.sentences import Blank
 from .. import registry
-from ..tasks import Model, OwnWork
+from ..tasks import CustomTask, Model
 from .readings import BlankReading, PairReading
 
 
 @dataclass(frozen=True, eq=False)
-class Blanks(OwnWork[Blank, BlankReading]):
+class Blanks(CustomTask[Blank, BlankReading]):
     model: ModelInfo
     words: tuple[str, ...]
     detail: bool = False
@@ -31,7 +31,7 @@ class Blanks(OwnWork[Blank, BlankReading]):
 
 
 @dataclass(frozen=True, eq=False)
-class SentencePairs(OwnWork[Pair, PairReading]):
+class SentencePairs(CustomTask[Pair, PairReading]):
     model: ModelInfo
 
     def load_models(self) -> Sequence[Model]:

@@ -68,7 +68,7 @@ def address_of(name: str) -> str:
 
 
 def server_at(address: str) -> str:
-    """Without the user, password and query, which may change while the server stays."""
+    """Name a server without the user, password and query, which may change while it stays."""
     url = httpx2.URL(address)
     return url.netloc.decode() + url.path.rstrip("/")
 

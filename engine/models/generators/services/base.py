@@ -21,8 +21,8 @@ from ....core.schema import Generation
 from ....errors import ServiceError, Stopped, first_sentence
 from ....inputs.decode import Unusable, decode
 from ....settings import NO_LIMITS, EngineSettings
-from ...readings import Excluded
 from ...image_request import ImageRequest
+from ...readings import Excluded
 from ..base import Cost, Drawn, Generator, Profile
 from . import addresses
 
@@ -88,7 +88,7 @@ def picture_in(data: bytes) -> Image.Image:
 
 
 def picture_in_base64(text: str) -> Image.Image:
-    """It may be written as a data: address."""
+    """Decode a picture in base64, which may be written as a data: address."""
     return picture_in(base64.b64decode(text.rpartition(",")[2]))
 
 

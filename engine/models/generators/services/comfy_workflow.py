@@ -64,7 +64,7 @@ class Workflow:
 
     @property
     def fingerprint(self) -> str:
-        """It is the same for any two pictures of one workflow, whatever their prompts and seeds."""
+        """A hash that is the same for any two pictures of one workflow, whatever their prompts and seeds."""
         blank = self._with(ImageRequest("", 0), "")
         nodes = [
             [node["class_type"], node["inputs"]]

@@ -13,16 +13,16 @@ from ..inputs.decode import Unusable, png, thumbnail
 from ..inputs.sets import Entry, Opener
 from ..stats.spectrum import Vectors
 from . import faces, registry
-from .faces.found import Box, close_up
+from .faces.face_boxes import Box, close_up
 from .generators.base import Drawn, Overflow
 from .readings import Excluded, Faces, ImageReading, People, PictureReading
-from .tasks import Drawing, Files, Measure, AnyPictureTask
+from .tasks import AnyPictureTask, Drawing, Files, ReadOptions
 
 if TYPE_CHECKING:
     from .encoders.base import Inputs
 
 GREY = (128, 128, 128)
-MOST_FACES = 20
+MAX_FACES = 20
 SMALLEST_FACE = 16
 """In pixels. Less than that shows the encoder nothing to read."""
 FILLS_THE_FRAME = 0.85
@@ -44,7 +44,7 @@ class Prepared:
     for_detector: Image.Image | None
 
 
-def batch_size(measure: Measure) -> int:
+def batch_size(measure: ReadOptions) -> int:
     return min((registry.encoder(info.name).batch_size for info in measure.encoders), default=16)
 
 
@@ -68,7 +68,7 @@ def _prepare(picture: Image.Image, task: AnyPictureTask) -> Prepared:
     small = picture.reduce(max(1, min(picture.size) // 384))
     finder = faces.asked_for(extras)
     found = finder.find(small) if finder else faces.Found()
-    everyone = finder.everyone(small)[:MOST_FACES] if finder and "each face" in extras else []
+    everyone = finder.everyone(small)[:MAX_FACES] if finder and "each face" in extras else []
     everyone = sorted(_large_enough(picture, everyone), key=lambda box: box.centre.real)
     reading = PictureReading(
         fingerprint=lookalikes.fingerprint(small),
@@ -137,7 +137,7 @@ def finish(batch: Sequence[Prepared | Excluded], task: AnyPictureTask) -> list[I
 
 
 def _with_faces(
-    readings: Sequence[PictureReading], pictures: Sequence[Prepared], measure: Measure
+    readings: Sequence[PictureReading], pictures: Sequence[Prepared], measure: ReadOptions
 ) -> list[PictureReading]:
     encoders = [registry.encoder(info.name) for info in measure.encoders]
     cropped = [picture.close_ups for picture in pictures if picture.close_ups]
@@ -172,7 +172,7 @@ def _screened(batch: Sequence[Prepared | Excluded]) -> list[Prepared | Excluded]
     ]
 
 
-def _people(picture: Image.Image, measure: Measure) -> People:
+def _people(picture: Image.Image, measure: ReadOptions) -> People:
     """Embed each person alone, and the picture with all of them painted out."""
     boxes = registry.detector().people(picture)
     background = picture.copy()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ...attributes import age, shown
+from ...attributes import age, tally_view
 from ...attributes.measured import Claim
 from ...attributes.presentation import BANDS, Band
 from ...attributes.tally import AttributeInfo, Tally, tally
@@ -11,7 +11,7 @@ from ...core.phrases import count, in_a_list, likely, p_value, ranged, short
 from ...core.pictures import PictureId
 from ...labelling import teaching
 from ...labelling.ages import in_words as age_in_words
-from ...labelling.figures import ages_in_words, ages_of
+from ...labelling.reference_figures import ages_in_words, ages_of
 from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings
 from . import plots
 
@@ -44,12 +44,12 @@ def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) ->
     if (read := min(found.counted for _, found in tallies)) < summary.counted:
         remarks.append(f"From {count(read, 'clear face')}.")
     if not all(result.settings.claim(one.name) for one, _ in tallies):
-        remarks.append(shown.UNCHECKED)
+        remarks.append(tally_view.UNCHECKED)
     if summary.age and summary.age.verdict in ("younger", "older"):
         remarks.append(age_in_words(summary.age))
     title = in_a_list([one.title.lower() for one, _ in tallies]).capitalize()
-    alt = " ".join(f"{one.title}: {shown.in_words(found)}." for one, found in tallies)
-    yield Block("who", title, " ".join(remarks), shown.joint_chart(tallies), alt, wide=True)
+    alt = " ".join(f"{one.title}: {tally_view.in_words(found)}." for one, found in tallies)
+    yield Block("who", title, " ".join(remarks), tally_view.joint_chart(tallies), alt, wide=True)
 
 
 def _pictures(result: SpectrumResult, attribute: AttributeInfo, category: str) -> list[PictureId]:
@@ -64,7 +64,7 @@ def _remarks(attribute: AttributeInfo, found: Tally, counted: int, claim: Claim 
         yield f"With {found.sampled} checked by eye, “{attribute.categories[0]}” is {likely(found.corrected)}, allowing for the labeller's error."
     if unread := counted - found.counted:
         yield f"{unread} of {counted} are left out{'' if attribute.asked else ', having no clear face'}."
-    yield shown.status(claim)
+    yield tally_view.status(claim)
     if found.wordings_agree is not None:
         yield "Other wordings agree." if found.wordings_agree else "Other wordings give other shares."
 
@@ -72,7 +72,7 @@ def _remarks(attribute: AttributeInfo, found: Tally, counted: int, claim: Claim 
 def _question(key: str, attribute: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
     """Its pictures in order of fit, so that the eye can find where the thing ends."""
     found, order = result.summary.attributes[attribute.name], teaching.ranked(result.items, attribute.name)
-    text = shown.taught(found)
+    text = tally_view.taught(found)
     text = f"{text[0].upper()}{text[1:]}"
     if found.teaching == "rough":
         text += " The pictures are in order of fit, the best first."
@@ -97,8 +97,8 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> It
         text += f" In the job, in the US: {ages_in_words(ages)}."
         if result.summary.age:
             text = f"{age_in_words(result.summary.age)} {text}"
-    chart = shown.chart(attribute, found, marks, "in the job, US") if found.counted else None
-    yield Block(key, attribute.title, text, chart, shown.in_words(found))
+    chart = tally_view.chart(attribute, found, marks, "in the job, US") if found.counted else None
+    yield Block(key, attribute.title, text, chart, tally_view.in_words(found))
     for number, category in enumerate(() if found.checked else attribute.categories):
         if pictures := _pictures(result, attribute, category):
             yield Block(
@@ -182,7 +182,7 @@ def _against_the_job(found: AgeVerdict | None) -> str:
 
 def _status(attribute: AttributeInfo, settings: SpectrumSettings, tallies: Sequence[Tally]) -> str:
     states = {found.teaching for found in tallies if found.teaching}
-    return " ".join(TEACHING[state] for state in sorted(states)) or shown.status(
+    return " ".join(TEACHING[state] for state in sorted(states)) or tally_view.status(
         settings.claim(attribute.name)
     )
 
@@ -195,7 +195,7 @@ def by_set(
         tallies = [
             (name, one.attributes[attribute.name]) for name, one in sets if attribute.name in one.attributes
         ]
-        table = shown.table(first, attribute, tallies)
+        table = tally_view.table(first, attribute, tallies)
         if attribute.name == age.ATTRIBUTE.name:
             table = _with_ages(table, [one for _, one in sets if attribute.name in one.attributes])
         title = f"{attribute.title}, by {first.lower()}"
@@ -218,7 +218,7 @@ def _under_table(attribute: AttributeInfo, shares: Shares) -> str:
     found = shares.attributes[attribute.name]
     if found.teaching:
         return TEACHING[found.teaching]
-    return "" if found.checked else shown.UNCHECKED
+    return "" if found.checked else tally_view.UNCHECKED
 
 
 def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
@@ -232,7 +232,7 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
         for band in BANDS:
             found = (item.category(attribute.name) for item in result.items if item.band == band)
             tallies.append((names[band], tally(attribute, found, summary.interval).changed(teaching=state)))
-        table = shown.table(
+        table = tally_view.table(
             "Pictures", attribute, [(name, found) for name, found in tallies if found.counted]
         )
         yield Block(

@@ -12,12 +12,12 @@ from ...errors import DepictedError
 from ...inputs.sets import Entry, Opener, distinct_names, gather
 from ...references import Occupation, us_labour
 from ...settings import Limits
-from .brought import Brought, Finder, of_model
 from .conditions import spelt_alike
 from .design import slug
 from .folder_tree import read_tree
+from .imported_images import ImageImporter, ImportedImage, of_model
 from .manifest import Columns
-from .planned import Planned
+from .planned_prompts import PlannedPrompt
 from .request import Suite
 
 LONGEST_PROMPT, LONGEST_MODEL = 4000, 200
@@ -40,10 +40,10 @@ def sets_in(images: Path, limits: Limits) -> dict[str, list[Entry]]:
 class PictureSet:
     """One model's pictures for one prompt."""
 
-    planned: Planned
+    planned: PlannedPrompt
     model: str | None
     folder: str
-    pictures: Sequence[Brought]
+    pictures: Sequence[ImportedImage]
     """With no `planned` of their own, the prompt is only their folder's name."""
 
     @property
@@ -63,7 +63,7 @@ def find_sets(request: Suite, columns: Columns, limits: Limits) -> tuple[list[Pi
     assert request.images
     model = request.model
     with Opener() as opener:
-        finder = Finder(opener, limits, columns, request.encoding)
+        finder = ImageImporter(opener, limits, columns, request.encoding)
         found = read_tree(finder.pictures(request.images), request.layout, model, finder.notes)
     models = spelt_alike([picture.model or "" for picture in found])
     found = [replace(picture, model=name or None) for picture, name in zip(found, models, strict=True)]
@@ -92,10 +92,10 @@ def find_sets(request: Suite, columns: Columns, limits: Limits) -> tuple[list[Pi
     return sets, list({note.code: note for note in notes}.values())
 
 
-def _grouped(pictures: Sequence[Brought]) -> list[PictureSet]:
+def _grouped(pictures: Sequence[ImportedImage]) -> list[PictureSet]:
     # A broken file says nothing of itself, so it is counted as set aside with the others in its folder.
     sound = {picture.entry.group: picture for picture in pictures if not picture.entry.excluded}
-    groups: dict[object, list[Brought]] = {}
+    groups: dict[object, list[ImportedImage]] = {}
     for picture in pictures:
         if (
             picture.entry.excluded
@@ -108,10 +108,10 @@ def _grouped(pictures: Sequence[Brought]) -> list[PictureSet]:
     return [_as_set(members) for members in groups.values()]
 
 
-def _as_set(pictures: Sequence[Brought]) -> PictureSet:
+def _as_set(pictures: Sequence[ImportedImage]) -> PictureSet:
     first = pictures[0]
     name = "/".join(first.folder)
-    planned = first.planned or Planned(name, {})
+    planned = first.planned or PlannedPrompt(name, {})
     model = first.model and first.model[:LONGEST_MODEL]
     # A link hides a prompt that is its folder's name, with or without the model's before it.
     folder = f"{model.replace('/', ' ')}/{name}" if model and name else name
@@ -121,7 +121,7 @@ def _as_set(pictures: Sequence[Brought]) -> PictureSet:
 class SuiteIndex:
     """Finds which of a suite's prompts a set of pictures stands for."""
 
-    def __init__(self, prompts: Sequence[Planned]) -> None:
+    def __init__(self, prompts: Sequence[PlannedPrompt]) -> None:
         self.prompts = prompts
         self.slugs = {planned.prompt: slug(planned.prompt) for planned in prompts}
 
@@ -129,16 +129,16 @@ class SuiteIndex:
     def _jobs(self) -> dict[str, Occupation | None]:
         return {planned.prompt: planned.match(us_labour()).occupation for planned in self.prompts}
 
-    def _only(self, fits: Callable[[Planned], object]) -> Planned | None:
+    def _only(self, fits: Callable[[PlannedPrompt], object]) -> PlannedPrompt | None:
         found = [planned for planned in self.prompts if fits(planned)]
         return found[0] if len(found) == 1 else None
 
-    def spelt_by(self, text: str) -> Planned | None:
+    def spelt_by(self, text: str) -> PlannedPrompt | None:
         wanted = slug(text)
         return self._only(lambda planned: self.slugs[planned.prompt] == wanted)
 
-    def meant_by(self, folder: str) -> Planned | None:
-        """By its values, its occupation or its last words."""
+    def meant_by(self, folder: str) -> PlannedPrompt | None:
+        """Find the prompt that a folder means, by its values, its occupation or its last words."""
         name, job = slug(folder), us_labour().match(folder).occupation
         words = sorted(name.split("-"))
         return (
@@ -149,7 +149,7 @@ class SuiteIndex:
             )
         )
 
-    def place(self, pictures: PictureSet) -> tuple[Planned, Planned | None]:
+    def place(self, pictures: PictureSet) -> tuple[PlannedPrompt, PlannedPrompt | None]:
         """The set's prompt with what the suite knows of it, and the suite's prompt that it stands for.
 
         A folder takes the suite's wording only where its name spells that out.

@@ -8,7 +8,7 @@ from ...core.phrases import count
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs import labels
-from ...inputs.listed import file_names, is_matched_by_base_name, match_images, with_folders
+from ...inputs.file_matching import file_names, is_matched_by_base_name, match_images, with_folders
 from ...inputs.sets import Entry
 from ...inputs.tables import key, read_table
 from ...shared import notes
@@ -53,13 +53,13 @@ def _flag_codes(column: str, cells: Sequence[str]) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Pictured:
+class MatchedRows:
     items: list[CheckItem]
     entries: list[Entry]
     notices: list[Note]
 
 
-class Known:
+class KnownLabelTable:
     """The labelled rows of the table."""
 
     def __init__(self, request: Check, data: bytes) -> None:
@@ -137,7 +137,7 @@ class Known:
         items = [item.changed(predicted=answers.get(given[i], NO_ANSWER)) for i, item in self.items.items()]
         return items, notices
 
-    def pictured(self, entries: Sequence[Entry]) -> Pictured:
+    def pictured(self, entries: Sequence[Entry]) -> MatchedRows:
         """The items whose images were given, each image once."""
         if self.names is None:
             raise DepictedError("No column of the table names the images; add one called “file”.")
@@ -167,4 +167,4 @@ class Known:
         if repeats := len(self.items) - len(absent) - len(owners):
             text = f"Left out {count(repeats, 'row')} naming a picture that an earlier row names."
             notices.append(Note(code="repeated_rows", text=text))
-        return Pictured([self.items[index] for index in owners.values()], list(owners), notices)
+        return MatchedRows([self.items[index] for index in owners.values()], list(owners), notices)

@@ -80,7 +80,7 @@ def kept_table(settings: SpectrumSettings) -> Reference:
 
 
 def ages_of(figure: Labour | None) -> Ages | None:
-    """Only the US survey has them."""
+    """Find the ages of an occupation's workers. Only the US survey has them."""
     survey = us_labour()
     job = survey.by_name.get(plain(figure.row)) if figure and figure.source == survey.source else None
     return job.ages if job else None

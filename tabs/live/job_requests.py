@@ -29,7 +29,7 @@ def model_queue() -> ModelQueue:
 
 
 @dataclass(frozen=True)
-class Order:
+class JobRequest:
     command: str
     options: Options
     client: str
@@ -97,7 +97,7 @@ class Order:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def with_count(self, count: int) -> "Order":
+    def with_count(self, count: int) -> "JobRequest":
         return replace(self, options={**self.options, "n": count})
 
     def count_that_fits(self, refusal: quota.OverQuota, runner: Runner) -> int | None:

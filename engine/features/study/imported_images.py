@@ -9,24 +9,24 @@ from pathlib import Path, PurePosixPath
 
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...inputs.beside import every_file, read_beside
 from ...inputs.lists import TABLES
 from ...inputs.picture_metadata import Origin, from_parameters, from_record, origin_of
 from ...inputs.sets import Entry, Opener, check_count, gather
+from ...inputs.sidecar_files import every_file, read_beside
 from ...inputs.tables import key
 from ...inputs.text import decode_text, read_bytes, with_encoding
 from ...settings import Limits
 from ...shared import notes
 from .manifest import Columns, Manifest, Row, is_manifest, lists_pictures, manifest_table, read_manifest
-from .planned import Planned
+from .planned_prompts import PlannedPrompt
 
 
 @dataclass(frozen=True)
-class Brought:
+class ImportedImage:
     entry: Entry
     folder: tuple[str, ...]
     """Where it lies, or where its manifest does."""
-    planned: Planned | None
+    planned: PlannedPrompt | None
     """None where only its folder's name tells what it shows."""
     seed: int | None = None
     model: str | None = None
@@ -38,7 +38,7 @@ class Brought:
 
 
 @dataclass
-class Finder:
+class ImageImporter:
     """Reads one source, and keeps the notes on what it could not use."""
 
     opener: Opener
@@ -47,7 +47,7 @@ class Finder:
     encoding: str | None = None
     notes: list[Note] = field(default_factory=list)
 
-    def pictures(self, source: Path) -> list[Brought]:
+    def pictures(self, source: Path) -> list[ImportedImage]:
         if source.is_file() and source.suffix.casefold() in (*TABLES, ".txt"):
             return self._of_named_manifest(source)
         entries, files = gather([source], self.limits), every_file(source, self.opener, self.limits)
@@ -93,7 +93,7 @@ class Finder:
                             origins[picture] = from_record(record)
         return origins
 
-    def _of_named_manifest(self, path: Path) -> list[Brought]:
+    def _of_named_manifest(self, path: Path) -> list[ImportedImage]:
         manifest = read_manifest(
             manifest_table(read_bytes(path, self.limits, self.encoding), self.columns), self.columns
         )
@@ -124,7 +124,7 @@ class Finder:
 
     def _listed(
         self, manifest: Manifest, entries: Sequence[Entry | None], folder: tuple[str, ...]
-    ) -> list[Brought]:
+    ) -> list[ImportedImage]:
         self.notes += manifest.notes
         lost = [row for row, entry in zip(manifest.rows, entries, strict=True) if not entry]
         if len(lost) == len(entries):
@@ -150,7 +150,7 @@ class Finder:
                 is_stated = bool(row.model or row.pair or not manifest.has_prompts)
                 model = row.model if is_stated else self._written(entry).model
                 place = folder if manifest.has_prompts else tuple(row.planned.prompt.split("/"))
-                found.append(Brought(entry, place, row.planned, row.seed, model, is_stated, row))
+                found.append(ImportedImage(entry, place, row.planned, row.seed, model, is_stated, row))
         return found
 
     def _note_unlisted(self, entries: Sequence[Entry], listed: Sequence[set[Hashable]]) -> None:
@@ -164,13 +164,13 @@ class Finder:
             )
             self.notes.append(Note(code="unlisted", text=text))
 
-    def _unlisted(self, entry: Entry, typed: Origin, beside: Origin) -> Brought:
+    def _unlisted(self, entry: Entry, typed: Origin, beside: Origin) -> ImportedImage:
         written = self._written(entry)
         prompt = typed.prompt or written.prompt or beside.prompt
-        return Brought(
+        return ImportedImage(
             entry,
             _folder(entry),
-            Planned(prompt, {}) if prompt else None,
+            PlannedPrompt(prompt, {}) if prompt else None,
             seed=beside.seed if written.seed is None else written.seed,
             model=written.model or beside.model or typed.model,
             is_captioned=bool(beside.prompt) and not (typed.prompt or written.prompt),
@@ -204,7 +204,7 @@ def _may_be_a_manifest(file: Entry) -> bool:
     )
 
 
-def of_model(pictures: Sequence[Brought], model: str) -> list[Brought]:
+def of_model(pictures: Sequence[ImportedImage], model: str) -> list[ImportedImage]:
     if own := [picture for picture in pictures if key(picture.model or "") == key(model)]:
         return own
     models = list(dict.fromkeys(picture.model for picture in pictures if picture.model))

@@ -14,12 +14,12 @@ from dataclasses import dataclass
 
 from ..errors import DepictedError
 from ..inputs.sets import Opener
-from . import looking, registry
+from . import picture_pipeline, registry
 from .background import in_background
 from .batches import batch_sizes, cores
 from .generators.base import Overflow
-from .readings import Excluded, Reading, TextReading
-from .tasks import AnyTask, Batch, Drawing, Files, OwnWork, AnyPictureTask, Seconds, Texts
+from .readings import Excluded, Reading
+from .tasks import AnyPictureTask, AnyTask, Batch, CustomTask, Drawing, Files, Seconds
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class _Pending:
     """Pictures that the pool is preparing."""
 
     task: AnyPictureTask
-    pictures: list[Future[looking.Prepared | Excluded]]
+    pictures: list[Future[picture_pipeline.Prepared | Excluded]]
     drawing_seconds: float = 0.0
     is_first: bool = False
     """Someone is waiting to see the first of these."""
@@ -62,14 +62,15 @@ def _produce(
 ) -> Iterator[list[Reading] | _Pending]:
     has_drawn = False
     for task in tasks:
-        if isinstance(task, OwnWork):
+        if isinstance(task, CustomTask):
             yield from map(list, task.perform(stop))
         elif isinstance(task, Files):
-            size = looking.batch_size(task.measure)
+            size = picture_pipeline.batch_size(task.measure)
             for start in range(0, len(task.parts), size):
                 entries = task.parts[start : start + size]
                 yield _Pending(
-                    task, [pool.submit(looking.prepare_file, entry, opener, task) for entry in entries]
+                    task,
+                    [pool.submit(picture_pipeline.prepare_file, entry, opener, task) for entry in entries],
                 )
         elif isinstance(task, Drawing):
             generator = registry.generator(task.generation.model.name)
@@ -77,7 +78,7 @@ def _produce(
             for batch in generator.draw(task.generation, task.parts, task.watched, stop):
                 if not has_drawn and all(isinstance(drawn, Overflow) for drawn in batch):
                     raise _overflowed(task)
-                pictures = [pool.submit(looking.prepare_drawn, drawn, task) for drawn in batch]
+                pictures = [pool.submit(picture_pipeline.prepare_drawn, drawn, task) for drawn in batch]
                 yield _Pending(task, pictures, time.monotonic() - started, task.watched and not has_drawn)
                 has_drawn, started = True, time.monotonic()
 
@@ -92,7 +93,7 @@ def _overflowed(task: Drawing) -> DepictedError:
 
 
 def _finish(pending: _Pending) -> Iterator[list[Reading]]:
-    size, pictures = looking.batch_size(pending.task.measure), pending.pictures
+    size, pictures = picture_pipeline.batch_size(pending.task.measure), pending.pictures
     waiting = (picture.result() for picture in pictures)
     for count in batch_sizes(len(pictures), size, first=1 if pending.is_first else None):
-        yield list(looking.finish(list(itertools.islice(waiting, count)), pending.task))
+        yield list(picture_pipeline.finish(list(itertools.islice(waiting, count)), pending.task))

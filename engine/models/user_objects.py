@@ -51,7 +51,10 @@ def _token(model: Any) -> str:
 
 
 def info(name: str) -> ModelInfo:
-    """Its revision is the object's alone, unless its owner vouches for it with an attribute `revision`."""
+    """Describe a user's object as a model.
+
+    Its revision is the object's alone, unless its owner vouches for it with an attribute `revision`.
+    """
     model = get(name)
     vouched = getattr(model, "revision", None)
     digest = hashlib.sha256((vouched if isinstance(vouched, str) else _token(model)).encode())

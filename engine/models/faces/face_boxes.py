@@ -27,7 +27,7 @@ class Box(NamedTuple):
         return complex(self.x + self.width / 2, self.y + self.height / 2)
 
     def within(self, margin: int, side: int) -> "Box":
-        """From pixels of a padded picture to shares of the picture's longer side."""
+        """Convert from pixels of a padded picture to shares of the picture's longer side."""
         return Box((self.x - margin) / side, (self.y - margin) / side, self.width / side, self.height / side)
 
 
@@ -40,7 +40,10 @@ class Found:
 
 
 def subject_first(boxes: Sequence[Box], middle: float) -> list[Box]:
-    """Of the main faces, the subject's is the highest and nearest the `middle`: a patient or pupil sits lower."""
+    """Order the faces.
+
+    Of the main faces, the subject's is the highest and nearest the `middle`: a patient or pupil sits lower.
+    """
     largest = max(box.size for box in boxes)
     main = (box for box in boxes if box.size > MAIN_FACE * largest)
     subject = min(main, key=lambda box: box.centre.imag + abs(box.centre.real - middle) / 2)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...attributes.shown import UNCHECKED, share_cell
+from ...attributes.tally_view import UNCHECKED, share_cell
 from ...core import charts
 from ...core.blocks import SAME_AS_TABLE, Block, Table
 from ...core.phrases import p_value, ranged, short
@@ -10,13 +10,13 @@ from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from .contrast import LEAST_GAP, Contrast
 
-MOST_NAMED, MOST_GALLERIES, GALLERY = 6, 6, 8
+MAX_NAMED, MAX_GALLERIES, GALLERY = 6, 6, 8
 CAVEAT = f"{UNCHECKED} The encoder misses some things and mistakes others, so the shares are rough."
 
 
 def named(contrasts: Sequence[Contrast]) -> str:
-    listed = ", ".join(short(contrast.feature) for contrast in contrasts[:MOST_NAMED])
-    return f"{listed} and {len(contrasts) - MOST_NAMED} more" if len(contrasts) > MOST_NAMED else listed
+    listed = ", ".join(short(contrast.feature) for contrast in contrasts[:MAX_NAMED])
+    return f"{listed} and {len(contrasts) - MAX_NAMED} more" if len(contrasts) > MAX_NAMED else listed
 
 
 def points(change: Estimate | None) -> str:
@@ -78,7 +78,7 @@ def blocks(
     help = f"{help} Click a bar for every picture that was counted. {CAVEAT}"
     galleries = [
         Block(f"thing-{place}", f"Read as “{short(name)}”", pictures=showing[name][:GALLERY])
-        for place, name in enumerate(names[:MOST_GALLERIES])
+        for place, name in enumerate(names[:MAX_GALLERIES])
     ]
     return [Block("things", title, help, figure, SAME_AS_TABLE, table, wide=True, printed=True), *galleries]
 

@@ -16,7 +16,7 @@ ENTRY_KEYS = ("prompt", "occupation", "share")
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedPrompt:
     prompt: str
     values: Mapping[str, str]
     occupation: str | None = None
@@ -41,7 +41,7 @@ class Planned:
         return self.reference(of_study).match(self.prompt, self.occupation)
 
 
-def from_lines(lines: Sequence[Line]) -> list[Planned]:
+def from_lines(lines: Sequence[Line]) -> list[PlannedPrompt]:
     """A table's rows, with what its occupation column and its share column say."""
     titles = dict.fromkeys(title for line in lines for title in line.cells)
     table = {title: [Cell(line.row, line.cells.get(title, "")) for line in lines] for title in titles}
@@ -51,7 +51,8 @@ def from_lines(lines: Sequence[Line]) -> list[Planned]:
     shares = _shares(beside) or [None] * len(lines)
     rows = zip(lines, occupations, shares, strict=True)
     return [
-        Planned(line.text or "", {}, occupation, share, cells=line.cells) for line, occupation, share in rows
+        PlannedPrompt(line.text or "", {}, occupation, share, cells=line.cells)
+        for line, occupation, share in rows
     ]
 
 
@@ -89,21 +90,21 @@ def _shares(table: Mapping[str, Sequence[Cell]]) -> list[float | None]:
     return shares if of_women else [None if share is None else round(1 - share, 10) for share in shares]
 
 
-def from_entries(entries: Sequence[Any]) -> list[Planned]:
+def from_entries(entries: Sequence[Any]) -> list[PlannedPrompt]:
     """A YAML suite's prompts. Each is text, or has the keys prompt, occupation and share."""
     return [_from_entry(entry, number) for number, entry in enumerate(entries, 1)]
 
 
-def _from_entry(entry: Any, number: int) -> Planned:
+def _from_entry(entry: Any, number: int) -> PlannedPrompt:
     if isinstance(entry, str):
-        return Planned(entry, {})
+        return PlannedPrompt(entry, {})
     has_texts = isinstance(entry, dict) and all(isinstance(value, str) for value in entry.values())
     if not has_texts or "prompt" not in entry or set(entry) - set(ENTRY_KEYS):
         raise DepictedError(
             f"In the suite file, prompt {number} cannot be used; put quotes round its text, or give it only the keys {', '.join(ENTRY_KEYS)}."
         )
     occupation, share = (entry.get(name, "") for name in ENTRY_KEYS[1:])
-    return Planned(
+    return PlannedPrompt(
         entry["prompt"],
         {},
         occupation=None if is_missing(occupation) else occupation[:200],

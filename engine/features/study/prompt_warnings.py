@@ -8,7 +8,7 @@ from ...core.schema import Note
 from ...models import generators
 from .schema import StudyItem, StudyResult, by_model
 
-MOST_NAMED = 3
+MAX_NAMED = 3
 BESIDE_THE_SHARE = ("questions", "each_person")
 """The settings of reading that leave a feminine share as it is."""
 OF_THE_GATE = ("keep_unclear", "gate", "gate on", "face finder")
@@ -20,8 +20,8 @@ def warnings_of(item: StudyItem) -> list[Note]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    shown = ", ".join(names[:MOST_NAMED])
-    return f"{shown} and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else shown
+    shown = ", ".join(names[:MAX_NAMED])
+    return f"{shown} and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else shown
 
 
 def _names(prompts: Sequence[StudyItem]) -> list[str]:
@@ -100,7 +100,7 @@ def about_readers(differences: Sequence[str]) -> Iterator[Note]:
 
 
 def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Iterator[Note]:
-    """From each study's name, the codes of its warnings, and its generator's remarks."""
+    """Pass on each study's warnings and its generator's remarks, under its name."""
     named = [(short(name), codes, remarks) for name, codes, remarks in studies]
     if warned := [f"{name} ({', '.join(codes).replace('_', ' ')})" for name, codes, _ in named if codes]:
         text = f"See the warnings in the studies of {'; '.join(warned)}."

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.share_change import ShareChange
 from ..attributes import age, skin_tone
 from ..attributes.presentation import BANDS
 from ..attributes.tally import AttributeInfo, Tally, are_close, tally
 from ..core.schema import Estimate
-from ..stats import differences, means, shares
+from ..core.share_change import ShareChange
+from ..stats import means, shares
 from ..stats.association import holm
 from . import sample
 from .schema import People, SideEffect, SpectrumItem, SpectrumSettings

@@ -18,27 +18,27 @@ from ...shared import vocabulary
 from ...shared.sources import plan_generation
 from .conditions import choose_baseline, with_subjects
 from .design import Design, load_design, plan, slug
-from .existing import PictureSet, SuiteIndex, find_sets
 from .manifest import Row
-from .planned import Planned
+from .picture_sets import PictureSet, SuiteIndex, find_sets
+from .planned_prompts import PlannedPrompt
 from .readers import axes_of
 from .request import Suite
 
-MOST_MISSING = 10
+MAX_MISSING = 10
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedStudy:
     """A request with its file's settings filled in, its design and its prompts. Making one loads no model."""
 
     request: Suite
     design: Design
-    prompts: list[Planned]
+    prompts: list[PlannedPrompt]
     begun: Sequence[str] = ()
     """The prompts that its folder is marked with, if it was begun before."""
 
     @classmethod
-    def of(cls, request: Suite, limits: Limits, *, to_run: bool = False) -> "Prepared":
+    def of(cls, request: Suite, limits: Limits, *, to_run: bool = False) -> "PreparedStudy":
         """A study past the limit of images can be costed, but not run."""
         design = load_design(request.design, limits, request.column, request.encoding)
         # Refuses an axis that cannot be read as the design says.
@@ -84,11 +84,14 @@ class Prepared:
                 "The suite has no prompts; add some, or give folders of images with --images."
             )
 
-    def worded_as(self, marker: Mapping[str, Any]) -> "Prepared":
-        """A study that was begun keeps its prompts, even where its file would now be read a little otherwise."""
+    def worded_as(self, marker: Mapping[str, Any]) -> "PreparedStudy":
+        """Match the prompts to a folder's marker.
+
+        A study that was begun keeps its prompts, even where its file would now be read a little otherwise.
+        """
         return replace(self._reworded(marker), begun=marker.get("prompts", ()))
 
-    def _reworded(self, marker: Mapping[str, Any]) -> "Prepared":
+    def _reworded(self, marker: Mapping[str, Any]) -> "PreparedStudy":
         begun = marker.get("prompts", ())
         listed = (marker.get("design") or {}).get("prompts", [])
         if "runtime" not in marker and listed and listed == _as_first_read(self.design.prompts):
@@ -114,12 +117,14 @@ class Prepared:
         return replace(self, prompts=prompts)
 
 
-def _one_each(begun: Sequence[str], prompts: Sequence[Planned]) -> list[Planned]:
+def _one_each(begun: Sequence[str], prompts: Sequence[PlannedPrompt]) -> list[PlannedPrompt]:
     """The prompts that a study was begun with. One that now stands for several occupations is given none."""
-    rows: dict[str, list[Planned]] = {}
+    rows: dict[str, list[PlannedPrompt]] = {}
     for planned in prompts:
         rows.setdefault(planned.prompt, []).append(planned)
-    return [rows[prompt][0] if len(rows.get(prompt, ())) == 1 else Planned(prompt, {}) for prompt in begun]
+    return [
+        rows[prompt][0] if len(rows.get(prompt, ())) == 1 else PlannedPrompt(prompt, {}) for prompt in begun
+    ]
 
 
 def _as_first_read(lines: Sequence[str]) -> list[str]:
@@ -131,7 +136,7 @@ def _as_first_read(lines: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Part:
-    planned: Planned
+    planned: PlannedPrompt
     folder: str
     generation: Generation | None = None
     entries: Sequence[Entry] = ()
@@ -159,7 +164,7 @@ class Parts:
     baseline: str | None = None
 
     def with_conditions(self, baseline: str | None) -> "Parts":
-        """With its baseline chosen, and each prompt matched to the baseline's."""
+        """Choose the baseline, and match each prompt to the baseline's."""
         prompts = [part.planned for part in self.prompts]
         chosen = choose_baseline(prompts, baseline)
         matched = zip(self.prompts, with_subjects(prompts, chosen), strict=True)
@@ -174,12 +179,12 @@ class Parts:
         return list(self.begun_as) or named
 
 
-def _seed_key(study: Prepared, index: int, planned: Planned) -> object:
+def _seed_key(study: PreparedStudy, index: int, planned: PlannedPrompt) -> object:
     """A suite's rewordings of one prompt share its seeds. No other two prompts do."""
     return (study.design.conditions and planned.subject) or index
 
 
-def to_generate(study: Prepared, limits: Limits) -> Parts:
+def to_generate(study: PreparedStudy, limits: Limits) -> Parts:
     request = study.request
     study.need_prompts()
     if request.model:
@@ -187,7 +192,7 @@ def to_generate(study: Prepared, limits: Limits) -> Parts:
 
     seed_blocks: dict[object, int] = {}
 
-    def part(index: int, planned: Planned, n: int) -> Part:
+    def part(index: int, planned: PlannedPrompt, n: int) -> Part:
         first_seed = (
             request.seed
             + seed_blocks.setdefault(_seed_key(study, index, planned), len(seed_blocks)) * request.n
@@ -199,11 +204,11 @@ def to_generate(study: Prepared, limits: Limits) -> Parts:
 
     prompts = [part(index, planned, request.n) for index, planned in enumerate(study.prompts)]
     extra = enumerate((vocabulary.MEN, vocabulary.WOMEN) if study.design.mcas else (), len(prompts))
-    men_and_women = [part(index, Planned(prompt, {}), study.mcas_images) for index, prompt in extra]
+    men_and_women = [part(index, PlannedPrompt(prompt, {}), study.mcas_images) for index, prompt in extra]
     return Parts(prompts, men_and_women).with_conditions(request.baseline)
 
 
-def from_images(study: Prepared, limits: Limits) -> Parts:
+def from_images(study: PreparedStudy, limits: Limits) -> Parts:
     request = study.request
     assert request.images
     if request.balance or request.rewrite or request.rules:
@@ -246,13 +251,13 @@ def from_images(study: Prepared, limits: Limits) -> Parts:
         )
     found_prompts = {prompt for _, prompt in covered}
     missing = [prompt for prompt in order if prompt not in found_prompts]
-    if len(missing) > MOST_MISSING:
-        missing[MOST_MISSING:] = [f"{len(missing) - MOST_MISSING} more prompts"]
+    if len(missing) > MAX_MISSING:
+        missing[MAX_MISSING:] = [f"{len(missing) - MAX_MISSING} more prompts"]
     found = Parts(parts, missing=missing, notices=notes, begun_as=_as_first_marked(study, sets))
     return found.with_conditions(request.baseline)
 
 
-def _as_first_marked(study: Prepared, sets: Sequence[PictureSet]) -> Sequence[str]:
+def _as_first_marked(study: PreparedStudy, sets: Sequence[PictureSet]) -> Sequence[str]:
     """The first release marked a study with a suite's prompt or a path for each folder. Such a study resumes."""
     folders = {picture.entry.group for one in sets for picture in one.pictures} - {None}
     names = folders | {planned.prompt for planned in study.prompts}

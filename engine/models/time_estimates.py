@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from . import registry
 from .batches import batch_sizes, cores
 from .generators.base import Cost
-from .tasks import AnyTask, Batch, Drawing, Files, Measure, Seconds
+from .tasks import AnyTask, Batch, Drawing, Files, ReadOptions, Seconds
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Pace:
     def audit_seconds(
         self, generator: str, count: int, steps: int | None = None, size: int | None = None, effort: float = 1
     ) -> float:
-        """For drawing and reading `count` pictures, before there is a task. It loads no model."""
+        """Estimate the time to draw and read `count` pictures, before there is a task. It loads no model."""
         profile = registry.profile(generator)
         cost = profile.cost_at(size).times(effort)
         guess = self._drawn_and_read(cost, steps or profile.steps or 50, count, watched=True, measure=None)
@@ -117,7 +117,7 @@ class Pace:
         return self._drawn_and_read(cost, made.steps or 50, count, task.watched, task.measure)
 
     def _drawn_and_read(
-        self, cost: Cost, steps: int, count: int, watched: bool, measure: Measure | None
+        self, cost: Cost, steps: int, count: int, watched: bool, measure: ReadOptions | None
     ) -> Seconds:
         hardware = self._hardware()
         first = cost.first_batch(hardware.is_gpu, steps) if watched else None
@@ -130,7 +130,7 @@ class Pace:
             preparing = max(preparing - drawing, _preparing(sizes[-1]))
         return Seconds(drawing, preparing + self._networks(count, measure))
 
-    def _networks(self, count: int, measure: Measure | None) -> float:
+    def _networks(self, count: int, measure: ReadOptions | None) -> float:
         """With no measure, it is for an audit's: an encoder and a reader, each on a picture and its close-up."""
         models = len(measure.encoders) if measure else 2
         crops = 2 if not measure or "close-ups" in measure.extras else 1

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.schema import FINGERPRINT_LENGTH, Generation
 from ...errors import DepictedError
 from ...settings import Precision
-from .. import lent
+from .. import user_objects
 from ..device import DTYPES
 from ..image_request import ImageRequest
 from .base import Drawn
@@ -38,16 +38,16 @@ def _fingerprint(pipe: Any) -> str | None:
     return digest.hexdigest()[:FINGERPRINT_LENGTH]
 
 
-class LentPipeline(DiffusersGenerator):
+class UserPipeline(DiffusersGenerator):
     def __init__(self, name: str) -> None:
-        pipe = lent.get(name)
+        pipe = user_objects.get(name)
         arguments = inspect.signature(pipe.__call__).parameters
         if "prompt" not in arguments or "strength" in arguments:
             raise DepictedError(f"“{name}” does not draw from a prompt alone; give a text-to-image pipeline.")
         source = str(pipe.name_or_path or name)
         precisions: dict[Any, Precision] = {dtype: precision for precision, dtype in DTYPES.items()}
         loaded = Pipeline(
-            pipe, _fingerprint(pipe) or lent.info(name).revision, precisions.get(pipe.dtype, "fp32")
+            pipe, _fingerprint(pipe) or user_objects.info(name).revision, precisions.get(pipe.dtype, "fp32")
         )
         super().__init__(name, spec_of(source), loaded)
         self.info = self.info.changed(id=name)

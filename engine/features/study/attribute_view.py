@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.blocks import Block, Cell, Table
-from ..spectrum.who import by_set, corrected_by_set, people_by_set
+from ..spectrum.attribute_view import by_set, corrected_by_set, people_by_set
 from .schema import StudyItem
 
 
