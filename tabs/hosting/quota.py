@@ -70,14 +70,14 @@ def _in_our_page(message: str) -> str:
 
 class _Planned(Exception):
     def __init__(self, tasks: Sequence[AnyTask]) -> None:
-        self.seconds = requested([task for task in tasks if needs_gpu(task)])
+        self.seconds = requested([task for task in tasks if task.needs_gpu])
 
 
 def largest_count(start: Callable[[int, Runner], Job], runner: Runner, left: int) -> int | None:
     """The most pictures for which a job fits. It is started for each count tried, and ended where it would ask for the GPU."""
 
     def plan_only(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
-        if any(map(needs_gpu, tasks)):
+        if any(task.needs_gpu for task in tasks):
             raise _Planned(tasks)
         return runner.perform(tasks)
 

@@ -12,6 +12,7 @@ from engine.models.tasks import Drawing
 from tabs import why
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host
+from tabs.live import job_requests
 from tabs.live.layout import PANELS, PanelSpec
 from tabs.live.visits import Visit
 from tests import planted
@@ -33,7 +34,7 @@ def audited(monkeypatch, tmp_path, tiny):
 
     models = host().models | {"generator": ["practice"], "encoder": [tiny]}
     here = dataclasses.replace(host(), models=models, perform=perform, store=DiskCache(tmp_path))
-    for module in (orders, why):
+    for module in (job_requests, why):
         monkeypatch.setattr(module, "host", lambda: here)
     monkeypatch.setattr(time_estimates.measured, "seconds", seconds)
     monkeypatch.setitem(PANELS, "audit", PanelSpec(None, None))
