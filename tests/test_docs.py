@@ -6,7 +6,11 @@ import pytest
 import depicted
 from engine import features
 from engine.arguments import parse
+from engine.cli import main
+from engine.settings import EngineSettings, PageLimits
+from tabs.hosting.host import HostSettings
 from tests.helpers import ROOT
+from tools import build_reference
 
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = [line for page in PAGES for line in re.findall(r"(?m)^depicted (.*)", page.read_text("utf-8"))]
@@ -45,13 +49,52 @@ def test_links_and_source_paths_lead_somewhere(page):
 
 def test_there_is_something_to_check():
     assert len(COMMANDS) >= 10
-    assert len(source_paths((ROOT / "docs" / "architecture.md").read_text("utf-8"))) >= 20
+    assert len(source_paths((ROOT / "docs" / "contributing.md").read_text("utf-8"))) >= 20
     assert source_paths("`engine/gone-2.py`, `gone/old.py`, `tabs/NAME.py`, `owner/model`") == [
         "engine/gone-2.py",
         "gone/old.py",
     ]
 
 
-def test_the_api_page_names_every_function():
-    text = (ROOT / "docs" / "api.md").read_text("utf-8")
+def test_the_reference_is_the_options_own_and_names_every_function():
+    text = build_reference.PAGE.read_text("utf-8")
+    assert text == build_reference.updated_page(), "run python -m tools.build_reference"
     assert [name for name in depicted.__all__ if f"| `{name}" not in text] == []
+
+
+def test_every_setting_is_in_the_table():
+    table = (ROOT / "docs" / "models.md").read_text("utf-8").partition("## Settings")[2]
+    names = [
+        (kind.model_config["env_prefix"] + name).upper().removeprefix("DEPICTED_")
+        for kind in (EngineSettings, PageLimits, HostSettings)
+        for name, field in kind.model_fields.items()
+        if not field.validation_alias
+    ]
+    assert [name for name in names if f"`{name}`" not in table] == []
+
+
+def test_the_manual_stays_short():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    assert len(pages) <= 14
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= 17_000
+
+
+@pytest.mark.parametrize("page", ["tutorial", "audits", "replication"])
+def test_each_audit_runs_and_so_does_each_review_of_it(page, tiny, tmp_path, monkeypatch, capsys):
+    """With small models and few pictures, in the page's own order."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    small = ["--generator", "practice", "--encoder", tiny, "--steps", "2", "-n", "4", "--keep-unclear"]
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    lines = re.findall(r"(?m)^depicted ((?:audit|review) [^>\n]*)(?:> (.*))?", text)
+    assert lines
+    for line, sheet in lines:
+        words = shlex.split(line)
+        assert main([*words, *small] if words[0] == "audit" else words) == 0
+        printed = capsys.readouterr().out
+        if sheet:
+            (tmp_path / sheet).write_text(printed.replace(",,", ",feminine,"))
+        else:
+            assert "feminine" in printed
+        if "--out" in words:
+            assert depicted.load(words[words.index("--out") + 1]).headline in " ".join(printed.split())
