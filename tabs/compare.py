@@ -8,9 +8,8 @@ import gradio as gr
 from engine.attributes.presentation import FEMININE, MASCULINE
 from engine.core.request import Options
 from engine.errors import DepictedError
+from engine.features.compare.edits import OTHER, swapped, with_themes
 from engine.features.compare.request import Compare
-from engine.features.compare.swap import OTHER, swapped
-from engine.features.compare.themes import with_themes
 from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host

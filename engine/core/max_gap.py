@@ -8,8 +8,7 @@ from pydantic import AfterValidator
 
 from ..errors import DepictedError
 from .feature import Scorecard
-from .phrases import short
-from .points import points
+from .phrases import points, short
 from .request import Option
 
 

@@ -104,3 +104,17 @@ def format_duration(seconds: float) -> str:
 
 def format_size(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def points(gap: Estimate | None) -> str:
+    if gap is None:
+        return "no data"
+    value, low, high = (f"{100 * (part or 0):.1f}" for part in (gap.value, gap.low, gap.high))
+    return Ranged.of(f"{value} points, likely {low}–{high}", value, low, high, "points")
+
+
+def signed_points(change: Estimate | None) -> str:
+    if change is None:
+        return "no data"
+    value, low, high = (signed(100 * (part or 0), 1) for part in (change.value, change.low, change.high))
+    return Ranged.of(f"{value} points, likely {low} to {high}", value, low, high, "points")

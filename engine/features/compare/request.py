@@ -12,8 +12,8 @@ from ...shared.options import (
     generating_options,
     pole_options,
 )
+from .edits import swapped
 from .schema import ComparisonResult
-from .swap import swapped
 
 
 def _set(name: str) -> Option:

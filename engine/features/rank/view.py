@@ -6,8 +6,7 @@ from ...attributes import tally_view
 from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import axis, rows_chart
 from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
-from ...core.phrases import likely, percent, short, short_names
-from ...core.points import points, signed_points
+from ...core.phrases import likely, percent, points, short, short_names, signed_points
 from ...core.schema import Estimate
 from ...labelling import gaps
 from .schema import PromptCount, RankingResult, Standing

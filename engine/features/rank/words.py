@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 
-from ...core.phrases import count, in_a_list, short
-from ...core.points import points
+from ...core.phrases import count, in_a_list, points, short
 from ...labelling import gaps
 from ...shared.methods import cite_model
 from ...stats.shares import wilson

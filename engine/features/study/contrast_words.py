@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, in_a_list, likely, ranged, short
-from ...core.points import points
+from ...core.phrases import count, in_a_list, likely, points, ranged, short
 from ...core.schema import Estimate
 from .contrasts import CLEAR_SHADE
 from .schema import Agreement, Contrast, StudyResult, arms_of, prompt_items

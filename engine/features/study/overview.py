@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ...core import charts
 from ...core.blocks import Block, Cell, Table
-from ...core.phrases import likely, p_value, percent, short
+from ...core.phrases import likely, p_value, percent, points, short, signed_points
 from ...core.pictures import PictureId
-from ...core.points import points, signed_points
 from ...core.schema import Estimate
 from ...labelling import gaps
 from ..spectrum.view import VERDICTS

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, in_a_list, percent, short
-from ...core.points import points
+from ...core.phrases import count, in_a_list, percent, points, short
 from ...labelling import gaps
 from ...labelling.labels import count_labels
 from ...labelling.methods import cite_review, cite_scoring
