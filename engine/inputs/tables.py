@@ -232,7 +232,7 @@ def _lines_of(sheets: Sequence[Any], percents: bool) -> Iterator[list[Sequence[o
         for row in sheet.iter_rows(values_only=not percents):
             rows, cells = rows + 1, cells + len(row)
             records.check_size(rows, cells)
-            lines.append([*map(_as_shown, row[:500])] if percents else row[:500])
+            lines.append(tuple(map(_as_shown, row[:500]) if percents else row[:500]))
         yield lines
 
 
