@@ -93,7 +93,7 @@ def test_each_audit_runs_and_so_does_each_review_of_it(page, tiny, tmp_path, mon
         assert main([*words, *small] if words[0] == "audit" else words) == 0
         printed = capsys.readouterr().out
         if sheet:
-            (tmp_path / sheet).write_text(printed.replace(",,", ",feminine,"))
+            (tmp_path / sheet).write_text(printed.replace(',"",', ",feminine,"))
         else:
             assert "feminine" in printed
         if "--out" in words:

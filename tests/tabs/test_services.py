@@ -142,7 +142,7 @@ def test_only_the_reading_goes_to_the_gpu_and_through_the_queue(service, monkeyp
         seen.extend(
             (type(task), len(task.parts), len(job_requests.model_queue().waiting))
             for task in tasks
-            if quota.needs_gpu(task)
+            if task.needs_gpu
         )
         return usual.perform(tasks)
 
