@@ -25,7 +25,8 @@ def test_the_tutorials_own_code_runs(tmp_path, monkeypatch):
     Path("manifest.csv").write_text("\n".join([header, *rows]))
     names = {}
     exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", text)), names)
-    card = ModelCard.load("bias.md").data
+    card = ModelCard.load("report.md").data
+    assert "## Bias evaluation" in Path("bias.md").read_text("utf-8")
     assert list(names["table"]["name"]) == ["new", "old"]
     assert card.model_name == "new"
     assert card.eval_results[0].metric_value == round(names["table"]["gap.value"][0], 4)

@@ -70,7 +70,7 @@ def _with_pictures(entries: Sequence[Entry], opener: Opener) -> list[Any]:
 def unpacked(source: Path | None, limits: Limits) -> Iterator[Path | None]:
     """Give a temporary folder in place of a source whose pictures are all in Parquet files, and else the source."""
     with Opener() as opener:
-        entries = every_file(source, opener, limits) if source else []
+        entries = every_file(source, opener, limits) if source and source.exists() else []
         tables = [entry for entry in entries if entry.name.casefold().endswith(".parquet")]
         if not tables or any(IMAGE_NAME.search(entry.name) for entry in entries):
             yield source

@@ -93,7 +93,8 @@ def test_each_family_draws_what_the_stock_call_draws(models, family, options, st
 
 def test_every_family_in_the_list_is_drawn_with_above(models):
     # test_services.py, tests/test_notebooks.py and tests/models/test_vqgan.py draw with these.
-    elsewhere = ["openai:model", "hf:owner/model", "webui:1", "python:function", "vqgan:any"]
+    services = ["openai:model", "gemini:model", "hf:owner/model", "webui:1", "comfy:1"]
+    elsewhere = [*services, "python:function", "vqgan:any"]
     drawn_with = {id(generators.family_of(name)) for name in [*models.values(), *elsewhere]}
     assert drawn_with == set(map(id, generators.FAMILIES))
 
@@ -212,7 +213,7 @@ def test_a_distilled_file_or_lora_starts_from_pure_noise(models, tmp_path):
     folder = shutil.copytree(models["sd"], tmp_path / "with configuration")
     file = checkpoints.single_file(folder / "sd_turbo.safetensors")
     assert timesteps_of(file, sampler="euler") == ("EulerDiscreteScheduler", [999])
-    assert planned(PROMPT, str(file)).size == 512
+    assert planned(str(file)).size == 512
     loras = {
         name: [str(checkpoints.lora(tmp_path / f"{name}.safetensors", models["sd"]))]
         for name in ("lightning", "lcm", "style")
