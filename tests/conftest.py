@@ -31,7 +31,10 @@ MAY_BE_REFUSED = ("sd-turbo", "yunet")
 REAL_READER = reader.DEFAULT
 OWN_YUNET = os.environ.get("DEPICTED_FACE_FINDER")
 ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py")
-LONGEST = (*ON_ONE_SERVER, "test_readings.py", "test_study.py", "test_spectrum.py", "test_space.py")
+LONGEST = (
+    *ON_ONE_SERVER, "test_readings.py", "test_study.py", "test_spectrum.py", "test_space.py", "test_compare.py",
+    "test_tutorial.py",
+)  # fmt: skip
 SLOW_FIXTURES = {"data", "real", "browser", "server"}
 SLOW_FILES = (
     "browser/", "mocks/", "released/test_commands", "released/test_python", "released/test_routes",

@@ -55,6 +55,7 @@ export function mount(element, name, trigger, drawers) {
   const offers = make("div", { className: "dp-row" });
   askMore.append(asker.node, sampler.lessons, make("div", { className: "dp-row" }, jobLabel, keepLabel));
   view.tools.append(make("div", { className: "dp-row" }, ...openers, sampler.button, button("Copy link", copyLink), downloads.node, again, offers), link, message);
+  view.tools.hidden = true;
   const earlier = new History(name, act, plotly);
   const notice = make("p", { className: "dp-notice", hidden: true });
   const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, earlier.beside, notice, root, sampler.dialog);
