@@ -5,10 +5,10 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 # glibc would give each large tensor back to the system, and fault the next one in again.
-test quick: export MALLOC_MMAP_THRESHOLD_ := 1000000000
-test quick: export MALLOC_TRIM_THRESHOLD_ := 2000000000
+pytest quick: export MALLOC_MMAP_THRESHOLD_ := 1000000000
+pytest quick: export MALLOC_TRIM_THRESHOLD_ := 2000000000
 
-.PHONY: install run quick test lint wheel deploy
+.PHONY: install run quick test pytest lint wheel deploy
 
 install: .venv/installed
 
@@ -29,7 +29,10 @@ lint: install
 quick: install
 	HF_HUB_OFFLINE=1 DEPICTED_TEST_MODELS=.venv/no-models $(BIN)/pytest -q -n 2 --dist loadgroup -m "not slow" $(ARGS)
 
-test: lint
+test: install
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: install
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 wheel: install
