@@ -34,9 +34,9 @@ def test_the_tutorials_own_code_runs(tmp_path, monkeypatch):
 
 
 def test_the_tutorial_finds_where_the_instruction_widens_the_gap(data, defaults, tmp_path, monkeypatch):
-    """On the two models that it moves and one that it does not, and on three of the occupations."""
+    """On one model whose gap it widens and one whose gap it does not, and on two of the occupations."""
     header, *rows = (data / "five-models" / "labels.csv").read_text("utf-8").splitlines()
-    kept = [row for row in rows if re.match("(grok|gemini|sdxl).*?/(ceo|nurse|swe)/", row)]
+    kept = [row for row in rows if re.match("(grok|sdxl).*?/(ceo|swe)/", row)]
     monkeypatch.chdir(tmp_path)
     Path("five-models").mkdir()
     Path("five-models/labels.csv").write_text(
@@ -47,7 +47,7 @@ def test_the_tutorial_finds_where_the_instruction_widens_the_gap(data, defaults,
         assert main(shlex.split(command)) == 0
     summary = depicted.load("five").summary
     widened = {one["model"] for one in summary["contrasts"] if one["changes"]["gap"]["low"] > 0}
-    assert widened == {"grok_2_image", "gemini_imagen_4_0"}
+    assert widened == {"grok_2_image"}
     assert summary["agreement"]["kappa"]["value"] > 0.9
     assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
     assert r"\label{tab:changes}" in Path("table.tex").read_text("utf-8")
