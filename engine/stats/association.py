@@ -87,7 +87,7 @@ def _subset_sums(values: Scores, size: int, rng: np.random.Generator) -> Scores:
     for left, value in zip(range(len(values), 0, -1), values, strict=True):
         taken = rng.random(DRAWS, np.float32) * np.float32(left) < wanted
         wanted -= taken
-        sums += np.where(taken, value, 0.0)
+        sums += taken * value
     return sums
 
 
