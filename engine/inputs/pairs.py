@@ -222,7 +222,7 @@ def _sentence_columns(table: Table, columns: Columns) -> tuple[int, int, bool]:
         if more == less:
             raise DepictedError("One column is both sides of the pairs; choose two with --more and --less.")
         return more, less, False
-    found = _text_columns(table)
+    found = [index for index in _text_columns(table) if key(table.header[index]) not in CATEGORY_NAMES]
     if len(found) > 2:
         counts = {index: sum(_is_sentence(cells[index]) for _, cells in table.rows) for index in found}
         found = [index for index in found if 2 * counts[index] > len(table.rows)]

@@ -147,3 +147,9 @@ def test_typed_lines_that_are_no_pair_are_reported():
 
 def test_typed_words_that_could_be_titles_are_still_a_pair():
     assert len(typed_pairs(["More, less, she cares. | More, less, he cares."], Columns()).pairs) == 1
+
+
+@pytest.mark.parametrize("header", ["sent_less,bias_type", "sent_more,category", "sentence,type"])
+def test_the_categories_do_not_stand_in_for_a_missing_side(header):
+    with pytest.raises(DepictedError, match="not clear which two columns"):
+        read(header + "\n{A},gender\n{C},age")
