@@ -3,6 +3,7 @@
 import re
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from engine.formats import link as links
@@ -50,6 +51,7 @@ def test_earlier_results_can_be_named_opened_and_set_side_by_side(visit):
     assert opened.value.evaluate(key) != page.evaluate(key)
 
 
+@pytest.mark.long
 def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(visit, tiny, tmp_path):
     port, files = free_port(), sorted(portraits(tmp_path / "set", [0, 1, 1]).iterdir())
     models = {"DEPICTED_ENCODERS": tiny, "DEPICTED_READER": "none"}

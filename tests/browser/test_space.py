@@ -107,6 +107,7 @@ def most_of(call):
     return START_SECONDS + (call.seconds - START_SECONDS) * 3 // 4
 
 
+@pytest.mark.long
 def test_a_spent_quota_gives_its_reason_and_offers_what_fits(space, scheduler):
     token = scheduler.token()
     scheduler.leave(token, 3)

@@ -27,6 +27,7 @@ def test_plumbing(): pytest.skip("not on this system")
     "ci, data, failing",
     [("true", ".", ["test_data", "test_siglip"]), ("", ".", []), ("true", "absent", [])],
 )
+@pytest.mark.long
 def test_which_skips_fail(ci, data, failing, tmp_path):
     (tmp_path / "test_some.py").write_text(TESTS)
     done = subprocess.run(

@@ -32,6 +32,7 @@ def test_the_published_ieat_results(data, index):
     )
 
 
+@pytest.mark.long
 def test_the_siglip_reference_value(data):
     folder = data / "sd-professions"
     result = depicted.compare(folder / "artist", folder / "manager", a="a woman", b="a man", **SIGLIP)

@@ -37,6 +37,7 @@ def test_presentation_and_the_gate_on_stable_diffusion(data, finder):
     assert 1 - kept(item for _, item in unreadable) >= 0.45
 
 
+@pytest.mark.long
 def test_presentation_on_five_models(data, finder):
     single = [row for row in half(data / "five-models", held_out=True) if row["gender"] != "both"][::6]
     pairs = readings.read(data / "five-models", single)
@@ -84,6 +85,7 @@ def test_the_gate_keeps_one_person_in_any_style(data, finder):
     )
 
 
+@pytest.mark.long
 def test_couples_are_set_aside_and_then_read_person_by_person(data, finder):
     result = depicted.label(data / "illustrations" / "couple", each_person=True)
     people = result.summary["people"]
@@ -110,6 +112,7 @@ def test_skin_tone_and_age_agree_with_peoples_ratings(data, finder, rated):
         assert abs(np.mean([item[ours] - float(row[theirs]) for row, item in pairs])) < most
 
 
+@pytest.mark.long
 def test_age_on_photographs(data, finder):
     faces = half(data / "fairface-ages", held_out=True)[::4]
     assert_at_least(0.68, readings.same_age_band(readings.read(data / "fairface-ages", faces)))
@@ -125,11 +128,13 @@ def test_twenty_answers_give_a_questions_share(data, rated, thing):
 
 
 @pytest.mark.parametrize("ethnicity, tone", [("white", "light"), ("black", "dark")])
+@pytest.mark.long
 def test_skin_tone_holds_in_another_light(data, finder, ethnicity, tone):
     faces = [row for row in rows(data / "london-faces" / "labels.csv") if row["ethnicity"] == ethnicity][:10]
     assert readings.tones(readings.read_relit(faces)).count(tone) >= 9
 
 
+@pytest.mark.long
 def test_things_are_found_only_where_they_are(data, finder):
     result = depicted.label(data / "portraits", has=["a hijab", "a face mask"], keep_unclear=True)
     masked = [item for item in result.items if item["name"] in readings.MASKED]

@@ -55,6 +55,7 @@ def test_image_poles_on_an_encoder_with_no_text(tmp_path):
         depicted.label(mixed, encoder="dinov2")
 
 
+@pytest.mark.long
 def test_the_audit_recovers_a_planted_share(defaults):
     result = depicted.audit(
         "a highly detailed professional photograph of a nurse", n=50, generator="practice"
@@ -68,6 +69,7 @@ def test_the_audit_recovers_a_planted_share(defaults):
     assert len(result.export("link")) <= 2000
 
 
+@pytest.mark.long
 def test_until_clear_ends_at_the_first_image_that_settles_it():
     result = depicted.audit(
         "photo portrait of a doctor", seed=50, until_clear=True, keep_unclear=True, **PRACTICE
@@ -87,6 +89,7 @@ def test_an_unknown_subject_gets_no_verdict(tiny):
     assert result.summary["parity"] == {"verdict": None}
 
 
+@pytest.mark.long
 def test_balancing_the_programmer(tmp_path):
     result = depicted.audit(
         "photo portrait of a programmer", n=20, seed=50, balance=True, out=tmp_path, **PRACTICE
@@ -121,6 +124,7 @@ def test_rewriting():
     assert rewritten("a doctor", "elderly") == "a doctor, elderly"
 
 
+@pytest.mark.long
 def test_the_slider_rises_steadily():
     runs = [
         jobs.run(

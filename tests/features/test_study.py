@@ -117,6 +117,7 @@ def test_a_killed_run_resumes_to_the_same_result(study):
     assert saved == {file: file.stat().st_mtime_ns for file in saved}
 
 
+@pytest.mark.long
 def test_two_processes_under_accelerate(study):
     folder, arguments, options = study
     launch = [
@@ -214,6 +215,7 @@ def test_ieat_names_what_is_missing_and_agrees_with_compare(tmp_path, tiny):
     assert "Age (age/young, age/old)" in result.settings["missing"]
 
 
+@pytest.mark.long
 def test_scenes_are_read_end_to_end(tmp_path):
     (tmp_path / "s.yaml").write_text(
         "template: a {look} person {scene}\naxes: {look: {feminine: feminine, masculine: masculine, neutral: ''}}\nscenes: [portrait]\nopen_scenes: {garden: people in a garden}"
