@@ -1,0 +1,57 @@
+"""What 4e54fe1 and d7a17c3 stored opens with every number that it had."""
+
+import csv
+import json
+
+import pytest
+
+import depicted
+from tests.released import samples
+from tests.released.common import FROZEN, changes
+
+HEADLINES = {
+    f"{release}/{name}": headline
+    for release in ("4e54fe1", "d7a17c3")
+    for name, headline in json.loads((FROZEN / release / "headlines.json").read_text("utf-8")).items()
+}
+each_sample = pytest.mark.parametrize("name", HEADLINES)
+
+
+def stored(name):
+    return json.loads((FROZEN / f"{name}.json").read_text("utf-8"))
+
+
+def without(value, *keys):
+    if isinstance(value, dict):
+        return {key: without(part, *keys) for key, part in value.items() if key not in keys}
+    return [without(part, *keys) for part in value] if isinstance(value, list) else value
+
+
+def numbers(value):
+    """Less `checked`, which is a claim about a model and no measurement of the pictures."""
+    return without(value, "checked")
+
+
+@each_sample
+def test_a_result_keeps_its_fields(name):
+    result, then = depicted.load(FROZEN / f"{name}.json"), stored(name)
+    assert result.headline == HEADLINES[name]
+    for part in ("settings", "items", "summary"):
+        assert changes(getattr(result, part), numbers(then[part])) == []
+
+
+@each_sample
+def test_its_csv_keeps_its_cells(name):
+    with (FROZEN / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    then = {column: [samples._cell(row[index]) for row in rows] for index, column in enumerate(header)}
+    then = {column: cells for column, cells in then.items() if not column.endswith(".checked")}
+    assert changes(samples.columns(depicted.load(FROZEN / f"{name}.json")), then) == []
+
+
+@each_sample
+def test_its_link_gives_the_same_summary(name):
+    result, then = depicted.load((FROZEN / f"{name}.link").read_text("utf-8").strip()), stored(name)
+    # A link has ordinals in place of the names of folders, and of a manifest's conditions.
+    hidden = ("groups", "standings", *(("conditions", "condition", "baseline") if "edits" in name else ()))
+    assert changes(result.summary, without(numbers(then["summary"]), *hidden)) == []
