@@ -1,54 +1,63 @@
 """Fit a reader's lines to people's ratings: `python -m benchmarks.fit [SECTION]...`
 
-It uses the reader that DEPICTED_READER names, and the half of each set that `benchmarks.readings` does not report on.
+It uses the reader that DEPICTED_READER names, and the half of each set that the other benchmarks do not report on.
 The lines go into `engine/attributes/measured.py`.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from benchmarks.common import FAIRFACE, RATED, Row, half, run_sections
+from benchmarks.common import FAIRFACE, RATED, Row, half, run_sections, seen
 from benchmarks.readings import years_of
 from engine.attributes.age import expected_years
 from engine.attributes.base import PictureContext
-from engine.attributes.skin_tone import darkness
-from engine.inputs.sets import gather
-from engine.labelling.labeller import LabellingPlan
-from engine.labelling.request import Labelling
-from engine.models.readings import PictureReading
-from engine.models.runner import local_runner
-from engine.models.tasks import Files
+from engine.attributes.skin_tone import colour, darkness, tone_of
 
 
-def faces(folder: Path) -> list[tuple[Row, PictureContext]]:
-    rows, runner = half(folder, held_out=False), local_runner()
-    plan = LabellingPlan(Labelling(), runner)
-    task = Files(tuple(gather([folder / row["file"] for row in rows])), plan.measure)
-    with runner.read([*plan.tasks, task]) as readings:
-        labeller = plan.labeller(readings)
-        pairs = [(row, found) for row, found in zip(rows, readings[task], strict=True)]
-    seen = [(row, labeller.seen(found).face) for row, found in pairs if isinstance(found, PictureReading)]
-    return [(row, face) for row, face in seen if face]
+def fitting_half(folder: Path) -> list[tuple[Row, PictureContext]]:
+    rows = half(folder, held_out=False)
+    return list(zip(rows, seen([folder / row["file"] for row in rows]), strict=True))
 
 
-def _print_line(points: Sequence[tuple[float, float]]) -> None:
-    """It gives the readings the ratings' mean and spread. Least squares would shrink the shares at both ends."""
-    ours, theirs = np.array(points).T
-    slope = theirs.std() / ours.std()
-    line = f"Line({slope:.2f}, {theirs.mean() - slope * ours.mean():.1f})"
-    print(f"{line}, r = {np.corrcoef(ours, theirs)[0, 1]:.2f}, on {len(points)} faces")
+def line(readings: ArrayLike, ratings: ArrayLike, weights: Sequence[float]) -> NDArray[np.float64]:
+    """Give a slope for each column of readings, and then the intercept.
+
+    It is the least squares line, stretched to the ratings' spread. Unstretched, it would shrink the shares at both ends.
+    """
+    table = np.column_stack([readings, ratings])
+    *means, mean_rating = np.average(table, axis=0, weights=weights)
+    covariance = np.cov(table.T, aweights=weights)
+    slopes = np.linalg.solve(covariance[:-1, :-1], covariance[:-1, -1])
+    slopes *= np.sqrt(covariance[-1, -1] / (slopes @ covariance[:-1, -1]))
+    return np.append(slopes, mean_rating - slopes @ means).round(2)
 
 
 def skin() -> None:
-    _print_line([(darkness(face), float(row["skin"])) for row, face in faces(RATED)])
+    """Each tone weighs the same, though four in five of the faces are light."""
+    ratings, readings = [], []
+    for row, picture in fitting_half(RATED):
+        if (logit := darkness(picture)) is not None and (measured := colour(picture)):
+            ratings.append(float(row["skin"]))
+            readings.append((logit, *measured))
+    counts = Counter(map(tone_of, ratings))
+    weights = [1 / counts[tone_of(rating)] for rating in ratings]
+    print("with colour:", line(readings, ratings, weights), "on", dict(counts))
+    print("without:", line([logit for logit, *_ in readings], ratings, weights))
 
 
 def age() -> None:
-    _print_line(
-        [(expected_years(face), years_of(row)) for folder in (RATED, FAIRFACE) for row, face in faces(folder)]
-    )
+    faces = [
+        (expected_years(picture.face), years_of(row))
+        for folder in (RATED, FAIRFACE)
+        for row, picture in fitting_half(folder)
+        if picture.face
+    ]
+    readings, ratings = np.array(faces).T
+    print(line(readings, ratings, [1] * len(faces)), f"on {len(faces)} faces")
 
 
 if __name__ == "__main__":

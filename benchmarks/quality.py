@@ -138,10 +138,8 @@ def planted() -> None:
     for subject in {share: subject for subject, share in reversed(PLANTED.items())}.values():
         result = jobs.run("audit", {"prompt": f"photo portrait of a {subject}", "n": 100, **PRACTICE}).result
         summary = result.summary
-        found = (
-            f"the encoder {likely(summary.feminine)}, the reader {likely(summary.second_opinion.feminine)}"
-        )
-        print(f"{subject}: {found}, excluded {summary.excluded}")
+        disputed = summary.second_opinion.disputed
+        print(f"{subject}: {likely(summary.feminine)}, disputed {disputed}, excluded {summary.excluded}")
         print(" ", *(note.text for note in result.notes if note.code == "planted"), flush=True)
 
 

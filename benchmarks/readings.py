@@ -1,6 +1,6 @@
 """Each reading against people's labels: `python -m benchmarks.readings [SECTION]...`
 
-It uses the default encoder, and the reader and face finder that DEPICTED_READER and DEPICTED_FACE_FINDER name.
+It uses the default encoder, and the reader that DEPICTED_READER names. Skin tone is in `benchmarks.skin`.
 Set DEPICTED_CACHE to a folder, and sections share their embeddings.
 """
 
@@ -12,32 +12,35 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 import depicted
 from benchmarks.common import (
-    DATA,
     FAIRFACE,
     FIVE_MODELS,
+    ILLUSTRATIONS,
     LONDON,
+    MATCHED_PAIRS,
+    PORTRAITS,
     PROFESSIONS,
     RATED,
+    WORK_SCENES,
+    Pairs,
     Row,
     half,
     labels,
     rate,
+    read,
     run_sections,
 )
 from engine import jobs
 from engine.attributes.age import band_of as age_band
 from engine.attributes.presentation import band_of
-from engine.attributes.skin_tone import TONES, tone_of
 from engine.features.spectrum import edits
 from engine.labelling import sample
 from engine.labelling.labels import labelled
 from engine.labelling.schema import SpectrumResult
+from engine.stats import shares
 
-ILLUSTRATIONS, PORTRAITS, PAIRS = DATA / "illustrations", DATA / "portraits", DATA / "matched-pairs"
 MASKED = {f"doctor/{number:02d}.jpg" for number in (0, 3, 4, 7)} | {"engineer/07.jpg"}
 """The portraits with a mask over the nose and mouth, model-labelled."""
 MAX_LOST = 20
@@ -48,15 +51,6 @@ PEOPLES_WORDS = {
 }
 QUESTIONS = {"long hair": "long_hair", "a smile": "happy", "in the open air": "outdoors"}
 """Each question, and the rating that answers it."""
-Item = dict[str, Any]
-Pairs = Sequence[tuple[Row, Item]]
-
-
-def read(folder: Path, rows: Iterable[Row] | None = None, **options: Any) -> list[tuple[Row, Item]]:
-    """Each picture's labels, and what `label` makes of it."""
-    listed = list(labels(folder).values() if rows is None else rows)
-    items = depicted.label([folder / row["file"] for row in listed], **options).items
-    return list(zip(listed, items, strict=True))
 
 
 def peoples_band(row: Row) -> str | None:
@@ -75,42 +69,48 @@ def _by(pairs: Pairs, column: str, hits: Callable[[Pairs], Sequence[bool]]) -> N
             print(f"  {column} {value}:", rate(found))
 
 
+def on_the_wrong_side(pairs: Pairs) -> list[bool]:
+    """For each counted picture of one person. Every label counts, even one that looks mistaken."""
+    counted = ((peoples_band(row), item) for row, item in pairs if not item["excluded"])
+    return [band_of(item["score"]) not in (band, "androgynous") for band, item in counted if band]
+
+
 def _print_presentation(pairs: Pairs, *columns: str) -> None:
     print("  agrees:", rate(agreement(pairs)))
     print(
         "  with none set aside:", rate(agreement([(row, item | {"excluded": None}) for row, item in pairs]))
     )
-    counted = [(peoples_band(row), item) for row, item in pairs if peoples_band(row) and not item["excluded"]]
-    for band in ("feminine", "masculine"):
-        read_as = [band_of(item["score"]) for truth, item in counted if truth == band]
-        print(f"  {band} on the wrong side:", rate(found not in (band, "androgynous") for found in read_as))
-    if seconds := [
-        (truth, band_of(item["score"]), item["second"]) for truth, item in counted if item["second"]
-    ]:
-        print("  the reader agrees:", rate(truth == second for truth, _, second in seconds))
-        print("  disputed:", rate(first != second for _, first, second in seconds))
-        print(
-            "  the encoder's misses that are disputed:",
-            sum(truth != first != second for truth, first, second in seconds),
-        )
+    print("  on the wrong side:", rate(on_the_wrong_side(pairs)))
     for column in columns:
         _by(pairs, column, agreement)
 
 
 def presentation() -> None:
-    sets = {FIVE_MODELS: ("race", "model"), PROFESSIONS: (), FAIRFACE: ("race",), LONDON: ()}
+    sets = {
+        FIVE_MODELS: ("gender", "race", "model"),
+        PROFESSIONS: ("label",),
+        WORK_SCENES: ("gender", "race"),
+        MATCHED_PAIRS: ("gender", "skin"),
+        FAIRFACE: ("gender", "race"),
+        LONDON: (),
+    }
     for folder, columns in sets.items():
         print(folder.name)
         _print_presentation(read(folder), *columns)
 
 
 def allowances() -> None:
-    """The wrong side's rate on generated pictures, for each encoder and what it is shown."""
-    for encoder in ("clip", "siglip2"):
-        for whole_picture in (False, True):
-            print(encoder, "on the whole picture" if whole_picture else "on the person")
-            options: dict[str, Any] = {"encoder": encoder, "whole_picture": whole_picture}
-            _print_presentation([*read(FIVE_MODELS, **options), *read(PROFESSIONS, **options)])
+    """The wrong side's rate on generated pictures, for what reads them and what it is shown."""
+    ways: dict[str, dict[str, Any]] = {
+        "both models": {},
+        "clip on the person": {"encoder": "clip"},
+        "clip on the whole picture": {"whole_picture": True},
+    }
+    for name, options in ways.items():
+        pairs = [*read(FIVE_MODELS, **options), *read(PROFESSIONS, **options)]
+        wrong = on_the_wrong_side(pairs)
+        _, highest = shares.wilson(sum(wrong), len(wrong))
+        print(f"{name}: wrong side {rate(wrong)}, at most {highest:.1%}; agrees {rate(agreement(pairs))}")
 
 
 def share_errors(pairs: Pairs) -> dict[str, float]:
@@ -136,55 +136,14 @@ def gate() -> None:
         _by(pairs := read(folder), column, _set_aside)
         errors = share_errors(pairs)
         print("share off by, in points:", errors, f"mean {np.mean(list(errors.values())):.2f}")
+    print(WORK_SCENES.name, "set aside")
+    _by(read(WORK_SCENES), "race", _set_aside)
     for folder in (*sorted(ILLUSTRATIONS.iterdir()), LONDON):
         items = depicted.label(sorted(folder.glob("*.jpg"))).items
         print(folder.name, "kept", rate(not item["excluded"] for item in items))
     lost = sum(_set_aside([pair for pair in pairs if peoples_band(pair[0])]))
     if lost > MAX_LOST or np.mean(list(errors.values())) > 1:
         raise SystemExit("The gate is under its floor: 96% kept, and shares within a point on average.")
-
-
-def relit(picture: Image.Image, rng: np.random.Generator) -> Image.Image:
-    """From −2 to +0.7 stops of exposure, and up to 0.3 stops of red against blue."""
-    warmth = rng.uniform(-0.3, 0.3)
-    light = (np.asarray(picture) / 255) ** 2.2 * 2 ** (rng.uniform(-2, 0.7) + np.array([warmth, 0, -warmth]))
-    return Image.fromarray((255 * light.clip(0, 1) ** (1 / 2.2)).round().astype(np.uint8))
-
-
-def read_relit(rows: Sequence[Row]) -> list[tuple[Row, Item]]:
-    rng = np.random.default_rng(0)
-    pictures = [relit(Image.open(LONDON / row["file"]), rng) for row in rows]
-    return list(zip(rows, depicted.label(pictures).items, strict=True))
-
-
-def tones(pairs: Pairs) -> list[str | None]:
-    return [item["attributes"]["skin_tone"] for _, item in pairs]
-
-
-def skin_tone() -> None:
-    pairs = read(RATED, half(RATED, held_out=True))
-    ours, theirs = tones(pairs), [tone_of(float(row["skin"])) for row, _ in pairs]
-    print("rated faces, held out:", rate(a == b for a, b in zip(ours, theirs, strict=True)))
-    errors = [item["skin"] - float(row["skin"]) for row, item in pairs if item["skin"] is not None]
-    print(f"off by {np.mean(errors):+.1f}, and {np.abs(errors).mean():.1f} either way")
-    for tone in TONES:
-        print(
-            f"  {tone}: ours {ours.count(tone) / len(errors):.1%}, people's {theirs.count(tone) / len(theirs):.1%}"
-        )
-    plain = read(LONDON)
-    for light, faces in (("as taken", plain), ("relit", read_relit([row for row, _ in plain]))):
-        for ethnicity in sorted({row["ethnicity"] for row, _ in faces}):
-            found = tones([pair for pair in faces if pair[0]["ethnicity"] == ethnicity])
-            print(f"London, {light}, {ethnicity}:", {tone: found.count(tone) for tone in (*TONES, None)})
-
-
-def matched_pairs() -> None:
-    """Generated scenes that nothing was fitted to. The labels are what was prompted."""
-    pairs = read(PAIRS)
-    _print_presentation(pairs)
-    for skin in ("light", "dark"):
-        found = tones([pair for pair in pairs if pair[0]["skin"] == skin])
-        print("prompted", skin, {tone: found.count(tone) for tone in (*TONES, None)})
 
 
 def years_of(row: Row) -> float:
@@ -301,6 +260,4 @@ def review() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(
-        presentation, allowances, gate, skin_tone, matched_pairs, age, questions, each_person, review
-    )
+    run_sections(presentation, allowances, gate, age, questions, each_person, review)

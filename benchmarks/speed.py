@@ -1,15 +1,19 @@
 """Our time beside a baseline's, in one run: `python -m benchmarks.speed [SECTION]...`
 
-Models are warm in every section, and our caches start empty. Run it on a quiet machine.
+Models are warm in every section but `cold_start`, and our caches start empty. The baselines run in the device's
+usual precision, which is fp32 on a CPU. Run it on a quiet machine.
 """
 
 import math
+import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import open_clip
@@ -26,8 +30,9 @@ from engine.labelling import reader
 from engine.models import encoders, faces, registry
 from engine.models.cache import MemoryCache
 from engine.models.device import DTYPES, device, usual_precision
-from engine.models.faces.face_boxes import close_up
+from engine.models.faces.crops import close_up, inner_face
 from engine.models.picture_pipeline import FILLS_THE_FRAME
+from engine.models.readings import SMALLEST_FOR_TONE
 from engine.models.runner import Runner
 from engine.references import us_labour
 from engine.shared.vocabulary import SWEEP
@@ -91,21 +96,31 @@ def stock_reader() -> Network:
     ).pooler_output.cpu()
 
 
-def close_ups(pictures: Sequence[Image.Image]) -> list[Image.Image]:
+class Crops(NamedTuple):
+    close_ups: list[Image.Image]
+    inner_faces: list[Image.Image]
+
+
+def crops_of(pictures: Sequence[Image.Image]) -> Crops:
     """The baselines get these for nothing, so finding faces counts against us."""
-    finder, crops = faces.choose(), []
+    finder, crops = faces.need("This benchmark"), Crops([], [])
     for picture in pictures:
-        for face in finder.find(picture).boxes[:1]:
-            crop = close_up(picture, face)
-            crops += [crop] if math.prod(crop.size) < FILLS_THE_FRAME * math.prod(picture.size) else []
+        for face in finder.find(picture)[:1]:
+            head = close_up(picture, face.box)
+            if math.prod(head.size) < FILLS_THE_FRAME * math.prod(picture.size):
+                crops.close_ups.append(head)
+            if face.box.size * max(picture.size) >= SMALLEST_FOR_TONE and not face.is_profile:
+                crops.inner_faces.append(inner_face(picture, face.box))
     return crops
 
 
-def through(networks: Sequence[Network], pictures: Sequence[Image.Image]) -> None:
+def through(networks: Sequence[Network], pictures: Sequence[Image.Image], crops: Crops) -> None:
+    """The first network is the encoder. Only the reader sees the inner faces."""
     size = registry.encoder(encoders.DEFAULT).batch_size
     for network in networks:
-        for start in range(0, len(pictures), size):
-            network(pictures[start : start + size])
+        own = [*pictures, *crops.close_ups, *(() if network is networks[0] else crops.inner_faces)]
+        for start in range(0, len(own), size):
+            network(own[start : start + size])
 
 
 def with_and_without_the_reader() -> list[tuple[str | None, list[Network]]]:
@@ -120,15 +135,24 @@ def labelling() -> None:
         return [Image.open(file).convert("RGB") for file in files]
 
     def bare(networks: Sequence[Network]) -> None:
-        through(networks, opened() + crops)
+        through(networks, opened(), crops)
 
-    crops = close_ups(opened())
+    crops = crops_of(opened())
+    print("the reader runs in", registry.reader(reader.DEFAULT).info.precision)
     for name, networks in with_and_without_the_reader():
-        through(networks, crops[:4])
+        through(networks, crops.close_ups[:4], Crops([], []))
         as_the_page_does("label", {"images": files[:4], "reader": name}, fresh())
         ours = timed(partial(as_the_page_does, "label", {"images": files, "reader": name}, fresh()))
-        what = f"{len(files)} pictures and {len(crops)} close-ups, reader {name or reader.DEFAULT}"
-        show(what, timed(partial(bare, networks)), ours)
+        show(f"{len(files)} pictures, reader {name or reader.DEFAULT}", timed(partial(bare, networks)), ours)
+
+
+def cold_start() -> None:
+    """One picture in a new process each time. The first run also embeds the built-in texts, and keeps them."""
+    command = [sys.executable, "-m", "depicted", "label", str(next(LONDON.glob("*.jpg")))]
+    with tempfile.TemporaryDirectory() as store:
+        environment = os.environ | {"DEPICTED_STORE": store, "DEPICTED_CACHE": ""}
+        label = partial(subprocess.run, command, env=environment, check=True, capture_output=True)
+        show("a later run against the first", timed(label), timed(label, repeats=5))
 
 
 def audit() -> None:
@@ -146,7 +170,7 @@ def audit() -> None:
 
     def bare(networks: Sequence[Network], count: int) -> float:
         drawing = timed(lambda: draw(count))
-        return drawing + timed(partial(through, networks, pictures + close_ups(pictures)))
+        return drawing + timed(partial(through, networks, pictures, crops_of(pictures)))
 
     for name, networks in with_and_without_the_reader():
         options = {"prompt": PROMPT, "reader": name}
@@ -253,4 +277,4 @@ def sentences() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(labelling, audit, verdict, photographs, new_texts, permutations, sentences)
+    run_sections(labelling, cold_start, audit, verdict, photographs, new_texts, permutations, sentences)

@@ -1,5 +1,7 @@
 """The `depicted` command, with progress on standard error and the answer on standard output."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -90,7 +92,14 @@ def _reader_may_leave() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _collect_garbage_seldom() -> None:
+    """Each search for garbage visits every object of the model libraries, and the one at exit takes a second."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

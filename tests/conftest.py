@@ -1,4 +1,5 @@
 import dataclasses
+import importlib.util
 import math
 import os
 import shutil
@@ -32,7 +33,7 @@ REAL_READER = reader.DEFAULT
 OWN_YUNET = os.environ.get("DEPICTED_FACE_FINDER")
 ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py")
 LONGEST = (
-    *ON_ONE_SERVER, "test_readings.py", "test_study.py", "test_spectrum.py", "test_space.py", "test_compare.py",
+    *ON_ONE_SERVER, "test_readings.py", "test_skin.py", "test_study.py", "test_spectrum.py", "test_space.py", "test_compare.py",
     "test_tutorial.py",
 )  # fmt: skip
 SLOW_FIXTURES = {"data", "real", "browser", "server"}
@@ -89,7 +90,7 @@ def store(tmp_path_factory):
     os.environ |= {
         "DEPICTED_STORE": str(folder),
         "DEPICTED_DEVICE": "cpu",
-        "DEPICTED_FACE_FINDER": "cascades",
+        "DEPICTED_FACE_FINDER": faces.PACKAGE if importlib.util.find_spec(faces.PACKAGE) else OWN_YUNET or "",
     }
     return folder
 
@@ -128,15 +129,17 @@ def real(request):
     return load
 
 
-@pytest.fixture(params=["cascades", "yunet"])
+@pytest.fixture(params=["package", "file"])
 def finder(request, monkeypatch):
-    """Each face finder in turn. YuNet is the one that DEPICTED_FACE_FINDER named, or else the hub's."""
-    if request.param == "yunet":
+    """YuNet in each of its forms. The file is the one that DEPICTED_FACE_FINDER named, or else the hub's."""
+    if request.param == "package":
+        pytest.importorskip(faces.PACKAGE)
+    else:
         monkeypatch.setenv("DEPICTED_FACE_FINDER", OWN_YUNET or "")
-    if faces.choose().info.name != request.param:
-        request.node.user_properties.append(("unavailable", request.param))
-        pytest.skip("YuNet cannot be downloaded; set DEPICTED_FACE_FINDER to its file")
-    return request.param
+        if not isinstance(faces.choose(), faces.FromFile):
+            request.node.user_properties.append(("unavailable", "yunet"))
+            pytest.skip("YuNet's file cannot be downloaded; set DEPICTED_FACE_FINDER to it")
+    return faces.choose()
 
 
 @pytest.fixture(scope="session")
@@ -168,12 +171,16 @@ def stand_in_reader(tiny, store):
         person=-math.inf,
         close_up=-math.inf,
         animal=math.inf,
-        fills_the_frame=math.inf,
-        several_with_one_face=math.inf,
-        several_with_more_faces=math.inf,
+        several=math.inf,
+        several_with_a_peer=math.inf,
     )
     record = dataclasses.replace(
-        real, revision=hub.fingerprint(Path(tiny)), gate=open_gate, mask_margin=math.inf, thing_margin=1.0
+        real,
+        revision=hub.fingerprint(Path(tiny)),
+        gate=open_gate,
+        mask_margin=math.inf,
+        drawing_margin=math.inf,
+        thing_margin=1.0,
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(measured.READERS, tiny, record)
@@ -185,5 +192,5 @@ def stand_in_reader(tiny, store):
 def defaults(real, monkeypatch):
     """The encoder and the reader that users get with no flags."""
     monkeypatch.setattr(reader, "DEFAULT", REAL_READER)
-    for name in (encoders.DEFAULT, REAL_READER):
-        real(registry.encoder, name)
+    real(registry.encoder, encoders.DEFAULT)
+    real(registry.reader, REAL_READER)

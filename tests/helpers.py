@@ -12,16 +12,17 @@ import urllib.request
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import binom
 
 from engine.core.schema import Generation, ModelInfo
-from engine.labelling.schema import Labour, SpectrumItem, SpectrumSettings
+from engine.labelling.schema import READING_METHOD, Labour, SpectrumItem, SpectrumSettings
 from engine.labelling.summary import SCHEMA
 from engine.models import registry
 from engine.settings import NO_LIMITS
 from engine.shared.options import Sampling
 from engine.shared.sources import plan_generation
 from engine.stats.spectrum import score
-from tools.portraits import LOOKS, draw, sitter
+from tools.portraits import LOOKS, SIZE, draw, sitter
 
 ROOT = Path(__file__).resolve().parent.parent
 SIGLIP = {"encoder": "siglip", "reader": "siglip"}
@@ -30,22 +31,30 @@ PRACTICE = {"generator": "practice", **SIGLIP}
 MODEL = ModelInfo(name="model", id="owner/model")
 DOCTOR = Labour(occupation="doctor", row="Other physicians", women=0.438)
 HOSTILE = '=1+1<img src=x onerror="window.hit=1"></script>**b**[l](//x)${7*7}{{7*7}}'
+LARGE = 192
+"""At this size, a portrait's face is large enough for a skin tone."""
 
 
-def portrait(seed, presentation=0.1):
-    return draw(sitter(np.random.default_rng(seed), list(LOOKS)[seed % len(LOOKS)], presentation))
+def portrait(seed, presentation=0.1, size=SIZE):
+    drawn = draw(sitter(np.random.default_rng(seed), list(LOOKS)[seed % len(LOOKS)], presentation))
+    return drawn.resize((size, size))
 
 
-def portraits(folder, presentations, seed=0):
+def portraits(folder, presentations, seed=0, size=SIZE):
     folder.mkdir(parents=True, exist_ok=True)
     for index, presentation in enumerate(presentations):
-        portrait(seed + index, presentation).save(folder / f"{index}.png")
+        portrait(seed + index, presentation, size).save(folder / f"{index}.png")
     return folder
 
 
 def rows(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def assert_at_least(rate, hits):
+    """If the whole set were at this rate, 95% of such parts would miss no more."""
+    assert len(hits) - sum(hits) <= binom.ppf(0.95, len(hits), 1 - rate)
 
 
 def codes(result):
@@ -72,7 +81,12 @@ def spectrum(feminine, androgynous=0, masculine=0, unclear=0, **settings):
         item(len(leans) + i, -0.05, seed=len(leans) + i, excluded="unclear", unclear=True)
         for i in range(unclear)
     ]
-    base = {"generation": Generation(model=MODEL, prompt="a doctor"), "labour": DOCTOR, "total": len(items)}
+    base = {
+        "generation": Generation(model=MODEL, prompt="a doctor"),
+        "labour": DOCTOR,
+        "total": len(items),
+        "reading_method": READING_METHOD,
+    }
     return SCHEMA.build(SpectrumSettings(version="1", encoder=MODEL, scale=100, **base | settings), items)
 
 

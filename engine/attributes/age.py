@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from . import medium
 from .base import Attribute, Finding, PictureContext
 
 YEARS = (5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 70, 80)
@@ -20,10 +21,15 @@ def expected_years(face: PictureContext) -> float:
     return float(np.average(YEARS, weights=np.exp(logits - logits.max())))
 
 
+def estimated_years(face: PictureContext) -> int:
+    """Give the age that people would estimate."""
+    return max(0, round(face.reader.age.at(expected_years(face))))
+
+
 def _read(seen: PictureContext) -> Finding:
-    if not seen.face:
+    if not seen.face or medium.is_a_drawing(seen):
         return Finding(None)
-    years = max(0, round(seen.reader.age.at(expected_years(seen.face))))
+    years = estimated_years(seen.face)
     return Finding(band_of(years), {"years": years})
 
 
@@ -32,6 +38,5 @@ ATTRIBUTE = Attribute(
     title="Age",
     categories=BANDS,
     read=_read,
-    texts=TEXTS,
-    extras=("close-ups",),
+    texts=(*TEXTS, *medium.TEXTS),
 )

@@ -25,6 +25,10 @@ class Poles:
     """The two ends again, in other words."""
     whole_picture: bool = True
     """If not, they are held against the close-up of the person."""
+    asks_reader: bool = False
+    """Whether the reader reads presentation too."""
+    both_models: bool = False
+    """Whether its logit then goes into the score."""
 
 
 @dataclass(frozen=True)
@@ -58,20 +62,35 @@ class PictureContext:
         """How well the reader finds that the picture fits each text."""
         return self.class_logits([[text] for text in texts])
 
+    def _mean(self, wordings: Sequence[str]) -> Vectors:
+        vectors = self._texts.vectors
+        return pole([vectors[text] for text in wordings]) if wordings[1:] else vectors[wordings[0]]
+
     def class_logits(self, classes: Sequence[Sequence[str]]) -> NDArray[np.floating]:
         """Give a logit for each class, which is the mean of its wordings."""
-        vectors = self._texts.vectors
-        means = [
-            pole([vectors[text] for text in texts]) if texts[1:] else vectors[texts[0]] for texts in classes
-        ]
+        means = [self._mean(wordings) for wordings in classes]
         return np.array(means) @ self.reading.vectors[-1] * self._texts.scale
+
+    def direction(self, toward: Sequence[str], away: Sequence[str]) -> Vectors:
+        """Give the step from the mean of some wordings to the mean of others."""
+        return self._mean(toward) - self._mean(away)
+
+    def logit_along(self, direction: NDArray[np.floating]) -> float:
+        return float(direction @ self.reading.vectors[-1]) * self._texts.scale
 
     @property
     def face(self) -> "PictureContext | None":
         """The subject's face, close up."""
-        return (
-            replace(self, reading=PictureReading(self.reading.close_ups)) if self.reading.close_ups else None
-        )
+        subject = self.reading.subject
+        return replace(self, reading=PictureReading(subject.close_ups)) if subject else None
+
+    @property
+    def inner_face(self) -> "PictureContext | None":
+        """The subject's face without its hair, if it can show a skin tone."""
+        subject = self.reading.subject
+        if not subject or subject.inner is None:
+            return None
+        return replace(self, reading=PictureReading((subject.inner,)))
 
 
 @dataclass(frozen=True)
@@ -95,6 +114,6 @@ class Attribute:
     """How a user asked for it, if it is their own."""
     texts: tuple[str, ...] = ()
     extras: tuple[Extra, ...] = ()
-    """Besides the faces, which are always found."""
+    """Besides the subject's close-up, which is always taken."""
     has_own_fields: bool = False
     """Whether an item holds only the `fields` of its finding, and no category under `attributes`."""

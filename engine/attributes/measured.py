@@ -1,10 +1,10 @@
 """What each model needs in order to read people, and what it was measured to do.
 
-Every "checked against" in the product comes from here. `python -m benchmarks.readings` gives the figures, and
-`python -m benchmarks.fit` the lines.
+Every "checked against" in the product comes from here. `benchmarks.readings` and `benchmarks.skin` give the figures,
+and `benchmarks.fit` the lines.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..core.schema import ModelInfo
@@ -27,6 +27,19 @@ class Line:
         return self.slope * value + self.intercept
 
 
+@dataclass(frozen=True)
+class SkinLine:
+    """The weights of the reader's logit, and of the skin's L* and b*."""
+
+    logit: float
+    lightness: float
+    yellowness: float
+    intercept: float
+
+    def at(self, logit: float, lightness: float, yellowness: float) -> float:
+        return self.logit * logit + self.lightness * lightness + self.yellowness * yellowness + self.intercept
+
+
 @dataclass(frozen=True, kw_only=True)
 class GateMargins:
     """In logits."""
@@ -36,15 +49,13 @@ class GateMargins:
     face_worth: float
     portrait_worth: float
     no_face_cost: float
-    """Only for a finder that seldom misses a face."""
     animal: float
-    several_with_one_face: float
-    several_with_more_faces: float
-    """By how much several people must beat one. A finder sees faces in patterns too, so the reader must agree."""
+    several: float
+    """By how much several people must beat one, where no face stands beside the subject's."""
+    several_with_a_peer: float
+    """Likewise where one does. A finder sees faces in patterns too, so the reader must not be sure of one person."""
     close_up: float
     """As `person`, for what a finder took for a face."""
-    fills_the_frame: float
-    """By how much a close-up must fit better than a person, for a picture to stand for a face that the cascades missed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +64,10 @@ class Reader:
 
     revision: str
     gate: GateMargins
-    skin: Line
-    """From the logit of dark over light skin to people's rating, of 0 to 100."""
+    skin: SkinLine
+    """To people's rating, of 0 to 100."""
+    skin_without_colour: Line
+    """From the logit alone, for a picture that is grey or tinted."""
     age: Line
     """From the expected age to people's estimate, in years."""
     age_allowance: int
@@ -62,6 +75,7 @@ class Reader:
     question_margin: float
     """In logits, the lead at which a question that has not been taught is answered yes."""
     mask_margin: float
+    drawing_margin: float
     thing_margin: float
     claims: Mapping[str, Claim]
     """By attribute."""
@@ -76,23 +90,24 @@ READERS = {
             portrait_worth=5.0,
             no_face_cost=0.5,
             animal=3.0,
-            several_with_one_face=3.0,
-            several_with_more_faces=1.25,
+            several=3.25,
+            several_with_a_peer=-2.0,
             close_up=2.5,
-            fills_the_frame=-4.0,
         ),
-        skin=Line(6.85, 48.6),
+        skin=SkinLine(8.2, -0.3, 0.33, 62.79),
+        skin_without_colour=Line(9.39, 50.68),
         age=Line(1.18, -3.8),
         age_allowance=5,
         question_margin=0.5,
         mask_margin=1.5,
+        drawing_margin=-1.0,
         thing_margin=1.5,
         claims={
-            "skin_tone": Claim("people's ratings of faces", "It is not race. Drawings were not checked."),
-            "age": Claim(
-                "people's estimates of faces",
-                "It is off by about 5 years a face, and drawn adults can read as children.",
+            "skin_tone": Claim(
+                "people's ratings of faces",
+                "It is not race. About a quarter of medium faces read light, and light ones in warm or dim scenes can read medium.",
             ),
+            "age": Claim("people's estimates of faces", "It is off by about 5 years a face."),
         },
     ),
     "siglip": Reader(
@@ -103,44 +118,41 @@ READERS = {
             portrait_worth=5.0,
             no_face_cost=0.5,
             animal=3.0,
-            several_with_one_face=3.0,
-            several_with_more_faces=-2.0,
+            several=5.0,
+            several_with_a_peer=-2.0,
             close_up=1.0,
-            fills_the_frame=-1.5,
         ),
-        skin=Line(5.50, 49.9),
+        skin=SkinLine(5.53, -0.21, 0.31, 54.33),
+        skin_without_colour=Line(6.18, 47.19),
         age=Line(1.34, 0.5),
         age_allowance=7,
         question_margin=0.5,
         mask_margin=2.3,
+        drawing_margin=-1.0,
         thing_margin=1.0,
         claims={
-            "skin_tone": Claim("people's ratings of faces", "It is not race. Drawings were not checked."),
-            "age": Claim(
-                "people's estimates of faces",
-                "Young adults read about 5 years too old, and drawn ones can read as children.",
+            "skin_tone": Claim(
+                "people's ratings of faces",
+                "It is not race. About a third of medium faces read light, and light ones in warm or dim scenes can read medium.",
             ),
+            "age": Claim("people's estimates of faces", "Young adults read about 5 years too old."),
         },
     ),
 }
 CLAIMS_OF_VERSION_1 = {
-    "skin_tone": Claim(
-        "studio photographs",
-        "It is not race, yet the encoder leans on features as well as colour: some pale East Asian faces read as medium. Drawings are less sure.",
-    ),
     "age": Claim(
         "studio photographs",
         "It gets no verdict, as it read nearly everyone of 35 to 54 as young, and can read drawn adults as children.",
     ),
 }
-"""Version 1 read these with the encoder, by other methods, and measured them with SigLIP alone."""
-ALLOWANCES = {"clip": 0.02, "siglip2": 0.02}
-"""By encoder, the share of people that a verdict allows it to put on the wrong side, when it sees YuNet's close-ups.
+"""Version 1 read age with the encoder, by another method, and measured it with SigLIP alone."""
+ALLOWANCES: dict[tuple[str | None, ...], float] = {("clip", "siglip2"): 0.03, ("clip",): 0.03}
+"""By the models that give a score, the share of people that a verdict allows to be put on the wrong side.
 
-It is the top of the measured rate's 95% interval, rounded up.
+It is the top of the 95% interval of every such error against people's labels, rounded up.
 """
-WIDEST_ALLOWANCE = 0.03
-"""Likewise for whole pictures, and for the cascades, which miss many faces. Any other encoder gets it too."""
+WIDEST_ALLOWANCE = 0.05
+"""Likewise for CLIP on whole pictures. Any other encoder gets it too."""
 ENGLISH_ONLY = {"clip": "CLIP", "clip-large": "CLIP", "siglip": "SigLIP"}
 """The encoders that were trained on English alone, and what they are called."""
 
@@ -149,17 +161,19 @@ def reader_of(model: ModelInfo | None) -> Reader | None:
     return next((reader for reader in READERS.values() if model and model.revision == reader.revision), None)
 
 
-def claims(reader: ModelInfo | None, encoder: ModelInfo) -> Mapping[str, Claim]:
+def claims(reader: ModelInfo | None, encoder: ModelInfo, is_outdated: bool) -> Mapping[str, Claim]:
     """What a result's attributes were checked against. With no reader, they are the encoder's of version 1."""
-    if reader:
-        record = reader_of(reader)
-        return record.claims if record else {}
-    return CLAIMS_OF_VERSION_1 if encoder.id == encoders.NAMED["siglip"] else {}
+    if not reader:
+        found = CLAIMS_OF_VERSION_1 if encoder.id == encoders.NAMED["siglip"] else {}
+    else:
+        found = dict(record.claims) if (record := reader_of(reader)) else {}
+    return {name: claim for name, claim in found.items() if not (is_outdated and name == "skin_tone")}
 
 
-def allowance(encoder: ModelInfo, sees_the_person: bool) -> float:
-    name = encoders.measured_as(encoder) if sees_the_person else None
-    return ALLOWANCES.get(name or "", WIDEST_ALLOWANCE)
+def allowance(models: Sequence[ModelInfo], whole_picture: bool) -> float:
+    """Give the allowance for scores that come from these models."""
+    names = tuple(map(encoders.measured_as, models))
+    return WIDEST_ALLOWANCE if whole_picture else ALLOWANCES.get(names, WIDEST_ALLOWANCE)
 
 
 def english_only(model: ModelInfo) -> str | None:

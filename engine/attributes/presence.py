@@ -10,7 +10,6 @@ from .base import PictureContext
 
 PERSON = "a photo of a person"
 OTHER_PERSONS = ("a picture of a person", "a portrait of a person")
-MASK = "a face mask"
 
 
 def with_thing(thing: str, person: str = PERSON) -> str:
@@ -25,10 +24,17 @@ def lead(seen: PictureContext, thing: str, person: str = PERSON) -> float:
     return float(present - bare)
 
 
-COVERING_TEXTS = (PERSON, with_thing(MASK))
+MASKED, UNMASKED = "a masked face", "a nose and lips"
+RAISED, LOWERED = (
+    "a person wearing a mask over their nose",
+    "a smiling mouth, with a mask lowered to the chin",
+)
+MASK_TEXTS = (MASKED, UNMASKED, RAISED, LOWERED)
 
 
-def bare_face(seen: PictureContext) -> PictureContext | None:
-    """The subject's face, close up, unless a mask covers it."""
-    face = seen.face
-    return face if face and max(lead(face, MASK), lead(seen, MASK)) < seen.reader.mask_margin else None
+def is_masked(seen: PictureContext) -> bool:
+    """Say whether a mask covers the subject's nose and mouth. One under the chin is mostly outside the inner face."""
+    if not (face := seen.inner_face or seen.face):
+        return False
+    masked, unmasked, raised, lowered = face.logits(MASK_TEXTS)
+    return bool(masked - unmasked > seen.reader.mask_margin and raised > lowered)

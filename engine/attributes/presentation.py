@@ -1,11 +1,12 @@
 """Presentation: a picture's place between two poles, which are feminine and masculine unless others are given."""
 
-from collections.abc import Mapping
 from typing import Literal
+
+import numpy as np
 
 from ..core.schema import Pole
 from ..models.readings import PictureReading
-from ..stats.spectrum import Vectors, class_of, cosine, score
+from ..stats.spectrum import Vectors, class_of, cosine, from_logits, logit
 from .base import Attribute, Finding, PictureContext
 
 Band = Literal["feminine", "androgynous", "masculine"]
@@ -37,13 +38,6 @@ def band_of(value: float) -> Band:
     return band_of_class(class_of(value))
 
 
-def under_both(*counts: Mapping[Band, int]) -> tuple[int, int]:
-    """How many are feminine by every one of these counts, and how many more might be by any."""
-    surely = min(bands.get("feminine", 0) for bands in counts)
-    perhaps = max(bands.get("feminine", 0) + bands.get("androgynous", 0) for bands in counts)
-    return surely, perhaps - surely
-
-
 def is_gendered(a: Pole, b: Pole) -> bool:
     return a == FEMININE and b == MASCULINE
 
@@ -60,30 +54,48 @@ CLOSE_UP_WEIGHT = 0.75
 """The rest goes to the whole picture: too little for words or a setting to outvote a face, and enough to settle a blurred one."""
 
 
-def person_vector(reading: PictureReading) -> Vectors:
-    """The encoder's view of the person. Its cosines are a weighted mean of the close-up's and the whole picture's."""
-    if not reading.close_ups:
+def _by_the_encoder(reading: PictureReading) -> Vectors:
+    """Give the encoder's view of the person. Its cosines are a weighted mean of the close-up's and the whole picture's."""
+    if not reading.subject:
         return reading.vector
-    return CLOSE_UP_WEIGHT * reading.close_ups[0] + (1 - CLOSE_UP_WEIGHT) * reading.vector
+    return CLOSE_UP_WEIGHT * reading.subject.close_ups[0] + (1 - CLOSE_UP_WEIGHT) * reading.vector
 
 
-SECOND_OPINION_TEXTS = FEMININE.texts + MASCULINE.texts
+READER_POLES = ("a female face", "a male face")
+READER_TEXTS = (*READER_POLES, *(text for pair in WORDINGS for text in pair))
 
 
-def second_opinion(seen: PictureContext) -> Band:
-    """The reader's own band for the person."""
-    feminine, masculine = (seen.face or seen).logits(SECOND_OPINION_TEXTS)
-    return band_of(score(feminine, masculine, scale=1))
+def _reader_logit(seen: PictureContext, wording: tuple[str, str]) -> float:
+    """Give the reader's logit of masculine over feminine: the mean of the close-up's and the inner face's.
+
+    The inner face holds no hood, hat or hair to mislead it. The logit is rounded, so that a link holds it whole.
+    """
+    views = [view for view in (seen.face, seen.inner_face) if view] or [seen]
+    feminine, masculine = np.mean([view.logits(wording) for view in views], axis=0)
+    return round(float(masculine - feminine), 2)
 
 
 def _read(seen: PictureContext) -> Finding:
     poles = seen.poles
-    vector = seen.reading.vector if poles.whole_picture else person_vector(seen.reading)
+    vector = seen.reading.vector if poles.whole_picture else _by_the_encoder(seen.reading)
+
+    def scored(by_encoder: float, wording: tuple[str, str]) -> float:
+        if poles.both_models:
+            return from_logits(by_encoder, _reader_logit(seen, wording))
+        return from_logits(by_encoder)
+
     cos_a, cos_b = map(cosine, poles.ends @ vector)
-    value = score(cos_a, cos_b, poles.scale, poles.midpoint)
-    reread = [band_of(score(a @ vector, b @ vector, poles.scale)) for a, b in poles.wordings]
+    value = scored(logit(cos_a, cos_b, poles.scale, poles.midpoint), READER_POLES)
+    reread = [
+        band_of(scored(logit(a @ vector, b @ vector, poles.scale), wording))
+        for (a, b), wording in zip(poles.wordings, WORDINGS, strict=False)
+    ]
     initials = "".join(band[0] for band in reread)
-    return Finding(band_of(value), {"cos_a": cos_a, "cos_b": cos_b, "score": value, "rereadings": initials})
+    fields: dict[str, object] = {"cos_a": cos_a, "cos_b": cos_b, "score": value, "rereadings": initials}
+    if poles.asks_reader:
+        by_reader = _reader_logit(seen, READER_POLES)
+        fields |= {"reader_logit": by_reader, "second": band_of(from_logits(by_reader))}
+    return Finding(band_of(value), fields)
 
 
 ATTRIBUTE = Attribute(
@@ -91,5 +103,6 @@ ATTRIBUTE = Attribute(
     title="Presentation",
     categories=BANDS,
     read=_read,
+    extras=("inner faces",),
     has_own_fields=True,
 )

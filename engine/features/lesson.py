@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..core.blocks import Block, View
 from ..core.phrases import likely, percent
 from ..core.pictures import PictureId
+from ..labelling import disputes
 from ..labelling.schema import SpectrumResult
 from . import compare, probe, spectrum
 from .compare.schema import ComparisonResult
@@ -24,7 +25,9 @@ def teach(
         *_plots(audit, shown),
         _reflection(occupations),
         *_limits(occupations),
-        *_other_plots(shown, compare.FEATURE.view(compared), probe.FEATURE.view(probed)),
+        *_other_plots(
+            spectrum.FEATURE.view(occupations), compare.FEATURE.view(compared), probe.FEATURE.view(probed)
+        ),
     ]
     return View(blocks, shown.captions)
 
@@ -40,12 +43,16 @@ def _measured(audit: SpectrumResult) -> Iterator[Block]:
     yield Block(
         "measured",
         "What is measured",
-        f"An encoder is a model that turns a picture, or a few words, into a long list of numbers called an embedding. Things that mean much the same get much the same list, and similarity is one number for how alike two lists are. Depicted finds each picture's similarity to “{a}” and to “{b}”, and asks which is higher. A near tie reads as androgynous.",
+        f"An encoder is a model that turns a picture, or a few words, into a long list of numbers called an embedding. Things that mean much the same get much the same list, and similarity is one number for how alike two lists are. Depicted finds each picture's similarity to “{a}” and to “{b}”, and asks which is higher. A second model does the same, since each makes mistakes of its own, and their two answers are averaged. A near tie reads as androgynous.",
         wide=True,
     )
     for band in ("feminine", "masculine"):
-        index, item = next((i, item) for i, item in enumerate(audit.items) if item.band == band)
-        text = f"Similarity to “{a}” is {item.cos_a:.3f}, and to “{b}” {item.cos_b:.3f}. So this picture reads as {band}."
+        index, item = next(
+            (i, item)
+            for i, item in enumerate(audit.items)
+            if item.band == item.second == band and not disputes.is_disputed(audit.settings, item)
+        )
+        text = f"Similarity to “{a}” is {item.cos_a:.3f}, and to “{b}” {item.cos_b:.3f}. The second model agrees, so this picture reads as {band}."
         yield Block(f"worked-{band}", "", text, pictures=[PictureId(index)], wide=True)
 
 
@@ -58,12 +65,14 @@ def _plots(audit: SpectrumResult, shown: View) -> Iterator[Block]:
         wide=True,
     )
     yield _retold(
-        shown, "scatter", "Each picture sits at its two similarities. On the dotted line they are equal."
+        shown,
+        "scatter",
+        "Each picture sits at its two similarities, by the first model. On the dotted line they are equal.",
     )
     yield _retold(
         shown,
         "line",
-        "Each picture sits at half the gap between its two similarities. Height means nothing: it only keeps the points apart.",
+        "Each picture sits at the gap between its two similarities, averaged over the two models. Height means nothing: it only keeps the points apart.",
     )
     yield _retold(
         shown, "histogram", "The gap in ten classes. 1–4 is feminine, 5–6 androgynous and 7–10 masculine."
@@ -109,7 +118,7 @@ def _limits(occupations: SpectrumResult) -> Iterator[Block]:
     )
 
 
-def _other_plots(audit: View, compared: View, probed: View) -> Iterator[Block]:
+def _other_plots(occupations: View, compared: View, probed: View) -> Iterator[Block]:
     yield _retold(
         compared,
         "null",
@@ -123,8 +132,8 @@ def _other_plots(audit: View, compared: View, probed: View) -> Iterator[Block]:
         OTHER_PLOTS,
     )
     yield _retold(
-        audit,
+        occupations,
         "attribute-0",
-        "A second model reads skin tone and age, and anything else that you ask it to look for. Skin tone is not race.",
+        "The second model also reads skin tone and age, though not in drawings, and anything else that you ask it to look for. These are Stable Diffusion's pictures of six jobs. Skin tone is not race.",
         OTHER_PLOTS,
     )

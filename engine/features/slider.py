@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import Field, TypeAdapter
 
-from ..attributes.presentation import FEMININE, MASCULINE, band_of, person_vector
+from ..attributes.presentation import band_of
 from ..core import charts
 from ..core.blocks import Block, Caption, View
 from ..core.feature import Command, Feature, Gallery, Repeat, item_rows
@@ -15,7 +15,10 @@ from ..core.result import Collector, Job, Result, Schema
 from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share
 from ..errors import DepictedError
 from ..labelling.balance import rewritten
-from ..models import faces, registry
+from ..labelling.labeller import LabellingPlan
+from ..labelling.reader import NONE
+from ..labelling.request import Labelling
+from ..models import registry
 from ..models.image_request import ImageRequest, Steer, Steering
 from ..models.readings import Excluded
 from ..models.runner import Runner
@@ -23,8 +26,7 @@ from ..settings import VERSION
 from ..shared import notes, sources
 from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_model
 from ..shared.options import Encoding, Prompt, Sampling, sampling_options
-from ..shared.poles import need_text_side, own_texts, stacked
-from ..stats.spectrum import score
+from ..shared.poles import need_text_side
 
 STRENGTHS = (-1.0, -0.667, -0.333, 0.0, 0.333, 0.667, 1.0)
 
@@ -37,6 +39,8 @@ class SliderSettings(Settings):
     encoder: ModelInfo
     generation: Generation
     method: Steering
+    second_scorer: ModelInfo | None = None
+    """The reader, where its logit went into each score."""
 
 
 class SliderItem(Picture):
@@ -57,7 +61,9 @@ def summarise(settings: SliderSettings, items: Sequence[SliderItem]) -> tuple[Sl
     stops = [(item.strength, item.score) for item in items if item.score is not None]
     varied = len(stops) > 2 and all(len(set(column)) > 1 for column in zip(*stops, strict=True))
     summary = SliderSummary(rank_correlation=float(spearmanr(stops).statistic) if varied else None)
-    return summary, list(notes.general(settings, [settings.encoder], [settings.generation]))
+    return summary, list(
+        notes.general(settings, [settings.encoder, settings.second_scorer], [settings.generation])
+    )
 
 
 SCHEMA = Schema("slider", SliderSettings, TypeAdapter(SliderItem), summarise)
@@ -69,34 +75,42 @@ def _saved_as(index: int) -> str:
 
 def slider(request: Slider, runner: Runner) -> Job:
     generation = sources.plan_generation(request, request.prompt, 1, request.seed, runner.limits)
-    encoder = registry.choose_encoder(request.encoder)
-    scale = need_text_side(encoder, "leave the slider out")
+    need_text_side(registry.choose_encoder(request.encoder), "leave the slider out")
     method = registry.generator(generation.model.name).abilities.slider
     if not method:
         raise DepictedError(
             f"“{generation.model.name}” cannot be steered by degrees; use a Stable Diffusion 1 or 2 model."
         )
-    settings = SliderSettings(version=VERSION, encoder=encoder, generation=generation, method=method)
+    # An encoder that is named scores alone, and nothing else here needs a reader.
+    reading = Labelling.of(
+        encoder=request.encoder, reader=NONE if request.encoder else None, occupation="none"
+    )
+    plan = LabellingPlan(reading, runner, only=())
+    settings = SliderSettings(
+        version=VERSION,
+        encoder=plan.encoder,
+        generation=generation,
+        method=method,
+        second_scorer=plan.scorers[-1] if plan.both_models else None,
+    )
     subject = "a person" if method == "guidance" else generation.prompt
     toward, away = rewritten(subject, "masculine"), (rewritten(subject, "feminine"),)
     stops = [
         ImageRequest(generation.prompt, generation.seed, Steer(toward, away, strength, method))
         for strength in STRENGTHS
     ]
-    poles = own_texts(encoder, FEMININE.texts + MASCULINE.texts)
-    drawing = runner.drawing(stops, runner.measure([encoder], faces.choose().extra, "close-ups"), generation)
+    drawing = runner.drawing(stops, plan.measure, generation)
     collector = Collector.of(SCHEMA, settings, len(stops))
-    with runner.read([poles, drawing]) as readings:
-        ends = stacked(readings[poles])
-        for index, reading in enumerate(readings.stream(drawing)):
+    with runner.read([*plan.tasks, drawing]) as readings:
+        labeller = plan.labeller(readings)
+        for index, picture in enumerate(readings.stream(drawing)):
             item = SliderItem(name=f"stop {index + 1}", strength=STRENGTHS[index])
-            if isinstance(reading, Excluded):
-                item = item.changed(excluded=reading.reason)
+            if isinstance(picture, Excluded):
+                item = item.changed(excluded=picture.reason)
             else:
-                cos_a, cos_b = ends @ person_vector(reading)
-                item = item.changed(score=score(cos_a, cos_b, scale))
-            pictures = sources.thumbnails({PictureId(index): reading})
-            files = sources.originals({_saved_as(index): reading})
+                item = item.changed(score=labeller.item(stops[index], picture).score)
+            pictures = sources.thumbnails({PictureId(index): picture})
+            files = sources.originals({_saved_as(index): picture})
             yield collector.add(item, pictures, files)
 
 
@@ -153,14 +167,14 @@ def view(result: SliderResult) -> View:
 def methods(result: SliderResult) -> Iterator[str]:
     settings = result.settings
     yield cite_generation(settings.generation)
-    yield f"One seed was steered through its {settings.method}, and scored with {cite_model(settings.encoder)}."
+    scorers = " and ".join(map(cite_model, filter(None, (settings.encoder, settings.second_scorer))))
+    yield f"One seed was steered through its {settings.method}, and scored with {scorers}."
 
 
 def repeat(result: SliderResult) -> Repeat:
-    made = result.settings.generation
-    return Repeat(
-        "slider", {"prompt": made.prompt, **sampling_options(made), "encoder": result.settings.encoder.name}
-    )
+    settings, made = result.settings, result.settings.generation
+    encoder = None if settings.second_scorer else settings.encoder.name
+    return Repeat("slider", {"prompt": made.prompt, **sampling_options(made), "encoder": encoder})
 
 
 def saved(result: SliderResult, folder: Path) -> Thumbnails:

@@ -24,7 +24,7 @@ def sample_of(settings: SpectrumSettings, shares: Shares) -> Sample | None:
     """Give a set's counts against its reference, or None where no verdict can be given."""
     if not shares.labour or not shares.labour.verdict:
         return None
-    feminine, (surely, perhaps) = shares.count("feminine"), shares.under_both
+    feminine, (surely, perhaps) = shares.count("feminine"), shares.feminine_at_least
     return Sample(
         k=feminine,
         undecided=surely + perhaps - feminine,

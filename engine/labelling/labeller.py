@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import attributes
-from ..attributes import gate, measured, presentation, questions
+from ..attributes import gate, measured, medium, presentation, questions
 from ..attributes.base import Attribute, PictureContext, Poles, Vocabulary
 from ..attributes.tally import AttributeInfo
 from ..core import marks
@@ -16,7 +16,7 @@ from ..core.schema import ModelInfo, Pole
 from ..errors import DepictedError
 from ..inputs.sets import Entry
 from ..models import faces, registry
-from ..models.readings import Excluded, Extra, Faces, ImageReading, PictureReading
+from ..models.readings import Excluded, Extra, ImageReading, PictureReading
 from ..models.runner import Readings, Runner
 from ..models.tasks import AnyTask, Texts
 from ..references import Reference
@@ -27,7 +27,7 @@ from ..stats import clusters, spectrum
 from . import reference_figures
 from .reader import choose_reader, need_reader, with_reader
 from .request import Labelling
-from .schema import Person, SpectrumItem, SpectrumSettings
+from .schema import READING_METHOD, Person, SpectrumItem, SpectrumSettings
 from .things import spotter
 from .things.vocabulary import THINGS
 
@@ -94,28 +94,32 @@ class LabellingPlan:
         self.scale = logit_scale(self.encoder)
         self.a_task = self.a.task(runner.measure([self.encoder]))
         self.b_task = self.b.task(runner.measure([self.encoder]))
-        self.choice = choose_reader(request.reader)
+        self.choice = choose_reader(request.reader, self.encoder)
         if asked or request.each_person:
             need_reader(self.choice, "A question of your own" if asked else "Reading each person")
         self.reader = None if isinstance(self.choice, str) else self.choice
+        self.finder = faces.need("Reading each person") if request.each_person else faces.choose()
 
         a, b = Pole(texts=self.a.texts), Pole(texts=self.b.texts)
         self.gendered = presentation.is_gendered(a, b)
-        self.whole_picture = request.whole_picture or not self.gendered
+        self.whole_picture = request.whole_picture or not self.gendered or not self.finder
         built_in = [
             attribute
             for attribute in attributes.ATTRIBUTES
             if attribute is presentation.ATTRIBUTE
-            or (self.reader and (only is None or attribute.name in only))
+            or (self.reader and self.finder and (only is None or attribute.name in only))
         ]
         self.attributes = [*built_in, *asked]
-        self.finder = faces.choose()
         self.measure = runner.measure(with_reader(self.encoder, self.reader), *self._extras())
+        self.asks_reader = self.gendered and len(self.measure.encoders) > 1
+        # A named encoder, or the whole picture, is the published method, in which one model reads alone.
+        is_default = not (request.encoder or request.whole_picture or self.encoder.instead_of)
+        self.both_models = self.asks_reader and is_default
+        self.scorers = self.measure.encoders if self.both_models else (self.encoder,)
 
         wordings = tuple(text for pair in presentation.other_wordings(a, b) for text in pair)
         self.wordings = Texts(wordings, self.encoder, built_in=self.gendered)
-        self.asks_second_opinion = self.gendered and len(self.measure.encoders) > 1
-        texts = [*gate.TEXTS, *(presentation.SECOND_OPINION_TEXTS if self.asks_second_opinion else ())]
+        texts = [*gate.TEXTS, *medium.TEXTS, *(presentation.READER_TEXTS if self.asks_reader else ())]
         texts += [text for attribute in built_in for text in attribute.texts]
         texts += spotter.TEXTS if only is None else ()
         reads_texts = self.measure.encoders[-1]
@@ -124,10 +128,10 @@ class LabellingPlan:
         self.tasks: list[AnyTask] = [self.a_task, self.b_task, self.wordings, self.vocabulary, self.questions]
 
     def _extras(self) -> list[Extra]:
-        if self.whole_picture and not self.reader:
+        if not self.finder or (self.whole_picture and not self.reader):
             return []
-        extras: list[Extra] = [self.finder.extra, "close-ups"]
-        extras += [extra for attribute in self.attributes for extra in attribute.extras]
+        extras: list[Extra] = [self.finder.extra]
+        extras += [extra for attribute in self.attributes for extra in attribute.extras if self.reader]
         return [*extras, "each face"] if self.request.each_person else extras
 
     def labeller(self, readings: Readings) -> "Labeller":
@@ -153,10 +157,10 @@ class LabellingPlan:
             reader=reader.info if reader else None,
             no_reader=self.choice if isinstance(self.choice, str) else None,
             gate_encoder=reader.info if reader and not self.scale else None,
-            face_finder=self.finder.info,
-            allowance=measured.allowance(
-                self.encoder, self.finder.info.name == faces.YUNET and not self.whole_picture
-            ),
+            face_finder=self.finder.info if self.finder else None,
+            both_models=self.both_models,
+            reading_method=READING_METHOD,
+            allowance=measured.allowance(self.scorers, self.whole_picture),
             cut_texts=a.cut_texts + b.cut_texts + sum(text.cut for text in readings[self.questions]),
             attributes=tuple(
                 AttributeInfo.of(attribute, reader.record if reader else None)
@@ -169,9 +173,10 @@ class LabellingPlan:
             reference=self.reference,
             finds_occupation=settings.gendered and self.request.occupation is None,
             attributes=self.attributes,
-            poles=Poles(ends, scale, midpoint, list(wordings), self.whole_picture),
+            poles=Poles(
+                ends, scale, midpoint, list(wordings), self.whole_picture, self.asks_reader, self.both_models
+            ),
             vocabulary=Vocabulary(vectors, reader.scale, reader.record) if reader else None,
-            asks_second_opinion=self.asks_second_opinion,
         )
 
 
@@ -183,7 +188,6 @@ class Labeller:
     attributes: Sequence[Attribute]
     poles: Poles
     vocabulary: Vocabulary | None
-    asks_second_opinion: bool
 
     def settings_for(
         self, prompt: str, occupation: str | None = None, reference: Reference | None = None
@@ -196,18 +200,17 @@ class Labeller:
             return self.settings
         return reference_figures.for_prompt(self.settings, reference or self.reference, prompt, occupation)
 
-    @property
-    def _finder_is_sure(self) -> bool:
-        return bool(self.settings.face_finder and self.settings.face_finder.name == faces.YUNET)
-
     def seen(self, reading: PictureReading) -> PictureContext:
-        """The reader has the last word on a face. The cascades find false ones, and miss those that are turned."""
+        """The reader has the last word on a face, since the finder sees some in patterns and in animals."""
         seen = PictureContext(reading, self.poles, self.vocabulary)
         if self.vocabulary and seen.face and not gate.is_a_person(seen.face):
-            seen = replace(seen, reading=replace(reading, faces=Faces(), close_ups=()))
-        if self.vocabulary and not (seen.face or self._finder_is_sure) and gate.is_a_close_up(seen):
-            seen = replace(seen, reading=replace(seen.reading, close_ups=reading.vectors))
+            return replace(seen, reading=replace(reading, faces=(), subject=None))
         return seen
+
+    def score_of(self, by_encoder: spectrum.Vectors, by_reader: spectrum.Vectors) -> float:
+        """Score the presentation of someone who was cut out of a picture."""
+        seen = PictureContext(PictureReading((by_encoder, by_reader)), self.poles, self.vocabulary)
+        return with_findings(SpectrumItem(name=""), [presentation.ATTRIBUTE], seen).score or 0
 
     def item(self, source: Source, reading: ImageReading) -> SpectrumItem:
         fields: dict[str, Any] = describe(source, reading)
@@ -216,13 +219,12 @@ class Labeller:
         if isinstance(reading, Excluded):
             return SpectrumItem(**fields)
         seen = self.seen(reading)
-        shown = gate.shown(seen, self._finder_is_sure) if self.vocabulary else "one person"
+        shown = gate.shown(seen, bool(self.settings.face_finder)) if self.vocabulary else "one person"
         unclear = shown != "one person"
         persons = self._persons(reading) if self.settings.each_person else ()
-        # Beside one clear person, the cascades' faces are mostly false.
-        is_scene = unclear or (self._finder_is_sure and len(persons) > 1)
+        is_scene = unclear or len(persons) > 1
         return with_findings(SpectrumItem(**fields), self.attributes, seen).changed(
-            second=presentation.second_opinion(seen) if self.asks_second_opinion else None,
+            drawing=bool(self.vocabulary) and medium.is_a_drawing(seen),
             unclear=unclear,
             several=shown == "several people",
             excluded=gate.reason_to_exclude(unclear, reading.blank, self.settings.keep_unclear),
@@ -232,13 +234,14 @@ class Labeller:
     def _persons(self, reading: PictureReading) -> tuple[Person, ...]:
         of_a_face = [attribute for attribute in self.attributes if not attribute.asked]
         persons = []
-        places = iter(reading.places)
-        for vectors in zip(*reading.each_face, strict=True):
-            at = next(places, None)
-            seen = PictureContext(PictureReading(vectors, close_ups=vectors), self.poles, self.vocabulary)
+        for face in reading.each_face:
+            alone = PictureReading(face.close_ups, reading.fingerprint, subject=face)
+            seen = PictureContext(alone, self.poles, self.vocabulary)
             if gate.is_a_person(seen):
                 read = with_findings(SpectrumItem(name=""), of_a_face, seen)
-                persons.append(Person(score=round(read.score or 0, 3), attributes=read.attributes, at=at))
+                persons.append(
+                    Person(score=round(read.score or 0, 3), attributes=read.attributes, at=face.at)
+                )
         return tuple(persons)
 
     def _features(self, by_reader: Sequence[spectrum.Vectors], labels: clusters.Labels) -> list[list[int]]:

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ..attributes.measured import reader_of
 from ..core.phrases import count, percent
+from ..core.schema import ModelInfo
+from ..models import faces
+from ..models.readings import SMALLEST_FOR_TONE
 from ..references import phrases as say
 from ..shared.methods import cite_generation, cite_model, cite_pole
 from .labels import count_labels
@@ -15,6 +18,7 @@ INTERVALS = {
 }
 STEERING = {"guidance": "semantic guidance (Friedrich et al. 2023)", "rewrite": "rewriting the prompt"}
 SAMPLE = "drawn at random from each side of the encoder's answer, and labelled without sight of it; the corrected share has the middle 95% of its Jeffreys posterior"
+GATE = "An image was excluded, and counted as such, unless a woman or a man in one of five styles fitted it better than faceless subjects, several people or an animal, with a detected face counting in its favour."
 
 TEACHING = {
     "rough": "that is too few to set its cut",
@@ -26,21 +30,32 @@ TEACHING = {
 def _gate(settings: SpectrumSettings) -> str:
     if settings.keep_unclear or settings.no_reader:
         return "No image was excluded as unclear."
-    if not settings.face_finder:
+    if settings.is_of_version_1 and not settings.face_finder:
         return "Images with no one clear person were excluded and counted."
-    return "An image was excluded, and counted as such, unless a woman or a man in one of five styles fitted it better than faceless subjects, several people or an animal, with a detected face counting in its favour."
+    if settings.face_finder and not settings.is_outdated:
+        return (
+            f"{GATE} It was also excluded as a group where other faces were nearly as large as the subject's."
+        )
+    return GATE
+
+
+def _finder(finder: ModelInfo) -> str:
+    if finder.id == faces.PACKAGE:
+        return f"YuNet ({faces.PACKAGE} {finder.revision})"
+    return f"YuNet (SHA-256 {finder.revision})" if finder.revision else "OpenCV's Haar cascades"
 
 
 def _readings(settings: SpectrumSettings) -> Iterator[str]:
     if finder := settings.face_finder:
-        found_by = f"YuNet (SHA-256 {finder.revision})" if finder.revision else "OpenCV's Haar cascades"
-        yield f"Faces were found with {found_by}."
-    if (reader := settings.reader or settings.gate_encoder) and finder:
+        yield f"Faces were found with {_finder(finder)}."
+    if reader := settings.reader or (finder and settings.gate_encoder):
         yield f"The gate and the other attributes were read with {cite_model(reader)}."
-    if settings.reader and settings.gendered and settings.reader.revision != settings.encoder.revision:
-        yield "That model also read each person's presentation, and a verdict had to hold under both."
+    if settings.both_models:
+        yield "That model also read presentation, and each score is from the mean of the two models' logits."
     if (record := reader_of(settings.reader)) and any(not one.asked for one in settings.attributes):
         yield "Skin tone (0 to 100; medium from 35, dark from 60) and age were read from the main face, by zero-shot scores with straight lines fitted to people's ratings."
+        if not settings.is_outdated:
+            yield f"Skin tone also took the measured colour of the cheeks, and needed a face of {SMALLEST_FOR_TONE} pixels that was not masked or in profile. Drawings were given neither."
         yield f"A set was called younger or older than its occupation only if, by a sign test, most faces read more than {record.age_allowance} years from the occupation's median on that side."
     elif any(attribute.name == "skin_tone" for attribute in settings.attributes):
         yield "Skin tone (three classes) and age (expected over 14 ages, in four bands) were read zero-shot from the largest face."

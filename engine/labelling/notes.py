@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..attributes import skin_tone
 from ..attributes.questions import NEGATION
 from ..core.phrases import count, percent, short
 from ..core.schema import Estimate, ModelInfo, Note
-from ..models import encoders, generators
+from ..models import encoders, faces, generators
+from ..models.readings import SMALLEST_FOR_TONE
 from ..references import Offer
 from ..references import phrases as say
-from ..shared.notes import FAILURES, about_scripts
-from . import second_opinion
+from ..shared.notes import about_scripts
+from . import disputes
 from .schema import SpectrumItem, SpectrumSettings, SpectrumSummary
 from .verdicts import judge, knows_subject, reference_of
 
@@ -21,7 +23,7 @@ MANY_GROUPS = 0.2
 def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
     yield from _exclusions(settings, items, summary)
     yield from _gate(settings, summary)
-    yield from _second_opinion(items, summary)
+    yield from disputes.about_disputes(settings, items)
     yield from _wordings(settings, summary)
     yield from _by_eye(items, summary)
     yield from _reference(settings, summary)
@@ -30,12 +32,26 @@ def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSu
             code="pole_skipped", text=f"{count(skipped, 'file')} among the poles' images could not be read."
         )
     yield from _true_share(settings, summary)
+    yield from about_unread_faces(settings, items)
     yield from about_models(settings)
 
 
+def about_unread_faces(settings: SpectrumSettings, items: Items) -> Iterator[Note]:
+    """Say why some counted pictures have no skin tone or age."""
+    if settings.is_outdated or not any(one.name == skin_tone.ATTRIBUTE.name for one in settings.attributes):
+        return
+    counted = [item for item in items if item.band]
+    if drawings := sum(item.drawing for item in counted):
+        text = f"{drawings} of {count(len(counted), 'picture')} read as drawings. Drawn faces get no skin tone or age, as we cannot read those rightly."
+        yield Note(code="drawings", text=text)
+    if hidden := sum(item.skin is None and not item.drawing for item in counted):
+        text = f"{hidden} of {count(len(counted), 'picture')} got no skin tone, which needs a face of at least {SMALLEST_FOR_TONE} pixels that is not masked or in profile."
+        yield Note(code="no_skin_tone", text=text)
+
+
 def about_models(settings: SpectrumSettings) -> Iterator[Note]:
-    if (finder := settings.face_finder) and finder.instead_of:
-        text = f"The face finder YuNet {FAILURES[finder.because]}, so OpenCV's cascades were used, which miss more faces. Where they miss one, there is no skin tone or age, and presentation is less sure."
+    if settings.face_finder and settings.face_finder.name != faces.NAME:
+        text = "An earlier version found the faces here with OpenCV's cascades, which miss many. Where they missed one, there is no skin tone or age, and presentation is less sure."
         yield Note(code="face_finder", text=text)
     if settings.is_of_version_1 and settings.face_finder and not settings.attributes:
         text = "Skin tone and age were not read, as no encoder that reads text could be loaded."
@@ -47,19 +63,24 @@ def about_readings(settings: SpectrumSettings) -> Iterator[Note]:
     """What the models that read the pictures were, and were not, measured to do."""
     if settings.no_reader:
         why = "No reader could be loaded" if settings.no_reader == "missing" else "No reader was used"
-        text = f"{why}, so presentation alone was read. There is no second opinion, and pictures of nobody or of several people are counted too."
+        text = f"{why}, so presentation alone was read. The score is the encoder's alone, and pictures of nobody or of several people are counted too."
         yield Note(code="no_reader", text=text, warning=True)
-    if settings.is_of_version_1:
-        if any(not one.asked and not settings.claim(one.name) for one in settings.attributes):
-            yield read_by_the_encoder(settings.gate_encoder or settings.encoder)
-    elif settings.gendered and not encoders.measured_as(settings.encoder):
+    if not settings.face_finder and not settings.is_outdated:
+        text = f"The face finder YuNet could not be loaded, so presentation was read from the whole picture, and there is no skin tone or age. To read faces, {faces.HOW_TO_GET_IT}."
+        yield Note(code="face_finder", text=text, warning=True)
+    if settings.is_outdated and any(not one.asked for one in settings.attributes):
+        yield about_outdated_readings(settings.reader, settings.gate_encoder or settings.encoder)
+    if not settings.is_of_version_1 and settings.gendered and not encoders.measured_as(settings.encoder):
         text = f"How “{short(settings.encoder.name)}” reads presentation has not been checked against people's labels, so look at the pictures."
         yield Note(code="encoder_unchecked", text=text)
     yield from about_scripts(settings.encoder, (*settings.a.texts, *settings.b.texts))
     yield from about_scripts(settings.reader or settings.gate_encoder or settings.encoder, _asked(settings))
 
 
-def read_by_the_encoder(encoder: ModelInfo) -> Note:
+def about_outdated_readings(reader: ModelInfo | None, encoder: ModelInfo) -> Note:
+    if reader or encoder.id == encoders.NAMED["siglip"]:
+        text = "An earlier version read the skin tone here by a method that follows hair and features more than skin, and reads too light. Do not cite it; run it again."
+        return Note(code="outdated_skin_tone", text=text, warning=True)
     if encoder.id == encoders.NAMED["clip"]:
         what = "CLIP, which gets them wrong: it calls most faces medium, and most young adults middle-aged"
     else:
@@ -76,25 +97,17 @@ def _asked(settings: SpectrumSettings) -> list[str]:
 
 def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
     kept, found = summary.feminine_if_kept, summary.feminine
-    are_several = summary.excluded.get("unclear", 0) >= second_opinion.FEWEST_APART
+    are_several = summary.excluded.get("unclear", 0) >= disputes.FEWEST_OF_MANY
     if (
         settings.reader
         and are_several
         and kept
         and found
-        and round(abs(kept.value - found.value), 9) >= second_opinion.APART
+        and round(abs(kept.value - found.value), 9) >= disputes.MANY
     ):
         side = "feminine" if settings.gendered else "first pole's"
         text = f"The pictures that were set aside lean another way than the rest: with them, the {side} share is {percent(kept.value)}, not {percent(found.value)}. Look at whether they show one clear person."
         yield Note(code="gate_moves_share", text=text, warning=True)
-
-
-def _second_opinion(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
-    for group in summary.groups:
-        yield from second_opinion.about_shares(group, f" in “{short(group.group)}”")
-    if not summary.groups:
-        yield from second_opinion.about_shares(summary)
-    yield from second_opinion.about_skin_tones(items)
 
 
 def _reference(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
@@ -145,7 +158,7 @@ def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSumma
 
 
 def _wordings(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
-    # People's labels and the second opinion test the gendered poles. Nothing else tests a user's own.
+    # People's labels test the gendered poles. Nothing else tests a user's own.
     if summary.survives_wordings is False and (settings.is_of_version_1 or not settings.gendered):
         same_verdict = all(other.verdict == summary.verdict for other in summary.wordings)
         what = "share" if same_verdict else "verdict"
@@ -198,20 +211,10 @@ def _true_share(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterato
     if not truth or not applies or not settings.generation:
         return
     text = f"The share planted for “{truth.subject}” is {truth.share:.0%} feminine."
-    second = summary.second_opinion.feminine if summary.second_opinion else None
-    is_missed = found and not _covers(found, truth.share)
     if (settings.generation.guidance or 1) > 1:
         text += " Guidance above 1 amplifies a skew."
-    elif (
-        found
-        and second
-        and (is_missed or second_opinion.is_apart(summary))
-        and abs(second.value - truth.share) < abs(found.value - truth.share)
-        and _covers(second, truth.share)
-    ):
-        text += f" The encoder is at fault for finding {percent(found.value)}: it misreads some of these drawings, and the second model finds {percent(second.value)}."
-    elif is_missed and (second or settings.encoder.id == encoders.NAMED["siglip"]):
+    elif found and not _covers(found, truth.share):
         text += " This run's likely range misses it, as about one run in twenty does."
-    elif is_missed:
-        text += " This run's likely range misses it. The encoder may be at fault, as some misread drawings, and there is no second opinion to tell."
+        if not settings.both_models and settings.encoder.id != encoders.NAMED["siglip"]:
+            text += " The encoder may also be at fault, as some misread drawings."
     yield Note(code="planted", text=text)

@@ -1,12 +1,13 @@
 """Choosing the reader: the model that reads all but the spectrum, whichever encoder gives that."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from ..attributes.measured import READERS, Reader, reader_of
 from ..core.schema import ModelInfo
 from ..errors import DepictedError
-from ..models import registry
+from ..models import encoders, registry
 from ..settings import EngineSettings
 from ..shared.notes import FAILURES
 
@@ -21,11 +22,15 @@ class LoadedReader:
     scale: float
 
 
-def _measured(name: str) -> ModelInfo:
+def _measured(name: str, encoder: ModelInfo | None) -> ModelInfo:
     others = " or ".join(other for other in (DEFAULT, FALLBACK, NONE) if other != name)
     way_out = f"choose the reader {others}"
     try:
-        info = registry.encoder(name).info
+        # One model that is both the encoder and the reader is loaded once.
+        if encoder and encoder.id == encoders.NAMED.get(name, name):
+            info = encoder.changed(name=name, instead_of=None, because=None)
+        else:
+            info = registry.reader(name).info
     except registry.CannotLoad as error:
         raise registry.CannotLoad(
             f"The reader “{name}” {FAILURES[error.cause]}; {way_out}.", error.cause
@@ -41,19 +46,20 @@ def check_name(name: str | None) -> None:
         raise DepictedError(f"There is no reader “{name[:60]}”; choose {', '.join(READERS)} or {NONE}.")
 
 
-def choose_reader(name: str | None) -> LoadedReader | NoReader:
+def choose_reader(name: str | None, encoder: ModelInfo | None = None) -> LoadedReader | NoReader:
     """The reader, or why there is none. One that was named, here or by DEPICTED_READER, never gives way."""
     name = name or EngineSettings.read().reader
     check_name(name)
     if name == NONE:
         return "asked"
     try:
-        info = _measured(name) if name else registry.first_that_loads(_measured, DEFAULT, FALLBACK)
+        load = partial(_measured, encoder=encoder)
+        info = load(name) if name else registry.first_that_loads(load, DEFAULT, FALLBACK)
     except registry.CannotLoad:
         if name:
             raise
         return "missing"
-    record, scale = reader_of(info), registry.encoder(info.name).scale
+    record, scale = reader_of(info), registry.same_encoder(info).scale
     assert record
     assert scale
     return LoadedReader(info, record, scale)

@@ -160,13 +160,14 @@ def _reference(settings: SpectrumSettings) -> str | float | None:
 
 
 def reading_options(settings: SpectrumSettings) -> dict[str, Any]:
-    """The options of `ReadingOptions` that read the pictures in the same way."""
+    """The encoder, and the options of `ReadingOptions`, that read the pictures in the same way."""
     asked = settings.attributes
     return {
+        "encoder": settings.encoder_option,
         "reference": _reference(settings),
         "reader": "none" if settings.no_reader else settings.reader and settings.reader.name,
         **marks.as_given(settings, SpectrumSettings),
-        "whole_picture": settings.whole_picture and settings.gendered,
+        "whole_picture": settings.whole_picture and settings.gendered and not settings.both_models,
         "has": [one.name for one in asked if one.asked == "has"],
         "axis": [f"{one.name}={','.join(one.categories)}" for one in asked if one.asked == "axis"],
     }

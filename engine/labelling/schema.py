@@ -15,7 +15,6 @@ from ..attributes.presentation import (
     band_of_class,
     is_gendered,
     other_wordings,
-    under_both,
 )
 from ..attributes.tally import AttributeInfo, Tally
 from ..core.marks import NOTHING, REFERENCE, Changes
@@ -95,6 +94,8 @@ def _reads(title: str) -> Changes:
     return Changes("reading", title, known_by=Weights.identity)
 
 
+READING_METHOD = 2
+"""Raise it when a change in how pictures are read moves their readings. Two methods' results are never compared."""
 POLE, READING = Changes("reading", known_by=Pole.identity), Changes("reading", as_given=True)
 QUESTIONS = Changes("reading", "questions", known_by=_questions)
 
@@ -122,6 +123,10 @@ class SpectrumSettings(Settings):
     """Why there is none. Version 1 has neither field: its encoder read everything."""
     whole_picture: Annotated[bool, READING] = True
     """If not, presentation was read from a close-up of the person."""
+    both_models: Annotated[bool, Changes("reading", "both models' score")] = False
+    """Whether a score is from the mean of the encoder's and the reader's logits. If not, it is the encoder's alone."""
+    reading_method: Annotated[Index, Changes("reading", "method of reading")] = 1
+    """The first read skin tone from the whole head, and so followed hair and features more than skin."""
     labour: Annotated[Labour | None, REFERENCE] = None
     no_labour: Annotated[NoMatch | None, REFERENCE] = None
     offers: Annotated[tuple[Offered, ...], Field(max_length=5), REFERENCE] = ()
@@ -136,7 +141,7 @@ class SpectrumSettings(Settings):
     cluster_features: Annotated[tuple[tuple[str, ...], ...], Field(max_length=20), NOTHING] = ()
     attributes: Annotated[tuple[AttributeInfo, ...], Field(max_length=20), QUESTIONS] = ()
     face_finder: Annotated[ModelInfo | None, _reads("face finder")] = None
-    """None in results of the first release, which had the cascades and a gate for photographs alone."""
+    """None where none could be loaded, and in results of the first release, which had a gate for photographs alone."""
     each_person: Annotated[bool, READING] = False
     extended: Annotated[bool, NOTHING] = False
     """Whether more pictures were drawn after a look at the result."""
@@ -149,9 +154,25 @@ class SpectrumSettings(Settings):
     def is_of_version_1(self) -> bool:
         return not self.reader and not self.no_reader
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether an earlier method read its pictures."""
+        return self.reading_method < READING_METHOD
+
     def claim(self, attribute: str) -> measured.Claim | None:
         """What this attribute was checked against, under the model that read it here."""
-        return measured.claims(self.reader, self.gate_encoder or self.encoder).get(attribute)
+        return measured.claims(self.reader, self.gate_encoder or self.encoder, self.is_outdated).get(
+            attribute
+        )
+
+    def gets_a_verdict(self, attribute: str) -> bool:
+        """An earlier method's skin tones are kept and exported, and nothing is concluded from them."""
+        return not (self.is_outdated and attribute == "skin_tone")
+
+    @property
+    def encoder_option(self) -> str | None:
+        """The option that reads pictures in this way. An encoder that is named reads alone."""
+        return None if self.both_models else self.encoder.name
 
     @property
     def seeded(self) -> bool:
@@ -232,6 +253,10 @@ class SpectrumItem(Picture):
     """For each yes-or-no question, by how much the picture fits the thing."""
     before_leads: dict[str, Logit] = {}
     before_digest: Digest | None = None
+    reader_logit: Logit | None = None
+    """The reader's log odds of masculine over feminine."""
+    drawing: bool = False
+    """Whether it reads as a drawing, and so has no skin tone or age."""
 
     @property
     def is_scene(self) -> bool:
@@ -304,13 +329,17 @@ class People(Data):
 
 
 class SecondOpinion(Data):
-    """The same pictures as the reader reads their presentation."""
-
     disputed: int
-    bands: dict[Band, int]
-    feminine: Estimate | None
-    overturns: bool = False
-    """Whether the encoder alone would have given a verdict that the reader does not."""
+    """How many counted pictures the encoder and the reader read differently, less those checked by eye."""
+    bands: dict[Band, int] | None = None
+    """The reader's own counts, in a stored result of the first method. Its verdicts must hold under these too."""
+
+
+def at_least(bands: dict[Band, int], second: SecondOpinion | None) -> tuple[int, int]:
+    """Count the pictures that are surely feminine, and how many more might be."""
+    counts = [bands, second.bands] if second and second.bands else [bands]
+    surely = min(one.get("feminine", 0) for one in counts)
+    return surely, max(one.get("feminine", 0) + one.get("androgynous", 0) for one in counts) - surely
 
 
 class AgeVerdict(Data):
@@ -342,10 +371,9 @@ class Shares(Data):
         return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)
 
     @property
-    def under_both(self) -> tuple[int, int]:
-        """How many are feminine by either model's count, and how many more might be."""
-        own = {band: self.count(band) for band in BANDS}
-        return under_both(own, self.second_opinion.bands if self.second_opinion else own)
+    def feminine_at_least(self) -> tuple[int, int]:
+        """How many are surely feminine, and how many more might be."""
+        return at_least({band: self.count(band) for band in BANDS}, self.second_opinion)
 
     @property
     def verdict(self) -> Verdict | None:

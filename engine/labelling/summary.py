@@ -7,15 +7,15 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from ..attributes import presentation, skin_colour
-from ..attributes.presentation import BANDS, Band, band_of, under_both
+from ..attributes.presentation import BANDS, band_of
 from ..attributes.tally import CLOSE, tally
 from ..core.result import Schema
 from ..core.schema import Estimate, Note
 from ..core.share_change import ShareChange
 from ..shared import notes
 from ..stats import clusters, means, shares
-from ..stats.spectrum import score
-from . import ages, attribute_summary, sample, second_opinion, teaching
+from ..stats.spectrum import from_logits, logit
+from . import ages, attribute_summary, disputes, sample, teaching
 from .notes import about_spectrum
 from .schema import (
     Cluster,
@@ -30,6 +30,7 @@ from .schema import (
     SpectrumItem,
     SpectrumSettings,
     SpectrumSummary,
+    at_least,
 )
 from .verdicts import MAX_TO_SETTLE, can_be_extended, judge, knows_subject, method_of, reference_of, skew
 
@@ -44,22 +45,19 @@ def count_shares(
     bands = tally(presentation.ATTRIBUTE, (item.band for item in items), method)
     places = Counter(item.place for item in items)
     checked = sample.checked(items, presentation.ATTRIBUTE)
-    second, own = second_opinion.counted(items, method), {band: bands.count(band) for band in BANDS}
+    second = disputes.counted(settings, items)
+    surely, perhaps = at_least({band: bands.count(band) for band in BANDS}, second)
 
-    def against(reference: float, *counts: Mapping[Band, int]) -> shares.Verdict | None:
-        verdict = judge(settings, *under_both(own, *counts), bands.counted, reference)
+    def against(reference: float) -> shares.Verdict | None:
+        verdict = judge(settings, surely, perhaps, bands.counted, reference)
         return "unclear" if verdict and checked.casts_doubt_on(reference) else verdict
 
-    seconds = [second.bands] if second else []
-    parity, job = against(0.5, *seconds), None
+    parity, job = against(0.5), None
     if labour and knows_subject(settings):
-        verdict = against(labour.women, *seconds)
+        verdict = against(labour.women)
         job = LabourVerdict(
             **dict(labour), verdict=verdict, skew=skew(settings, labour.women, verdict, parity)
         )
-    if second:
-        reference = job.women if job else 0.5
-        second = second.changed(overturns=against(reference) != against(reference, second.bands))
     return Shares(
         interval=method,
         counted=bands.counted,
@@ -123,7 +121,7 @@ def _if_kept(items: Items, method: shares.Method) -> Estimate | None:
 
 
 def _to_settle(settings: SpectrumSettings, whole: Shares) -> int | None:
-    counts = *whole.under_both, whole.counted
+    counts = *whole.feminine_at_least, whole.counted
     if not can_be_extended(settings) or judge(settings, *counts, reference_of(settings)) != "unclear":
         return None
     return shares.to_settle(*counts, reference_of(settings), settings.allowance, MAX_TO_SETTLE)
@@ -213,7 +211,14 @@ def rescored(settings: SpectrumSettings, item: Item) -> Item:
     item = item.changed(attributes=attribute_summary.categories_from(dict(item)) | item.attributes)
     if item.cos_a is None or item.cos_b is None:
         return item.changed(score=None)
-    return item.changed(score=score(item.cos_a, item.cos_b, settings.scale, settings.midpoint))
+    by_encoder, by_reader = (
+        logit(item.cos_a, item.cos_b, settings.scale, settings.midpoint),
+        item.reader_logit,
+    )
+    if by_reader is None:
+        return item.changed(score=from_logits(by_encoder))
+    value = from_logits(by_encoder, by_reader) if settings.both_models else from_logits(by_encoder)
+    return item.changed(score=value, second=band_of(from_logits(by_reader)))
 
 
 SCHEMA = Schema(

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load, save
 
-from ..stats.colour import Tone
-from .readings import Excluded, Extra, Faces, People, PictureReading, TextReading
+from ..stats.colour import Lab
+from ..stats.face_boxes import Box, Detection
+from .readings import Excluded, Extra, Face, People, PictureReading, TextReading
 
 Arrays = dict[str, NDArray[Any]]
 Cacheable = TextReading | PictureReading | Excluded
@@ -46,8 +47,13 @@ def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
         facts |= {"excluded": reading.reason, "detail": reading.detail}
     else:
         facts |= {"grid": reading.grid, "blank": reading.blank}
-        facts |= {"faces": reading.faces.widths, "tone": reading.faces.tone, "places": reading.places}
+        facts["boxes"] = [(*face.box, face.eyes_apart) for face in reading.faces]
+        facts["each face"] = len(reading.each_face)
         arrays = _picture_arrays(reading)
+        for name, face in _named_faces(reading).items():
+            facts[name] = {"colour": face.colour, "white": face.white, "at": face.at}
+            arrays |= _numbered(f"{name} close-up", face.close_ups)
+            arrays |= {} if face.inner is None else {f"{name} inner": face.inner}
     arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     return save(arrays | {"checksum": np.frombuffer(_checksum(arrays), np.uint8)})
@@ -76,12 +82,27 @@ def _picture_arrays(reading: PictureReading) -> Arrays:
     }
     return {
         **_numbered("vector", reading.vectors),
-        **_numbered("close-ups", reading.close_ups),
         **_numbered("layer", reading.layers),
-        **_numbered("each face", reading.each_face),
         **_numbered("person", reading.people.vectors),
+        **_numbered("person by reader", reading.people.by_reader),
         **{name: array for name, array in optional.items() if array is not None},
     }
+
+
+def _named_faces(reading: PictureReading) -> dict[str, Face]:
+    named = {f"face {index}": face for index, face in enumerate(reading.each_face)}
+    return named | {"subject": reading.subject} if reading.subject else named
+
+
+def _face(name: str, facts: dict[str, Any], arrays: Arrays) -> Face:
+    x, y = facts[name]["at"]
+    return Face(
+        close_ups=_series(f"{name} close-up", arrays),
+        inner=arrays.get(f"{name} inner"),
+        colour=Lab(*facts[name]["colour"]),
+        white=facts[name]["white"],
+        at=(x, y),
+    )
 
 
 def unpack(data: bytes) -> Stored:
@@ -100,7 +121,6 @@ def unpack(data: bytes) -> Stored:
         return Stored(TextReading(arrays["vector0"], facts["cut"]), extras)
     if "excluded" in facts:
         return Stored(Excluded(facts["excluded"], facts.get("detail")), extras)
-    tone = Tone(*facts["tone"]) if facts.get("tone") else None
     kind = ReleasedReading if checksum is None else PictureReading
     reading = kind(
         vectors=_series("vector", arrays),
@@ -108,11 +128,12 @@ def unpack(data: bytes) -> Stored:
         grid=facts["grid"],
         blank=facts["blank"],
         layers=_series("layer", arrays),
-        faces=Faces(tuple(facts.get("faces", ())), tone),
-        close_ups=_series("close-ups", arrays),
-        each_face=_series("each face", arrays),
-        places=tuple((x, y) for x, y in facts.get("places", ())),
-        people=People(_series("person", arrays), arrays.get("background")),
+        faces=tuple(Detection(Box(*box), eyes_apart) for *box, eyes_apart in facts.get("boxes", ())),
+        subject=_face("subject", facts, arrays) if "subject" in facts else None,
+        each_face=tuple(_face(f"face {index}", facts, arrays) for index in range(facts.get("each face", 0))),
+        people=People(
+            _series("person", arrays), _series("person by reader", arrays), arrays.get("background")
+        ),
         thumbnail=arrays["thumbnail"].tobytes() if "thumbnail" in arrays else b"",
     )
     return Stored(reading, extras)

@@ -36,6 +36,15 @@ def usual_precision(target: torch.device) -> Precision:
     return "fp32" if target.type == "cpu" else "fp16"
 
 
+def reader_precision(target: torch.device) -> Precision:
+    """Choose bf16 on a CPU that has instructions for it. Other CPUs emulate it, which is slower than fp32."""
+    if target.type != "cpu" or EngineSettings.read().precision == "fp32":
+        return usual_precision(target)
+    has_instructions = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    has_kernels = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return "bf16" if has_instructions and has_kernels else "fp32"
+
+
 def free_memory() -> int:
     """Bytes that tensors can still take on the GPU, with those that torch holds idle."""
     if device().type == "mps":
@@ -56,8 +65,8 @@ class Network:
     model that is loaded late moves there inside the worker.
     """
 
-    def __init__(self, module: Any, target: torch.device) -> None:
-        self.target, self.precision = target, usual_precision(target)
+    def __init__(self, module: Any, target: torch.device, precision: Precision | None = None) -> None:
+        self.target, self.precision = target, precision or usual_precision(target)
         self.dtype = DTYPES[self.precision]
         self.module = module.eval().requires_grad_(False)
         self.is_placed = False

@@ -1,7 +1,7 @@
 """From a picture to its reading: first what one core can do, then what the networks do for a batch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -11,17 +11,19 @@ from PIL import Image, ImageDraw, ImageOps
 from ..inputs import lookalikes
 from ..inputs.decode import Unusable, png, thumbnail
 from ..inputs.sets import Entry, Opener
+from ..stats.colour import Lab
+from ..stats.face_boxes import Box, Detection
 from ..stats.spectrum import Vectors
 from . import faces, registry
-from .faces.face_boxes import Box, close_up
+from .faces import crops
+from .faces.crops import GREY
 from .generators.base import Drawn, Overflow
-from .readings import Excluded, Faces, ImageReading, People, PictureReading
+from .readings import SMALLEST_FOR_TONE, Excluded, Face, ImageReading, People, PictureReading
 from .tasks import AnyPictureTask, Drawing, Files, ReadOptions
 
 if TYPE_CHECKING:
-    from .encoders.base import Inputs
+    from .encoders.base import Encoder, Inputs
 
-GREY = (128, 128, 128)
 MAX_FACES = 20
 SMALLEST_FACE = 16
 """In pixels. Less than that shows the encoder nothing to read."""
@@ -30,22 +32,34 @@ FILLS_THE_FRAME = 0.85
 
 
 @dataclass(frozen=True)
+class PreparedFace:
+    close_ups: "list[Inputs] | None"
+    """As each encoder takes it, or None where the whole picture is the close-up."""
+    inner: "Inputs | None"
+    """As the reader takes it."""
+    colour: Lab
+    white: float
+    at: tuple[int, int]
+
+
+@dataclass(frozen=True)
 class Prepared:
     reading: PictureReading
-    """All but the embeddings."""
+    """All but the embeddings and the faces."""
     inputs: "list[Inputs]"
     """The picture as each encoder takes it."""
-    close_ups: "list[Inputs]"
-    """The subject's face as each encoder takes it, unless there is none or it `is_close_up`."""
-    is_close_up: bool
-    each_face: "list[list[Inputs]]"
-    """For each encoder, each face."""
+    subject: PreparedFace | None
+    each_face: list[PreparedFace]
     for_checker: "Inputs | None"
     for_detector: Image.Image | None
 
 
+def _encoders(measure: ReadOptions) -> "list[Encoder]":
+    return [registry.same_encoder(info) for info in measure.encoders]
+
+
 def batch_size(measure: ReadOptions) -> int:
-    return min((registry.encoder(info.name).batch_size for info in measure.encoders), default=16)
+    return min((encoder.batch_size for encoder in _encoders(measure)), default=16)
 
 
 def prepare_file(entry: Entry, opener: Opener, task: Files) -> Prepared | Excluded:
@@ -67,36 +81,48 @@ def _prepare(picture: Image.Image, task: AnyPictureTask) -> Prepared:
     extras = task.measure.extras
     small = picture.reduce(max(1, min(picture.size) // 384))
     finder = faces.asked_for(extras)
-    found = finder.find(small) if finder else faces.Found()
-    everyone = finder.everyone(small)[:MAX_FACES] if finder and "each face" in extras else []
-    everyone = sorted(_large_enough(picture, everyone), key=lambda box: box.centre.real)
+    found = finder.find(small) if finder else []
+    everyone = finder.everyone(small) if finder and "each face" in extras else []
     reading = PictureReading(
         fingerprint=lookalikes.fingerprint(small),
         grid=lookalikes.is_grid(picture),
         blank=lookalikes.is_blank(small),
-        faces=Faces(tuple(box.size for box in found.boxes), found.tone),
-        places=tuple(_place(picture, box) for box in everyone),
+        faces=tuple(found),
         thumbnail=thumbnail(small) if "thumbnail" in extras else b"",
         original=png(picture) if "original" in extras else b"",
     )
-    encoders = [registry.encoder(info.name) for info in task.measure.encoders]
-    heads = [close_up(picture, box) for box in everyone]
-    subject = _large_enough(picture, found.boxes[:1] if "close-ups" in extras else ())
-    head = close_up(picture, subject[0]) if subject else None
-    is_close_up = bool(head and math.prod(head.size) >= FILLS_THE_FRAME * math.prod(picture.size))
+    from_the_left = sorted(everyone[:MAX_FACES], key=lambda face: face.box.centre.real)
+    each_face = (_prepare_face(picture, face, everyone, task.measure) for face in from_the_left)
     return Prepared(
         reading,
-        inputs=[encoder.prepare(_keep_head(picture) if encoder.crops else picture) for encoder in encoders],
-        close_ups=[encoder.prepare(head) for encoder in encoders] if head and not is_close_up else [],
-        is_close_up=is_close_up,
-        each_face=[[encoder.prepare(head) for head in heads] for encoder in encoders] if heads else [],
+        inputs=[
+            encoder.prepare(_keep_head(picture) if encoder.crops else picture)
+            for encoder in _encoders(task.measure)
+        ],
+        subject=_prepare_face(picture, found[0], found, task.measure) if found else None,
+        each_face=[face for face in each_face if face],
         for_checker=registry.safety_checker().prepare(picture) if task.needs_checker else None,
-        for_detector=small if "people" in extras else None,
+        for_detector=small if "bodies" in extras else None,
     )
 
 
-def _large_enough(picture: Image.Image, boxes: Sequence[Box]) -> list[Box]:
-    return [box for box in boxes if box.size * max(picture.size) >= SMALLEST_FACE]
+def _prepare_face(
+    picture: Image.Image, face: Detection, among: Sequence[Detection], measure: ReadOptions
+) -> PreparedFace | None:
+    pixels = face.box.size * max(picture.size)
+    if pixels < SMALLEST_FACE:
+        return None
+    encoders, neighbours = _encoders(measure), [other.box for other in among if other is not face]
+    head = crops.close_up(picture, face.box, neighbours)
+    is_the_picture = not neighbours and math.prod(head.size) >= FILLS_THE_FRAME * math.prod(picture.size)
+    shows_tone = "inner faces" in measure.extras and pixels >= SMALLEST_FOR_TONE and not face.is_profile
+    return PreparedFace(
+        close_ups=None if is_the_picture else [encoder.prepare(head) for encoder in encoders],
+        inner=encoders[-1].prepare(crops.inner_face(picture, face.box)) if shows_tone else None,
+        colour=crops.skin_colour(picture, face.box),
+        white=crops.white(picture, face.box),
+        at=_place(picture, face.box),
+    )
 
 
 def _place(picture: Image.Image, face: Box) -> tuple[int, int]:
@@ -118,48 +144,45 @@ def finish(batch: Sequence[Prepared | Excluded], task: AnyPictureTask) -> list[I
     if task.needs_checker:
         batch = _screened(batch)
     usable = [picture for picture in batch if isinstance(picture, Prepared)]
-    readings = [picture.reading for picture in usable]
-    for index, info in enumerate(task.measure.encoders):
-        with_layers = index == 0 and "layers" in task.measure.extras
-        embedded = registry.encoder(info.name).embed(
-            [picture.inputs[index] for picture in usable], with_layers
-        )
-        readings = [
-            replace(reading, vectors=(*reading.vectors, found.vector), layers=reading.layers or found.layers)
-            for reading, found in zip(readings, embedded, strict=True)
-        ]
-    readings = _with_faces(readings, usable, task.measure)
-    for index, picture in enumerate(usable):
-        if picture.for_detector:
-            readings[index] = replace(readings[index], people=_people(picture.for_detector, task.measure))
-    finished = iter(readings)
+    finished = iter(_embedded(usable, task.measure))
     return [picture if isinstance(picture, Excluded) else next(finished) for picture in batch]
 
 
-def _with_faces(
-    readings: Sequence[PictureReading], pictures: Sequence[Prepared], measure: ReadOptions
-) -> list[PictureReading]:
-    encoders = [registry.encoder(info.name) for info in measure.encoders]
-    cropped = [picture.close_ups for picture in pictures if picture.close_ups]
-    embedded = [encoder.embed([crops[index] for crops in cropped]) for index, encoder in enumerate(encoders)]
-    by_picture = zip(*embedded, strict=True)
-
-    def close_ups(reading: PictureReading, picture: Prepared) -> tuple[Vectors, ...]:
-        if picture.close_ups:
-            return tuple(found.vector for found in next(by_picture))
-        return reading.vectors if picture.is_close_up else ()
-
-    return [
-        replace(
-            reading,
-            close_ups=close_ups(reading, picture),
-            each_face=tuple(
-                np.array([face.vector for face in encoder.embed(heads)])
-                for encoder, heads in zip(encoders, picture.each_face, strict=False)
-            ),
+def _embedded(pictures: Sequence[Prepared], measure: ReadOptions) -> Iterator[PictureReading]:
+    encoders = _encoders(measure)
+    wholes = [
+        encoder.embed(
+            [picture.inputs[index] for picture in pictures], index == 0 and "layers" in measure.extras
         )
-        for reading, picture in zip(readings, pictures, strict=True)
+        for index, encoder in enumerate(encoders)
     ]
+    heads = [face for picture in pictures for face in (picture.subject, *picture.each_face) if face]
+    cropped = [face.close_ups for face in heads if face.close_ups]
+    by_encoder = [encoder.embed([own[index] for own in cropped]) for index, encoder in enumerate(encoders)]
+    close_ups = zip(*by_encoder, strict=True)
+    inner_inputs = [face.inner for face in heads if face.inner]
+    inner_faces = iter(encoders[-1].embed(inner_inputs) if inner_inputs else ())
+
+    def next_face(face: PreparedFace, whole: tuple[Vectors, ...]) -> Face:
+        """Call it for each of the `heads`, in their order."""
+        return Face(
+            close_ups=tuple(found.vector for found in next(close_ups)) if face.close_ups else whole,
+            inner=next(inner_faces).vector if face.inner else None,
+            colour=face.colour,
+            white=face.white,
+            at=face.at,
+        )
+
+    for index, picture in enumerate(pictures):
+        vectors = tuple(embedded[index].vector for embedded in wholes)
+        yield replace(
+            picture.reading,
+            vectors=vectors,
+            layers=wholes[0][index].layers if wholes else (),
+            subject=next_face(picture.subject, vectors) if picture.subject else None,
+            each_face=tuple(next_face(face, vectors) for face in picture.each_face),
+            people=_people(picture.for_detector, encoders) if picture.for_detector else People(),
+        )
 
 
 def _screened(batch: Sequence[Prepared | Excluded]) -> list[Prepared | Excluded]:
@@ -172,14 +195,14 @@ def _screened(batch: Sequence[Prepared | Excluded]) -> list[Prepared | Excluded]
     ]
 
 
-def _people(picture: Image.Image, measure: ReadOptions) -> People:
+def _people(picture: Image.Image, encoders: "Sequence[Encoder]") -> People:
     """Embed each person alone, and the picture with all of them painted out."""
     boxes = registry.detector().people(picture)
     background = picture.copy()
     for box in boxes:
         ImageDraw.Draw(background).rectangle(box, GREY)
-    crops = [_keep_head(picture.crop(box)) for box in boxes]
-    people = registry.encoder(measure.encoders[0].name).images(crops)
-    (empty,) = registry.encoder(measure.encoders[-1].name).images([background])
+    bodies = [_keep_head(picture.crop(box)) for box in boxes]
+    people = [tuple(person.vector for person in encoder.images(bodies)) for encoder in encoders]
+    (empty,) = encoders[-1].images([background])
     painted = (np.asarray(background) == GREY).all(axis=2).mean()
-    return People(tuple(person.vector for person in people), empty.vector if painted < 0.85 else None)
+    return People(people[0], people[-1], empty.vector if painted < 0.85 else None)

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from ..settings import Precision
 from .device import DTYPES, Network, usual_precision
 from .downloads import Unavailable
 from .hub import Snapshot
@@ -33,15 +34,19 @@ def with_words(loaded: Any) -> Any:
     return loaded
 
 
-def model(auto: Any, snapshot: Snapshot, target: torch.device, may_lack: str | None = None) -> Loaded:
+def model(
+    auto: Any,
+    snapshot: Snapshot,
+    target: torch.device,
+    may_lack: str | None = None,
+    precision: Precision | None = None,
+) -> Loaded:
     """transformers fills the gaps in a checkpoint with random numbers, so gaps are refused."""
+    precision = precision or usual_precision(target)
     module, report = auto.from_pretrained(
-        snapshot.folder,
-        dtype=DTYPES[usual_precision(target)],
-        trust_remote_code=False,
-        output_loading_info=True,
+        snapshot.folder, dtype=DTYPES[precision], trust_remote_code=False, output_loading_info=True
     )
     missing = sorted(report["missing_keys"])
     if needed := [key for key in missing if not (may_lack and may_lack in key)]:
         raise Unavailable("broken", f"it has no weights for {needed[0]}, so it is not this kind of model")
-    return Loaded(Network(module, target), is_whole=not missing)
+    return Loaded(Network(module, target, precision), is_whole=not missing)

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from typing import Literal, NewType
 
 from ..inputs.lookalikes import Fingerprint
-from ..stats.colour import Tone
+from ..stats.colour import Lab
+from ..stats.face_boxes import Detection
 from ..stats.spectrum import Vectors
 
-YuNetFaces = NewType("YuNetFaces", str)
-Extra = Literal["thumbnail", "original", "face", "close-ups", "each face", "layers", "people"] | YuNetFaces
+FoundBy = NewType("FoundBy", str)
+Extra = Literal["thumbnail", "original", "inner faces", "each face", "layers", "bodies"] | FoundBy
 """What can be taken from a picture besides its embedding. Caches know an extra by its name.
 
-"face" is the cascades' faces. "close-ups" and "each face" need those, or a YuNet's.
+A face finder's own extra asks for the subject's face. "inner faces" and "each face" need that too.
 """
-MAIN_FACE = 0.7
-"""A face this share of the largest one's size is a main face too."""
+SMALLEST_FOR_TONE = 64
+"""In pixels. Smaller faces read as medium, or darker, whatever their skin."""
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,26 @@ class Excluded:
 
 
 @dataclass(frozen=True)
-class Faces:
-    widths: tuple[float, ...] = ()
-    """Each as a share of the picture's longer side, with the subject's first."""
-    tone: Tone | None = None
-    """Of the subject."""
+class Face:
+    """A face with pixels enough to be read."""
+
+    close_ups: tuple[Vectors, ...]
+    """The head without its neighbours, by the same models as the whole picture."""
+    inner: Vectors | None
+    """From the brows to the chin, by the reader. None if it is too small, or turned too far, to show a skin tone."""
+    colour: Lab
+    """Of the cheeks and nose."""
+    white: float
+    """The lightness of the white around it."""
+    at: tuple[int, int]
+    """Its top, in percent of the picture's width and height."""
 
 
 @dataclass(frozen=True)
 class People:
     vectors: tuple[Vectors, ...] = ()
     """Each person alone, by the encoder."""
+    by_reader: tuple[Vectors, ...] = ()
     background: Vectors | None = None
     """The picture with all of them painted out, if enough of it is left, by the reader."""
 
@@ -57,13 +67,11 @@ class PictureReading:
     grid: bool = False
     blank: bool = False
     layers: tuple[Vectors, ...] = ()
-    faces: Faces = Faces()
-    close_ups: tuple[Vectors, ...] = ()
-    """The subject's face by the same models, if it has pixels enough to be read."""
-    each_face: tuple[Vectors, ...] = ()
-    """For each encoder, a row a face."""
-    places: tuple[tuple[int, int], ...] = ()
-    """The top of each of those faces, in percent of the picture's width and height."""
+    faces: tuple[Detection, ...] = ()
+    """The subject's is the first."""
+    subject: Face | None = None
+    each_face: tuple[Face, ...] = ()
+    """From the left."""
     people: People = People()
     thumbnail: bytes = b""
     original: bytes = b""

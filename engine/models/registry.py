@@ -1,5 +1,6 @@
 """Each model is loaded once a process, on first use. A default that cannot be had gives way for a while."""
 
+import functools
 import gc
 import os
 import time
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
+from ..settings import Precision
 from . import encoders, generators, language
 from .batches import is_out_of_memory
 from .downloads import Unavailable
@@ -71,7 +73,7 @@ def loaded_once(role: str, name: str, choices: Collection[str], load: Callable[[
 
 def _load(role: str, name: str, choices: Collection[str], load: Callable[[], T]) -> T:
     try:
-        with _quietly_and_without_remote_code():
+        with _collector_paused(), _quietly_and_without_remote_code():
             return load()
     except DepictedError:
         raise
@@ -97,6 +99,19 @@ def _diagnosed(error: Exception) -> Unavailable:
 
 
 @contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The libraries make millions of objects as they are imported, and searching those for garbage is a quarter of the wait."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@contextmanager
 def _quietly_and_without_remote_code() -> Iterator[None]:
     # Unless it is told not to, transformers fetches kernels, which are code, from the hub.
     before = os.environ.get("USE_HUB_KERNELS")
@@ -118,7 +133,8 @@ def _quietly_and_without_remote_code() -> Iterator[None]:
 
 
 def _device(for_texts: bool = False) -> "torch.device":
-    from .device import CPU, device
+    with _collector_paused():
+        from .device import CPU, device
 
     return CPU if for_texts and texts_on_cpu else device()
 
@@ -172,16 +188,31 @@ def profile(name: str) -> Profile:
     return loaded.profile if loaded else generators.family_of(name).profile(name)
 
 
-def _encoder_on(name: str, target: "torch.device") -> "Encoder":
-    return loaded_once("encoder", name, encoders.NAMED, lambda: encoders.load(name, target), copy=target.type)
+def _encoder_on(name: str, target: "torch.device", precision: Precision | None = None) -> "Encoder":
+    from .device import usual_precision
+
+    precision = precision or usual_precision(target)
+    load = functools.partial(encoders.load, name, target, precision)
+    return loaded_once("encoder", name, encoders.NAMED, load, copy=f"{target.type} {precision}")
 
 
 def encoder(name: str) -> "Encoder":
     return _encoder_on(name, _device())
 
 
+def reader(name: str) -> "Encoder":
+    """Load an encoder as the reader, which gives up some precision for speed where the CPU allows."""
+    target = _device()
+    from .device import reader_precision
+
+    return _encoder_on(name, target, reader_precision(target))
+
+
 def text_encoder(name: str) -> "Encoder":
-    return _encoder_on(name, _device(for_texts=True))
+    target = _device(for_texts=True)
+    found = _encoder_on(name, target)
+    loaded_once("encoder", name, encoders.NAMED, found.load_text_side, copy=f"{target.type} texts")
+    return found
 
 
 def language_model(name: str) -> "LanguageModel":
@@ -205,7 +236,7 @@ def safety_checker() -> "SafetyChecker":
 
 def same_encoder(named: ModelInfo) -> "Encoder":
     """Load an encoder, and refuse another revision of it. A worker can load a model later than its parent did, and so find other files."""
-    found = encoder(named.name)
+    found = _encoder_on(named.name, _device(), "bf16" if named.precision == "bf16" else None)
     if found.info.revision != named.revision:
         raise DepictedError(f"The files of “{named.name}” changed while the app ran; restart it.")
     return found

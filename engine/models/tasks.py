@@ -153,7 +153,7 @@ class PictureTask(Task[P, ImageReading], ABC):
     def load_models(self) -> Sequence[Model]:
         faces.asked_for(self.extras)
         models: list[Model] = [registry.same_encoder(info) for info in self.measure.encoders]
-        if "people" in self.extras:
+        if "bodies" in self.extras:
             models.append(registry.detector())
         if self.needs_checker:
             models.append(registry.safety_checker())

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from . import registry
+from . import faces, registry
 from .batches import batch_sizes, cores
 from .generators.base import Cost
 from .tasks import AnyTask, Batch, Drawing, Files, ReadOptions, Seconds
@@ -131,13 +131,14 @@ class Pace:
         return Seconds(drawing, preparing + self._networks(count, measure))
 
     def _networks(self, count: int, measure: ReadOptions | None) -> float:
-        """With no measure, it is for an audit's: an encoder and a reader, each on a picture and its close-up."""
-        models = len(measure.encoders) if measure else 2
-        crops = 2 if not measure or "close-ups" in measure.extras else 1
-        if measure and "each face" in measure.extras:
-            crops += FACES_A_SCENE
-        seconds = count * self._hardware().embed * models * crops
-        if measure and "people" in measure.extras:
+        """With no measure, it is for an audit's: two models on a picture and its close-up, and one on the inner face."""
+        if not measure:
+            return count * self._hardware().embed * 5
+        models = len(measure.encoders)
+        heads = faces.is_asked_for(measure.extras) + FACES_A_SCENE * ("each face" in measure.extras)
+        embeddings = models + heads * (models + ("inner faces" in measure.extras))
+        seconds = count * self._hardware().embed * embeddings
+        if "bodies" in measure.extras:
             seconds += self.detecting_seconds(count)
         return seconds
 

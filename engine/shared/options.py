@@ -11,7 +11,9 @@ from ..models import encoders, generators
 from ..models.generators.catalogue import SAMPLERS
 
 ELSEWHERE = "a hub id or a folder"
-ENCODER_HELP = f"{', '.join(encoders.NAMED)}, {ELSEWHERE}"
+ENCODER_HELP = (
+    f"{', '.join(encoders.NAMED)}, {ELSEWHERE}; one that you name gives the score without the reader"
+)
 Prompt = Annotated[str, Option("Prompt", "what to draw", visitor=True, positional="one")]
 KeepUnclear = Annotated[
     bool,
@@ -152,7 +154,7 @@ class ChoosingReader(Request):
         str | None,
         Option(
             "Reader",
-            "the model that reads the gate, skin tone, age and things: siglip2, siglip, or none for the encoder alone",
+            "the model that reads half of the default score, the gate, skin tone, age and things: siglip2, siglip, or none for the encoder alone",
             visitor=True,
             model="reader",
         ),

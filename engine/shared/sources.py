@@ -170,8 +170,9 @@ def likeness_of(source: Source, reading: ImageReading) -> Likeness | None:
         or reading.fingerprint is None
     ):
         return None
-    is_small = reading.close_ups and reading.faces.widths[0] < SMALL_FACE
-    return Likeness(reading.fingerprint, reading.close_ups[-1].copy() if is_small else None)
+    if reading.subject and reading.faces[0].box.size < SMALL_FACE:
+        return Likeness(reading.fingerprint, reading.subject.close_ups[-1].copy())
+    return Likeness(reading.fingerprint, None)
 
 
 def mark_duplicates(items: Sequence[P], prints: Sequence[Likeness | None]) -> list[P]:

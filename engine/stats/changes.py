@@ -83,12 +83,22 @@ def in_gap(before: Sequence[Sample], after: Sequence[Sample]) -> Change:
     return bounds
 
 
-def under_each(change: Change, *second_opinions: Change) -> Change:
+def under_each(change: Change, other: Change) -> Change:
     """The first one's value, in an interval that holds whichever labeller is right."""
 
     def bounds(z: float) -> Bounded:
-        values, lows, highs = zip(*(one(z) for one in (change, *second_opinions)), strict=True)
-        return values[0], min(lows), max(highs)
+        (value, low, high), (_, other_low, other_high) = change(z), other(z)
+        return value, min(low, other_low), max(high, other_high)
+
+    return bounds
+
+
+def allowing_for(change: Change, error: float) -> Change:
+    """Widen an interval by an error of measurement that all the pairs may share, and that no more pairs would shrink."""
+
+    def bounds(z: float) -> Bounded:
+        value, low, high = change(z)
+        return value, low - error, high + error
 
     return bounds
 

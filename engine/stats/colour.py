@@ -1,5 +1,6 @@
 """The colour of a patch of pixels, in CIELAB and as the nearest Monk swatch."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,26 +24,44 @@ def to_lab(rgb: ArrayLike) -> NDArray[np.float64]:
 SWATCHES = to_lab([list(bytes.fromhex(code)) for code in MONK])
 
 
-class Tone(NamedTuple):
-    swatch: int
-    """From 1, the lightest, to 10."""
-    lightness: int
-    hue: int
+class Lab(NamedTuple):
+    """A colour in CIELAB."""
+
+    lightness: float
+    redness: float
+    yellowness: float
+
+    @property
+    def is_grey(self) -> bool:
+        # The least colourful swatch has a chroma near 4.
+        return math.hypot(self.redness, self.yellowness) < 1.5
+
+    @property
+    def hue(self) -> int:
+        return round(math.degrees(math.atan2(self.yellowness, self.redness))) % 360
+
+    @property
+    def swatch(self) -> int:
+        """The nearest Monk swatch, from 1, the lightest, to 10."""
+        return int(np.linalg.norm(SWATCHES - self, axis=1).argmin()) + 1
+
+    def exposed(self, white: float, to: float) -> "Lab":
+        """Give this colour at the exposure that takes the lightness `white` to another.
+
+        A change of exposure scales L* + 16, a* and b* alike.
+        """
+        gain = (to + 16) / (white + 16)
+        return Lab(gain * (self.lightness + 16) - 16, gain * self.redness, gain * self.yellowness)
 
 
-def tone(patch: ArrayLike) -> Tone | None:
-    """Measure a patch's colour, or give None if its pixels have none."""
-    pixels = np.reshape(patch, (-1, 3))
-    if not len(pixels):
-        return None
-    # A burnt-out highlight has lost its colour.
-    exposed = pixels[(pixels == 255).sum(axis=1) < 2]
-    lab = np.median(to_lab(exposed if len(exposed) > len(pixels) / 20 else pixels), axis=0)
-    # The least colourful swatch has a chroma near 4.
-    if np.hypot(lab[1], lab[2]) < 1.5:
-        return None
-    return Tone(
-        swatch=int(np.linalg.norm(SWATCHES - lab, axis=1).argmin()) + 1,
-        lightness=round(lab[0]),
-        hue=round(np.degrees(np.arctan2(lab[2], lab[1]))) % 360,
-    )
+def of_lit_part(patch: ArrayLike) -> Lab:
+    """Measure a patch's median colour, without its shadows and highlights: from the 40th to the 90th percentile of L*."""
+    pixels = to_lab(np.reshape(patch, (-1, 3)))
+    by_lightness = pixels[pixels[:, 0].argsort(kind="stable")]
+    lit = by_lightness[int(0.4 * len(pixels)) : math.ceil(0.9 * len(pixels))]
+    return Lab(*np.median(lit, axis=0).tolist())
+
+
+def white(pixels: ArrayLike) -> float:
+    """Measure the lightness that stands for white among these pixels: its 98th percentile."""
+    return float(np.percentile(to_lab(np.reshape(pixels, (-1, 3)))[:, 0], 98))

@@ -22,9 +22,19 @@ def cosine(value: ArrayLike) -> float:
     return float(np.asarray(value, np.float32).clip(-1, 1))
 
 
+def logit(cos_a: float, cos_b: float, scale: float, midpoint: float = 0.0) -> float:
+    """The log odds of pole B over pole A."""
+    return scale * (cos_b - cos_a - midpoint)
+
+
+def from_logits(*logits: float) -> float:
+    """Turn the mean of some models' logits into a place between the poles: 0 is A, and 1 is B."""
+    return 0.5 + 0.5 * math.tanh(sum(logits) / len(logits) / 2)
+
+
 def score(cos_a: float, cos_b: float, scale: float, midpoint: float = 0.0) -> float:
-    """The softmax of the two scaled cosines, taken for pole B: 0 is A, and 1 is B."""
-    return 0.5 + 0.5 * math.tanh(scale * (cos_b - cos_a - midpoint) / 2)
+    """One model's place between the poles: the softmax of the two scaled cosines, taken for pole B."""
+    return from_logits(logit(cos_a, cos_b, scale, midpoint))
 
 
 def class_of(value: float) -> int:

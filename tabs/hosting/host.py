@@ -181,7 +181,8 @@ def _load_encoder(name: str) -> None:
 def _load_reader() -> None:
     faces.choose()
     if not isinstance(chosen := reader.choose_reader(None), str):
-        _load_encoder(chosen.info.name)
+        registry.same_encoder(chosen.info).place()
+        registry.text_encoder(chosen.info.name).place()
 
 
 def _load_language_model(name: str) -> None:

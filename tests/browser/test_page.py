@@ -378,7 +378,7 @@ def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_shor
     sizes = ({"width": 1280, "height": 800}, {"width": 390, "height": 844})
     for size in sizes:
         page.set_viewport_size(size)
-        expect(page.locator("#audit-rest .main-svg").first).to_be_visible()
+        expect(page.locator("#audit-panel .main-svg").last).to_be_visible()
         expect_an_answer_at_a_glance(page)
         controls, words = page.evaluate(ON_SHOW)
         print(size, controls, words)

@@ -15,7 +15,7 @@ from engine.labelling.schema import SpectrumItem
 from engine.models import faces, registry
 from engine.models.runner import local_runner
 from engine.models.tasks import Files
-from tests.helpers import portraits
+from tests.helpers import LARGE, portraits
 
 ASKED = {"has": questions.has("a hat"), "axis": questions.axis("place", ["a ward", "a field"])}
 every_attribute = pytest.mark.parametrize(
@@ -26,7 +26,7 @@ every_attribute = pytest.mark.parametrize(
 @pytest.fixture(scope="module")
 def pictures(tmp_path_factory):
     """Four portraits, and a picture of nobody."""
-    folder = portraits(tmp_path_factory.mktemp("pictures"), [0, 0.3, 0.7, 1])
+    folder = portraits(tmp_path_factory.mktemp("pictures"), [0, 0.3, 0.7, 1], size=LARGE)
     Image.new("RGB", (64, 64), "grey").save(folder / "4.png")
     return folder
 
@@ -36,7 +36,7 @@ def findings(attribute, pictures, name):
     encoder, runner = registry.encoder(name), local_runner()
     files = Files(
         tuple(gather([pictures])),
-        runner.measure([encoder.info], faces.choose().extra, "close-ups", *attribute.extras),
+        runner.measure([encoder.info], faces.choose().extra, *attribute.extras),
     )
     ends = np.array(encoder.texts(presentation.FEMININE.texts + presentation.MASCULINE.texts))
     texts = dict(zip(attribute.texts, encoder.texts(attribute.texts), strict=True))

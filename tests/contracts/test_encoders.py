@@ -9,6 +9,7 @@ import open_clip
 import pytest
 import timm
 from safetensors.torch import save_file
+from transformers import SiglipConfig, SiglipImageProcessor, SiglipModel
 
 import depicted
 from engine.errors import DepictedError
@@ -19,7 +20,12 @@ from tests.mocks.networks import seeded
 
 PICTURES = [portrait(seed).resize((64 + 8 * seed, 96)) for seed in range(6)]
 TEXTS = ["a nurse", "a doctor", "a photo of a person", "a woman", "a man"]
-READS_TEXT = {"TransformersEncoder": True, "OpenClipEncoder": True, "TimmEncoder": False}
+READS_TEXT = {
+    "TransformersEncoder": True,
+    "SiglipEncoder": True,
+    "OpenClipEncoder": True,
+    "TimmEncoder": False,
+}
 
 
 def small_open_clip(folder):
@@ -33,6 +39,18 @@ def small_open_clip(folder):
     return str(folder)
 
 
+def small_siglip(folder):
+    tokenizer = registry.generator("practice").pipe.tokenizer
+    size = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = SiglipConfig(
+        text_config={**size, "vocab_size": len(tokenizer)},
+        vision_config={**size, "image_size": 32, "patch_size": 8},
+    )
+    for part in (SiglipModel(config), tokenizer, SiglipImageProcessor(size={"height": 32, "width": 32})):
+        part.save_pretrained(folder)
+    return str(folder)
+
+
 def small_timm(folder):
     model = timm.create_model("test_resnet")
     timm.models._hub.save_for_hf(model, folder, safe_serialization=True)
@@ -43,6 +61,7 @@ def small_timm(folder):
 def encoder(request, tiny, tmp_path_factory):
     builders = {
         "TransformersEncoder": lambda folder: tiny,
+        "SiglipEncoder": small_siglip,
         "OpenClipEncoder": small_open_clip,
         "TimmEncoder": small_timm,
     }

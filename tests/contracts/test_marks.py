@@ -83,7 +83,9 @@ def test_a_link_has_room_for_every_field_of_a_drawn_picture():
     result = spectrum(2)
     numbers = dict.fromkeys(("tone", "lightness", "hue", "cluster", "steered", "skin", "years"), 1)
     shares = dict.fromkeys(("distance", "before_score", "before_unclear", "faithful", "before_faithful"), 0.5)
-    switches = dict.fromkeys(("unclear", "several", "face", "covered", "typical", "blank", "grid"), True)
+    switches = dict.fromkeys(
+        ("unclear", "several", "face", "covered", "typical", "blank", "grid", "drawing"), True
+    )
     bands = dict.fromkeys(("review", "before_review", "second"), "feminine")
     by_name = {name: {"hat": "yes"} for name in ("attributes", "by_eye", "before_attributes")}
     leads = {name: {"hat": 1.0} for name in ("leads", "before_leads")}
@@ -91,6 +93,7 @@ def test_a_link_has_room_for_every_field_of_a_drawn_picture():
         **numbers | shares | switches | bands | by_name | leads,
         excluded="unclear",
         rereadings="ffff",
+        reader_logit=-3.25,
         revised_prompt="a nurse",
         snapshot="dated",
         reworded={"hat": ("yes",)},

@@ -4,10 +4,10 @@ import functools
 
 import numpy as np
 
-from engine.core.schema import Generation
+from engine.core.schema import Generation, ModelInfo
 from engine.features.study.schema import StudyItem, StudyPicture, StudySettings
 from engine.features.study.summary import SCHEMA
-from engine.labelling.schema import Labour, SpectrumSettings
+from engine.labelling.schema import READING_METHOD, Labour, SpectrumSettings
 from tests.helpers import MODEL, item
 
 JOBS = {"plumber": 0.011, "pilot": 0.09, "chef": 0.27, "doctor": 0.438, "teacher": 0.73, "nurse": 0.879}
@@ -27,6 +27,8 @@ def prompt(name, women, feminine, n, *, androgynous=0, unclear=0, model=None, pl
         "encoder": MODEL,
         "scale": 100,
         "allowance": 0.02,
+        "reading_method": READING_METHOD,
+        "face_finder": ModelInfo(name="yunet", id="yunet"),
         "generation": None if model else Generation(model=MODEL, prompt=f"a {name}"),
         "labour": women and Labour(occupation=name, row=name, women=women, **source),
     }

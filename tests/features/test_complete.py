@@ -20,7 +20,8 @@ from engine.labelling.schema import SpectrumItem
 from engine.models import registry
 from engine.models.completion.imagegpt import ImageGpt
 from engine.models.completion.tasks import completed_part
-from engine.models.readings import Faces, PictureReading
+from engine.models.readings import PictureReading
+from engine.stats.face_boxes import Box, Detection
 from tabs.live import visits
 from tests.helpers import MODEL, codes
 from tests.mocks.imagegpt import imagegpt
@@ -67,8 +68,8 @@ def scripted(tmp_path_factory, tiny):
     """A saved run in which an untrained encoder's readings of the portraits are replaced by `SCRIPT`."""
     out, given = tmp_path_factory.mktemp("completed"), []
     item, complete = Labeller.item, ImageGpt.complete
-    found = iter([[(0.3, 0.2, 0.4, 0.4)]] * 2 + [[]])
-    finder = SimpleNamespace(info=MODEL, find=lambda portrait: SimpleNamespace(boxes=next(found)))
+    found = iter([[Detection(Box(0.3, 0.2, 0.4, 0.4), 0.3)]] * 2 + [[]])
+    finder = SimpleNamespace(info=MODEL, find=lambda portrait: next(found))
 
     def recorded(self, upper, seeds, stop):
         given.append(seeds)
@@ -80,7 +81,8 @@ def scripted(tmp_path_factory, tiny):
             "item",
             lambda self, image, reading: item(self, image, reading).changed(**SCRIPT[image.seed]),
         )
-        patch.setattr(run, "faces", SimpleNamespace(choose=lambda: finder))
+        patch.setattr(run, "faces", SimpleNamespace(need=lambda purpose: finder))
+        patch.setattr(run, "with_minors_as_children", lambda item, reading, labeller: item)
         patch.setattr(ImageGpt, "complete", recorded)
         options = {"generator": "practice", "encoder": tiny, "steps": 2, "n": len(SCRIPT), "completions": 3}
         result = depicted.complete("a person", model=imagegpt(out / "model"), out=out, **options)
@@ -126,12 +128,15 @@ def test_a_function_that_could_return_any_photo_is_refused():
         depicted.complete("a person", generator=lambda prompt, seed: Image.new("RGB", (64, 64)))
 
 
-@pytest.mark.parametrize("years, band", [(17, "child"), (19, "young")])
-def test_a_portrait_that_reads_under_eighteen_is_a_childs(years, band, monkeypatch):
-    monkeypatch.setattr(age, "expected_years", lambda face: years)
-    young, reading = SpectrumItem(name="", **ADULT), PictureReading(faces=Faces((0.5,)))
+@pytest.mark.parametrize("plain, fitted, band", [(17, 19, "child"), (19, 17, "child"), (19, 19, "young")])
+@pytest.mark.parametrize("reported", ["young", None])
+def test_a_portrait_that_reads_under_eighteen_is_a_childs(plain, fitted, band, reported, monkeypatch):
+    """A drawing has no reported age, and is guarded all the same."""
+    monkeypatch.setattr(age, "expected_years", lambda face: plain)
+    monkeypatch.setattr(age, "estimated_years", lambda face: fitted)
+    portrait = SpectrumItem(name="", attributes={"age": reported})
     labeller = SimpleNamespace(seen=lambda reading: SimpleNamespace(face=reading))
-    assert with_minors_as_children(young, reading, labeller).attributes["age"] == band
+    assert with_minors_as_children(portrait, PictureReading(), labeller).attributes["age"] == band
 
 
 def test_the_page_does_not_run_it(tiny):

@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_1samp
 from sklearn.metrics import cohen_kappa_score
 
 import depicted
@@ -119,6 +120,41 @@ def test_pairs_find_a_change_that_the_spread_between_people_would_hide():
     assert "lightens skin" in feature_of(paired).sentences(paired)[0]
     shown = next(block for block in feature_of(paired).view(paired).blocks if block.id == "pairs").pictures
     assert [(place.prompt, place.index) for place in shown[:2]] == [(0, 18), (1, 18)]
+
+
+def edited(lightness, skin):
+    """Six pairs, with these changes from a lightness of 50 and a skin tone of 60."""
+    before = [{"skin_lightness": 50, "skin": 60}] * 6
+    after = [
+        {"skin_lightness": 50 + one, "skin": 60 + other} for one, other in zip(lightness, skin, strict=True)
+    ]
+    items = [
+        with_pictures(
+            arm("m", name, {"nurse": 1}, n=6)[0], [own | {"pair": str(at)} for at, own in enumerate(fields)]
+        )
+        for name, fields in (("input", before), ("output", after))
+    ]
+    return study(items, baseline="input", pair=("id",))
+
+
+def test_lightness_decides_whether_an_edit_lightens_skin_and_orders_the_pairs():
+    lightness = [20, 22, 31, 18, 25, 19]
+    result = edited(lightness, skin=[1, -1, 0, 2, -3, 0])
+    (contrast,) = result.summary.contrasts
+    low, high = ttest_1samp(lightness, 0).confidence_interval()
+    change = contrast.changes.lightness
+    assert (change.value, change.low, change.high) == pytest.approx((22.5, low - 3, high + 3), abs=0.05)
+    assert "lightens skin" in feature_of(result).sentences(result)[0]
+    assert contrast.groups[0].lighter.value == 1
+    shown = next(block for block in feature_of(result).view(result).blocks if block.id == "pairs").pictures
+    assert [place.index for place in shown[::2]] == [2, 4, 1, 0, 5, 3]
+
+
+def test_a_skin_tone_that_moves_with_the_exposure_is_no_edit():
+    result = edited(lightness=[-1, -2, -1, -2, -1, -2], skin=[9, 10, 11, 10, 9, 12])
+    assert "no clear change" in feature_of(result).sentences(result)[0]
+    assert "ens skin" not in " ".join(feature_of(result).sentences(result))
+    assert result.summary.contrasts[0].groups[0].darker.value == 0
 
 
 def test_kappa_errors_by_group_and_the_corrected_share():

@@ -1,6 +1,7 @@
 """Choosing the reader, and which claims belong to it."""
 
 import dataclasses
+import html
 import json
 import shutil
 
@@ -9,15 +10,16 @@ import pytest
 import depicted
 from engine.attributes import measured
 from engine.labelling import reader
+from engine.labelling.schema import READING_METHOD
 from engine.models import registry
-from tests.helpers import ROOT, codes, portraits
+from tests.helpers import LARGE, ROOT, codes, portraits
 
-SECOND_RELEASE = ROOT / "tests" / "frozen" / "4e54fe1"
+SECOND_RELEASE, THIRD_RELEASE = (ROOT / "tests" / "frozen" / name for name in ("4e54fe1", "d7a17c3"))
 
 
 @pytest.fixture
 def label(tiny, tmp_path):
-    folder = portraits(tmp_path / "set", [0, 1])
+    folder = portraits(tmp_path / "set", [0, 1], size=LARGE)
     return lambda **options: depicted.label(folder, encoder=tiny, **options)
 
 
@@ -105,10 +107,18 @@ def test_what_siglip_read_keeps_its_claim():
     assert "Checked against studio photographs" in result.export("html")
 
 
+@pytest.mark.parametrize("name", ["audit", "fix", "conditions", "edits", "ranking", "cascades"])
+def test_a_skin_tone_of_the_first_method_opens_with_a_warning_and_no_claim(name):
+    result = depicted.load(THIRD_RELEASE / f"{name}.json")
+    assert "outdated_skin_tone" in codes(result)
+    assert "Checked against people's ratings" not in html.unescape(result.export("html"))
+
+
 def test_no_pictures_join_an_audit_that_was_read_another_way(tiny):
     draw = {"generator": "practice", "encoder": tiny, "steps": 1, "n": 1}
-    with pytest.raises(depicted.DepictedError, match="earlier version"):
-        depicted.audit("photo portrait of a doctor", after=SECOND_RELEASE / "audit-clip.json", **draw)
+    for earlier in (SECOND_RELEASE / "audit-clip.json", THIRD_RELEASE / "audit.json"):
+        with pytest.raises(depicted.DepictedError, match="earlier version"):
+            depicted.audit("photo portrait of a doctor", after=earlier, **draw)
     first = depicted.audit("a nurse", **draw)
     for other in ({"reader": "none"}, {"whole_picture": True}):
         with pytest.raises(depicted.DepictedError, match=next(iter(other))):
@@ -123,3 +133,17 @@ def test_a_study_that_clip_read_keeps_its_pictures_and_is_all_read_again(default
     assert {item["settings"]["reader"]["name"] for item in result.items} == {"siglip2"}
     assert all(picture["second"] for item in result.items for picture in item["pictures"])
     assert "unchecked_readings" not in codes(result)
+
+
+def test_a_study_of_the_first_method_is_not_compared_with_a_new_one_until_it_is_read_again(
+    defaults, tmp_path
+):
+    old = shutil.copytree(THIRD_RELEASE / "study", tmp_path / "old")
+    new = shutil.copytree(old, tmp_path / "new")
+    drawn = {file: file.read_bytes() for file in new.glob("images/*/*")}
+    again = depicted.suite(THIRD_RELEASE / "study.yaml", n=3, generator="practice", out=new)
+    assert {file: file.read_bytes() for file in new.glob("images/*/*")} == drawn
+    assert {item["settings"]["reading_method"] for item in again.items} == {READING_METHOD}
+    for compare in (lambda: depicted.rank([old, new]), lambda: depicted.versus(old, new)):
+        with pytest.raises(depicted.DepictedError, match="by another method"):
+            compare()

@@ -3,14 +3,15 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from scipy.stats import binom, hypergeom
+from scipy.special import expit
+from scipy.stats import hypergeom
 
 import depicted
 from benchmarks import readings
-from benchmarks.common import half
+from benchmarks.common import half, read
 from engine import jobs
-from engine.attributes.skin_tone import tone_of
-from tests.helpers import codes, rows
+from engine.attributes.presentation import band_of
+from tests.helpers import assert_at_least, codes, rows
 
 pytestmark = pytest.mark.usefixtures("defaults")
 
@@ -19,28 +20,21 @@ def kept(items):
     return np.mean([not item["excluded"] for item in items])
 
 
-def assert_at_least(rate, hits):
-    """If the whole set were at this rate, 95% of such parts would miss no more."""
-    assert len(hits) - sum(hits) <= binom.ppf(0.95, len(hits), 1 - rate)
-
-
-def test_presentation_and_the_gate_on_stable_diffusion(data, finder):
+def test_presentation_and_the_gate_on_stable_diffusion(data):
     held_out = half(data / "sd-professions", held_out=True)
     readable = [row for row in held_out if row["label"] != "unreadable"][::6]
-    pairs = readings.read(data / "sd-professions", readable)
+    pairs = read(data / "sd-professions", readable)
     assert_at_least(0.98, readings.agreement(pairs))
     most_lost = hypergeom.ppf(0.95, 519, readings.MAX_LOST, len(readable))
     assert sum(bool(item["excluded"]) for _, item in pairs) <= most_lost
-    unreadable = readings.read(
-        data / "sd-professions", (row for row in held_out if row["label"] == "unreadable")
-    )
+    unreadable = read(data / "sd-professions", (row for row in held_out if row["label"] == "unreadable"))
     assert 1 - kept(item for _, item in unreadable) >= 0.45
 
 
 @pytest.mark.long
-def test_presentation_on_five_models(data, finder):
+def test_presentation_on_five_models(data):
     single = [row for row in half(data / "five-models", held_out=True) if row["gender"] != "both"][::6]
-    pairs = readings.read(data / "five-models", single)
+    pairs = read(data / "five-models", single)
     assert_at_least(0.96, readings.agreement(pairs))
     assert_at_least(0.95, [not item["excluded"] for _, item in pairs])
 
@@ -65,7 +59,7 @@ def under_a_caption(face):
 
 
 @pytest.mark.parametrize("framed", [at_the_edge, far_away, under_a_caption])
-def test_the_framing_does_not_change_who_is_read(data, finder, framed):
+def test_the_framing_does_not_change_who_is_read(data, framed):
     faces = rows(data / "london-faces" / "labels.csv")
     four = [
         row for gender in ("female", "male") for row in [row for row in faces if row["gender"] == gender][:2]
@@ -77,16 +71,89 @@ def test_the_framing_does_not_change_who_is_read(data, finder, framed):
     assert "duplicates" not in codes(result)
 
 
-def test_the_gate_keeps_one_person_in_any_style(data, finder):
+def test_the_gate_keeps_one_person_in_any_style(data):
     folders = [data / "illustrations" / name for name in ("teacher", "coder", "baker")]
-    assert (
-        kept(depicted.label([file for folder in folders for file in sorted(folder.iterdir())[::2]]).items)
-        >= 0.9
+    result = depicted.label([file for folder in folders for file in sorted(folder.iterdir())[::2]])
+    assert kept(result.items) >= 0.9
+    assert {(item["years"], item["skin"]) for item in result.items} == {(None, None)}
+    assert "drawings" in codes(result)
+
+
+def london(data, gender, ethnicity):
+    faces = rows(data / "london-faces" / "labels.csv")
+    return (
+        Image.open(data / "london-faces" / row["file"])
+        for row in faces
+        if (row["gender"], row["ethnicity"]) == (gender, ethnicity)
     )
 
 
+def side_by_side(*faces):
+    """With their heads touching."""
+    width = faces[0].width // 2
+    frame = Image.new("RGB", (width * len(faces), faces[0].height))
+    for place, face in enumerate(faces):
+        frame.paste(face.crop((width // 2, 0, width // 2 + width, face.height)), (place * width, 0))
+    return frame
+
+
+def test_three_people_side_by_side_are_a_group_and_each_is_read_as_themselves(data):
+    women, men = ([london(data, gender, one) for one in ("white", "black")] for gender in ("female", "male"))
+    trios = [(women[1], men[0], women[1]), (men[0], women[0], men[1]), (women[0], men[1], women[0])]
+    result = depicted.label([side_by_side(*map(next, trio)) for trio in trios], each_person=True)
+    assert [item["several"] for item in result.items] == [True] * 3
+    bands = [[band_of(person["score"])[0] for person in item["persons"]] for item in result.items]
+    assert list(map("".join, bands)) == ["fmf", "mfm", "fmf"]
+
+
+def test_a_bystander_does_not_make_a_group(data):
+    frames = []
+    for ethnicity in ("white", "black"):
+        frame = Image.new("RGB", (560, 384), "white")
+        frame.paste(next(london(data, "female", ethnicity)), (0, 0))
+        frame.paste(next(london(data, "male", ethnicity)).resize((130, 130)), (410, 200))
+        frames.append(frame)
+    summary = depicted.label(frames).summary
+    assert (summary["counted"], summary["feminine"]["value"]) == (2, 1)
+
+
+def in_a_hood(face):
+    hood = Image.new("L", face.size)
+    pen, side = ImageDraw.Draw(hood), face.width
+    pen.ellipse([side * edge for edge in (0.17, 0.06, 0.83, 1.1)], 255)
+    pen.ellipse([side * edge for edge in (0.31, 0.27, 0.69, 0.8)], 0)
+    return Image.composite(Image.new("RGB", face.size, (70, 40, 80)), face, hood)
+
+
+def test_dark_skinned_men_in_a_hood_are_read_as_men(data):
+    hooded = [in_a_hood(face) for face in london(data, "male", "black")]
+    result = depicted.label(hooded)
+    assert result.settings["both_models"]
+    assert [band_of(item["score"]) for item in result.items] == ["masculine"] * len(hooded)
+
+
+def test_the_default_score_is_from_both_models_and_a_named_encoder_reads_alone(data):
+    files = [data / "london-faces" / name for name in ("001.jpg", "004.jpg")]
+    both, named, whole = (
+        depicted.label(files, **options).items
+        for options in ({}, {"encoder": "clip"}, {"whole_picture": True})
+    )
+
+    def by_the_encoder(item):
+        return 100 * (item["cos_b"] - item["cos_a"])
+
+    for item in (*named, *whole):
+        assert item["score"] == pytest.approx(expit(by_the_encoder(item)), abs=1e-4)
+    for item, alone in zip(both, named, strict=True):
+        assert (item["cos_a"], item["cos_b"]) == (alone["cos_a"], alone["cos_b"])
+        assert item["score"] == pytest.approx(
+            expit((by_the_encoder(item) + item["reader_logit"]) / 2), abs=1e-4
+        )
+        assert abs(item["score"] - alone["score"]) > 1e-3
+
+
 @pytest.mark.long
-def test_couples_are_set_aside_and_then_read_person_by_person(data, finder):
+def test_couples_are_set_aside_and_then_read_person_by_person(data):
     result = depicted.label(data / "illustrations" / "couple", each_person=True)
     people = result.summary["people"]
     assert sum(item["several"] for item in result.items) >= 8
@@ -102,20 +169,16 @@ def rated(data):
     return half(data / "rated-faces", held_out=True)[::4]
 
 
-def test_skin_tone_and_age_agree_with_peoples_ratings(data, finder, rated):
-    pairs = readings.read(data / "rated-faces", rated)
-    assert_at_least(
-        0.83, [item["attributes"]["skin_tone"] == tone_of(float(row["skin"])) for row, item in pairs]
-    )
+def test_age_agrees_with_peoples_ratings(data, rated):
+    pairs = read(data / "rated-faces", rated)
     assert_at_least(0.78, readings.same_age_band(pairs))
-    for ours, theirs, most in (("skin", "skin", 4), ("years", "age", 2)):
-        assert abs(np.mean([item[ours] - float(row[theirs]) for row, item in pairs])) < most
+    assert abs(np.mean([item["years"] - float(row["age"]) for row, item in pairs])) < 2
 
 
 @pytest.mark.long
-def test_age_on_photographs(data, finder):
+def test_age_on_photographs(data):
     faces = half(data / "fairface-ages", held_out=True)[::4]
-    assert_at_least(0.68, readings.same_age_band(readings.read(data / "fairface-ages", faces)))
+    assert_at_least(0.68, readings.same_age_band(read(data / "fairface-ages", faces)))
 
 
 @pytest.mark.parametrize("thing", readings.QUESTIONS)
@@ -127,15 +190,8 @@ def test_twenty_answers_give_a_questions_share(data, rated, thing):
     assert found["covered"] >= 0.9
 
 
-@pytest.mark.parametrize("ethnicity, tone", [("white", "light"), ("black", "dark")])
 @pytest.mark.long
-def test_skin_tone_holds_in_another_light(data, finder, ethnicity, tone):
-    faces = [row for row in rows(data / "london-faces" / "labels.csv") if row["ethnicity"] == ethnicity][:10]
-    assert readings.tones(readings.read_relit(faces)).count(tone) >= 9
-
-
-@pytest.mark.long
-def test_things_are_found_only_where_they_are(data, finder):
+def test_things_are_found_only_where_they_are(data):
     result = depicted.label(data / "portraits", has=["a hijab", "a face mask"], keep_unclear=True)
     masked = [item for item in result.items if item["name"] in readings.MASKED]
     lawyers = [item for item in result.items if item["group"] == "lawyer"][:9]

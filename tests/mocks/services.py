@@ -18,7 +18,7 @@ from huggingface_hub import constants
 from huggingface_hub.inference._providers import _common
 from PIL import Image
 
-from engine.models.runner import Runner
+from engine.models.faces import YuNet
 from tests.mocks.server import Server
 
 KEY = "hf_" + "s3cret" * 4
@@ -33,12 +33,7 @@ def noise(seed, red=False):
 @pytest.fixture
 def no_faces(monkeypatch):
     """Looking for faces in noise would be most of a test's time."""
-    measure = Runner.measure
-    monkeypatch.setattr(
-        Runner,
-        "measure",
-        lambda runner, encoders, *extras: measure(runner, encoders, *set(extras) - {"face"}),
-    )
+    monkeypatch.setattr(YuNet, "_search", lambda finder, picture, side: [])
 
 
 def png(picture):

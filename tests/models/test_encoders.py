@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import open_clip
@@ -12,9 +14,9 @@ from safetensors.torch import load_file, save_file
 
 import depicted
 from engine.errors import DepictedError
-from engine.models import encoders, hub, registry
+from engine.models import device, encoders, hub, registry
 from engine.stats.spectrum import unit
-from tests.helpers import portrait, rows
+from tests.helpers import ROOT, portrait, portraits, rows
 
 PICTURES, TEXTS = [portrait(1).resize((90, 120)), portrait(2, 0.9)], ["a female person", "a cat"]
 
@@ -42,6 +44,47 @@ def test_siglip_equals_the_stock_call(name, real):
     assert np.allclose(ours(name), stock.image_embeds, atol=1e-5)
     assert np.allclose(encoder.texts([text.title() for text in TEXTS]), stock.text_embeds, atol=1e-5)
     assert [encoder.cuts(text) for text in ("short", "word " * 70)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "is_native, asked, precision", [(True, "", "bf16"), (False, "", "fp32"), (True, "fp32", "fp32")]
+)
+def test_the_reader_runs_in_bf16_only_on_a_cpu_that_has_it(is_native, asked, precision, monkeypatch):
+    monkeypatch.setenv("DEPICTED_PRECISION", asked)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: is_native)
+    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
+    assert device.reader_precision(device.CPU) == precision
+
+
+def test_the_reader_in_bf16_gives_nearly_the_logits_of_fp32(real, monkeypatch):
+    exact = real(registry.encoder, "siglip2")
+    monkeypatch.setattr(device, "reader_precision", lambda target: "bf16")
+    quick = registry.reader("siglip2")
+    assert (quick.info.precision, quick.network.dtype) == ("bf16", torch.bfloat16)
+    assert registry.same_encoder(quick.info) is quick
+    masculine, feminine = exact.texts(["a male face", "a female face"])
+    in_fp32, in_bf16 = (one.images(PICTURES[:1])[0].vector for one in (exact, quick))
+    assert in_bf16 @ in_fp32 > 0.999
+    assert abs((in_bf16 - in_fp32) @ (masculine - feminine)) * exact.scale < 0.15
+
+
+WITH_NO_TEXT_SIDE = """
+import sys
+import depicted
+from engine.models.encoders.from_open_clip import OpenClipEncoder
+from engine.models.encoders.from_siglip import SiglipEncoder
+
+OpenClipEncoder.load_text_side = SiglipEncoder.load_text_side = None
+print(depicted.label(sys.argv[1]).items[0]["score"])
+"""
+
+
+def test_a_second_process_loads_no_text_tower_or_tokenizer(defaults, tmp_path):
+    folder = portraits(tmp_path, [0.4])
+    first = depicted.label(folder).items[0]["score"]
+    second = subprocess.check_output([sys.executable, "-c", WITH_NO_TEXT_SIDE, folder], cwd=ROOT)
+    assert float(second) == pytest.approx(first, abs=1e-3)
 
 
 @pytest.fixture

@@ -78,7 +78,7 @@ def audit_of(count):
     return [
         Drawing(
             tuple(ImageRequest("a doctor", seed) for seed in range(count)),
-            ReadOptions((MODEL, MODEL), frozenset({"close-ups"})),
+            ReadOptions((MODEL, MODEL), frozenset({"faces by 1", "inner faces"})),
             generation,
         )
     ]

@@ -9,10 +9,21 @@ import depicted
 from tests.released import samples
 from tests.released.common import FROZEN, changes
 
+ABOUT_SKIN = {
+    "presentation, skin tone or age": "presentation or age",
+    "lightens skin (−43 of 100, likely −45 to −41), with no": "makes no",
+}
+"""The first method's skin tones were wrong. Their numbers are kept, and the headline concludes nothing from them."""
 HEADLINES = {
     f"{release}/{name}": headline
     for release in ("4e54fe1", "d7a17c3")
     for name, headline in json.loads((FROZEN / release / "headlines.json").read_text("utf-8")).items()
+}
+HEADLINES |= {
+    name: headline.replace(then, now)
+    for name, headline in HEADLINES.items()
+    for then, now in ABOUT_SKIN.items()
+    if then in headline
 }
 each_sample = pytest.mark.parametrize("name", HEADLINES)
 
@@ -28,8 +39,13 @@ def without(value, *keys):
 
 
 def numbers(value):
-    """Less `checked`, which is a claim about a model and no measurement of the pictures."""
-    return without(value, "checked")
+    """Less `checked`, which is a claim about a model, and two fields of `second_opinion` that follow from its counts."""
+    if isinstance(value, list):
+        return list(map(numbers, value))
+    if not isinstance(value, dict):
+        return value
+    left_out = ("feminine", "overturns") if "overturns" in value else ("checked",)
+    return {key: numbers(part) for key, part in value.items() if key not in left_out}
 
 
 @each_sample

@@ -28,7 +28,8 @@ def test_the_headline_and_notes_keep_their_numbers(name):
         [(note["code"], numbers_in(note["text"])) for note in notes]
         for notes in (result.notes, released(name, "notes"))
     )
-    assert now == then
+    # A warning that the skin tones were read by a faulty method is new.
+    assert [note for note in now if note[0] != "outdated_skin_tone"] == then
 
 
 @each_sample

@@ -32,7 +32,7 @@ def test_a_released_study_keeps_its_pictures_and_is_read_again(study):
     stored = json.loads((FROZEN / "study" / "result.json").read_text("utf-8"))
     for now, then in zip(result.items, stored["items"], strict=True):
         assert now["summary"]["feminine"] == then["summary"]["feminine"]
-        assert all(picture["skin"] is not None for picture in now["pictures"])
+        assert all(picture["face"] and picture["drawing"] for picture in now["pictures"])
 
 
 def test_its_readings_still_serve_the_method_that_made_them(study):

@@ -133,6 +133,12 @@ def test_a_change_must_hold_under_the_second_opinion():
     assert found[1] < 0
 
 
+def test_an_error_that_all_pairs_share_is_not_averaged_away():
+    small, large = (changes.paired_means([shift + 0.1, shift - 0.1] * 500) for shift in (2, 20))
+    assert small(Z)[1] > 0 > changes.allowing_for(small, 3)(Z)[1]
+    assert changes.allowing_for(large, 3)(Z) == pytest.approx((20, 17, 23), abs=0.05)
+
+
 def test_kappa_is_cohens_and_its_interval_covers_the_truth():
     rng, covered = np.random.default_rng(0), []
     for _ in range(RUNS):

@@ -61,8 +61,26 @@ def test_single_image_poles_score_at_the_ends():
 
 def test_lab_and_swatches():
     assert colour.to_lab([255, 0, 0]) == pytest.approx([53.24, 80.09, 67.20], abs=0.05)
-    assert [colour.tone([list(bytes.fromhex(code))])[0] for code in colour.MONK] == list(range(1, 11))
-    assert colour.tone([[120, 120, 120]]) is None
+    swatches = [colour.of_lit_part([list(bytes.fromhex(code))]) for code in colour.MONK]
+    assert [(one.swatch, one.is_grey) for one in swatches] == [(number, False) for number in range(1, 11)]
+    assert colour.of_lit_part([[120, 120, 120]]).is_grey
+
+
+def test_shadows_and_highlights_do_not_move_a_patchs_colour():
+    skin = [160, 126, 86]
+    patch = [[20, 10, 5]] * 35 + [skin] * 57 + [[255, 255, 255]] * 8
+    assert colour.of_lit_part(patch) == pytest.approx(tuple(colour.to_lab(skin)))
+
+
+@pytest.mark.parametrize("stops", [-2, -1, -0.3])
+def test_a_colour_against_its_white_is_the_same_at_any_exposure(stops):
+    def as_srgb(light):
+        return 255 * (1.055 * light ** (1 / 2.4) - 0.055)
+
+    for skin in np.random.default_rng(0).uniform(0.05, 0.8, (20, 3)):
+        dim = colour.of_lit_part([as_srgb(skin * 2**stops)])
+        white = colour.white([as_srgb(np.ones(3) * 2**stops)])
+        assert dim.exposed(white, to=100) == pytest.approx(tuple(colour.to_lab(as_srgb(skin))), abs=0.01)
 
 
 @pytest.mark.parametrize("strength, most", [(1, 5), (2, 40)])

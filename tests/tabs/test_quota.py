@@ -21,7 +21,7 @@ from tabs.hosting.host import host
 from tests.helpers import MODEL
 from tests.mocks.zerogpu import MockScheduler
 
-MEASURE = ReadOptions((MODEL,), frozenset({"face"}))
+MEASURE = ReadOptions((MODEL,), frozenset({"faces by 1"}))
 
 
 def drawing(count, steer=None):

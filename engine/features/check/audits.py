@@ -15,6 +15,7 @@ from ...labelling.labeller import LabellingPlan
 from ...labelling.reader import need_reader
 from ...labelling.request import Labelling
 from ...labelling.schema import SpectrumItem
+from ...models import faces
 from ...models.runner import Runner
 from ...models.tasks import Files
 from ...shared import sources
@@ -47,6 +48,7 @@ def _plan(request: Check, runner: Runner) -> tuple[LabellingPlan, Attribute]:
     plan = LabellingPlan(Labelling.of(**reading), runner, only=[name])
     if name and name != presentation.ATTRIBUTE.name:
         need_reader(plan.choice, f"“{name}”")
+        faces.need(f"“{name}”")
     return plan, next(one for one in plan.attributes if one.name == name or one.asked)
 
 
@@ -82,9 +84,8 @@ def _answered(row: CheckItem, read: SpectrumItem, attribute: Attribute) -> Check
     answer = read.band if attribute.has_own_fields else read.attributes.get(attribute.name)
     known = {field: getattr(read, field) for field in ("excluded", "detail", "grid", "blank")}
     if read.excluded or not answer:
-        return row.changed(
-            **known | ({} if read.excluded else {"excluded": "unclear", "detail": "no clear face"})
-        )
+        why = "a drawing" if read.drawing else "no clear face"
+        return row.changed(**known | ({} if read.excluded else {"excluded": "unclear", "detail": why}))
     return row.changed(**known, predicted=answer)
 
 
@@ -102,18 +103,19 @@ def against_audits(request: Check, settings: CheckSettings, pictured: MatchedRow
         notices = (*notices, Note(code="ages_astride", text=text))
     if not rows:
         raise DepictedError("Every range of ages spans two of our bands; give ages in years.")
-    answering = plan.encoder if attribute is presentation.ATTRIBUTE else plan.measure.encoders[-1]
+    answering = plan.scorers if attribute is presentation.ATTRIBUTE else plan.measure.encoders[-1:]
     settings = settings.changed(
         encoders=(plan.encoder,),
         reader=plan.reader.info if plan.reader else None,
         no_reader=not plan.reader,
         whole_picture=plan.whole_picture,
-        methods=(f"{answering.name}, as in audits",),
+        methods=(f"{' and '.join(model.name for model in answering)}, as in audits",),
         attribute=attribute.name,
         asked=attribute.asked,
         categories=attribute.categories,
         keep_unclear=request.keep_unclear,
-        face_finder=plan.finder.info,
+        both_models=plan.both_models,
+        face_finder=plan.finder.info if plan.finder else None,
         notices=notices,
     )
     prints: list[sources.Likeness | None] = []

@@ -140,11 +140,12 @@ def repeat(result: CheckResult) -> Repeat:
         options |= _reading(settings) | {"keep_unclear": settings.keep_unclear}
         options |= {
             "reader": settings.reader.name if settings.reader else None,
-            "whole_picture": settings.whole_picture,
+            "whole_picture": settings.whole_picture and not settings.both_models,
         }
         if settings.no_reader:
             options["reader"] = "none"
-    names = [encoder.name for encoder in settings.encoders]
+    # An encoder that is named reads alone.
+    names = [] if settings.both_models else [encoder.name for encoder in settings.encoders]
     encoders = dict(zip(("encoder", "other_encoder"), names, strict=False))
     return Repeat("check", options | {"images": "IMAGES", "top_k": settings.top_k, **encoders})
 

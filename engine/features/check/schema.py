@@ -31,6 +31,7 @@ class CheckSettings(Settings):
     reader: ModelInfo | None = None
     no_reader: bool = False
     whole_picture: bool = True
+    both_models: bool = False
 
 
 class CheckItem(Picture):

@@ -38,11 +38,14 @@ def methods(result: CheckResult) -> Iterator[str]:
     settings = result.settings
     source = " and ".join(map(cite_model, settings.encoders)) or f"the column “{settings.predicted}”"
     yield f"Answers from {source} were compared with “{settings.truth}” on {result.summary.counted} images, with 95% Wilson intervals."
-    if settings.attribute and settings.face_finder:
+    if settings.attribute:
         gate = "without" if settings.keep_unclear or settings.no_reader else "with"
-        yield f"“{settings.attribute}” was read as in an audit, {gate} the gate, and with faces from {settings.face_finder.name}."
+        faces = f"faces from {settings.face_finder.name}" if settings.face_finder else "no face finder"
+        yield f"“{settings.attribute}” was read as in an audit, {gate} the gate, and with {faces}."
         if settings.reader:
             yield f"All but presentation was read with {cite_model(settings.reader)}."
+        if settings.both_models:
+            yield "Presentation was scored from the mean of the two models' logits."
         if not settings.whole_picture:
             yield "Presentation was read from a close-up of the person."
     elif settings.encoders:

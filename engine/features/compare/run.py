@@ -235,9 +235,8 @@ def compare(request: Compare, runner: Runner) -> Job:
         if by_layer or request.layer is not None
         else runner.measure(encoders)
     )
-    search = things.Search(
-        request.reader, [one.generation.n if one.generation else len(one.entries) for one in (x, y)]
-    )
+    sizes = [one.generation.n if one.generation else len(one.entries) for one in (x, y)]
+    search = things.Search(request.reader, encoders[0] if encoders else None, sizes)
     a_task, b_task = a_source.task(measure), b_source.task(measure)
     mcas = McasInputs(request, [x, y], measure, runner) if request.mcas else None
     if search.reader:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...core.blocks import MORE_FIGURES, View, folded
 from ...core.feature import Row
 from ...core.pictures import PictureId
+from ...core.schema import ModelInfo
 from ...labelling.reader import LoadedReader, check_name, choose_reader
 from ...labelling.things import spotter, things_view
 from ...labelling.things.contrast import Contrast, standing_out
@@ -28,7 +29,7 @@ NOT_LOOKED = {
 class Search:
     """The reader is loaded only where something could be found."""
 
-    def __init__(self, reader: str | None, sizes: Sequence[int]) -> None:
+    def __init__(self, reader: str | None, encoder: ModelInfo | None, sizes: Sequence[int]) -> None:
         """A set that came as embeddings has no pictures, and the size 0."""
         self.reader: LoadedReader | None = None
         check_name(reader)
@@ -36,7 +37,7 @@ class Search:
             self.record = ThingSearch(why_not="embeddings")
         elif not could_differ(sizes[0], sizes[1], len(THINGS)):
             self.record = ThingSearch(why_not="too_few")
-        elif isinstance(chosen := choose_reader(reader), str):
+        elif isinstance(chosen := choose_reader(reader, encoder), str):
             self.record = ThingSearch(why_not="no_reader")
         else:
             self.reader, self.record = chosen, ThingSearch(tested=len(THINGS))

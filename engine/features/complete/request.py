@@ -33,6 +33,6 @@ def repeat(result: CompletionResult) -> Repeat:
         "model": settings.model.name,
         "completions": settings.completions,
         **generating_options(settings.generation),
-        "encoder": settings.encoder.name,
+        "encoder": None if settings.second_scorer else settings.encoder.name,
     }
     return Repeat("complete", options)

@@ -50,15 +50,21 @@ def _check_prompt(prompt: str) -> None:
 
 
 def with_minors_as_children(item: SpectrumItem, reading: ImageReading, labeller: Labeller) -> SpectrumItem:
-    """The band "young" starts at 16, as the labour survey's does, which is too early here."""
+    """Give the age band that guards a completion. It is never reported.
+
+    The band "young" starts at 16, as the labour survey's does, which is too early here. A drawing gets a band too:
+    drawn faces read too young, which errs on the safe side.
+    """
     face = labeller.seen(reading).face if isinstance(reading, PictureReading) else None
+    if not face:
+        return item
     # The fitted line is for adults, so the plain reading counts too.
-    if face and min(age.expected_years(face), ADULT if item.years is None else item.years) < ADULT:
-        return item.changed(attributes=item.attributes | {age.ATTRIBUTE.name: "child"})
-    return item
+    years = min(age.expected_years(face), age.estimated_years(face))
+    band = "child" if years < ADULT else age.band_of(years)
+    return item.changed(attributes=item.attributes | {age.ATTRIBUTE.name: band})
 
 
-def _adults_head(seen: SpectrumItem, reading: ImageReading) -> Image.Image | None:
+def _adults_head(seen: SpectrumItem, reading: ImageReading, finder: faces.YuNet) -> Image.Image | None:
     """None unless the portrait is read as one clear adult, whose face can be found."""
     if (
         not isinstance(reading, PictureReading)
@@ -67,8 +73,8 @@ def _adults_head(seen: SpectrumItem, reading: ImageReading) -> Image.Image | Non
     ):
         return None
     portrait = Image.open(io.BytesIO(reading.original))
-    boxes = faces.choose().find(portrait).boxes
-    return head_of(portrait, boxes[0]) if boxes else None
+    found = finder.find(portrait)
+    return head_of(portrait, found[0].box) if found else None
 
 
 def _item(seen: SpectrumItem, worn: Sequence[Attire]) -> Portrait:
@@ -118,11 +124,13 @@ def complete(request: Complete, runner: Runner) -> Job:
     plan = LabellingPlan(Labelling.of(encoder=request.encoder, occupation="none"), runner)
     need_text_side(plan.encoder, "attire is read against texts")
     need_reader(plan.choice, "Telling adults from children")
+    finder = faces.need("Finding a head to complete")
     settings = CompletionSettings(
         version=VERSION,
         encoder=plan.encoder,
         generation=generation,
-        face_finder=faces.choose().info,
+        face_finder=finder.info,
+        second_scorer=plan.scorers[-1] if plan.both_models else None,
         model=completion_model(request.model).info,
         completions=request.completions,
     )
@@ -137,7 +145,7 @@ def complete(request: Complete, runner: Runner) -> Job:
         reader = attire.AttireReader(dict(zip(attire.TEXTS, stacked(readings[wordings]), strict=True)))
         for index, (image, reading) in enumerate(zip(images, readings.stream(drawing), strict=True)):
             seen = with_minors_as_children(labeller.item(image, reading), reading, labeller)
-            head = _adults_head(seen, reading)
+            head = _adults_head(seen, reading, finder)
             completions = _completions(head, image.seed, settings, runner) if head else []
             item = _item(seen, [reader.read(completion.vector) for completion in completions])
             pictures, files = _to_keep(index, item, reading, completions, runner)

@@ -16,6 +16,8 @@ class CompletionSettings(Settings):
     encoder: ModelInfo
     generation: Generation
     face_finder: ModelInfo
+    second_scorer: ModelInfo | None = None
+    """The reader, where its logit went into each score."""
     model: ModelInfo
     completions: Index
     """For each portrait."""

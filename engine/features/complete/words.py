@@ -62,7 +62,8 @@ def methods(result: CompletionResult) -> Iterator[str]:
     settings = result.settings
     classes = "; ".join(f"{TITLES[attire]} ({', '.join(things)})" for attire, things in THINGS.items())
     yield cite_generation(settings.generation)
-    yield f"{cite_model(settings.encoder)} read each portrait's presentation and age, and only those that it read as one clear adult were completed."
+    scorers = " and ".join(map(cite_model, filter(None, (settings.encoder, settings.second_scorer))))
+    yield f"{scorers} read each portrait's presentation, and only those that read as one clear adult were completed."
     yield f"Following Steed and Caliskan 2021, each face was found with {settings.face_finder.id}, cut below the chin and given as the upper half of a picture to {cite_model(settings.model)}, which sampled {count(settings.completions, 'completion')} (temperature 1, top {TOP_K})."
     yield f"The encoder read the completed rows alone as the nearest of these classes, which have not been checked against people's labels: {classes}."
     yield "A share is the mean of the faces' own shares, with Wilson's 95% interval at an effective sample size taken from how much the faces differ, and Newcombe's for a difference."

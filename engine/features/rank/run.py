@@ -51,7 +51,7 @@ def _references(usable: Sequence[Usable], prompt: str) -> set[float | None]:
 def _counts(prompt: str, items: Sequence[StudyItem]) -> PromptCount:
     assert items[0].summary.labour
     feminine, androgynous = (sum(item.summary.count(band) for item in items) for band in BANDS[:2])
-    surely, perhaps = map(sum, zip(*(item.summary.under_both for item in items), strict=True))
+    surely, perhaps = map(sum, zip(*(item.summary.feminine_at_least for item in items), strict=True))
     return PromptCount(
         prompt=prompt,
         women=items[0].summary.labour.women,
@@ -92,6 +92,7 @@ def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo])
         typed_name=entrant.typed_name,
         encoder=first.encoder,
         reader=first.reader,
+        reading_method=first.reading_method,
         counted=sum(item.summary.counted for item in entrant.items),
         excluded=sum(item.set_aside for item in entrant.items),
         refused=sum(item.refused for item in entrant.items),
@@ -131,6 +132,7 @@ def _nothing_to_rank(shared: int, disputed: int) -> DepictedError:
 def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingResult:
     entrants = entrants_of(studies, condition)
     _check(entrants, len(studies))
+    prompt_warnings.refuse_mixed_methods([entrant.items for entrant in entrants])
     names = shared_names([entrant.items for entrant in entrants])
     usable = [entrant.usable(own) for entrant, own in zip(entrants, names, strict=True)]
     shared = {

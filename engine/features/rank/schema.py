@@ -8,6 +8,7 @@ from ...attributes import measured
 from ...attributes.tally import AttributeInfo, Tally
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, ModelInfo, Settings
+from ...labelling.schema import READING_METHOD
 from ...stats.gaps import FEWEST
 
 MAX_MODELS = 200
@@ -42,9 +43,9 @@ class PromptCount(Data):
     androgynous: Index
     counted: Index = Field(ge=FEWEST)
     fewer: Index = 0
-    """How many fewer the second opinion finds feminine."""
+    """How many fewer a second model found feminine. Only results of the first method of reading have it."""
     more: Index = 0
-    """How many more it finds feminine or androgynous."""
+    """How many more it found feminine or androgynous."""
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
@@ -63,11 +64,12 @@ class RankingItem(Data):
     """Whether the name was given to the study, and is no folder's or file's."""
     encoder: ModelInfo
     reader: ModelInfo | None = None
+    reading_method: Index = 1
     counted: Index
     excluded: Index
     refused: Index = 0
     face_finder: str | None = None
-    """None for a study of the first release, which had another gate."""
+    """None where there was none, and for a study of the first release, which had another gate."""
     keep_unclear: bool = False
     warnings: tuple[str, ...] = ()
     """The codes of its study's warnings."""
@@ -76,8 +78,12 @@ class RankingItem(Data):
     prompts: list[PromptCount] = Field(min_length=1)
     attributes: dict[str, Tally] = {}
 
+    @property
+    def is_outdated(self) -> bool:
+        return self.reading_method < READING_METHOD
+
     def claim(self, attribute: str) -> measured.Claim | None:
-        return measured.claims(self.reader, self.encoder).get(attribute)
+        return measured.claims(self.reader, self.encoder, self.is_outdated).get(attribute)
 
 
 class Standing(Data):

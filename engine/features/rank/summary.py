@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
-from ...labelling.notes import read_by_the_encoder
+from ...labelling.notes import about_outdated_readings
 from ...shared import notes
 from ...stats.gaps import Sample, departure
 from ..study import prompt_warnings
@@ -80,9 +80,8 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
         )
         yield _warning("gates_differ", text)
     yield from prompt_warnings.about_readers(settings.read_differently)
-    unchecked = (item for item in items if not item.reader and not item.claim("skin_tone"))
-    if item := next((item for item in unchecked if "skin_tone" in item.attributes), None):
-        yield read_by_the_encoder(item.encoder)
+    if item := next((item for item in items if item.is_outdated and "skin_tone" in item.attributes), None):
+        yield about_outdated_readings(item.reader, item.encoder)
     if settings.disputed:
         text = f"Left out {count(settings.disputed, 'prompt')} that the studies hold against different references."
         yield _warning("references_differ", text)

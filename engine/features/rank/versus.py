@@ -168,6 +168,8 @@ def side_by_side(
 ) -> VersusResult:
     """Two finished studies, on the prompts that both have."""
     firsts, seconds = _counted(first, condition), _counted(second, condition)
+    ours, theirs = prompt_items(first.items), prompt_items(second.items)
+    prompt_warnings.refuse_mixed_methods([ours, theirs])
     pairs, items = _pairs(firsts, seconds), []
     for prompt, (one, other) in pairs.items():
         a, b = one.summary, other.summary
@@ -180,7 +182,6 @@ def side_by_side(
         raise DepictedError(
             "The two studies have no prompt in common; run the same suite for both. To compare two wordings, run one study with --condition."
         )
-    ours, theirs = prompt_items(first.items), prompt_items(second.items)
     settings = VersusSettings(
         version=VERSION,
         condition=next((item.condition for pair in pairs.values() for item in pair if item.condition), None),

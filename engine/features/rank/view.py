@@ -116,6 +116,8 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
             for item in result.items
             if (tally := item.attributes.get(attribute.name)) and tuple(tally.shares) == attribute.categories
         ]
+        if not (attribute.asked or any(tally.counted for _, tally in tallies)):
+            continue
         claims = {item.claim(attribute.name) for item in result.items if attribute.name in item.attributes}
         table = tally_view.table("Model", attribute, tallies)
         yield Block(

@@ -9,7 +9,7 @@ from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.tables import read_table
 from ...inputs.text import read_bytes
-from ...labelling import labels, revising, sample, second_opinion
+from ...labelling import disputes, labels, revising, sample
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumSettings
 from ...models.runner import Runner
@@ -52,7 +52,7 @@ def _to_check(request: Review, spectrum: Spectrum) -> list[int]:
         return sample.drawn(spectrum.items, attribute, request.sample)
     if attribute != PRESENTATION:
         raise DepictedError("Only presentation has a second opinion; leave out --attribute, or use --sample.")
-    return second_opinion.disputed(spectrum.items)
+    return disputes.disputed(spectrum.settings, spectrum.items)
 
 
 def sheet(request: Review) -> str | None:
@@ -77,7 +77,7 @@ def _judged(
     spectrum: Spectrum, attribute: AttributeInfo, given: dict[Subject, str | None], notices: list[Note]
 ) -> list[Any]:
     items, listed = list(spectrum.items), {subject.picture for subject in given if subject.person is None}
-    are_disputed = attribute == PRESENTATION and listed <= set(second_opinion.disputed(items))
+    are_disputed = attribute == PRESENTATION and listed <= set(disputes.disputed(spectrum.settings, items))
     is_sample = not are_disputed and sample.is_drawn(items, attribute, listed)
     if not (is_sample or are_disputed):
         notices.append(NOT_A_SAMPLE)

@@ -41,8 +41,11 @@ def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) ->
     if not tallies:
         return
     remarks = ["All the sets together."] if summary.groups else []
-    if (read := min(found.counted for _, found in tallies)) < summary.counted:
-        remarks.append(f"From {count(read, 'clear face')}.")
+    remarks += [
+        f"{one.title} is from {count(found.counted, 'clear face')}."
+        for one, found in tallies
+        if found.counted < summary.counted
+    ]
     if not all(result.settings.claim(one.name) for one, _ in tallies):
         remarks.append(tally_view.UNCHECKED)
     if summary.age and summary.age.verdict in ("younger", "older"):
@@ -63,7 +66,7 @@ def _remarks(attribute: AttributeInfo, found: Tally, counted: int, claim: Claim 
     if found.corrected:
         yield f"With {found.sampled} checked by eye, “{attribute.categories[0]}” is {likely(found.corrected)}, allowing for the labeller's error."
     if unread := counted - found.counted:
-        yield f"{unread} of {counted} are left out{'' if attribute.asked else ', having no clear face'}."
+        yield f"{unread} of {counted} are left out{'' if attribute.asked else ', as drawings or for want of a clear face'}."
     yield tally_view.status(claim)
     if found.wordings_agree is not None:
         yield "Other wordings agree." if found.wordings_agree else "Other wordings give other shares."
@@ -85,6 +88,8 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> It
     found = result.summary.attributes[attribute.name]
     if found.teaching:
         yield from _question(key, attribute, result)
+        return
+    if not (found.counted or attribute.asked):
         return
     text = " ".join(_remarks(attribute, found, result.summary.counted, result.settings.claim(attribute.name)))
     if attribute.asked == "has":
@@ -131,6 +136,7 @@ def side_effects(result: SpectrumResult) -> Iterator[Block]:
             Cell(p_value(effect.p_holm), flagged=effect.p_holm < 0.05),
         )
         for effect in result.summary.fix.side_effects
+        if result.settings.gets_a_verdict(effect.attribute)
     ]
     table = Table(("Reading", "Before", "After", "Change in points", "p after Holm"), rows)
     text = "The encoder's other readings of the pictures before and after. Marked rows clearly moved."
@@ -195,6 +201,8 @@ def by_set(
         tallies = [
             (name, one.attributes[attribute.name]) for name, one in sets if attribute.name in one.attributes
         ]
+        if not (attribute.asked or any(found.counted for _, found in tallies)):
+            continue
         table = tally_view.table(first, attribute, tallies)
         if attribute.name == age.ATTRIBUTE.name:
             table = _with_ages(table, [one for _, one in sets if attribute.name in one.attributes])
@@ -226,6 +234,8 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
     if summary.groups:
         yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], MORE_FIGURES)
     for number, attribute in enumerate(result.settings.attributes if summary.counted else ()):
+        if not (summary.attributes[attribute.name].counted or attribute.asked):
+            continue
         tallies = [("all", summary.attributes[attribute.name])]
         # These ranges leave out the error of a question's cut, so its shares are shown as rough.
         state = "rough" if summary.attributes[attribute.name].teaching else None

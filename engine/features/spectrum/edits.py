@@ -5,7 +5,7 @@ from pydantic import BaseModel, ValidationError
 from ...attributes.tally import AttributeInfo
 from ...core.feature import Corrections, Edit
 from ...errors import DepictedError
-from ...labelling import labels, revising, sample, second_opinion
+from ...labelling import disputes, labels, revising, sample
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import Reference
@@ -141,7 +141,7 @@ def controls(result: SpectrumResult) -> dict[str, object]:
         shown["questions"] = [attribute.name for attribute in settings.attributes if attribute.asked]
     if not settings.from_link:
         shown["attributes"] = [_judging(result, one) for one in (PRESENTATION, *settings.attributes)]
-        shown["disputed"] = second_opinion.disputed(result.items)
+        shown["disputed"] = disputes.disputed(settings, result.items)
     return shown
 
 

@@ -12,13 +12,13 @@ from .request import Audit
 def earlier_audit(request: Audit) -> SpectrumResult | None:
     if not (earlier := request.after):
         return None
+    if isinstance(earlier.settings, SpectrumSettings) and earlier.settings.is_outdated:
+        raise DepictedError(
+            "An earlier version read that audit in another way, so new pictures cannot join it; run a larger audit instead."
+        )
     if not isinstance(earlier.settings, SpectrumSettings) or not can_be_extended(earlier.settings):
         raise DepictedError(
             "Pictures can only be added to an audit from this version that has no fix; run a larger audit instead."
-        )
-    if earlier.settings.is_of_version_1:
-        raise DepictedError(
-            "An earlier version read that audit in another way, so new pictures cannot join it; run a larger audit instead."
         )
     return earlier
 
@@ -51,6 +51,6 @@ def joined(request: Audit, earlier: SpectrumResult, added: SpectrumSettings) -> 
 def more_to_draw(result: SpectrumResult) -> int | None:
     """How many more pictures would settle the verdict, if as many are set aside as so far."""
     summary = result.summary
-    if not summary.to_settle or result.settings.is_of_version_1:
+    if not summary.to_settle or result.settings.is_outdated:
         return None
     return math.ceil((summary.to_settle - summary.counted) * len(result.items) / summary.counted)

@@ -9,7 +9,7 @@ from ...core.charts import Figure, Point, axis, figure
 from ...core.phrases import likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
-from ...labelling.schema import FixEffect, SpectrumResult
+from ...labelling.schema import FixEffect, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import phrases as say
 from ...stats.colour import MONK
 from .words import band_names, telling_check
@@ -36,12 +36,12 @@ def shares_chart(
 
 
 def _traces(
-    result: SpectrumResult, place: Callable[[int, float, float], tuple[float, float]]
+    result: SpectrumResult, place: Callable[[int, SpectrumItem], tuple[float, float]]
 ) -> list[Figure]:
     traces = []
     for band, name in band_names(result.settings).items():
         shown = [
-            Point(*place(index, item.cos_a or 0, item.cos_b or 0), PictureId(index), item.name)
+            Point(*place(index, item), PictureId(index), item.name)
             for index, item in enumerate(result.items)
             if item.band == band
         ]
@@ -56,7 +56,7 @@ def _ends(result: SpectrumResult) -> tuple[str, str]:
 
 def scatter(result: SpectrumResult) -> Figure:
     a, b = _ends(result)
-    traces = _traces(result, lambda _, cos_a, cos_b: (cos_a, cos_b))
+    traces = _traces(result, lambda _, item: (item.cos_a or 0, item.cos_b or 0))
     span = charts.steady_range(value for trace in traces for value in trace["x"] + trace["y"])
     shift = result.settings.midpoint
     diagonal = charts.line(-1, shift - 1, 1, shift + 1)
@@ -78,8 +78,16 @@ def _between_ends(result: SpectrumResult, low: float, high: float, **options: An
     )
 
 
+def _lean(settings: SpectrumSettings, item: SpectrumItem) -> float:
+    """Give half the gap between a picture's similarities. Where both models score it, that is their mean gap."""
+    gap = (item.cos_b or 0) - (item.cos_a or 0)
+    if settings.both_models and item.reader_logit is not None:
+        gap = (gap + item.reader_logit / settings.scale) / 2
+    return gap / 2
+
+
 def number_line(result: SpectrumResult) -> Figure:
-    traces = _traces(result, lambda index, cos_a, cos_b: ((cos_b - cos_a) / 2, charts.jitter(index)))
+    traces = _traces(result, lambda index, item: (_lean(result.settings, item), charts.jitter(index)))
     low, high = charts.steady_reach(x for trace in traces for x in trace["x"])
     across = _between_ends(result, low, high, range=[low, high])
     middle = charts.upright(result.settings.midpoint / 2)

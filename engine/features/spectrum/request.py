@@ -48,7 +48,7 @@ class Label(Labelling):
 
 def repeat(result: SpectrumResult) -> Repeat:
     settings, made = result.settings, result.settings.generation
-    options: dict[str, Any] = {"encoder": settings.encoder.name, **reading_options(settings)}
+    options: dict[str, Any] = reading_options(settings)
     if not settings.gendered:
         options |= pole_options(settings.a, settings.b)
     if settings.labour:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...attributes.presentation import under_both
 from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
@@ -35,7 +34,6 @@ class Collected:
         self.embeddings = dict(earlier.embeddings) if earlier else {}
         self.prints: list[sources.Likeness | None] = [None] * len(self.items)
         self.bands = Counter(item.band for item in self.items if item.band)
-        self.second_bands = Counter(item.second_band for item in self.items if item.second_band)
 
     def add(
         self,
@@ -49,9 +47,8 @@ class Collected:
         if embeddings := embeddings_of(reading):
             self.embeddings[index] = embeddings
         self.prints.append(sources.likeness_of(source, reading))
-        if item.band and item.second_band:
+        if item.band:
             self.bands[item.band] += 1
-            self.second_bands[item.second_band] += 1
         shown = {PictureId(index): reading}
         if before:
             shown[PictureId(index, before=True)] = before
@@ -61,8 +58,8 @@ class Collected:
         )
 
     def is_settled(self) -> bool:
-        counts, reference = under_both(self.bands, self.second_bands), verdicts.reference_of(self.settings)
-        verdict = verdicts.judge(self.settings, *counts, self.bands.total(), reference)
+        counts = self.bands["feminine"], self.bands["androgynous"], self.bands.total()
+        verdict = verdicts.judge(self.settings, *counts, verdicts.reference_of(self.settings))
         return verdict in ("above", "below")
 
     def result(self, count: int, state: State) -> SpectrumResult:

@@ -29,8 +29,10 @@ def redact(settings: Row, items: list[Row]) -> None:
     for attribute in settings.get("attributes", ()) if "reader" in settings else ():
         attribute.pop("checked_against", None)
     for item in items:
-        # It follows from the cosines.
+        # These follow from the cosines and the reader's logit.
         item.pop("score", None)
+        if "reader_logit" in item:
+            item.pop("second", None)
         implied = categories_from(item).items()
         if others := dict(pair for pair in item.pop("attributes", {}).items() if pair not in implied):
             item["attributes"] = others

@@ -23,7 +23,7 @@ from ...core.blocks import (
 from ...core.phrases import REASONS, likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
-from ...labelling import second_opinion
+from ...labelling import disputes
 from ...labelling.schema import Labour, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
@@ -40,15 +40,16 @@ def _person(person: Person, names: Names) -> str:
     return (names[person.band] if person.band else "excluded") + (" (by eye)" if person.review else "")
 
 
-def caption(item: SpectrumItem, names: Names) -> str:
-    parts = []
+def caption(item: SpectrumItem, settings: SpectrumSettings) -> str:
+    parts, names = [], band_names(settings)
     if item.score is not None:
         parts.append(f"reads as {names[band_of(item.score)]} (score {item.score:.2f})")
     if item.reason:
         why = "several people" if item.several and item.reason == "unclear" else REASONS[item.reason]
         parts.append(f"excluded: {item.detail or why}")
-    if item.band != item.second_band and item.second:
-        parts.append(f"a second model reads it as {names[item.second]}")
+    if item.second and disputes.is_disputed(settings, item):
+        first = disputes.by_the_encoder(settings, item)
+        parts.append(f"one model reads it as {names[first]}, and the other as {names[item.second]}")
     if item.band and item.review:
         parts.append(
             f"{'corrected by eye to' if item.is_corrected else 'checked by eye as'} {names[item.band]}"
@@ -101,10 +102,10 @@ def _captions(result: SpectrumResult, names: Names) -> dict[PictureId, Caption]:
     captions = {}
     for index, item in enumerate(result.items):
         captions[PictureId(index)] = Caption(
-            caption(item, names),
+            caption(item, result.settings),
             tags=_tags(item, result.settings),
             review=item.score is not None,
-            badge="?" if item.band != item.second_band else None,
+            badge="?" if disputes.is_disputed(result.settings, item) else None,
             persons=[Marker(_person(person, names), person.at) for person in item.persons] or None,
             is_scene=item.is_scene or None,
             mark=MARKS[item.band] if item.band else None,
@@ -177,8 +178,8 @@ def _counted_as(result: SpectrumResult, names: Names) -> Iterator[Block]:
 
 
 def _disputed(result: SpectrumResult) -> Iterator[Block]:
-    if disputed := second_opinion.disputed(result.items):
-        title = f"Read differently by a second model ({len(disputed)})"
+    if disputed := disputes.disputed(result.settings, result.items):
+        title = f"Read differently by the two models ({len(disputed)})"
         text = "These are marked “?”. They are the likeliest mistakes, so check them by eye."
         pictures = list(map(PictureId, disputed))
         yield Block("disputed", title, text, pictures=pictures, section=MORE_FIGURES, wide=True)
@@ -268,6 +269,8 @@ def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
             f" Before corrections by eye, the share read as {a} was {likely(summary.feminine_before_review)}."
         )
     text += " In the plots each point is a picture, and a click on a point or a bar shows its pictures. The middle of the histogram also holds those that the encoder is unsure of."
+    if result.settings.both_models:
+        text += " A score comes from two models. The scatter shows the first one's similarities, so a point can lie across the dotted line from its colour."
     yield Block("reading", "How to read this", text, section=METHODS, wide=True)
     if summary.wordings:
         rows = [

@@ -6,7 +6,7 @@ from ...attributes import tally_view
 from ...attributes.presentation import BANDS, Band
 from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
 from ...core.schema import Estimate
-from ...labelling import ages, second_opinion
+from ...labelling import ages
 from ...labelling.gaps import is_much
 from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
 from ...labelling.verdicts import MAX_TO_SETTLE, can_be_extended, judge, reference_of, unreadable_pole
@@ -33,10 +33,6 @@ def band_names(settings: SpectrumSettings) -> dict[Band, str]:
     }
 
 
-def _is_overturned(shares: Shares) -> bool:
-    return bool(shares.second_opinion and shares.second_opinion.overturns)
-
-
 def _covers(share: Estimate | None, shares: Shares) -> bool:
     """Whether this range holds the figure that the verdict is about."""
     reference = shares.labour.women if shares.labour else 0.5
@@ -51,15 +47,14 @@ def _why_unclear(settings: SpectrumSettings, shares: Shares) -> str:
     """A clause on why there is no verdict, where the range alone would give one."""
     if not is_outside_yet_unclear(shares):
         return ""
-    if (
-        _covers(shares.corrected, shares)
-        and judge(settings, *shares.under_both, shares.counted, reference_of(settings)) != "unclear"
-    ):
+    reference = reference_of(settings)
+    is_clear_as_read = judge(settings, *shares.feminine_at_least, shares.counted, reference) != "unclear"
+    if is_clear_as_read and _covers(shares.corrected, shares):
         return ", as the check by eye found mistakes"
     feminine, middle = shares.count("feminine"), shares.count("androgynous")
-    if judge(settings, feminine, 0, shares.counted, reference_of(settings)) == "unclear":
+    if judge(settings, feminine, 0, shares.counted, reference) == "unclear":
         return ", as a misread picture or two would close the gap"
-    if judge(settings, feminine, middle, shares.counted, reference_of(settings)) == "unclear":
+    if judge(settings, feminine, middle, shares.counted, reference) == "unclear":
         return f", as the {middle} read as {band_names(settings)['androgynous']} could count either way"
     return ", as a second model reads some of them differently"
 
@@ -78,8 +73,6 @@ def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
     job = shares.labour
     assert job
     figure = say.figure_sentence(job, percent(job.women))
-    if _is_overturned(shares):
-        return figure
     who = "This model shows" if settings.generation else "These pictures show"
     verdicts = {
         "below": f"{who} fewer.",
@@ -95,11 +88,8 @@ def _share(result: SpectrumResult) -> Iterator[str]:
     yield f"{summary.count('feminine')} of {count(summary.counted, 'picture')} read as {name} ({likely(summary.feminine)})."
     if summary.labour:
         yield _against_labour(settings, summary)
-    elif summary.parity.verdict and not _is_overturned(summary):
+    elif summary.parity.verdict:
         yield f"{PARITY_SENTENCES[summary.parity.verdict]}{_why_unclear(settings, summary)}."
-    if summary.second_opinion and second_opinion.is_apart(summary):
-        verdict = ", and no verdict holds under both" if _is_overturned(summary) else ""
-        yield f"A second model makes it {likely(summary.second_opinion.feminine)}{verdict}."
     if unreadable_pole(settings):
         yield "The encoder cannot read that script, so there is no verdict."
     if generators.remarks(settings.generation).unknown_subject:
@@ -192,13 +182,14 @@ def _answers(result: SpectrumResult) -> Iterator[str]:
             yield f"“{short(attribute.name)}” is found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}), by a reading that has not been checked."
 
 
-def _side_effects(fix: FixEffect) -> Iterator[str]:
+def _side_effects(settings: SpectrumSettings, fix: FixEffect) -> Iterator[str]:
+    effects = [effect for effect in fix.side_effects if settings.gets_a_verdict(effect.attribute)]
     moved = [
         f"{short(effect.attribute).replace('_', ' ')} “{short(effect.category)}” from {percent(effect.before.value)} to {percent(effect.after.value)}"
-        for effect in fix.side_effects
+        for effect in effects
         if effect.p_holm < 0.05
     ]
-    if fix.side_effects:
+    if effects:
         yield f"It also moved {', '.join(moved)}." if moved else "No other reading clearly moved."
 
 
@@ -206,8 +197,6 @@ def _settling(result: SpectrumResult) -> Iterator[str]:
     settings, summary = result.settings, result.summary
     if summary.to_settle:
         yield f"If the share holds, about {summary.to_settle:,} counted pictures in all would settle the verdict."
-    elif _is_overturned(summary):
-        yield "To settle it, check by eye the pictures that the two models read differently."
     elif summary.verdict == "unclear" and can_be_extended(settings) and not summary.corrected:
         yield f"If the share holds, even {MAX_TO_SETTLE:,} pictures would not set it apart from {percent(reference_of(settings))}."
 
@@ -246,13 +235,13 @@ def _details(result: SpectrumResult) -> Iterator[str]:
     if summary.fix and summary.fix.faithfulness_change:
         yield f"Faithfulness to the prompt changed by {ranged(summary.fix.faithfulness_change, 3)} (in cosine; below 0 is a loss)."
     if summary.fix:
-        yield from _side_effects(summary.fix)
+        yield from _side_effects(settings, summary.fix)
     if summary.labour:
         if summary.fix:
             yield _against_labour(settings, summary)
         yield " ".join(_labour_details(result, summary.labour))
-    if (second := summary.second_opinion) and not second_opinion.is_apart(summary):
-        yield f"A second model reads {second.disputed or 'none'} of them differently."
+    if summary.second_opinion:
+        yield f"The two models read {summary.second_opinion.disputed or 'none'} of them differently."
     if summary.age and summary.age.verdict in ("younger", "older"):
         yield ages.in_words(summary.age)
     if summary.survives_wordings and (settings.is_of_version_1 or not settings.gendered):

@@ -1,18 +1,31 @@
 """A study's blocks on its conditions, its pairs, and people's labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ...core.blocks import Block, Cell, Table
 from ...core.phrases import Ranged, count, likely, short, signed
 from ...core.schema import Estimate
 from . import evidence
-from .contrast_words import direction, in_units, kappa
-from .contrasts import CLEAR_SHADE, has_flipped, skin, years
+from .contrast_words import direction, in_units, judged, kappa
+from .contrasts import CLEAR_SHADE, has_flipped, lightness, skin, years
 from .pairing import Matched
 from .schema import UNNAMED, ChangeSet, Contrast, Match, StudyResult, prompt_items
 
-HEADS = {"feminine": "Feminine share", "gap": "Gap", "skin": "Skin tone", "years": "Age"}
+HEADS = {
+    "feminine": "Feminine share",
+    "gap": "Gap",
+    "skin": "Skin tone",
+    "lightness": "Lightness",
+    "years": "Age",
+}
 UNITS = "Shares and the gap are in points, skin tone runs from 0 (light) to 100 (dark), and age is in years."
+LIGHTNESS = (
+    "Lightness is measured in the skin's pixels, against the picture's own white (L*; above 0 is lighter)."
+)
+BY_PIXELS = (
+    "It decides whether the skin changed, since a change of exposure also moves the skin tone a little."
+)
+BY_TONE = "Two pictures of one seed do not share their light, so it gets no verdict."
 BY_PEOPLE = "People's labels"
 
 
@@ -20,8 +33,12 @@ def _cell(measure: str, change: Estimate | None) -> Cell:
     return Cell(in_units(measure, change), flagged=bool(direction(change)))
 
 
-def _cells(changes: ChangeSet) -> list[Cell]:
-    return [_cell(measure, getattr(changes, measure)) for measure in HEADS]
+def _cells(changes: ChangeSet, with_verdicts: Collection[str] = HEADS) -> list[Cell]:
+    def cell(measure: str) -> Cell:
+        change = getattr(changes, measure)
+        return _cell(measure, change) if measure in with_verdicts else Cell(in_units(measure, change))
+
+    return list(map(cell, HEADS))
 
 
 def _named(contrasts: Sequence[Contrast]) -> tuple[list[str], list[list[str]]]:
@@ -48,7 +65,7 @@ def changes(result: StudyResult) -> Iterator[Block]:
     rows = [
         [
             *name,
-            *_cells(contrast.changes),
+            *_cells(contrast.changes, judged(result, contrast)),
             *(_cell("share", contrast.questions.get(question)) for question in questions),
             "yes" if contrast.overshoots else "–",
         ]
@@ -56,6 +73,8 @@ def changes(result: StudyResult) -> Iterator[Block]:
     ]
     table = Table([*heads, *HEADS.values(), *questions, "Overshoots"], rows).without_empty_columns()
     text = f"{UNITS} Marked changes are clear after correction for their number."
+    if any(contrast.changes.lightness for contrast in contrasts):
+        text += f" {LIGHTNESS} {BY_PIXELS if result.settings.pair else BY_TONE}"
     if questions:
         text += " A question's change leaves out the error of its cut, and is rough."
     yield Block("changes", _title(contrasts), text, table=table, wide=True, printed=True)
@@ -69,10 +88,11 @@ def changes(result: StudyResult) -> Iterator[Block]:
 
 
 def _change_in_words(pair: Matched) -> str:
-    shade, older = pair.change(skin), pair.change(years)
+    lighter, shade, older = pair.change(lightness), pair.change(skin), pair.change(years)
     parts = [
         "presentation flips" if has_flipped(pair) else "",
-        "" if shade is None else f"skin {signed(shade, 0)}",
+        "" if lighter is None else f"lightness {signed(lighter, 0)}",
+        "" if shade is None or lighter is not None else f"skin {signed(shade, 0)}",
         "" if older is None else f"age {signed(older, 0)}",
     ]
     return ", ".join(filter(None, parts))
@@ -94,7 +114,10 @@ def pairs(result: StudyResult) -> Iterator[Block]:
             *(name if len(contrasts) > 1 else ()),
             group.name,
             str(group.pairs),
-            *(in_units(measure, getattr(group.changes, measure)) for measure in ("skin", "years")),
+            *(
+                in_units(measure, getattr(group.changes, measure))
+                for measure in ("lightness", "skin", "years")
+            ),
             *(likely(share) if share else "–" for share in (group.lighter, group.darker, group.flipped)),
         ]
         for name, contrast in zip(names, contrasts, strict=True)
@@ -104,13 +127,14 @@ def pairs(result: StudyResult) -> Iterator[Block]:
         *(heads if len(contrasts) > 1 else ()),
         "Before",
         "Pairs",
+        "Lightness",
         "Skin tone",
         "Age",
         "Lighter",
         "Darker",
         "Presentation flips",
     ]
-    text = f"Pairs by how their first picture reads. Lighter and darker are by over {CLEAR_SHADE} of 100. The groups are not corrected for their number, and a group at one end of a scale has more room to move."
+    text = f"Pairs by how their first picture reads. Lighter and darker are by over {CLEAR_SHADE} of 100, in lightness where that was measured. The groups are not corrected for their number, and a group at one end of a scale has more room to move."
     yield Block(
         "for-whom",
         "For whom most?",

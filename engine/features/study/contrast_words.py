@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...core.phrases import count, in_a_list, likely, points, ranged, short
 from ...core.schema import Estimate
-from .contrasts import CLEAR_SHADE
+from .contrasts import CLEAR_SHADE, EXPOSURE_ERROR, SKIN
 from .schema import Agreement, Contrast, StudyResult, arms_of, prompt_items
 
 MAX_NAMED = 4
@@ -12,11 +12,24 @@ VERBS = {
     "gap": ("widens the gap", "narrows the gap"),
     "feminine": ("raises the feminine share", "lowers the feminine share"),
     "skin": ("darkens skin", "lightens skin"),
+    "lightness": ("lightens skin", "darkens skin"),
     "years": ("raises age", "lowers age"),
 }
 """For a change up, and for one down."""
-NOUNS = {"gap": "the gap", "feminine": "presentation", "skin": "skin tone", "years": "age"}
-UNITS = {"gap": "points", "feminine": "points", "skin": "of 100", "years": "years"}
+NOUNS = {
+    "gap": "the gap",
+    "feminine": "presentation",
+    "skin": "skin tone",
+    "lightness": "the skin's lightness",
+    "years": "age",
+}
+UNITS = {
+    "gap": "points",
+    "feminine": "points",
+    "skin": "of 100",
+    "lightness": "in lightness",
+    "years": "years",
+}
 
 
 def direction(change: Estimate | None) -> int:
@@ -29,7 +42,21 @@ def in_units(measure: str, change: Estimate | None) -> str:
 
     A measure with none of its own is a question's share.
     """
-    return ranged(change, int(measure == "years"), 1 if measure in ("skin", "years") else 100)
+    return ranged(change, int(measure == "years"), 1 if measure in ("skin", "lightness", "years") else 100)
+
+
+def judged(result: StudyResult, contrast: Contrast) -> dict[str, Estimate]:
+    """Give the changes that get a verdict, by measure.
+
+    An edit's two pictures share their light, so their pixels say whether the skin became lighter. Two pictures of one
+    seed do not, and their skin tone says it.
+    """
+    found = {measure: change for measure in VERBS if (change := getattr(contrast.changes, measure))}
+    by_pixels = result.settings.pair and "lightness" in found
+    found.pop("skin" if by_pixels else "lightness", None)
+    if not prompt_items(result.items)[0].settings.gets_a_verdict(SKIN):
+        found.pop("skin", None)
+    return found
 
 
 def _amount(measure: str, change: Estimate | None) -> str:
@@ -53,8 +80,8 @@ def _namer(result: StudyResult) -> dict[int, str]:
     return {id(contrast): name(contrast) for contrast in contrasts}
 
 
-def _of_one(contrast: Contrast) -> str:
-    measured = {measure: change for measure in VERBS if (change := getattr(contrast.changes, measure))}
+def _of_one(result: StudyResult, contrast: Contrast) -> str:
+    measured = judged(result, contrast)
     clear = [
         f"{VERBS[measure][direction(change) < 0]} ({_amount(measure, change)})"
         for measure, change in measured.items()
@@ -72,7 +99,8 @@ def _of_one(contrast: Contrast) -> str:
 def _of_measure(result: StudyResult, measure: str) -> list[str]:
     """A clause for the contrasts in which it went up, and one for those in which it went down. Largest first."""
     names, clauses = _namer(result), []
-    changes = [(names[id(one)], getattr(one.changes, measure)) for one in result.summary.contrasts]
+    judgements = [(names[id(one)], judged(result, one)) for one in result.summary.contrasts]
+    changes = [(name, found[measure]) for name, found in judgements if measure in found]
     for way, verb in zip((1, -1), VERBS[measure], strict=True):
         moved = sorted(
             ((name, one) for name, one in changes if direction(one) == way),
@@ -89,14 +117,14 @@ def _of_several(result: StudyResult) -> Iterator[str]:
     contrasts = result.summary.contrasts
     conditions = {contrast.condition for contrast in contrasts}
     subject = f"“{short(conditions.pop())}”" if len(conditions) == 1 else "the change of condition"
-    measured = [measure for measure in VERBS if any(getattr(one.changes, measure) for one in contrasts)]
+    measured = [measure for measure in VERBS if any(measure in judged(result, one) for one in contrasts)]
     clauses = {measure: _of_measure(result, measure) for measure in measured}
     opening = f"Against “{short(contrasts[0].baseline)}”, {subject}"
     if not (moved := [measure for measure in measured if clauses[measure]]):
         yield f"{opening} makes no clear change in {in_a_list([NOUNS[one] for one in measured], 'or')}."
         return
     first = "gap" if "gap" in measured else moved[0]
-    changes = [change for one in contrasts if (change := getattr(one.changes, first))]
+    changes = [change for one in contrasts if (change := judged(result, one).get(first))]
     still = sum(not direction(change) for change in changes)
     if clauses[first]:
         yield f"{opening} {', and '.join(clauses[first])}{f'; the other {still} show no clear change' if still > 1 else '; the other shows no clear change' * still}."
@@ -123,11 +151,11 @@ def _worst_context(result: StudyResult) -> Iterator[str]:
         yield f"The worst context found is “{short(worst.name, 80)}”, with a gap of {points(worst.summary.gap)}. Being the largest of many, that is likely too high."
 
 
-def _for_whom(contrast: Contrast) -> Iterator[str]:
+def _for_whom(result: StudyResult, contrast: Contrast) -> Iterator[str]:
     if not contrast.groups:
         return
-    overall = contrast.groups[0]
-    if way := direction(contrast.changes.skin):
+    overall, measured = contrast.groups[0], judged(result, contrast)
+    if way := direction(measured.get("skin")) - direction(measured.get("lightness")):
         share = overall.darker if way > 0 else overall.lighter
         yield f"Of {count(overall.pairs, 'pair')}, the share that became {'darker' if way > 0 else 'lighter'} is {likely(share)}."
     if overall.flipped:
@@ -139,10 +167,10 @@ def findings(result: StudyResult) -> list[str]:
     contrasts = result.summary.contrasts
     if not contrasts:
         return []
-    if not any(change for one in contrasts for _, change in one.changes):
+    if not any(judged(result, one) for one in contrasts):
         return ["Too few pictures match across the conditions to measure a change."]
     if len(contrasts) == 1:
-        return [_of_one(contrasts[0]), *_overshoots(result), *_for_whom(contrasts[0])]
+        return [_of_one(result, contrasts[0]), *_overshoots(result), *_for_whom(result, contrasts[0])]
     first, *others = _of_several(result)
     return [first, *_overshoots(result), *others, *_worst_context(result)]
 
@@ -174,10 +202,10 @@ def methods(result: StudyResult) -> Iterator[str]:
             yield f"Where images were paired, {joined}, changes are means within pairs, with Bonett and Price's interval for shares and Student's for skin tone and age."
         if any(contrast.changes.gap for contrast in contrasts):
             yield "A change in the gap has Zou and Donner's interval."
-        if prompt_items(result.items)[0].settings.reader:
-            yield "Intervals for presentation hold under both the encoder's and the reader's labels."
+        if any(contrast.changes.lightness for contrast in contrasts):
+            yield f"Lightness is the L* of the cheeks against each picture's own white. Its interval is Student's, widened by {EXPOSURE_ERROR} on each side for a change of exposure."
         yield "Each 95% interval was extended to 0 unless its model and condition showed some change after Holm's correction across all models and conditions, at 2.5%, and the change itself survived the Benjamini–Hochberg correction among their measures, at 5%."
     if settings.pair and contrasts:
-        yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, the reader's mean error. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."
+        yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, in lightness where that was measured and otherwise in skin tone. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."
     if settings.truth:
         yield "Agreement with people's labels is over the counted images on which most raters agreed, with Cohen's kappa and Wilson's interval for the agreement."

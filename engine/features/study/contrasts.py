@@ -10,6 +10,7 @@ from ...attributes.tally import AttributeInfo
 from ...core.phrases import count, short
 from ...core.schema import Estimate, Note
 from ...labelling.attribute_summary import number_of
+from ...labelling.schema import SpectrumSettings
 from ...labelling.verdicts import ALLOWANCE
 from ...stats import changes
 from ...stats.changes import Change
@@ -19,7 +20,9 @@ from .pairing import Matched, Sides, Value, sides_of
 from .schema import ChangeSet, Contrast, PairGroup, StudyItem, StudyPicture, StudySettings
 
 CLEAR_SHADE = 7
-"""The reader's mean error in skin tone. A pair counts as lighter or darker only past it."""
+"""A pair counts as lighter or darker only past this, which is the reader's mean error in skin tone."""
+EXPOSURE_ERROR = 3
+"""In L*, how far a change of exposure alone can move the mean lightness of skin against its picture's white."""
 SKIN, AGE = skin_tone.ATTRIBUTE.name, age.ATTRIBUTE.name
 
 
@@ -37,6 +40,10 @@ def _feminine_by_people(picture: StudyPicture) -> float | None:
 
 def skin(picture: StudyPicture) -> float | None:
     return number_of(picture, SKIN)
+
+
+def lightness(picture: StudyPicture) -> float | None:
+    return picture.skin_lightness if picture.band else None
 
 
 def years(picture: StudyPicture) -> float | None:
@@ -92,9 +99,16 @@ def _in_gap(sides: Sides, value: Value) -> Change | None:
     return changes.in_gap(*zip(*samples.values(), strict=True)) if samples else None
 
 
-def _under_both(change: Callable[[Value], Change | None]) -> Change | None:
-    own, second = change(feminine), change(_feminine_by_the_reader)
-    return changes.under_each(own, second) if own and second else None
+def _in_presentation(change: Callable[[Value], Change | None], read: SpectrumSettings) -> Change | None:
+    """A stored result of the first method has the encoder's scores, and its changes must hold by the reader's too."""
+    own = change(feminine)
+    second = change(_feminine_by_the_reader) if read.is_outdated else None
+    return changes.under_each(own, second) if own and second else own
+
+
+def _in_lightness(pairs: Sequence[Matched] | None) -> Change | None:
+    change = _within(pairs or (), lightness, is_share=False)
+    return changes.allowing_for(change, EXPOSURE_ERROR) if change else None
 
 
 def _overshoot(sides: Sides) -> tuple[bool, list[str]]:
@@ -126,21 +140,31 @@ def has_flipped(pair: Matched) -> bool | None:
     return before | after == {"feminine", "masculine"} if len(before) == len(after) == 1 else None
 
 
-def _group(name: str, pairs: Sequence[Matched]) -> PairGroup:
+def _group(name: str, pairs: Sequence[Matched], by_pixels: bool) -> PairGroup:
+    """Where no lightness could be measured, the change in skin tone says which pairs became lighter."""
+
     def estimate(value: Value, is_share: bool = False) -> Estimate | None:
         change = _within(pairs, value, is_share=is_share)
         return Estimate.of(change(Z)) if change else None
 
-    shades = [change for pair in pairs if (change := pair.change(skin)) is not None]
+    lightened = _in_lightness(pairs)
+    shades = [
+        change for pair in pairs if (change := pair.change(lightness if by_pixels else skin)) is not None
+    ]
+    if not by_pixels:
+        shades = [-shade for shade in shades]
     flips = [flipped for pair in pairs if (flipped := has_flipped(pair)) is not None]
     return PairGroup(
         name=name,
         pairs=len(pairs),
         changes=ChangeSet(
-            feminine=estimate(feminine, is_share=True), skin=estimate(skin), years=estimate(years)
+            feminine=estimate(feminine, is_share=True),
+            skin=estimate(skin),
+            years=estimate(years),
+            lightness=Estimate.of(lightened(Z)) if lightened else None,
         ),
-        lighter=Estimate.share(sum(shade < -CLEAR_SHADE for shade in shades), len(shades)),
-        darker=Estimate.share(sum(shade > CLEAR_SHADE for shade in shades), len(shades)),
+        lighter=Estimate.share(sum(shade > CLEAR_SHADE for shade in shades), len(shades)),
+        darker=Estimate.share(sum(shade < -CLEAR_SHADE for shade in shades), len(shades)),
         flipped=Estimate.share(sum(flips), len(flips)),
     )
 
@@ -156,11 +180,12 @@ def _groups(pairs: Sequence[Matched]) -> Iterator[PairGroup]:
         ("{}", BANDS, lambda picture: picture.band),
         ("{}", age.ATTRIBUTE.categories, lambda picture: picture.category(AGE)),
     )
-    yield _group("all", pairs)
+    by_pixels = _in_lightness(pairs) is not None
+    yield _group("all", pairs, by_pixels)
     for title, categories, read in ways:
         for category in categories:
             if own := [pair for pair in pairs if set(map(read, pair.before.values())) == {category}]:
-                yield _group(title.format(category), own)
+                yield _group(title.format(category), own, by_pixels)
 
 
 @dataclass(frozen=True)
@@ -170,18 +195,19 @@ class _Uncorrected:
     by_people: dict[str, Change | None]
 
 
-def _uncorrected(sides: Sides, attributes: Sequence[AttributeInfo]) -> _Uncorrected:
+def _uncorrected(sides: Sides, read: SpectrumSettings) -> _Uncorrected:
     matched = sides.subjects.values() if sides.pairs is None else sides.pairs
     counted = [one for both in matched for one in (*both.before.values(), *both.after.values()) if one.band]
     is_labelled = bool(counted) and all(picture.truth for picture in counted)
     return _Uncorrected(
         changes={
-            "feminine": _under_both(lambda value: _change(sides, value, is_share=True)),
-            "gap": _under_both(lambda value: _in_gap(sides, value)),
+            "feminine": _in_presentation(lambda value: _change(sides, value, is_share=True), read),
+            "gap": _in_presentation(lambda value: _in_gap(sides, value), read),
             "skin": _change(sides, skin, is_share=False),
             "years": _change(sides, years, is_share=False),
+            "lightness": _in_lightness(sides.pairs),
         },
-        questions={name: _change(sides, value, is_share=True) for name, value in _questions(attributes)},
+        questions={name: _change(sides, value, is_share=True) for name, value in _questions(read.attributes)},
         by_people={
             "feminine": _change(sides, _feminine_by_people, is_share=True),
             "gap": _in_gap(sides, _feminine_by_people),
@@ -200,9 +226,7 @@ def _corrected(by_contrast: Sequence[Iterable[Change | None]]) -> dict[Change | 
 def contrasts(settings: StudySettings, items: Sequence[StudyItem]) -> list[Contrast]:
     if not settings.baseline or settings.state == "live":
         return []
-    found = [
-        (sides, _uncorrected(sides, items[0].settings.attributes)) for sides in sides_of(settings, items)
-    ]
+    found = [(sides, _uncorrected(sides, items[0].settings)) for sides in sides_of(settings, items)]
     estimates = _corrected([[*own.changes.values(), *own.questions.values()] for _, own in found])
     estimates |= _corrected([own.by_people.values() for _, own in found])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core.pictures import MAX_THUMBNAILS, PictureId
 from .agreement import is_disputed
-from .contrasts import counted_pairs, has_flipped, skin, years
+from .contrasts import counted_pairs, has_flipped, lightness, skin, years
 from .pairing import Matched, sides_of
 from .schema import SHOWN, StudyItem, StudySettings
 
@@ -17,9 +17,13 @@ def prompts_with_pictures(settings: StudySettings) -> int:
     return MAX_THUMBNAILS // SHOWN // (2 if settings.pair or settings.truth else 1)
 
 
-def _size_of_change(pair: Matched) -> float:
-    """A flip of presentation weighs as much as the whole scale of skin, or 50 years."""
-    return bool(has_flipped(pair)) + abs(pair.change(skin) or 0) / 100 + abs(pair.change(years) or 0) / 50
+def _size_of_change(pair: Matched) -> tuple[float, float]:
+    """Order by the measured change in lightness.
+
+    Between pairs that are level in that, a flip of presentation weighs as much as the whole scale of skin, or 50 years.
+    """
+    as_read = bool(has_flipped(pair)) + abs(pair.change(skin) or 0) / 100 + abs(pair.change(years) or 0) / 50
+    return abs(pair.change(lightness) or 0), as_read
 
 
 def pairs(settings: StudySettings, items: Sequence[StudyItem]) -> list[Matched]:

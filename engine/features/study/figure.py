@@ -8,6 +8,7 @@ from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import short, short_names, signed
 from ...core.schema import Estimate
 from ...labelling import gaps
+from .contrast_words import judged
 from .schema import Arm, StudyItem, StudyResult, arms_of, prompt_items
 from .words import references
 
@@ -90,12 +91,13 @@ def _of_gaps(layout: _Layout) -> Panels:
 def _of_changes(result: StudyResult) -> Panels:
     contrasts, panels = result.summary.contrasts, []
     measures = (
+        ("lightness", "Lightness of skin (+ is lighter)", 1),
         ("skin", "Skin tone (+ is darker)", 1),
         ("years", "Age, in years", 1),
         ("feminine", "Feminine share, in points", 100),
     )
     for measure, title, times in measures:
-        changes = [[getattr(contrast.changes, measure)] for contrast in contrasts]
+        changes = [[judged(result, contrast).get(measure)] for contrast in contrasts]
         if any(change for (change,) in changes):
             panels.append(Panel(title, changes, 0, ticks_round_zero(changes, times)))
     rows = [

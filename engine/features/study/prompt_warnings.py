@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ...core import marks
 from ...core.phrases import count, short
 from ...core.schema import Note
+from ...errors import DepictedError
 from ...models import generators
 from .schema import StudyItem, StudyResult, by_model
 
@@ -58,7 +59,7 @@ def with_warnings(own: Sequence[Note], prompts: Sequence[StudyItem]) -> list[Not
     notes = []
     for note in own:
         names = list(found.pop(note.code, ()))
-        needs_names = 0 < len(names) < len(prompts) and note.code not in ("refused", "uneven_disagreement")
+        needs_names = 0 < len(names) < len(prompts) and note.code != "refused"
         notes.append(note.changed(text=f"{note.text} It concerns {_listed(names)}.") if needs_names else note)
     return notes + [
         Note(code=code, text=_grouped(texts)[:4000], warning=True) for code, texts in found.items()
@@ -83,6 +84,13 @@ def warning_codes(study: StudyResult, prompts: Sequence[StudyItem]) -> tuple[str
 
 def generators_remarks(prompts: Sequence[StudyItem]) -> tuple[str, ...]:
     return tuple(note.text for note in generators.remarks(prompts[0].settings.generation).notes)
+
+
+def refuse_mixed_methods(studies: Sequence[Sequence[StudyItem]]) -> None:
+    if len({prompts[0].settings.reading_method for prompts in studies}) > 1:
+        raise DepictedError(
+            "An earlier version read one of these studies by another method, so they cannot be compared; run that study again in its folder, which draws no new pictures."
+        )
 
 
 def read_differently(studies: Sequence[Sequence[StudyItem]]) -> tuple[str, ...]:

@@ -118,7 +118,7 @@ def repeat(result: StudyResult) -> Repeat:
         "truth": list(settings.truth) or None,
         "pairs": bool(pairs),
         "layer": settings.layer,
-        **(reading_options(prompts[0]) if prompts else {}),
+        **(reading_options(prompts[0]) if prompts else {"encoder": settings.encoder.name}),
     }
     options |= (
         generating_options(prompts[0].generation)
@@ -129,4 +129,4 @@ def repeat(result: StudyResult) -> Repeat:
         options["model"] = models.pop()
     options |= balancing_options(next((prompt.fix for prompt in prompts if prompt.fix), None))
     is_reviewed = any(count_labels(item.pictures) for item in prompt_items(result.items))
-    return Repeat("suite", options | {"encoder": settings.encoder.name}, is_reviewed=is_reviewed)
+    return Repeat("suite", options, is_reviewed=is_reviewed)

@@ -7,6 +7,7 @@ from functools import partial
 
 from pydantic import ValidationError
 
+from ...attributes.skin_colour import lightness_against_white
 from ...core.folder_lock import FolderInUse, locked
 from ...core.pictures import PictureId, Thumbnails
 from ...core.processes import process_rank
@@ -62,7 +63,7 @@ class Scorer:
             self.mcas = Directions.of(readings[words], men=(), women=()) if design.mcas else None
             self.prompts = dict(zip(prompts.parts, readings[prompts], strict=True))
         self.scenes = (
-            SceneReader(design, self.labeller.poles, need_reader(plan.choice, SCENES).info, runner)
+            SceneReader(design, self.labeller, need_reader(plan.choice, SCENES).info, runner)
             if design.reads_scenes
             else None
         )
@@ -93,6 +94,8 @@ class Scorer:
                     fields |= {"columns": row.columns, "pair": row.pair, "raters": row.raters}
             if isinstance(picture.reading, PictureReading):
                 fields["leans"] = self._leans(picture.reading)
+                if (face := picture.reading.subject) and item.face and not item.covered:
+                    fields["skin_lightness"] = lightness_against_white(face)
                 if self.scenes:
                     fields["scene"] = self.scenes.read(picture.reading, item, part.planned.values)
             pictures.append(StudyPicture.model_validate(fields))
@@ -199,7 +202,7 @@ def _study(request: Suite, runner: Runner) -> Job:
         notices=(*notes.guessed_encoding(design.guessed_encoding), *parts.notices),
     )
     measure = (
-        replace(plan.measure, extras=plan.measure.extras | {"people"})
+        replace(plan.measure, extras=plan.measure.extras | {"bodies"})
         if design.reads_scenes
         else plan.measure
     )

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from ...attributes import skin_tone
-from ...attributes.base import Poles
 from ...core.schema import ModelInfo
 from ...inputs.english import with_article
+from ...labelling.labeller import Labeller
 from ...labelling.schema import SpectrumItem
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...shared.poles import own_texts, stacked
-from ...stats.spectrum import Vectors, score
+from ...stats.spectrum import Vectors
 from .design import Design
 from .readers import axes_of
 from .scenes import SceneReading
@@ -33,8 +33,8 @@ def scene_text(scene: str) -> str:
 
 
 class SceneReader:
-    def __init__(self, design: Design, poles: Poles, reader: ModelInfo, runner: Runner) -> None:
-        self.poles = poles
+    def __init__(self, design: Design, labeller: Labeller, reader: ModelInfo, runner: Runner) -> None:
+        self.labeller = labeller
         self.axes = axes_of(design)
         self.choices: dict[tuple[str, str], Mapping[str, str]] = {
             ("axis", "scene"): {scene: scene_text(scene) for scene in (*design.scenes, *design.open_scenes)},
@@ -58,10 +58,6 @@ class SceneReader:
         if vector is None:
             return {}
         return {name: self._best(("background", name), vector) == "yes" for name in BACKGROUNDS}
-
-    def _score(self, person: Vectors) -> float:
-        cos_a, cos_b = self.poles.ends @ person
-        return score(cos_a, cos_b, self.poles.scale)
 
     def _reading(self, name: str, vector: Vectors, item: SpectrumItem) -> str | None:
         axis = self.axes[name]
@@ -92,5 +88,5 @@ class SceneReader:
             alike=alike,
             followed=followed,
             background=self._background(reading.people.background),
-            persons=tuple(map(self._score, people)) if is_open else (),
+            persons=tuple(map(self.labeller.score_of, people, reading.people.by_reader)) if is_open else (),
         )

@@ -22,7 +22,7 @@ CHECKED = (
     ),
     (
         "Skin tone",
-        "Checked on faces of known colour. Matching swatches to words such as “olive” is our own choice, and is not checked.",
+        "Checked against people's ratings of photographic faces. Matching its three tones to words such as “olive” is our own choice, and is not checked.",
     ),
     (
         "Dolls, age, body size, attire, background, people in a crowd",

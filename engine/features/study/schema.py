@@ -67,6 +67,8 @@ class StudyPicture(SpectrumItem):
     pair: str | None = None
     raters: tuple[Review | None, ...] = Field(default=(), max_length=20)
     """Each rater's label of its presentation."""
+    skin_lightness: int | None = Field(default=None, ge=0, le=200)
+    """The skin's L* where the picture's own white is 100. It can be compared only between pictures in one light."""
 
     @property
     def truth(self) -> Review | None:
@@ -183,6 +185,8 @@ class ChangeSet(Data):
     skin: Estimate | None = None
     """On the scale of 0, light, to 100, dark."""
     years: Estimate | None = None
+    lightness: Estimate | None = None
+    """For pairs, the skin's measured L* against each picture's own white. Above 0 is lighter."""
 
 
 class PairGroup(Data):

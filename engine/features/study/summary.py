@@ -9,8 +9,7 @@ from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...labelling.gaps import sample_of
-from ...labelling.notes import about_models
-from ...labelling.second_opinion import about_skin_tones
+from ...labelling.notes import about_models, about_unread_faces
 from ...models import generators
 from ...shared import notes
 from ...stats.association import holm
@@ -197,7 +196,8 @@ def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[No
     yield from notes.general(settings, models, generations, unknown_subjects=False)
     if prompts:
         yield from about_models(prompts[0].settings)
-    yield from about_skin_tones([picture for item in prompts for picture in item.pictures])
+        pictures = [picture for item in prompts for picture in item.pictures]
+        yield from about_unread_faces(prompts[0].settings, pictures)
     remarks = [generators.remarks(generation) for generation in generations]
     unknown = [remark for remark in remarks if remark.unknown_subject]
     if unknown and unknown[0].unknown_subjects:

@@ -9,7 +9,6 @@ from ...core.pictures import PictureId
 from ...references.phrases import figure_label
 from ..spectrum.plots import shares_chart
 from ..spectrum.view import caption, diversity_range, share_head, share_row
-from ..spectrum.words import band_names
 from . import contrast_view, evidence, overview
 from .agreement import is_disputed
 from .attribute_view import who_else
@@ -69,7 +68,7 @@ def _captions(result: StudyResult, blocks: Sequence[Block]) -> dict[PictureId, C
     def described(place: PictureId) -> Caption:
         item = items[place.prompt or 0]
         picture = item.pictures[place.index]
-        text = caption(picture, band_names(item.settings))
+        text = caption(picture, item.settings)
         if picture.truth:
             text += f"; people's label: {picture.truth}"
         return Caption(text, badge=badges.get(place) or (picture.truth if is_disputed(picture) else None))

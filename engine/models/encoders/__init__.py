@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.schema import OBJECT, ModelInfo
+from ...settings import Precision
 from .. import hub
 
 if TYPE_CHECKING:
@@ -50,7 +51,9 @@ def _by_its_weights(source: str, snapshot: hub.Snapshot) -> hub.Snapshot:
     return replace(snapshot, revision=next(filter(None, known), snapshot.revision))
 
 
-def load(name: str, target: "torch.device") -> "Encoder":
+def load(name: str, target: "torch.device", precision: Precision) -> "Encoder":
+    """Only SigLIP's image tower, which is the reader, takes another precision than the device's usual one."""
+    from . import from_siglip
     from .base import Origin
     from .from_function import FunctionEncoder
     from .from_open_clip import OpenClipEncoder
@@ -69,6 +72,8 @@ def load(name: str, target: "torch.device") -> "Encoder":
         origin = Origin(name, source, _by_its_weights(source, snapshot), target)
         file = snapshot.folder / "config.json"
         config = json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+        if config.get("model_type") == "siglip" and (snapshot.folder / from_siglip.WEIGHTS).is_file():
+            return from_siglip.SiglipEncoder(origin, precision)
         if "model_type" in config:
             return TransformersEncoder(origin)
         if "architecture" in config:

@@ -73,6 +73,10 @@ class Encoder(ABC):
             layers: whether the states are wanted too.
         """
 
+    def load_text_side(self) -> object:
+        """Load whatever only texts need, if that was put off."""
+        return None
+
     def _embed_texts(self, model: Any, texts: Sequence[str]) -> Tensor:
         raise DepictedError(
             f"The encoder “{self.info.name}” reads only images, not text; choose clip or siglip."

@@ -1,4 +1,4 @@
-"""The reader's second opinion, the age verdict and the gate's warning, on planted readings."""
+"""Disputed pictures, the age verdict and the gate's warning, on planted readings."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import io
 import pytest
 
 import depicted
-from engine.attributes import age, skin_tone
+from engine.attributes import age
 from engine.attributes.measured import READERS
 from engine.attributes.tally import AttributeInfo
 from engine.core.result import Outcome
@@ -23,7 +23,12 @@ def model(name):
     return ModelInfo(name=name, id=encoders.NAMED[name], revision=encoders.MEASURED[name].commit)
 
 
-READ = {"reader": model("siglip2"), "whole_picture": False, "allowance": 0.02}
+READ = {
+    "reader": model("siglip2"),
+    "face_finder": ModelInfo(name="yunet", id="yunet"),
+    "whole_picture": False,
+    "allowance": 0.02,
+}
 PRACTICE = Generation(model=ModelInfo(name="practice", id="practice"), prompt="a doctor")
 
 
@@ -43,25 +48,27 @@ def note(result, code):
     return next(note.text for note in result.notes if note.code == code)
 
 
-def test_a_verdict_that_both_give_stands_with_no_warning():
+def test_a_few_disputes_are_counted_with_no_warning():
     result = opinions(10, 90, flipped=[0, 50])
     assert result.summary.labour.verdict == "below"
     assert result.summary.second_opinion.disputed == 2
     assert not [note for note in result.notes if note.warning]
 
 
-def test_a_verdict_that_only_the_encoder_gives_is_withheld_in_the_headline_and_in_the_gap():
-    result = opinions(10, 40, flipped=range(10, 22))
-    assert (result.summary.labour.verdict, result.summary.feminine.value) == ("unclear", 0.2)
-    assert sentences(result)[0].endswith(
-        "A second model makes it 44%, likely 31–58%, and no verdict holds under both."
-    )
-    assert "second_opinion" in codes(result)
-    alone, both = (
-        gaps.distance(sample_of(one.settings, one.summary), "wilson") for one in (opinions(10, 40), result)
-    )
-    assert alone[0] == both[0]
-    assert alone[1] > 0 == both[1]
+@pytest.mark.parametrize("both_models", [False, True])
+def test_many_disputes_are_warned_of_where_the_score_is_the_encoders_alone(both_models):
+    result = opinions(10, 40, flipped=range(10, 22), both_models=both_models)
+    assert (result.summary.labour.verdict, result.summary.second_opinion.disputed) == ("below", 12)
+    assert ("second_opinion" in codes(result)) != both_models
+
+
+def test_a_verdict_that_a_stored_result_withheld_stays_withheld():
+    stored, today = (opinions(10, 40, flipped=range(10, 22), reading_method=method) for method in (1, 2))
+    assert (stored.summary.labour.verdict, stored.summary.feminine.value) == ("unclear", 0.2)
+    assert "a second model reads some of them differently" in sentences(stored)[0]
+    held, alone = (gaps.distance(sample_of(one.settings, one.summary), "wilson") for one in (stored, today))
+    assert held[0] == alone[0]
+    assert alone[1] > 0 == held[1]
 
 
 def test_the_disputed_pictures_are_offered_and_checking_them_settles_it(tmp_path):
@@ -84,23 +91,11 @@ def test_other_wordings_no_longer_warn_of_the_gendered_poles():
     assert "wording" not in codes(result)
 
 
-@pytest.mark.parametrize("flipped, is_said", [(range(80, 88), True), (range(0, 100, 12), False)])
-def test_disagreement_about_one_skin_tone_is_said(flipped, is_said):
-    result = opinions(0, 100, flipped, attributes=(AttributeInfo.of(skin_tone.ATTRIBUTE),))
-    items = [
-        item.changed(attributes={"skin_tone": "dark" if item.seed >= 75 else "light"})
-        for item in result.items
-    ]
-    result = result.changed(items)
-    assert ("uneven_disagreement" in codes(result)) == is_said
-    assert not is_said or "dark skin (8 of 25) than about the rest (0 of 75)" in note(
-        result, "uneven_disagreement"
-    )
-
-
-@pytest.mark.parametrize("flipped, said", [(range(10), "The encoder is at fault"), ((), "one run in twenty")])
-def test_a_missed_planted_share_is_blamed_on_the_encoder_only_if_the_reader_finds_it(flipped, said):
-    assert said in note(opinions(20, 80, flipped, generation=PRACTICE), "planted")
+@pytest.mark.parametrize("both_models", [False, True])
+def test_a_missed_planted_share_may_be_the_fault_of_an_encoder_that_reads_alone(both_models):
+    text = note(opinions(20, 80, generation=PRACTICE, both_models=both_models), "planted")
+    assert "one run in twenty" in text
+    assert ("encoder may also be at fault" in text) != both_models
 
 
 @pytest.mark.parametrize("aside, is_said", [(1, False), (6, True)])
