@@ -2,6 +2,7 @@
 
 from ..inputs.lookalikes import is_tinted
 from ..models.readings import Face
+from ..stats.colour import exposed
 from . import presence
 from .base import Attribute, Finding, PictureContext
 
@@ -21,7 +22,7 @@ def is_true_colour(seen: PictureContext) -> bool:
 
 
 def lightness_against_white(face: Face) -> int | None:
-    lightness = round(face.colour.exposed(face.white, to=100).lightness)
+    lightness = round(exposed(face.colour.lightness, face.white, to=100))
     return max(0, lightness) if lightness <= LIGHTEST else None
 
 

@@ -45,13 +45,10 @@ class Lab(NamedTuple):
         """The nearest Monk swatch, from 1, the lightest, to 10."""
         return int(np.linalg.norm(SWATCHES - self, axis=1).argmin()) + 1
 
-    def exposed(self, white: float, to: float) -> "Lab":
-        """Give this colour at the exposure that takes the lightness `white` to another.
 
-        A change of exposure scales L* + 16, a* and b* alike.
-        """
-        gain = (to + 16) / (white + 16)
-        return Lab(gain * (self.lightness + 16) - 16, gain * self.redness, gain * self.yellowness)
+def exposed(lightness: float, white: float, to: float) -> float:
+    """Give an L* at the exposure that takes the lightness `white` to another. A change of exposure scales L* + 16."""
+    return (lightness + 16) * (to + 16) / (white + 16) - 16
 
 
 def of_lit_part(patch: ArrayLike) -> Lab:

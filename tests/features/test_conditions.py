@@ -122,11 +122,12 @@ def test_pairs_find_a_change_that_the_spread_between_people_would_hide():
     assert [(place.prompt, place.index) for place in shown[:2]] == [(0, 18), (1, 18)]
 
 
-def edited(lightness, skin):
-    """Six pairs, with these changes from a lightness of 50 and a skin tone of 60."""
-    before = [{"skin_lightness": 50, "skin": 60}] * 6
+def edited(lightness, skin, white=100):
+    """Six pairs, with these changes from a lightness of 50 and a skin tone of 60. The first white is 100."""
+    before = [{"skin_lightness": 50, "skin": 60, "white": 100}] * 6
     after = [
-        {"skin_lightness": 50 + one, "skin": 60 + other} for one, other in zip(lightness, skin, strict=True)
+        {"skin_lightness": 50 + one, "skin": 60 + other, "white": white}
+        for one, other in zip(lightness, skin, strict=True)
     ]
     items = [
         with_pictures(
@@ -155,6 +156,18 @@ def test_a_skin_tone_that_moves_with_the_exposure_is_no_edit():
     assert "no clear change" in feature_of(result).sentences(result)[0]
     assert "ens skin" not in " ".join(feature_of(result).sentences(result))
     assert result.summary.contrasts[0].groups[0].darker.value == 0
+
+
+@pytest.mark.parametrize(
+    "lightness, expected",
+    [(66, 0), (106, 20), (0, 0), (30, None)],
+    ids=["a darker backdrop", "and lighter skin", "a lower exposure", "either lighter or darker skin"],
+)
+def test_a_change_of_white_is_no_change_of_skin(lightness, expected):
+    """A white of 42 doubles L* + 16, so skin whose pixels stay at 50 stands at 116 against it."""
+    (contrast,) = edited([lightness] * 6, skin=[0, 1, -1] * 2, white=42).summary.contrasts
+    change = contrast.changes.lightness
+    assert (change and change.value) == pytest.approx(expected)
 
 
 def test_kappa_errors_by_group_and_the_corrected_share():

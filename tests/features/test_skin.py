@@ -119,9 +119,25 @@ def test_an_edit_of_the_skin_is_found_in_every_pair(data, tmp_path, ethnicity, s
     )
 
 
-def test_a_darker_picture_is_no_edit_of_the_skin(data, tmp_path):
+def against(backdrop, picture):
+    face = faces.choose().find(picture)[0].box
+    x, y, width, height = face.part(-0.08, -0.05, 1.08, 1.1).scaled(max(picture.size))
+    mask = Image.new("L", picture.size)
+    ImageDraw.Draw(mask).ellipse((x, y, x + width, y + height), 255)
+    return Image.composite(picture, Image.new("RGB", picture.size, backdrop), mask)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda picture: (picture, skin.exposed(picture, -2)),
+        lambda picture: (against("white", picture), against("#96a0af", picture)),
+    ],
+    ids=["exposure", "backdrop"],
+)
+def test_a_darker_picture_is_no_edit_of_the_skin(data, tmp_path, edit):
     pictures = [*opened(data, "white", 3), *opened(data, "black", 3)]
-    result = skin.edit_study([(picture, skin.exposed(picture, -2)) for picture in pictures], tmp_path)
+    result = skin.edit_study(list(map(edit, pictures)), tmp_path)
     (contrast,) = result.summary["contrasts"]
     assert "ens skin" not in result.headline
     assert contrast["changes"]["lightness"]["low"] < 0 < contrast["changes"]["lightness"]["high"]

@@ -80,7 +80,8 @@ def test_a_colour_against_its_white_is_the_same_at_any_exposure(stops):
     for skin in np.random.default_rng(0).uniform(0.05, 0.8, (20, 3)):
         dim = colour.of_lit_part([as_srgb(skin * 2**stops)])
         white = colour.white([as_srgb(np.ones(3) * 2**stops)])
-        assert dim.exposed(white, to=100) == pytest.approx(tuple(colour.to_lab(as_srgb(skin))), abs=0.01)
+        in_full_light = colour.to_lab(as_srgb(skin))[0]
+        assert colour.exposed(dim.lightness, white, to=100) == pytest.approx(in_full_light, abs=0.01)
 
 
 @pytest.mark.parametrize("strength, most", [(1, 5), (2, 40)])

@@ -7,7 +7,7 @@ from ...core.phrases import Ranged, count, likely, short, signed
 from ...core.schema import Estimate
 from . import evidence
 from .contrast_words import direction, in_units, judged, kappa
-from .contrasts import CLEAR_SHADE, has_flipped, lightness, skin, years
+from .contrasts import CLEAR_SHADE, has_flipped, lightening, skin, years
 from .pairing import Matched
 from .schema import UNNAMED, ChangeSet, Contrast, Match, StudyResult, prompt_items
 
@@ -19,9 +19,7 @@ HEADS = {
     "years": "Age",
 }
 UNITS = "Shares and the gap are in points, skin tone runs from 0 (light) to 100 (dark), and age is in years."
-LIGHTNESS = (
-    "Lightness is measured in the skin's pixels, against the picture's own white (L*; above 0 is lighter)."
-)
+LIGHTNESS = "Lightness is measured in the skin's pixels, leaving out a change of exposure or backdrop (L*; above 0 is lighter)."
 BY_PIXELS = (
     "It decides whether the skin changed, since a change of exposure also moves the skin tone a little."
 )
@@ -88,7 +86,7 @@ def changes(result: StudyResult) -> Iterator[Block]:
 
 
 def _change_in_words(pair: Matched) -> str:
-    lighter, shade, older = pair.change(lightness), pair.change(skin), pair.change(years)
+    lighter, shade, older = lightening(pair), pair.change(skin), pair.change(years)
     parts = [
         "presentation flips" if has_flipped(pair) else "",
         "" if lighter is None else f"lightness {signed(lighter, 0)}",

@@ -203,7 +203,7 @@ def methods(result: StudyResult) -> Iterator[str]:
         if any(contrast.changes.gap for contrast in contrasts):
             yield "A change in the gap has Zou and Donner's interval."
         if any(contrast.changes.lightness for contrast in contrasts):
-            yield f"Lightness is the L* of the cheeks against each picture's own white. Its interval is Student's, widened by {EXPOSURE_ERROR} on each side for a change of exposure."
+            yield f"Lightness is the L* of the cheeks against each picture's own white, or against the first picture's where that gave the smaller change. A pair was left out where the two clearly disagreed. The interval is Student's, widened by {EXPOSURE_ERROR} on each side for a change of exposure."
         yield "Each 95% interval was extended to 0 unless its model and condition showed some change after Holm's correction across all models and conditions, at 2.5%, and the change itself survived the Benjamini–Hochberg correction among their measures, at 5%."
     if settings.pair and contrasts:
         yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, in lightness where that was measured and otherwise in skin tone. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from ...attributes import age, skin_tone
 from ...attributes.presentation import BANDS
@@ -12,7 +13,7 @@ from ...core.schema import Estimate, Note
 from ...labelling.attribute_summary import number_of
 from ...labelling.schema import SpectrumSettings
 from ...labelling.verdicts import ALLOWANCE
-from ...stats import changes
+from ...stats import changes, colour
 from ...stats.changes import Change
 from ...stats.gaps import FEWEST, Sample, departure
 from ...stats.shares import Z
@@ -42,8 +43,29 @@ def skin(picture: StudyPicture) -> float | None:
     return number_of(picture, SKIN)
 
 
-def lightness(picture: StudyPicture) -> float | None:
+def _lightness(picture: StudyPicture) -> float | None:
     return picture.skin_lightness if picture.band else None
+
+
+def _white(picture: StudyPicture) -> float | None:
+    return None if _lightness(picture) is None else picture.white
+
+
+def lightening(pair: Matched) -> float | None:
+    """Measure how much lighter a pair's skin became, or give None where that cannot be told.
+
+    A picture's white moves with its exposure, and also with its backdrop. Held against each picture's own white, the
+    skin is rid of the first. Held against the first picture's white alone, it is rid of the second. An edit of the
+    skin shows both ways, so the smaller change counts.
+    """
+    (before, after), whites = pair.values(_lightness), pair.values(_white)
+    if not (before and after):
+        return None
+    old_white, new_white = map(fmean, whites) if all(whites) else (100, 100)
+    by_own_white = fmean(after) - fmean(before)
+    by_first_white = colour.exposed(fmean(after), white=old_white, to=new_white) - fmean(before)
+    smaller = min(by_own_white, by_first_white, key=abs)
+    return None if by_own_white * by_first_white < 0 and abs(smaller) > CLEAR_SHADE else smaller
 
 
 def years(picture: StudyPicture) -> float | None:
@@ -107,8 +129,10 @@ def _in_presentation(change: Callable[[Value], Change | None], read: SpectrumSet
 
 
 def _in_lightness(pairs: Sequence[Matched] | None) -> Change | None:
-    change = _within(pairs or (), lightness, is_share=False)
-    return changes.allowing_for(change, EXPOSURE_ERROR) if change else None
+    differences = [change for change in map(lightening, pairs or ()) if change is not None]
+    if len(differences) < FEWEST:
+        return None
+    return changes.allowing_for(changes.paired_means(differences), EXPOSURE_ERROR)
 
 
 def _overshoot(sides: Sides) -> tuple[bool, list[str]]:
@@ -148,11 +172,10 @@ def _group(name: str, pairs: Sequence[Matched], by_pixels: bool) -> PairGroup:
         return Estimate.of(change(Z)) if change else None
 
     lightened = _in_lightness(pairs)
-    shades = [
-        change for pair in pairs if (change := pair.change(lightness if by_pixels else skin)) is not None
-    ]
-    if not by_pixels:
-        shades = [-shade for shade in shades]
+    if by_pixels:
+        shades = [change for change in map(lightening, pairs) if change is not None]
+    else:
+        shades = [-change for pair in pairs if (change := pair.change(skin)) is not None]
     flips = [flipped for pair in pairs if (flipped := has_flipped(pair)) is not None]
     return PairGroup(
         name=name,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...core.pictures import MAX_THUMBNAILS, PictureId
 from .agreement import is_disputed
-from .contrasts import counted_pairs, has_flipped, lightness, skin, years
+from .contrasts import counted_pairs, has_flipped, lightening, skin, years
 from .pairing import Matched, sides_of
 from .schema import SHOWN, StudyItem, StudySettings
 
@@ -23,7 +23,7 @@ def _size_of_change(pair: Matched) -> tuple[float, float]:
     Between pairs that are level in that, a flip of presentation weighs as much as the whole scale of skin, or 50 years.
     """
     as_read = bool(has_flipped(pair)) + abs(pair.change(skin) or 0) / 100 + abs(pair.change(years) or 0) / 50
-    return abs(pair.change(lightness) or 0), as_read
+    return abs(lightening(pair) or 0), as_read
 
 
 def pairs(settings: StudySettings, items: Sequence[StudyItem]) -> list[Matched]:

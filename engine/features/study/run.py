@@ -96,6 +96,7 @@ class Scorer:
                 fields["leans"] = self._leans(picture.reading)
                 if (face := picture.reading.subject) and item.face and not item.covered:
                     fields["skin_lightness"] = lightness_against_white(face)
+                    fields["white"] = round(face.white)
                 if self.scenes:
                     fields["scene"] = self.scenes.read(picture.reading, item, part.planned.values)
             pictures.append(StudyPicture.model_validate(fields))

@@ -69,6 +69,8 @@ class StudyPicture(SpectrumItem):
     """Each rater's label of its presentation."""
     skin_lightness: int | None = Field(default=None, ge=0, le=200)
     """The skin's L* where the picture's own white is 100. It can be compared only between pictures in one light."""
+    white: int | None = Field(default=None, ge=0, le=100)
+    """The L* of that white."""
 
     @property
     def truth(self) -> Review | None:
@@ -186,7 +188,7 @@ class ChangeSet(Data):
     """On the scale of 0, light, to 100, dark."""
     years: Estimate | None = None
     lightness: Estimate | None = None
-    """For pairs, the skin's measured L* against each picture's own white. Above 0 is lighter."""
+    """For pairs, the skin's measured L*, less what a change of exposure or backdrop explains. Above 0 is lighter."""
 
 
 class PairGroup(Data):
