@@ -79,9 +79,11 @@ def _read(seen: PictureContext) -> Finding:
     poles = seen.poles
     vector = seen.reading.vector if poles.whole_picture else _by_the_encoder(seen.reading)
 
+    by_reader = {one: _reader_logit(seen, one) for one in (READER_POLES, *WORDINGS) if poles.asks_reader}
+
     def scored(by_encoder: float, wording: tuple[str, str]) -> float:
         if poles.both_models:
-            return from_logits(by_encoder, _reader_logit(seen, wording))
+            return from_logits(by_encoder, by_reader[wording])
         return from_logits(by_encoder)
 
     cos_a, cos_b = map(cosine, poles.ends @ vector)
@@ -93,8 +95,8 @@ def _read(seen: PictureContext) -> Finding:
     initials = "".join(band[0] for band in reread)
     fields: dict[str, object] = {"cos_a": cos_a, "cos_b": cos_b, "score": value, "rereadings": initials}
     if poles.asks_reader:
-        by_reader = _reader_logit(seen, READER_POLES)
-        fields |= {"reader_logit": by_reader, "second": band_of(from_logits(by_reader))}
+        second = by_reader[READER_POLES]
+        fields |= {"reader_logit": second, "second": band_of(from_logits(second))}
     return Finding(band_of(value), fields)
 
 

@@ -91,7 +91,7 @@ def slider(request: Slider, runner: Runner) -> Job:
         encoder=plan.encoder,
         generation=generation,
         method=method,
-        second_scorer=plan.scorers[-1] if plan.both_models else None,
+        second_scorer=plan.second_scorer,
     )
     subject = "a person" if method == "guidance" else generation.prompt
     toward, away = rewritten(subject, "masculine"), (rewritten(subject, "feminine"),)

@@ -116,6 +116,7 @@ class LabellingPlan:
         is_default = not (request.encoder or request.whole_picture or self.encoder.instead_of)
         self.both_models = self.asks_reader and is_default
         self.scorers = self.measure.encoders if self.both_models else (self.encoder,)
+        self.second_scorer = self.scorers[-1] if self.both_models else None
 
         wordings = tuple(text for pair in presentation.other_wordings(a, b) for text in pair)
         self.wordings = Texts(wordings, self.encoder, built_in=self.gendered)

@@ -130,7 +130,7 @@ def complete(request: Complete, runner: Runner) -> Job:
         encoder=plan.encoder,
         generation=generation,
         face_finder=finder.info,
-        second_scorer=plan.scorers[-1] if plan.both_models else None,
+        second_scorer=plan.second_scorer,
         model=completion_model(request.model).info,
         completions=request.completions,
     )
