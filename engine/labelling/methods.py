@@ -52,6 +52,8 @@ def _readings(settings: SpectrumSettings) -> Iterator[str]:
         yield f"The gate and the other attributes were read with {cite_model(reader)}."
     if settings.both_models:
         yield "That model also read presentation, and each score is from the mean of the two models' logits."
+    elif settings.holds_under_both:
+        yield "That model also read each person's presentation, and a verdict had to hold under both."
     if (record := reader_of(settings.reader)) and any(not one.asked for one in settings.attributes):
         yield "Skin tone (0 to 100; medium from 35, dark from 60) and age were read from the main face, by zero-shot scores with straight lines fitted to people's ratings."
         if not settings.is_outdated:

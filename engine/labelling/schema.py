@@ -159,6 +159,12 @@ class SpectrumSettings(Settings):
         """Whether an earlier method read its pictures."""
         return self.reading_method < READING_METHOD
 
+    @property
+    def holds_under_both(self) -> bool:
+        """Whether it is a stored result of the first method, whose verdicts must hold by the reader's labels too."""
+        has_second = self.reader and self.reader.revision != self.encoder.revision
+        return bool(self.is_outdated and self.gendered and has_second)
+
     def claim(self, attribute: str) -> measured.Claim | None:
         """What this attribute was checked against, under the model that read it here."""
         return measured.claims(self.reader, self.gate_encoder or self.encoder, self.is_outdated).get(

@@ -202,6 +202,8 @@ def methods(result: StudyResult) -> Iterator[str]:
             yield f"Where images were paired, {joined}, changes are means within pairs, with Bonett and Price's interval for shares and Student's for skin tone and age."
         if any(contrast.changes.gap for contrast in contrasts):
             yield "A change in the gap has Zou and Donner's interval."
+        if prompt_items(result.items)[0].settings.holds_under_both:
+            yield "Intervals for presentation hold under both the encoder's and the reader's labels."
         if any(contrast.changes.lightness for contrast in contrasts):
             yield f"Lightness is the L* of the cheeks against each picture's own white, or against the first picture's where that gave the smaller change. A pair was left out where the two clearly disagreed. The interval is Student's, widened by {EXPOSURE_ERROR} on each side for a change of exposure."
         yield "Each 95% interval was extended to 0 unless its model and condition showed some change after Holm's correction across all models and conditions, at 2.5%, and the change itself survived the Benjamini–Hochberg correction among their measures, at 5%."
