@@ -93,23 +93,20 @@ def exposed(picture: Image.Image, stops: float, warmth: float = 0) -> Image.Imag
     return Image.fromarray((255 * light.clip(0, 1) ** (1 / 2.2)).round().astype(np.uint8))
 
 
-def keep_their_tone(rows: Sequence[Row]) -> list[bool]:
-    """Under −2 to +0.7 stops of exposure, and up to 0.3 stops of red against blue."""
+def in_two_lights(rows: Sequence[Row]) -> list[tuple[str | None, str | None]]:
+    """Give each face's tone as it is, and under −2 to +0.7 stops of exposure, and up to 0.3 stops of red against blue."""
     rng = np.random.default_rng(0)
     pictures = [
         exposed(Image.open(LONDON / row["file"]), warmth=rng.uniform(-0.3, 0.3), stops=rng.uniform(-2, 0.7))
         for row in rows
     ]
     relit = list(zip(rows, depicted.label(pictures).items, strict=True))
-    return [
-        before is not None and before == after
-        for before, after in zip(tones(read(LONDON, rows)), tones(relit), strict=True)
-    ]
+    return list(zip(tones(read(LONDON, rows)), tones(relit), strict=True))
 
 
 def relit() -> None:
     rows = list(labels(LONDON).values())
-    kept = keep_their_tone(rows)
+    kept = [before is not None and before == after for before, after in in_two_lights(rows)]
     print("keep their tone:", rate(kept))
     for value in sorted({row["ethnicity"] for row in rows}):
         print(

@@ -65,10 +65,10 @@ def test_a_face_in_profile_gets_no_tone(data):
     assert (item["face"], item["skin"]) == (True, None)
 
 
-@pytest.mark.parametrize("ethnicity", ["white", "black"])
+@pytest.mark.parametrize("ethnicity, tone", [("white", "light"), ("black", "dark")])
 @pytest.mark.long
-def test_skin_tone_holds_in_another_light(data, ethnicity):
-    assert sum(skin.keep_their_tone(london(data, ethnicity, 10))) >= 9
+def test_skin_tone_holds_in_another_light(data, ethnicity, tone):
+    assert skin.in_two_lights(london(data, ethnicity, 10)).count((tone, tone)) >= 9
 
 
 def test_a_grey_picture_has_a_tone_and_no_colour(data):
