@@ -75,28 +75,29 @@ def _reader_logit(seen: PictureContext, wording: tuple[str, str]) -> float:
     return round(float(masculine - feminine), 2)
 
 
+def scored(by_encoder: float, by_reader: float | None, both_models: bool) -> float:
+    """Turn the models' logits into a score. The reader's counts only where both models give it."""
+    if both_models and by_reader is not None:
+        return from_logits(by_encoder, by_reader)
+    return from_logits(by_encoder)
+
+
 def _read(seen: PictureContext) -> Finding:
     poles = seen.poles
     vector = seen.reading.vector if poles.whole_picture else _by_the_encoder(seen.reading)
 
-    by_reader = {one: _reader_logit(seen, one) for one in (READER_POLES, *WORDINGS) if poles.asks_reader}
-
-    def scored(by_encoder: float, wording: tuple[str, str]) -> float:
-        if poles.both_models:
-            return from_logits(by_encoder, by_reader[wording])
-        return from_logits(by_encoder)
+    def reread(ends: Vectors, wording: tuple[str, str]) -> Band:
+        in_other_words = _reader_logit(seen, wording) if poles.both_models else None
+        a, b = ends
+        return band_of(scored(logit(a @ vector, b @ vector, poles.scale), in_other_words, poles.both_models))
 
     cos_a, cos_b = map(cosine, poles.ends @ vector)
-    value = scored(logit(cos_a, cos_b, poles.scale, poles.midpoint), READER_POLES)
-    reread = [
-        band_of(scored(logit(a @ vector, b @ vector, poles.scale), wording))
-        for (a, b), wording in zip(poles.wordings, WORDINGS, strict=False)
-    ]
-    initials = "".join(band[0] for band in reread)
+    by_reader = _reader_logit(seen, READER_POLES) if poles.asks_reader else None
+    value = scored(logit(cos_a, cos_b, poles.scale, poles.midpoint), by_reader, poles.both_models)
+    initials = "".join(band[0] for band in map(reread, poles.wordings, WORDINGS))
     fields: dict[str, object] = {"cos_a": cos_a, "cos_b": cos_b, "score": value, "rereadings": initials}
-    if poles.asks_reader:
-        second = by_reader[READER_POLES]
-        fields |= {"reader_logit": second, "second": band_of(from_logits(second))}
+    if by_reader is not None:
+        fields |= {"reader_logit": by_reader, "second": band_of(from_logits(by_reader))}
     return Finding(band_of(value), fields)
 
 

@@ -211,14 +211,10 @@ def rescored(settings: SpectrumSettings, item: Item) -> Item:
     item = item.changed(attributes=attribute_summary.categories_from(dict(item)) | item.attributes)
     if item.cos_a is None or item.cos_b is None:
         return item.changed(score=None)
-    by_encoder, by_reader = (
-        logit(item.cos_a, item.cos_b, settings.scale, settings.midpoint),
-        item.reader_logit,
-    )
-    if by_reader is None:
-        return item.changed(score=from_logits(by_encoder))
-    value = from_logits(by_encoder, by_reader) if settings.both_models else from_logits(by_encoder)
-    return item.changed(score=value, second=band_of(from_logits(by_reader)))
+    by_encoder = logit(item.cos_a, item.cos_b, settings.scale, settings.midpoint)
+    value = presentation.scored(by_encoder, item.reader_logit, settings.both_models)
+    second = item.second if item.reader_logit is None else band_of(from_logits(item.reader_logit))
+    return item.changed(score=value, second=second)
 
 
 SCHEMA = Schema(
