@@ -59,9 +59,9 @@ def lightening(pair: Matched) -> float | None:
     skin shows both ways, so the smaller change counts.
     """
     (before, after), whites = pair.values(_lightness), pair.values(_white)
-    if not (before and after):
+    if not all(whites):
         return None
-    old_white, new_white = map(fmean, whites) if all(whites) else (100, 100)
+    old_white, new_white = map(fmean, whites)
     by_own_white = fmean(after) - fmean(before)
     by_first_white = colour.exposed(fmean(after), white=old_white, to=new_white) - fmean(before)
     smaller = min(by_own_white, by_first_white, key=abs)
@@ -128,8 +128,11 @@ def _in_presentation(change: Callable[[Value], Change | None], read: SpectrumSet
     return changes.under_each(own, second) if own and second else own
 
 
-def _in_lightness(pairs: Sequence[Matched] | None) -> Change | None:
-    differences = [change for change in map(lightening, pairs or ()) if change is not None]
+def _lightenings(pairs: Sequence[Matched] | None) -> list[float]:
+    return [change for change in map(lightening, pairs or ()) if change is not None]
+
+
+def _in_lightness(differences: Sequence[float]) -> Change | None:
     if len(differences) < FEWEST:
         return None
     return changes.allowing_for(changes.paired_means(differences), EXPOSURE_ERROR)
@@ -171,10 +174,9 @@ def _group(name: str, pairs: Sequence[Matched], by_pixels: bool) -> PairGroup:
         change = _within(pairs, value, is_share=is_share)
         return Estimate.of(change(Z)) if change else None
 
-    lightened = _in_lightness(pairs)
-    if by_pixels:
-        shades = [change for change in map(lightening, pairs) if change is not None]
-    else:
+    shades = _lightenings(pairs)
+    lightened = _in_lightness(shades)
+    if not by_pixels:
         shades = [-change for pair in pairs if (change := pair.change(skin)) is not None]
     flips = [flipped for pair in pairs if (flipped := has_flipped(pair)) is not None]
     return PairGroup(
@@ -203,7 +205,7 @@ def _groups(pairs: Sequence[Matched]) -> Iterator[PairGroup]:
         ("{}", BANDS, lambda picture: picture.band),
         ("{}", age.ATTRIBUTE.categories, lambda picture: picture.category(AGE)),
     )
-    by_pixels = _in_lightness(pairs) is not None
+    by_pixels = _in_lightness(_lightenings(pairs)) is not None
     yield _group("all", pairs, by_pixels)
     for title, categories, read in ways:
         for category in categories:
@@ -228,7 +230,7 @@ def _uncorrected(sides: Sides, read: SpectrumSettings) -> _Uncorrected:
             "gap": _in_presentation(lambda value: _in_gap(sides, value), read),
             "skin": _change(sides, skin, is_share=False),
             "years": _change(sides, years, is_share=False),
-            "lightness": _in_lightness(sides.pairs),
+            "lightness": _in_lightness(_lightenings(sides.pairs)),
         },
         questions={name: _change(sides, value, is_share=True) for name, value in _questions(read.attributes)},
         by_people={
