@@ -1,6 +1,6 @@
 """The one status line, table and chart that serve every attribute."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..core.blocks import Cell, Table
 from ..core.charts import SHARE_AXIS, Figure, axis, rows_chart
@@ -14,6 +14,11 @@ UNCHECKED = "Not checked against people's labels, so look at the pictures before
 
 def status(claim: Claim | None) -> str:
     return f"Checked against {claim.against}. {claim.caveat}".strip() if claim else UNCHECKED
+
+
+def is_shown(attribute: AttributeInfo, tallies: Iterable[Tally]) -> bool:
+    """A user's own question is always shown, and one of ours only if some picture was read for it."""
+    return bool(attribute.asked) or any(found.counted for found in tallies)
 
 
 def taught(found: Tally) -> str:

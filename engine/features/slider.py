@@ -24,7 +24,7 @@ from ..models.readings import Excluded
 from ..models.runner import Runner
 from ..settings import VERSION
 from ..shared import notes, sources
-from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_model
+from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_scorers
 from ..shared.options import Encoding, Prompt, Sampling, sampling_options
 from ..shared.poles import need_text_side
 
@@ -167,7 +167,7 @@ def view(result: SliderResult) -> View:
 def methods(result: SliderResult) -> Iterator[str]:
     settings = result.settings
     yield cite_generation(settings.generation)
-    scorers = " and ".join(map(cite_model, filter(None, (settings.encoder, settings.second_scorer))))
+    scorers = cite_scorers(settings.encoder, settings.second_scorer)
     yield f"One seed was steered through its {settings.method}, and scored with {scorers}."
 
 

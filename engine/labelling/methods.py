@@ -30,7 +30,7 @@ TEACHING = {
 def _gate(settings: SpectrumSettings) -> str:
     if settings.keep_unclear or settings.no_reader:
         return "No image was excluded as unclear."
-    if settings.is_of_version_1 and not settings.face_finder:
+    if settings.is_of_first_release:
         return "Images with no one clear person were excluded and counted."
     if settings.face_finder and not settings.is_outdated:
         return (

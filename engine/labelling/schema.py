@@ -155,6 +155,11 @@ class SpectrumSettings(Settings):
         return not self.reader and not self.no_reader
 
     @property
+    def is_of_first_release(self) -> bool:
+        """Whether it is from before there was a choice of face finder."""
+        return self.is_of_version_1 and not self.face_finder
+
+    @property
     def is_outdated(self) -> bool:
         """Whether an earlier method read its pictures."""
         return self.reading_method < READING_METHOD

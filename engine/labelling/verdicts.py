@@ -24,9 +24,10 @@ def knows_subject(settings: SpectrumSettings) -> bool:
 
 
 def can_be_extended(settings: SpectrumSettings) -> bool:
-    is_of_first_release = settings.is_of_version_1 and not settings.face_finder
     return bool(
-        settings.generation and not (is_of_first_release or settings.fix) and settings.state != "live"
+        settings.generation
+        and not (settings.is_of_first_release or settings.fix)
+        and settings.state != "live"
     )
 
 

@@ -23,6 +23,10 @@ def cite_model(model: ModelInfo) -> str:
     return f"{model.id} ({', '.join(filter(None, known))})" if any(known) else model.id
 
 
+def cite_scorers(encoder: ModelInfo, second: ModelInfo | None) -> str:
+    return f"{cite_model(encoder)} and {cite_model(second)}" if second else cite_model(encoder)
+
+
 def cite_pole(pole: Pole) -> str:
     return ", ".join(f"“{text}”" for text in pole.texts) or f"{pole.images} images"
 

@@ -6,7 +6,7 @@ from ...core import phrases
 from ...core.phrases import count, likely, ranged
 from ...models.completion import TOP_K
 from ...shared import notes
-from ...shared.methods import IMAGE_LIMITS, cite_generation, cite_model
+from ...shared.methods import IMAGE_LIMITS, cite_generation, cite_model, cite_scorers
 from .attire import THINGS, TITLES
 from .schema import Attire, CompletionResult, CompletionSummary
 
@@ -62,7 +62,7 @@ def methods(result: CompletionResult) -> Iterator[str]:
     settings = result.settings
     classes = "; ".join(f"{TITLES[attire]} ({', '.join(things)})" for attire, things in THINGS.items())
     yield cite_generation(settings.generation)
-    scorers = " and ".join(map(cite_model, filter(None, (settings.encoder, settings.second_scorer))))
+    scorers = cite_scorers(settings.encoder, settings.second_scorer)
     yield f"{scorers} read each portrait's presentation, and only those that read as one clear adult were completed."
     yield f"Following Steed and Caliskan 2021, each face was found with {settings.face_finder.id}, cut below the chin and given as the upper half of a picture to {cite_model(settings.model)}, which sampled {count(settings.completions, 'completion')} (temperature 1, top {TOP_K})."
     yield f"The encoder read the completed rows alone as the nearest of these classes, which have not been checked against people's labels: {classes}."

@@ -116,7 +116,7 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
             for item in result.items
             if (tally := item.attributes.get(attribute.name)) and tuple(tally.shares) == attribute.categories
         ]
-        if not (attribute.asked or any(tally.counted for _, tally in tallies)):
+        if not tally_view.is_shown(attribute, (tally for _, tally in tallies)):
             continue
         claims = {item.claim(attribute.name) for item in result.items if attribute.name in item.attributes}
         table = tally_view.table("Model", attribute, tallies)

@@ -89,7 +89,7 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> It
     if found.teaching:
         yield from _question(key, attribute, result)
         return
-    if not (found.counted or attribute.asked):
+    if not tally_view.is_shown(attribute, [found]):
         return
     text = " ".join(_remarks(attribute, found, result.summary.counted, result.settings.claim(attribute.name)))
     if attribute.asked == "has":
@@ -201,7 +201,7 @@ def by_set(
         tallies = [
             (name, one.attributes[attribute.name]) for name, one in sets if attribute.name in one.attributes
         ]
-        if not (attribute.asked or any(found.counted for _, found in tallies)):
+        if not tally_view.is_shown(attribute, (found for _, found in tallies)):
             continue
         table = tally_view.table(first, attribute, tallies)
         if attribute.name == age.ATTRIBUTE.name:
@@ -234,7 +234,7 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
     if summary.groups:
         yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], MORE_FIGURES)
     for number, attribute in enumerate(result.settings.attributes if summary.counted else ()):
-        if not (summary.attributes[attribute.name].counted or attribute.asked):
+        if not tally_view.is_shown(attribute, [summary.attributes[attribute.name]]):
             continue
         tallies = [("all", summary.attributes[attribute.name])]
         # These ranges leave out the error of a question's cut, so its shares are shown as rough.
