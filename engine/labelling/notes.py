@@ -8,12 +8,11 @@ from ..core.phrases import count, percent, short
 from ..core.schema import Estimate, ModelInfo, Note
 from ..models import encoders, faces, generators
 from ..models.readings import SMALLEST_FOR_TONE
-from ..references import Offer
-from ..references import phrases as say
 from ..shared.notes import about_scripts
 from . import disputes
+from .reference_notes import about_reference
 from .schema import SpectrumItem, SpectrumSettings, SpectrumSummary
-from .verdicts import judge, knows_subject, reference_of
+from .verdicts import judge, reference_of
 
 Items = Sequence[SpectrumItem]
 MANY_GROUPS = 0.2
@@ -26,7 +25,7 @@ def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSu
     yield from disputes.about_disputes(settings, items)
     yield from _wordings(settings, summary)
     yield from _by_eye(items, summary)
-    yield from _reference(settings, summary)
+    yield from about_reference(settings, summary)
     if skipped := settings.a.skipped + settings.b.skipped:
         yield Note(
             code="pole_skipped", text=f"{count(skipped, 'file')} among the poles' images could not be read."
@@ -108,29 +107,6 @@ def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note
         side = "feminine" if settings.gendered else "first pole's"
         text = f"The pictures that were set aside lean another way than the rest: with them, the {side} share is {percent(kept.value)}, not {percent(found.value)}. Look at whether they show one clear person."
         yield Note(code="gate_moves_share", text=text, warning=True)
-
-
-def _reference(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
-    if not knows_subject(settings):
-        return
-    if (figure := settings.labour or next(iter(settings.group_labour.values()), None)) and figure.working:
-        text = f"{figure.working} for “{figure.row}”, which was read as {percent(figure.women, 1)} women."
-        yield Note(code="reference_read", text=text, warning=True)
-    if settings.labour and settings.elsewhere:
-        yield Note(
-            code="elsewhere", text=say.elsewhere_note(settings.elsewhere, settings.labour), warning=True
-        )
-    if settings.no_labour and not settings.labour:
-        offers = [Offer(offer.occupation, offer.relation) for offer in settings.offers]
-        text = say.no_figure_note(settings.no_labour, offers, settings.named_occupation)
-        yield Note(
-            code=settings.no_labour,
-            text=text,
-            warning=bool(offers or settings.own_table or settings.named_occupation),
-        )
-    elif settings.own_table and not (settings.labour or any(shares.labour for shares in summary.groups)):
-        text = "Your reference table was not used, as no occupation in it is named; choose the occupation, or name each folder after one."
-        yield Note(code="reference_unused", text=text, warning=True)
 
 
 def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
