@@ -21,6 +21,7 @@ from PIL import Image
 
 from benchmarks import stand_ins
 from engine import jobs
+from engine.features import COMMANDS
 from engine.models import registry
 from engine.models.cache import MemoryCache
 from engine.models.generators import diffusion
@@ -61,7 +62,9 @@ class Bench:
         """Seconds to the first picture and to the finished result, with empty caches."""
         runner = Runner(OWN_TEXTS, MemoryCache(500), MemoryCache(500), keep=frozenset({"thumbnail"}))
         started, first = time.perf_counter(), 0.0
-        given = {"encoder": self.models["encoder"], "reader": "none", **options}
+        given = {"encoder": self.models["encoder"], **options}
+        if "reader" in COMMANDS[command].request.options():
+            given["reader"] = "none"
         for update in jobs.start(command, given, runner):  # noqa: B007
             first = first or time.perf_counter() - started
         update.result("done")
