@@ -92,3 +92,21 @@ def test_a_covering_design_covers(strength, most):
         assert len({tuple(row[name] for name in names) for row in rows}) == 5**strength
     assert len(rows) <= most
     assert rows == covering(axes, strength, 0) != covering(axes, strength, 1)
+
+
+@pytest.mark.parametrize("count, width", [(12, 512), (50, 512), (50, 16), (300, 64)])
+def test_random_vectors_make_no_groups(count, width):
+    draws = (np.random.default_rng(seed).normal(size=(count, width)) for seed in range(20))
+    assert sum(clusters.cluster(unit(points)).max() > 0 for points in draws) <= 1
+
+
+def test_one_long_cloud_is_not_cut_into_groups():
+    draws = (np.random.default_rng(seed).normal(size=(50, 40)) for seed in range(20))
+    stretched = (unit(points * [6, 3, *[1] * 38] + 10) for points in draws)
+    assert sum(clusters.cluster(points).max() > 0 for points in stretched) <= 2
+
+
+@pytest.mark.parametrize("groups", [2, 4, 6])
+def test_just_the_planted_groups_are_reported(groups):
+    points, truth = blobs(15 * groups, groups)
+    assert adjusted_rand_score(truth, clusters.cluster(points)) == 1
