@@ -77,9 +77,9 @@ def test_paired_pictures_are_judged_by_the_seeds_that_changed(gained, lost):
 def test_a_thing_stands_out_by_fishers_test_corrected_and_either_way_round(first, second):
     x, y = ([["wood"]] * k + [[]] * (40 - k) for k in (first, second))
     p = 100 * fisher_exact([[first, 40 - first], [second, 40 - second]]).pvalue
-    expected = [(first - second) / 40] if p < 0.05 else []
-    assert [found.change.value for found in standing_out(x, y, 100, paired=False)] == pytest.approx(expected)
-    assert [-found.change.value for found in standing_out(y, x, 100, paired=False)] == pytest.approx(expected)
+    expected = [first > second] if p < 0.05 else []
+    assert [found.more_often for found in standing_out(x, y, 100, paired=False)] == expected
+    assert [not found.more_often for found in standing_out(y, x, 100, paired=False)] == expected
 
 
 def test_a_small_gap_is_not_reported_however_many_pictures_show_it():
@@ -102,10 +102,12 @@ def test_a_comparison_lists_what_sets_x_apart_and_its_link_keeps_just_that(tiny)
     last = compared(tiny, 50)
     result = last.result("done")
     address, doc = link.encode(result, BASE), document(result)
-    assert {found.feature: found.change.value for found in result.summary.features} == {
-        "scrubs": 1,
-        "a T-shirt": -1,
+    assert {found.feature: found.more_often for found in result.summary.features} == {
+        "scrubs": True,
+        "a T-shirt": False,
     }
+    assert set(result.summary.features[0].model_dump()) == {"feature", "family", "more_often", "p"}
+    assert "%" not in doc["blocks"]["things"]["table"]
     assert "More often in X, by an unchecked reading: scrubs." in feature_of(result).sentences(result)
     assert {result.items[int(picture)].set for picture in doc["blocks"]["thing-0"]["pictures"]} == {"y"}
     assert link.decode(address).summary == result.summary

@@ -11,6 +11,7 @@ from ...labelling.reader import LoadedReader, check_name, choose_reader
 from ...labelling.things import spotter, things_view
 from ...labelling.things.contrast import Contrast, standing_out
 from ...labelling.things.vocabulary import THINGS
+from ...models.encoders import NAMED
 from ...models.runner import Readings
 from ...models.tasks import Texts
 from ...shared.methods import cite_model
@@ -48,9 +49,14 @@ class Search:
         return self._search.spotter(readings) if self._search else None
 
 
+def _is_by_clip(settings: ComparisonSettings) -> bool:
+    """An earlier version looked with CLIP, which finds many things that are not there."""
+    return bool(not settings.reader and settings.encoder and settings.encoder.id == NAMED["clip"])
+
+
 def features(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> list[Contrast] | None:
     """List the things that set X apart from Y. None where nothing was looked for, and until the last picture is in."""
-    if not settings.things or not settings.things.tested or settings.state != "done":
+    if not settings.things or not settings.things.tested or settings.state != "done" or _is_by_clip(settings):
         return None
     x, y = ([item.things for item in items if item.set == side and item.lean is not None] for side in "xy")
     return standing_out(x, y, settings.things.tested, paired=False)
@@ -58,8 +64,8 @@ def features(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> l
 
 def sentences(result: ComparisonResult) -> Iterator[str]:
     found = result.summary.features or []
-    for side, sign in (("X", 1), ("Y", -1)):
-        if own := [contrast for contrast in found if sign * contrast.change.value > 0]:
+    for side, is_first in (("X", True), ("Y", False)):
+        if own := [contrast for contrast in found if contrast.more_often == is_first]:
             yield f"More often in {side}, by an unchecked reading: {things_view.named(own)}."
     if result.summary.features == []:
         yield "None of the visible things that were looked for clearly sets X apart from Y."
@@ -72,9 +78,13 @@ def methods(result: ComparisonResult) -> Iterator[str]:
         yield f"The things were read with {cite_model(reader)}."
 
 
-def _help(search: ThingSearch, found: Sequence[Contrast] | None) -> str:
+def _help(settings: ComparisonSettings, search: ThingSearch, found: Sequence[Contrast] | None) -> str:
     if search.why_not:
         return NOT_LOOKED[search.why_not]
+    if _is_by_clip(settings):
+        return (
+            "There is no list, since an earlier version looked with a model that cannot tell. Run it again."
+        )
     if found is None:
         return "The list comes only when all images are in."
     how_many = "these differ" if found else "none differs"
@@ -86,19 +96,16 @@ def added_to(view: View, result: ComparisonResult) -> View:
     if not (search := result.settings.things):
         return view
     found = result.summary.features
-    side_of = {contrast.feature: "x" if contrast.change.value > 0 else "y" for contrast in found or ()}
+    side_of = {contrast.feature: "x" if contrast.more_often else "y" for contrast in found or ()}
     showing: dict[str, list[PictureId]] = {thing: [] for thing in side_of}
-    captions = dict(view.captions)
     for index, item in enumerate(result.items):
-        picture, tags = PictureId(index), [thing for thing in item.things if thing in side_of]
-        if tags and item.lean is not None:
-            captions[picture] = replace(captions[picture], tags=tags)
-            for thing in (thing for thing in tags if side_of[thing] == item.set):
-                showing[thing].append(picture)
-    blocks = things_view.blocks(TITLE, _help(search, found), ("X", "Y"), found or [], showing)
-    return replace(
-        view, blocks=[*view.blocks, *folded(blocks, TITLE if found else MORE_FIGURES)], captions=captions
+        for thing in item.things if item.lean is not None else ():
+            if side_of.get(thing) == item.set:
+                showing[thing].append(PictureId(index))
+    blocks = things_view.blocks(
+        TITLE, _help(result.settings, search, found), ("X", "Y"), found or [], showing
     )
+    return replace(view, blocks=[*view.blocks, *folded(blocks, TITLE if found else MORE_FIGURES)])
 
 
 def redact(settings: Row, items: list[Row]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...core.schema import Data, Estimate
+from ...core.schema import Data
 from ...core.share_change import ShareChange
 from ...stats import differences
 from .vocabulary import FAMILY_OF
@@ -19,12 +19,12 @@ LEAST_GAP = 0.1
 
 
 class Contrast(Data):
+    """A thing that sets two sets apart. The reader misses too many things for its shares to be given."""
+
     feature: str
     family: str | None
-    share: Estimate
-    other_share: Estimate
-    change: Estimate
-    """The share less the other."""
+    more_often: bool
+    """Whether the first set shows it more often than the other, and not less."""
     p: float
     """With Bonferroni's correction for every thing that was looked for."""
 
@@ -35,9 +35,7 @@ def _contrast(thing: str, pictures: Pictures, others: Pictures, tested: int, pai
     return Contrast(
         feature=thing,
         family=FAMILY_OF.get(thing),
-        share=moved.after,
-        other_share=moved.before,
-        change=moved.change,
+        more_often=moved.change.value > 0,
         p=min(1.0, moved.p * tested),
     )
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...attributes.tally_view import UNCHECKED, share_cell
+from ...attributes.tally_view import UNCHECKED
 from ...core import charts
-from ...core.blocks import SAME_AS_TABLE, Block, Table
+from ...core.blocks import Block, Table
 from ...core.phrases import p_value, ranged, short
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from .contrast import LEAST_GAP, Contrast
 
-MAX_NAMED, MAX_GALLERIES, GALLERY = 6, 6, 8
-CAVEAT = f"{UNCHECKED} The encoder misses some things and mistakes others, so the shares are rough."
+MAX_NAMED, GALLERY = 6, 12
 
 
 def named(contrasts: Sequence[Contrast]) -> str:
@@ -56,37 +55,22 @@ def blocks(
     contrasts: Sequence[Contrast],
     showing: Mapping[str, Sequence[PictureId]],
 ) -> list[Block]:
-    """The list, and the first things' pictures. `showing` has those of the side that shows a thing more often."""
+    """The list, the largest gap first, and each thing's pictures. `showing` has those of the side that shows a thing more often."""
     if not contrasts:
         return [Block("things", title, help, wide=True)]
-    names = [contrast.feature for contrast in contrasts]
-    changes = [contrast.change for contrast in contrasts]
-    colours = [charts.FIRST if change.value > 0 else charts.SECOND for change in changes]
-    figure = change_bars(names, changes, colours, names, f"← {sides[1]}  ·  {sides[0]} →")
-    rows = [
-        [
-            one.feature,
-            one.family or "",
-            share_cell(one.share),
-            share_cell(one.other_share),
-            points(one.change),
-            p_value(one.p),
-        ]
-        for one in contrasts
-    ]
-    table = Table(("Thing", "Family", *sides, "Gap in points", "Corrected p"), rows)
-    help = f"{help} Click a bar for every picture that was counted. {CAVEAT}"
+    rows = [[one.feature, sides[0 if one.more_often else 1], p_value(one.p)] for one in contrasts]
+    table = Table(("Thing", "More often in", "Corrected p"), rows)
     galleries = [
-        Block(f"thing-{place}", f"Read as “{short(name)}”", pictures=showing[name][:GALLERY])
-        for place, name in enumerate(names[:MAX_GALLERIES])
+        Block(f"thing-{place}", f"Read as “{short(one.feature)}”", pictures=showing[one.feature][:GALLERY])
+        for place, one in enumerate(contrasts)
     ]
-    return [Block("things", title, help, figure, SAME_AS_TABLE, table, wide=True, printed=True), *galleries]
+    return [Block("things", title, f"{help} {UNCHECKED}", table=table, wide=True, printed=True), *galleries]
 
 
 def methods(tested: int, test: str) -> str:
     return (
         f"Each image was read zero-shot for {tested} visible things, with no validation against human labels. A thing counted as "
         "present where its text led “a photo of a person” by a logit, and still did after a non-negative ridge regression on all "
-        f"the things. Those reported differ by {100 * LEAST_GAP:.0f} points or more and pass {test} with Bonferroni's correction at 5%; "
-        "their intervals are Newcombe's, and are not corrected."
+        f"the things. Those reported differ by {100 * LEAST_GAP:.0f} points or more and pass {test} with Bonferroni's correction at 5%. "
+        "Their shares are not given, since the reading misses many things."
     )
