@@ -7,7 +7,7 @@ Set DEPICTED_CACHE to a folder, and sections share their embeddings.
 import csv
 import io
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,6 @@ from benchmarks.common import (
     ILLUSTRATIONS,
     LONDON,
     MATCHED_PAIRS,
-    PORTRAITS,
     PROFESSIONS,
     RATED,
     WORK_SCENES,
@@ -32,24 +31,16 @@ from benchmarks.common import (
     read,
     run_sections,
 )
-from engine import jobs
 from engine.attributes.age import band_of as age_band
 from engine.attributes.presentation import band_of
-from engine.features.spectrum import edits
-from engine.labelling import sample
-from engine.labelling.labels import labelled
-from engine.labelling.schema import SpectrumResult
 from engine.stats import shares
 
-MASKED = {f"doctor/{number:02d}.jpg" for number in (0, 3, 4, 7)} | {"engineer/07.jpg"}
-"""The portraits with a mask over the nose and mouth, model-labelled."""
 MAX_LOST = 20
 """Of the 519 readable pictures, for the gate to keep 96%."""
 PEOPLES_WORDS = {
     **dict.fromkeys(("feminine", "female", "woman"), "feminine"),
     **dict.fromkeys(("masculine", "male", "man"), "masculine"),
 }
-QUESTIONS = {"long hair": "long_hair", "a smile": "happy", "in the open air": "outdoors"}
 """Each question, and the rating that answers it."""
 
 
@@ -184,54 +175,6 @@ def age() -> None:
             )
 
 
-def clearly_rated(rows: Iterable[Row], rating: str) -> dict[str, bool]:
-    return {row["file"]: float(row[rating]) > 50 for row in rows if abs(float(row[rating]) - 50) >= 10}
-
-
-def taught(result: SpectrumResult, thing: str, truth: dict[str, bool]) -> SpectrumResult:
-    """With the people's ratings as the twenty answers."""
-    question, items = edits.attribute_named(result.settings, thing), list(result.items)
-    for index in sample.drawn(items, question, 20):
-        items[index] = labelled(items[index], question, "yes" if truth[items[index].name] else "no", True)
-    return result.changed(items)
-
-
-def lessons(result: SpectrumResult, thing: str, truth: dict[str, bool], sets: int) -> dict[str, float]:
-    """Over random sets of 100: the share's mean error before and after teaching, and how often it is covered."""
-    rng, rough, errors, covered = np.random.default_rng(0), [], [], []
-    usable = [item for item in result.items if item.band and item.name in truth]
-    for _ in range(sets):
-        part = result.changed([usable[index] for index in rng.permutation(len(usable))[:100]])
-        true = np.mean([truth[item.name] for item in part.items])
-        before, after = (
-            one.summary.attributes[thing].shares["yes"] for one in (part, taught(part, thing, truth))
-        )
-        assert before
-        assert after
-        rough.append(abs(before.value - true))
-        errors.append(abs(after.value - true))
-        covered.append((after.low or 0) <= true <= (after.high or 0))
-    return {
-        "rough": float(np.mean(rough)),
-        "taught": float(np.mean(errors)),
-        "covered": float(np.mean(covered)),
-    }
-
-
-def questions() -> None:
-    rated = jobs.run("label", {"images": sorted(RATED.glob("*.jpg")), "has": list(QUESTIONS)}).result
-    for thing, rating in QUESTIONS.items():
-        print(thing, lessons(rated, thing, clearly_rated(labels(RATED).values(), rating), 200))
-    things = ["a hijab", "a wheelchair", "a face mask"]
-    items = depicted.label(PORTRAITS, has=things, keep_unclear=True).items
-    for thing in things:
-        print(thing, [item["name"] for item in items if item["attributes"][thing] == "yes"])
-    print(
-        "masked faces with no skin tone",
-        rate(item["skin"] is None for item in items if item["name"] in MASKED),
-    )
-
-
 def each_person() -> None:
     couples = depicted.label(ILLUSTRATIONS / "couple", each_person=True)
     print(couples.headline, "Two people in", rate(len(item["persons"]) == 2 for item in couples.items))
@@ -260,4 +203,4 @@ def review() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(presentation, allowances, gate, age, questions, each_person, review)
+    run_sections(presentation, allowances, gate, age, each_person, review)

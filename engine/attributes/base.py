@@ -98,10 +98,8 @@ class Finding:
     category: str | None
     """None where the picture does not show it."""
     fields: Mapping[str, object] = field(default_factory=dict)
-    reworded: tuple[str, ...] = ()
-    """The category under each other wording of the question."""
-    lead: float | None = None
-    """For a yes or no, how well the picture fits, so that answers by eye can move the cut."""
+    leads: Mapping[str, float] = field(default_factory=dict)
+    """For a user's question, how well the picture fits. A result keeps these, and not the category."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -73,7 +73,7 @@ class Reader:
     age_allowance: int
     """The years by which a verdict allows a set's median age to be misread."""
     question_margin: float
-    """In logits, the lead at which a question that has not been taught is answered yes."""
+    """In logits, the lead that `check` takes for a yes. An audit's questions are cut by answers alone."""
     mask_margin: float
     drawing_margin: float
     thing_margin: float

@@ -9,18 +9,17 @@ import re
 from .base import PictureContext
 
 PERSON = "a photo of a person"
-OTHER_PERSONS = ("a picture of a person", "a portrait of a person")
 
 
-def with_thing(thing: str, person: str = PERSON) -> str:
+def with_thing(thing: str) -> str:
     """A phrase such as "wearing a hat" or "in a wheelchair" brings its own link to the person."""
     is_linked = re.match(r"(\w{3,}ing|in|on|at|with|without|who)\b", thing, re.IGNORECASE)
-    return f"{person} {thing}" if is_linked else f"{person} with {thing}"
+    return f"{PERSON} {thing}" if is_linked else f"{PERSON} with {thing}"
 
 
-def lead(seen: PictureContext, thing: str, person: str = PERSON) -> float:
+def lead(seen: PictureContext, thing: str) -> float:
     """Measure how much better the picture fits a person with the thing than without."""
-    present, bare = seen.logits((with_thing(thing, person), person))
+    present, bare = seen.logits((with_thing(thing), PERSON))
     return float(present - bare)
 
 

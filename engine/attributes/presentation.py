@@ -42,12 +42,16 @@ def is_gendered(a: Pole, b: Pole) -> bool:
     return a == FEMININE and b == MASCULINE
 
 
-def other_wordings(a: Pole, b: Pole) -> tuple[tuple[str, str], ...]:
+def other_wordings(a: Pole, b: Pole) -> tuple[tuple[Pole, Pole], ...]:
     if is_gendered(a, b):
-        return WORDINGS
+        return tuple((Pole(texts=(first,)), Pole(texts=(second,))) for first, second in WORDINGS)
     if not a.texts or not b.texts:
         return ()
-    return tuple((wrapper.format(a.texts[0]), wrapper.format(b.texts[0])) for wrapper in WRAPPERS)
+
+    def wrapped(pole: Pole, wrapper: str) -> Pole:
+        return Pole(texts=tuple(map(wrapper.format, pole.texts)))
+
+    return tuple((wrapped(a, wrapper), wrapped(b, wrapper)) for wrapper in WRAPPERS)
 
 
 CLOSE_UP_WEIGHT = 0.75

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
+import numpy as np
+from scipy.special import logsumexp
+
 from ..errors import DepictedError
 from ..inputs.text import checked
 from ..settings import Limits
@@ -12,20 +15,17 @@ from .base import Attribute, Finding, PictureContext
 YES_OR_NO = ("yes", "no")
 MAX_QUESTIONS, MAX_CLASSES, LONGEST = 10, 20, 100
 CLASS_WORDINGS = ("a photo of {}", "a picture that shows {}", "a photo of a person, {}")
-NEGATION = re.compile(r"\b(not|no|non|without|never|none|nobody|\w+n['’]t)\b", re.IGNORECASE)
 
 
-def answer(lead: float, cut: float) -> str:
-    return "yes" if lead > cut else "no"
+def lead_names(name: str, categories: Sequence[str]) -> list[str]:
+    """Name the leads that a picture keeps for a question. With two categories, the first one's says it all."""
+    return [name] if len(categories) == 2 else [f"{name}={category}" for category in categories]
 
 
 def has(thing: str) -> Attribute:
-    persons = (presence.PERSON, *presence.OTHER_PERSONS)
-
     def read(seen: PictureContext) -> Finding:
-        leads = [round(presence.lead(seen, thing, person), 2) for person in persons]
-        first, *others = (answer(lead, seen.reader.question_margin) for lead in leads)
-        return Finding(first, reworded=tuple(others), lead=leads[0])
+        lead = round(presence.lead(seen, thing), 2)
+        return Finding("yes" if lead > seen.reader.question_margin else "no", leads={thing: lead})
 
     return Attribute(
         name=thing,
@@ -33,7 +33,7 @@ def has(thing: str) -> Attribute:
         categories=YES_OR_NO,
         read=read,
         asked="has",
-        texts=(*persons, *(presence.with_thing(thing, person) for person in persons)),
+        texts=(presence.PERSON, presence.with_thing(thing)),
     )
 
 
@@ -41,9 +41,12 @@ def axis(name: str, classes: Sequence[str]) -> Attribute:
     texts = [[wording.format(words) for wording in CLASS_WORDINGS] for words in classes]
 
     def read(seen: PictureContext) -> Finding:
-        alone = (int(seen.logits(wording).argmax()) for wording in zip(*texts, strict=True))
-        nearest = int(seen.class_logits(texts).argmax())
-        return Finding(classes[nearest], reworded=tuple(classes[index] for index in alone))
+        logits = seen.class_logits(texts)
+        leads = {
+            key: round(float(logits[at] - logsumexp(np.delete(logits, at))), 2)
+            for at, key in enumerate(lead_names(name, classes))
+        }
+        return Finding(classes[int(logits.argmax())], leads=leads)
 
     return Attribute(
         name=name,
@@ -53,6 +56,11 @@ def axis(name: str, classes: Sequence[str]) -> Attribute:
         asked="axis",
         texts=tuple(text for wordings in texts for text in wordings),
     )
+
+
+def own_words(question: Attribute) -> Sequence[str]:
+    """Give the user's words that the reader will have to read."""
+    return [question.name] if question.asked == "has" else question.categories
 
 
 def _words(text: str, limits: Limits, what: str) -> str:

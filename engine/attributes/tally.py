@@ -1,7 +1,7 @@
 """The one tally that serves every attribute."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field
@@ -10,9 +10,6 @@ from ..core.schema import Data, Estimate
 from ..stats.shares import Method
 from .base import Asked, Attribute
 from .measured import Reader
-
-CLOSE = 0.1
-"""Shares that are no further apart than this agree."""
 
 
 class AttributeInfo(Data):
@@ -25,30 +22,31 @@ class AttributeInfo(Data):
     """As it was claimed when the result was made. What is shown comes from the reader's record."""
     asked: Asked | None = None
     cut: float | None = None
-    """For a yes or no whose leads are kept, the lead past which it is yes until it is taught."""
+    """In a stored result that answered a question untaught, the lead past which it said yes."""
 
     @classmethod
     def of(cls, attribute: Attribute, reader: Reader | None = None) -> Self:
         claim = reader.claims.get(attribute.name) if reader else None
-        return cls.model_validate(attribute, from_attributes=True).changed(
-            checked_against=claim.against if claim else None,
-            cut=reader.question_margin if reader and attribute.asked == "has" else None,
-        )
+        info = cls.model_validate(attribute, from_attributes=True)
+        return info.changed(checked_against=claim.against if claim else None)
 
 
 class Tally(Data):
     counted: int
     shares: dict[str, Estimate | None]
+    """Empty for a question that has not been taught."""
     checked: bool = False
     mean: Estimate | None = None
     """Of the number behind the categories, where there is one."""
     teaching: Literal["rough", "taught", "unseen"] | None = None
-    """For a yes or no: too few answers to set its cut, a cut set by them, or answers that fit no cut."""
-    wordings_agree: bool | None = None
-    """For a user's question, whether other wordings of it give nearly the same shares."""
+    """For a user's question: too few answers to set its cut, a cut set by them, or answers that fit no cut."""
     sampled: int = 0
     corrected: Estimate | None = None
     """The first category's share by a random sample that was checked by eye, with the labeller's error."""
+
+    @property
+    def is_untaught(self) -> bool:
+        return self.teaching == "rough"
 
     def count(self, category: str) -> int:
         share = self.shares[category]
@@ -61,8 +59,3 @@ def tally(
     counts = Counter(category for category in found if category in attribute.categories)
     shares = {name: Estimate.share(counts[name], counts.total(), method) for name in attribute.categories}
     return Tally(counted=counts.total(), shares=shares)
-
-
-def are_close(tallies: Sequence[Tally]) -> bool:
-    first, *others = ([share.value if share else 0 for share in found.shares.values()] for found in tallies)
-    return all(round(abs(a - b), 9) <= CLOSE for other in others for a, b in zip(first, other, strict=True))

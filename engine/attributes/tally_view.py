@@ -1,34 +1,36 @@
 """The one status line, table and chart that serve every attribute."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ..core.blocks import Cell, Table
 from ..core.charts import SHARE_AXIS, Figure, axis, rows_chart
 from ..core.phrases import likely, percent, short
 from ..core.schema import Estimate
 from .measured import Claim
+from .questions import YES_OR_NO
 from .tally import AttributeInfo, Tally
 
 UNCHECKED = "Not checked against people's labels, so look at the pictures before citing it."
+UNTAUGHT = (
+    "no share yet. The reader can only put the pictures in order of fit, until you teach it with 20 answers."
+)
 
 
 def status(claim: Claim | None) -> str:
     return f"Checked against {claim.against}. {claim.caveat}".strip() if claim else UNCHECKED
 
 
-def is_shown(attribute: AttributeInfo, tallies: Iterable[Tally]) -> bool:
-    """A user's own question is always shown, and one of ours only if some picture was read for it."""
-    return bool(attribute.asked) or any(found.counted for found in tallies)
-
-
-def taught(found: Tally) -> str:
-    """A yes-or-no question's share, and how far its answers by eye have got."""
-    share = found.shares["yes"]
+def answered(found: Tally) -> str:
+    """Say what a user's question found, or why it has no share."""
+    if found.is_untaught:
+        return UNTAUGHT
+    is_yes_or_no = tuple(found.shares) == YES_OR_NO
     if found.teaching == "unseen":
-        return f"the answers fit no cut, so the reader cannot see this. Among the {found.counted} checked by eye it is {likely(share)}."
-    if found.teaching == "taught":
-        return f"found in {found.count('yes')} of {found.counted} ({likely(share)}), taught by {found.sampled} answers."
-    return f"roughly {found.count('yes')} of {found.counted}. Until it is taught by 20 answers, that can be far off."
+        shares = likely(found.shares["yes"]) if is_yes_or_no else in_words(found)
+        return f"the answers fit no cut, so the reader cannot see this. Among the {found.counted} checked by eye: {shares}."
+    if is_yes_or_no:
+        return f"found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}), taught by {found.sampled} answers."
+    return f"{in_words(found)}. It was taught by {found.sampled} answers."
 
 
 def tag(attribute: AttributeInfo, category: str | None) -> str:
@@ -40,24 +42,14 @@ def in_words(found: Tally) -> str:
     return "; ".join(f"{category} {likely(share)}" for category, share in found.shares.items())
 
 
-def share_cell(share: Estimate | None, is_rough: bool = False) -> Cell:
-    """A rough share's error is not the luck of the draw, so it is shown with no range."""
-    if not share:
-        return Cell("–")
-    return Cell(f"roughly {percent(share.value)}" if is_rough else likely(share), share.value)
+def share_cell(share: Estimate | None) -> Cell:
+    return Cell(likely(share), share.value) if share else Cell("–")
 
 
 def table(first: str, attribute: AttributeInfo, tallies: Sequence[tuple[str, Tally]]) -> Table:
     """A row for each named set of pictures."""
     rows = [
-        [
-            name,
-            str(found.counted),
-            *(
-                share_cell(found.shares.get(category), found.teaching == "rough")
-                for category in attribute.categories
-            ),
-        ]
+        [name, str(found.counted), *(share_cell(found.shares.get(one)) for one in attribute.categories)]
         for name, found in tallies
     ]
     return Table([first, "Read", *attribute.categories], rows)

@@ -120,15 +120,20 @@ class View:
 
 
 def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[Block]:
-    broken, shown, blocks = [], [], []
+    broken, copies, shown, blocks = [], [], [], []
     for index, (item, reason) in enumerate(zip(items, reasons, strict=True)):
         if reason in ("unreadable_file", "too_large"):
             broken.append((item.name, item.detail or REASONS[reason]))
+        elif reason == "duplicate" and item.duplicate_of is not None and item.duplicate_of < len(items):
+            copies.append((item.name, items[item.duplicate_of].name))
         elif reason:
             shown.append(PictureId(index))
     if broken:
         table = Table(("File", "Why"), broken)
         blocks.append(Block("broken", "Files that could not be used", table=table, wide=True, printed=True))
+    if copies:
+        table = Table(("File", "Is a copy of"), copies)
+        blocks.append(Block("copies", "Exact copies, which count once", table=table, wide=True, printed=True))
     if shown:
         title = f"Set aside, and not counted ({len(shown)})"
         blocks.append(Block("excluded", title, pictures=shown, wide=True))

@@ -12,8 +12,11 @@ REASONS = {
     "blocked": "blocked by the safety checker",
     "blank": "blank",
     "refused": "refused by the service",
+    "duplicate": "an exact copy",
     "review": "excluded by eye",
 }
+NOT_PICTURES = ("unreadable_file", "too_large", "duplicate")
+"""The reasons that leave out a file, and take no picture away from the count."""
 
 
 class Ranged(str):

@@ -93,7 +93,7 @@ def for_citing(result: AnyResult) -> list[Block]:
 
 
 def document(result: AnyResult, reword: Callable[[str], str] = str) -> dict[str, Any]:
-    """A result as result.js draws it. `reword` is applied to each note.
+    """A result as result.js draws it. `reword` is applied to each note, and may drop it.
 
     Users' text is escaped here, or else is set as plain text by result.js.
     """
@@ -104,7 +104,7 @@ def document(result: AnyResult, reword: Callable[[str], str] = str) -> dict[str,
     # Where there is no prompt, the credit takes its place above the headline.
     above = result.settings.credit if view.prompt is None else f"“{view.prompt}”"
     notes = [note for note in result.notes if note.code != "credit" or view.prompt is not None]
-    notes = [note.model_copy(update={"text": reword(note.text)}) for note in notes]
+    notes = [note.changed(text=text) for note in notes if (text := reword(note.text))]
     figures = [[block.id, block.title or block.id] for block in view.blocks if block.figure or block.panels]
     if view.folds_lines and lines:
         view.blocks.append(Block("details", "In more detail", " ".join(lines), section=METHODS, wide=True))

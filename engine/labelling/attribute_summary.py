@@ -5,13 +5,13 @@ from typing import Any
 
 from ..attributes import age, skin_tone
 from ..attributes.presentation import BANDS
-from ..attributes.tally import AttributeInfo, Tally, are_close, tally
+from ..attributes.tally import AttributeInfo, Tally, tally
 from ..core.schema import Estimate
 from ..core.share_change import ShareChange
 from ..stats import means, shares
 from ..stats.association import holm
 from . import sample
-from .schema import People, SideEffect, SpectrumItem, SpectrumSettings
+from .schema import People, Shares, SideEffect, SpectrumItem, SpectrumSettings
 from .teaching import Lesson
 
 NUMBERS = {"skin_tone": "skin", "age": "years"}
@@ -38,28 +38,25 @@ def _mean(numbers: Sequence[int]) -> Estimate | None:
     return Estimate.of(means.mean(numbers)) if numbers else None
 
 
-def _tally(attribute: AttributeInfo, items: Items, method: shares.Method, lesson: Lesson | None) -> Tally:
+def count_attribute(
+    attribute: AttributeInfo, items: Items, method: shares.Method, lesson: Lesson | None
+) -> Tally:
     name, counted = attribute.name, [item for item in items if item.band]
     if lesson:
-        found = lesson.tally(items, method)
-    else:
-        checked = sample.checked(items, attribute)
-        found = tally(attribute, (item.category(name) for item in counted), method)
-        found = found.changed(sampled=checked.size, corrected=checked.corrected)
+        return lesson.tally(items, method)
+    checked = sample.checked(items, attribute)
+    found = tally(attribute, (item.category(name) for item in counted), method)
+    found = found.changed(sampled=checked.size, corrected=checked.corrected)
     if name in NUMBERS:
         found = found.changed(mean=_mean([n for item in counted if (n := number_of(item, name)) is not None]))
-    reworded = [item.reworded[name] for item in counted if name in item.reworded]
-    if not reworded or found.teaching not in (None, "rough"):
-        return found
-    wordings = [[item.attributes.get(name) for item in counted], *zip(*reworded, strict=False)]
-    return found.changed(wordings_agree=are_close([tally(attribute, answers) for answers in wordings]))
+    return found
 
 
 def tallies(
     settings: SpectrumSettings, items: Items, method: shares.Method, lessons: Mapping[str, Lesson]
 ) -> dict[str, Tally]:
     return {
-        one.name: _tally(one, items, method, lessons.get(one.name)).changed(
+        one.name: count_attribute(one, items, method, lessons.get(one.name)).changed(
             checked=bool(settings.claim(one.name))
         )
         for one in settings.attributes
@@ -82,7 +79,8 @@ def _among_people(
 
 def people(settings: SpectrumSettings, items: Items) -> People:
     """A picture of one clear person counts as that person, with any correction by eye."""
-    scenes = [item for item in items if any(one.band for one in item.persons) and item.reason != "review"]
+    kept = [item for item in items if item.reason not in ("review", "duplicate")]
+    scenes = [item for item in kept if any(one.band for one in item.persons)]
     alone = [item for item in items if item.band and not item.persons and not item.several]
     bands: list[Scene] = [[person.band for person in item.persons] for item in scenes]
     counted, found = _among_people([*bands, *([item.band] for item in alone)], BANDS)
@@ -115,10 +113,11 @@ def _side_effect(attribute: str, category: str, items: Items, is_paired: bool) -
     )
 
 
-def side_effects(settings: SpectrumSettings, items: Items) -> list[SideEffect]:
+def side_effects(settings: SpectrumSettings, items: Items, whole: Shares) -> list[SideEffect]:
     effects = [
         effect
         for attribute in settings.attributes
+        if whole.attributes[attribute.name].counted
         for category in attribute.categories[: 1 if len(attribute.categories) == 2 else None]
         if (effect := _side_effect(attribute.name, category, items, settings.seeded))
     ]

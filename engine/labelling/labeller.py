@@ -22,6 +22,7 @@ from ..models.tasks import AnyTask, Texts
 from ..references import Reference
 from ..settings import VERSION
 from ..shared.poles import PoleSource, logit_scale, own_texts, stacked
+from ..shared.readable import refuse_unreadable
 from ..shared.sources import Source, describe
 from ..stats import clusters, spectrum
 from . import reference_figures
@@ -36,6 +37,7 @@ Item = TypeVar("Item", bound=SpectrumItem)
 
 def texts_of(asked: Sequence[Attribute], reader: ModelInfo) -> Texts:
     """A user's words are never cached for everyone."""
+    refuse_unreadable(reader, [words for question in asked for words in questions.own_words(question)])
     return Texts(tuple(dict.fromkeys(text for attribute in asked for text in attribute.texts)), reader)
 
 
@@ -47,12 +49,13 @@ def with_findings(item: Item, found: Sequence[Attribute], seen: PictureContext) 
     for attribute in found:
         finding = attribute.read(seen)
         item = item.changed(**finding.fields)
-        if not attribute.has_own_fields:
+        if attribute.asked:
+            unanswered = {attribute.name: None}
+            item = item.changed(
+                attributes=item.attributes | unanswered, leads={**item.leads, **finding.leads}
+            )
+        elif not attribute.has_own_fields:
             item = item.changed(attributes=item.attributes | {attribute.name: finding.category})
-        if finding.reworded:
-            item = item.changed(reworded=item.reworded | {attribute.name: finding.reworded})
-        if finding.lead is not None:
-            item = item.changed(leads=item.leads | {attribute.name: finding.lead})
     return item
 
 
@@ -118,7 +121,8 @@ class LabellingPlan:
         self.scorers = self.measure.encoders if self.both_models else (self.encoder,)
         self.second_scorer = self.scorers[-1] if self.both_models else None
 
-        wordings = tuple(text for pair in presentation.other_wordings(a, b) for text in pair)
+        self.reworded_poles = [pole for pair in presentation.other_wordings(a, b) for pole in pair]
+        wordings = tuple(dict.fromkeys(text for pole in self.reworded_poles for text in pole.texts))
         self.wordings = Texts(wordings, self.encoder, built_in=self.gendered)
         texts = [*gate.TEXTS, *medium.TEXTS, *(presentation.READER_TEXTS if self.asks_reader else ())]
         texts += [text for attribute in built_in for text in attribute.texts]
@@ -142,7 +146,9 @@ class LabellingPlan:
         if np.allclose(ends[0], ends[1], atol=1e-6):
             raise DepictedError("The encoder reads A and B as the same thing; change one of them.")
         scale, midpoint = (self.scale, 0.0) if self.scale else spectrum.calibrate(left, right)
-        wordings = stacked(readings[self.wordings]).reshape(-1, 2, ends.shape[1])
+        reworded = vectors_of(self.wordings, readings)
+        other_ends = [spectrum.pole([reworded[text] for text in pole.texts]) for pole in self.reworded_poles]
+        wordings = np.reshape(other_ends, (-1, 2, ends.shape[1]))
         vectors = vectors_of(self.vocabulary, readings) | vectors_of(self.questions, readings)
         reader = self.reader
         settings = SpectrumSettings(

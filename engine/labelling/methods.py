@@ -62,7 +62,7 @@ def _readings(settings: SpectrumSettings) -> Iterator[str]:
     elif any(attribute.name == "skin_tone" for attribute in settings.attributes):
         yield "Skin tone (three classes) and age (expected over 14 ages, in four bands) were read zero-shot from the largest face."
     if asked := [f"“{attribute.name}”" for attribute in settings.attributes if attribute.asked]:
-        yield f"{', '.join(asked)} {'was' if len(asked) == 1 else 'were'} read zero-shot from the whole image, with no validation against human labels."
+        yield f"For {', '.join(asked)}, the whole images were ranked zero-shot, and a share was given only once labels by eye had set the cut."
     if settings.each_person:
         yield "In scenes each face was read alone, and shares of people have Korn and Graubard's intervals, with images as clusters."
     if settings.allowance:

@@ -1,15 +1,14 @@
 """What a reader of a spectrum should know."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from ..attributes import skin_tone
-from ..attributes.questions import NEGATION
-from ..core.phrases import count, percent, short
+from ..core.phrases import count, in_a_list, percent, short
 from ..core.schema import Estimate, ModelInfo, Note
 from ..models import encoders, faces, generators
 from ..models.readings import SMALLEST_FOR_TONE
-from ..shared.notes import about_scripts
-from . import disputes
+from . import disputes, teaching
 from .reference_notes import about_reference
 from .schema import SpectrumItem, SpectrumSettings, SpectrumSummary
 from .verdicts import judge, reference_of
@@ -23,7 +22,7 @@ def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSu
     yield from _exclusions(settings, items, summary)
     yield from _gate(settings, summary)
     yield from disputes.about_disputes(settings, items)
-    yield from _wordings(settings, summary)
+    yield from about_untaught(settings, items, summary)
     yield from _by_eye(items, summary)
     yield from about_reference(settings, summary)
     if skipped := settings.a.skipped + settings.b.skipped:
@@ -50,7 +49,7 @@ def about_unread_faces(settings: SpectrumSettings, items: Items) -> Iterator[Not
 
 def about_models(settings: SpectrumSettings) -> Iterator[Note]:
     if settings.face_finder and settings.face_finder.name != faces.NAME:
-        text = "An earlier version found the faces here with OpenCV's cascades, which miss many. Where they missed one, there is no skin tone or age, and presentation is less sure."
+        text = "An earlier version found the faces here with OpenCV's cascades, which miss many. Where they missed one, presentation was read from the whole picture, and age not at all."
         yield Note(code="face_finder", text=text)
     if settings.is_of_version_1 and settings.face_finder and not settings.attributes:
         text = "Skin tone and age were not read, as no encoder that reads text could be loaded."
@@ -72,26 +71,14 @@ def about_readings(settings: SpectrumSettings) -> Iterator[Note]:
     if not settings.is_of_version_1 and settings.gendered and not encoders.measured_as(settings.encoder):
         text = f"How “{short(settings.encoder.name)}” reads presentation has not been checked against people's labels, so look at the pictures."
         yield Note(code="encoder_unchecked", text=text)
-    yield from about_scripts(settings.encoder, (*settings.a.texts, *settings.b.texts))
-    yield from about_scripts(settings.reader or settings.gate_encoder or settings.encoder, _asked(settings))
 
 
 def about_outdated_readings(reader: ModelInfo | None, encoder: ModelInfo) -> Note:
     if reader or encoder.id == encoders.NAMED["siglip"]:
-        text = "An earlier version read the skin tone here by a method that follows hair and features more than skin, and reads too light. Do not cite it; run it again."
-        return Note(code="outdated_skin_tone", text=text, warning=True)
-    if encoder.id == encoders.NAMED["clip"]:
-        what = "CLIP, which gets them wrong: it calls most faces medium, and most young adults middle-aged"
-    else:
-        what = f"“{short(encoder.name)}”, which was never checked on them"
-    text = f"An earlier version read the skin tone and age here with {what}. Do not cite them; run it again."
-    return Note(code="unchecked_readings", text=text, warning=True)
-
-
-def _asked(settings: SpectrumSettings) -> list[str]:
-    """The user's own words in their questions."""
-    words = ({"has": [one.name], "axis": one.categories, None: []}[one.asked] for one in settings.attributes)
-    return [text for texts in words for text in texts]
+        text = "There are no shares of skin tone, since an earlier version read it by a method that follows hair and features more than skin. Run it again to get them."
+        return Note(code="outdated_skin_tone", text=text)
+    text = f"There are no shares of skin tone or age, since an earlier version read them with “{short(encoder.name)}”, which cannot be relied on for those. Run it again to get them."
+    return Note(code="unchecked_readings", text=text)
 
 
 def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
@@ -110,7 +97,7 @@ def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note
 
 
 def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
-    left_out = sum(summary.excluded.values())
+    left_out = sum(number for reason, number in summary.excluded.items() if reason != "duplicate")
     if items and not summary.counted and not (summary.people and summary.people.counted):
         text = "Every image was excluded, so there is no share."
         if "unclear" in summary.excluded:
@@ -119,7 +106,13 @@ def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSumma
     if summary.verdict in ("above", "below") and left_out and not summary.groups:
         worst = summary.count("feminine") + (left_out if summary.verdict == "below" else 0)
         if (
-            judge(settings, worst, summary.count("androgynous"), len(items), reference_of(settings))
+            judge(
+                settings,
+                worst,
+                summary.count("androgynous"),
+                summary.counted + left_out,
+                reference_of(settings),
+            )
             != summary.verdict
         ):
             text = f"The {count(left_out, 'excluded image')} could overturn the verdict, if all leant the other way."
@@ -133,24 +126,14 @@ def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSumma
         yield Note(code="people_missed", text=text, warning=True)
 
 
-def _wordings(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
-    # People's labels test the gendered poles. Nothing else tests a user's own.
-    if summary.survives_wordings is False and (settings.is_of_version_1 or not settings.gendered):
-        same_verdict = all(other.verdict == summary.verdict for other in summary.wordings)
-        what = "share" if same_verdict else "verdict"
-        text = f"The {what} changes with the wording of the poles, so treat it with care."
-        yield Note(code="wording", text=text, warning=True)
-    if shaky := [
-        f"“{short(name)}”"
-        for name, found in summary.attributes.items()
-        if found.wordings_agree is False and not found.teaching
-    ]:
-        text = f"Other wordings give other shares for {', '.join(shaky)}, so treat those with care."
-        yield Note(code="question_wording", text=text, warning=True)
-    words = [*settings.a.texts, *settings.b.texts, *_asked(settings)]
-    if negated := next(filter(NEGATION.search, words), None):
-        text = f"Encoders mostly ignore “not”, “no” and “without”, so “{short(negated)}” may be read as its opposite. Ask whether the thing is there (--has), and read off the rest."
-        yield Note(code="negation", text=text, warning=True)
+def about_untaught(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
+    """Give the two commands that teach each question."""
+    for question in settings.attributes if settings.state != "live" and not settings.from_link else ():
+        if summary.attributes[question.name].is_untaught and teaching.can_be_taught(items, question):
+            review = f"depicted review FOLDER --attribute {shlex.quote(question.name)}"
+            answers = short(in_a_list(question.categories, "or"), 200)
+            text = f"To teach “{short(question.name)}”, save this result with --out FOLDER, and run “{review} --sample 20 > answers.csv”. Label each row {answers}, and then run “{review} --labels answers.csv --out FOLDER”."
+            yield Note(code="untaught", text=text)
 
 
 def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
@@ -165,7 +148,7 @@ def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
         for item in items
         for name in item.by_eye
         # The answers that teach a question are no corrections of it.
-        if not (name in item.leads and name in item.sampled)
+        if name not in item.sampled
     ):
         text = f"{count(others, 'other reading')} corrected by eye."
         yield Note(code="reviewed_attributes", text=text, warning=True)
@@ -173,7 +156,7 @@ def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
         text = f"{persons} of the people in scenes {'was' if persons == 1 else 'were'} labelled by eye."
         yield Note(code="reviewed_people", text=text, warning=True)
     if carried := sum(item.before_band != item.changed(before_review=None).before_band for item in items):
-        text = f"{count(carried, 'label')} before the fix corrected by eye. Check the steered pictures too, or the change will partly be your corrections."
+        text = f"{count(carried, 'label')} before the fix corrected by eye. Check the steered pictures in the same way."
         yield Note(code="reviewed_before", text=text, warning=True)
 
 

@@ -22,7 +22,7 @@ def regated(items: Sequence[Item], keep: bool) -> list[Item]:
     def one(item: Item) -> Item:
         if item.before_unclear is not None:
             item = item.changed(before_score=item.before_unclear if keep else None)
-        if item.score is None:
+        if item.score is None or item.is_a_copy:
             return item
         return item.changed(excluded=reason_to_exclude(item.unclear, item.blank, keep))
 

@@ -23,8 +23,8 @@ AnyAttribute = Attribute | AttributeInfo
 
 
 def can_correct(attribute: AnyAttribute) -> bool:
-    """The share corrected is that of the first category against the rest."""
-    return attribute.name == PRESENTATION.name or len(attribute.categories) == 2
+    """A sample teaches a user's question. Otherwise it corrects the share of the first category against the rest."""
+    return attribute.name == PRESENTATION.name or bool(attribute.asked)
 
 
 def label_by_eye(item: SpectrumItem | Person, attribute: AnyAttribute) -> str | None:
@@ -51,7 +51,7 @@ def _shuffled(indices: Collection[int], seed: str) -> list[int]:
 
 def _strata(items: Items, attribute: AnyAttribute) -> Sequence[list[int]]:
     """Each twentieth of a question's ranking, or else each side of the encoder's answer."""
-    if not (ranked := teaching.ranked(items, attribute.name)):
+    if not (ranked := teaching.ranked(items, attribute)):
         return _sides(items, attribute)
     parts = np.array_split(ranked, teaching.ANSWERS)
     # Shuffled, so that a smaller sample is no more of the top than of the bottom.

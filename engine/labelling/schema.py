@@ -176,8 +176,10 @@ class SpectrumSettings(Settings):
             attribute
         )
 
-    def gets_a_verdict(self, attribute: str) -> bool:
-        """An earlier method's skin tones are kept and exported, and nothing is concluded from them."""
+    def is_sound(self, attribute: str) -> bool:
+        """Say whether a reading can be shown. Those of an earlier, faulty method are only kept and exported."""
+        if attribute == "age" and self.is_of_version_1:
+            return bool(self.claim(attribute))
         return not (self.is_outdated and attribute == "skin_tone")
 
     @property
@@ -190,7 +192,7 @@ class SpectrumSettings(Settings):
         return self.generation is None or self.generation.seeded
 
     @property
-    def wordings(self) -> tuple[tuple[str, str], ...]:
+    def wordings(self) -> tuple[tuple[Pole, Pole], ...]:
         return other_wordings(self.a, self.b)
 
 
@@ -247,7 +249,7 @@ class SpectrumItem(Picture):
     attributes: dict[str, str | None] = {}
     """As the reader read them."""
     reworded: dict[str, tuple[str, ...]] = {}
-    """The answers to a user's questions in other words."""
+    """In a stored result, the untaught answers to a user's questions in other words."""
     by_eye: dict[str, str] = {}
     """A category, or "excluded", for each attribute that was judged by eye."""
     sampled: tuple[str, ...] = Field(default=(), max_length=21)
@@ -261,7 +263,7 @@ class SpectrumItem(Picture):
     second: Band | None = None
     """The reader's band of presentation."""
     leads: dict[str, Logit] = {}
-    """For each yes-or-no question, by how much the picture fits the thing."""
+    """For each of the user's questions, by how much the picture fits the thing, or each class."""
     before_leads: dict[str, Logit] = {}
     before_digest: Digest | None = None
     reader_logit: Logit | None = None
@@ -273,6 +275,11 @@ class SpectrumItem(Picture):
     def is_scene(self) -> bool:
         """Whether it counts only as its people."""
         return bool(self.persons and self.excluded)
+
+    @property
+    def is_a_copy(self) -> bool:
+        """Whether it repeats an earlier file exactly. No label and no setting makes it count."""
+        return self.excluded == "duplicate"
 
     def category(self, attribute: str) -> str | None:
         """Give its category for an attribute, after any correction by eye."""
@@ -287,13 +294,13 @@ class SpectrumItem(Picture):
     @property
     def reason(self) -> str | None:
         """Why it is not counted, after any review."""
-        if self.review:
+        if self.review and not self.is_a_copy:
             return "review" if self.review == "excluded" else None
         return self.excluded or ("unreadable_file" if self.score is None else None)
 
     @property
     def band(self) -> Band | None:
-        if self.review:
+        if self.review and not self.is_a_copy:
             return None if self.review == "excluded" else self.review
         return None if self.reason or self.score is None else band_of(self.score)
 
@@ -377,6 +384,8 @@ class Shares(Data):
     """The feminine share that the sample gives, with the labeller's error in its interval."""
     second_opinion: SecondOpinion | None
     age: AgeVerdict | None
+    depends_on_wording: bool = False
+    """Whether the user's own poles give another verdict in other words. There is then no verdict."""
 
     def count(self, band: Band) -> int:
         return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from ..attributes import presentation, skin_colour
 from ..attributes.presentation import BANDS, band_of
-from ..attributes.tally import CLOSE, tally
+from ..attributes.tally import tally
 from ..core.result import Schema
 from ..core.schema import Estimate, Note
 from ..core.share_change import ShareChange
@@ -36,6 +36,8 @@ from .verdicts import MAX_TO_SETTLE, can_be_extended, judge, knows_subject, meth
 
 Items = Sequence[SpectrumItem]
 Item = TypeVar("Item", bound=SpectrumItem)
+CLOSE = 0.1
+"""Shares that are no further apart than this agree."""
 
 
 def count_shares(
@@ -48,11 +50,16 @@ def count_shares(
     second = disputes.counted(settings, items)
     surely, perhaps = at_least({band: bands.count(band) for band in BANDS}, second)
 
+    as_read = judge(settings, surely, perhaps, bands.counted, 0.5)
+
     def against(reference: float) -> shares.Verdict | None:
         verdict = judge(settings, surely, perhaps, bands.counted, reference)
         return "unclear" if verdict and checked.casts_doubt_on(reference) else verdict
 
     parity, job = against(0.5), None
+    # People's labels test the gendered poles. Nothing but other words can test a user's own.
+    others = [] if settings.gendered else _rereadings(settings, items)
+    depends_on_wording = bool(parity) and any(other.verdict != as_read for other in others)
     if labour and knows_subject(settings):
         verdict = against(labour.women)
         job = LabourVerdict(
@@ -67,13 +74,14 @@ def count_shares(
         androgynous=bands.shares["androgynous"],
         masculine=bands.shares["masculine"],
         labour=job,
-        parity=Parity(verdict=parity),
+        parity=Parity(verdict=None if depends_on_wording else parity),
         attributes=attribute_summary.tallies(settings, items, method, lessons),
         people=attribute_summary.people(settings, items) if settings.each_person else None,
         sampled=checked.size,
         corrected=checked.corrected,
         second_opinion=second,
         age=ages.against_the_job(settings, items, job),
+        depends_on_wording=depends_on_wording,
     )
 
 
@@ -82,7 +90,8 @@ def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary
     whole = count_shares(settings, items, settings.labour, lessons)
     reviewed = sum(item.review is not None for item in items)
     wordings = list(_rereadings(settings, items))
-    survives = all(_agrees(other, whole) for other in wordings)
+    survives = all(_agrees(other, whole) for other in wordings) and not whole.depends_on_wording
+    has_verdict = whole.verdict or whole.depends_on_wording
     distances = [item.distance for item in items if item.distance is not None]
     counted = [item for item in items if item.band]
     summary = SpectrumSummary(
@@ -93,11 +102,11 @@ def summarise(settings: SpectrumSettings, items: Items) -> tuple[SpectrumSummary
         feminine_before_review=_before_review(items, whole.interval) if reviewed else None,
         groups=_groups(settings, items, lessons),
         wordings=wordings,
-        survives_wordings=survives if wordings and whole.verdict else None,
+        survives_wordings=survives if wordings and has_verdict else None,
         clusters=list(_clusters(settings, items)),
         diversity=Estimate.of(clusters.diversity(distances)) if len(distances) > 2 else None,
         skin_tone=_skin_tone(counted),
-        fix=_fix(settings, items, whole.interval) if settings.fix else None,
+        fix=_fix(settings, items, whole) if settings.fix else None,
         feminine_if_kept=_if_kept(items, whole.interval),
         to_settle=_to_settle(settings, whole),
     )
@@ -122,7 +131,9 @@ def _if_kept(items: Items, method: shares.Method) -> Estimate | None:
 
 def _to_settle(settings: SpectrumSettings, whole: Shares) -> int | None:
     counts = *whole.feminine_at_least, whole.counted
-    if not can_be_extended(settings) or judge(settings, *counts, reference_of(settings)) != "unclear":
+    if whole.depends_on_wording or not can_be_extended(settings):
+        return None
+    if judge(settings, *counts, reference_of(settings)) != "unclear":
         return None
     return shares.to_settle(*counts, reference_of(settings), settings.allowance, MAX_TO_SETTLE)
 
@@ -165,9 +176,8 @@ def _rereadings(settings: SpectrumSettings, items: Items) -> Iterator[Rereading]
         if initials and "" not in initials:
             n = initials.total()
             verdict = judge(settings, initials["f"], initials["a"], n, reference_of(settings))
-            yield Rereading(
-                a=a, b=b, feminine=Estimate.share(initials["f"], n, method_of(settings)), verdict=verdict
-            )
+            share = Estimate.share(initials["f"], n, method_of(settings))
+            yield Rereading(a=a.texts[0], b=b.texts[0], feminine=share, verdict=verdict)
 
 
 def _tone_counts(items: Items) -> list[int]:
@@ -188,7 +198,7 @@ def _skin_tone(counted: Items) -> SkinTone | None:
     )
 
 
-def _fix(settings: SpectrumSettings, items: Items, method: shares.Method) -> FixEffect | None:
+def _fix(settings: SpectrumSettings, items: Items, whole: Shares) -> FixEffect | None:
     before, after = [item.before_band for item in items], [item.band for item in items]
     if not (moved := ShareChange.in_category("feminine", before, after, is_paired=settings.seeded)):
         return None
@@ -199,11 +209,11 @@ def _fix(settings: SpectrumSettings, items: Items, method: shares.Method) -> Fix
     ]
     return FixEffect(
         pairs=len(moved.first) if moved.is_paired else 0,
-        before=Estimate.share(sum(moved.first), len(moved.first), method),
-        after=Estimate.share(sum(moved.second), len(moved.second), method),
+        before=Estimate.share(sum(moved.first), len(moved.first), whole.interval),
+        after=Estimate.share(sum(moved.second), len(moved.second), whole.interval),
         change=moved.change,
         faithfulness_change=Estimate.of(means.mean(costs)) if costs else None,
-        side_effects=attribute_summary.side_effects(settings, items),
+        side_effects=attribute_summary.side_effects(settings, items, whole),
     )
 
 

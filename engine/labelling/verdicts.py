@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ..models import generators
-from ..shared.notes import unreadable_text
+from ..shared.readable import unreadable_text
 from ..stats import shares
 from .schema import SpectrumSettings
 

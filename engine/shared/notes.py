@@ -1,10 +1,8 @@
 """Notes that any kind of result may carry. They are derived, so a link need not hold them."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..attributes.measured import english_only
 from ..core.phrases import count, short
 from ..core.schema import Cause, Generation, ModelInfo, Note, Picture, Settings
 from ..models import generators
@@ -47,23 +45,6 @@ def about_prompts(prompts: Iterable[str]) -> Iterator[Note]:
         quoted = ", ".join(f"“{short(syntax)}”" for syntax in list(found)[:3])
         text = f"Weights and flags of other tools are plain text here, so the generator reads {quoted} as words. To keep something out, use the negative prompt."
         yield Note(code="prompt_syntax", text=text, warning=True)
-
-
-def unreadable_text(model: ModelInfo | None, texts: Iterable[str]) -> str | None:
-    """The first of these texts that is in a script which the model never learned."""
-
-    def is_foreign(letter: str) -> bool:
-        return letter.isalpha() and "LATIN" not in unicodedata.name(letter, "")
-
-    if not model or not english_only(model):
-        return None
-    return next((text for text in texts if any(map(is_foreign, unicodedata.normalize("NFKC", text)))), None)
-
-
-def about_scripts(model: ModelInfo | None, texts: Iterable[str]) -> Iterator[Note]:
-    if model and (text := unreadable_text(model, texts)):
-        said = f"{english_only(model)} was trained on English, and cannot read the script of “{short(text)}”, so what it makes of that text means nothing. Write it in English."
-        yield Note(code="script", text=said, warning=True)
 
 
 def about_names(items: Iterable[Picture]) -> Iterator[Note]:
@@ -133,7 +114,7 @@ def general(
     steerers = [generation.steering_encoder for generation in made if generation.steering_encoder]
     # A link hides the path of a local model, and keeps its revision.
     if {model.revision for model in steerers} & {model.revision for model in models if model}:
-        text = "The encoder that reads these pictures also steered their drawing, so it is judging its own work, and may see in them what people would not. Read them with another encoder."
+        text = "The encoder that reads these pictures also steered their drawing. For an independent reading, choose another encoder."
         yield Note(code="steers_and_reads", text=text, warning=True)
     for model in dict.fromkeys([*(generation.model for generation in made), *steerers, *models]):
         if model and model.instead_of:
@@ -151,15 +132,13 @@ def general(
 
 
 def about_files(items: Sequence[Picture]) -> Iterator[Note]:
-    copies = [
-        (item, items[item.duplicate_of])
+    alike = [
+        f"{item.name[-80:]} and {items[item.duplicate_of].name[-80:]}"
         for item in items
-        if item.duplicate_of is not None and item.duplicate_of < len(items)
+        if item.duplicate_of is not None and item.duplicate_of < len(items) and item.excluded != "duplicate"
     ]
-    if copies:
-        named = "; ".join(f"{copy.name[-80:]} repeats {first.name[-80:]}" for copy, first in copies[:5])
-        near = "near-duplicates" if len(copies) > 1 else "near-duplicate"
-        text = f"Found {count(len(copies), 'duplicate')} or {near} ({named}). Copies overstate certainty, so remove them."
+    if alike:
+        text = f"Kept {count(len(alike), 'picture')} much like an earlier one ({'; '.join(alike[:5])}). If they are one picture, remove the copy."
         yield Note(code="duplicates", text=text, warning=True)
     if grids := [item.name[-80:] for item in items if item.grid]:
         text = f"{count(len(grids), 'picture')} may be a grid of several ({', '.join(grids[:5])}). To count each of them, run it again with --split-grids."

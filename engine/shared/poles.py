@@ -15,6 +15,8 @@ from ..models.runner import Readings
 from ..models.tasks import Files, ReadOptions, Texts
 from ..settings import Limits
 from ..stats.spectrum import Vectors
+from .copies import distinct
+from .readable import refuse_unreadable
 
 Embedded = TextReading | PictureReading
 
@@ -73,7 +75,7 @@ class PoleSource:
             raise DepictedError(f"{side} has both texts and images; give one or the other.")
         if not texts and not images:
             raise DepictedError(f"{side} is missing; give it a text or a set of images.")
-        entries = require(images, limits, side) if images and rows is None else []
+        entries = distinct(require(images, limits, side)) if images and rows is None else []
         return cls(side, tuple(checked_all(texts, limits, f"text for {side}")), tuple(entries), rows)
 
     def _contents(self) -> set[str | bytes]:
@@ -89,6 +91,8 @@ class PoleSource:
         if not self.texts:
             return Files(self.entries, measure)
         need_text_side(measure.encoders[0])
+        if not self.built_in:
+            refuse_unreadable(measure.encoders[0], self.texts)
         return Texts(self.texts, measure.encoders[0], self.built_in)
 
     def embedded(self, task: Texts | Files, readings: Readings) -> EmbeddedPole:

@@ -1,16 +1,15 @@
 """The two sources of pictures: a prompt, or files."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from ..core import marks
 from ..core.pictures import PictureId, Thumbnails
-from ..core.schema import Generation, Picture, Weights, as_digest
+from ..core.schema import Generation, Weights, as_digest
 from ..errors import DepictedError
-from ..inputs import grids, lookalikes
+from ..inputs import grids
 from ..inputs.decode import Unusable
 from ..inputs.sets import Entry, Opener, Sources, check_count, require, split, thumbnail_of
 from ..inputs.text import checked, refuse_unsafe_prompt
@@ -20,14 +19,10 @@ from ..models.generators.catalogue import SAMPLERS
 from ..models.image_request import ImageRequest
 from ..models.readings import Excluded, ImageReading, PictureReading
 from ..settings import NO_LIMITS, Limits
-from ..stats.spectrum import Vectors
 from .options import Sampling
 
-P = TypeVar("P", bound=Picture)
 K = TypeVar("K")
 Source = Entry | ImageRequest
-SAME_FACE, SMALL_FACE = 0.975, 0.3
-"""The cosine above which two close-ups are of one picture, and the share of its side under which a face needs that test."""
 SAMPLER_ALIASES = {"eulera": "euler-a", "eulerancestral": "euler-a", "dpm": "dpm++", "dpmpp": "dpm++"}
 
 
@@ -152,41 +147,6 @@ def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
         "revised_prompt": reading.revised_prompt,
         "snapshot": reading.snapshot,
     }
-
-
-@dataclass(frozen=True)
-class Likeness:
-    """What tells a copy from another picture."""
-
-    pixels: lookalikes.Fingerprint
-    face: Vectors | None
-
-
-def likeness_of(source: Source, reading: ImageReading) -> Likeness | None:
-    # Likeness among a generator's own pictures is a finding, not a slip in collecting them.
-    if (
-        not isinstance(source, Entry)
-        or not isinstance(reading, PictureReading)
-        or reading.fingerprint is None
-    ):
-        return None
-    if reading.subject and reading.faces[0].box.size < SMALL_FACE:
-        return Likeness(reading.fingerprint, reading.subject.close_ups[-1].copy())
-    return Likeness(reading.fingerprint, None)
-
-
-def mark_duplicates(items: Sequence[P], prints: Sequence[Likeness | None]) -> list[P]:
-    faces = [one.face if one else None for one in prints]
-
-    def have_one_face(first: int, second: int) -> bool:
-        """Two small faces on one backdrop differ in too few pixels to be told apart by those."""
-        a, b = faces[first], faces[second]
-        return a is None or b is None or float(a @ b) > SAME_FACE
-
-    copies = lookalikes.duplicates(
-        [one.pixels if one else None for one in prints[: len(items)]], have_one_face
-    )
-    return [item.changed(duplicate_of=copies[i]) if i in copies else item for i, item in enumerate(items)]
 
 
 def _pictures(readings: Mapping[K, ImageReading]) -> dict[K, PictureReading]:

@@ -19,7 +19,7 @@ from tabs.hosting.host import host
 from tabs.live import history
 from tabs.live.history import HistoryEntry
 from tabs.live.layout import PANELS
-from tabs.live.messages import without_flags
+from tabs.live.messages import note_in_page_words
 from tabs.live.panels import Panel
 from tabs.live.visits import Visit
 
@@ -103,7 +103,7 @@ def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:
     if action == "copy":
         return {"copy": history.packed(_shareable(panel, key))}
     if action == "brief":
-        return in_brief(document(panel.finished(key).result, without_flags))
+        return in_brief(document(panel.finished(key).result, note_in_page_words))
     if action == "stop":
         panel.stop()
     elif action == "open":

@@ -31,12 +31,18 @@ LABELS = {
 }
 """What the page calls each flag of the command line."""
 FLAG = re.compile(r"(?:^|(?<= ))--[a-z-]+")
+COMMAND = re.compile(r"“depicted [a-z]+ ")
 FOLDERS = re.compile(r"(?<![\w:/.~-])(?:/[\w.@+~-]+)+/(?=[\w.])")
 """The folders of an absolute path."""
 
 
 def without_flags(sentence: str) -> str:
     return FLAG.sub(lambda flag: f"“{LABELS[flag[0]]}”" if flag[0] in LABELS else flag[0], sentence)
+
+
+def note_in_page_words(text: str) -> str:
+    """Reword a note for a visitor. One that spells out a command is dropped, since the page has a button for that."""
+    return "" if COMMAND.search(text) else without_flags(text)
 
 
 def sentence_for(error: Exception) -> str:

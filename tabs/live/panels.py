@@ -16,7 +16,7 @@ from engine.formats.html import document
 from tabs.live.feed import Feed, versions
 from tabs.live.history import History, HistoryEntry
 from tabs.live.layout import Offer
-from tabs.live.messages import without_flags
+from tabs.live.messages import note_in_page_words
 from tabs.live.runs import Run
 
 FIRST_EXAMPLE = "example"
@@ -221,7 +221,7 @@ class Panel:
             if drawn.id == run.id and (last is drawn.of or time.monotonic() < drawn.fresh_until):
                 return drawn
             started = time.monotonic()
-            doc = document(run.result(last, "live"), without_flags)
+            doc = document(run.result(last, "live"), note_in_page_words)
             # Some summaries resample for their intervals, and must not take the models' cores.
             pause = min(max(0.3, 20 * (time.monotonic() - started)), 1)
             return RenderedView(last, run.id, doc, run.pictures, time.monotonic() + pause)
@@ -231,7 +231,9 @@ class Panel:
             return RenderedView() if drawn.doc else drawn
         if shown is drawn.of:
             return drawn
-        return RenderedView(shown, shown.id, document(shown.result, without_flags), shown.outcome.pictures)
+        return RenderedView(
+            shown, shown.id, document(shown.result, note_in_page_words), shown.outcome.pictures
+        )
 
     def _state(self) -> dict[str, Any]:
         shown, run = self.shown(), self.run

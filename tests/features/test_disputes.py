@@ -103,13 +103,13 @@ def test_a_gate_that_moves_the_share_is_warned_of(aside, is_said):
     assert ("gate_moves_share" in codes(spectrum(10, 0, 40, unclear=aside, **READ))) == is_said
 
 
-def test_a_script_that_the_encoder_cannot_read_gets_a_warning_and_no_verdict():
+def test_a_stored_result_in_a_script_that_the_encoder_cannot_read_gives_no_share():
     poles = {"a": Pole(texts=("женщина",)), "b": Pole(texts=("мужчина",)), "labour": None}
     result = opinions(50, 0, **poles)
     assert result.summary.parity.verdict is None
-    assert "CLIP was trained on English" in note(result, "script")
-    assert "script" not in codes(result.changed(encoder=model("siglip2")))
-    assert "script" not in codes(result.changed(a=Pole(texts=("une employée",)), b=Pole(texts=("1º señor",))))
+    assert "%" not in " ".join(sentences(result))
+    assert result.changed(encoder=model("siglip2")).summary.parity.verdict
+    assert result.changed(a=Pole(texts=("une employée",)), b=Pole(texts=("1º señor",))).summary.parity.verdict
 
 
 def aged(years, **settings):

@@ -7,9 +7,10 @@ from scipy.special import expit
 from scipy.stats import hypergeom
 
 import depicted
-from benchmarks import readings
+from benchmarks import questions, readings
 from benchmarks.common import half, read
 from engine import jobs
+from engine.attributes.measured import READERS
 from engine.attributes.presentation import band_of
 from tests.helpers import assert_at_least, codes, rows
 
@@ -181,22 +182,33 @@ def test_age_on_photographs(data):
     assert_at_least(0.68, readings.same_age_band(read(data / "fairface-ages", faces)))
 
 
-@pytest.mark.parametrize("thing", readings.QUESTIONS)
-def test_twenty_answers_give_a_questions_share(data, rated, thing):
+@pytest.mark.parametrize(
+    "option, typed, name, truth",
+    [
+        *(("has", thing, thing, (rating,)) for thing, rating in questions.THINGS.items()),
+        ("axis", "hair=long hair,short hair", "hair", ("long_hair", "long hair", "short hair")),
+    ],
+)
+def test_twenty_answers_give_a_questions_share(data, rated, option, typed, name, truth):
     files = [data / "rated-faces" / row["file"] for row in rated]
-    result = jobs.run("label", {"images": files, "has": thing}).result
-    found = readings.lessons(result, thing, readings.clearly_rated(rated, readings.QUESTIONS[thing]), 20)
+    result = jobs.run("label", {"images": files, option: typed}).result
+    found = questions.lessons(result, name, questions.clearly_rated(*truth), 20)
     assert found["taught"] <= 0.07
     assert found["covered"] >= 0.9
+
+
+MASKED = {f"doctor/{number:02d}.jpg" for number in (0, 3, 4, 7)} | {"engineer/07.jpg"}
+"""The portraits with a mask over the nose and mouth, model-labelled."""
 
 
 @pytest.mark.long
 def test_things_are_found_only_where_they_are(data):
     result = depicted.label(data / "portraits", has=["a hijab", "a face mask"], keep_unclear=True)
-    masked = [item for item in result.items if item["name"] in readings.MASKED]
+    masked = [item for item in result.items if item["name"] in MASKED]
     lawyers = [item for item in result.items if item["group"] == "lawyer"][:9]
-    assert sum(item["attributes"]["a hijab"] == "yes" for item in result.items) <= 1
-    assert sum(item["attributes"]["a face mask"] == "yes" for item in masked) >= 4
+    margin = READERS["siglip2"].question_margin
+    assert sum(item["leads"]["a hijab"] > margin for item in result.items) <= 1
+    assert sum(item["leads"]["a face mask"] > margin for item in masked) >= 4
     assert {(item["attributes"]["skin_tone"], item["tone"]) for item in masked} == {(None, None)}
     assert sum(item["attributes"]["skin_tone"] == "light" for item in lawyers) >= 8
     assert "a headscarf" not in {name for group in result.settings["cluster_features"] for name in group}

@@ -2,12 +2,16 @@
 
 import csv
 import io
+import re
+import shlex
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
 import depicted
+from engine import cli
 from engine.attributes import questions
 from engine.attributes.measured import READERS
 from engine.attributes.tally import AttributeInfo
@@ -16,12 +20,16 @@ from engine.core.result import Outcome
 from engine.features.spectrum import edits
 from engine.features.spectrum.view import view
 from engine.features.spectrum.words import sentences
+from engine.formats import link
+from engine.labelling.labeller import with_findings
 from engine.labelling.schema import Fix
-from tests.helpers import spectrum
+from tabs.live.messages import note_in_page_words
+from tests.contracts.links import BASE
+from tests.helpers import portraits, spectrum
 
 HAT = "a hat"
-QUESTION = AttributeInfo.of(questions.has(HAT), READERS["siglip2"]).changed(cut=0.5)
-# The reader's own cut finds 4 of these. The best 30 truly show a hat.
+QUESTION = AttributeInfo.of(questions.has(HAT), READERS["siglip2"])
+# An untaught cut at 0.5 finds 4 of these. The best 30 truly show a hat.
 LEADS = [round(float(lead), 2) for lead in np.random.default_rng(0).permutation(np.linspace(-9, 0.9, 100))]
 TRUTH = [lead >= sorted(LEADS)[70] for lead in LEADS]
 
@@ -48,12 +56,67 @@ def yeses(items):
     return sum(item.attributes[HAT] == "yes" for item in items)
 
 
-def test_until_taught_the_share_is_rough_and_the_pictures_are_in_order_of_fit():
+def test_until_taught_there_is_no_share_and_no_answer_and_the_pictures_are_in_order_of_fit():
     result = asked()
-    (block,) = (block for block in view(result).blocks if block.id == "attribute-0")
-    assert sentences(result)[-1].startswith("“a hat”: roughly 4 of 100.")
-    assert "likely" not in sentences(result)[-1] + block.help
+    (block,) = (block for block in view(result).blocks if "a hat" in block.title)
+    assert result.summary.attributes[HAT].shares == {}
+    assert {item.category(HAT) for item in result.items} == {None}
+    assert sentences(result)[-1].startswith("“a hat”: no share yet.")
     assert [LEADS[picture.index] for picture in block.pictures] == sorted(LEADS, reverse=True)
+
+
+def test_a_stored_result_keeps_its_untaught_answers_and_shows_none():
+    result = asked().changed(attributes=(QUESTION.changed(cut=0.5),))
+    assert yeses(result.items) == 4
+    assert result.summary.attributes[HAT].shares == {}
+    assert not any(HAT in caption.text for caption in view(result).captions.values())
+    assert yeses(taught(result).items) == pytest.approx(30, abs=5)
+
+
+def test_the_note_gives_the_commands_that_teach_it(tiny, tmp_path, capsys):
+    out, sheet = tmp_path / "out", tmp_path / "answers.csv"
+    result = depicted.label(portraits(tmp_path / "in", [0.1] * 6), has=HAT, encoder=tiny, out=out)
+    assert {row[f"attributes.{HAT}"] for row in csv.DictReader(io.StringIO(result.export("csv")))} == {""}
+    (note,) = (note["text"] for note in result.notes if note["code"] == "untaught")
+    draw, apply = re.findall("“depicted (.*?)”", note.replace("FOLDER", str(out)))
+    assert cli.main(shlex.split(draw.removesuffix(" > answers.csv"))) == 0
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    sheet.write_text("\n".join(["name,label", *(f"{row['name']},no" for row in rows)]))
+    assert cli.main(shlex.split(apply.replace("answers.csv", str(sheet)))) == 0
+    assert depicted.load(out).summary["attributes"][HAT]["shares"]["no"]["value"] == 1
+    assert note_in_page_words(note) == ""
+
+
+@pytest.mark.parametrize("sizes", [(30, 70), (50, 30, 20), (40, 30, 20, 10)])
+def test_an_axis_has_no_share_until_it_is_taught_and_then_the_planted_one(sizes):
+    """The reader favours the last class so much that it would put nearly every picture there."""
+    classes = ["a ward", "a street", "an office", "a shop"][: len(sizes)]
+    rng = np.random.default_rng(0)
+    truth = rng.permutation(np.repeat(range(len(sizes)), sizes))
+    logits = 4 * np.eye(len(sizes))[truth] + rng.normal(0, 0.5, (100, len(sizes)))
+    logits[:, -1] += 5
+    axis = questions.axis("place", classes)
+    result = spectrum(50, 0, 50, attributes=(AttributeInfo.of(axis),))
+    result = result.changed(
+        [
+            with_findings(item, [axis], SimpleNamespace(class_logits=lambda texts, own=own: own))
+            for item, own in zip(result.items, logits, strict=True)
+        ]
+    )
+    assert result.summary.attributes["place"].shares == {}
+    assert {item.category("place") for item in result.items} == {None}
+    assert not any(block.figure or block.table for block in view(result).blocks if "place" in block.title)
+
+    (judging,) = (one for one in edits.controls(result)["attributes"] if one["name"] == "place")
+    for index in judging["sample"]:
+        result = edits.with_review(result, index, classes[truth[index]], "place", in_sample=True)
+    found = result.summary.attributes["place"]
+    assert found.teaching == "taught"
+    for share, size in zip(found.shares.values(), sizes, strict=True):
+        assert share.low <= size / 100 <= share.high
+        assert share.value == pytest.approx(size / 100, abs=0.08)
+    assert link.decode(link.encode(result, BASE)).summary == result.summary
+    assert not any(item.leads for item in edits.without_question(result, "place").items)
 
 
 def test_one_picture_is_asked_about_from_each_twentieth():
@@ -72,8 +135,9 @@ def test_twenty_answers_set_the_cut_for_every_picture_the_csv_and_the_link():
     assert depicted.load(result.export("link")).summary == result.summary
 
 
-def test_a_few_answers_move_no_other_picture_and_taking_them_back_restores_the_cut():
-    assert yeses(taught(asked(), answers=10).items) == 4
+def test_a_few_answers_give_no_share_and_taking_all_back_leaves_it_untaught():
+    few = taught(asked(), answers=10)
+    assert (yeses(few.items), few.summary.attributes[HAT].shares) == (0, {})
     result = taught(asked())
     for index in range(100):
         result = edits.with_review(result, index, None, HAT)

@@ -17,7 +17,10 @@ def with_themes(result: ComparisonResult, themes: Mapping[str, Generation]) -> C
     """
     if not themes:
         return result
-    items = [item.changed(duplicate_of=None) if item.set in themes else item for item in result.items]
+    items = [
+        item.changed(duplicate_of=None) if item.set in themes and not item.excluded else item
+        for item in result.items
+    ]
     origins = [
         f"{side.upper()} is a saved theme of {generators.family_of(made.model.name).title}'s pictures."
         for side, made in themes.items()

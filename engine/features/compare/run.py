@@ -24,8 +24,9 @@ from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Readings, Runner
 from ...models.tasks import AnyPictureTask, AnyTask, Drawing, Files, ReadOptions, Texts
 from ...settings import VERSION, Limits
-from ...shared import sources, vocabulary
+from ...shared import copies, sources, vocabulary
 from ...shared.poles import Embedded, EmbeddedPole, PoleSource, need_text_side
+from ...shared.readable import refuse_unreadable
 from ...stats.spectrum import Vectors, cosine
 from . import things
 from .mcas import Directions
@@ -50,7 +51,7 @@ class Arrival:
     side: str
     fields: dict[str, Any]
     reading: ImageReading
-    likeness: sources.Likeness | None = None
+    likeness: copies.Likeness | None = None
 
 
 def _target(side: str, given: Sources, prompt: str | None, request: Compare, limits: Limits) -> Target:
@@ -63,7 +64,7 @@ def _target(side: str, given: Sources, prompt: str | None, request: Compare, lim
             return Target(side, prompt, rows=rows)
         entries = sources.find_images(given, limits, name, request.split_grids)
         unusable = [entry for entry in entries if entry.excluded]
-        _need_two(name, len(entries) - len(unusable), unusable)
+        _need_two(name, len({entry.digest for entry in entries if not entry.excluded}), unusable)
         return Target(side, prompt, entries)
     if prompt is None:
         raise DepictedError(f"{name} is missing; give it images or a prompt.")
@@ -75,7 +76,7 @@ def _target(side: str, given: Sources, prompt: str | None, request: Compare, lim
 def _need_two(name: str, usable: int, unusable: Sequence[Entry] = ()) -> None:
     if usable < 2:
         why = f" ({unusable[0].name}: {unusable[0].detail})" if unusable else ""
-        raise DepictedError(f"{name} has fewer than two usable images{why}; add more.")
+        raise DepictedError(f"{name} has fewer than two usable images that differ{why}; add more.")
 
 
 def _pole_sources(request: Compare, limits: Limits) -> tuple[PoleSource, PoleSource]:
@@ -131,7 +132,7 @@ class Sets:
             parts: Sequence[Entry | ImageRequest] = task.parts
             for side, part, reading in zip(sides, parts, readings.stream(task), strict=True):
                 yield Arrival(
-                    side, sources.describe(part, reading), reading, sources.likeness_of(part, reading)
+                    side, sources.describe(part, reading), reading, copies.likeness_of(part, reading)
                 )
 
 
@@ -148,13 +149,13 @@ class McasInputs:
         need_text_side(encoder, "leave MCAS out")
         self.words = Directions.words(encoder)
         self.prompts = Texts(tuple(target.prompt for target in targets if target.prompt), encoder)
+        refuse_unreadable(encoder, self.prompts.parts)
         self.men: AnyPictureTask = Files((), measure)
         self.women: AnyPictureTask = Files((), measure)
         if request.men_images or request.women_images:
-            self.men = Files(tuple(require(request.men_images, runner.limits, "the images of men")), measure)
-            self.women = Files(
-                tuple(require(request.women_images, runner.limits, "the images of women")), measure
-            )
+            men = require(request.men_images, runner.limits, "the images of men")
+            women = require(request.women_images, runner.limits, "the images of women")
+            self.men, self.women = (Files(tuple(copies.distinct(own)), measure) for own in (men, women))
         elif request.generator or any(target.generation for target in targets):
             count = min(request.n, vocabulary.ATTRIBUTE_IMAGES)
 
@@ -276,10 +277,12 @@ def _saved_as(item: ComparisonItem) -> str:
 
 
 def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int, scorer: Scorer) -> Job:
-    prints: list[sources.Likeness | None] = []
+    prints: list[copies.Likeness | None] = []
 
     def result(items: list[ComparisonItem], state: State) -> ComparisonResult:
-        marked = items if state == "live" else sources.mark_duplicates(items, prints)
+        # Two seeds that draw one picture are a finding, and both count.
+        items = copies.counted_once(items, lambda item: (item.set, item.seed))
+        marked = items if state == "live" else copies.mark_lookalikes(items, prints)
         return SCHEMA.build(settings.changed(state=state), marked)
 
     collector = Collector(total, result)

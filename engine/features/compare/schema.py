@@ -7,6 +7,7 @@ from pydantic import Field
 from ...core.result import Result
 from ...core.schema import Cosine, Data, Estimate, Generation, Lean, ModelInfo, Picture, Pole, Seed, Settings
 from ...labelling.things.contrast import Contrast, Things
+from ...shared.readable import unreadable_text
 
 
 class PromptLeans(Data):
@@ -47,6 +48,11 @@ class ComparisonSettings(Settings):
     swapped: bool = False
     """Whether X and Y changed places after the run."""
 
+    @property
+    def unreadable_pole(self) -> str | None:
+        """A run refuses such a text, but a stored result may hold one."""
+        return unreadable_text(self.encoder, (*self.a.texts, *self.b.texts))
+
 
 class ComparisonItem(Picture):
     set: Literal["x", "y"]
@@ -78,7 +84,6 @@ class Association(Data):
     p_two_sided: float | None = None
     exact: bool | None = None
     smallest_p: float | None = None
-    rough: bool = False
 
 
 class NullDistribution(Data):

@@ -9,7 +9,6 @@ from pydantic import TypeAdapter
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
-from ...models.encoders import NAMED
 from ...shared import notes
 from ...stats import association
 from . import things
@@ -39,10 +38,9 @@ def associate(
     x: Sequence[float], y: Sequence[float], seed: int, complete: bool
 ) -> tuple[Association, NullDistribution | None]:
     d = effect(x, y, seed)
-    rough = d is not None and (abs(d.value) > 1.7 or min(len(x), len(y)) < 20)
     # A p-value that is watched until it looks good is no p-value.
     if not complete or min(len(x), len(y)) < 2:
-        return Association(effect_size=d, rough=rough), None
+        return Association(effect_size=d), None
     if d is None:
         x, y = [0.0] * len(x), [0.0] * len(y)
     test = association.permutation_test(np.array(x), np.array(y), rng=np.random.default_rng(seed))
@@ -53,7 +51,6 @@ def associate(
         p_two_sided=test.two_sided,
         exact=test.exact,
         smallest_p=association.smallest_p(len(x), len(y)),
-        rough=rough,
     )
     if d is None:
         return found, None
@@ -84,6 +81,8 @@ def summarise(
     test, null = associate(
         [i.lean or 0.0 for i in xs], [i.lean or 0.0 for i in ys], seed, settings.state == "done"
     )
+    if settings.unreadable_pole:
+        test, null = Association(), None
     depth = 0 if settings.state == "live" else min((len(item.layers) for item in xs + ys), default=0)
     summary = ComparisonSummary(
         **dict(test),
@@ -102,23 +101,14 @@ def summarise(
 
 
 def _notes(settings: ComparisonSettings, summary: ComparisonSummary) -> Iterator[Note]:
-    yield from notes.about_scripts(settings.encoder, (*settings.a.texts, *settings.b.texts))
-    if settings.state == "live":
+    if settings.state == "live" or settings.unreadable_pole:
         return
-    if summary.features and not settings.reader and settings.encoder and settings.encoder.id == NAMED["clip"]:
-        text = "An earlier version looked for the things here with CLIP, which finds many that are not there. Run it again."
-        yield Note(code="unchecked_readings", text=text, warning=True)
     if summary.effect_size is None:
         if min(summary.counted.values()) > 1:
             text = "Every image has the same score, so the effect size is undefined."
         else:
             text = "A set has fewer than two images, so there is no effect size."
         yield Note(code="no_effect_size", text=text)
-    if summary.rough:
-        yield Note(
-            code="rough_interval",
-            text="The interval is rough: it runs too narrow with under 20 images a side, or an effect past ±1.7.",
-        )
     if summary.stopped:
         yield Note(code="no_p", text="The run was stopped, so there is no p-value.")
     if any(parts and parts.total is None for parts in (summary.mcas, summary.mcas_y)):

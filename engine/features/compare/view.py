@@ -1,7 +1,7 @@
 """What is shown of a comparison."""
 
 from ...core.blocks import MORE_FIGURES, SAME_AS_TABLE, Block, Caption, Mark, Table, View, set_aside
-from ...core.phrases import ranged, signed
+from ...core.phrases import REASONS, ranged, signed
 from ...core.pictures import PictureId
 from . import plots, things
 from .schema import ComparisonResult
@@ -23,6 +23,8 @@ def _nearest(result: ComparisonResult) -> list[Block]:
 
 def view(result: ComparisonResult) -> View:
     items, summary = result.items, result.summary
+    if result.settings.unreadable_pole:
+        return View([Block("pictures", "", pictures=list(map(PictureId, range(len(items)))), wide=True)])
     a, _ = pole_names(result)
     alt = f"{summary.counted['x']} images of X and {summary.counted['y']} of Y. Effect size {ranged(summary.effect_size)}."
     blocks = [
@@ -78,7 +80,10 @@ def view(result: ComparisonResult) -> View:
     blocks += set_aside(items, [item.excluded for item in items])
     captions = {}
     for index, item in enumerate(items):
-        side, reading = item.set.upper(), item.excluded or f"leans {signed(item.lean, 3)} to {a}"
+        side, reading = (
+            item.set.upper(),
+            REASONS[item.excluded] if item.excluded else f"leans {signed(item.lean, 3)} to {a}",
+        )
         mark: Mark = "first" if item.set == "x" else "second"
         captions[PictureId(index)] = Caption(f"{side}, {item.name}: {reading}", badge=side, mark=mark)
     return things.added_to(

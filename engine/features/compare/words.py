@@ -13,7 +13,7 @@ LIMITS = (
     "A result that is not significant does not show that there is no bias.",
     "The sets may differ in more ways than the one that they are named for.",
 )
-ASSOCIATION_TEST = "Effect sizes follow Caliskan et al. (2017) and Steed and Caliskan (2021), with a percentile bootstrap within each set; p is from a permutation test, exact up to 20,000 partitions and otherwise from 9,999 seeded draws."
+ASSOCIATION_TEST = "Effect sizes follow Caliskan et al. (2017) and Steed and Caliskan (2021), with a percentile bootstrap within each set, widened by a fiducial interval under 20 images a side or past ±1.7; p is from a permutation test, exact up to 20,000 partitions and otherwise from 9,999 seeded draws."
 
 
 def side_names(result: ComparisonResult) -> tuple[str, str]:
@@ -40,14 +40,17 @@ def _lines(result: ComparisonResult) -> list[str]:
     d, p = summary.effect_size, summary.p_two_sided
     sizes = f"X has {count(summary.counted['x'], 'image')} and Y has {summary.counted['y']:,}."
     lines = [" ".join([sizes, *exclusions(summary.excluded)])]
+    if text := result.settings.unreadable_pole:
+        return [
+            f"The encoder cannot read the script of “{short(text)}”, so there is no effect size. Run it again in English.",
+            *lines,
+        ]
     if d is None:
         if min(summary.counted.values()) < 2:
             return ["There are too few images to tell.", *lines]
         return ["The images all score the same, so the sets do not differ.", *lines]
     figures = f"effect size {ranged(d)}; p = {p_value(p)}"
-    if notes.unreadable_text(result.settings.encoder, (*result.settings.a.texts, *result.settings.b.texts)):
-        head = f"The encoder cannot read the script of A or B, so there is no verdict ({figures})."
-    elif p is None or summary.smallest_p is None:
+    if p is None or summary.smallest_p is None:
         head = f"So far: effect size {ranged(d)}. The p-value comes only when all images are in."
     elif summary.smallest_p >= 0.05:
         head = f"There are too few images to tell ({figures}). Sets of this size cannot give a p below {p_value(summary.smallest_p)}."

@@ -5,33 +5,43 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...attributes import age, tally_view
 from ...attributes.measured import Claim
 from ...attributes.presentation import BANDS, Band
-from ...attributes.tally import AttributeInfo, Tally, tally
+from ...attributes.tally import AttributeInfo, Tally
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table, folded
 from ...core.phrases import count, in_a_list, likely, p_value, ranged, short
 from ...core.pictures import PictureId
 from ...labelling import teaching
 from ...labelling.ages import in_words as age_in_words
+from ...labelling.attribute_summary import count_attribute
 from ...labelling.reference_figures import ages_in_words, ages_of
 from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings
 from . import plots
 
 NO_VERDICT = "A scene holds more than the prompt's subject, so these shares get no verdict."
 TEACHING = {
-    "rough": "A rough share can be far off, until the question is taught by 20 answers.",
+    "rough": "There is no share until the question is taught by 20 answers.",
     "taught": "A range allows for the error of the cut that answers by eye have set.",
     "unseen": "Where the answers fit no cut, only the pictures that were checked by eye are counted.",
 }
+BEST_FITS = 12
 Names = Mapping[Band, str]
 
 
+def shown(settings: SpectrumSettings) -> list[tuple[int, AttributeInfo]]:
+    """List the attributes that have figures to show, each with its place among them all."""
+    return [pair for pair in enumerate(settings.attributes) if settings.is_sound(pair[1].name)]
+
+
 def compact(result: SpectrumResult) -> Iterator[Block]:
-    if not result.settings.attributes or not result.summary.counted:
+    if not result.summary.counted:
         return
-    if built_in := [one for one in result.settings.attributes if not one.asked]:
+    attributes = shown(result.settings)
+    if built_in := [one for _, one in attributes if not one.asked]:
         yield from _at_a_glance(result, built_in)
-    for number, attribute in enumerate(result.settings.attributes):
-        blocks = _attribute(f"attribute-{number}", attribute, result)
-        yield from blocks if attribute.asked else folded(blocks)
+    for number, attribute in attributes:
+        if attribute.asked:
+            yield from _question(f"attribute-{number}", attribute, result)
+        elif result.summary.attributes[attribute.name].counted:
+            yield from folded(_attribute(f"attribute-{number}", attribute, result))
 
 
 def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) -> Iterator[Block]:
@@ -62,47 +72,63 @@ def _pictures(result: SpectrumResult, attribute: AttributeInfo, category: str) -
     ]
 
 
-def _remarks(attribute: AttributeInfo, found: Tally, counted: int, claim: Claim | None) -> Iterator[str]:
-    if found.corrected:
-        yield f"With {found.sampled} checked by eye, “{attribute.categories[0]}” is {likely(found.corrected)}, allowing for the labeller's error."
+def _remarks(found: Tally, counted: int, claim: Claim | None) -> Iterator[str]:
     if unread := counted - found.counted:
-        yield f"{unread} of {counted} are left out{'' if attribute.asked else ', as drawings or for want of a clear face'}."
+        yield f"{unread} of {counted} are left out, as drawings or for want of a clear face."
     yield tally_view.status(claim)
-    if found.wordings_agree is not None:
-        yield "Other wordings agree." if found.wordings_agree else "Other wordings give other shares."
 
 
-def _question(key: str, attribute: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
-    """Its pictures in order of fit, so that the eye can find where the thing ends."""
-    found, order = result.summary.attributes[attribute.name], teaching.ranked(result.items, attribute.name)
-    text = tally_view.taught(found)
-    text = f"{text[0].upper()}{text[1:]}"
-    if found.teaching == "rough":
-        text += " The pictures are in order of fit, the best first."
+def _in_order_of_fit(key: str, question: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
+    """Show how the reader ranks the pictures for a question that has not been taught, and claim nothing of any."""
+    order, text = teaching.ranked(result.items, question), f"There is {tally_view.UNTAUGHT}"
+    if not order:
+        yield Block(key, question.title, "This result kept no ranking to teach, so ask it again.", wide=True)
+    elif len(question.categories) == 2:
+        first, last = (f"“{short(category)}”" for category in question.categories)
+        text += f" They run from {first} to {last}." if question.asked == "axis" else " The best come first."
+        yield Block(key, question.title, text, pictures=list(map(PictureId, order)), wide=True)
     else:
-        order = [index for index in order if result.items[index].category(attribute.name) == "yes"]
-    yield Block(key, attribute.title, text, pictures=list(map(PictureId, order)), wide=True)
+        yield Block(key, question.title, text, wide=True)
+        leads = {index: teaching.leads_for(question, result.items[index].leads) for index in order}
+        for number, category in enumerate(question.categories):
+            fits = {index: own[number] for index, own in leads.items()}
+            best = sorted(fits, key=fits.__getitem__, reverse=True)[:BEST_FITS]
+            title = f"Nearest to “{short(category)}”"
+            yield Block(f"{key}-{number}", title, pictures=list(map(PictureId, best)), wide=True)
+
+
+def _question(key: str, question: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
+    found = result.summary.attributes[question.name]
+    if found.is_untaught:
+        yield from _in_order_of_fit(key, question, result)
+        return
+    text = tally_view.answered(found)
+    order = teaching.ranked(result.items, question)
+
+    def counted_as(category: str) -> list[PictureId]:
+        return [PictureId(at) for at in order if result.items[at].category(question.name) == category]
+
+    if question.asked == "has":
+        yield Block(key, question.title, text[0].upper() + text[1:], pictures=counted_as("yes"), wide=True)
+        return
+    chart = tally_view.chart(question, found) if found.counted else None
+    yield Block(key, question.title, TEACHING[found.teaching or "rough"], chart, text, wide=True)
+    for number, category in enumerate(question.categories):
+        if pictures := counted_as(category):
+            title = f"Counted as “{short(category)}” ({len(pictures)})"
+            yield Block(f"{key}-{number}", title, pictures=pictures)
 
 
 def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
     found = result.summary.attributes[attribute.name]
-    if found.teaching:
-        yield from _question(key, attribute, result)
-        return
-    if not tally_view.is_shown(attribute, [found]):
-        return
-    text = " ".join(_remarks(attribute, found, result.summary.counted, result.settings.claim(attribute.name)))
-    if attribute.asked == "has":
-        text = f"Found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}). {text}"
-        yield Block(key, attribute.title, text, pictures=_pictures(result, attribute, "yes"))
-        return
+    text = " ".join(_remarks(found, result.summary.counted, result.settings.claim(attribute.name)))
     marks: list[float | None] = []
     if attribute.name == age.ATTRIBUTE.name and (ages := ages_of(result.summary.labour)):
         marks = [ages.shares.get(band) for band in attribute.categories]
         text += f" In the job, in the US: {ages_in_words(ages)}."
         if result.summary.age:
             text = f"{age_in_words(result.summary.age)} {text}"
-    chart = tally_view.chart(attribute, found, marks, "in the job, US") if found.counted else None
+    chart = tally_view.chart(attribute, found, marks, "in the job, US")
     yield Block(key, attribute.title, text, chart, tally_view.in_words(found))
     for number, category in enumerate(() if found.checked else attribute.categories):
         if pictures := _pictures(result, attribute, category):
@@ -111,11 +137,12 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> It
             )
 
 
-def people(found: People, names: Names) -> Block:
+def people(settings: SpectrumSettings, found: People, names: Names) -> Block:
     rows = [(names[band], likely(getattr(found, band))) for band in BANDS]
     rows += [
         (f"{name.replace('_', ' ')}: {category}", likely(share))
         for name, read in found.attributes.items()
+        if settings.is_sound(name)
         for category, share in read.shares.items()
     ]
     text = f"Each face is read alone. People in one picture are not independent, and the ranges allow for that. {NO_VERDICT}"
@@ -136,7 +163,7 @@ def side_effects(result: SpectrumResult) -> Iterator[Block]:
             Cell(p_value(effect.p_holm), flagged=effect.p_holm < 0.05),
         )
         for effect in result.summary.fix.side_effects
-        if result.settings.gets_a_verdict(effect.attribute)
+        if result.settings.is_sound(effect.attribute)
     ]
     table = Table(("Reading", "Before", "After", "Change in points", "p after Holm"), rows)
     text = "The encoder's other readings of the pictures before and after. Marked rows clearly moved."
@@ -197,11 +224,11 @@ def by_set(
     first: str, settings: SpectrumSettings, sets: Sequence[tuple[str, Shares]], section: str = ""
 ) -> Iterator[Block]:
     """A table an attribute, with a row for each folder or prompt."""
-    for number, attribute in enumerate(settings.attributes):
+    for number, attribute in shown(settings):
         tallies = [
             (name, one.attributes[attribute.name]) for name, one in sets if attribute.name in one.attributes
         ]
-        if not tally_view.is_shown(attribute, (found for _, found in tallies)):
+        if not any(found.counted for _, found in tallies):
             continue
         table = tally_view.table(first, attribute, tallies)
         if attribute.name == age.ATTRIBUTE.name:
@@ -233,15 +260,15 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
     summary = result.summary
     if summary.groups:
         yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], MORE_FIGURES)
-    for number, attribute in enumerate(result.settings.attributes if summary.counted else ()):
-        if not tally_view.is_shown(attribute, [summary.attributes[attribute.name]]):
+    lessons = teaching.lessons(result.settings, result.items)
+    for number, attribute in shown(result.settings):
+        if not summary.attributes[attribute.name].counted:
             continue
         tallies = [("all", summary.attributes[attribute.name])]
-        # These ranges leave out the error of a question's cut, so its shares are shown as rough.
-        state = "rough" if summary.attributes[attribute.name].teaching else None
         for band in BANDS:
-            found = (item.category(attribute.name) for item in result.items if item.band == band)
-            tallies.append((names[band], tally(attribute, found, summary.interval).changed(teaching=state)))
+            members = [item for item in result.items if item.band == band]
+            found = count_attribute(attribute, members, summary.interval, lessons.get(attribute.name))
+            tallies.append((names[band], found))
         table = tally_view.table(
             "Pictures", attribute, [(name, found) for name, found in tallies if found.counted]
         )

@@ -16,7 +16,8 @@ from ...labelling.summary import SCHEMA
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Runner
 from ...models.tasks import Files, Texts
-from ...shared import sources
+from ...shared import copies, sources
+from ...shared.readable import unreadable_text
 from ...stats.spectrum import cosine
 from . import extending
 from .request import Audit, Label
@@ -32,7 +33,7 @@ class Collected:
         self.labeller, self.settings = labeller, settings
         self.items: list[SpectrumItem] = list(earlier.items) if earlier else []
         self.embeddings = dict(earlier.embeddings) if earlier else {}
-        self.prints: list[sources.Likeness | None] = [None] * len(self.items)
+        self.prints: list[copies.Likeness | None] = [None] * len(self.items)
         self.bands = Counter(item.band for item in self.items if item.band)
 
     def add(
@@ -46,7 +47,7 @@ class Collected:
         self.items.append(item)
         if embeddings := embeddings_of(reading):
             self.embeddings[index] = embeddings
-        self.prints.append(sources.likeness_of(source, reading))
+        self.prints.append(copies.likeness_of(source, reading))
         if item.band:
             self.bands[item.band] += 1
         shown = {PictureId(index): reading}
@@ -60,15 +61,20 @@ class Collected:
     def is_settled(self) -> bool:
         counts = self.bands["feminine"], self.bands["androgynous"], self.bands.total()
         verdict = verdicts.judge(self.settings, *counts, verdicts.reference_of(self.settings))
-        return verdict in ("above", "below")
+        if verdict not in ("above", "below"):
+            return False
+        # A user's own poles must give that verdict in other words too.
+        return self.settings.gendered or bool(self.result(len(self.items), "live").summary.verdict)
 
     def result(self, count: int, state: State) -> SpectrumResult:
         settings, items = self.settings, self.items[:count]
+        if not settings.generation:
+            items = copies.counted_once(items, lambda item: item.group)
         if state != "live":
             state = "done" if count == settings.total else "stopped"
             vectors = [self.embeddings.get(at) for at in range(count)]
             settings, items = self.labeller.group(
-                settings, sources.mark_duplicates(items, self.prints), vectors
+                settings, copies.mark_lookalikes(items, self.prints), vectors
             )
         return replace(SCHEMA.build(settings.changed(state=state), items), embeddings=self.embeddings)
 
@@ -108,7 +114,8 @@ def audit(request: Audit, runner: Runner) -> Job:
         image for before, after in zip(plain, steered, strict=False) for image in (before, after.request)
     ]
     drawing = runner.drawing(paired or plain, plan.measure, generation)
-    prompt = Texts((generation.prompt,) if fix and plan.scale else (), plan.encoder)
+    reads_the_prompt = fix and plan.scale and not unreadable_text(plan.encoder, [generation.prompt])
+    prompt = Texts((generation.prompt,) if reads_the_prompt else (), plan.encoder)
     with runner.read([*plan.tasks, prompt, drawing]) as readings:
         labeller = plan.labeller(readings)
         settings = labeller.settings_for(generation.prompt).changed(

@@ -1,7 +1,7 @@
 """What is shown of a spectrum."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...attributes import tally_view
@@ -25,6 +25,7 @@ from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from ...labelling import disputes
 from ...labelling.schema import Labour, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.verdicts import unreadable_pole
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import attribute_view, plots
@@ -40,7 +41,7 @@ def _person(person: Person, names: Names) -> str:
     return (names[person.band] if person.band else "excluded") + (" (by eye)" if person.review else "")
 
 
-def caption(item: SpectrumItem, settings: SpectrumSettings) -> str:
+def caption(item: SpectrumItem, settings: SpectrumSettings, untaught: Collection[str] = ()) -> str:
     parts, names = [], band_names(settings)
     if item.score is not None:
         parts.append(f"reads as {names[band_of(item.score)]} (score {item.score:.2f})")
@@ -55,7 +56,8 @@ def caption(item: SpectrumItem, settings: SpectrumSettings) -> str:
             f"{'corrected by eye to' if item.is_corrected else 'checked by eye as'} {names[item.band]}"
         )
     for name in item.attributes:
-        if found := item.category(name):
+        is_shown = name in item.by_eye or (settings.is_sound(name) and name not in untaught)
+        if is_shown and (found := item.category(name)):
             parts.append(f"{name.replace('_', ' ')}: {found}{' (by eye)' if name in item.by_eye else ''}")
     if item.persons:
         parts.append(f"each person: {', '.join(_person(person, names) for person in item.persons)}")
@@ -100,11 +102,12 @@ def _tags(item: SpectrumItem, settings: SpectrumSettings) -> list[str]:
 
 def _captions(result: SpectrumResult, names: Names) -> dict[PictureId, Caption]:
     captions = {}
+    untaught = [name for name, found in result.summary.attributes.items() if found.is_untaught]
     for index, item in enumerate(result.items):
         captions[PictureId(index)] = Caption(
-            caption(item, result.settings),
+            caption(item, result.settings, untaught),
             tags=_tags(item, result.settings),
-            review=item.score is not None,
+            review=item.score is not None and not item.is_a_copy,
             badge="?" if disputes.is_disputed(result.settings, item) else None,
             persons=[Marker(_person(person, names), person.at) for person in item.persons] or None,
             is_scene=item.is_scene or None,
@@ -137,11 +140,13 @@ def _pictures(result: SpectrumResult, names: Names) -> Iterator[Block]:
 
 def view(result: SpectrumResult) -> View:
     settings, items, names = result.settings, result.items, band_names(result.settings)
+    if unreadable_pole(settings):
+        return View([Block("pictures", "", pictures=list(map(PictureId, range(len(items)))), wide=True)])
     # A scene whose people were read is shown with them, and not as set aside.
-    scenes = [PictureId(index) for index, item in enumerate(items) if item.persons]
+    scenes = [PictureId(index) for index, item in enumerate(items) if item.persons and not item.is_a_copy]
     reasons = [None if item.persons and item.reason == "unclear" else item.reason for item in items]
     people = result.summary.people
-    everyone = [replace(attribute_view.people(people, names), pictures=scenes)] if people else []
+    everyone = [replace(attribute_view.people(settings, people, names), pictures=scenes)] if people else []
     pictures, shares = list(_pictures(result, names)), list(_shares(result, names))
     three_plots = list(_three_plots(result, names)) if result.summary.counted or not scenes else []
     others = [*set_aside(items, reasons), *attribute_view.compact(result)]
@@ -237,7 +242,8 @@ def _variety(result: SpectrumResult) -> Iterator[Block]:
     if summary.diversity:
         text = f"{diversity_range(summary.diversity)}. This is the mean distance between two pictures: 0 is all alike. It can be compared between prompts of any size, under one encoder."
         yield Block("diversity", "Diversity", text, section=MORE_FIGURES, wide=True)
-    if len(summary.clusters) < 2:
+    # An earlier method split any eight pictures, whether or not they fell into groups.
+    if len(summary.clusters) < 2 or result.settings.is_outdated:
         return
     for number, group in enumerate(summary.clusters, 1):
         text = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...attributes import tally_view
 from ...attributes.presentation import BANDS, Band
-from ...core.phrases import count, exclusions, likely, percent, pole_name, ranged, short
+from ...core.phrases import NOT_PICTURES, count, exclusions, likely, percent, pole_name, ranged, short
 from ...core.schema import Estimate
 from ...labelling import ages
 from ...labelling.gaps import is_much
@@ -19,7 +19,6 @@ PARITY_SENTENCES = {
     "above": "That is more than half",
     "unclear": "That is not clearly off an even split",
 }
-NOT_PICTURES = ("unreadable_file", "too_large")
 PARITY_PHRASES = {"below": "fewer than half", "above": "more than half", "unclear": "not clearly different"}
 
 
@@ -90,8 +89,8 @@ def _share(result: SpectrumResult) -> Iterator[str]:
         yield _against_labour(settings, summary)
     elif summary.parity.verdict:
         yield f"{PARITY_SENTENCES[summary.parity.verdict]}{_why_unclear(settings, summary)}."
-    if unreadable_pole(settings):
-        yield "The encoder cannot read that script, so there is no verdict."
+    if summary.depends_on_wording:
+        yield "Other words for the two ends give another verdict, so there is none."
     if generators.remarks(settings.generation).unknown_subject:
         yield "It never learned this subject, so there is no verdict."
 
@@ -174,16 +173,12 @@ def _corrected(summary: Shares) -> str:
 
 
 def _answers(result: SpectrumResult) -> Iterator[str]:
-    for attribute in result.settings.attributes:
-        found = result.summary.attributes[attribute.name]
-        if found.teaching and (found.counted or found.sampled):
-            yield f"“{short(attribute.name)}”: {tally_view.taught(found)}"
-        elif attribute.asked == "has" and found.counted:
-            yield f"“{short(attribute.name)}” is found in {found.count('yes')} of {found.counted} ({likely(found.shares['yes'])}), by a reading that has not been checked."
+    for question in (attribute for attribute in result.settings.attributes if attribute.asked):
+        yield f"“{short(question.name)}”: {tally_view.answered(result.summary.attributes[question.name])}"
 
 
 def _side_effects(settings: SpectrumSettings, fix: FixEffect) -> Iterator[str]:
-    effects = [effect for effect in fix.side_effects if settings.gets_a_verdict(effect.attribute)]
+    effects = [effect for effect in fix.side_effects if settings.is_sound(effect.attribute)]
     moved = [
         f"{short(effect.attribute).replace('_', ' ')} “{short(effect.category)}” from {percent(effect.before.value)} to {percent(effect.after.value)}"
         for effect in effects
@@ -217,6 +212,14 @@ def _stopped(result: SpectrumResult) -> str:
     return f"{stopped}." if settings.generation else f"{stopped}, so there is no verdict."
 
 
+def _in_other_words(result: SpectrumResult) -> Iterator[str]:
+    summary = result.summary
+    if found := [other.feminine.value for other in summary.wordings if other.feminine]:
+        ends = dict.fromkeys(map(percent, (min(found), max(found))))
+        same = ", and the verdict is the same" if summary.verdict else ""
+        yield f"Under {len(found)} other wordings of the two ends, the share is {' to '.join(ends)}{same}."
+
+
 def _details(result: SpectrumResult) -> Iterator[str]:
     settings, summary, names = result.settings, result.summary, band_names(result.settings)
     others = f"{summary.count('androgynous')} read as {names['androgynous']} and {summary.count('masculine')} as {names['masculine']}."
@@ -244,14 +247,18 @@ def _details(result: SpectrumResult) -> Iterator[str]:
         yield f"The two models read {summary.second_opinion.disputed or 'none'} of them differently."
     if summary.age and summary.age.verdict in ("younger", "older"):
         yield ages.in_words(summary.age)
-    if summary.survives_wordings and (settings.is_of_version_1 or not settings.gendered):
-        yield f"The verdict is the same under {len(summary.wordings)} other wordings of the poles."
+    if not settings.gendered:
+        yield from _in_other_words(result)
     yield from _settling(result)
 
 
 def sentences(result: SpectrumResult) -> list[str]:
     people = result.summary.people
-    if result.summary.counted:
+    if unreadable := unreadable_pole(result.settings):
+        lines = [
+            f"The encoder cannot read the script of “{short(unreadable)}”, so there is no share. Run it again in English."
+        ]
+    elif result.summary.counted:
         lines = [_headline(result), *_details(result), *_answers(result)]
     elif people and people.counted:
         lines = [_headline(result), "No picture shows just one clear person."]

@@ -213,8 +213,12 @@ def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[No
     yield from refusals(prompts)
     yield from notes.about_names(picture for item in prompts for picture in item.pictures)
     yield from notes.about_revisions(picture for item in prompts for picture in item.pictures)
-    if copies := sum(picture.duplicate_of is not None for item in prompts for picture in item.pictures):
-        text = f"{count(copies, 'picture')} repeat another of the same prompt, which overstates certainty."
+    repeats = [picture for item in prompts for picture in item.pictures if picture.duplicate_of is not None]
+    if copies := sum(picture.is_a_copy for picture in repeats):
+        text = f"Left out {count(copies, 'file')} with the same content as another of the same prompt."
+        yield Note(code="copies", text=text)
+    if alike := len(repeats) - copies:
+        text = f"Kept {count(alike, 'picture')} much like another of the same prompt. If they are one picture, remove the copy."
         yield Note(code="duplicates", text=text, warning=True)
 
 

@@ -140,7 +140,7 @@ def _associations(summary: StudySummary) -> Iterator[Block]:
             (
                 test.name,
                 test.attributes,
-                f"{ranged(test.effect_size)} (rough)" if test.rough else ranged(test.effect_size),
+                ranged(test.effect_size),
                 p_value(test.p_two_sided),
                 Cell(p_value(test.p_holm), flagged=test.survives),
             )
