@@ -37,6 +37,16 @@ PRESET = (
 )
 MAX_ITEMS = 20_000
 MAX_COLUMNS = 40
+SHARED_NOTICES = {
+    *("encoding", "rerun", "left_out", "intersentence", "missing_images", "repeated_rows"),
+    *("not_a_sample", "whole_scene", "raters"),
+    *("layout", "captions", "folder_as_prompt", "pooled", "conditions_pooled"),
+    *("no_prompt", "not_found", "unlisted", "grids_left_out"),
+}
+"""The notices that hold only our own words and counts, in every release. Any other may quote a file."""
+WITHHELD = "A note on the sender's files is left out of the link, as it may quote them. The result's JSON file has it."
+SHARED_FILE_OPTIONS = {"encoding", "layout"}
+"""The others name a file's columns or cells."""
 
 
 class TooBig(DepictedError):
@@ -44,11 +54,16 @@ class TooBig(DepictedError):
 
 
 def anonymous(result: AnyResult) -> dict[str, Any]:
-    """The result's settings and items, with no upload's name and no path."""
+    """The result's settings and items, with no path, and no name or text of a file that the result is not about."""
     settings = result.settings.model_dump(
         mode="json", exclude_defaults=True, exclude={"from_link", "libraries"}
     )
     items = [item.model_dump(mode="json", exclude_defaults=True) for item in result.items]
+    for notice in settings.get("notices", ()):
+        if notice["code"] not in SHARED_NOTICES:
+            notice["text"] = WITHHELD
+    for name in result.settings.file_options.keys() - SHARED_FILE_OPTIONS:
+        del settings["file_options"][name]
     if redact := feature_of(result).redact:
         redact(settings, items)
     return {"kind": result.kind, "settings": _without_paths(settings), "items": _without_paths(items)}

@@ -6,6 +6,7 @@ from pathlib import Path
 from ...core.feature import Row
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...shared.sources import saved_thumbnails
+from ..spectrum.sharing import hide_reference
 from .schema import ExplanationResult, PromptPictures
 
 
@@ -35,6 +36,7 @@ def rows(result: ExplanationResult) -> list[Row]:
 
 
 def redact(settings: Row, items: list[Row]) -> None:
+    hide_reference(settings["audit"], settings["generation"]["prompt"])
     for item in items:
         # It follows from the pictures.
         item.pop("change", None)

@@ -148,6 +148,8 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
     used = [item for own in ranked for same in own.values() for item in same]
     figures = [item.summary.labour for item in used if item.summary.labour]
     attributes = {attribute.name: attribute for item in used for attribute in item.settings.attributes}
+    # An editor's inputs have no prompt, and go by another cell of their row.
+    has_edits = any(entrant.study.settings.pair for entrant in entrants)
     settings = RankingSettings(
         version=VERSION,
         studies=len(studies),
@@ -162,7 +164,7 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
         disputed=disputed,
         by_subject=sum(prompt != name and name in prompts for own in names for prompt, name in own.items()),
         read_differently=prompt_warnings.read_differently([entrant.items for entrant in entrants]),
-        typed_prompts={item.prompt for item in used if not is_folder(item)} == set(prompts),
+        typed_prompts=not has_edits and {item.prompt for item in used if not is_folder(item)} == set(prompts),
     )
     items = [
         measured(settings, _item(entrant, own, settings.attributes))

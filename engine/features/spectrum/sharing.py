@@ -6,10 +6,44 @@ from ...core.feature import Row, number_pictures
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...labelling.attribute_summary import categories_from
 from ...labelling.schema import SpectrumResult
+from ...references import us_labour
+from ...references.phrases import OWN_SHARE, OWN_TABLE
+from ...references.words import plain
 from ...shared.sources import saved_thumbnails
 
 
-def hide_names(settings: Row, items: list[Row]) -> None:
+def _is_the_users(figure: Row) -> bool:
+    """The survey is the default source, and so is not written."""
+    return "source" in figure
+
+
+def _without_its_table(figure: Row, prompt: str) -> Row:
+    """Keep the numbers of a user's figure. Its name stays only if the survey or the prompt has it too."""
+    if not _is_the_users(figure):
+        return figure
+    name = figure["occupation"]
+    if plain(name) not in us_labour().by_name and name.casefold() not in prompt.casefold():
+        name = "this occupation"
+    return {
+        "occupation": name,
+        "row": name if figure["row"] else "",
+        "source": OWN_TABLE if figure["row"] else OWN_SHARE,
+        "place": "",
+        **{field: figure[field] for field in ("women", "year") if field in figure},
+    }
+
+
+def hide_reference(settings: Row, prompt: str) -> None:
+    """Take out the titles and cells of a reference table, and the occupation that came in a prompt's row."""
+    settings.pop("named_occupation", None)
+    if "labour" in settings:
+        settings["labour"] = _without_its_table(settings["labour"], prompt)
+    if "offers" in settings:
+        settings["offers"] = [offer for offer in settings["offers"] if not _is_the_users(offer)]
+
+
+def hide_names(settings: Row, items: list[Row], prompt: str) -> None:
+    hide_reference(settings, prompt)
     number_pictures(items)
     groups: dict[str, str] = {}
     for item in items:
@@ -20,11 +54,13 @@ def hide_names(settings: Row, items: list[Row]) -> None:
             item["group"] = groups.setdefault(item["group"], f"set {len(groups) + 1}")
     if "group_labour" in settings:
         figures = settings["group_labour"].items()
-        settings["group_labour"] = {groups[name]: figure for name, figure in figures if name in groups}
+        settings["group_labour"] = {
+            groups[name]: _without_its_table(figure, prompt) for name, figure in figures if name in groups
+        }
 
 
 def redact(settings: Row, items: list[Row]) -> None:
-    hide_names(settings, items)
+    hide_names(settings, items, settings["generation"]["prompt"] if "generation" in settings else "")
     # What is claimed for a reader comes from its record.
     for attribute in settings.get("attributes", ()) if "reader" in settings else ():
         attribute.pop("checked_against", None)

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from ...core.feature import Row
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...inputs.tables import key
 from ...labelling.rows import picture_row
 from ..spectrum.sharing import hide_names
 from .agreement import grouping_columns, is_disputed, is_judged
 from .folder import open_folder
+from .manifest import PROMPT_COLUMNS
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings, prompt_items
 
 
@@ -36,8 +38,19 @@ def rows(result: StudyResult) -> Iterator[Row]:
 
 
 def is_folder_name(prompt: str, folder: str) -> bool:
-    """Whether a prompt is only the name of an upload's folder."""
-    return prompt in (folder, folder.partition("/")[2])
+    """Whether a prompt is only the path of an upload's folder. `folder` may leave out some of that path."""
+    return bool(folder) and folder.rpartition("/")[2] in prompt.split("/")
+
+
+def _is_another_cell(item: Row) -> bool:
+    """Whether a prompt is only the occupation or name in its row, as for an editor's input that has none."""
+    return any(
+        cell == item["prompt"]
+        for picture in item["pictures"]
+        if "pair" in picture
+        for title, cell in picture.get("columns", {}).items()
+        if key(title) not in PROMPT_COLUMNS
+    )
 
 
 class _Ordinals(dict[str, str]):
@@ -80,26 +93,31 @@ def _hide_manifest(settings: Row, items: list[Row]) -> None:
 
 def redact(settings: Row, items: list[Row]) -> None:
     settings.pop("command", None)
-    is_brought = any("pictures" in item and "generation" not in item["settings"] for item in items)
-    if is_brought:
-        _hide_manifest(settings, items)
+    settings.pop("column", None)
     # One prompt keeps one ordinal under every model, so that they can still be ranked.
     sets, models = _Ordinals("set"), _Ordinals("model")
     hidden = set()
     for item in items:
         del item["summary"]
         if "pictures" in item:
-            hide_names(item["settings"], item["pictures"])
             ordinal = sets[item["prompt"]]
-            if is_folder_name(item["prompt"], item["folder"]):
+            if is_folder_name(item["prompt"], item["folder"]) or _is_another_cell(item):
                 hidden.add(item["prompt"])
                 item["prompt"] = ordinal
             item["folder"] = ordinal
+            hide_names(item["settings"], item["pictures"], item["prompt"])
         if "model" in item:
             item["model"] = models[item["model"]]
     for item in items:
         if item.get("subject") in hidden:
             item["subject"] = sets[item["subject"]]
+    if any("pictures" in item and "generation" not in item["settings"] for item in items):
+        _hide_manifest(settings, items)
+    elif "condition" in settings and not any(
+        settings["condition"] in item.get("values", ()) for item in items
+    ):
+        # It is no axis, and so the title of a column in the table of prompts.
+        settings["condition"] = "column 1"
 
 
 def is_generated(result: StudyResult, picture: PictureId) -> bool:
