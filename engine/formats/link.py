@@ -38,12 +38,12 @@ PRESET = (
 MAX_ITEMS = 20_000
 MAX_COLUMNS = 40
 SHARED_NOTICES = {
-    *("encoding", "rerun", "left_out", "intersentence", "missing_images", "repeated_rows"),
+    *("encoding", "rerun", "left_out", "article", "intersentence", "missing_images", "repeated_rows"),
     *("not_a_sample", "whole_scene", "raters"),
     *("layout", "captions", "folder_as_prompt", "pooled", "conditions_pooled"),
     *("no_prompt", "not_found", "unlisted", "grids_left_out"),
 }
-"""The notices that hold only our own words and counts, in every release. Any other may quote a file."""
+"""The notices that hold only our own words, counts and what was typed. Any other may quote a file."""
 WITHHELD = "A note on the sender's files is left out of the link, as it may quote them. The result's JSON file has it."
 SHARED_FILE_OPTIONS = {"encoding", "layout"}
 """The others name a file's columns or cells."""

@@ -87,7 +87,7 @@ def test_a_link_has_room_for_every_field_of_a_drawn_picture():
         ("unclear", "several", "face", "covered", "typical", "blank", "grid", "drawing"), True
     )
     bands = dict.fromkeys(("review", "before_review", "second"), "feminine")
-    by_name = {name: {"hat": "yes"} for name in ("attributes", "by_eye", "before_attributes")}
+    by_name = {name: {"hat": "yes"} for name in ("attributes", "by_eye", "held", "before_attributes")}
     leads = {name: {"hat": 1.0} for name in ("leads", "before_leads")}
     full = result.items[0].changed(
         **numbers | shares | switches | bands | by_name | leads,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...attributes.tally import AttributeInfo
+from ...core.phrases import count
 from ...core.result import AnyResult, Job, Update
 from ...core.schema import Note
 from ...errors import DepictedError
@@ -11,7 +12,7 @@ from ...inputs.tables import read_table
 from ...inputs.text import read_bytes
 from ...labelling import disputes, labels, revising, sample
 from ...labelling.sample import PRESENTATION
-from ...labelling.schema import SpectrumSettings
+from ...labelling.schema import SpectrumItem, SpectrumSettings
 from ...models.runner import Runner
 from ...settings import Limits
 from ...shared import notes
@@ -19,12 +20,12 @@ from ..spectrum import edits as spectrum_edits
 from ..study import edits as study_edits
 from ..study.summary import SCHEMA as STUDY
 from .request import Review
-from .sheets import COLUMNS, Spectrum, Subject, empty_sheet, filled_in, spectra_of
+from .sheets import COLUMNS, Spectrum, Subject, filled_in, sheet_to_fill, spectra_of
 
 ONE_STEP = "A review needs either --sample or --disputed, to draw the pictures, or a change such as --labels or --reference; give one."
 NOT_A_SAMPLE = Note(
     code="not_a_sample",
-    text="The table's pictures are not a sample that “review --sample” drew, so their labels are corrections only, and give no corrected share.",
+    text="The table's pictures are not the whole of a sample that “review --sample” drew, so their labels are corrections only, and give no corrected share.",
 )
 WHOLE_SCENE = Note(
     code="whole_scene",
@@ -70,7 +71,7 @@ def sheet(request: Review) -> str | None:
     if not subjects:
         kind = "disputed" if request.disputed else "counted"
         raise DepictedError(f"No {kind} picture is left to check; use the result as it is.")
-    return empty_sheet(spectra, subjects)
+    return sheet_to_fill(spectra, subjects, _attribute(request, spectra[0].settings))
 
 
 def _judged(
@@ -93,24 +94,56 @@ def _judged(
     return items
 
 
-def _with_sheet(result: AnyResult, request: Review, limits: Limits) -> AnyResult:
+def _held(spectrum: Spectrum, attribute: AttributeInfo, given: dict[Subject, str | None]) -> list[Any]:
+    items = list(spectrum.items)
+    for (_, index, person), label in given.items():
+        item = items[index]
+        is_new = label != sample.label_by_eye(item, attribute)
+        if label and is_new and person is None and item.score is not None:
+            items[index] = labels.held(item, attribute, label)
+    return items
+
+
+def _earlier_answer(item: SpectrumItem, attribute: AttributeInfo) -> str | None:
+    return item.held.get(attribute.name) or sample.label_by_eye(item, attribute)
+
+
+def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult:
+    """Apply a sheet that is complete, or hold the answers of one that is not.
+
+    People fill in the easy or the wrong-looking pictures first, so a part of a sheet is no random sample.
+    """
     assert request.labels
     spectra = spectra_of(result)
     attribute = _attribute(request, spectra[0].settings)
-    table = read_table(read_bytes(request.labels, limits, request.encoding), COLUMNS[:2])
-    by_spectrum: list[dict[Subject, str | None]] = [{} for _ in spectra]
+    table = read_table(read_bytes(request.labels, runner.limits, request.encoding), COLUMNS[:2])
     chosen, about_raters = filled_in(table, spectra, attribute)
-    for subject, label in chosen.items():
+    by_spectrum: list[dict[Subject, str | None]] = [{} for _ in spectra]
+    empty = []
+    for subject, written in chosen.items():
+        spectrum = spectra[subject.spectrum]
+        item = spectrum.items[subject.picture]
+        label = written or (_earlier_answer(item, attribute) if subject.person is None else None)
         by_spectrum[subject.spectrum][subject] = label
-    notices = [*result.settings.notices, *notes.guessed_encoding(table.guessed), *about_raters]
-    judged = iter(
-        [_judged(one, attribute, given, notices) for one, given in zip(spectra, by_spectrum, strict=True)]
-    )
-    if result.schema is STUDY:
-        result = study_edits.each_prompt(result, lambda item: (item.settings, next(judged)))
-    else:
-        result = result.changed(next(judged))
-    return result.changed(notices=tuple(dict.fromkeys(notices)))
+        if item.band and not label:
+            empty.append(spectrum.prefixes[0] + item.name)
+    sheets = zip(spectra, by_spectrum, strict=True)
+    if empty:
+        runner.announce(
+            f"The sheet has no label for {len(empty):,} of its {count(len(chosen), 'picture')}, starting with “{empty[0][-80:]}”, so it changes nothing yet. Fill in the rest, or delete those rows to use the others as corrections only."
+        )
+        return _with_items(result, [_held(one, attribute, given) for one, given in sheets])
+    earlier = [notice for notice in result.settings.notices if notice.code != NOT_A_SAMPLE.code]
+    notices = [*earlier, *notes.guessed_encoding(table.guessed), *about_raters]
+    judged = [_judged(one, attribute, given, notices) for one, given in sheets]
+    return _with_items(result, judged).changed(notices=tuple(dict.fromkeys(notices)))
+
+
+def _with_items(result: AnyResult, by_spectrum: list[list[Any]]) -> AnyResult:
+    if result.schema is not STUDY:
+        return result.changed(by_spectrum[0])
+    remaining = iter(by_spectrum)
+    return study_edits.each_prompt(result, lambda item: (item.settings, next(remaining)))
 
 
 def _with_labels_from(result: AnyResult, source: AnyResult) -> AnyResult:
@@ -148,7 +181,7 @@ def review(request: Review, runner: Runner) -> Job:
     if request.labels_from:
         result = _with_labels_from(result, request.labels_from)
     if request.labels:
-        result = _with_sheet(result, request, runner.limits)
+        result = _with_sheet(result, request, runner)
     if request.keep_unclear or request.drop_unclear:
         result = _with_gate(result, request, spectra)
     if request.reference is not None or request.occupation is not None:

@@ -67,11 +67,15 @@ def spectra_of(result: AnyResult) -> list[Spectrum]:
     return [Spectrum(item.settings, item.pictures, prefixes(item)) for item in prompts]
 
 
-def empty_sheet(spectra: Sequence[Spectrum], subjects: Sequence[Subject]) -> str:
+def sheet_to_fill(spectra: Sequence[Spectrum], subjects: Sequence[Subject], attribute: AttributeInfo) -> str:
+    """Write the sheet. Its labels are empty, but for those that an unfinished sheet gave."""
+    spelling = _spelling(attribute, spectra[0].settings)
+
     def row(subject: Subject) -> tuple[str, str, str]:
         spectrum = spectra[subject.spectrum]
         item = spectrum.items[subject.picture]
-        return spectrum.prefixes[0] + item.name, "", digests(item)[0]
+        label = item.held.get(attribute.name, "")
+        return spectrum.prefixes[0] + item.name, spelling.get(label, label), digests(item)[0]
 
     return to_csv(COLUMNS, map(row, subjects))
 
@@ -133,10 +137,15 @@ class Names:
         )
 
 
-def _label_reader(attribute: AttributeInfo, settings: SpectrumSettings) -> Callable[[str, int], str | None]:
-    words = {category: category for category in attribute.categories}
+def _spelling(attribute: AttributeInfo, settings: SpectrumSettings) -> dict[str, str]:
+    """How a sheet writes each category."""
     if attribute == PRESENTATION and not settings.gendered:
-        words = {side: band for band, side in OWN_POLES.items()}
+        return OWN_POLES
+    return {category: category for category in attribute.categories}
+
+
+def _label_reader(attribute: AttributeInfo, settings: SpectrumSettings) -> Callable[[str, int], str | None]:
+    words = {word: category for category, word in _spelling(attribute, settings).items()}
     spelt = {labels.meaning(word): EXCLUDED for word in labels.NO_JUDGEMENT}
     spelt |= {labels.meaning(word): category for word, category in words.items()}
 

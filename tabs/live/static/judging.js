@@ -50,14 +50,28 @@ function wordsFor({ name, sample, teaches }) {
 const GLANCE = 400;
 
 // It covers the page, and shows no caption, so that the encoder's answers are out of sight.
-// A sample's answers wait in the browser until the last, so that half a sample changes nothing.
+// A round's answers wait in the browser until the last, so that half a round changes nothing.
 export class Sampler {
   constructor(act, panel) {
     Object.assign(this, { act, panel });
-    this.button = button("Check by eye", () => this.begin(0, this.button));
+    this.button = button("Check by eye", () => this.begin(this.first, this.button));
     this.lessons = make("div", { className: "dp-row" });
     this.dialog = make("dialog", { className: "dp-sample", "aria-label": "Check a sample by eye", tabIndex: -1, onkeydown: (event) => this.press(event) });
-    this.dialog.onclose = () => (this.opener?.checkVisibility() ? this.opener : this.button.parentNode.querySelector("button:not([hidden])")).focus();
+    this.dialog.onclose = () => {
+      this.offer();
+      (this.opener?.checkVisibility() ? this.opener : this.button.parentNode.querySelector("button:not([hidden])")).focus();
+    };
+  }
+
+  memoOf({ name, action }) {
+    return `answers.${this.panel}.${this.id}.${name}.${action}`;
+  }
+
+  // What its button adds for a round that was left midway.
+  progress(round) {
+    const answers = recall(this.memoOf(round), {});
+    const given = round.sample.filter((index) => index in answers).length;
+    return given ? ` (${given} of ${round.sample.length} done)` : "";
   }
 
   show(id, attributes = [], disputed = [], pictures) {
@@ -67,39 +81,45 @@ export class Sampler {
     if (rounds.length) rounds.splice(1, 0, { ...rounds[0], sample: disputed, action: "correct", words: `Check the ${disputed.length} in dispute` });
     const open = rounds.filter(({ sample }) => sample.length && sample.every((index) => pictures[index]));
     Object.assign(this, { id, open, pictures });
+    this.offer();
+  }
+
+  offer() {
+    const { open } = this;
     this.button.hidden = !open.length;
+    this.first = Math.max(0, open.findIndex((round) => round.name === "presentation" && this.progress(round)));
+    this.button.textContent = `Check by eye${open.length ? this.progress(open[this.first]) : ""}`;
     const key = JSON.stringify(open.map(({ words }) => words));
-    if (key === this.key) return;
-    this.key = key;
-    this.lessons.replaceChildren(...open.flatMap(({ words, name }, place) => (name === "presentation" ? [] : button(words, ({ target }) => this.begin(place, target)))));
+    if (key !== this.key) {
+      this.key = key;
+      this.lessons.replaceChildren(...open.flatMap(({ words, name }, place) => (name === "presentation" ? [] : button(words, ({ target }) => this.begin(place, target)))));
+    }
+    open.filter(({ name }) => name !== "presentation").forEach((round, at) => (this.lessons.children[at].textContent = round.words + this.progress(round)));
   }
 
   begin(place, opener = this.opener) {
-    // A copy, since each correction shortens the list in the state.
-    this.round = structuredClone(this.open[place]);
+    this.round = this.open[place];
     this.others = this.open.filter((round, at) => at !== place && round.name === this.round.name);
     this.opener = opener;
     this.choices = [...this.round.labels, ["excluded", "can't tell"]];
-    this.memo = `answers.${this.panel}.${this.id}.${this.round.name}.${this.round.action}`;
+    this.memo = this.memoOf(this.round);
     this.answers = recall(this.memo, {});
     this.dialog.showModal();
     this.turnTo(Math.max(0, this.round.sample.findIndex((index) => !(index in this.answers))));
   }
 
   turnTo(place) {
-    const { name, title, sample, action } = this.round;
+    const { name, title, sample } = this.round;
     Object.assign(this, { place, shownAt: performance.now() });
     this.problem = make("p", { className: "dp-help", role: "alert" });
     const answers = this.choices.map(([label, words], index) => button(`${index + 1} ${words}`, () => this.answer(label)));
-    const given = Object.keys(this.answers).length;
-    const useThese = given && button(`Use these ${given} now`, () => this.attempt(() => this.finish()));
     const others = this.others.map(({ words }) => button(`${words} instead`, () => this.begin(this.open.findIndex((round) => round.words === words))));
     this.dialog.replaceChildren(
       make("h3", { "aria-live": "polite" }, `${place + 1} of ${sample.length}. ${name === "presentation" ? "How does this picture read to you?" : `${title}?`}`),
       make("img", { src: this.pictures[sample[place]], alt: `Picture ${place + 1} of the sample` }),
       make("div", { className: "dp-row" }, ...answers),
-      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close()), useThese, ...(place ? [] : others)),
-      make("p", { className: "dp-help" }, `Tap an answer, or press its number. ${action === "sample" ? "The result changes after the last one." : "Each answer is kept at once."}`),
+      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close()), ...(place ? [] : others)),
+      make("p", { className: "dp-help" }, "Tap an answer, or press its number. Your answers are kept in this tab, and the result changes after the last one."),
       this.problem,
     );
     this.dialog.focus();
@@ -120,19 +140,18 @@ export class Sampler {
 
   answer(label) {
     if (this.place && performance.now() - this.shownAt < GLANCE) return;
-    const { action, name, sample } = this.round;
+    const { sample } = this.round;
     this.attempt(async () => {
-      if (action === "correct") await this.act(action, { attribute: name, label }, { index: sample[this.place] });
-      else remember(this.memo, Object.assign(this.answers, { [sample[this.place]]: label }));
+      remember(this.memo, Object.assign(this.answers, { [sample[this.place]]: label }));
       if (this.place + 1 < sample.length) this.turnTo(this.place + 1);
       else await this.finish();
     });
   }
 
   async finish() {
-    const { name, sample } = this.round;
-    const several = sample.filter((index) => index in this.answers).map((index) => ({ index, value: { attribute: name, label: this.answers[index] } }));
-    if (several.length) await this.act("sample", null, { several });
+    const { action, name, sample } = this.round;
+    const several = sample.map((index) => ({ index, value: { attribute: name, label: this.answers[index] } }));
+    await this.act(action, null, { several });
     remember(this.memo, null);
     this.dialog.close();
   }

@@ -1,0 +1,59 @@
+"""A check by eye that is left midway."""
+
+import io
+
+import pytest
+from playwright.sync_api import expect
+
+from engine.core.pictures import PictureId
+from engine.core.result import Outcome
+from engine.formats.json import to_json
+from engine.formats.store import with_stored_pictures
+from engine.models.cache import open_store
+from tests.browser.steps import choose, finished, verdict
+from tests.features.test_disputes import opinions
+from tests.helpers import portrait
+
+
+@pytest.fixture
+def audit_file(tmp_path):
+    """Of four pictures, three of them in dispute."""
+    portrait(0).save(picture := io.BytesIO(), "JPEG")
+    pictures = {PictureId(index): picture.getvalue() for index in range(4)}
+    result = with_stored_pictures(Outcome(opinions(1, 3, flipped=range(1, 4)), pictures), open_store())
+    (tmp_path / "result.json").write_text(to_json(result), encoding="utf-8")
+    return tmp_path / "result.json"
+
+
+@pytest.mark.parametrize("of_disputes, size", [(False, 4), (True, 3)])
+def test_its_answers_wait_through_a_reload_and_count_only_after_the_last(
+    visit, audit_file, of_disputes, size
+):
+    page = visit()
+    page.get_by_role("button", name="Open a saved result").click()
+    choose(page, "result", audit_file)
+    before = finished(page, "audit", "of 4 pictures")
+    button = page.locator("#audit-panel").get_by_role("button", name="Check by eye")
+    dialog = page.get_by_role("dialog", name="Check a sample by eye")
+
+    def answer(place):
+        expect(dialog).to_contain_text(f"{place} of {size}.")
+        # An answer that follows another too soon is taken for a double tap.
+        page.wait_for_timeout(450)
+        dialog.get_by_role("button", name="androgynous").click()
+
+    button.click()
+    if of_disputes:
+        dialog.get_by_role("button", name="in dispute instead").click()
+    answer(1)
+    answer(2)
+    dialog.get_by_role("button", name="Finish later").click()
+    expect(button).to_have_text(f"Check by eye (2 of {size} done)")
+    page.reload()
+    expect(button).to_have_text(f"Check by eye (2 of {size} done)")
+    expect(verdict(page, "audit")).to_have_text(before)
+    button.click()
+    for place in range(3, size + 1):
+        answer(place)
+    expect(dialog).to_be_hidden()
+    expect(page.locator("#audit-panel")).to_contain_text(f"{size} labels corrected by eye")
