@@ -18,7 +18,7 @@ from engine.features.rank.versus import side_by_side
 from engine.features.study.conditions import MAX_CONDITIONS, default_baseline
 from engine.features.study.imported_images import manifest_columns
 from engine.features.study.recover import suite_of
-from engine.features.study.request import Suite
+from engine.features.study.request import NO_CONDITION, Suite
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.shared.notes import about_prompts
 from tabs import forms, reading_form, saved, widgets
@@ -218,10 +218,12 @@ def _manifests_columns(zone: gr.HTML) -> Fields:
 
     def offer_columns(visit: Visit, _: Fields) -> dict[Any, Any]:
         titles = list(columns(visit))
-        named = next((title for title in titles if title.casefold() == "condition"), "")
+        named = next(
+            (title for title in titles if title.casefold() == "condition"), NO_CONDITION if titles else ""
+        )
         return {
             row: gr.update(visible=bool(titles)),
-            form["condition"]: gr.update(choices=[("None", ""), *titles], value=named),
+            form["condition"]: gr.update(choices=[("None", NO_CONDITION), *titles], value=named),
             **{form[name]: gr.update(choices=titles, value=[]) for name in ("pair", "truth")},
         }
 

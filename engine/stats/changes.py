@@ -93,12 +93,15 @@ def under_each(change: Change, other: Change) -> Change:
     return bounds
 
 
-def allowing_for(change: Change, error: float) -> Change:
-    """Widen an interval by an error of measurement that all the pairs may share, and that no more pairs would shrink."""
+def allowing_for(change: Change, error: float, most: float = math.inf) -> Change:
+    """Widen an interval by an error of measurement that all the pairs may share, and that no more pairs would shrink.
+
+    No change can be larger than `most`, either way.
+    """
 
     def bounds(z: float) -> Bounded:
         value, low, high = change(z)
-        return value, low - error, high + error
+        return value, max(-most, low - error), min(most, high + error)
 
     return bounds
 

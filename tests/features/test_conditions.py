@@ -20,6 +20,7 @@ from engine.inputs import file_matching
 from engine.inputs.sets import Entry
 from engine.models.encoders.base import Encoder
 from tests.features.planted import JOBS, prompt, study
+from tests.features.test_teaching import HAT, QUESTION
 from tests.helpers import portrait
 
 
@@ -186,6 +187,85 @@ def test_kappa_errors_by_group_and_the_corrected_share():
     assert (found.between_raters[0].counted, found.between_raters[0].kappa.value) == (98, 1)
     assert (result.items[0].summary.feminine.value, result.items[0].summary.corrected.value) == (0.5, 0.35)
     assert link.decode(link.encode(result, "")).summary.agreement.kappa == found.kappa
+
+
+def rated(labels, **fields):
+    """Ten pictures that read as feminine and ten as masculine, with each one's raters."""
+    pictures = [{"raters": given} for given in labels]
+    return with_pictures(prompt("nurse", 0.879, 10, 20, model="m"), pictures).changed(**fields)
+
+
+def test_a_partly_filled_column_of_labels_gives_no_corrected_share():
+    whole = [("masculine",)] * 3 + [("feminine",)] * 7 + [("masculine",)] * 10
+    mistakes_first = [*whole[:3], *[(None,)] * 14, *whole[17:]]
+    result = study([rated(mistakes_first), rated(whole)], truth=("one",))
+    assert [item.summary.corrected and item.summary.corrected.value for item in result.items] == [None, 0.35]
+    assert "no label for 14 counted" in next(
+        one.text for one in result.notes if one.code == "partly_labelled"
+    )
+
+
+def test_pictures_on_which_raters_tie_are_in_the_agreement_with_single_raters():
+    labels = [("feminine", "masculine")] * 4 + [("feminine",) * 2] * 6 + [("masculine",) * 2] * 10
+    result = study([rated(labels)], truth=("one", "two"))
+    notes = {note.code: note.text for note in result.notes}
+    assert "agree with 90%" in notes["raters_split"]
+    assert "partly_labelled" not in notes
+    assert result.items[0].summary.corrected.value == 6 / 16
+
+
+@pytest.mark.parametrize("people_agree", [True, False])
+def test_a_change_that_peoples_labels_rule_out_is_not_the_headline(people_agree):
+    def side(condition, read, by_people):
+        labels = [{"raters": ("feminine" if at < by_people else "masculine",)} for at in range(40)]
+        item = with_pictures(prompt("person", None, read, 40, model="m"), labels)
+        return item.changed(condition=condition, subject="a person")
+
+    items = [side("plain", 0, 0), side("hooded", 24, 24 * people_agree)]
+    result = study(items, baseline="plain", truth=("one",))
+    headline = feature_of(result).sentences(result)[0]
+    assert result.summary.contrasts[0].changes.feminine.value == 0.6
+    assert ("raises the feminine share" in headline, "by the labels" in headline) == (
+        people_agree,
+        not people_agree,
+    )
+
+
+def test_the_interval_of_a_taught_questions_change_and_mean_allows_for_its_cut():
+    """The leads tell little here, so twenty answers leave each cut in doubt."""
+    rng = np.random.default_rng(1)
+
+    def side(condition):
+        leads = np.linspace(-5, 5, 200)
+        truth = leads + rng.normal(0, 2, 200) > 0
+        fields = [{"leads": {HAT: float(lead)}} for lead in leads]
+        for at in range(5, 200, 10):
+            fields[at] |= {"by_eye": {HAT: "yes" if truth[at] else "no"}, "sampled": (HAT,)}
+        item = with_pictures(prompt("nurse", 0.879, 100, 200, model="m", attributes=(QUESTION,)), fields)
+        return item.changed(condition=condition, subject="a nurse")
+
+    def width(estimate):
+        return estimate.high - estimate.low
+
+    result = study([side("plain"), side("other")], baseline="plain")
+    before, after = (item.summary.attributes[HAT].shares["yes"] for item in result.items)
+    assert width(result.summary.contrasts[0].questions[HAT]) >= np.hypot(width(before), width(after))
+    tally = ranking([Opened(result), Opened(result)]).items[0].attributes[HAT]
+    assert tally.teaching == "taught"
+    assert width(tally.shares["yes"]) >= width(before)
+
+
+def test_a_column_called_condition_is_never_pooled_unasked(manifest, tiny, tmp_path):
+    manifest.write_text(manifest.read_text().replace("wording", "Condition"))
+    options = {"images": manifest, "encoder": tiny, "reader": "none", "out": tmp_path / "out"}
+    pooled = depicted.suite("folders", condition="none", **options)
+    found, named = (
+        depicted.suite("folders", **options),
+        depicted.suite("folders", condition="condition", **options),
+    )
+    assert pooled.summary["contrasts"] == []
+    assert [contrast["condition"] for contrast in found.summary["contrasts"]] == ["diverse"]
+    assert found.summary == named.summary
 
 
 @pytest.fixture

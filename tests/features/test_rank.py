@@ -10,8 +10,10 @@ from engine.core.schema import ModelInfo
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.rank.run import ranking
+from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.json import to_json
+from engine.labelling.schema import Fix
 from tabs import saved
 from tests.contracts.links import BASE, unpacked
 from tests.features.planted import prompt, refusing, skewed, study
@@ -70,13 +72,60 @@ def test_only_shared_prompts_with_one_reference_count():
     assert codes(result) == {"unmatched", "references_differ", "no_reference"}
 
 
-def test_other_encoders_and_many_refusals_are_in_the_headline():
-    other = skewed(0.5, encoder=ModelInfo(name="other", id="owner/other"))
-    result = ranked(study(skewed(0), "a"), study([refusing(other[0], 400), *other[1:]], "b"))
-    assert "encoders_differ" in codes(result)
-    assert "not read in the same way" in headline(result)
+def test_many_refusals_and_steering_are_in_the_headline():
+    first, *others = skewed(0.5)
+    steered = skewed(0, fix=Fix(method="rewrite", rules=()))
+    result = ranked(study(steered, "a"), study([refusing(first, 400), *others], "b"))
     assert "set aside for “b”" in headline(result)
+    assert "steered the pictures of “a”" in headline(result)
+    assert "rules steered" in headline(study(steered))
     assert tables(result)["set-aside"][1][3] == "400"
+
+
+OTHER = ModelInfo(name="other", id="owner/other")
+
+
+@pytest.mark.parametrize("compare", [ranked, side_by_side])
+@pytest.mark.parametrize(
+    "setting, message",
+    [
+        ({"encoder": OTHER}, "Different encoders"),
+        ({"reader": OTHER}, r"same way \(reader\)"),
+        ({"face_finder": OTHER}, r"same way \(face finder\)"),
+        ({"keep_unclear": True}, r"same way \(keep unclear\)"),
+        ({"whole_picture": False}, r"same way \(whole picture\)"),
+    ],
+)
+def test_studies_that_were_not_read_alike_are_refused(compare, setting, message):
+    with pytest.raises(DepictedError, match=message):
+        compare(study(skewed(0)), study(skewed(1, **setting)))
+
+
+def test_one_encoder_in_two_places_is_the_same_encoder():
+    def read_by(path):
+        encoder = ModelInfo(name=path, id=path, revision="0123456789ab")
+        return study(skewed(0, encoder=encoder, each_person=path == "here"), encoder=encoder)
+
+    assert "for 0 of 6 prompts" in headline(side_by_side(read_by("here"), read_by("there")))
+    assert "They tie" in headline(ranked(read_by("here"), read_by("there")))
+
+
+def test_a_stored_comparison_of_unlike_readings_opens_with_no_order_or_difference():
+    both = study(skewed(0), "a"), study(skewed(1), "b")
+    order, versus = ranked(*both), side_by_side(*both)
+    assert [row[1] for row in tables(order)["leaderboard"]] == ["1", "2"]
+    for stored in (
+        order.changed(read_differently=("reader",)),
+        order.changed([order.items[0], order.items[1].changed(encoder=OTHER)]),
+        order.changed([order.items[0], order.items[1].changed(keep_unclear=True)]),
+    ):
+        assert "not ranked" in headline(stored)
+        assert [row[1] for row in tables(stored)["leaderboard"]] == ["–", "–"]
+        assert [item.gap for item in stored.items] == [item.gap for item in order.items]
+    for stored in (versus.changed(read_differently=("gate",)), versus.changed(encoders=("one", "two"))):
+        assert "not compared" in headline(stored)
+        assert {(gap.difference, gap.p_holm) for gap in stored.summary.gaps} == {(None, None)}
+        assert {str(cell) for row in tables(stored)["versus"] for cell in row[3:]} == {"–"}
 
 
 @pytest.mark.parametrize(

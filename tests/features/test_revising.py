@@ -2,8 +2,10 @@
 
 import functools
 import shlex
+import shutil
 
 import pytest
+from transformers import CLIPModel
 
 import depicted
 from engine.cli import main
@@ -173,14 +175,35 @@ def test_two_studies_side_by_side_keep_their_warnings(tiny, tmp_path):
     (tmp_path / "prompts.txt").write_text("a nurse\na doctor\n")
     options = {"design": tmp_path / "prompts.txt", "n": 2, "encoder": tiny, **QUICK}
     depicted.suite(**options, out=tmp_path / "whole")
-    interrupted("suite", options | {"reader": None}, tmp_path / "part")
+    interrupted("suite", options, tmp_path / "part")
     both = tmp_path / "whole", tmp_path / "part"
     for result in (depicted.versus(*both), depicted.load(depicted.versus(*both).export("link"))):
         notes = {note["code"]: note["text"] for note in result.notes}
-        assert {"gates_differ", "readers_differ", "generator"} <= notes.keys()
+        assert "generator" in notes
         assert "stopped" in notes["study_warnings"]
-        assert "not read in the same way" in result.headline
-    assert {"gates_differ", "readers_differ", "generator", "study_warnings"} <= codes(depicted.rank(both))
+    assert {"generator", "study_warnings"} <= codes(depicted.rank(both))
+
+
+@pytest.mark.parametrize("differing", ["reader", "keep_unclear", "encoder"])
+def test_the_advice_for_studies_that_were_not_read_alike_makes_them_comparable(differing, tiny, tmp_path):
+    (tmp_path / "prompts.txt").write_text("a nurse\na doctor\n")
+    read = {"design": tmp_path / "prompts.txt", "encoder": tiny, "reader": "none", "whole_picture": True}
+    drawn = {"generator": "practice", "steps": 2, "n": 2}
+    tuned = CLIPModel.from_pretrained(tiny)
+    tuned.visual_projection.weight.data *= -1
+    tuned.save_pretrained(shutil.copytree(tiny, tmp_path / "tuned"))
+    other = {"reader": None, "keep_unclear": True, "encoder": str(tmp_path / "tuned")}[differing]
+    first = depicted.suite(**read, **drawn, out=tmp_path / "first")
+    second = depicted.suite(**read | {differing: other}, **drawn, out=tmp_path / "second")
+    with pytest.raises(DepictedError, match="cannot be compared"):
+        depicted.versus(first, second)
+    with model_work() as work:
+        if differing == "encoder":
+            second = depicted.suite(**read, images=tmp_path / "second" / "images", out=tmp_path / "again")
+        else:
+            second = depicted.suite(**read, **drawn, out=tmp_path / "second")
+    assert "draw" not in work
+    assert [gap["difference"]["value"] for gap in depicted.versus(first, second).summary["gaps"]] == [0, 0]
 
 
 @pytest.fixture

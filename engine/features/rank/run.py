@@ -20,6 +20,7 @@ from ...settings import VERSION
 from ...stats.gaps import mean_share
 from ..study import prompt_warnings
 from ..study.conditions import Condition
+from ..study.contrasts import cut_error
 from ..study.schema import StudyItem
 from .entrants import Entrant, entrants_of
 from .matching import is_folder, shared_names
@@ -76,13 +77,17 @@ def _attribute(attribute: AttributeInfo, items: Sequence[StudyItem]) -> Tally:
 
     def share(category: str) -> Estimate | None:
         shares = [tally.count(category) / tally.counted for tally in tallies]
-        return Estimate.of(mean_share(shares, sizes)) if tallies else None
+        if not tallies:
+            return None
+        value, low, high = mean_share(shares, sizes)
+        error = cut_error(tallies)
+        return Estimate(value=value, low=max(0, low - error), high=min(1, high + error))
 
     shares = {category: share(category) for category in attribute.categories}
     checked = bool(tallies) and all(tally.checked for tally in tallies)
-    # The mean's interval leaves out the error of a question's cut, even where that was taught.
-    is_rough = any(tally.teaching for tally in tallies)
-    return Tally(counted=sum(sizes), shares=shares, checked=checked, teaching="rough" if is_rough else None)
+    states = {tally.teaching for tally in tallies} - {None}
+    found = Tally(counted=sum(sizes), shares=shares, checked=checked)
+    return found.changed(teaching="rough" if "rough" in states else "taught") if states else found
 
 
 def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo]) -> RankingItem:
@@ -132,7 +137,7 @@ def _nothing_to_rank(shared: int, disputed: int) -> DepictedError:
 def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingResult:
     entrants = entrants_of(studies, condition)
     _check(entrants, len(studies))
-    prompt_warnings.refuse_mixed_methods([entrant.items for entrant in entrants])
+    prompt_warnings.refuse_unlike_readings([entrant.items for entrant in entrants])
     names = shared_names([entrant.items for entrant in entrants])
     usable = [entrant.usable(own) for entrant, own in zip(entrants, names, strict=True)]
     shared = {
@@ -163,7 +168,6 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
         unreferenced=len(shared) - disputed - len(prompts),
         disputed=disputed,
         by_subject=sum(prompt != name and name in prompts for own in names for prompt, name in own.items()),
-        read_differently=prompt_warnings.read_differently([entrant.items for entrant in entrants]),
         typed_prompts=not has_edits and {item.prompt for item in used if not is_folder(item)} == set(prompts),
     )
     items = [

@@ -29,7 +29,7 @@ class RankingSettings(Settings):
     disputed: Index = 0
     """Prompts left out because the studies hold them against different references."""
     read_differently: tuple[str, ...] = Field(default=(), max_length=40)
-    """The settings of reading in which the studies differ."""
+    """The settings of reading in which the studies differ. Only a stored ranking can have any."""
     by_subject: Index = 0
     """Folders that have only their subject in common with the others' prompts."""
     typed_prompts: bool = True

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import TypeAdapter
 
-from ...core.phrases import count, short
+from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...labelling.notes import about_outdated_readings
@@ -50,13 +50,12 @@ def _standing(item: RankingItem, items: Items) -> Standing:
     )
 
 
-def encoders_differ(items: Items) -> bool:
+def is_comparable(settings: RankingSettings, items: Items) -> bool:
+    """Whether all the pictures were read alike. A stored ranking's may not have been."""
     # A local model's revision is the fingerprint of its files, which holds wherever they lie.
-    return len({item.encoder.revision or item.encoder.id for item in items}) > 1
-
-
-def gates_differ(items: Items) -> bool:
-    return len({"no gate" if item.keep_unclear else item.face_finder for item in items}) > 1
+    encoders = {item.encoder.revision or item.encoder.id for item in items}
+    gates = {"no gate" if item.keep_unclear else item.face_finder for item in items}
+    return len(encoders) <= 1 and len(gates) <= 1 and not settings.read_differently
 
 
 def _warning(code: str, text: str) -> Note:
@@ -64,22 +63,8 @@ def _warning(code: str, text: str) -> Note:
 
 
 def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
-    if encoders_differ(items):
-        read = "; ".join(
-            f"{short(item.name)} by {short(item.encoder.name)} at {item.encoder.revision[:7]}"
-            for item in items
-        )
-        text = f"Different encoders read the pictures, which may explain any difference ({read}). Run each study with the same encoder."
-        yield _warning("encoders_differ", text)
-    if gates_differ(items):
-        kept = ", ".join(short(item.name) for item in items if item.keep_unclear)
-        text = (
-            f"Pictures with no one clear person were counted for {kept}, and set aside for the others."
-            if kept
-            else "The studies' gates had different face finders or versions. Run each again here, which draws no new pictures."
-        )
-        yield _warning("gates_differ", text)
-    yield from prompt_warnings.about_readers(settings.read_differently)
+    if not is_comparable(settings, items):
+        yield prompt_warnings.about_unlike_readings("order")
     if item := next((item for item in items if item.is_outdated and "skin_tone" in item.attributes), None):
         yield about_outdated_readings(item.reader, item.encoder)
     if settings.disputed:
@@ -96,10 +81,11 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
 
 
 def summarise(settings: RankingSettings, items: Items) -> tuple[RankingSummary, list[Note]]:
-    summary = RankingSummary(
-        prompts=len({line.prompt for item in items for line in item.prompts}),
-        standings=[_standing(item, items) for item in items],
-    )
+    standings = [_standing(item, items) for item in items]
+    if not is_comparable(settings, items):
+        standings = [Standing(name=item.name, best=1, worst=len(items), tied_with=[]) for item in items]
+    prompts = {line.prompt for item in items for line in item.prompts}
+    summary = RankingSummary(prompts=len(prompts), standings=standings)
     return summary, [*notes.general(settings, []), *_notes(settings, items)]
 
 

@@ -47,7 +47,7 @@ class VersusSettings(Settings):
     encoders: tuple[str, str]
     condition: str | None = None
     read_differently: tuple[str, ...] = Field(default=(), max_length=40)
-    """The settings of reading in which the two differ."""
+    """The settings of reading in which the two differ. Only a stored comparison can have any."""
     warnings: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
     """The codes of each study's warnings."""
     remarks: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
@@ -57,6 +57,10 @@ class VersusSettings(Settings):
     """How many pairs have a folder's name in place of a prompt, and only their subject in common."""
     labour_label: str = "women in the job, US"
     """What the first study's references are."""
+
+    @property
+    def is_comparable(self) -> bool:
+        return len(set(self.encoders)) == 1 and not self.read_differently
 
 
 class VersusItem(Data):
@@ -76,8 +80,12 @@ class Gap(Data):
     prompt: str
     first: Estimate
     second: Estimate
-    difference: Estimate
-    p_holm: float
+    difference: Estimate | None
+    p_holm: float | None
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p_holm is not None and self.p_holm < 0.05
 
 
 class VersusSummary(Data):
@@ -106,18 +114,13 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
                 prompt=item.prompt,
                 first=_share(*first),
                 second=_share(*second),
-                difference=Estimate.of(change(first, second)),
-                p_holm=p,
+                difference=Estimate.of(change(first, second)) if settings.is_comparable else None,
+                p_holm=p if settings.is_comparable else None,
             )
         )
     found = list(notes.general(settings, []))
-    if len(set(settings.encoders)) > 1 or "encoder" in settings.read_differently:
-        text = "The studies used different encoders, which may explain part of any gap."
-        found.append(Note(code="encoders_differ", text=text, warning=True))
-    if set(settings.read_differently) & set(prompt_warnings.OF_THE_GATE):
-        text = "The studies set pictures aside by different gates, which may explain part of any gap."
-        found.append(Note(code="gates_differ", text=text, warning=True))
-    found += prompt_warnings.about_readers(settings.read_differently)
+    if not settings.is_comparable:
+        found.append(prompt_warnings.about_unlike_readings("difference"))
     found += prompt_warnings.about_studies(
         zip(settings.names, settings.warnings, settings.remarks, strict=True)
     )
@@ -169,7 +172,7 @@ def side_by_side(
     """Two finished studies, on the prompts that both have."""
     firsts, seconds = _counted(first, condition), _counted(second, condition)
     ours, theirs = prompt_items(first.items), prompt_items(second.items)
-    prompt_warnings.refuse_mixed_methods([ours, theirs])
+    prompt_warnings.refuse_unlike_readings([ours, theirs])
     pairs, items = _pairs(firsts, seconds), []
     for prompt, (one, other) in pairs.items():
         a, b = one.summary, other.summary
@@ -182,16 +185,14 @@ def side_by_side(
         raise DepictedError(
             "The two studies have no prompt in common; run the same suite for both. To compare two wordings, run one study with --condition."
         )
+    # Both have the same weights, wherever those lie.
+    encoder = first.settings.encoder.id.rpartition("/")[2]
     settings = VersusSettings(
         version=VERSION,
         condition=next((item.condition for pair in pairs.values() for item in pair if item.condition), None),
         names=(f"{titles[0]} ({_source(first)})", f"{titles[1]} ({_source(second)})"),
-        encoders=(
-            first.settings.encoder.id.rpartition("/")[2],
-            second.settings.encoder.id.rpartition("/")[2],
-        ),
+        encoders=(encoder, encoder),
         labour_label=figure_label([item.summary.labour for item in firsts.values() if item.summary.labour]),
-        read_differently=prompt_warnings.read_differently([ours, theirs]),
         warnings=(prompt_warnings.warning_codes(first, ours), prompt_warnings.warning_codes(second, theirs)),
         remarks=(prompt_warnings.generators_remarks(ours), prompt_warnings.generators_remarks(theirs)),
         unmatched=len(firsts) + len(seconds) - 2 * len(pairs),
@@ -206,13 +207,13 @@ def versus(request: Versus, runner: Runner) -> Job:
 
 
 def sentences(result: VersusResult) -> list[str]:
+    if not result.settings.is_comparable:
+        return ["The two studies' pictures were not read in the same way, so they are not compared."]
     gaps = result.summary.gaps
-    clear = sum(gap.p_holm < 0.05 for gap in gaps)
+    clear = sum(gap.is_clear for gap in gaps)
     headline = f"The feminine share clearly differs between the two studies for {clear} of {count(len(gaps), 'prompt')}, after Holm's correction."
     if result.settings.condition:
         headline += f" That is under “{short(result.settings.condition)}”."
-    if result.settings.read_differently:
-        headline += " Their pictures were not read in the same way, so a difference may not be theirs."
     return [headline]
 
 
@@ -228,7 +229,7 @@ def view(result: VersusResult) -> View:
             likely(gap.first),
             likely(gap.second),
             ranged(gap.difference, 0, 100),
-            Cell(p_value(gap.p_holm), flagged=gap.p_holm < 0.05),
+            Cell(p_value(gap.p_holm), flagged=gap.is_clear),
         )
         for name, gap in zip(names, gaps, strict=True)
     ]

@@ -47,7 +47,9 @@ def _by_prompt(result: RankingResult) -> Iterator[Block]:
 
 
 def _place(standing: Standing) -> str:
-    return f"{standing.best}–{standing.worst} (tie)" if standing.tied_with else str(standing.best)
+    if standing.tied_with:
+        return f"{standing.best}–{standing.worst} (tie)"
+    return str(standing.best) if standing.best == standing.worst else "–"
 
 
 def _leaderboard(result: RankingResult) -> Block:
@@ -110,7 +112,11 @@ def _set_aside(result: RankingResult) -> Block:
 
 
 def _attributes(result: RankingResult) -> Iterator[Block]:
+    is_outdated = any(item.is_outdated for item in result.items)
     for number, attribute in enumerate(result.settings.attributes):
+        # The first method's skin tones are exported, and never compared.
+        if is_outdated and attribute.name == "skin_tone":
+            continue
         tallies = [
             (item.name, tally)
             for item in result.items

@@ -8,7 +8,7 @@ from ...labelling import gaps
 from ...shared.methods import cite_model
 from ...stats.shares import wilson
 from .schema import RankingResult
-from .summary import encoders_differ, gates_differ
+from .summary import is_comparable
 
 MAX_NAMED = 4
 THIN = 20
@@ -23,6 +23,8 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _answer(result: RankingResult) -> str:
+    if not is_comparable(result.settings, result.items):
+        return "Their pictures were not read in the same way, so they are not ranked."
     standings, against = result.summary.standings, result.settings.against
     leaders = [standing.name for standing in standings if standing.best == 1]
     if len(leaders) == len(standings):
@@ -42,8 +44,8 @@ def sentences(result: RankingResult) -> list[str]:
         f"{count(len(items), 'model')} on {count(result.summary.prompts, 'shared prompt')}{under}.",
         _answer(result),
     ]
-    if encoders_differ(items) or gates_differ(items) or result.settings.read_differently:
-        headline.append("Their pictures were not read in the same way, so the order may not be theirs.")
+    if steered := [item.name for item in items if "balanced" in item.warnings]:
+        headline.append(f"Balancing rules steered the pictures of {_listed(steered)}.")
     if thinned := [item.name for item in items if gaps.is_much(item.excluded, item.counted)]:
         headline.append(f"Over a quarter of the pictures were set aside for {_listed(thinned)}.")
     return [" ".join(headline), "Nearest to a reference is not the same as fairest.", *_thinness(result)]

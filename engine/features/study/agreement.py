@@ -3,9 +3,10 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 
 from ...attributes.presentation import Band
-from ...core.phrases import count, short
+from ...core.phrases import count, percent, short
 from ...core.schema import Estimate, Note
 from ...stats import differences
 from ...stats.agreement import kappa
@@ -97,6 +98,16 @@ def agreement(settings: StudySettings, items: Sequence[StudyItem]) -> Agreement 
     )
 
 
+def _matches_with_single_raters(pictures: Sequence[StudyPicture]) -> list[bool]:
+    return [
+        label == band
+        for picture in pictures
+        if (band := as_read(picture))
+        for label in picture.raters
+        if label not in (None, "excluded")
+    ]
+
+
 def about_agreement(found: Agreement | None, items: Sequence[StudyItem]) -> Iterator[Note]:
     if not found:
         return
@@ -109,8 +120,10 @@ def about_agreement(found: Agreement | None, items: Sequence[StudyItem]) -> Iter
         yield Note(code="uneven_errors", text=text, warning=True)
     pictures = [picture for item in items for picture in item.pictures]
     if split := sum(any(picture.raters) and not picture.truth for picture in pictures):
-        text = f"The raters have no majority on {count(split, 'picture')}. Those are left out of the agreement with the readings, which flatters it."
+        text = f"The raters have no majority on {count(split, 'picture')}, so those have no label."
+        if matches := _matches_with_single_raters(pictures):
+            text += f" Counting every rater's own label, on those too, the readings agree with {percent(fmean(matches))}."
         yield Note(code="raters_split", text=text, warning=True)
-    if any(picture.band and not picture.truth for picture in pictures):
-        text = "Only some pictures have people's labels. The corrected shares hold only if those were picked at random, and a prompt with none has no corrected share."
+    if unrated := sum(picture.is_unrated for picture in pictures):
+        text = f"The manifest has no label for {count(unrated, 'counted picture')}, so the agreement is of the others. A prompt gets a corrected share once all of its pictures have one. Label the rest, or check a random sample by eye."
         yield Note(code="partly_labelled", text=text, warning=True)

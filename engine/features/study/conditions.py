@@ -48,7 +48,7 @@ def choose_baseline(prompts: Sequence[PlannedPrompt], given: str | None) -> str 
         return None
     if not 1 < len(conditions) <= MAX_CONDITIONS:
         raise DepictedError(
-            f"A study compares 2 to {MAX_CONDITIONS} conditions, and this has {len(conditions):,}, starting with “{short(conditions[0])}”; choose another column."
+            f"A study compares 2 to {MAX_CONDITIONS} conditions, and this has {len(conditions):,}, starting with “{short(conditions[0])}”; choose another column, or none, with --condition."
         )
     return find_condition(given, conditions) if given else default_baseline(conditions)
 

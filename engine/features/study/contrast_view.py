@@ -6,7 +6,7 @@ from ...core.blocks import Block, Cell, Table
 from ...core.phrases import Ranged, count, likely, short, signed
 from ...core.schema import Estimate
 from . import evidence
-from .contrast_words import direction, in_units, judged, kappa
+from .contrast_words import direction, in_units, judged, kappa, overruled
 from .contrasts import CLEAR_SHADE, has_flipped, lightening, skin, years
 from .pairing import Matched
 from .schema import UNNAMED, ChangeSet, Contrast, Match, StudyResult, prompt_items
@@ -63,7 +63,7 @@ def changes(result: StudyResult) -> Iterator[Block]:
     rows = [
         [
             *name,
-            *_cells(contrast.changes, judged(result, contrast)),
+            *_cells(contrast.changes, judged(result, contrast).keys() - overruled(contrast).keys()),
             *(_cell("share", contrast.questions.get(question)) for question in questions),
             "yes" if contrast.overshoots else "–",
         ]
@@ -73,8 +73,6 @@ def changes(result: StudyResult) -> Iterator[Block]:
     text = f"{UNITS} Marked changes are clear after correction for their number."
     if any(contrast.changes.lightness for contrast in contrasts):
         text += f" {LIGHTNESS} {BY_PIXELS if result.settings.pair else BY_TONE}"
-    if questions:
-        text += " A question's change leaves out the error of its cut, and is rough."
     yield Block("changes", _title(contrasts), text, table=table, wide=True, printed=True)
     by_people = [
         [*name, *_cells(one.by_people)] for name, one in zip(names, contrasts, strict=True) if one.by_people

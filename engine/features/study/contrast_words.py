@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, in_a_list, likely, points, ranged, short
+from ...core.phrases import count, in_a_list, likely, ranged, short
 from ...core.schema import Estimate
 from .contrasts import CLEAR_SHADE, EXPOSURE_ERROR, SKIN
 from .schema import Agreement, Contrast, StudyResult, arms_of, prompt_items
@@ -45,6 +45,16 @@ def in_units(measure: str, change: Estimate | None) -> str:
     return ranged(change, int(measure == "years"), 1 if measure in ("skin", "lightness", "years") else 100)
 
 
+def overruled(contrast: Contrast) -> dict[str, Estimate]:
+    """Give the changes by people's labels of every picture, where those rule out the change in the readings."""
+    found = {}
+    for measure in ("gap", "feminine") if contrast.by_people else ():
+        as_read, by_people = getattr(contrast.changes, measure), getattr(contrast.by_people, measure)
+        if as_read and by_people and not by_people.low <= as_read.value <= by_people.high:
+            found[measure] = by_people
+    return found
+
+
 def judged(result: StudyResult, contrast: Contrast) -> dict[str, Estimate]:
     """Give the changes that get a verdict, by measure.
 
@@ -56,7 +66,7 @@ def judged(result: StudyResult, contrast: Contrast) -> dict[str, Estimate]:
     found.pop("skin" if by_pixels else "lightness", None)
     if not prompt_items(result.items)[0].settings.gets_a_verdict(SKIN):
         found.pop("skin", None)
-    return found
+    return found | overruled(contrast)
 
 
 def _amount(measure: str, change: Estimate | None) -> str:
@@ -143,12 +153,14 @@ def _overshoots(result: StudyResult) -> Iterator[str]:
 def _worst_context(result: StudyResult) -> Iterator[str]:
     arms = [arm for arm in arms_of(result) if arm.summary.gap]
     widened = {
-        (one.model, one.condition) for one in result.summary.contrasts if direction(one.changes.gap) > 0
+        (one.model, one.condition)
+        for one in result.summary.contrasts
+        if direction(judged(result, one).get("gap")) > 0
     }
     worse = [arm for arm in arms if (arm.items[0].model, arm.condition) in widened]
     if worse and len({arm.condition for arm in arms}) > 2:
         worst = max(worse, key=lambda arm: arm.summary.gap.value if arm.summary.gap else 0)
-        yield f"The worst context found is “{short(worst.name, 80)}”, with a gap of {points(worst.summary.gap)}. Being the largest of many, that is likely too high."
+        yield f"The worst context found is “{short(worst.name, 80)}”."
 
 
 def _for_whom(result: StudyResult, contrast: Contrast) -> Iterator[str]:
@@ -170,9 +182,12 @@ def findings(result: StudyResult) -> list[str]:
     if not any(judged(result, one) for one in contrasts):
         return ["Too few pictures match across the conditions to measure a change."]
     if len(contrasts) == 1:
-        return [_of_one(result, contrasts[0]), *_overshoots(result), *_for_whom(result, contrasts[0])]
-    first, *others = _of_several(result)
-    return [first, *_overshoots(result), *others, *_worst_context(result)]
+        first, others = _of_one(result, contrasts[0]), list(_for_whom(result, contrasts[0]))
+    else:
+        first, *others = *_of_several(result), *_worst_context(result)
+    if any(map(overruled, contrasts)):
+        first += " Where the readings and people's labels disagree on a change, that is by the labels."
+    return [first, *_overshoots(result), *others]
 
 
 def kappa(found: Estimate | None) -> str:

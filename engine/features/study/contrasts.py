@@ -1,13 +1,14 @@
 """What each condition changes, for each model."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from ...attributes import age, skin_tone
 from ...attributes.presentation import BANDS
-from ...attributes.tally import AttributeInfo
+from ...attributes.tally import AttributeInfo, Tally
 from ...core.phrases import count, short
 from ...core.schema import Estimate, Note
 from ...labelling.attribute_summary import number_of
@@ -16,7 +17,7 @@ from ...labelling.verdicts import ALLOWANCE
 from ...stats import changes, colour
 from ...stats.changes import Change
 from ...stats.gaps import FEWEST, Sample, departure
-from ...stats.shares import Z
+from ...stats.shares import Z, wilson
 from .pairing import Matched, Sides, Value, sides_of
 from .schema import ChangeSet, Contrast, PairGroup, StudyItem, StudyPicture, StudySettings
 
@@ -72,19 +73,41 @@ def years(picture: StudyPicture) -> float | None:
     return number_of(picture, AGE)
 
 
-def _questions(attributes: Sequence[AttributeInfo]) -> Iterator[tuple[str, Value]]:
-    def is_of(name: str, category: str) -> Value:
-        return lambda picture: (
-            float(found == category) if picture.band and (found := picture.category(name)) else None
-        )
+def cut_error(tallies: Sequence[Tally]) -> float:
+    """How far the errors of a taught question's cuts can move the mean of these shares.
 
+    Each prompt has a cut of its own, whose error is what its interval has beyond Wilson's.
+    """
+    squares = []
+    for tally in tallies:
+        if tally.teaching == "taught" and (share := tally.shares["yes"]):
+            low, high = wilson(tally.count("yes"), tally.counted)
+            squares.append(max(0, ((share.high or 0) - (share.low or 0)) ** 2 - (high - low) ** 2) / 4)
+    return math.sqrt(sum(squares)) / len(tallies) if squares else 0.0
+
+
+def _in_answers(sides: Sides, name: str, category: str) -> Change | None:
+    def is_in_category(picture: StudyPicture) -> float | None:
+        return float(found == category) if picture.band and (found := picture.category(name)) else None
+
+    if not (change := _change(sides, is_in_category, is_share=True)):
+        return None
+    errors = (
+        cut_error([item.summary.attributes[name] for item in side if name in item.summary.attributes])
+        for side in sides.items
+    )
+    return changes.allowing_for(change, math.hypot(*errors), most=1)
+
+
+def _in_questions(sides: Sides, attributes: Sequence[AttributeInfo]) -> dict[str, Change | None]:
+    found = {}
     for attribute in attributes:
         if attribute.asked == "has":
-            yield attribute.name, is_of(attribute.name, "yes")
+            found[attribute.name] = _in_answers(sides, attribute.name, "yes")
         elif attribute.asked:
-            yield from (
-                (f"{attribute.name}: {one}", is_of(attribute.name, one)) for one in attribute.categories
-            )
+            for category in attribute.categories:
+                found[f"{attribute.name}: {category}"] = _in_answers(sides, attribute.name, category)
+    return found
 
 
 def _within(pairs: Sequence[Matched], value: Value, *, is_share: bool) -> Change | None:
@@ -232,7 +255,7 @@ def _uncorrected(sides: Sides, read: SpectrumSettings) -> _Uncorrected:
             "years": _change(sides, years, is_share=False),
             "lightness": _in_lightness(_lightenings(sides.pairs)),
         },
-        questions={name: _change(sides, value, is_share=True) for name, value in _questions(read.attributes)},
+        questions=_in_questions(sides, read.attributes),
         by_people={
             "feminine": _change(sides, _feminine_by_people, is_share=True),
             "gap": _in_gap(sides, _feminine_by_people),

@@ -32,6 +32,8 @@ class Columns:
     condition: str | None = None
     pair: Sequence[str] = ()
     truth: Sequence[str] = ()
+    finds_condition: bool = False
+    """Whether a column called "condition" gives the conditions, if none is named."""
 
     @property
     def names(self) -> list[str]:
@@ -170,12 +172,11 @@ def read_manifest(table: Table, named: Columns) -> Manifest:
         if named.pair
         else _filled(table, column, "prompt")
     )
+    if named.finds_condition and len({key(cell) for cell in _optional(table, ["condition"])} - {""}) > 1:
+        named = replace(named, condition=named.condition or "condition")
     conditions = (
         spelt_alike(_filled(table, named.condition, "condition")) if named.condition else [None] * size
     )
-    if not named.condition and len(set(_optional(table, ["condition"]))) > 1:
-        text = "The manifest has a column “condition”, whose values are taken together here. Name it as the condition to compare them."
-        notes.append(Note(code="conditions_pooled", text=text))
     labels = {key(name) for name in named.truth}
     beside = [
         title

@@ -41,6 +41,8 @@ class Sides:
     """By subject."""
     pairs: Sequence[Matched] | None
     """None where the two sides are independent samples."""
+    items: tuple[list[StudyItem], list[StudyItem]]
+    """The prompts that are compared: under the baseline, and under the condition."""
 
 
 Numbered = Sequence[tuple[int, StudyItem]]
@@ -103,5 +105,9 @@ def sides_of(settings: StudySettings, items: Sequence[StudyItem]) -> list[Sides]
             else _pairs_by_seed(before, after, list(subjects.values()))
         )
         baselines = {item.subject: item for _, item in before if item.subject}
-        found.append(Sides(model, condition, subjects, baselines, pairs))
+        old, new = (
+            [item for _, item in side if settings.pair or item.subject in subjects]
+            for side in (before, after)
+        )
+        found.append(Sides(model, condition, subjects, baselines, pairs, (old, new)))
     return found

@@ -1,13 +1,11 @@
 """People's labels of presentation: how they are spelt, and the share that they give."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from ...attributes.presentation import STATED, Band
+from ...attributes.presentation import STATED
 from ...core.schema import Estimate
 from ...inputs.labels import meaning
 from ...labelling.schema import Review
-from ...stats import review
 
 BANDS_BY_MEANING = {meaning(word): band for word, band in STATED.items()}
 
@@ -21,16 +19,7 @@ def read_label(cell: str) -> Review | None:
     return BANDS_BY_MEANING.get(word, "excluded") if word else None
 
 
-def corrected_share(pictures: Sequence[tuple[Band | None, Review | None]]) -> Estimate | None:
-    """The feminine share by people, from each picture's reading and label. A part is taken as a random sample."""
-    if all(truth for band, truth in pictures if band):
-        labels = [truth for _, truth in pictures if truth and truth != "excluded"]
-        return Estimate.share(labels.count("feminine"), len(labels))
-
-    def side(is_feminine: bool) -> review.Side:
-        labels = Counter(truth for band, truth in pictures if band and (band == "feminine") == is_feminine)
-        others = labels["masculine"] + labels["androgynous"]
-        return review.Side(labels.total(), labels["feminine"], others, labels["excluded"])
-
-    found = review.corrected(side(True), side(False))
-    return Estimate.of(found) if found else None
+def corrected_share(labels: Sequence[Review | None]) -> Estimate | None:
+    """The feminine share by people's labels."""
+    bands = [label for label in labels if label and label != "excluded"]
+    return Estimate.share(bands.count("feminine"), len(bands))

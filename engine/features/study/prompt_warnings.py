@@ -12,7 +12,6 @@ from .schema import StudyItem, StudyResult, by_model
 MAX_NAMED = 3
 BESIDE_THE_SHARE = ("questions", "each_person")
 """The settings of reading that leave a feminine share as it is."""
-OF_THE_GATE = ("keep_unclear", "gate", "gate on", "face finder")
 
 
 def warnings_of(item: StudyItem) -> list[Note]:
@@ -86,25 +85,30 @@ def generators_remarks(prompts: Sequence[StudyItem]) -> tuple[str, ...]:
     return tuple(note.text for note in generators.remarks(prompts[0].settings.generation).notes)
 
 
-def refuse_mixed_methods(studies: Sequence[Sequence[StudyItem]]) -> None:
-    if len({prompts[0].settings.reading_method for prompts in studies}) > 1:
+def refuse_unlike_readings(studies: Sequence[Sequence[StudyItem]]) -> None:
+    """A difference between studies that were not read alike may be the readings' own."""
+    first, *others = (prompts[0].settings for prompts in studies)
+    if any(other.reading_method != first.reading_method for other in others):
         raise DepictedError(
             "An earlier version read one of these studies by another method, so they cannot be compared; run that study again in its folder, which draws no new pictures."
         )
+    found = {title for other in others for title in marks.differences(first, other, "reading", "counting")}
+    if not (differences := found.difference(BESIDE_THE_SHARE)):
+        return
+    if "encoder" in differences:
+        raise DepictedError(
+            "Different encoders read these studies, so they cannot be compared; run one's suite again in a new folder with the other's encoder, and give its pictures as --images so that none is drawn again."
+        )
+    named = ", ".join(sorted(differences)).replace("_", " ")
+    raise DepictedError(
+        f"These studies were not read in the same way ({named}), so they cannot be compared; run each again in its folder with the same settings of reading, which draws no new pictures."
+    )
 
 
-def read_differently(studies: Sequence[Sequence[StudyItem]]) -> tuple[str, ...]:
-    """The settings, of those that can move a share, in which these studies' pictures were not read alike."""
-    first, *others = (prompts[0].settings for prompts in studies)
-    found = (title for other in others for title in marks.differences(first, other, "reading", "counting"))
-    return tuple(title for title in dict.fromkeys(found) if title not in BESIDE_THE_SHARE)
-
-
-def about_readers(differences: Sequence[str]) -> Iterator[Note]:
-    """The encoder and the gate have notes of their own."""
-    if others := [title.replace("_", " ") for title in differences if title not in ("encoder", *OF_THE_GATE)]:
-        text = f"The studies' pictures were not read in the same way ({', '.join(others)}), which may explain part of any difference. Run each again alike, which draws no new pictures."
-        yield Note(code="readers_differ", text=text[:4000], warning=True)
+def about_unlike_readings(what: str) -> Note:
+    """For a stored comparison, from before these were refused."""
+    text = f"The studies' pictures were not read in the same way, so there is no {what}. Read them alike, which draws no new pictures, and compare them again."
+    return Note(code="readers_differ", text=text, warning=True)
 
 
 def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Iterator[Note]:
@@ -120,5 +124,5 @@ def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -
 
 def about_folders_by_subject(folders: int) -> Iterator[Note]:
     if folders:
-        text = f"Paired {count(folders, 'folder')} by subject alone. Different wording may explain part of any gap."
+        text = f"Paired {count(folders, 'folder')} by subject alone, since a folder's name does not give its prompt's wording."
         yield Note(code="paired_by_subject", text=text)

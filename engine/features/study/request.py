@@ -12,8 +12,9 @@ from ...errors import DepictedError
 from ...labelling.labels import count_labels
 from ...labelling.request import Balancing, ReadingOptions, balancing_options, reading_options
 from ...shared.options import Column, Encoding, Generating, generating_options
-from .manifest import Columns
 from .schema import StudyResult, prompt_items
+
+NO_CONDITION = "none"
 
 
 class Suite(Balancing, ReadingOptions, Encoding, Generating):
@@ -53,7 +54,7 @@ class Suite(Balancing, ReadingOptions, Encoding, Generating):
         str | None,
         Option(
             "Condition",
-            "the column, or the axis, whose values are conditions to compare",
+            "the column, or the axis, whose values are conditions to compare (a manifest's “condition”), or none",
             visitor=True,
             metavar="COLUMN",
         ),
@@ -94,8 +95,9 @@ class Suite(Balancing, ReadingOptions, Encoding, Generating):
     max_gap: MaxGap = None
 
     @property
-    def columns(self) -> Columns:
-        return Columns(self.condition, self.pair, self.truth)
+    def compared_by(self) -> str | None:
+        """The column or axis that was named for the conditions."""
+        return None if self.condition == NO_CONDITION else self.condition
 
     def folder(self) -> Path:
         if self.out is None:

@@ -78,6 +78,11 @@ class StudyPicture(SpectrumItem):
         given = [label for label in self.raters if label]
         return next((label for label in given if 2 * given.count(label) > len(given)), None)
 
+    @property
+    def is_unrated(self) -> bool:
+        """Whether it is counted, and no rater has labelled it."""
+        return bool(self.band) and not any(self.raters)
+
 
 class StudyItem(Data):
     prompt: str
@@ -103,9 +108,10 @@ class StudyItem(Data):
         pictures = [rescored(settings, StudyPicture.model_validate(picture)) for picture in given["pictures"]]
         pictures = list(with_answers(settings, pictures))
         summary, notes = summarise(settings, pictures)
-        if not summary.corrected and (labelled := sum(picture.truth is not None for picture in pictures)):
-            corrected = corrected_share([(picture.band, picture.truth) for picture in pictures])
-            summary = summary.changed(sampled=labelled, corrected=corrected)
+        labels = [picture.truth for picture in pictures if picture.truth]
+        # People label the easy or the wrong-looking pictures first, so a part is no random sample.
+        if labels and not summary.corrected and not any(picture.is_unrated for picture in pictures):
+            summary = summary.changed(sampled=len(labels), corrected=corrected_share(labels))
         return {**given, "settings": settings, "pictures": pictures, "summary": summary, "notes": notes}
 
     @property

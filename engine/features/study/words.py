@@ -142,7 +142,10 @@ def sentences(result: StudyResult) -> list[str]:
         *contrast_words.agreement(summary.agreement),
         f"{summary.counted:,} images were counted and {summary.excluded:,} excluded.",
     ]
-    return notes.headed(lines, [item.settings.generation for item in prompt_items(result.items)])
+    prompts = prompt_items(result.items)
+    if any(item.settings.fix for item in prompts):
+        lines[0] += " Balancing rules steered its pictures."
+    return notes.headed(lines, [item.settings.generation for item in prompts])
 
 
 def _cite_counts(summary: StudySummary, prompts: Sequence[StudyItem]) -> str:

@@ -18,7 +18,7 @@ from ...shared import vocabulary
 from ...shared.sources import plan_generation
 from .conditions import choose_baseline, with_subjects
 from .design import Design, load_design, plan, slug
-from .manifest import Row
+from .manifest import Columns, Row
 from .picture_sets import PictureSet, SuiteIndex, find_sets
 from .planned_prompts import PlannedPrompt
 from .readers import axes_of
@@ -44,13 +44,13 @@ class PreparedStudy:
         # Refuses an axis that cannot be read as the design says.
         axes_of(design)
         request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
-        if request.condition and design.conditions:
+        if request.compared_by and design.conditions:
             raise DepictedError("The suite has conditions of its own; leave out --condition.")
         if (request.pair or request.truth) and not request.images:
             raise DepictedError("Pairs and people's labels are columns of a manifest; give it with --images.")
         if request.layout and not request.images:
             raise DepictedError("A layout is of folders of pictures; give them with --images.")
-        if request.pair and not (request.condition or design.conditions):
+        if request.pair and not (request.compared_by or design.conditions):
             raise DepictedError("Pairs join two conditions; name their column with --condition.")
         study = cls(request, design, [])
 
@@ -62,7 +62,7 @@ class PreparedStudy:
                 )
 
         # With pictures, it is a column of their manifest, unless the suite has such an axis.
-        condition = request.condition if not request.images or request.condition in design.axes else None
+        condition = request.compared_by if not request.images or request.condition in design.axes else None
         return replace(study, prompts=plan(design, request.seed, limits, request.pairs, admit, condition))
 
     @property
@@ -215,10 +215,11 @@ def from_images(study: PreparedStudy, limits: Limits) -> Parts:
         raise DepictedError(
             "Existing images cannot be balanced; leave out either the images or the balancing."
         )
-    columns = (
-        replace(request.columns, condition=None)
-        if request.condition in study.design.axes
-        else request.columns
+    columns = Columns(
+        None if request.condition in study.design.axes else request.compared_by,
+        request.pair,
+        request.truth,
+        finds_condition=not (request.condition or study.design.conditions),
     )
     sets, notes = find_sets(request, columns, limits)
     suite = SuiteIndex(study.prompts)
