@@ -1,7 +1,8 @@
 """A result as LaTeX, to be `\\input` into a paper: its sentences, its tables and its methods."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from ..core.blocks import Block, Table
 from ..core.result import AnyResult
@@ -33,6 +34,8 @@ LINE = 72
 """About how many characters of small type fit across a page."""
 MAX_FLOATING = 25
 """Lines. A longer table runs over pages."""
+TABLES_AT_ONCE = 30
+"""LaTeX stops with an error once 52 floats wait for a place, so they are all placed after this many."""
 
 
 def escaped(text: object) -> str:
@@ -81,18 +84,36 @@ def _cell(cell: object, is_stacked: bool) -> str:
     return value + (r"\newline " if is_stacked else " ") + escaped(found[2]).replace(" ", "~")
 
 
-def _row(cells: Iterable[object], is_stacked: bool = False) -> str:
-    return " & ".join(_cell(cell, is_stacked) for cell in cells) + (
-        r" \\ \addlinespace[3pt]" if is_stacked else r" \\"
-    )
-
-
 def _is_wrapped(table: Table) -> bool:
     return sum(_widths(table)[0]) > LINE
 
 
-def _columns(table: Table) -> str:
-    return _sharing_the_line(_widths(table)[1]) if _is_wrapped(table) else "l" * len(table.head)
+def _tabular(table: Table, environment: str | None = None) -> str:
+    # Imported here, since it would add a quarter of a second to every command's start.
+    import pandas
+
+    is_wrapped = _is_wrapped(table)
+    head, *rows = ([_cell(cell, is_wrapped) for cell in row] for row in (table.head, *table.rows))
+    columns = _sharing_the_line(_widths(table)[1]) if is_wrapped else "l" * len(head)
+    frame = pandas.DataFrame(rows, columns=head).style.hide()
+    text = frame.to_latex(column_format=columns, hrules=True, environment=environment).rstrip()
+    # Rows of two lines need a little space between them.
+    return re.sub(r"(?<=\\\\)\n(?!\\\w+rule)", r" \\addlinespace[3pt]\n", text) if is_wrapped else text
+
+
+def _height(table: Table) -> int:
+    """About how many lines it takes. A wrapped row takes two for its intervals, or more for a long text."""
+    if not _is_wrapped(table):
+        return len(table.rows) + 2
+    widths = _widths(table)[1]
+    room = [width / sum(widths) * LINE for width in widths]
+
+    def lines(row: Sequence[object]) -> int:
+        return max(
+            2, *(math.ceil(len(one_line(cell)) / width) for cell, width in zip(row, room, strict=True))
+        )
+
+    return sum(map(lines, table.rows)) + 2
 
 
 def _table(block: Block) -> str:
@@ -101,25 +122,15 @@ def _table(block: Block) -> str:
     text = f"{block.title.rstrip('.')}{'' if block.title.endswith('?') else '.'} {block.help}"
     caption = rf"\caption{{{escaped(text.lstrip('. '))}}}\label{{tab:{re.sub('[^a-z0-9]+', '-', block.id.lower())}}}"
     size, parts = r"\small\setlength{\tabcolsep}{3pt}", list(_split(block.table))
-    # A row whose intervals stand under their values takes two lines.
-    height = sum((1 + _is_wrapped(part)) * len(part.rows) + 2 for part in parts)
-    is_long = height > MAX_FLOATING + 2
-    lines = (
-        [rf"\begingroup{size}"]
-        if is_long
-        else [r"\begin{table}[!htbp]", rf"\centering{size}", caption, r"\smallskip"]
+    if sum(map(_height, parts)) > MAX_FLOATING + 2:
+        body = "\n\\addtocounter{table}{-1}\n".join(_tabular(part, "longtable") for part in parts)
+        # pandas would repeat the whole caption on every page.
+        body = body.replace("\\toprule", f"{caption} \\\\\n\\toprule", 1)
+        return "\n".join([rf"\begingroup{size}", body, r"\endgroup"])
+    body = "\n\\par\\medskip\n".join(map(_tabular, parts))
+    return "\n".join(
+        [r"\begin{table}[!htbp]", rf"\centering{size}", caption, r"\smallskip", body, r"\end{table}"]
     )
-    for number, part in enumerate(parts):
-        head, is_stacked = [r"\toprule", _row(part.head), r"\midrule"], _is_wrapped(part)
-        body = [*(_row(row, is_stacked) for row in part.rows), r"\bottomrule"]
-        if is_long:
-            lines += [r"\addtocounter{table}{-1}"] if number else []
-            lines += [rf"\begin{{longtable}}{{{_columns(part)}}}", *([] if number else [rf"{caption} \\"])]
-            lines += [*head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}"]
-        else:
-            lines += [r"\par\medskip"] if number else []
-            lines += [rf"\begin{{tabular}}{{{_columns(part)}}}", *head, *body, r"\end{tabular}"]
-    return "\n".join([*lines, r"\endgroup" if is_long else r"\end{table}"])
 
 
 def latex_table(result: AnyResult, name: str) -> str:
@@ -131,9 +142,10 @@ def _parts(result: AnyResult) -> Iterator[str]:
     shown = paper(result)
     yield PREAMBLE
     yield from map(escaped, (*shown.opening, *shown.notes))
-    for block in shown.blocks:
-        if block.table:
-            yield _table(block)
+    for number, block in enumerate((block for block in shown.blocks if block.table), 1):
+        yield _table(block)
+        if number % TABLES_AT_ONCE == 0:
+            yield r"\clearpage"
     for block in shown.citing:
         yield rf"\paragraph{{{escaped(block.title)}}} {escaped(block.help)}"
 

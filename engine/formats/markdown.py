@@ -44,6 +44,7 @@ def _front_matter(result: AnyResult) -> Iterator[str]:
 
 
 def _table(table: Table) -> str:
+    # pandas writes Markdown only through another package, tabulate, which would replace just the last line here.
     rows = [
         [escaped(name) for name in table.head],
         ["---"] * len(table.head),

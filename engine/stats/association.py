@@ -25,6 +25,8 @@ def effect_size(x: Scores, y: Scores) -> float | None:
 
 def effect_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
     """Percentile bootstrap within each set."""
+    # scipy.stats.bootstrap gives the same ends. It would slow each live update of a comparison by about a third
+    # of this function's time, and add a third of a second of imports to opening a stored one.
     # Sorting makes the answer independent of the order in which the images came.
     x, y = np.sort(x), np.sort(y)
     effects = []
@@ -92,6 +94,8 @@ def _subset_sums(values: Scores, size: int, rng: np.random.Generator) -> Scores:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Correct p-values for their number by Holm's method."""
+    # scipy has none, and statsmodels' runs the garbage collector on every call, which takes about 80 ms.
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))

@@ -15,6 +15,7 @@ Verdict = Literal["above", "below", "unclear"]
 
 def wilson(k: float, n: float) -> Interval:
     """Give Wilson's interval, for a run whose size was fixed beforehand."""
+    # scipy's takes only whole counts, and effective sample sizes are fractions.
     centre = (k + Z**2 / 2) / (n + Z**2)
     half = Z * math.sqrt(k * (n - k) / n + Z**2 / 4) / (n + Z**2)
     low = 0.0 if k == 0 else centre - half

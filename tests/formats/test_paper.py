@@ -11,6 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from engine.core.blocks import Block, Table
 from engine.core.feature import Opened
 from engine.features import feature_of
 from engine.features.rank.run import ranking
@@ -95,9 +96,23 @@ def test_latex_has_no_command_of_the_users():
     assert latex.escaped(r"\input{x} 5% a_b -- [1]") == r"\textbackslash{}input\{x\} 5\% a\_b -{}- {[}1{]}"
 
 
+@pytest.mark.parametrize("rows, environment", [(3, "tabular"), (40, "longtable")])
+def test_a_latex_table_has_each_cell_as_it_was_written(rows, environment):
+    cells = [(f"a_{number} & b", "007", "1e3", "0.50") for number in range(rows)]
+    text = latex._table(Block("x", "50% of them", table=Table(("Same", "Same", "", "$"), cells)))
+    lines = [line.removesuffix(r" \\") for line in text.splitlines()]
+    assert rf"\begin{{{environment}}}{{llll}}" in lines
+    assert r"\caption{50\% of them.}" in text
+    assert r"Same & Same &  & \$" in lines
+    assert [line for line in lines if line.startswith("a")] == [
+        rf"a\_{number} \& b & 007 & 1e3 & 0.50" for number in range(rows)
+    ]
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex") or "CI" in os.environ, reason="needs pdflatex")
 def test_latex_compiles_and_fits_the_page(tmp_path):
-    results = [load(path).result for path in (*SAMPLES, ROOT / "examples/studies/practice-themes")]
+    studies = ROOT / "examples/studies/practice-themes", ROOT / "examples/results/five-models.json"
+    results = [load(path).result for path in (*SAMPLES, *studies)]
     body = "\\clearpage\n".join(latex.latex(result) for result in [*results, *hostile()])
     (tmp_path / "paper.tex").write_text(
         f"\\documentclass{{article}}\\usepackage{{array,booktabs,graphicx,longtable}}\\begin{{document}}\n{body}\\end{{document}}",

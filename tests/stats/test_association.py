@@ -80,6 +80,19 @@ def test_no_variance_gives_no_effect_size():
     assert (found.effect_size, found.p_two_sided) == (None, 1)
 
 
+@given(st.integers(0, 999), st.integers(2, 40), st.integers(2, 40))
+def test_the_interval_is_scipys_percentile_bootstrap(seed, nx, ny):
+    x, y = (np.sort(np.random.default_rng([seed, at]).normal(size=n)) for at, n in enumerate((nx, ny)))
+
+    def effect(x, y, axis):
+        return (x.mean(axis) - y.mean(axis)) / np.concatenate([x, y], axis).std(axis, ddof=1)
+
+    sizes = {"n_resamples": association.RESAMPLES, "batch": association.RESAMPLES_AT_ONCE}
+    found = stats.bootstrap((x, y), effect, method="percentile", rng=np.random.default_rng(seed), **sizes)
+    ours = association.effect_interval(x, y, rng=np.random.default_rng(seed))
+    assert ours == pytest.approx(tuple(found.confidence_interval))
+
+
 def test_holm():
     assert association.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert association.holm([]) == []
