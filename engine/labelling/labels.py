@@ -43,7 +43,13 @@ def labelled(item: Item, attribute: AttributeInfo, label: str | None, in_sample:
     others = tuple(name for name in item.sampled if name != attribute.name)
     stays_sampled = label and (in_sample or attribute.name in item.sampled)
     sampled = (*others, attribute.name) if stays_sampled else others
-    return _with_label(item, attribute, label).changed(sampled=sampled)
+    others_held = {name: answer for name, answer in item.held.items() if name != attribute.name}
+    return _with_label(item, attribute, label).changed(sampled=sampled, held=others_held)
+
+
+def held(item: Item, attribute: AttributeInfo, label: str) -> Item:
+    """Keep an answer from an unfinished sheet, without counting it."""
+    return item.changed(held=item.held | {attribute.name: label})
 
 
 def person_labelled(item: Item, person: int, attribute: AttributeInfo, label: str | None) -> Item:
@@ -59,6 +65,7 @@ class Label:
     category: str
     sample_of: Hashable = None
     """If it was given in a random sample, the set that this was drawn from. In any other, it is only a correction."""
+    is_held: bool = False
 
 
 Labels = Mapping[Hashable, Label | None]
@@ -79,7 +86,10 @@ class _Place:
     def get(self, item: SpectrumItem, whole_set: Hashable) -> Label | None:
         subject = item if self.person is None else item.persons[self.person]
         category = item.before_review if self.is_before else label_by_eye(subject, self.attribute)
-        in_sample = subject is item and not self.is_before and self.attribute.name in item.sampled
+        is_of_picture = subject is item and not self.is_before
+        if is_of_picture and not category and self.attribute.name in item.held:
+            return Label(item.held[self.attribute.name], is_held=True)
+        in_sample = is_of_picture and self.attribute.name in item.sampled
         return Label(category, whole_set if in_sample else None) if category else None
 
     def set(self, item: Item, label: Label | None, whole_set: Hashable) -> Item:
@@ -90,6 +100,8 @@ class _Place:
             return person_labelled(item, self.person, self.attribute, category)
         if not fits(item, self.attribute, category):
             return item
+        if label and label.is_held:
+            return held(item, self.attribute, label.category)
         return labelled(item, self.attribute, category, bool(label and label.sample_of == whole_set))
 
 

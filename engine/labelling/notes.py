@@ -137,6 +137,9 @@ def about_untaught(settings: SpectrumSettings, items: Items, summary: SpectrumSu
 
 
 def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
+    if held := sum(len(item.held) for item in items):
+        text = f"A sheet is only partly filled in, so nothing has changed, and {count(held, 'answer')} will count once it is complete. Fill in its empty rows, with “excluded” where you cannot tell, and apply it again."
+        yield Note(code="unfinished_sheet", text=text, warning=True)
     if summary.reviewed:
         changed = sum(item.is_corrected for item in items)
         text = f"{count(changed, 'label')} corrected by eye. The encoder's own scores are kept."

@@ -71,9 +71,11 @@ def drawn(items: Items, attribute: AnyAttribute, size: int) -> list[int]:
 
 
 def is_drawn(items: Items, attribute: AnyAttribute, listed: Collection[int]) -> bool:
-    """Whether these pictures are a sample that was drawn, of which a few may have been left out."""
-    places = [place for place, index in enumerate(_waiting(items, attribute), 1) if index in listed]
-    return not places or len(places) >= 2 / 3 * places[-1]
+    """Whether these pictures are a whole sample. Those that people leave out of one are no random part of it."""
+    waiting = _waiting(items, attribute)
+    new = set(waiting).intersection(listed)
+    # No sheet is drawn with fewer than two pictures.
+    return not new or new == set(waiting[: max(2, len(new))])
 
 
 @dataclass(frozen=True)

@@ -254,6 +254,8 @@ class SpectrumItem(Picture):
     """A category, or "excluded", for each attribute that was judged by eye."""
     sampled: tuple[str, ...] = Field(default=(), max_length=21)
     """The attributes for which it was judged as one of a random sample."""
+    held: dict[str, str] = {}
+    """Answers by eye from a sheet that still has empty rows. They count for nothing until it is complete."""
     before_attributes: dict[str, str | None] = {}
     persons: tuple[Person, ...] = Field(default=(), max_length=100)
     """In a picture of several people, each of them."""

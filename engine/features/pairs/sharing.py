@@ -23,9 +23,13 @@ def rows(result: PairsResult) -> list[Row]:
 
 
 def redact(settings: Row, items: list[Row]) -> None:
-    """Sentences that were typed stay, and those of a table go."""
+    """Sentences that were typed stay, and those of a table go, with its titles and all that could quote it."""
     hide_local_models(settings)
     if not settings.get("typed"):
+        for field in ("more_column", "less_column", "category_column"):
+            settings.pop(field, None)
+        for skipped in settings.get("skipped", ()):
+            skipped["problem"] = ""
         for item in items:
             item.pop("sent_more", None)
             item.pop("sent_less", None)
