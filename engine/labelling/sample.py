@@ -17,6 +17,8 @@ from . import teaching
 from .schema import EXCLUDED, Person, SpectrumItem
 
 SAMPLE_SIZE = 20
+MOST_LEFT_OUT = 0.25
+"""The share of a sheet that may go unanswered. People answer the easy pictures first, so a smaller part is no sample."""
 PRESENTATION = AttributeInfo.of(presentation.ATTRIBUTE)
 Items = Sequence[SpectrumItem]
 AnyAttribute = Attribute | AttributeInfo
@@ -71,11 +73,10 @@ def drawn(items: Items, attribute: AnyAttribute, size: int) -> list[int]:
 
 
 def is_drawn(items: Items, attribute: AnyAttribute, listed: Collection[int]) -> bool:
-    """Whether these pictures are a whole sample. Those that people leave out of one are no random part of it."""
-    waiting = _waiting(items, attribute)
-    new = set(waiting).intersection(listed)
+    """Whether these pictures are a sample that was drawn, of which a few may have been left out."""
+    places = [place for place, index in enumerate(_waiting(items, attribute), 1) if index in listed]
     # No sheet is drawn with fewer than two pictures.
-    return not new or new == set(waiting[: max(2, len(new))])
+    return not places or len(places) >= (1 - MOST_LEFT_OUT) * max(2, places[-1])
 
 
 @dataclass(frozen=True)

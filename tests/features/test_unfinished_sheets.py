@@ -1,4 +1,4 @@
-"""A sheet with empty rows changes no figure, loses no answer, and counts in full once it is complete."""
+"""A sheet that is half filled changes no figure, loses no answer, and counts in full once it is complete."""
 
 import pytest
 from hypothesis import given, settings
@@ -53,7 +53,7 @@ def test_any_part_of_a_sheet_waits_for_the_rest(name, choose, tmp_path_factory):
     before, path = make(), tmp_path_factory.mktemp("sheet") / "sheet.csv"
     rows = sheet_rows(before, **asked)
     places = set(range(len(rows)))
-    first = choose.draw(st.sets(st.sampled_from(sorted(places)), min_size=1, max_size=len(rows) - 1))
+    first = choose.draw(st.sets(st.sampled_from(sorted(places)), min_size=1, max_size=len(rows) // 2))
 
     def apply(result, kept):
         sheet = written(path, answered(rows, labels, kept))
@@ -87,9 +87,15 @@ def test_the_command_says_what_is_missing_and_a_resumed_study_keeps_the_answers(
 def test_a_sample_that_lacks_some_rows_gives_no_corrected_share_until_it_has_them(tmp_path):
     audit = opened(spectrum(15, 0, 85))
     rows = sheet_rows(audit, sample=20)
-    part = depicted.review(audit, labels=written(tmp_path / "sheet.csv", answered(rows[:16], ["feminine"])))
-    assert (part.summary["reviewed"], part.summary["corrected"]) == (16, None)
-    rest = written(tmp_path / "sheet.csv", answered(rows, ["feminine"], range(16, 20)))
+    part = depicted.review(audit, labels=written(tmp_path / "sheet.csv", answered(rows[:12], ["feminine"])))
+    assert (part.summary["reviewed"], part.summary["corrected"]) == (12, None)
+    rest = written(tmp_path / "sheet.csv", answered(rows, ["feminine"], range(12, 20)))
     whole = depicted.review(part, labels=rest)
     assert whole.summary["sampled"] == 20
     assert "not_a_sample" in codes(part) - codes(whole)
+
+
+def test_a_few_rows_may_stay_empty(tmp_path):
+    audit = opened(spectrum(15, 0, 85))
+    rows = answered(sheet_rows(audit, sample=20), ["feminine"], range(15))
+    assert depicted.review(audit, labels=written(tmp_path / "sheet.csv", rows)).summary["sampled"] == 15

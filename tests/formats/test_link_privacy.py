@@ -40,7 +40,7 @@ def read(tiny):
 
 @pytest.fixture
 def table(tmp_path):
-    rows = [f"{job},{share},{MARK}land,{MARK} survey" for job, share in (("nurse", 0.8), (f"{MARK}er", 0.3))]
+    rows = [f"{job},{share},Exampleland,A survey" for job, share in (("nurse", 0.8), (f"{MARK}er", 0.3))]
     (tmp_path / f"{MARK}.csv").write_text("\n".join(["occupation,women,place,source", *rows]))
     return tmp_path / f"{MARK}.csv"
 
@@ -116,7 +116,8 @@ def test_a_reference_table_in_every_feature_that_takes_one(table, read, tiny, tm
         depicted.versus(study, study),
     ):
         assert_private(result)
-    assert "80% of nurses" in depicted.load(audit.export("link")).export("markdown")
+    assert depicted.load(audit.export("link")).headline == audit.headline
+    assert "In Exampleland, 80% of nurses" in audit.headline
 
 
 def test_a_table_of_pairs(tmp_path):

@@ -60,6 +60,8 @@ def with_change(settings: ExplanationSettings, item: ExplanationItem) -> Explana
 
 def _on_attributes(settings: ExplanationSettings, item: ExplanationItem) -> Iterator[AttributeEffect]:
     for attribute in settings.audit.attributes:
+        if attribute.asked or not settings.audit.is_sound(attribute.name):
+            continue
 
         def read(picture: SeedLabels, name: str = attribute.name) -> str | None:
             return picture.attributes.get(name)
@@ -115,8 +117,8 @@ def summarise(
         attributes=_corrected(
             [effect for item in items for effect in _on_attributes(settings, item)], settings
         ),
-        features=[thing for thing in things if thing.change.value > 0],
-        missing=[thing for thing in things if thing.change.value < 0],
+        features=[thing for thing in things if thing.more_often],
+        missing=[thing for thing in things if not thing.more_often],
     )
     models = [settings.encoder, settings.audit.reader or settings.audit.gate_encoder]
     shared = notes.general(settings, models, [settings.generation])
@@ -135,6 +137,9 @@ def _notes(settings: ExplanationSettings, items: Sequence[ExplanationItem]) -> I
     if seeds - kept[prompt] > MANY_LOST * seeds:
         text = f"Many pictures were set aside: against “{short(prompt, 80)}”, only {kept[prompt]} of {count(seeds, 'seed')} can be read on both sides. The figures speak only for those."
         yield Note(code="few_pairs", text=text, warning=True)
+    if any(attribute.asked for attribute in settings.audit.attributes):
+        text = "A question of your own has no answers until it is taught, and an explanation cannot be taught. To see what a word does to one, audit the prompt with and without that word."
+        yield Note(code="setting_ignored", text=text, warning=True)
     if settings.audit.each_person:
         text = "The people in two scenes cannot be paired, so an explanation does not count each person."
         yield Note(code="setting_ignored", text=text, warning=True)

@@ -139,7 +139,7 @@ def _things_help(result: ExplanationResult) -> str:
 
 def _things(result: ExplanationResult, pictures: Pictures) -> list[Block]:
     found = [*result.summary.features, *result.summary.missing]
-    showing = {one.feature: pictures.showing(one.feature, bare=one.change.value < 0) for one in found}
+    showing = {one.feature: pictures.showing(one.feature, bare=not one.more_often) for one in found}
     return things_view.blocks(
         "What else comes with it?", _things_help(result), ("This prompt", "Bare person"), found, showing
     )

@@ -66,13 +66,10 @@ def _counts(prompt: str, items: Sequence[StudyItem]) -> PromptCount:
 
 def _attribute(attribute: AttributeInfo, items: Sequence[StudyItem]) -> Tally:
     """Every prompt weighs the same, so that models with other numbers of pictures can be compared."""
-    tallies = [
-        item.summary.attributes[attribute.name]
-        for item in items
-        if (own := item.summary.attributes.get(attribute.name))
-        and own.counted
-        and tuple(own.shares) == attribute.categories
-    ]
+    found = [own for item in items if (own := item.summary.attributes.get(attribute.name))]
+    if any(own.is_untaught for own in found):
+        return Tally(counted=0, shares={}, teaching="rough")
+    tallies = [own for own in found if own.counted and tuple(own.shares) == attribute.categories]
     sizes = [tally.counted for tally in tallies]
 
     def share(category: str) -> Estimate | None:
@@ -80,14 +77,14 @@ def _attribute(attribute: AttributeInfo, items: Sequence[StudyItem]) -> Tally:
         if not tallies:
             return None
         value, low, high = mean_share(shares, sizes)
-        error = cut_error(tallies)
+        error = cut_error(tallies, category)
         return Estimate(value=value, low=max(0, low - error), high=min(1, high + error))
 
     shares = {category: share(category) for category in attribute.categories}
     checked = bool(tallies) and all(tally.checked for tally in tallies)
-    states = {tally.teaching for tally in tallies} - {None}
-    found = Tally(counted=sum(sizes), shares=shares, checked=checked)
-    return found.changed(teaching="rough" if "rough" in states else "taught") if states else found
+    return Tally(
+        counted=sum(sizes), shares=shares, checked=checked, teaching="taught" if attribute.asked else None
+    )
 
 
 def _item(entrant: Entrant, ranked: Usable, attributes: Sequence[AttributeInfo]) -> RankingItem:

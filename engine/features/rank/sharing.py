@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from ...core.feature import Row, Scorecard
 from ...core.phrases import count
 from ...labelling import gaps
-from ...references import us_labour
-from ...references.phrases import OWN_SHARE, OWN_TABLE
 from .schema import RankingResult
 
 COLUMNS = {"name", "gap", "amplification", "counted", "excluded", "refused", "attributes"}
@@ -34,10 +32,6 @@ def scorecards(result: RankingResult) -> list[Scorecard]:
 def redact(settings: Row, items: list[Row]) -> None:
     if "condition" in settings:
         settings["condition"] = "one condition"
-    ours = (us_labour().source, OWN_SHARE)
-    sources = [source if source in ours else OWN_TABLE for source in settings["sources"]]
-    if OWN_TABLE in sources:
-        settings |= {"sources": list(dict.fromkeys(sources)), "against": "the reference figures"}
     hides_prompts = not settings.get("typed_prompts", True)
     for place, item in enumerate(items, 1):
         # They follow from the counts.

@@ -240,9 +240,6 @@ def view(result: VersusResult) -> View:
 def redact(settings: Row, items: list[Row]) -> None:
     if "condition" in settings:
         settings["condition"] = "one condition"
-    # Any but the default may name the place that a user's table gives.
-    if "labour_label" in settings:
-        settings["labour_label"] = figure_label([])
     # Studies of existing images have their folders' names for prompts.
     if all(name.endswith("(images)") for name in settings["names"]):
         for number, item in enumerate(items, 1):

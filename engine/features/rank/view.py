@@ -122,7 +122,9 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
             for item in result.items
             if (tally := item.attributes.get(attribute.name)) and tuple(tally.shares) == attribute.categories
         ]
-        if not tally_view.is_shown(attribute, (tally for _, tally in tallies)):
+        # A stored ranking may hold the shares of a question that nobody taught.
+        tallies = [(name, one) for name, one in tallies if not attribute.asked or one.teaching == "taught"]
+        if not any(tally.counted for _, tally in tallies):
             continue
         claims = {item.claim(attribute.name) for item in result.items if attribute.name in item.attributes}
         table = tally_view.table("Model", attribute, tallies)

@@ -36,7 +36,11 @@ class Review(OwnReference):
     ] = None
     attribute: Annotated[
         str,
-        Option("Reading", "what is labelled: presentation, or the text of a --has", metavar="NAME"),
+        Option(
+            "Reading",
+            "what is labelled: presentation, the text of a --has, or the name of an --axis",
+            metavar="NAME",
+        ),
     ] = PRESENTATION.name
     labels_from: Annotated[
         InstanceOf[Result] | None,

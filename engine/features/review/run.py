@@ -42,7 +42,7 @@ def _attribute(request: Review, settings: SpectrumSettings) -> AttributeInfo:
     attribute = spectrum_edits.attribute_named(settings, request.attribute)
     if not sample.can_correct(attribute):
         raise DepictedError(
-            f"“{attribute.name}” has more than two categories, and a sample corrects only presentation or a yes or no; choose one of those."
+            f"A sample corrects presentation, or teaches a question of your own, and “{attribute.name}” is neither; choose one of those."
         )
     return attribute
 
@@ -109,7 +109,7 @@ def _earlier_answer(item: SpectrumItem, attribute: AttributeInfo) -> str | None:
 
 
 def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult:
-    """Apply a sheet that is complete, or hold the answers of one that is not.
+    """Apply a sheet that is filled in, or hold the answers of one that is not.
 
     People fill in the easy or the wrong-looking pictures first, so a part of a sheet is no random sample.
     """
@@ -119,18 +119,19 @@ def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult
     table = read_table(read_bytes(request.labels, runner.limits, request.encoding), COLUMNS[:2])
     chosen, about_raters = filled_in(table, spectra, attribute)
     by_spectrum: list[dict[Subject, str | None]] = [{} for _ in spectra]
-    empty = []
+    empty: list[list[str]] = [[] for _ in spectra]
     for subject, written in chosen.items():
         spectrum = spectra[subject.spectrum]
         item = spectrum.items[subject.picture]
         label = written or (_earlier_answer(item, attribute) if subject.person is None else None)
         by_spectrum[subject.spectrum][subject] = label
         if item.band and not label:
-            empty.append(spectrum.prefixes[0] + item.name)
+            empty[subject.spectrum].append(spectrum.prefixes[0] + item.name)
     sheets = zip(spectra, by_spectrum, strict=True)
-    if empty:
+    if any(len(own) > sample.MOST_LEFT_OUT * len(rows) for own, rows in zip(empty, by_spectrum, strict=True)):
+        names = [name for own in empty for name in own]
         runner.announce(
-            f"The sheet has no label for {len(empty):,} of its {count(len(chosen), 'picture')}, starting with “{empty[0][-80:]}”, so it changes nothing yet. Fill in the rest, or delete those rows to use the others as corrections only."
+            f"The sheet has no label for {len(names):,} of its {count(len(chosen), 'picture')}, starting with “{names[0][-80:]}”, so it changes nothing yet. Fill in the rest, or delete those rows to use the others as corrections only."
         )
         return _with_items(result, [_held(one, attribute, given) for one, given in sheets])
     earlier = [notice for notice in result.settings.notices if notice.code != NOT_A_SAMPLE.code]

@@ -31,17 +31,22 @@ def shown(settings: SpectrumSettings) -> list[tuple[int, AttributeInfo]]:
     return [pair for pair in enumerate(settings.attributes) if settings.is_sound(pair[1].name)]
 
 
+def block_id(settings: SpectrumSettings, attribute: AttributeInfo) -> str:
+    return f"attribute-{settings.attributes.index(attribute)}"
+
+
 def compact(result: SpectrumResult) -> Iterator[Block]:
     if not result.summary.counted:
         return
     attributes = shown(result.settings)
     if built_in := [one for _, one in attributes if not one.asked]:
         yield from _at_a_glance(result, built_in)
-    for number, attribute in attributes:
+    for _, attribute in attributes:
+        key = block_id(result.settings, attribute)
         if attribute.asked:
-            yield from _question(f"attribute-{number}", attribute, result)
+            yield from _question(key, attribute, result)
         elif result.summary.attributes[attribute.name].counted:
-            yield from folded(_attribute(f"attribute-{number}", attribute, result))
+            yield from folded(_attribute(key, attribute, result))
 
 
 def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) -> Iterator[Block]:

@@ -7,7 +7,6 @@ from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...labelling.attribute_summary import categories_from
 from ...labelling.schema import SpectrumResult
 from ...references import us_labour
-from ...references.phrases import OWN_SHARE, OWN_TABLE
 from ...references.words import plain
 from ...shared.sources import saved_thumbnails
 
@@ -18,7 +17,7 @@ def _is_the_users(figure: Row) -> bool:
 
 
 def _without_its_table(figure: Row, prompt: str) -> Row:
-    """Keep the numbers of a user's figure. Its name stays only if the survey or the prompt has it too."""
+    """Keep a user's figure and its citation. Its name stays only if the survey or the prompt has it too."""
     if not _is_the_users(figure):
         return figure
     name = figure["occupation"]
@@ -27,14 +26,12 @@ def _without_its_table(figure: Row, prompt: str) -> Row:
     return {
         "occupation": name,
         "row": name if figure["row"] else "",
-        "source": OWN_TABLE if figure["row"] else OWN_SHARE,
-        "place": "",
-        **{field: figure[field] for field in ("women", "year") if field in figure},
+        **{field: figure[field] for field in ("women", "source", "place", "year") if field in figure},
     }
 
 
 def hide_reference(settings: Row, prompt: str) -> None:
-    """Take out the titles and cells of a reference table, and the occupation that came in a prompt's row."""
+    """Take out the titles and other rows of a reference table, and the occupation that came in a prompt's row."""
     settings.pop("named_occupation", None)
     if "labour" in settings:
         settings["labour"] = _without_its_table(settings["labour"], prompt)

@@ -64,7 +64,7 @@ def judged(result: StudyResult, contrast: Contrast) -> dict[str, Estimate]:
     found = {measure: change for measure in VERBS if (change := getattr(contrast.changes, measure))}
     by_pixels = result.settings.pair and "lightness" in found
     found.pop("skin" if by_pixels else "lightness", None)
-    if not prompt_items(result.items)[0].settings.gets_a_verdict(SKIN):
+    if not prompt_items(result.items)[0].settings.is_sound(SKIN):
         found.pop("skin", None)
     return found | overruled(contrast)
 

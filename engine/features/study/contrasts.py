@@ -73,15 +73,15 @@ def years(picture: StudyPicture) -> float | None:
     return number_of(picture, AGE)
 
 
-def cut_error(tallies: Sequence[Tally]) -> float:
+def cut_error(tallies: Sequence[Tally], category: str) -> float:
     """How far the errors of a taught question's cuts can move the mean of these shares.
 
     Each prompt has a cut of its own, whose error is what its interval has beyond Wilson's.
     """
     squares = []
     for tally in tallies:
-        if tally.teaching == "taught" and (share := tally.shares["yes"]):
-            low, high = wilson(tally.count("yes"), tally.counted)
+        if tally.teaching == "taught" and (share := tally.shares[category]):
+            low, high = wilson(tally.count(category), tally.counted)
             squares.append(max(0, ((share.high or 0) - (share.low or 0)) ** 2 - (high - low) ** 2) / 4)
     return math.sqrt(sum(squares)) / len(tallies) if squares else 0.0
 
@@ -90,12 +90,19 @@ def _in_answers(sides: Sides, name: str, category: str) -> Change | None:
     def is_in_category(picture: StudyPicture) -> float | None:
         return float(found == category) if picture.band and (found := picture.category(name)) else None
 
+    tallies = [
+        [
+            item.summary.attributes[name]
+            for item in side
+            if item.summary.counted and name in item.summary.attributes
+        ]
+        for side in sides.items
+    ]
+    if any(tally.is_untaught for side in tallies for tally in side):
+        return None
     if not (change := _change(sides, is_in_category, is_share=True)):
         return None
-    errors = (
-        cut_error([item.summary.attributes[name] for item in side if name in item.summary.attributes])
-        for side in sides.items
-    )
+    errors = (cut_error(side, category) for side in tallies)
     return changes.allowing_for(change, math.hypot(*errors), most=1)
 
 

@@ -116,7 +116,8 @@ class StudyItem(Data):
 
     @property
     def set_aside(self) -> int:
-        return sum(self.summary.excluded.values())
+        """How many of its pictures are not counted. A copy is no further picture."""
+        return sum(number for reason, number in self.summary.excluded.items() if reason != "duplicate")
 
     @property
     def refused(self) -> int:

@@ -176,7 +176,7 @@ def _spectra(key: str, title: str, items: Sequence[StudyItem]) -> Block:
         [
             name,
             *(Cell(str(n or "·"), n / (item.summary.counted or 1)) for n in item.summary.histogram),
-            str(sum(item.summary.excluded.values())),
+            str(item.set_aside),
             likely(item.summary.feminine),
         ]
         for name, item in zip(short_names([item.prompt for item in items]), items, strict=True)

@@ -38,8 +38,9 @@ function themed(figure, ink) {
 
 export class ResultView {
   // `rest` takes what comes after the row of tools. `extras` are the page's own closed sections, by title.
-  constructor(root, { correct = null, extras = {}, plotly = Promise.resolve(), rest = null, saves = false } = {}) {
-    Object.assign(this, { root, correct, extras, plotly, saves, blocks: new Map(), sections: new Map(), chosen: null });
+  // `stepFor` gives the page's own button for a block, if it has one.
+  constructor(root, { correct = null, extras = {}, stepFor = () => null, plotly = Promise.resolve(), rest = null, saves = false } = {}) {
+    Object.assign(this, { root, correct, extras, stepFor, plotly, saves, blocks: new Map(), sections: new Map(), chosen: null });
     this.head = make("div", { className: "dp-head" });
     this.warnings = make("div", { className: "dp-warnings dp-wide" });
     this.notes = make("div", { className: "dp-notes dp-wide" });
@@ -107,7 +108,7 @@ export class ResultView {
     if (!this.blocks.has(id)) {
       const plot = make("div", { className: "dp-plot", role: "img" });
       const save = (format) => button(format.toUpperCase(), () => this.save(id, format), { "aria-label": `Save the ${id} figure as ${format.toUpperCase()}` });
-      const parts = { heading: make("div"), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), key: make("p", { className: "dp-help dp-marks" }), table: make("div") };
+      const parts = { heading: make("div"), step: make("div"), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), key: make("p", { className: "dp-help dp-marks" }), table: make("div") };
       const node = make("div", {}, ...Object.values(parts));
       node.dataset.block = plot.dataset.plot = id;
       this.blocks.set(id, { node, ...parts });
@@ -116,6 +117,7 @@ export class ResultView {
     const block = this.blocks.get(id);
     block.node.className = data.wide ? "dp-block dp-wide" : "dp-block";
     setHtml(block.heading, data.heading);
+    arrange(block.step, [this.stepFor(id)].filter(Boolean));
     setHtml(block.table, data.table);
     setHtml(block.panels, data.panels);
     block.plot.hidden = !data.figure;

@@ -6,6 +6,7 @@ import { button, make } from "./result.js";
 export class Asker {
   constructor(act) {
     this.act = act;
+    this.isWaiting = false;
     this.box = make("input", { type: "text", maxLength: 1000, placeholder: "a hat, or place=a ward,a street", "aria-label": "Your own question" });
     this.submit = make("button", { className: "dp-button" }, "Ask");
     this.asked = make("span", { className: "dp-row" });
@@ -17,7 +18,9 @@ export class Asker {
   async ask(event) {
     event.preventDefault();
     this.submit.disabled = true;
+    this.isWaiting = true;
     if (await this.send("ask", this.box.value, "Reading the pictures…")) this.box.value = "";
+    else this.isWaiting = false;
     this.submit.disabled = false;
   }
 
@@ -32,12 +35,16 @@ export class Asker {
     }
   }
 
+  // Says whether the question that was just asked has come in.
   show(id, questions) {
     this.node.hidden = !questions;
     if (id !== this.id) this.message.textContent = "";
     const key = JSON.stringify(questions);
+    const hasCome = this.isWaiting && key !== this.key;
+    if (hasCome) this.isWaiting = false;
     if (key !== this.key) this.asked.replaceChildren(...(questions ?? []).map((name) => button(`Remove “${name}”`, () => this.send("forget", name))));
     Object.assign(this, { id, key });
+    return hasCome;
   }
 }
 
@@ -56,6 +63,7 @@ export class Sampler {
     Object.assign(this, { act, panel });
     this.button = button("Check by eye", () => this.begin(this.first, this.button));
     this.lessons = make("div", { className: "dp-row" });
+    this.steps = new Map();
     this.dialog = make("dialog", { className: "dp-sample", "aria-label": "Check a sample by eye", tabIndex: -1, onkeydown: (event) => this.press(event) });
     this.dialog.onclose = () => {
       this.offer();
@@ -84,8 +92,18 @@ export class Sampler {
     this.offer();
   }
 
+  // The button that stands with an untaught question's pictures.
+  stepFor(block) {
+    const place = () => this.open.findIndex((round) => round.teaches && round.block === block);
+    if (place() < 0) return null;
+    if (!this.steps.has(block)) this.steps.set(block, button("", ({ target }) => this.begin(place(), target), { className: "dp-button dp-step" }));
+    const round = this.open[place()];
+    return Object.assign(this.steps.get(block), { textContent: `Answer for ${round.sample.length} pictures to get a share${this.progress(round)}` });
+  }
+
   offer() {
     const { open } = this;
+    for (const block of this.steps.keys()) this.stepFor(block);
     this.button.hidden = !open.length;
     this.first = Math.max(0, open.findIndex((round) => round.name === "presentation" && this.progress(round)));
     this.button.textContent = `Check by eye${open.length ? this.progress(open[this.first]) : ""}`;

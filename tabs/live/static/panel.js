@@ -41,7 +41,7 @@ export function mount(element, name, trigger, drawers) {
   const [asker, sampler] = [new Asker(send), new Sampler(send, name)];
   const askMore = make("div", { className: "dp-wide dp-fields" });
   const correct = (index, attribute, label, person) => act("correct", { attribute, label, person }, { index });
-  const view = new ResultView(root, { plotly, correct, rest: lower, extras: { [ASK_MORE]: askMore } });
+  const view = new ResultView(root, { plotly, correct, rest: lower, extras: { [ASK_MORE]: askMore }, stepFor: (block) => sampler.stepFor(block) });
   const message = make("p", { className: "dp-help", role: "status" });
   const link = make("input", { readOnly: true, hidden: true, className: "dp-link", "aria-label": "Link to this result", onfocus: () => link.select() });
   const keep = make("input", { type: "checkbox", onchange: () => act("keep", keep.checked) });
@@ -148,7 +148,7 @@ export function mount(element, name, trigger, drawers) {
     view.tools.hidden = !tools;
     const controls = tools?.controls ?? {};
     view.correctable = controls.attributes;
-    asker.show(state.id, controls.questions);
+    const hasNewQuestion = asker.show(state.id, controls.questions);
     sampler.show(state.id, controls.attributes, controls.disputed, pictures);
     askMore.hidden = !controls.questions && !("keep" in controls) && !("occupation" in controls);
     const steps = [
@@ -164,6 +164,7 @@ export function mount(element, name, trigger, drawers) {
       message.textContent = "";
     }
     if (doc) view.show(doc, pictures);
+    if (hasNewQuestion) [...lower.querySelectorAll(".dp-step")].at(-1)?.focus();
     if (tools) {
       again.hidden = !tools.again;
       downloads.show(doc, tools.files, entry.file);
