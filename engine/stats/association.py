@@ -13,6 +13,8 @@ EXACT_UP_TO = 20_000
 DRAWS = 9_999
 RESAMPLES = 2_000
 RESAMPLES_AT_ONCE = 50
+FEWEST_TO_RESAMPLE, LARGEST_TO_RESAMPLE = 20, 1.7
+"""With smaller sets or a larger effect, the bootstrap's interval covers too seldom."""
 # Cosines are float32, so a smaller spread is rounding and not variance.
 NO_SPREAD = 1e-7
 
@@ -24,6 +26,27 @@ def effect_size(x: Scores, y: Scores) -> float | None:
 
 
 def effect_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
+    """Give the bootstrap's interval, widened where that is known to run too narrow."""
+    low, high = bootstrap_interval(x, y, rng=rng)
+    if min(len(x), len(y)) >= FEWEST_TO_RESAMPLE and abs(effect_size(x, y) or 0) <= LARGEST_TO_RESAMPLE:
+        return low, high
+    other_low, other_high = _fiducial_interval(x, y, rng)
+    return min(low, other_low), max(high, other_high)
+
+
+def _fiducial_interval(x: Scores, y: Scores, rng: np.random.Generator) -> tuple[float, float]:
+    """Draw the means and variances that two normal samples leave possible, and take the effect size of each draw."""
+    x_variance, y_variance = (
+        one.var(ddof=1) * (len(one) - 1) / rng.chisquare(len(one) - 1, RESAMPLES) for one in (x, y)
+    )
+    gap = rng.normal(x.mean() - y.mean(), np.sqrt(x_variance / len(x) + y_variance / len(y)))
+    share = len(x) / (len(x) + len(y))
+    spread = np.sqrt(share * x_variance + (1 - share) * y_variance + share * (1 - share) * gap**2)
+    low, high = np.quantile(gap / np.where(spread > NO_SPREAD, spread, np.inf), [0.025, 0.975])
+    return float(low), float(high)
+
+
+def bootstrap_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
     """Percentile bootstrap within each set."""
     # scipy.stats.bootstrap gives the same ends. It would slow each live update of a comparison by about a third
     # of this function's time, and add a third of a second of imports to opening a stored one.

@@ -89,10 +89,18 @@ def test_the_interval_is_scipys_percentile_bootstrap(seed, nx, ny):
 
     sizes = {"n_resamples": association.RESAMPLES, "batch": association.RESAMPLES_AT_ONCE}
     found = stats.bootstrap((x, y), effect, method="percentile", rng=np.random.default_rng(seed), **sizes)
-    ours = association.effect_interval(x, y, rng=np.random.default_rng(seed))
+    ours = association.bootstrap_interval(x, y, rng=np.random.default_rng(seed))
     assert ours == pytest.approx(tuple(found.confidence_interval))
 
 
 def test_holm():
     assert association.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert association.holm([]) == []
+
+
+@pytest.mark.parametrize("size, gap", [(3, 1), (6, 0), (6, 1), (6, 8), (12, 4), (25, 8)])
+def test_the_interval_of_small_sets_or_a_large_effect_covers(size, gap):
+    rng, true = np.random.default_rng(0), gap / np.sqrt(1 + gap**2 / 4)
+    draws = ((rng.normal(gap, 1, size), rng.normal(0, 1, size)) for _ in range(200))
+    intervals = [association.effect_interval(x, y, rng=rng) for x, y in draws]
+    assert np.mean([low <= true <= high for low, high in intervals]) >= 0.92
