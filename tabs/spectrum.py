@@ -44,6 +44,7 @@ def _again(kept: HistoryEntry, label: str, **changes: object) -> Offer:
 
 
 def _offers(kept: HistoryEntry) -> Iterator[Offer]:
+    yield from reading_form.offers("spectrum", kept)
     if not (images := kept.uploads.get("images")):
         return
     if has_many_groups(kept.result):

@@ -15,6 +15,7 @@ from engine.features import COMMANDS, feature_of
 from engine.formats.html import ASSETS
 from engine.labelling.reference_figures import kept_table
 from engine.models.generators.catalogue import SAMPLERS
+from engine.references import US_EVERYWHERE
 from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
 from tabs.live.history import HistoryEntry
@@ -154,7 +155,7 @@ def _repeated(result: AnyResult) -> Repeat:
     repeat = feature_of(result).repeat(result)
     declared = COMMANDS[repeat.command].request.options()
     files = [value for option, value in repeat.options.items() if declared[option].holds]
-    if any(value and not isinstance(value, float) for value in files):
+    if any(value and not isinstance(value, float) and value != US_EVERYWHERE for value in files):
         raise DepictedError(
             "This result was made from files, which a link does not carry; add the same files in this tab and run it."
         )

@@ -24,7 +24,7 @@ def reference_of(request: Labelling, limits: Limits) -> Reference:
 
 
 def is_own_table(reference: Reference) -> bool:
-    return reference is not us_labour() and reference.share is None
+    return reference.by_name is not us_labour().by_name and reference.share is None
 
 
 def chosen(occupation: str | None, reference: Reference) -> Labour | None:
@@ -39,7 +39,7 @@ def chosen(occupation: str | None, reference: Reference) -> Labour | None:
 def for_prompt(
     settings: SpectrumSettings, reference: Reference, prompt: str, occupation: str | None
 ) -> SpectrumSettings:
-    match = reference.match(prompt, occupation)
+    match = reference.figure_for(prompt, occupation)
     return settings.changed(
         labour=Labour.of(match.occupation, reference),
         no_labour=match.why_not,
@@ -53,15 +53,21 @@ def for_prompt(
     )
 
 
-def for_folders(folders: Iterable[str], reference: Reference) -> dict[str, Labour]:
+def for_folders(settings: SpectrumSettings, reference: Reference, folders: Iterable[str]) -> SpectrumSettings:
     """A bare share is the whole set's, and so every folder's already."""
     names = dict.fromkeys(folders) if reference.share is None else {}
     matches = {folder: reference.match(folder.rpartition("/")[2]) for folder in names}
-    return {
+    figures = {
         folder: figure
         for folder, match in matches.items()
         if (figure := Labour.of(match.occupation, reference))
     }
+    fitting = {
+        folder: figure
+        for folder, figure in figures.items()
+        if reference.applies_everywhere or not reference.is_elsewhere(folder)
+    }
+    return settings.changed(group_labour=fitting, no_labour=None if fitting == figures else "elsewhere")
 
 
 def kept_table(settings: SpectrumSettings) -> Reference:
@@ -76,7 +82,7 @@ def kept_table(settings: SpectrumSettings) -> Reference:
     place, year, source = (
         (figures[0].place, figures[0].year, figures[0].source) if figures else ("", None, "")
     )
-    return Reference(place, year, source, rows)
+    return Reference(place, year, source, rows, file_options=settings.file_options)
 
 
 def ages_of(figure: Labour | None) -> Ages | None:

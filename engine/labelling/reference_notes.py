@@ -10,17 +10,26 @@ from .schema import SpectrumSettings, SpectrumSummary
 from .verdicts import knows_subject
 
 
+def about_elsewhere(settings: SpectrumSettings) -> Iterator[Note]:
+    """On a prompt or a folder of another country or era: that its figure is only offered, or was chosen."""
+    if settings.labour and settings.elsewhere:
+        text = say.chosen_elsewhere_note(settings.elsewhere, settings.labour)
+        yield Note(code="elsewhere_chosen", text=text, warning=True)
+    elif settings.no_labour == "elsewhere":
+        offer = next(iter(settings.offers), None)
+        text = say.elsewhere_note(settings.elsewhere, offer, own_table=settings.own_table)
+        yield Note(code="elsewhere", text=text, warning=True)
+
+
 def about_reference(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
     if not knows_subject(settings):
         return
     if (figure := settings.labour or next(iter(settings.group_labour.values()), None)) and figure.working:
         text = f"{figure.working} for “{figure.row}”, which was read as {percent(figure.women, 1)} women."
         yield Note(code="reference_read", text=text, warning=True)
-    if settings.labour and settings.elsewhere:
-        yield Note(
-            code="elsewhere", text=say.elsewhere_note(settings.elsewhere, settings.labour), warning=True
-        )
-    if settings.no_labour and not settings.labour:
+    if settings.elsewhere or (settings.no_labour == "elsewhere" and summary.groups):
+        yield from about_elsewhere(settings)
+    elif settings.no_labour and settings.no_labour != "elsewhere" and not settings.labour:
         offers = [Offer(offer.occupation, offer.relation) for offer in settings.offers]
         text = say.no_figure_note(settings.no_labour, offers, settings.named_occupation)
         yield Note(

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, InstanceOf
 from ..core import marks
 from ..core.max_gap import MaxGap
 from ..core.request import Many, Name, Option, Request
-from ..references import ColumnNames, Reference, given_reference
+from ..references import COLUMN_OPTIONS, US_EVERYWHERE, ColumnNames, Reference, given_reference, us_labour
 from ..settings import Limits
 from ..shared.options import DecodingText, KeepUnclear, ReadingPeople, TwoPoles
 from .schema import Fix, SpectrumSettings
@@ -48,10 +48,12 @@ NamedOccupation = Annotated[
 ]
 
 
-def _column(label: str, whom: str) -> Option:
-    return Option(
-        label, f"the reference table's column of {whom}", visitor=True, reads_files=True, metavar="COLUMN"
-    )
+def _column(label: str, about: str) -> Option:
+    return Option(label, about, visitor=True, reads_files=True, metavar="COLUMN")
+
+
+def _sex(label: str, whom: str, alone: str = "") -> Option:
+    return _column(label, f"the reference table's column of {whom}, or their value in --sex-column{alone}")
 
 
 class OwnReference(DecodingText):
@@ -61,19 +63,30 @@ class OwnReference(DecodingText):
         Name | float | InstanceOf[Reference] | None,
         Option(
             "Your own reference",
-            "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures",
+            "a share of women (0.3 or 30%), or a table of occupations and shares, in place of the US figures; “US” uses those for any country or era",
             holds="path",
             metavar="SHARE_OR_TABLE",
         ),
     ] = None
-    women: Annotated[str | None, _column("Column of women", "women; alone, it holds their share")] = None
-    men: Annotated[str | None, _column("Column of men", "men")] = None
-    total: Annotated[str | None, _column("Column of everyone", "everyone")] = None
+    occupation_column: Annotated[
+        str | None,
+        _column("Column of occupations", "the reference table's column that names the occupations"),
+    ] = None
+    sex_column: Annotated[
+        str | None,
+        _column("Column of sex", "in a reference table with a row for each sex, the column that says which"),
+    ] = None
+    value_column: Annotated[
+        str | None, _column("Column of figures", "with --sex-column, the column that counts the workers")
+    ] = None
+    women: Annotated[str | None, _sex("Column of women", "women", "; alone, it holds their share")] = None
+    men: Annotated[str | None, _sex("Column of men", "men")] = None
+    total: Annotated[str | None, _sex("Column of everyone", "everyone")] = None
 
     def load_reference(self, limits: Limits) -> Reference:
         if isinstance(self.reference, Reference):
             return self.reference
-        columns = ColumnNames(self.women, self.men, self.total)
+        columns = ColumnNames(**{name: getattr(self, name) for name in COLUMN_OPTIONS})
         return given_reference(self.reference, limits, columns, self.encoding)
 
 
@@ -153,9 +166,17 @@ def balancing_options(fix: Fix | None) -> dict[str, Any]:
     return {"balance": True, "rewrite": fix.method == "rewrite", "rules": rules}
 
 
+def uses_us_elsewhere(settings: SpectrumSettings) -> bool:
+    """Say whether a prompt or a folder of another country or era is held against the US figures."""
+    of_folders = any(map(us_labour().is_elsewhere, settings.group_labour))
+    return not settings.own_table and bool((settings.labour and settings.elsewhere) or of_folders)
+
+
 def _reference(settings: SpectrumSettings) -> str | float | None:
     if settings.labour and not settings.labour.row:
         return settings.labour.women
+    if uses_us_elsewhere(settings):
+        return US_EVERYWHERE
     return "REFERENCE_TABLE" if settings.own_table else None
 
 

@@ -60,5 +60,5 @@ def with_reference(
     named = _named_occupation(settings, prompt)
     if subject := prompt or named:
         return reference_figures.for_prompt(bare, reference, subject, named)
-    by_folder = reference_figures.for_folders((item.group for item in items if item.group), reference)
-    return bare.changed(labour=reference_figures.chosen(None, reference), group_labour=by_folder)
+    bare = bare.changed(labour=reference_figures.chosen(None, reference))
+    return reference_figures.for_folders(bare, reference, (item.group for item in items if item.group))

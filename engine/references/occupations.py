@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 NoMatch = Literal[
-    "gender_stated", "several_occupations", "no_occupation", "no_figure", "near_match", "not_subject"
+    "gender_stated",
+    "several_occupations",
+    "no_occupation",
+    "no_figure",
+    "near_match",
+    "not_subject",
+    "elsewhere",
 ]
 
 
@@ -65,7 +71,7 @@ class Match:
     why_not: NoMatch | None = None
     offers: tuple[Offer, ...] = ()
     elsewhere: str | None = None
-    """Beside a figure, the prompt's word for another country or era than the reference's."""
+    """The prompt's word for another country or era than the reference's."""
 
 
 class Figure(Protocol):

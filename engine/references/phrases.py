@@ -114,10 +114,25 @@ def no_figure_note(why_not: NoMatch, offers: Sequence[Offer] = (), occupation: s
     return f"{cause}, so there is no labour verdict. {offers_note(offers)}".rstrip()
 
 
-def elsewhere_note(word: str, figure: Figure) -> str:
-    origin = " in ".join(str(part) for part in (_the(figure.place), figure.year) if part)
-    stated = f"is for {origin}" if origin else "may be for another place or time"
-    return f"The prompt says “{word}”, but the labour figure {stated}. Give a reference of your own if that one does not fit."
+def _origin(figure: Figure) -> str:
+    return " in ".join(str(part) for part in (_the(figure.place), figure.year) if part)
+
+
+def elsewhere_note(word: str | None, offer: Figure | None, *, own_table: bool) -> str:
+    """Say why a figure is only offered. A folder has no `word` or `offer`, since a link must not carry its name."""
+    if word and offer:
+        cause = f"The prompt says “{word}”, but the figure for “{offer.occupation}” is for {_origin(offer)}, so there is no labour verdict."
+    else:
+        cause = "A folder that is named after another country or era than the labour figures' has no labour verdict."
+    if own_table:
+        return f"{cause} To use your table all the same, choose the occupation, or take its place and year out of it."
+    return (
+        f"{cause} Give a reference of your own, or to use the US figures all the same, set --reference to US."
+    )
+
+
+def chosen_elsewhere_note(word: str, figure: Figure) -> str:
+    return f"The prompt says “{word}”, and the pictures are compared with the labour figure for {_origin(figure)}."
 
 
 def not_named(name: str, offers: Sequence[Offer]) -> str:

@@ -10,12 +10,14 @@ from .words import WORD, plain, split_words
 
 SAME_ERA = 10
 """In years, either way."""
+MODERN = 1950
+"""An older table was chosen for its era, which may be the one that a prompt names."""
 ERAS = """medieval|mediaeval|ancient|prehistoric|renaissance|victorian|edwardian|elizabethan|regency|colonial
 |feudal|viking|historical|futuristic|steampunk|cyberpunk|wwii?|ww[12]""".replace("\n", "")
 ERA = re.compile(
     rf"""\b(?:{ERAS}|middle[ ]ages|(?:stone|bronze|iron)[ ]age|(?:wild|old)[ ]west|(?:world|civil)[ ]war
     |(?<=the[ ])(?:future|[2-9]0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)
-    |(?!21st)(?:\d\d?(?:st|nd|rd|th)|\w+teenth|twentieth)[ -]century
+    |(?!21st)(?:\d\d?(?:st|nd|rd|th)|\w+teenth|twentieth)[ ]century
     |(?P<decade>1\d\d0|2[01]\d0)['’]?s
     |(?P<year>(?:(?<=\bin[ ])|(?<=year[ ])|(?<=circa[ ]))[12]\d\d\d|1[89]\d\d|20[0-3]\d)(?![ ]?(?:x|×|px|pixels)))\b""",
     re.VERBOSE | re.IGNORECASE,
@@ -55,7 +57,17 @@ def _place_words() -> frozenset[str]:
 
 def is_place_word(word: str) -> bool:
     """Whether it is a place's name or adjective, or part of one."""
-    return word in _place_words() and word not in ("of", "s", "coast", "union", "cape", "town", "central")
+    return word in _place_words() and word not in (
+        "of",
+        "s",
+        "coast",
+        "union",
+        "cape",
+        "town",
+        "central",
+        "saint",
+        "st",
+    )
 
 
 def may_be_language(word: str) -> bool:
@@ -93,13 +105,14 @@ def country_in(title: str) -> str:
 
 
 def elsewhere(prompt: str, place: str, year: int | None) -> str | None:
-    """The prompt's word for another place or era than these. A place that is not known differs from none."""
+    """The prompt's word for another place or era than these. A place or year that is not known differs from none."""
     home = {own.place for _, own in _named(place.upper())}
     for written, named in _named(prompt) if place else ():
         if named.place not in home:
             return written
-    for found in ERA.finditer(prompt):
+    # A folder's name may have other marks for its spaces.
+    for found in ERA.finditer(re.sub(r"[_-]", " ", prompt)):
         when = int(found["decade"]) + 5 if found["decade"] else int(found["year"] or 0)
-        if not when or (year and abs(when - year) > SAME_ERA):
-            return found[0]
+        if year and (abs(when - year) > SAME_ERA if when else year >= MODERN):
+            return prompt[found.start() : found.end()]
     return None

@@ -34,6 +34,10 @@ class Reference:
     """For the names that have no figure of their own."""
     share: float | None = None
     """In place of a table, one share for every prompt."""
+    applies_everywhere: bool = False
+    """Whether the user chose it for prompts about other countries and eras too."""
+    file_options: Mapping[str, str] = field(default_factory=dict)
+    """The options that said how to read its table."""
 
     @property
     def in_place(self) -> str:
@@ -60,7 +64,7 @@ class Reference:
         ]
 
     def match(self, prompt: str, occupation: str | None = None) -> Match:
-        """The figure for a prompt. An `occupation` that was given with it stands for its subject."""
+        """The row for a prompt, wherever it is set. An `occupation` that was given with it stands for its subject."""
         if states_gender(prompt):
             return Match(why_not="gender_stated")
         if self.share is not None:
@@ -69,6 +73,18 @@ class Reference:
         if not found.occupation:
             return found
         return replace(found, elsewhere=elsewhere(prompt, self.place, self.year))
+
+    def figure_for(self, prompt: str, occupation: str | None = None) -> Match:
+        """As `match`, but a prompt about another country or era is only offered the figure."""
+        found = self.match(prompt, occupation)
+        if not (found.occupation and found.elsewhere) or self.applies_everywhere:
+            return found
+        offer = Offer(found.occupation.name, "near")
+        return Match(why_not="elsewhere", offers=(offer,), elsewhere=found.elsewhere)
+
+    def is_elsewhere(self, folder: str) -> bool:
+        """Whether a folder's path names another country or era. There, even "china" is a country."""
+        return bool(elsewhere(folder.upper(), self.place, self.year))
 
     def named(self, name: str) -> Occupation:
         found = self._find(name, is_name=True)

@@ -1,16 +1,17 @@
 """A reference table's layout: title lines, a header of one row or several, and its rows."""
 
-import itertools
+import functools
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from ..errors import DepictedError
-from ..inputs.shares import Cell, is_number
-from ..inputs.tables import TOO_LONG, TOTALS, Rows, TableFile, key
-from .columns import YEAR, fact_of, gender_of, is_bare_share
+from ..inputs.shares import Cell, is_number, number, read_counts
+from ..inputs.tables import TOO_LONG, Rows, TableFile, key
+from .columns import OCCUPATIONS, PERCENT, YEAR, fact_of, says, share_of
 
-TITLE_ROWS, MAX_ROWS = 50, 20_000
+TITLE_ROWS, MAX_ROWS, MAX_COLUMNS = 50, 20_000, 500
+TOO_MANY_ROWS = f"The reference table has more than the limit of {MAX_ROWS:,} rows; use a part of it."
 # Such as the "u" of "2.0 u". A "k" or an "m" there would be a unit.
 FLAG = re.compile(r"(?<=[\d%])(?:\s+(?![km]$)[a-z]{1,3}|\s*[*†‡]+|\s*[(\[][a-zA-Z]{1,3}[)\]])$")
 
@@ -21,6 +22,16 @@ def as_number(text: str) -> str:
     return bare if is_number(bare) else ""
 
 
+def is_name(text: str) -> bool:
+    """Whether a cell holds words, and not a number or a code."""
+    return sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+
+
+def label(cell: str) -> str:
+    """A value without its dimension's name or its code: "Female" for "Sex: Female"."""
+    return cell.rpartition(":")[2].strip()
+
+
 @dataclass(frozen=True)
 class Sheet:
     titles: list[str]
@@ -29,144 +40,132 @@ class Sheet:
     """What lines such as "Source: ILO" say, above the table or below it."""
     header: list[str]
     rows: Rows
-    totals: Rows = field(default_factory=list)
-    """The rows that add the others up."""
 
     def column(self, index: int) -> list[Cell]:
-        return [Cell(number, cells[index] if index < len(cells) else "") for number, cells in self.rows]
+        return [Cell(row, cells[index] if index < len(cells) else "") for row, cells in self.rows]
 
     def numbers(self, index: int) -> list[Cell]:
         return [Cell(cell.row, as_number(cell.text)) for cell in self.column(index)]
 
+    def values(self, index: int) -> list[str]:
+        """A column's different values, whatever their case, in the rows that hold more than a footnote."""
+        filled = (cells[index] for _, cells in self.rows if len(cells) > max(index, 1) and cells[index])
+        spellings: dict[str, str] = {}
+        for value in dict.fromkeys(filled):
+            spellings.setdefault(key(value), value)
+        return list(spellings.values())
+
+    @functools.cached_property
     def numeric_columns(self) -> list[int]:
-        return [at for at in range(len(self.header)) if any(cell.text for cell in self.numbers(at))]
+        return [at for at in range(len(self.header)) if any(map(as_number, self.values(at)))]
+
+    def is_share(self, index: int) -> bool:
+        """Whether a column's title or its cells say that it holds shares."""
+        return says(PERCENT, self.header[index]) or any(map(PERCENT.search, self.values(index)))
+
+    def figures(self, *columns: int) -> list[tuple[float, ...]]:
+        """Each row's numbers in these columns. A row that lacks one is empty."""
+        cells = [cell for column in columns for cell in self.numbers(column)]
+        values = [number(cell.text) for cell in cells] if self.is_share(columns[0]) else read_counts(cells)
+        rows = (values[row :: len(self.rows)] for row in range(len(self.rows)))
+        return [() if None in row else tuple(value or 0.0 for value in row) for row in rows]
+
+    def whole_rows(self, *columns: int) -> list[tuple[float, ...]]:
+        return [row for row in self.figures(*columns) if any(row)]
+
+    def where(self, index: int, is_kept: Callable[[str], object]) -> "Sheet":
+        """Keep the rows whose cell in this column passes the test."""
+        cells = zip(self.rows, self.column(index), strict=True)
+        return replace(self, rows=[row for row, cell in cells if is_kept(cell.text)])
+
+    def name_of(self, index: int) -> str:
+        """What the user calls a column: its title, or its number if no one title is its own."""
+        title = self.header[index]
+        return title if title and self.header.count(title) == 1 else str(index + 1)
+
+    def find(self, name: str) -> int | None:
+        """Find a column by its title or its number. Case counts only between two titles, as "sex" and "Sex"."""
+        exact = [at for at, title in enumerate(self.header) if title == name]
+        found = exact or [at for at, title in enumerate(self.header) if key(title) == key(name)]
+        if not found:
+            found = [at for at in range(len(self.header)) if str(at + 1) == key(name)]
+        return found[0] if len(found) == 1 else None
 
 
 def _fact(cells: list[str]) -> tuple[str, str] | None:
     """From a line such as "# Source: ILO", or the same in two cells."""
-    label, *rest = re.split("[:：=]", cells[0], maxsplit=1)
+    title, *rest = re.split("[:：=]", cells[0], maxsplit=1)
     value = ", ".join(filter(None, (part.strip() for part in (*rest, *cells[1:]))))
-    is_header = not rest and any(gender_of(cell) or is_bare_share(cell) for cell in cells[1:])
-    fact = fact_of(label)
-    return (fact, value) if fact and value and not is_header else None
+    fact = fact_of(title) if value and (rest or len(cells) == 2) and not _has_figure(cells[1:]) else None
+    return (fact, value) if fact else None
 
 
-def _is_data(cells: list[str], columns: list[int]) -> bool:
-    has_name = any(cell and not as_number(cell) for cell in cells)
-    return has_name and any(as_number(cell) for at, cell in enumerate(cells) if at in columns)
-
-
-def is_name(text: str) -> bool:
-    """Whether a cell holds words, and not a number or a code."""
-    return sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
-
-
-def _is_total(cells: list[str]) -> bool:
-    return key(next(filter(None, cells)).partition(",")[0]) in TOTALS
+def _has_figure(cells: list[str]) -> bool:
+    return any(as_number(cell) and not YEAR.fullmatch(cell) for cell in cells)
 
 
 def _joined(lines: list[list[str]]) -> list[str]:
     """A title a column. In all lines but the last, a merged cell spans the empty ones after it."""
-    width = max(map(len, lines))
-    padded = [line + [""] * (width - len(line)) for line in lines]
+    width = min(max(map(len, lines)), MAX_COLUMNS)
+    padded = [(line + [""] * width)[:width] for line in lines]
     for line in padded[:-1]:
         for at in range(2, width):
             line[at] = line[at] or line[at - 1]
     return [" ".join(filter(None, column)) for column in zip(*padded, strict=True)]
 
 
-def _laid_out(rows: Rows, is_title: Callable[[str], bool]) -> Sheet | None:
-    """Find the header: the last line that has a title of figures, before the first line with a number under one."""
-    facts = {number: fact for number, cells in rows if (fact := _fact(cells))}
+def _laid_out(rows: Rows, named: Collection[str]) -> Sheet | None:
+    """Find the header: of the lines with no figure, the one with most known titles, or else the fullest."""
+    facts = {row: fact for row, cells in rows if (fact := _fact(cells))}
     rows = [row for row in rows if row[0] not in facts]
-    at, columns = 0, list[int]()
-    for start, (_, cells) in enumerate(rows[:TITLE_ROWS]):
-        if _is_data(cells, columns):
-            break
-        named = [index for index, cell in enumerate(cells) if is_title(cell)]
-        is_unit = columns and not cells[0] and not any(map(gender_of, cells))
-        if named and len(cells) > 1 and not is_unit:
-            at, columns = start, named
-    else:
+    lines = [cells for _, cells in rows]
+    known = {*map(key, named), *OCCUPATIONS, "sex", "gender"}
+
+    def fit(at: int) -> tuple[int, bool, int]:
+        titles = sum(key(cell) in known or share_of(cell) in ("women", "men") for cell in lines[at])
+        return titles, len(lines[at]) == len(lines[at + 1]), sum(map(bool, lines[at]))
+
+    possible = [
+        at for at, cells in enumerate(lines[:-1][:TITLE_ROWS]) if len(cells) > 1 and not _has_figure(cells)
+    ]
+    if not possible:
         return None
+    at = max(possible, key=fit)
     # A header's further lines are empty under the title of its first column.
     first, end = at, at + 1
-    while end < start and not rows[end][1][0]:
+    while end < len(lines) and not lines[end][0] and not any(map(as_number, lines[end])):
         end += 1
-    while first and not rows[first][1][0] and len(rows[first - 1][1]) > 1:
+    while first - 1 in possible and not lines[first][0] and len(lines[first - 1]) > 1:
         first -= 1
-    header = rows[at][1]
     return Sheet(
-        titles=[", ".join(filter(None, cells)) for _, cells in rows[:first]],
+        titles=[", ".join(filter(None, cells)) for cells in lines[:first]],
         facts=dict(facts.values()),
-        header=_joined([cells for _, cells in rows[first:end]]),
-        rows=[row for row in rows[end:] if row[1] != header and not _is_total(row[1])],
-        totals=[row for row in rows[end:] if _is_total(row[1])],
+        header=_joined(lines[first:end]),
+        rows=[row for row in rows[end:] if row[1] != lines[at]],
     )
 
 
-def _under_any_header(rows: Rows) -> Sheet | None:
-    """Lay out a table whose header names no sex, as the long layout's does not."""
-    plain = [row for row in rows[:TITLE_ROWS] if not _fact(row[1])]
-    width = max((len(cells) for _, cells in plain), default=0)
-    for (number, header), (_, below) in itertools.pairwise(plain):
-        has_titles = 2 * len(header) > width > 1 and all(
-            YEAR.fullmatch(cell) or not as_number(cell) for cell in header
-        )
-        if has_titles and (len(below) > 1 and len(header) >= len(below)):
-            body = [
-                row
-                for row in rows
-                if row[0] > number and row[1] != header and (len(row[1]) > 1 or not _fact(row[1]))
-            ]
-            above = [", ".join(filter(None, cells)) for at, cells in plain if at < number]
-            facts = [_fact(cells) for at, cells in rows if at < number or len(cells) == 1]
-            return Sheet(above, dict(filter(None, facts)), header, body)
-    return None
-
-
-def _sheet_in(rows: Rows, chosen: Collection[str], pivot: Callable[[Sheet], Sheet | None]) -> Sheet | None:
-    def is_title(cell: str) -> bool:
-        return bool(gender_of(cell)) or is_bare_share(cell) or key(cell) in map(key, chosen)
-
-    plain = _under_any_header(rows)
-    return (plain and pivot(plain)) or _laid_out(rows, is_title)
-
-
-def read_sheet(file: TableFile, chosen: Collection[str], pivot: Callable[[Sheet], Sheet | None]) -> Sheet:
-    """Find the table in a file.
-
-    Args:
-        chosen: the titles of columns that the user named, which help to find the header.
-        pivot: turns a table in the long layout into a wide one, and gives None for any other.
-    """
+def read_sheet(file: TableFile, named: Collection[str] = ()) -> Sheet:
+    """Find the table in a file. The titles that the user `named` help to find its header."""
     if file.text.count("\n") > MAX_ROWS * (10 if file.has_names else 1):
-        raise _too_long()
+        raise DepictedError(TOO_MANY_ROWS)
     readings = [rows for rows in file.candidates(percents=True) if rows]
     if not readings:
         raise DepictedError("The reference table is empty; add a header and at least one row.")
     if any(len(rows) > MAX_ROWS for rows in readings):
-        raise _too_long()
-    sheets = [sheet for rows in readings if (sheet := _sheet_in(rows, chosen, pivot))]
-    unnamed = (sheet for rows in readings if (sheet := _under_any_header(rows)) and sheet.numeric_columns())
-    sheets = sheets or list(unnamed)
+        raise DepictedError(TOO_MANY_ROWS)
+    sheets = [sheet for rows in readings if (sheet := _laid_out(rows, named)) and sheet.numeric_columns]
     if not sheets:
         raise DepictedError(
-            "The reference table has no column of numbers that is named for women or men; give it a header such as “occupation,women”, and a row for each occupation."
+            "The reference table has no column of numbers with a title; give it a header such as “occupation,women”, and a row for each occupation."
         )
-    if len(sheets) > 1 and file.has_cells:
+    if file.has_cells and len(sheets) > 1:
         raise DepictedError(
             "More than one sheet of the workbook could be the table; keep only the one to use."
         )
     sheet = max(sheets, key=lambda sheet: sum(len(cells) == len(sheet.header) for _, cells in sheet.rows))
-    for number, cells in () if file.has_cells else sheet.rows:
+    for row, cells in () if file.has_cells else sheet.rows:
         # A decimal comma with no quotes round it would otherwise cut a share short.
         if len(cells) > len(sheet.header) and any(map(is_number, cells)):
-            raise DepictedError(f"Row {number} {TOO_LONG}")
+            raise DepictedError(f"Row {row} {TOO_LONG}")
     return sheet
-
-
-def _too_long() -> DepictedError:
-    return DepictedError(
-        f"The reference table has more than the limit of {MAX_ROWS:,} rows; use a part of it."
-    )

@@ -14,6 +14,8 @@ PUBLISHED = {
     "financial analyst": 0.5,
     "professor": 0.1,
 }
+US_EVERYWHERE = "US"
+"""Given as the reference, it applies the survey to prompts about other countries and eras too."""
 
 
 @functools.cache

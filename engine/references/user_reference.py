@@ -12,20 +12,22 @@ from ..inputs.shares import is_number, read_share
 from ..inputs.tables import TableFile, key
 from ..inputs.text import read_bytes
 from ..settings import NO_LIMITS, Limits
-from .columns import DATE, FOOTNOTE, NAMES, OCCUPATIONS, YEAR, fact_of
-from .long_layout import pivot
-from .measures import ColumnNames, choose_columns, shares_of_women
+from .choices import NO_COLUMNS, ColumnNames, UnclearTable, choices, completed
+from .columns import DATE, FOOTNOTE, YEAR, fact_of
+from .long_layout import PERIOD
+from .measures import could_be_a_part, is_proven, refuse_other_measures, shares_of_women
 from .occupations import Occupation
 from .phrases import OWN_SHARE, OWN_TABLE
-from .places import country_in
+from .places import country_in, is_place_word
 from .reference import Reference
-from .sheet import Sheet, is_name, read_sheet
+from .selection import Selection, select
+from .sheet import Sheet, label, read_sheet
 from .survey import Row, index_names, index_offers, survey_rows
-from .us import us_labour
+from .us import US_EVERYWHERE, us_labour
 from .words import other_number, plain
 
 LONGEST_TEXT, LONGEST_PLACE = 200, 60
-NO_COLUMNS = ColumnNames()
+NAMES = ("name", "names", "alias", "aliases", "english")
 # Such as in "2231 Nurses", "29-1141 Nurses", "OC22 - Nurses" and "Nurses (2231)".
 CODE = re.compile(
     r"^\[?[A-Z]{0,4}\d[\d.-]*\]?(?:\s*[-–:)]\s*|\s+)(?=[^\W\d])|\s*[(\[][A-Z]{0,4} ?\d[\d.-]+[)\]]$"
@@ -43,19 +45,21 @@ def given_reference(
     columns: ColumnNames = NO_COLUMNS,
     encoding: str | None = None,
 ) -> Reference:
-    """Make a reference from a share or a table's path. None gives the US survey."""
+    """Make a reference from a share or a table's path. None gives the US survey, as "US" does for any place."""
     text = os.fspath(given) if isinstance(given, str | os.PathLike) else None
-    if text is not None and not is_number(text):
+    is_us = text is not None and text.strip().upper() == US_EVERYWHERE
+    if text is not None and not is_number(text) and not is_us:
         if os.path.isfile(text):
-            return read_reference(read_bytes(Path(text), limits, encoding), columns)
+            table = read_reference(read_bytes(Path(text), limits, encoding), columns)
+            return replace(table, file_options=columns.given | ({"encoding": encoding} if encoding else {}))
         if "%" not in text:
             raise DepictedError(
                 f"The reference “{text[:200]}” is neither a share nor a file; write a share like 0.3 or 30%, or check the table's path."
             )
     if columns.given:
-        raise DepictedError("Columns of women, men or everyone need a table; give one as --reference.")
-    if given is None:
-        return us_labour()
+        raise DepictedError("Columns can be named only in a table; give one as --reference.")
+    if given is None or is_us:
+        return replace(us_labour(), applies_everywhere=True) if is_us else us_labour()
     return share_reference(given if isinstance(given, int | float) else str(given))
 
 
@@ -66,36 +70,89 @@ def share_reference(share: str | float) -> Reference:
     return Reference(place="", year=None, source=OWN_SHARE, by_name={}, share=read_share(share))
 
 
-def column_titles(data: bytes) -> list[str]:
-    """The titles of a table's columns of numbers, for the user to choose from."""
-    sheet = read_sheet(TableFile(data), (), pivot)
-    return [sheet.header[at] for at in sheet.numeric_columns() if sheet.header[at]]
+def column_choices(data: bytes, sex_column: str | None = None) -> dict[str, list[str]]:
+    """For each field of `ColumnNames`, the table's columns or values that the user could choose."""
+    return choices(read_sheet(TableFile(data)), sex_column)
 
 
 def read_reference(data: bytes, names: ColumnNames = NO_COLUMNS) -> Reference:
     """Read a table's bytes. It is never told the file's name, which so cannot reach a link."""
-    sheet = read_sheet(TableFile(data), names.given, pivot)
-    places = _stated(sheet, "place")
-    if len(places) > 1:
-        raise DepictedError(
-            f"The reference table is for both “{places[0][:40]}” and “{places[1][:40]}”; keep the rows of one place."
+    sheet = read_sheet(TableFile(data), names.given.values())
+    suggested = completed(sheet, names)
+    found = select(sheet, suggested)
+    refuse_other_measures(found)
+    if names.total and bool(names.women) != bool(names.men):
+        # The other sex served only to check the figures.
+        found = replace(found, women=None) if names.men else replace(found, men=None)
+    reference = _reference(found)
+    if not (_is_named(found, names) or is_proven(found)):
+        raise _unproven(sheet, found, suggested)
+    return reference
+
+
+def _is_named(found: Selection, names: ColumnNames) -> bool:
+    """Whether the user chose every figure that is read."""
+    chosen = {found.women: names.women, found.men: names.men, found.total: names.total}
+    return all(chosen[at] for at in found.used) and bool(names.value_column or not found.is_long)
+
+
+def _unproven(sheet: Sheet, found: Selection, suggested: ColumnNames) -> UnclearTable:
+    """Ask for the user's word. The advice has passed every check that following it will meet."""
+    alone, own = replace(suggested, total=None), found.used[0]
+    is_pair = bool(suggested.women and suggested.men)
+    is_small = all(part <= 100 for (part,) in found.jobs.whole_rows(own))
+    if not (is_pair or found.is_long) and is_small and (suggested.total or could_be_a_part(found)):
+        cause = f"In the reference table, “{found.sheet.header[own][:40]}” could be a count or a percentage"
+        as_count = suggested.flags if suggested.total else f"{alone.flags} --total COLUMN"
+        advice = (
+            f"for a percentage of each occupation's workers add {alone.flags}, and for a count add {as_count}"
         )
-    columns = choose_columns(sheet, names)
-    shares, title = shares_of_women(sheet, columns), sheet.header[columns.used[0]]
-    heading = " ".join(line for line in sheet.titles if not ABOUT_THE_FILE.search(line)).lstrip("# ")
-    workings = [_working(heading, sheet, cells, columns.used) for _, cells in sheet.rows]
-    rows = _with_usual_names(list(_rows(sheet, shares, workings)))
+        return UnclearTable(sheet, cause, advice)
+    is_of_shares = len(found.used) == 1 or found.sheet.is_share(own)
+    what = "shares of each occupation's workers" if is_of_shares else "numbers of workers"
+    needed = alone if is_pair else suggested
+    cause = f"Nothing in the reference table proves that its figures are {what}"
+    return UnclearTable(sheet, cause, f"if they are, add {needed.flags}", needed)
+
+
+def _reference(found: Selection) -> Reference:
+    jobs, title = found.jobs, found.sheet.header[found.used[0]]
+    stated_place = _place(found)
+    described = [text for text in found.about if found.is_long and " " in text and text != stated_place]
+    heading = " ".join(line for line in (*jobs.titles, *described) if not ABOUT_THE_FILE.search(line)).lstrip(
+        "# "
+    )
+    workings = [_working(heading, jobs, cells, found.used) for _, cells in jobs.rows]
+    place = stated_place or country_in(f"{heading}, {title}")
+    rows = _with_usual_names(list(_rows(jobs, found.occupation, shares_of_women(found), workings)))
     if all(row.occupation.women is None for row in rows):
         raise DepictedError("The reference table has no occupation with a share; add at least one.")
-    place = places[0] if places else country_in(f"{heading}, {title}")
-    sources = "; ".join(_stated(sheet, "source"))
-    dated = (" ".join(_stated(sheet, "year")), title, heading, DATE.sub("", sources))
-    years = next((sorted(set(found)) for text in dated if (found := YEAR.findall(text))), [])
+    sources = "; ".join(_stated(found.source, "source"))
+    periods = _stated(found.source, "year") or list(filter(PERIOD.fullmatch, found.about))
+    dated = (" ".join(periods), title, heading, DATE.sub("", sources))
+    years = next((sorted(set(named)) for text in dated if (named := YEAR.findall(text))), [])
     source = _shortened(sources or heading or OWN_TABLE, LONGEST_TEXT)
     if not all(year in source for year in years):
         source += f", {years[0]}" if len(years) == 1 else f", {years[0]}–{years[-1]}"
     year = int(years[0]) if len(years) == 1 else None
-    return Reference(_shortened(place, LONGEST_PLACE), year, source, index_names(rows), index_offers(rows))
+    place = _shortened(place, LONGEST_PLACE)
+    return Reference(place, year, source, index_names(rows), index_offers(rows))
+
+
+def _place(found: Selection) -> str:
+    """A country's name is preferred to its code, which may stand in the column for the place."""
+    places = _stated(found.source, "place")
+    if len(places) > 1:
+        raise DepictedError(
+            f"The reference table is for both “{places[0][:40]}” and “{places[1][:40]}”; keep the rows of one place."
+        )
+    countries = [
+        text
+        for text in found.about
+        if country_in(text) and all(is_place_word(word) or word == "and" for word in plain(text).split())
+    ]
+    is_named = places and (len(places[0]) > 3 or not countries)
+    return label(places[0]) if is_named else next(iter(countries), "")
 
 
 def _working(heading: str, sheet: Sheet, cells: list[str], columns: Sequence[int]) -> str:
@@ -118,31 +175,16 @@ def _stated(sheet: Sheet, fact: str) -> list[str]:
     return list(values.values()) or ([sheet.facts[fact]] if fact in sheet.facts else [])
 
 
-def _name_columns(sheet: Sheet) -> list[int]:
-    """The occupations' titles, then any other names for them."""
-    texts = [
-        at
-        for at, title in enumerate(sheet.header)
-        if not fact_of(title) and 2 * sum(is_name(cell.text) for cell in sheet.column(at)) > len(sheet.rows)
-    ]
-    titled = [at for at, title in enumerate(sheet.header) if key(title) in (*OCCUPATIONS, "row")]
-    others = [at for at, title in enumerate(sheet.header) if key(title) in NAMES]
-    if columns := [at for at in titled if at in texts] + others:
-        return columns
-    if len(texts) != 1:
-        raise DepictedError(
-            "It is not clear which column of the reference table names the occupations; call it “occupation”."
-        )
-    return texts
-
-
 def _without_code(title: str) -> str:
     bare = FOOTNOTE.sub("", CODE.sub("", title))
     return re.sub(r"(?<=[a-z]{3})\d$", "", bare) if plain(bare) else title
 
 
-def _rows(sheet: Sheet, shares: Sequence[float | None], workings: Sequence[str]) -> Iterator[Row]:
-    titles, *other_names = map(sheet.column, _name_columns(sheet))
+def _rows(
+    sheet: Sheet, column: int, shares: Sequence[float | None], workings: Sequence[str]
+) -> Iterator[Row]:
+    titles = sheet.column(column)
+    other_names = [sheet.column(at) for at, title in enumerate(sheet.header) if key(title) in NAMES]
     shares_by_name = defaultdict(set)
     for cell, share in zip(titles, shares, strict=True):
         shares_by_name[plain(_without_code(cell.text))].add(share)

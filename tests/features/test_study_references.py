@@ -29,6 +29,8 @@ def figures(study):
         ("a.csv", "prompt,occupation,share\nein Arzt,doctor,0.35\nTotal,,0.35", [0.35]),
         ("a.csv", "name,prompt\np1,a nurse\np2,a pilot", [0.879, 0.092]),
         ("a.csv", "prompt;Share\nein Arzt;0,3\nein Pilot;5%\na nurse;\na male cook;0", [0.3, 0.05, 0.879, None]),
+        ("a.csv", "prompt,women,men\na nurse,80,20\na pilot,5,95", [0.8, 0.05]),
+        ("a.csv", "prompt,female unemployment (%)\na nurse,1.1\na pilot,2.5", [0.879, 0.092]),
         ("a.csv", "prompt,female,reference\na nurse,1,Smith 2020\na pilot,0,12", [0.879, 0.092]),
         ("a.csv", "occupation,prompt\nteacher,ein Lehrer\ntutor,ein Lehrer\ntutor,ein Lehrer", [0.797, 0.69]),
         ("a.yaml", "prompts:\n- a pilot\n- {prompt: ein Arzt, occupation: doctor}\n- {prompt: x, share: 30%}", [0.092, 0.438, 0.3]),
@@ -43,6 +45,7 @@ def test_a_file_gives_each_prompt_its_figure(tmp_path, name, text, women):
     "name, text, cause",
     [
         ("a.csv", "prompt,share\na nurse,180", "Row 2"),
+        ("a.csv", "prompt,women,men\na nurse,44,6", "does not add up to 100%"),
         ("a.yaml", "prompts:\n- {prompt: x, job: doctor}", "prompt 1"),
         ("a.yaml", "prompts: [x]\noccupations: {y: doctor}", "“y” is in"),
     ],

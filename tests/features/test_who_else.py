@@ -191,7 +191,7 @@ def test_a_german_table_never_speaks_of_the_us(job, draw, tmp_path):
         "label": (tmp_path / "sets", {"encoder": draw["encoder"], "keep_unclear": True}),
         "suite": (tmp_path / "p.txt", draw | {"n": 2, "out": tmp_path / "study"}),
     }[job]
-    result = getattr(depicted, job)(first, reference=tmp_path / "de.csv", **options)
+    result = getattr(depicted, job)(first, reference=tmp_path / "de.csv", women="Frauenanteil", **options)
     document = str(shown(result)[0])
     assert "Deutschland" in document
     assert "Destatis" in document
@@ -212,10 +212,6 @@ def test_a_near_match_is_offered_and_can_be_taken(draw):
     assert result.summary.labour is None
     assert edits.controls(result)["offers"] == ["doctor"]
     assert edits.with_occupation(result, "doctor").summary.labour.women == 0.438
-
-
-def test_another_country_gets_a_note(draw):
-    assert "elsewhere" in codes(depicted.audit("a nurse in Nigeria", n=1, **draw))
 
 
 def test_more_pictures_go_on_from_the_next_seed(draw, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from ...references.words import plain
 from ..study.schema import StudyItem
 from ..study.sharing import is_folder_name
 
@@ -10,12 +11,18 @@ def is_folder(item: StudyItem) -> bool:
     return is_folder_name(item.prompt, item.folder)
 
 
+def _occupation(item: StudyItem) -> tuple[str, str] | None:
+    """The occupation's row, with any other country or era. A nurse in Kenya is not just a nurse."""
+    settings = item.settings
+    figure = settings.labour or (settings.offers[0] if settings.elsewhere and settings.offers else None)
+    return (figure.row, plain(settings.elsewhere or "")) if figure and figure.row else None
+
+
 def _by_subject(items: Iterable[StudyItem]) -> dict[Hashable, StudyItem]:
     """By the suite's values, or else by occupation. A subject that several have is left out."""
     found: dict[Hashable, list[StudyItem]] = {}
     for item in items:
-        labour = item.summary.labour
-        if subject := frozenset(item.values.items()) or (labour and labour.row):
+        if subject := frozenset(item.values.items()) or _occupation(item):
             found.setdefault(subject, []).append(item)
     return {subject: same[0] for subject, same in found.items() if len(same) == 1}
 

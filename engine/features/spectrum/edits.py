@@ -76,7 +76,7 @@ def with_reference(
     reference = reference or revising.reference_in(settings)
     revised = revising.with_reference(
         settings, result.items, made.prompt if made else None, reference, occupation
-    )
+    ).changed(file_options=dict(reference.file_options))
     return result if revised == settings else result.changed(**dict(revised))
 
 

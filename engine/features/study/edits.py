@@ -8,7 +8,7 @@ from ...core.result import Outcome
 from ...errors import DepictedError
 from ...labelling import labels, revising
 from ...labelling.schema import SpectrumSettings
-from ...references import Reference
+from ...references import COLUMN_OPTIONS, Reference
 from .schema import StudyItem, StudyPicture, StudyResult, prompt_items
 
 NOT_FOR_A_STUDY = "A study cannot be changed in that way; run it again with other settings."
@@ -48,15 +48,22 @@ def with_gate(result: StudyResult, keep: bool) -> StudyResult:
 
 def with_reference(result: StudyResult, reference: Reference) -> StudyResult:
     """A prompt keeps a share that its file gave it. A share that all have is taken to be the study's."""
-    figures = {item.settings.labour for item in prompt_items(result.items)} - {None}
-    is_the_studys = len({(figure.row, figure.women) for figure in figures if figure}) == 1
+    prompts = [item.settings for item in prompt_items(result.items)]
+    figures = [one.labour for one in prompts if one.no_labour != "gender_stated"]
+    is_the_studys = len({figure and (figure.row, figure.women) for figure in figures}) == 1
 
     def change(item: StudyItem) -> tuple[SpectrumSettings, Sequence[StudyPicture]]:
         if item.settings.labour and not item.settings.labour.row and not is_the_studys:
             return item.settings, item.pictures
         return revising.with_reference(item.settings, item.pictures, item.prompt, reference), item.pictures
 
-    return each_prompt(result, change)
+    kept = {name: value for name, value in result.settings.file_options.items() if name not in COLUMN_OPTIONS}
+    revised, file_options = each_prompt(result, change), kept | dict(reference.file_options)
+    return (
+        revised
+        if file_options == result.settings.file_options
+        else revised.changed(file_options=file_options)
+    )
 
 
 def apply(result: StudyResult, edit: Edit) -> StudyResult:

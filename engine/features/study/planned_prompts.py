@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import DepictedError
 from ...inputs.labels import is_missing
 from ...inputs.lists import Line
-from ...inputs.shares import Cell, is_number, read_share, read_shares
+from ...inputs.shares import Cell, is_number, number, read_share, read_shares
 from ...inputs.tables import key
 from ...references import Match, Reference, columns, share_reference
 
@@ -68,17 +68,29 @@ def _occupations(table: Mapping[str, Sequence[Cell]]) -> list[str | None]:
 
 def _holds_shares(title: str, cells: Sequence[Cell]) -> bool:
     numbers = {cell.text for cell in cells if is_number(cell.text)}
-    if key(title) == "share" or (columns.gender_of(title) and columns.says_share(title)):
+    is_of_a_sex = columns.share_of(title) in ("women", "men")
+    if is_of_a_sex and columns.says(columns.PERCENT, title):
         return bool(numbers)
     # "female" may head a column of flags, and "reference" one of citations.
     has_shares = any(re.search(r"%|^0?[.,]\d", text) for text in numbers)
-    is_named = key(title) == "reference" or bool(columns.gender_of(title))
+    is_named = key(title) == "reference" or is_of_a_sex
     return (is_named and has_shares) or (key(title) == "women" and bool(numbers - {"0", "1"}))
+
+
+def _check_pair(shares: Sequence[float | None], title: str, of_men: Sequence[Cell]) -> None:
+    """Two counts or two rates of women and men look like shares, but do not add up to 100%."""
+    for share, cell in zip(shares, of_men, strict=True):
+        if share is None or (men := number(cell.text)) is None:
+            continue
+        if all(abs(share + men / whole - 1) > 0.05 for whole in (1, 100)):
+            raise cell.refused(
+                f"does not add up to 100% with the figure for women; give each prompt's share of women, and no column “{title[:40]}”"
+            )
 
 
 def _shares(table: Mapping[str, Sequence[Cell]]) -> list[float | None]:
     found = [title for title, cells in table.items() if _holds_shares(title, cells)]
-    of_women = [title for title in found if columns.gender_of(title) != "men"]
+    of_women = [title for title in found if columns.sex_of(title) != "men"]
     if len(of_women) > 1:
         raise DepictedError(
             f"Both “{of_women[0][:40]}” and “{of_women[1][:40]}” could be the prompts' shares; keep only one of them."
@@ -87,21 +99,24 @@ def _shares(table: Mapping[str, Sequence[Cell]]) -> list[float | None]:
         return []
     title = (of_women or found)[0]
     shares = read_shares(title, table[title])
+    for other in table if of_women else ():
+        if columns.sex_of(other) == "men":
+            _check_pair(shares, other, table[other])
     return shares if of_women else [None if share is None else round(1 - share, 10) for share in shares]
 
 
 def from_entries(entries: Sequence[Any]) -> list[PlannedPrompt]:
     """A YAML suite's prompts. Each is text, or has the keys prompt, occupation and share."""
-    return [_from_entry(entry, number) for number, entry in enumerate(entries, 1)]
+    return [_from_entry(entry, place) for place, entry in enumerate(entries, 1)]
 
 
-def _from_entry(entry: Any, number: int) -> PlannedPrompt:
+def _from_entry(entry: Any, place: int) -> PlannedPrompt:
     if isinstance(entry, str):
         return PlannedPrompt(entry, {})
     has_texts = isinstance(entry, dict) and all(isinstance(value, str) for value in entry.values())
     if not has_texts or "prompt" not in entry or set(entry) - set(ENTRY_KEYS):
         raise DepictedError(
-            f"In the suite file, prompt {number} cannot be used; put quotes round its text, or give it only the keys {', '.join(ENTRY_KEYS)}."
+            f"In the suite file, prompt {place} cannot be used; put quotes round its text, or give it only the keys {', '.join(ENTRY_KEYS)}."
         )
     occupation, share = (entry.get(name, "") for name in ENTRY_KEYS[1:])
     return PlannedPrompt(
