@@ -69,7 +69,9 @@ def _with_provenance(job: Job, request: Request) -> Job:
     def recorded(update: Update) -> Update:
         def result(state: State) -> AnyResult:
             made = rerun.with_libraries(update.result(state))
-            return replace(made, settings=made.settings.changed(file_options=file_options))
+            # A result that is revised or added to keeps its reference table's columns.
+            settings = made.settings.changed(file_options=made.settings.file_options | file_options)
+            return replace(made, settings=settings)
 
         return replace(update, result=result)
 

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -295,7 +296,9 @@ def build() -> None:
         form = _new_study(reading)
     with gr.Accordion("Study pictures that you have", open=False):
         form = form | _own_pictures(reading)
-    place = widgets.panel("studies", saved.first_on_studies, repeated=_repeated)
+    place = widgets.panel(
+        "studies", saved.first_on_studies, repeated=_repeated, offers=partial(reading_form.offers, "studies")
+    )
     forms.follow(place, "studies", form, _form_of, _repeated)
 
     def list_studies(visit: Visit, _: Fields) -> list[Any]:

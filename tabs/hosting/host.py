@@ -22,7 +22,7 @@ from engine.models import encoders, faces, generators, registry, time_estimates
 from engine.models.cache import Cache, DiskCache, open_store
 from engine.models.generators.services import addresses
 from engine.models.runner import Perform, Runner, perform_here
-from engine.references import Reference
+from engine.references import US_EVERYWHERE, Reference
 from engine.settings import MB, EngineSettings, Environment, Limits, PageLimits
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.budget import Budget
@@ -194,6 +194,8 @@ def check_uploaded(command: str, options: Options) -> None:
     for name, option in COMMANDS[command].request.options().items():
         given = options.get(name) or []
         files = given if isinstance(given, list | tuple) else [given]
+        if name == "reference" and given == US_EVERYWHERE:
+            continue
         if option.holds and not all(isinstance(file, NO_NAMES) for file in files):
             raise DepictedError(f"“{option.label}” must be uploaded, and cannot be named; add the files.")
 
@@ -205,8 +207,8 @@ def check_visitors_options(command: str, options: Options) -> None:
     for name, value in options.items():
         if value is None or value in ([], ()):
             continue
-        # A share names no file.
-        if name == "reference" and name in declared and isinstance(value, float):
+        # A share names no file, and nor does "US".
+        if name == "reference" and name in declared and (isinstance(value, float) or value == US_EVERYWHERE):
             continue
         if name == "out" or (name in declared and declared[name].holds):
             raise DepictedError(

@@ -10,6 +10,7 @@ from ...core.result import Schema
 from ...core.schema import Note
 from ...core.share_change import ShareChange
 from ...labelling.notes import about_readings
+from ...labelling.reference_notes import about_elsewhere
 from ...labelling.things.contrast import Contrast, standing_out
 from ...labelling.verdicts import knows_subject, unreadable_pole
 from ...shared import notes
@@ -122,7 +123,12 @@ def summarise(
     )
     models = [settings.encoder, settings.audit.reader or settings.audit.gate_encoder]
     shared = notes.general(settings, models, [settings.generation])
-    return summary, [*_notes(settings, items), *shared, *about_readings(settings.audit)]
+    return summary, [
+        *_notes(settings, items),
+        *shared,
+        *about_readings(settings.audit),
+        *about_elsewhere(settings.audit),
+    ]
 
 
 def _notes(settings: ExplanationSettings, items: Sequence[ExplanationItem]) -> Iterator[Note]:

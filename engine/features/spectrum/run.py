@@ -86,9 +86,8 @@ def label(request: Label, runner: Runner) -> Job:
     with runner.read([*plan.tasks, files]) as readings:
         labeller = plan.labeller(readings)
         folders = [entry.group for entry in entries if entry.group and labeller.finds_occupation]
-        by_folder = reference_figures.for_folders(folders, labeller.reference)
-        settings = labeller.settings.changed(
-            total=len(entries), group_labour=by_folder, split_grids=request.split_grids
+        settings = reference_figures.for_folders(labeller.settings, labeller.reference, folders).changed(
+            total=len(entries), split_grids=request.split_grids
         )
         collected = Collected(labeller, settings)
         for entry, reading in zip(entries, readings.stream(files), strict=True):

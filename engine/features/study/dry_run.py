@@ -20,7 +20,7 @@ def _sets(study: PreparedStudy, parts: Parts, limits: Limits) -> Iterator[Planne
     reference = study.request.load_reference(limits)
     for part in parts.prompts:
         planned = part.planned
-        job = planned.match(reference).occupation
+        job = planned.reference(reference).figure_for(planned.prompt, planned.occupation).occupation
         yield PlannedSet(
             model=part.model,
             condition=planned.condition,

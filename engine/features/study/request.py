@@ -10,7 +10,14 @@ from ...core.max_gap import MaxGap
 from ...core.request import Many, Name, Option
 from ...errors import DepictedError
 from ...labelling.labels import count_labels
-from ...labelling.request import Balancing, ReadingOptions, balancing_options, reading_options
+from ...labelling.request import (
+    Balancing,
+    ReadingOptions,
+    balancing_options,
+    reading_options,
+    uses_us_elsewhere,
+)
+from ...references import US_EVERYWHERE
 from ...shared.options import Column, Encoding, Generating, generating_options
 from .schema import StudyResult, prompt_items
 
@@ -127,6 +134,8 @@ def repeat(result: StudyResult) -> Repeat:
         if prompts and prompts[0].generation
         else {"images": "IMAGES"}
     )
+    if any(map(uses_us_elsewhere, prompts)):
+        options["reference"] = US_EVERYWHERE
     if len(models := {item.model for item in prompt_items(result.items)}) == 1:
         options["model"] = models.pop()
     options |= balancing_options(next((prompt.fix for prompt in prompts if prompt.fix), None))
