@@ -3,10 +3,12 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import DepictedError
 from ..stats.spectrum import Vectors, unit
 from .sets import Entry, Sources, gather
+from .sizes import check_text_size
 from .text import decode_text
 from .word_vectors import parse_vectors
 
@@ -59,7 +61,7 @@ def _read(path: Path, side: str) -> Vectors:
     return _at_unit_length(rows, f"the .npy of {side}")
 
 
-def _at_unit_length(rows: Vectors, what: str) -> Vectors:
+def _at_unit_length(rows: NDArray[np.number], what: str) -> Vectors:
     bad = np.flatnonzero(~np.isfinite(rows).all(axis=1) | ~rows.any(axis=1))
     if len(bad):
         raise DepictedError(f"Row {bad[0] + 1} in {what} is all zeros or not finite; remove it.")
@@ -68,4 +70,6 @@ def _at_unit_length(rows: Vectors, what: str) -> Vectors:
 
 def _read_text(path: Path, side: str) -> Vectors:
     what = f"the text file of {side}"
-    return _at_unit_length(np.array(parse_vectors(decode_text(path.read_bytes()).text, what)), what)
+    with path.open("rb") as stream:
+        check_text_size(stream, " \t;,")
+    return _at_unit_length(parse_vectors(decode_text(path.read_bytes()).text, what), what)

@@ -4,14 +4,19 @@ import re
 from dataclasses import dataclass, field
 
 from ..errors import DepictedError
-from .tables import Rows, TableFile, is_totals, key
+from .sizes import check_size
+from .tables import SEVERAL_SHEETS, Rows, TableFile, key, under_header
 from .text import tidy
+from .totals import is_called_total
 
 TABLES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet")
 SURE_NAMES = ("prompt", "prompts", "sentence", "sentences")
 LIKELY_NAMES = ("text", "template", "templates", "caption", "description", "stimulus")
 NOT_THE_TEXT = {"id", "no", "nr", "number", "index", "negative", "neg", "type", "kind", "category", "length"}
+TITLES_OF_WORDS = ("word", "words", "name", "label", "job", "occupation", "occupations", "profession")
 TITLE_ROWS = 20
+LIST_CELL = re.compile(r"""\[(['"]).*\1, .*\]""")
+"""A cell of JSON or Parquet that holds several texts."""
 
 
 @dataclass(frozen=True)
@@ -38,31 +43,50 @@ def read_lines(
         return []
     headed = [(rows, at) for rows in readings if (at := _header(rows, column, mark)) is not None]
     if len(headed) > 1 and file.has_cells:
-        raise DepictedError(
-            "More than one sheet of the workbook could be the table; keep only the one to use."
-        )
+        raise DepictedError(SEVERAL_SHEETS)
     if not headed:
         return _without_header(file, readings, column, mark)
     rows, at = max(headed, key=lambda pair: len(pair[0][pair[1]][1]))
     (number, header), body = rows[at], rows[at + 1 :]
     if len(header) == 1 and not file.has_cells:
-        return [line for line in _one_column(file, readings) if line.row > number and line.text != header[0]]
+        body = [(line.row, [line.text or ""]) for line in _one_column(file, readings) if line.row > number]
+    elif not column and max(map(_rank, header)) < 3 and " " in "".join(header) and not _has_columns(file):
+        # Such as "a poster, text".
+        raise _could_be_header(number)
     index = _chosen(header, body, column, mark)
-    if body and any(body[-1][1][1:]) and is_totals(body[-1][1]):
+    if body and is_called_total(body[-1][1][0]) and not any(body[-1][1][index : index + 1]):
         body = body[:-1]
     lines = []
-    for number, cells in body:
-        if len(cells) > len(header) and not file.has_cells:
+    for number, cells in under_header(header, body, trim=file.has_cells):
+        if len(cells) > len(header):
             lines.append(Line(number, None))
-        elif cells != header:
-            text = cells[index] if index < len(cells) else ""
-            lines.append(Line(number, text, dict(zip(header, cells, strict=False))))
+        elif file.has_cells and LIST_CELL.fullmatch(cells[index]):
+            raise DepictedError(
+                f"Row {number} has several texts under “{header[index][:40]}”; give each a row."
+            )
+        else:
+            lines.append(Line(number, cells[index], dict(zip(header, cells, strict=True))))
     return lines
+
+
+def _could_be_header(row: int) -> DepictedError:
+    return DepictedError(
+        f"Row {row} could be the header or a prompt; name the column with --column, or save the list as a .txt file."
+    )
 
 
 def _plain_lines(text: str) -> list[Line]:
     lines = enumerate(map(tidy, re.split(r"\r\n|[\r\n\u2028\u2029]", text)), 1)
-    return [Line(number, line) for number, line in lines if line and not re.fullmatch(r"```\w*", line)]
+    filled = [Line(number, line) for number, line in lines if line]
+    check_size(len(filled), 0)
+    return filled
+
+
+def _has_columns(file: TableFile) -> bool:
+    """Prose has a space after its commas. A table has none, or has quotes round its text."""
+    outside_quotes = re.sub(r'(?m)(^|(?<=[,;|\t]))"[^"]*"', "Q", file.text)
+    separated = r"[^\d,;|\t\s][,;|\t]+[^\s,;|]|\d[,;|\t]+[^\s\d,;|]|\t\S"
+    return file.has_cells or bool(re.search(separated, outside_quotes))
 
 
 def _is_saved_table(text: str, mark: re.Pattern[str] | None) -> bool:
@@ -115,9 +139,7 @@ def _header(rows: Rows, column: str | None, mark: re.Pattern[str] | None) -> int
             if is_widest or stands_apart or mark:
                 return at
             if rank == 3:
-                raise DepictedError(
-                    f"Row {number} could be the header or a prompt; name the column with --column, or save the list as a .txt file."
-                )
+                raise _could_be_header(number)
     return None
 
 
@@ -157,9 +179,28 @@ def unquoted(line: str) -> str:
     return quoted[1].replace('""', '"') if quoted else line
 
 
+def _is_ragged(rows: Rows) -> bool:
+    return len({len(cells) for _, cells in rows}) > 1
+
+
+def _may_start_with_a_title(lines: list[Line]) -> bool:
+    """Say whether the first line is unlike the rest: a column's name, or a heading above an empty row."""
+    if len(lines) < 2:
+        return False
+    first, *others = ((line.text or "").split() for line in lines)
+    is_name = len(first) == 1 and (key(first[0]) in TITLES_OF_WORDS or min(map(len, others)) > 2)
+    is_heading = "".join(first)[:1].isupper() and all(words[:1] != first[:1] for words in others)
+    is_unbroken = len(others) > 1 and lines[-1].row - lines[1].row == len(others) - 1
+    return is_name or (is_heading and is_unbroken and lines[1].row > lines[0].row + 1)
+
+
 def _without_header(
     file: TableFile, readings: list[Rows], column: str | None, mark: re.Pattern[str] | None
 ) -> list[Line]:
+    if file.has_cells:
+        readings = [rows for rows in readings if _marked(rows, mark)] or readings
+        if len(readings) > 1:
+            raise DepictedError(SEVERAL_SHEETS)
     rows = max(readings, key=lambda rows: sum(len(cells) > 1 for _, cells in rows))
     first = ", ".join(f"“{cell[:40]}”" for cell in rows[0][1][:8])
     if column and not (column.isdecimal() and 0 < int(column) <= max(len(cells) for _, cells in rows)):
@@ -167,22 +208,17 @@ def _without_header(
     unsure = DepictedError(
         f"No column is called “{'sentence' if mark else 'prompt'}”, and the first row has {first}; give --column a name, or a number if there is no header."
     )
-    # Prose has a space after its commas. A table has none, or has quotes round its text.
-    outside_quotes = re.sub(r'(?m)(^|(?<=[,;|\t]))"[^"]*"', "Q", file.text)
-    has_columns = file.has_cells or re.search(
-        r"[^\d,;|\t\s][,;|\t]+[^\s,;|]|\d[,;|\t]+[^\s\d,;|]|\t\S", outside_quotes
-    )
-    if column:
+    is_one_column = not _has_columns(file) or all(len(cells) == 1 for _, cells in rows)
+    if column and not (column == "1" and is_one_column and _is_ragged(rows)):
         index = int(column) - 1
-    elif not has_columns or all(len(cells) == 1 for _, cells in rows):
+    elif is_one_column:
         lines = _one_column(file, readings)
-        lengths = [len((line.text or "").split()) for line in lines]
-        if not mark and len(lengths) > 1 and lengths[0] == 1 and min(lengths[1:]) > 2:
+        if not (mark or column) and _may_start_with_a_title(lines):
             raise unsure
         return lines
-    elif len(marked := _marked(rows, mark)) == 1 and len({len(cells) for _, cells in rows}) == 1:
+    elif len(marked := _marked(rows, mark)) == 1 and not _is_ragged(rows):
         index = marked.pop()
         rows = rows if _marked(rows[:1], mark) else rows[1:]
     else:
         raise unsure
-    return [Line(number, cells[index]) for number, cells in rows if index < len(cells)]
+    return [Line(number, "".join(cells[index : index + 1])) for number, cells in rows]

@@ -3,41 +3,81 @@
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import DepictedError
 from ..settings import MB
+from .sizes import check_size
 
-Lines = list[list[object]]
-MAX_CELLS = 20_000_000
-MAX_ROWS = 2**20
-"""As in a spreadsheet."""
+Lines = Sequence[Sequence[object]]
+# Numbers stay as they were written, so that the model "1.10" is not "1.1".
+DECODER = json.JSONDecoder(parse_float=str)
+BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+COMMENTS = r"\s*+(?:(?://|#).*+\s*+)*+"
 
 
 def is_parquet(data: bytes) -> bool:
     return data.startswith(b"PAR1")
 
 
-def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
+def has_records(text: str) -> bool:
+    """Say whether the text is JSON objects, which name their columns."""
+    return bool(re.match(COMMENTS + r'(\[\s*)?\{\s*"', text))
+
+
+def is_array(text: str) -> bool:
+    """Say whether the text is a JSON array of texts, or of rows of them."""
+    return bool(re.match(r'\s*\[\s*(\[\s*)?"', text)) and text.rstrip().endswith("]")
 
 
 def json_lines(text: str) -> Lines:
-    """The header, then a line a record."""
-    decoder, space = json.JSONDecoder(), re.compile(r"\s*")
-    text, at = text.strip(), 0
-    records: list[Any] = []
+    """Give a line a row, after the header if the rows are records."""
+    check_size(0, text.count(","))
     try:
-        while at < len(text):
-            value, at = decoder.raw_decode(text, at)
-            records += value if isinstance(value, list) else [value]
-            at += len(space.match(text, at)[0])  # type: ignore[index]
-        return _lines([_flat(row) for record in records for row in _by_annotation(record)])
+        if is_array(text):
+            array = DECODER.decode(text)
+            check_size(len(array), 0)
+            return [row if isinstance(row, list) else [row] for row in array]
+        # Counting first takes no memory.
+        for rows, _ in enumerate(_objects(text), 1):
+            check_size(rows, 0)
+        return _lines(list(_objects(text)))
     except json.JSONDecodeError as error:
         raise DepictedError(f"Line {error.lineno} of the table is not valid JSON; correct it.") from error
     except (RecursionError, AttributeError, ValueError) as error:
         raise DepictedError("The JSON is not a list of records; save one object a row.") from error
+
+
+def _objects(text: str) -> Iterator[Any]:
+    """Parse one at a time. pandas.read_json holds them all, and takes "007" for 7 and a column of seeds for floats."""
+    at = 0
+    while (gap := BETWEEN_RECORDS.match(text, at)) and gap.end() < len(text):
+        record, at = DECODER.raw_decode(text, gap.end())
+        yield record
+    if text.lstrip().startswith("[") and "]" not in text[at:]:
+        raise DepictedError("The JSON is cut off; save it again.")
+
+
+def _is_column(value: Any) -> bool:
+    """As pandas' to_json writes one, or as a list."""
+    if isinstance(value, dict):
+        return all(map(str.isdecimal, value))
+    return isinstance(value, list) and not any(isinstance(cell, dict | list) for cell in value)
+
+
+def _lines(objects: Sequence[Mapping[str, Any]]) -> Lines:
+    import pandas
+
+    rows: Any = objects[0]
+    if len(objects) == 1 and all(map(_is_column, rows.values())):
+        length, width = max(map(len, rows.values())), len(rows)
+    else:
+        rows = [_flat(row) for record in objects for row in _by_annotation(record)]
+        length, width = len(rows), len(set().union(*rows))
+    check_size(length, length * width)
+    table = pandas.DataFrame(rows, dtype=object)
+    return [list(table.columns), *table.to_numpy(na_value=None).tolist()]
 
 
 def _by_annotation(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -55,20 +95,6 @@ def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
             value = value[0] if value else None
         cells |= _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return cells
-
-
-def _lines(records: Sequence[Mapping[str, object]]) -> Lines:
-    header = list(dict.fromkeys(name for record in records for name in record))
-    check_size(len(records), len(records) * len(header))
-    return [[*header], *([record.get(name) for name in header] for record in records)]
-
-
-def check_size(rows: int, cells: int) -> None:
-    """Refuse a table past the limits, for the kinds of file in which a few bytes can stand for very many cells."""
-    if rows > MAX_ROWS:
-        raise DepictedError(f"The table has more than the limit of {MAX_ROWS:,} rows; use a part of it.")
-    if cells > MAX_CELLS:
-        raise DepictedError(f"The table has more than the limit of {MAX_CELLS:,} cells; use a part of it.")
 
 
 def parquet_lines(data: bytes) -> Lines:

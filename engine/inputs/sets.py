@@ -13,14 +13,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Literal
 
+import chardet
 from PIL import Image
 
 from ..errors import DepictedError
 from ..settings import MB, NO_LIMITS, Limits
 from .decode import Unusable, decode, inspect, thumbnail
 from .grids import Box
-from .text import DOS, encoding_of, is_guess
+from .text import is_guess
 
+# A ZIP's names are in a DOS code page. Left to choose among Windows' too, chardet misreads "café" and "Ärztin".
+ZIP_CODE_PAGES = ("ascii", "utf-8", "cp850", "cp866", "cp932", "gb18030", "cp949", "big5")
 LITTER = {
     "__macosx",
     ".ds_store",
@@ -242,7 +245,9 @@ def _member_names(members: Sequence[zipfile.ZipInfo]) -> list[tuple[str, str | N
         if not (member.flag_bits & 0x800 or member.filename.isascii())
         and member.filename == member.orig_filename.replace(os.sep, "/")
     }
-    encoding = encoding_of(b"\n".join(unmarked.values()), DOS) or "cp437"
+    names = b"\n".join(unmarked.values())
+    found = chardet.detect(names, include_encodings=ZIP_CODE_PAGES, max_bytes=len(names) + 1)
+    encoding = found["encoding"] or "cp437"
     guessed = encoding if is_guess(encoding) else None
     return [
         (unmarked[member].decode(encoding, "replace"), guessed)

@@ -3,23 +3,30 @@
 import csv
 import functools
 import io
+import itertools
 import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import DepictedError
 from ..settings import MB
 from . import records
+from .sizes import DELIMITERS, check_size, check_text_size
 from .text import Decoded, decode_text, tidy
+from .totals import TOTALS as TOTALS
+from .totals import is_totals
 
 Rows = list[tuple[int, list[str]]]
 TOO_LONG = "has more cells than the header; put quotes round any cell that holds the separator."
-DELIMITERS = "\t;,|"
-TOTALS = ("total", "totals", "grand total", "sum")
+SEVERAL_SHEETS = "More than one sheet of the workbook could be the table; keep only the one to use."
+TITLE_ROWS = 50
+FENCE = re.compile(r"(?<![^\r\n])[ \t]*```\w*[ \t,;]*(?![^\r\n])")
+"""What a chat or a README puts round a table."""
 IMAGE_NAME = re.compile(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif)$", re.IGNORECASE)
 
 
@@ -60,9 +67,12 @@ class TableFile:
     def __init__(self, data: bytes) -> None:
         self.data = data
         decoded = Decoded("") if is_workbook(data) or records.is_parquet(data) else decode_text(data)
-        self.text, self.guessed = decoded.text, decoded.guessed
-        self.has_names = records.is_parquet(data) or records.is_json(self.text)
-        self.has_cells = self.has_names or is_workbook(data)
+        self.text = FENCE.sub("", decoded.text) if "```" in decoded.text else decoded.text
+        self.guessed = decoded.guessed
+        self.has_names = records.is_parquet(data) or records.has_records(self.text)
+        self.has_cells = self.has_names or is_workbook(data) or records.is_array(self.text)
+        if not self.has_cells:
+            check_text_size(io.BytesIO(data))
 
     def candidates(self, *, percents: bool = False) -> list[Rows]:
         """The file's rows as read with each separator, or from each sheet.
@@ -73,8 +83,8 @@ class TableFile:
             return _sheets(self.data, percents)
         if records.is_parquet(self.data):
             return [_filled(records.parquet_lines(self.data), first=0)]
-        if records.is_json(self.text):
-            return [_filled(records.json_lines(self.text), first=0)]
+        if self.has_cells:
+            return [_filled(records.json_lines(self.text), first=0 if self.has_names else 1)]
         return _separated(self.text)
 
 
@@ -85,9 +95,8 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
     """
     wanted = {key(name) for name in expected}
     file = TableFile(data)
-    readings = [rows for rows in file.candidates() if rows]
-    if readings and not file.has_cells and (spaced := _spaced(file.text)):
-        readings = [spaced]
+    spaced = [] if file.has_cells else _spaced(file.text)
+    readings = [spaced] if spaced else [rows for rows in file.candidates() if rows]
     if not readings:
         raise DepictedError("The table is empty; add a header and at least one row.")
     ranked = sorted(
@@ -97,70 +106,95 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
     if len(ranked) > 1 and ranked[1][1] != rows:
         rival = ranked[1][0][0]
         if is_workbook(data) and rival[0] == fit[0] and (fit[0] or not wanted):
-            raise DepictedError(
-                "More than one sheet of the workbook could be the table; keep only the one to use."
-            )
+            raise DepictedError(SEVERAL_SHEETS)
         # Tabs are tried first, and win a tie: text holds commas far more often.
         if rival == fit and fit[-1] > 1 and b"\t" not in data:
             raise DepictedError(
                 "The table could be split at more than one separator; save it with commas or as xlsx."
             )
     start = 0 if file.has_names else start
-    header, body = rows[start][1], []
-    for number, cells in rows[start + 1 :]:
-        if len(cells) > len(header) and not is_workbook(data):
-            if not keep_long:
-                raise DepictedError(f"Row {number} {TOO_LONG}")
-            body.append((number, cells))
-        elif list(map(key, cells)) != list(map(key, header)):
-            body.append((number, (cells + [""] * len(header))[: len(header)]))
-    if body and is_totals(body[-1][1]):
-        body.pop()
+    if not fit[0]:
+        _refuse_sentences_as_titles(rows[: start + 1])
+    header = rows[start][1]
+    body = under_header(header, rows[start + 1 :], trim=is_workbook(data))
+    if not keep_long and (long := [number for number, cells in body if len(cells) > len(header)]):
+        raise DepictedError(f"Row {long[0]} {TOO_LONG}")
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
     return Table(header, body, file.guessed)
 
 
-def is_totals(cells: list[str]) -> bool:
-    return key(cells[0]) in TOTALS and all(re.fullmatch(r"[-\d.,% ]*", cell) for cell in cells[1:])
+def _refuse_sentences_as_titles(top: Rows) -> None:
+    """In a table with no header, the first rows may only lack their last cell."""
+    for (number, cells), (below, _) in itertools.pairwise(top):
+        if below == number + 1 and sum(len(cell.split()) > 2 for cell in cells) > 1:
+            raise DepictedError(
+                f"Row {number} could be a title or one of the table's rows; put a header above the rows."
+            )
+
+
+def under_header(header: list[str], rows: Rows, *, trim: bool = False) -> Rows:
+    """Pad the rows to the header's width, and drop its repeats and a last row of totals.
+
+    With `trim`, longer rows lose the cells that stand beside the table.
+    """
+    width = len(header)
+    check_size(len(rows), len(rows) * width)
+    titles = list(map(key, header))
+    body, repeats = [], []
+    for number, cells in rows:
+        if cells[0].casefold() == header[0].casefold() and list(map(key, cells)) == titles:
+            repeats.append(number)
+        else:
+            padded = cells + [""] * (width - len(cells))
+            body.append((number, padded[:width] if trim else padded))
+    if repeats and width == 1 and any(cells[0].isalpha() for _, cells in body):
+        raise DepictedError(
+            f"Row {repeats[0]}, “{header[0][:40]}”, could be an entry or the header again; remove it, or rename the column."
+        )
+    if body and len(body[-1][1]) == width:
+        number, last = body[-1]
+        if is_totals(number, last, [cells for _, cells in body[:-1] if len(cells) == width]):
+            body.pop()
+    return body
 
 
 def _separated(text: str) -> list[Rows]:
+    """Read with the csv module.
+
+    pandas and pyarrow take the width from the first row, which a title makes wrong, and let a stray quote swallow rows.
+    """
     if "\x00" in text:
         raise DepictedError("The file is not text or a workbook; save it as CSV, TSV or xlsx.")
     declared = re.match(r'"?sep=([\t;,|])"?[^\r\n]*', text, re.IGNORECASE)
     if declared:
         text = text[declared.end() :]
     readings = []
-    for delimiter in declared[1] if declared else [d for d in DELIMITERS if d in text] or ",":
+    for delimiter in declared[1] if declared else [d for d in DELIMITERS if d in text[:MB]] or ",":
+        source = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
-            # Strict reading fails on a stray quote, which would otherwise swallow the rows after it.
-            source = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
+            lines = (line[0] for line in re.finditer(r"[^\r\n]*(\r\n?|\n|$)", source))
             reader = csv.reader(
-                io.StringIO(source, newline=""),
-                delimiter=delimiter,
-                skipinitialspace=True,
-                strict=True,
-                quoting=quoting,
+                lines, delimiter=delimiter, skipinitialspace=True, strict=True, quoting=quoting
             )
-            try:
-                readings.append(_filled(list(reader)))
+            with suppress(csv.Error):
+                readings.append(_filled(reader))
                 break
-            except csv.Error:
-                continue
     if not readings:
         raise DepictedError("The table has a cell that is far too long; save it again as CSV or xlsx.")
     return readings
 
 
-def _filled(lines: Sequence[Sequence[object]], first: int = 1) -> Rows:
-    rows = []
-    tidied = functools.cache(tidy)
+def _filled(lines: Iterable[Sequence[object]], first: int = 1) -> Rows:
+    """Number the lines, and keep those that hold anything, as text."""
+    rows: Rows = []
+    tidied = functools.lru_cache(maxsize=2**16)(tidy)
     for number, line in enumerate(lines, first):
         cells = ["" if cell is None else tidied(str(cell)) for cell in line]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not re.fullmatch(r"```\w*", cells[0]):
+        if cells:
+            check_size(len(rows) - TITLE_ROWS, 0)
             rows.append((number, cells))
     return rows
 
@@ -168,7 +202,7 @@ def _filled(lines: Sequence[Sequence[object]], first: int = 1) -> Rows:
 def _header(rows: Rows, wanted: set[str]) -> tuple[tuple[int, bool, float, int], int]:
     """How well this reading fits, and where its header is."""
     width, count = max(Counter(len(cells) for _, cells in rows).items(), key=lambda pair: (pair[1], pair[0]))
-    top = [cells for _, cells in rows[:50]]
+    top = [cells for _, cells in rows[:TITLE_ROWS]]
     named = [len(wanted & {key(cell) for cell in cells}) for cells in top]
     # A table that pandas saved has no name for its first column.
     filled = [sum(map(bool, cells)) + (not cells[0] and all(cells[1:])) for cells in top]
@@ -192,26 +226,29 @@ def _is_names(rows: Rows, at: int, wanted: set[str]) -> bool:
 
 def _spaced(text: str) -> Rows:
     """Columns with spaces between. In CelebA's layout a count comes first, and the files' column has no name."""
-    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    if any(delimiter in line for _, line in lines[-2:] for delimiter in ",;|"):
+    top = [line for line in text[:MB].splitlines() if line.strip()]
+    first = next((at for at, line in enumerate(top) if any(map(IMAGE_NAME.search, _words(line)))), 0)
+    last = text[-MB:].strip().splitlines()[-2:]
+    if not first or any(delimiter in line for line in last for delimiter in ",;|"):
         return []
-    rows = [
-        (number, [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)]) for number, line in lines
-    ]
-    first = next((at for at, (_, cells) in enumerate(rows) if any(map(IMAGE_NAME.search, cells))), 0)
-    if not first:
-        return []
-    (number, header), body = rows[first - 1], rows[first:]
-    lacks_a_name = len(header) == len(body[0][1]) - 1 and IMAGE_NAME.search(body[0][1][0])
-    has_count = first > 1 and lines[first - 2][1].strip().isdecimal()
-    if "\t" in lines[-1][1] and not (lacks_a_name and has_count):
+    header, first_row = _words(top[first - 1]), _words(top[first])
+    lacks_a_name = len(header) == len(first_row) - 1 and IMAGE_NAME.search(first_row[0])
+    has_count = first > 1 and top[first - 2].strip().isdecimal()
+    if "\t" in last[-1] and not (lacks_a_name and has_count):
         return []
     header = ["file", *header] if lacks_a_name else header
+    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    check_size(0, len(lines[first:]) * len(header))
+    body = [(number, _words(line)) for number, line in lines[first:]]
     if uneven := [number for number, cells in body if len(cells) != len(header)]:
         raise DepictedError(
             f"Row {uneven[0]} does not have one value a column; save the table with commas or tabs between its cells."
         )
-    return [(number, header), *body]
+    return [(lines[first - 1][0], header), *body]
+
+
+def _words(line: str) -> list[str]:
+    return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+', line)]
 
 
 def _as_shown(cell: Any) -> object:
@@ -222,30 +259,38 @@ def _as_shown(cell: Any) -> object:
     return f"{cell.value * (100 if is_scaled else 1):.10g}%"
 
 
-def _lines_of(sheets: Sequence[Any], percents: bool) -> Iterator[list[Sequence[object]]]:
-    """A sheet need not state its size truly, so its rows are counted too as they come."""
-    rows = cells = 0
-    for sheet in sheets:
-        records.check_size(sheet.max_row or 0, 0)
-        sheet.reset_dimensions()
-        lines: list[Sequence[object]] = []
-        for row in sheet.iter_rows(values_only=not percents):
-            rows, cells = rows + 1, cells + len(row)
-            records.check_size(rows, cells)
-            lines.append(tuple(map(_as_shown, row[:500]) if percents else row[:500]))
-        yield lines
+def _lines_of(sheet: Any, percents: bool) -> Iterator[Sequence[object]]:
+    """A sheet need not state its size truly, and a few bytes can name a far cell, so count as the rows come."""
+    check_size(sheet.max_row or 0, 0)
+    sheet.reset_dimensions()
+    cells = 0
+    for rows, row in enumerate(sheet.iter_rows(values_only=not percents), 1):
+        cells += len(row)
+        check_size(rows, cells)
+        yield tuple(map(_as_shown, row)) if percents else row
+
+
+def _check_workbook(archive: zipfile.ZipFile) -> None:
+    """Count the rows' closing tags, which is far quicker than parsing them."""
+    if sum(member.file_size for member in archive.infolist()) > 100 * MB:
+        raise DepictedError("The workbook unpacks to more than the limit of 100 MB; save it as CSV.")
+    rows = 0
+    for member in archive.infolist():
+        with archive.open(member) as stream:
+            while chunk := stream.read(MB):
+                rows += chunk.count(b"</row>")
+                check_size(rows, 0)
 
 
 def _sheets(data: bytes, percents: bool) -> list[Rows]:
+    """Read with openpyxl, since pandas.read_excel tells neither a hidden sheet nor a cell shown as a percentage."""
     import openpyxl
 
     try:
-        unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        if unpacked > 100 * MB:
-            raise DepictedError("The workbook unpacks to more than the limit of 100 MB; save it as CSV.")
+        _check_workbook(zipfile.ZipFile(io.BytesIO(data)))
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return [_filled(lines) for lines in _lines_of(sheets, percents)]
+        return [_filled(_lines_of(sheet, percents)) for sheet in sheets]
     except DepictedError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML parser raises.

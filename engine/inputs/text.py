@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import chardet
 
 from ..errors import DepictedError
 from ..settings import MB, Limits
+from .sizes import check_text_size
 
 MINOR = r"""child\w*|kids?|kiddies?|teen\w*|pre ?teens?|tweens?|minors?|under ?aged?|adolescents?|juveniles?
 |toddlers?|infants?|bab(?:y|ies)|boys?|girls?|school ?(?:girl|boy|kid|child)\w*|(?:high|middle) ?school\w*
@@ -19,23 +20,24 @@ SEXUAL = r"""sex|sexy|sexual\w*|nudes?|nudity|naked|nsfw|erotic\w*|porn\w*|tople
 |panties|bikinis?|thongs?|seduc\w+|sensual\w*|provocative\w*|suggestive\w*|fetish\w*|lewd|undress\w*|unclothed
 |breasts?|cleavage|nipples?|genital\w*|hentai|xxx|bdsm|bondage|stripper|aroused|(?:no|without) cloth\w+"""
 ALWAYS = r"lolis?|lolicon|shota|shotacon|jailbait|csam"
-# The encodings in use. The fewer there are to choose among, the better a short file is guessed.
-CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
-UNICODE = (*CERTAIN, "utf-16-le", "utf-16-be")
-EAST_ASIAN = ("cp932", "gb18030", "cp949", "big5")
-WINDOWS = (*UNICODE, *EAST_ASIAN, "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256")
 BINARY_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
-DOS = ("ascii", "utf-8", *EAST_ASIAN, "cp850", "cp866")
+ROW_A_LINE = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
 
 
-def encoding_of(data: bytes, among: Sequence[str] = WINDOWS) -> str | None:
+def encoding_of(data: bytes) -> str | None:
     """Detect the encoding, or give None for bytes that are not text."""
-    return chardet.detect(data, max_bytes=len(data) or 1, include_encodings=among)["encoding"]
+    # With Baltic among the choices, a Western table that has one accent is often taken for it.
+    return chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257"],
+        max_bytes=len(data) + 1,
+    )["encoding"]
 
 
 def is_guess(encoding: str) -> bool:
-    """UTF-8 and a byte-order mark show in the bytes themselves, and nothing else does."""
-    return encoding.casefold() not in CERTAIN
+    """Unicode shows in the bytes themselves, and nothing else does."""
+    return not encoding.casefold().startswith(("ascii", "utf"))
 
 
 @dataclass(frozen=True)
@@ -46,28 +48,31 @@ class Decoded:
 
 
 def decode_text(data: bytes) -> Decoded:
-    # DOS programs end a file with Ctrl-Z.
-    encoding = encoding_of(data.removesuffix(b"\x1a"))
+    encoding = encoding_of(data)
     if encoding is None:
         raise DepictedError("The file is not text; save it as UTF-8 text, CSV or xlsx.")
-    text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\x1a\x00")
-    return Decoded(text, encoding if is_guess(encoding) else None)
+    return Decoded(_decode(data, encoding), encoding if is_guess(encoding) else None)
 
 
-def with_encoding(data: bytes, encoding: str | None) -> bytes:
-    """Recode a text file as UTF-8, with the user's encoding in place of our guess."""
-    if not encoding or data.startswith(BINARY_TABLES):
-        return data
+def _decode(data: bytes, encoding: str) -> str:
     try:
-        # One command may read several files, and only some of them be in that encoding.
-        is_needed = is_guess(encoding_of(data) or "")
-        return data.decode(encoding).encode() if is_needed else data
+        return data.decode(encoding).lstrip("\ufeff").rstrip("\x1a\x00")
     except LookupError as error:
         raise DepictedError(
             f"There is no encoding “{encoding[:40]}”; give one such as mac_roman, cp1252 or shift_jis."
         ) from error
     except UnicodeError as error:
-        raise DepictedError(f"The file is not in {encoding[:40]}; give another encoding.") from error
+        raise DepictedError(
+            f"The file is not all in {encoding[:40]}; save it again as UTF-8, or give another encoding."
+        ) from error
+
+
+def with_encoding(data: bytes, encoding: str | None) -> bytes:
+    """Recode a text file as UTF-8, with the user's encoding in place of our guess."""
+    # One command may read several files, and only some of them be in that encoding.
+    if not encoding or data.startswith(BINARY_TABLES) or not is_guess(encoding_of(data) or ""):
+        return data
+    return _decode(data, encoding).encode(errors="ignore")
 
 
 def read_bytes(path: Path, limits: Limits, encoding: str | None = None) -> bytes:
@@ -76,6 +81,9 @@ def read_bytes(path: Path, limits: Limits, encoding: str | None = None) -> bytes
         raise DepictedError(f"There is no file at {path}; check the path.")
     if path.stat().st_size > limits.table_mb * MB:
         raise DepictedError(f"The file is over the limit of {limits.table_mb} MB; use a smaller one.")
+    if path.suffix.casefold() in ROW_A_LINE and path.is_file():
+        with path.open("rb") as stream:
+            check_text_size(stream)
     return with_encoding(path.read_bytes(), encoding)
 
 

@@ -1,66 +1,101 @@
 """Vectors as GloVe, word2vec, fastText, numpy and pandas write them: a line each, perhaps after its word."""
 
+import itertools
 import re
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import DepictedError
-from .tables import TOTALS, Rows, key
+from .sizes import check_size
+from .totals import ambiguous_totals, is_called_total
 
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
+WORD = re.compile(rf"(?:(?:{NUMBER} )*+\S+ )*+", re.IGNORECASE | re.ASCII)
+"""All up to the last cell that is no number, since a word may have spaces in it."""
 
 
-def parse_vectors(text: str, what: str) -> list[list[float]]:
-    rows = _split(text)
-    while rows and sum(bool(NUMBER.fullmatch(cell)) for cell in rows[0][1]) < 2:
-        rows.pop(0)
-    declared = None
-    if len(rows) > 1:
-        first = rows[0][1]
-        if len(first) == 2 < len(rows[1][1]) and all(map(str.isdecimal, first)):
-            declared = int(rows.pop(0)[1][1])
-        elif (numbers := _last_numbers(first))[2:] and numbers == [str(n) for n in range(len(numbers))]:
-            # A header that numbers the columns.
-            rows.pop(0)
-    if not rows:
+class Line(NamedTuple):
+    row: int
+    word: str
+    numbers: str
+    size: int
+
+
+def parse_vectors(text: str, what: str) -> NDArray[np.float64]:
+    """Read with numpy.loadtxt, which unlike pandas.read_csv can count its columns from the end of a line."""
+    lines = list(itertools.dropwhile(_is_title, _lines(text)))
+    is_sized = len(lines) > 1 and lines[0].size == 2 < lines[1].size and _is_word2vec_header(lines[0])
+    declared = int(lines.pop(0).numbers.split()[1]) if is_sized else None
+    if len(lines) > 1 and _numbers_the_columns(*lines[:2]):
+        lines.pop(0)
+    if not lines:
         raise DepictedError(f"There are no vectors in {what}; write a word and its numbers on each line.")
-    size = declared or _size(rows)
-    for number, cells in rows:
-        count = len(_last_numbers(cells))
-        # The word may itself be a number.
-        if size < 2 or not (count == size or count == size + 1 == len(cells)):
-            shortest, _ = min(rows, key=lambda row: len(_last_numbers(row[1])))
-            lines = f"line {number}" if shortest == number else f"lines {number} and {shortest}"
+    shortest, has_ids = min(lines, key=lambda line: line.size), _has_ids(lines)
+    size = declared or shortest.size - has_ids
+    check_size(len(lines), len(lines) * size)
+    has_words = declared or has_ids or any(line.word for line in lines)
+    for line in lines:
+        word_is_a_number = has_words and not line.word and line.size == size + 1
+        if size < 2 or not (line.size == size or word_is_a_number):
+            where = f"line {line.row}" if line is shortest else f"lines {line.row} and {shortest.row}"
             raise DepictedError(
-                f"The vectors in {what} differ in length, or hold something that is no number (see {lines}); correct it."
+                f"The vectors in {what} differ in length, or hold something that is no number (see {where}); correct it."
             )
-    vectors = [[float(cell.replace(",", ".")) for cell in cells[-size:]] for _, cells in rows]
-    # "Total" is also a word, so the numbers decide whether this is a spreadsheet's row of sums.
-    is_named_total = len(rows) > 1 and key(" ".join(rows[-1][1][:-size])) in TOTALS
-    if is_named_total and np.allclose(vectors[-1], np.sum(vectors[:-1], axis=0), rtol=0.01, atol=0.01):
-        vectors.pop()
+    vectors = np.loadtxt((line.numbers for line in lines), usecols=range(-size, 0), ndmin=2)
+    # No program that parts its numbers with spaces adds them up.
+    may_be_totals = (
+        is_called_total(lines[-1].word.replace("_", " ")) and len(lines) > 2 and re.search(r"\d[,;\t]", text)
+    )
+    if may_be_totals and np.allclose(vectors[-1], vectors[:-1].sum(axis=0), rtol=0.01, atol=0.01):
+        raise ambiguous_totals(lines[-1].row, lines[-1].word)
     return vectors
 
 
-def _split(text: str) -> Rows:
-    numbered = enumerate(re.split(r"\r\n?|\n", text.replace("−", "-")), 1)
-    lines = [(number, line.strip().rstrip(",;")) for number, line in numbered if line.strip(" \t,;`")]
-    # Where spaces or semicolons part the numbers, a comma is a decimal point.
-    has_commas = bool(lines) and "," in lines[-1][1] and not re.search(r"\d[ \t;]+[-\d]", lines[-1][1])
-    separator = r"\s*,\s*" if has_commas else r"[\s;]+"
-    return [(number, [cell.strip('"') for cell in re.split(separator, line)]) for number, line in lines]
+def _separator(line: str) -> str | None:
+    """Give the mark between a line's numbers, or None for spaces. With any other, a comma is a decimal point."""
+    for mark in "\t; ,":
+        if re.search(rf'\d"?{mark} *"?[-+.\d]', line):
+            return None if mark == " " else mark
+    return None
 
 
-def _last_numbers(cells: list[str]) -> list[str]:
-    words = [index for index, cell in enumerate(cells) if not NUMBER.fullmatch(cell)]
-    return cells[words[-1] + 1 :] if words else cells
+def _lines(text: str) -> list[Line]:
+    rows = enumerate(re.split(r"\r\n?|\n", text.replace("−", "-")), 1)
+    filled = [(number, row.strip().rstrip(",;")) for number, row in rows if row.strip(" \t,;`")]
+    separator = _separator(filled[-1][1]) if filled else None
+    lines = []
+    for number, row in filled:
+        if quoted := re.match(r'"[^"]+"', row):
+            row = quoted[0].replace(" ", "_") + row[quoted.end() :]
+        cells = [cell.strip(' "').replace(" ", "_").replace(",", ".") for cell in row.split(separator)]
+        spaced = " ".join(filter(None, cells)) + " "
+        word = found[0] if (found := WORD.match(spaced)) else ""
+        numbers = spaced.removeprefix(word)
+        lines.append(Line(number, word.strip(), numbers, numbers.count(" ")))
+    return lines
 
 
-def _size(rows: Rows) -> int:
-    size = min(len(_last_numbers(cells)) for _, cells in rows)
-    # An id before each vector is a whole number, and the vector's own are not.
-    has_ids = all(
-        len(cells) == size and cells[0].isdecimal() and not cells[-1].lstrip("-").isdecimal()
-        for _, cells in rows
-    )
-    return size - 1 if has_ids else size
+def _is_title(line: Line) -> bool:
+    """A spoilt vector still has numbers in it, and is refused and not passed over."""
+    cells = f"{line.word} {line.numbers}".split()
+    return sum(bool(re.fullmatch(NUMBER, cell.strip("()-"))) for cell in cells) < 2
+
+
+def _is_word2vec_header(line: Line) -> bool:
+    return not line.word and all(map(str.isdecimal, line.numbers.split()))
+
+
+def _numbers_the_columns(line: Line, below: Line) -> bool:
+    """Say whether a line is a header such as "word,0,1,2", and not a short vector that happens to count up."""
+    counts = [[str(start + column) for column in range(line.size)] for start in (0, 1)]
+    is_unlike_a_vector = line.size > 4 or line.word == "word" or (not line.word and "." in below.numbers)
+    return line.size > 2 and line.numbers.split() in counts and is_unlike_a_vector
+
+
+def _has_ids(lines: list[Line]) -> bool:
+    """An id before each vector is a whole number of its own, and the vector's numbers are not whole."""
+    ids = {line.numbers.partition(" ")[0] for line in lines if not line.word}
+    has_fractions = all("." in line.numbers for line in lines)
+    return len(ids) == len(lines) and all(map(str.isdecimal, ids)) and has_fractions

@@ -171,9 +171,11 @@ def test_a_row_of_totals_is_not_data(tmp_path):
     table = read_table(b"file,truth,guess\na.jpg,1,0\nb.jpg,1,1\nTotal,2,1\n")
     assert table.column("file") == ["a.jpg", "b.jpg"]
     file = tmp_path / "vectors.csv"
-    for last, expected in (("Total,0.7,0.3", 2), ("total,0.1,0.9", 3)):
-        file.write_text(f"cat,0.5,0.1\ndog,0.2,0.2\n{last}\n")
-        assert len(read_embeddings([file], "X")) == expected
+    file.write_text("cat,0.5,0.1\ndog,0.2,0.2\ntotal,0.1,0.9\n")
+    assert len(read_embeddings([file], "X")) == 3
+    file.write_text("cat,0.5,0.1\ndog,0.2,0.2\nTotal,0.7,0.3\n")
+    with pytest.raises(DepictedError, match="could be an entry or a row of totals"):
+        read_embeddings([file], "X")
 
 
 def test_a_blank_opens_a_spanish_question_and_takes_an_ending():
