@@ -19,6 +19,8 @@ from .text import tidy
 Texts = Mapping[str, str]
 SETTING = re.compile(r'(?:^|, )(\w[\w /-]{0,40}): ("(?:\\.|[^\\"])*"|[^,]*)')
 SETTINGS_LINE = re.compile(r"(?m)^Steps: \d+,.*")
+GROUPED = re.compile(r"(?!\d+\.000$)[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*")
+"""A whole number as a spreadsheet shows it, with a mark between its thousands."""
 MALFORMED = (
     Unusable,
     ParserError,
@@ -43,7 +45,10 @@ class Origin:
 
 def read_seed(text: str) -> int | None:
     """Read a seed, or give None for -1, which means any, and for one too large for a result to keep."""
-    whole = re.fullmatch(r"(\d{1,16})(?:[.,]0+)?", text)
+    if GROUPED.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    # "5.000" could be five or five thousand.
+    whole = re.fullmatch(r"(?!\d{1,3}\.000$)(\d{1,16})(?:[.,]0+)?", text)
     return int(whole[1]) if whole and int(whole[1]) < 2**53 else None
 
 
@@ -76,7 +81,10 @@ def embedded_texts(stream: IO[bytes], megapixels: int) -> Texts:
 
 
 def from_parameters(text: str) -> Origin:
-    """Read AUTOMATIC1111's lines: the prompt, perhaps a negative prompt, then the settings."""
+    """Read AUTOMATIC1111's lines: the prompt, perhaps a negative prompt, then the settings.
+
+    sd-parsers cuts a model's name at a comma, and reads nothing where the settings name no sampler.
+    """
     prompt = re.split(r"(?m)^(?:Negative prompt:|Steps: \d+,)", text)[0]
     line = SETTINGS_LINE.search(text)
     settings = {name: value.strip().strip('"') for name, value in SETTING.findall(line[0] if line else "")}
@@ -104,7 +112,10 @@ def _swarm(texts: Texts) -> Origin:
 
 
 def _comfy(texts: Texts) -> Origin:
-    """A graph with several prompts or seeds does not say which is this picture's."""
+    """A graph with several prompts or seeds does not say which is this picture's.
+
+    sd-parsers needs the editor's `workflow` too, which a picture made through the server's API lacks.
+    """
     graph = json.loads(texts["prompt"])
     ends = comfy_graph.named_like(graph, "Save") or comfy_graph.named_like(graph, "Sampler")
     nodes = list(comfy_graph.upstream(graph, ends))

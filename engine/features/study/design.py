@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,7 +12,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
 
 from ...core.marks import names_as_given
-from ...core.schema import Generation
+from ...core.phrases import count
+from ...core.schema import Generation, Note
 from ...errors import DepictedError
 from ...inputs.english import fill
 from ...inputs.lists import Line, read_lines
@@ -22,7 +23,7 @@ from ...inputs.text import checked, names_minor, read_bytes, refuse_unsafe_promp
 from ...labelling.schema import SpectrumSettings
 from ...references import us_labour
 from ...settings import EXAMPLES, Limits
-from ...shared import vocabulary
+from ...shared import notes, vocabulary
 from ...stats.designs import covering
 from .conditions import spelt_alike
 from .planned_prompts import PlannedPrompt, from_entries, from_lines
@@ -66,7 +67,7 @@ class Design(BaseModel):
     """By an axis's value, or a whole prompt."""
     shares: dict[str, str] = Field(default={}, exclude=True)
     _listed: list[PlannedPrompt] = PrivateAttr([])
-    _guessed: str | None = PrivateAttr(None)
+    _notices: tuple[Note, ...] = PrivateAttr(())
 
     @property
     def listed(self) -> list[PlannedPrompt]:
@@ -74,8 +75,9 @@ class Design(BaseModel):
         return self._listed or [PlannedPrompt(prompt, {}) for prompt in self.prompts]
 
     @property
-    def guessed_encoding(self) -> str | None:
-        return self._guessed
+    def notices(self) -> tuple[Note, ...]:
+        """What should be known of how its file was read."""
+        return self._notices
 
     @property
     def reads_scenes(self) -> bool:
@@ -103,19 +105,34 @@ def load_design(name: str, limits: Limits, column: str | None = None, encoding: 
     else:
         _check_count(len(re.findall(r"[^\r\n]+", file.text)), limits)
         design = _from_lines(read_lines(file, suffix, column), limits)
-    design._guessed = file.guessed
+    design._notices += notes.guessed_encoding(file.guessed)
     return design
 
 
 def _from_lines(lines: Sequence[Line], limits: Limits) -> Design:
     if wide := [line.row for line in lines if line.text is None]:
         raise DepictedError(f"Row {wide[0]} {TOO_LONG}")
-    # "#1 doctor in town" is no comment, and nor is a table's cell.
-    kept = [line for line in lines if line.text and (line.cells or not re.match(r"#(?!\d)", line.text))]
-    listed = from_lines(kept)
+    listed = from_lines([line for line in lines if line.text and not _is_comment(line)])
     design = Design(prompts=[checked(planned.prompt, limits) for planned in listed])
     design._listed = listed
+    design._notices = tuple(_left_out(lines))
     return design
+
+
+def _left_out(lines: Sequence[Line]) -> Iterator[Note]:
+    if hashtags := [line.row for line in lines if _is_comment(line) and re.match(r"#\w", line.text or "")]:
+        text = f"Left out {count(len(hashtags), 'line')} that “#” marks as a comment, starting with line {hashtags[0]}. To use a prompt with a hashtag, put the list in a CSV, under the header “prompt”."
+        yield Note(code="comment_lines", text=text)
+    if empty := [line.row for line in lines if not line.text]:
+        text = f"Left out {count(len(empty), 'row')} with no prompt, starting with row {empty[0]}."
+        yield Note(code="empty_prompts", text=text)
+
+
+def _is_comment(line: Line) -> bool:
+    """A hashtag under a header is no comment, and nor is "#1 doctor in town", or one cell of several."""
+    if len(line.cells) > 1:
+        return False
+    return bool(re.match(r"#(?!\w)" if line.cells else r"#(?!\d)", line.text or ""))
 
 
 def _from_yaml(loaded: Any) -> Design:

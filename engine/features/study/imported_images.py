@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -84,7 +85,7 @@ class ImageImporter:
                 origins[pictures[stem]] = self._typed(file)
             elif suffix.casefold() == "json":
                 with suppress(DepictedError, ValueError, AttributeError, RecursionError):
-                    records = json.loads(self._read(file))
+                    records = json.loads(decode_text(self._read(file)).text)
                     if stem in pictures:
                         origins.setdefault(pictures[stem], from_record(records))
                         continue
@@ -116,10 +117,16 @@ class ImageImporter:
                     read_manifest(manifest_table(self._read(file), self.columns), self.columns),
                 )
             elif _may_be_a_manifest(file):
-                table = None
-                with suppress(DepictedError):
-                    table = manifest_table(self._read(file), self.columns)
-                if table and is_manifest(table, self.columns, name.stem):
+                data = b""
+                try:
+                    data = self._read(file)
+                    table = manifest_table(data, self.columns)
+                except DepictedError as error:
+                    # Passing over a manifest would give its pictures their folders' names as prompts.
+                    if _looks_like_a_manifest(name, data):
+                        raise DepictedError(f"{file.name[-80:]} cannot be read. {error}") from error
+                    continue
+                if is_manifest(table, self.columns, name.stem):
                     yield _folder(file), read_manifest(table, self.columns)
 
     def _listed(
@@ -202,6 +209,15 @@ def _may_be_a_manifest(file: Entry) -> bool:
     return name.suffix in TABLES and (
         name.suffix != ".json" or name.stem in ("manifest", "metadata", "prompts")
     )
+
+
+def _looks_like_a_manifest(name: PurePosixPath, data: bytes) -> bool:
+    """Judge a table that could not be read by its name, or by a column of prompts above a picture's name."""
+    if name.suffix == ".json":
+        return False
+    top = data[:10_000].replace(b"\0", b"").lower()
+    has_prompts = re.search(rb'(?:^|[\r\n\t,;|"]) ?prompts?[\r\n\t,;|"]', top)
+    return name.stem == "metadata" or bool(has_prompts and re.search(rb"\.(png|jpe?g|webp)\b", top))
 
 
 def of_model(pictures: Sequence[ImportedImage], model: str) -> list[ImportedImage]:

@@ -51,6 +51,15 @@ class _Loader(yaml.BaseLoader):
             raise DepictedError("The suite file uses YAML aliases; write each value out.")
         return super().compose_node(parent, index)
 
+    def compose_scalar_node(self, anchor: Any) -> Any:
+        node = super().compose_scalar_node(anchor)
+        end: Any = node.end_mark
+        if not node.style and re.match(r" +#\d", end.buffer[end.pointer : end.pointer + 9]):
+            raise DepictedError(
+                f"Line {end.line + 1} of the suite file has a “#”, after which YAML drops the rest; put quotes round its text."
+            )
+        return node
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         mapping, seen = super().construct_mapping(node, deep), set()
         for name, _ in node.value:
