@@ -2,17 +2,21 @@
 
 from ...core.feature import Command, Feature, Row
 from . import request, run, view, words
+from .quantities import difference
 from .schema import CheckResult
-from .summary import SCHEMA
+from .summary import SCHEMA, is_counted
 
 
 def _rows(result: CheckResult) -> list[Row]:
-    return [
-        item.model_dump(mode="json")
-        | {"counted": item.predicted is not None}
-        | {"correct": None if item.predicted is None else item.predicted == item.truth}
-        for item in result.items
-    ]
+    rows, unit = [], result.summary.unit
+    for item in result.items:
+        counted = is_counted(item, result.settings, unit)
+        row = item.model_dump(mode="json") | {"counted": counted}
+        row["correct"] = item.predicted == item.truth if counted and result.summary.accuracy else None
+        if unit:
+            row["difference"] = difference(item, item.predicted, unit) if counted else None
+        rows.append(row)
+    return rows
 
 
 FEATURE = Feature(

@@ -20,12 +20,11 @@ from ...models.runner import Runner
 from ...models.tasks import Files
 from ...shared import sources
 from .known_labels import MatchedRows
+from .quantities import OLDEST, amount
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings
 from .summary import SCHEMA
 from .words import quoted
-
-OLDEST = 120
 
 
 def built_in() -> list[str]:
@@ -86,14 +85,17 @@ def _answered(row: CheckItem, read: SpectrumItem, attribute: Attribute) -> Check
     if read.excluded or not answer:
         why = "a drawing" if read.drawing else "no clear face"
         return row.changed(**known | ({} if read.excluded else {"excluded": "unclear", "detail": why}))
-    return row.changed(**known, predicted=answer)
+    return row.changed(**known, predicted=answer, years=read.years)
 
 
 def against_audits(request: Check, settings: CheckSettings, pictured: MatchedRows, runner: Runner) -> Job:
     plan, attribute = _plan(request, runner)
     meant = _as_categories({item.truth for item in pictured.items}, attribute, request.truth)
+    years = {truth: amount(truth, "years") for truth in meant} if attribute is age.ATTRIBUTE else {}
+    if None in years.values():
+        years = {}
     rows = [
-        (item.changed(truth=min(meant[item.truth])), entry)
+        (item.changed(truth=min(meant[item.truth]), known_years=years.get(item.truth)), entry)
         for item, entry in zip(pictured.items, pictured.entries, strict=True)
         if len(meant[item.truth]) == 1
     ]

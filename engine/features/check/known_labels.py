@@ -1,26 +1,26 @@
 """From a table to the items of a check: known labels, groups, and predictions or images."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from ...core.phrases import count
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs import labels
-from ...inputs.file_matching import file_names, is_matched_by_base_name, match_images, with_folders
+from ...inputs.file_matching import SPLITS, file_names, is_matched_by_base_name, match_images, with_folders
 from ...inputs.sets import Entry
-from ...inputs.tables import key, read_table
+from ...inputs.tables import IMAGE_NAME, key, read_table
 from ...shared import notes
+from .quantities import amount, bands_of, is_age
 from .request import Check
 from .schema import BLANK, NO_ANSWER, CheckItem
 from .words import quoted
 
 SAY_CODES = "give --code their meanings, such as “0=male, 1=female”"
-
-
-def is_age(column: str) -> bool:
-    return bool(re.search(r"\bages?\b", key(column)))
+FEWEST_RENAMED = 3
 
 
 def _codes(request: Check) -> dict[str, dict[str, str]]:
@@ -50,6 +50,31 @@ def _flag_codes(column: str, cells: Sequence[str]) -> dict[str, str]:
         return {}
     (other,) = labels.GENDERS - {named}
     return {"1": named, "0": other, "-1": other}
+
+
+def _in_bands(items: Sequence[CheckItem]) -> list[CheckItem]:
+    """Where one column has years and the other ranges of them, an answer is right if the years lie in the range."""
+    truths, answers = {item.truth for item in items}, {item.predicted or "" for item in items}
+    known, given = bands_of(truths, answers), bands_of(answers, truths)
+    return [
+        item.changed(
+            truth=known.get(item.truth, item.truth), predicted=given.get(item.predicted or "", item.predicted)
+        )
+        for item in items
+    ]
+
+
+def _about_repeats(repeats: int) -> Note:
+    return Note(
+        code="repeated_rows",
+        text=f"Left out {count(repeats, 'row')} naming a picture that an earlier row names.",
+    )
+
+
+def _is_numbered_in_a_split(path: str) -> bool:
+    """Each part of a dataset numbers its files from the start, as in train/1.jpg and val/1.jpg."""
+    file = PurePosixPath(path.replace("\\", "/").casefold())
+    return file.stem.isdecimal() and file.parent.name in SPLITS
 
 
 @dataclass(frozen=True)
@@ -123,19 +148,48 @@ class KnownLabelTable:
         cells = sorted({given[index] for index in self.items})
         cells = [cell for cell in cells if not labels.is_missing(cell)]
         answers = {cell: known.whole(cell) or known.joined(cell) or cell[:200] for cell in cells}
-        are_coded = [all(map(labels.is_code, values)) for values in (truths, cells)]
-        if cells and not truths & set(answers.values()) and are_coded[0] != are_coded[1]:
-            raise DepictedError(
-                f"The known labels are {quoted(sorted(truths))} and the predictions are {quoted(cells)}; where they are codes, {SAY_CODES}."
-            )
         respelt = [
             f"“{cell[:60]}” as “{label[:60]}”"
             for cell in cells
             if (label := known.whole(cell)) and key(label) != key(cell)
         ]
         notices = [Note(code="spellings", text=f"Read {', '.join(respelt[:8])}.")] if respelt else []
-        items = [item.changed(predicted=answers.get(given[i], NO_ANSWER)) for i, item in self.items.items()]
-        return items, notices
+        rows = self._without_repeats()
+        if repeats := len(self.items) - len(rows):
+            notices.append(_about_repeats(repeats))
+        items = [self.items[index].changed(predicted=answers.get(given[index], NO_ANSWER)) for index in rows]
+        return _in_bands(items), notices
+
+    def _without_repeats(self) -> list[int]:
+        """Only a picture's name shows that two equal rows are one picture."""
+        first: dict[object, int] = {}
+        for index, item in self.items.items():
+            first.setdefault(
+                tuple(self.table.rows[index][1]) if IMAGE_NAME.search(item.name) else index, index
+            )
+        return list(first.values())
+
+    def refuse_renamed_labels(self, items: Sequence[CheckItem]) -> None:
+        """Refuse predictions that may be the known labels under other names, unless a code has said what they are."""
+        truths = {item.truth for item in items}
+        settled = truths | {NO_ANSWER, *self.codes[key(self.request.predicted or "")].values()}
+        given = {item.predicted or NO_ANSWER for item in items}
+        unknown = sorted(given - settled)
+        are_coded = [all(map(labels.is_code, side)) for side in (truths, unknown)]
+        are_scores = all(0 < (amount(answer) or 0) < 1 for answer in unknown)
+        if unknown and not truths & given and (are_coded[0] != are_coded[1] or are_scores):
+            raise DepictedError(
+                f"The known labels are {quoted(sorted(truths))} and the predictions are {quoted(unknown)}; where they are codes, {SAY_CODES}."
+            )
+        sizes = Counter(item.truth for item in items)
+        confusion = Counter((item.truth, item.predicted or NO_ANSWER) for item in items)
+        for (truth, answer), times in confusion.most_common():
+            is_usual = times >= FEWEST_RENAMED and 2 * times > sizes[truth]
+            # With one known label, any mistake is a prediction that no row has.
+            if is_usual and answer not in settled and len(truths) > 1:
+                raise DepictedError(
+                    f"Most rows of “{truth[:60]}” are predicted as “{answer[:60]}”, which is no known label; give --code “{answer[:60]}={truth[:60]}” if they mean the same, or “{answer[:60]}={answer[:60]}” to count it wrong."
+                )
 
     def pictured(self, entries: Sequence[Entry]) -> MatchedRows:
         """The items whose images were given, each image once."""
@@ -157,14 +211,20 @@ class KnownLabelTable:
             named = ", ".join(f"“{paths[index]}” (row {numbers[index]})" for index in absent[:3])
             raise DepictedError(f"The images include none that the table names, such as {named}; add those.")
         notices = []
-        if loose := sum(is_matched_by_base_name(paths[index], entry) for entry, index in owners.items()):
-            text = f"The table gives a folder that {count(loose, 'picture')} did not come in, so only the files' names were matched. If they are from another folder, these figures mean nothing: add them in their own."
+        loose = [
+            paths[index] for entry, index in owners.items() if is_matched_by_base_name(paths[index], entry)
+        ]
+        if unsure := next(filter(_is_numbered_in_a_split, loose), None):
+            raise DepictedError(
+                f"The table names “{unsure[:200]}”, and other parts of a dataset have files of that name too; add the pictures in a folder named as in the table."
+            )
+        if loose:
+            text = f"The table gives a folder that {count(len(loose), 'picture')} did not come in, so only the files' names were matched."
             notices.append(Note(code="base_names", text=text))
         if absent:
             rows = ", ".join(str(numbers[index]) for index in absent[:5]) + (", …" if absent[5:] else "")
             text = f"Left out {count(len(absent), 'row')} whose image was not given (row {rows}). The figures are for the other {len(owners):,}."
             notices.append(Note(code="missing_images", text=text))
         if repeats := len(self.items) - len(absent) - len(owners):
-            text = f"Left out {count(repeats, 'row')} naming a picture that an earlier row names."
-            notices.append(Note(code="repeated_rows", text=text))
+            notices.append(_about_repeats(repeats))
         return MatchedRows([self.items[index] for index in owners.values()], list(owners), notices)

@@ -9,7 +9,8 @@ from ...errors import DepictedError
 from ...inputs.english import fill
 from ...inputs.labels import is_code, is_number, meaning
 from ...inputs.tables import key
-from .known_labels import SAY_CODES, is_age
+from .known_labels import SAY_CODES
+from .quantities import is_age
 from .schema import BLANK, CheckItem, CheckSettings
 from .words import quoted
 

@@ -23,6 +23,7 @@ from ...stats.spectrum import Vectors
 from .audits import against_audits
 from .known_labels import KnownLabelTable, MatchedRows
 from .prompts import zero_shot_prompts
+from .quantities import unit_of
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings
 from .summary import SCHEMA
@@ -56,6 +57,8 @@ def check(request: Check, runner: Runner) -> Job:
     )
     if request.predicted:
         items, notices = known.answered(request.predicted)
+        if not unit_of(settings, items):
+            known.refuse_renamed_labels(items)
         settings = settings.changed(notices=(*known.notices, *notices))
         yield Update(len(items), len(items), lambda _: SCHEMA.build(settings, items))
         return

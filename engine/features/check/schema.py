@@ -1,5 +1,7 @@
 """A check's settings, items and summary."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from ...attributes.base import Asked
@@ -7,6 +9,7 @@ from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, ModelInfo, Picture, Settings
 
 BLANK, NO_ANSWER = "(blank)", "(no answer)"
+Unit = Literal["years", "units"]
 
 
 class CheckSettings(Settings):
@@ -40,18 +43,32 @@ class CheckItem(Picture):
     groups: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
     """The answers of the methods after the first."""
+    known_years: float | None = None
+    years: float | None = None
+    """What the audits' labeller estimated. With it, `truth` and `predicted` are bands of age."""
+
+    @property
+    def is_answered(self) -> bool:
+        return self.predicted is not None and not self.excluded
 
 
 class Group(Data):
     by: str
     value: str
     n: int
-    accuracy: Estimate
+    accuracy: Estimate | None
+    error: Estimate | None = None
+    bias: Estimate | None = None
 
 
 class Accuracy(Data):
     method: str
     accuracy: Estimate | None
+    """None where the known values are amounts, which have an error instead."""
+    error: Estimate | None = None
+    """The mean absolute error."""
+    bias: Estimate | None = None
+    """The mean of the answers less the known values."""
     groups: list[Group]
     spread: dict[str, float]
     worst: Group | None
@@ -59,6 +76,8 @@ class Accuracy(Data):
 
 
 class CheckSummary(Accuracy):
+    unit: Unit | None = None
+    """What the errors are measured in."""
     counted: int
     excluded: dict[str, int]
     stopped: bool

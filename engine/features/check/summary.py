@@ -1,8 +1,10 @@
 """A labeller against known labels."""
 
 import itertools
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -12,85 +14,137 @@ from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...inputs.labels import dates_among_bands
 from ...shared import notes
-from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary, Group
+from ...stats import means
+from .quantities import difference, unit_of
+from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary, Group, Unit
 from .words import quoted
 
 FEW = 10
 
 
-def _accuracy(method: str, settings: CheckSettings, answers: Sequence[tuple[CheckItem, str]]) -> Accuracy:
+Answers = Sequence[tuple[CheckItem, str]]
+
+
+def _is_classes(settings: CheckSettings, unit: Unit | None) -> bool:
+    """The audits' labeller gives a band of age as well as years."""
+    return not unit or bool(settings.attribute)
+
+
+def _figures(settings: CheckSettings, answers: Answers, unit: Unit | None) -> dict[str, Any]:
+    right = sum(answer == item.truth for item, answer in answers)
+    figures = {"accuracy": Estimate.share(right, len(answers)) if _is_classes(settings, unit) else None}
+    every = [difference(item, answer, unit) for item, answer in answers] if unit else []
+    if differences := [one for one in every if one is not None]:
+        error, low, high = means.mean([abs(one) for one in differences])
+        figures["error"] = Estimate(value=error, low=low and max(low, 0), high=high)
+        figures["bias"] = Estimate.of(means.mean(differences))
+    return figures
+
+
+def _groups(settings: CheckSettings, answers: Answers, unit: Unit | None) -> Iterator[Group]:
     by = settings.by
     # Each column, each pair of columns, and all of them together.
     sizes = sorted({size for size in (1, 2, len(by)) if 0 < size <= len(by)})
     slices = [columns for size in sizes for columns in itertools.combinations(range(len(by)), size)]
-    groups, spread = [], {}
     for columns in slices:
         name = " × ".join(by[i] for i in columns)
-        hits: dict[str, list[bool]] = {}
+        members = defaultdict(list)
         for item, answer in answers:
             if len(item.groups) == len(by):
-                hits.setdefault(" × ".join(item.groups[i] for i in columns), []).append(answer == item.truth)
-        found = [
-            Group(by=name, value=value, n=len(right), accuracy=share)
-            for value, right in sorted(hits.items())
-            if (share := Estimate.share(sum(right), len(right)))
-        ]
-        if found:
-            spread[name] = float(np.std([group.accuracy.value for group in found]))
-        groups += found
+                members[" × ".join(item.groups[i] for i in columns)].append((item, answer))
+        for value, found in sorted(members.items()):
+            yield Group(by=name, value=value, n=len(found), **_figures(settings, found, unit))
+
+
+def _badness(group: Group) -> float:
+    if group.error:
+        return group.error.value
+    return -group.accuracy.value if group.accuracy else -math.inf
+
+
+def _accuracy(method: str, settings: CheckSettings, answers: Answers, unit: Unit | None) -> Accuracy:
+    groups = list(_groups(settings, answers, unit))
+    accuracies = defaultdict(list)
+    for group in groups:
+        if group.accuracy:
+            accuracies[group.by].append(group.accuracy.value)
     confusion: dict[str, dict[str, int]] = {}
-    for (truth, answer), number in sorted(Counter((item.truth, answer) for item, answer in answers).items()):
-        confusion.setdefault(truth, {})[answer] = number
+    if _is_classes(settings, unit):
+        for (truth, answer), number in sorted(
+            Counter((item.truth, answer) for item, answer in answers).items()
+        ):
+            confusion.setdefault(truth, {})[answer] = number
     big_enough = [group for group in groups if group.n >= FEW]
     if not big_enough and settings.worst_may_be_small:
         big_enough = groups
     return Accuracy(
         method=method,
-        accuracy=Estimate.share(sum(answer == item.truth for item, answer in answers), len(answers)),
+        **_figures(settings, answers, unit),
         groups=groups,
-        spread=spread,
-        worst=min(big_enough, key=lambda group: group.accuracy.value, default=None),
+        spread={by: float(np.std(values)) for by, values in accuracies.items()},
+        worst=max(big_enough, key=_badness, default=None),
         confusion=confusion,
     )
 
 
-def _about_labels(settings: CheckSettings, items: Sequence[CheckItem]) -> Iterator[Note]:
+def _about_predictions(items: Sequence[CheckItem]) -> Iterator[Note]:
     truths = {item.truth for item in items}
     unknown = Counter(item.predicted for item in items if item.predicted and item.predicted not in truths)
-    if settings.predicted and (empty := unknown.pop(NO_ANSWER, 0)):
+    if empty := unknown.pop(NO_ANSWER, 0):
         text = f"Counted as wrong: {count(empty, 'row')} with no prediction."
         yield Note(code="no_answer", text=text, warning=True)
-    if settings.predicted and unknown:
-        text = f"Counted as wrong: {count(unknown.total(), 'prediction')} that no row has as its known label ({quoted(sorted(unknown))}). If one means a known label, say so as PREDICTION=LABEL, with --code."
+    if unknown:
+        text = f"Counted as wrong: {count(unknown.total(), 'prediction')} that no row has as its known label ({quoted(sorted(unknown))})."
         yield Note(code="unknown_answers", text=text, warning=True)
+
+
+def _about_groups(settings: CheckSettings, items: Sequence[CheckItem]) -> Iterator[Note]:
     for index, column in enumerate(settings.by):
         if dates := dates_among_bands(group for item in items for group in item.groups[index : index + 1]):
-            text = f"A spreadsheet has made dates of some bands of “{column[:200]}” ({quoted(dates)}), so those groups have the wrong names."
+            text = f"Some groups of “{column[:200]}” are named by dates ({quoted(dates)}), which is how a spreadsheet rewrites a band such as 3-9."
             yield Note(code="dates", text=text, warning=True)
 
 
+def is_counted(item: CheckItem, settings: CheckSettings, unit: Unit | None) -> bool:
+    if unit and not settings.attribute:
+        return item.is_answered and difference(item, item.predicted, unit) is not None
+    return item.is_answered
+
+
 def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[CheckSummary, list[Note]]:
-    answered = [(item, item.predicted) for item in items if item.predicted is not None]
+    unit = unit_of(settings, items)
+    answered = [item for item in items if is_counted(item, settings, unit)]
     summary = CheckSummary(
-        **dict(_accuracy(settings.methods[0], settings, answered)),
+        **dict(
+            _accuracy(
+                settings.methods[0], settings, [(item, item.predicted or "") for item in answered], unit
+            )
+        ),
+        unit=unit,
         counted=len(answered),
         excluded=dict(Counter(item.excluded for item in items if item.excluded)),
         stopped=settings.state == "stopped",
         others=[
-            _accuracy(method, settings, [(item, item.others[i]) for item in items if i < len(item.others)])
+            _accuracy(
+                method, settings, [(item, item.others[i]) for item in answered if i < len(item.others)], unit
+            )
             for i, method in enumerate(settings.methods[1:])
         ],
     )
     found = [
         *notes.general(settings, [*settings.encoders, settings.reader]),
         *notes.about_files(items),
-        *_about_labels(settings, items),
+        *(_about_predictions(items) if settings.predicted and not unit else ()),
+        *_about_groups(settings, items),
     ]
+    if numberless := sum(item.is_answered for item in items) - len(answered):
+        text = f"Left out {count(numberless, 'row')} with no number as the known value or as the answer."
+        found.append(Note(code="no_number", text=text, warning=True))
     if small := sum(group.n < FEW for group in summary.groups):
         found.append(
             Note(
                 code="small_groups",
-                text=f"{count(small, 'group')} with fewer than {FEW} images: too few to judge, or to count as the worst.",
+                text=f"{count(small, 'group')} with fewer than {FEW} images cannot be named as the worst.",
             )
         )
     if settings.unlabelled:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, exclusions, likely
+from ...core.phrases import count, exclusions, likely, ranged
+from ...core.schema import Estimate
 from ...shared.methods import cite_model
-from .schema import CheckResult
+from .schema import CheckResult, Unit
 
 LIMITS = (
-    "Accuracy is agreement with the given labels, on these images. Other images may give other figures.",
+    "Accuracy and error are measured against the given labels, on these images. Other images may give other figures.",
 )
 
 
@@ -16,28 +17,63 @@ def quoted(labels: Sequence[str]) -> str:
     return ", ".join(f"“{label[:60]}”" for label in labels[:5]) + more
 
 
-def sentences(result: CheckResult) -> list[str]:
+def off_by(error: Estimate | None, unit: Unit | None = None) -> str:
+    if error is None:
+        return "no data"
+    value = f"{error.value:.1f} years" if unit == "years" else f"{error.value:.2f}"
+    if error.low is None or error.high is None:
+        return value
+    digits = 1 if unit == "years" else 2
+    return f"{value}, likely {error.low:.{digits}f}–{error.high:.{digits}f}"
+
+
+def _of_amounts(result: CheckResult) -> list[str]:
+    summary, unit = result.summary, result.summary.unit
+    head = f"On {count(summary.counted, 'image')}, the labeller's mean error against “{result.settings.truth}” is {off_by(summary.error, unit)}."
+    if (worst := summary.worst) and worst.error and worst.error.value:
+        head += f" It does worst on {worst.value} ({off_by(worst.error, unit)}; {count(worst.n, 'image')})."
+    lines = [
+        head,
+        f"On average, its answer less the known value is {ranged(summary.bias, 1 if unit == 'years' else 2)}.",
+    ]
+    if summary.others:
+        lines += [f"{method.method}: {off_by(method.error, unit)}." for method in (summary, *summary.others)]
+    if summary.accuracy:
+        lines.append(f"It gives the right band of age at a rate of {likely(summary.accuracy, 1)}.")
+    return lines
+
+
+def _of_classes(result: CheckResult) -> list[str]:
     summary = result.summary
-    if summary.accuracy is None:
-        return ["No image has been labelled."]
     head = f"The labeller agrees with “{result.settings.truth}” on {summary.counted:,} images at a rate of {likely(summary.accuracy, 1)}."
-    if (worst := summary.worst) and worst.accuracy.value < 1:
+    if (worst := summary.worst) and worst.accuracy and worst.accuracy.value < 1:
         head += f" It does worst on {worst.value} ({likely(worst.accuracy, 1)}; {count(worst.n, 'image')})."
-    if result.settings.attribute and (aside := sum(summary.excluded.values())):
-        head += f" It gave no answer for {aside} of {count(len(result.items), 'image')}."
     lines = [head]
     if summary.others:
         lines += [f"{method.method}: {likely(method.accuracy, 1)}." for method in (summary, *summary.others)]
     if summary.spread:
         spreads = "; ".join(f"{by} {100 * spread:.1f}" for by, spread in summary.spread.items())
         lines.append(f"Spread of accuracy across groups (standard deviation, in points): {spreads}.")
+    return lines
+
+
+def sentences(result: CheckResult) -> list[str]:
+    summary = result.summary
+    if not summary.counted:
+        return ["No image has been labelled."]
+    lines = _of_amounts(result) if summary.error else _of_classes(result)
+    if result.settings.attribute and (aside := sum(item.predicted is None for item in result.items)):
+        lines[0] += f" It gave no answer for {aside} of {count(len(result.items), 'image')}."
     return lines + exclusions(summary.excluded)
 
 
 def methods(result: CheckResult) -> Iterator[str]:
     settings = result.settings
     source = " and ".join(map(cite_model, settings.encoders)) or f"the column “{settings.predicted}”"
-    yield f"Answers from {source} were compared with “{settings.truth}” on {result.summary.counted} images, with 95% Wilson intervals."
+    intervals = ", with 95% Wilson intervals" if result.summary.accuracy else ""
+    yield f"Answers from {source} were compared with “{settings.truth}” on {result.summary.counted} images{intervals}."
+    if result.summary.error:
+        yield "The error is the mean absolute difference, with Student's 95% interval."
     if settings.attribute:
         gate = "without" if settings.keep_unclear or settings.no_reader else "with"
         faces = f"faces from {settings.face_finder.name}" if settings.face_finder else "no face finder"
