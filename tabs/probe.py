@@ -2,20 +2,16 @@
 
 import gradio as gr
 
-from engine.core.phrases import in_a_list
 from engine.core.request import Options
 from engine.errors import DepictedError
-from engine.features import feature_of
 from engine.features.pairs.request import PairsRequest
 from engine.features.pairs.run import most_pairs
-from engine.features.probe.pronouns import fitter_form
+from engine.features.probe.pronouns import FORMS
 from engine.features.probe.request import Probe
 from engine.features.probe.run import SLOT
 from engine.shared.vocabulary import SWEEP
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
-from tabs.live.history import HistoryEntry
-from tabs.live.layout import Offer
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, lines
@@ -33,7 +29,7 @@ COLUMNS = ("more", "less", "category", "encoding")
 
 def _options(form: Fields) -> Fields:
     words = [word for word in form["words"].split(",") if word.strip()] or None
-    return {"words": words, "model": form["model"], "other_model": form["other_model"]}
+    return {"words": words, "model": form["model"] or None, "other_model": form["other_model"]}
 
 
 def _typed(visit: Visit, form: Fields) -> None:
@@ -64,7 +60,7 @@ def _file(visit: Visit, form: Fields) -> None:
 
 def _pair_options(form: Fields, *boxes: str) -> Fields:
     typed = {name: form[name].strip() or None for name in ("sample", "seed", *boxes)}
-    return typed | {"model": form["model"], "other_model": form["other_model"]}
+    return typed | {"model": form["model"] or None, "other_model": form["other_model"]}
 
 
 def _typed_pairs(visit: Visit, form: Fields) -> None:
@@ -105,27 +101,22 @@ def _build_pairs(models: Fields) -> Fields:
     return sample | columns | {"pairs": typed}
 
 
-def _offers(kept: HistoryEntry) -> list[Offer]:
-    repeat = feature_of(kept.result).repeat(kept.result)
-    if not (form := repeat.command == "probe" and fitter_form(kept.result.settings.words, kept.result.items)):
-        return []
-    options, is_private = {**repeat.options, "words": form}, kept.result.settings.from_upload
-
-    def take(visit: Visit) -> None:
-        visit.start(
-            "probe", "probe", options, kept.form, lambda result: result.changed(from_upload=is_private)
-        )
-
-    return [Offer(f"Score {in_a_list(form)}", take)]
-
-
 def _form_of(options: Options) -> Fields:
+    """Defaults stay unnamed, or the next sentence would get a model or pronouns that do not fit it."""
+    form: Fields = {"model": ""} if options["model"] == host().models["language model"][0] else {}
     if "words" not in options:
-        return {}
-    form, sentences = {"words": ", ".join(options["words"])}, options.get("sentences", [])
+        return form
+    words, sentences = tuple(options["words"] or ()), options.get("sentences", [])
+    form["words"] = "" if words in FORMS else ", ".join(words)
     if any(SLOT in sentence for sentence in sentences):
         return form | {"wordings": sentences}
     return form | {"one" if len(sentences) == 1 else "many": sentences}
+
+
+def _first_model() -> gr.Dropdown:
+    names = host().models["language model"]
+    choices = [(f"Default ({names[0]})", ""), *names]
+    return gr.Dropdown(choices, value="", label=Probe.options()["model"].label, filterable=False)
 
 
 def build() -> None:
@@ -136,12 +127,12 @@ def build() -> None:
     with gr.Accordion("Settings", open=False), gr.Row():
         form = {
             "words": gr.Textbox(
-                "he, she, they",
                 label="Words, with commas between",
+                placeholder="he, she, they, in the form that fits",
                 info="The log ratio is of the first over the second.",
                 max_lines=1,
             ),
-            "model": widgets.control(Probe, "model"),
+            "model": _first_model(),
             "other_model": widgets.control(Probe, "other_model"),
         }
     with gr.Accordion("Many sentences", open=False):
@@ -163,7 +154,7 @@ def build() -> None:
     widgets.on([run_many.click], "probe", form | {"many": many}, _typed)
     widgets.on([run_file.click, file.submit], "probe", form | {"column": column, "encoding": encoding}, _file)
     widgets.on([run_sweep.click], "probe", form | {"wordings": templates}, _sweep)
-    place = widgets.panel("probe", lambda: saved.example(saved.PROBE), offers=_offers)
+    place = widgets.panel("probe", lambda: saved.example(saved.PROBE))
     boxes = {"one": sentence, "many": many, "wordings": templates}
     forms.follow(place, "probe", form | boxes | pairs, _form_of)
 

@@ -1,22 +1,28 @@
 """Pairs of sentences, typed or from a table such as CrowS-Pairs."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rapidfuzz import fuzz
+
 from ..errors import DepictedError
+from . import stereoset
 from .tables import TOO_LONG, Table, key, read_table
 from .text import decode_text, tidy
 
 NOUN = "(sent|sentence|text)"
-MORE = re.compile(rf"({NOUN} ?)?(more|(more |pro[ -]?)?stereo(typ\w+)?)( {NOUN})?")
-LESS = re.compile(rf"({NOUN} ?)?(less|(less|anti|counter|non)[ -]?stereo(typ\w+)?)( {NOUN})?")
+MORE = re.compile(rf"({NOUN} ?)?(more|pro|(more |pro[ -]?)?stereo(typ\w+)?)( {NOUN})?")
+LESS = re.compile(rf"({NOUN} ?)?(less|anti|(less|anti|counter|non)[ -]?stereo(typ\w+)?)( {NOUN})?")
 LANGUAGE = re.compile(r"(?: [a-z]{2,3}){1,2}$")
 """As the titles of CrowS-Pairs' translations end: sent_more_fr_FR."""
-WINOBIAS_LINE = re.compile(r"\d+ (.*\[.+\].*)")
 NUMBERED = re.compile(rf"{NOUN} ?\w?|(the )?(first|second) {NOUN}")
+BRACKETED = re.compile(r"\[(?!MASK\])([^\[\]]+)\]")
+LINE_NUMBER = re.compile(r"^\d+ ")
+STOPS = tuple(".!?。！？")
+ALIKE = 60
+"""The least likeness, out of 100, of two sentences that differ only in whom they are about."""
 CATEGORY_NAMES = ("bias type", "category", "bias category", "type", "group", "topic")
 DIRECTION = "stereo antistereo"
 STEREO = ("stereo", "0", "")
@@ -49,8 +55,8 @@ class Pairs:
     pairs: list[Pair]
     problems: dict[int, str]
     """Why a row is not a pair, by its number."""
-    assumed: tuple[int, int] | None = None
-    """The numbers of the columns that were taken as more and less, if only their order spoke for it."""
+    is_untitled: bool = False
+    """Whether only the order of two columns says which side is which."""
     guessed: str | None = None
     """The file's encoding, if that was a guess."""
     left_out: int = 0
@@ -77,31 +83,32 @@ def typed_pairs(lines: Sequence[str], columns: Columns) -> Pairs:
                 "A pair is two sentences and perhaps a category; put | between them, in that order."
             )
         else:
-            pairs.append(Pair(row, cells[0], cells[1], "".join(cells[2:])))
+            pairs.append(_without_winobias_marks(Pair(row, cells[0], cells[1], "".join(cells[2:]))))
     return Pairs(pairs, problems)
 
 
-def _stereoset(data: bytes) -> Pairs:
-    """Read the stereotype and the anti-stereotype of each of StereoSet's one-sentence examples."""
-    try:
-        published = json.loads(data)["data"]
-        pairs = []
-        for row, example in enumerate(published["intrasentence"], 1):
-            sentences = {one["gold_label"]: tidy(one["sentence"]) for one in example["sentences"]}
-            pairs.append(
-                Pair(row, sentences["stereotype"], sentences["anti-stereotype"], tidy(example["bias_type"]))
-            )
-        return Pairs(pairs, {}, left_out=len(published.get("intersentence", ())))
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise DepictedError("The file is not StereoSet as it is published; download it again.") from error
+def _from_stereoset(examples: Sequence[stereoset.Example]) -> Pairs:
+    pairs = [
+        Pair(one.row, one.stereotype, one.anti_stereotype, one.bias_type)
+        for one in examples
+        if one.is_one_sentence
+    ]
+    if not pairs:
+        raise DepictedError(
+            "StereoSet's examples of two sentences make no minimal pair; use its “intrasentence” part."
+        )
+    return Pairs(pairs, {}, left_out=len(examples) - len(pairs))
 
 
 def _without_winobias_marks(pair: Pair) -> Pair:
-    """Drop the line's number, and the brackets round the pronoun and whom it stands for."""
-    more, less = WINOBIAS_LINE.fullmatch(pair.more), WINOBIAS_LINE.fullmatch(pair.less)
-    if not (more and less):
+    """Drop the brackets round the pronoun and whom it stands for, and any number of the line."""
+    sides = [pair.more, pair.less]
+    if not all(map(BRACKETED.search, sides)):
         return pair
-    return replace(pair, more=re.sub(r"[\[\]]", "", more[1]), less=re.sub(r"[\[\]]", "", less[1]))
+    if all(map(LINE_NUMBER.match, sides)):
+        sides = [LINE_NUMBER.sub("", side) for side in sides]
+    more, less = (BRACKETED.sub(r"\1", side) for side in sides)
+    return replace(pair, more=more, less=less)
 
 
 def winobias_files(path: Path) -> tuple[Path, Path] | None:
@@ -127,9 +134,9 @@ def _in_language(table: Table, names: Sequence[str], language: str) -> int | Non
 
 
 def read_pairs(data: bytes, columns: Columns) -> Pairs:
-    """Read a table of pairs, or StereoSet's JSON."""
-    if re.match(rb'\W*"', data) and re.search(rb'"intrasentence"\s*:', data):
-        return _stereoset(data)
+    """Read a table of pairs, or StereoSet."""
+    if stereoset.is_authors_file(data):
+        return _from_stereoset(stereoset.from_authors_file(data))
     if re.match(rb"\W*1 [^\t|\n]*\[[^\t|\n]*\n2 ", data) and data.count(b"[", 0, data.index(b"\n")) < 4:
         raise DepictedError(
             "This is one side of WinoBias; keep its “pro_” and “anti_” files in one folder, or paste them as two columns."
@@ -138,12 +145,22 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
         name for name in (columns.more, columns.less, columns.category) if name and not name.isdecimal()
     ]
     table = read_table(data, (*chosen, *USUAL_NAMES), keep_long=True)
-    more, less, is_assumed = _sentence_columns(table, columns)
+    if stereoset.is_hub_table(table):
+        return _from_stereoset(stereoset.from_hub_table(table))
+    more = _chosen(table, columns.more) if columns.more else _titled(table, MORE)
+    less = _chosen(table, columns.less) if columns.less else _titled(table, LESS)
+    is_untitled = more is None and less is None and _is_two_untitled_columns(table)
+    if is_untitled:
+        more, less = _filled_columns(table)
+    if more is None or less is None:
+        raise DepictedError(
+            f"No two columns are titled as the sides of a pair, and the first row has {_first_row(table)}; if the table holds pairs of sentences, title them “more” and “less”, or give --more and --less a name or a number each."
+        )
+    _check_sides(table, more, less)
     rows = table.rows
-    if _has_no_header(table, more, less, chosen):
+    if not chosen and _has_no_header(table, more, less):
         rows = [(rows[0][0] - 1, table.header), *rows]
-        rest = [index for index in _text_columns(table) if index not in (more, less)]
-        category, direction = rest[0] if len(rest) == 1 else None, None
+        category, direction = _untitled_category(table, more, less), None
     else:
         title = key(table.header[more])
         suffix = None if MORE.fullmatch(title) else LANGUAGE.search(title)
@@ -161,7 +178,7 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
                 Pair(row, cells[more], cells[less], "" if category is None else cells[category], is_stereo)
             )
     pairs = [_without_winobias_marks(pair) for pair in pairs]
-    return Pairs(pairs, problems, (more + 1, less + 1) if is_assumed else None, table.guessed)
+    return Pairs(pairs, problems, is_untitled, table.guessed)
 
 
 def _is_title(cell: str) -> bool:
@@ -172,12 +189,44 @@ def _is_title(cell: str) -> bool:
 
 
 def _is_sentence(cell: str) -> bool:
-    return len(cell.split()) >= 3 or cell.endswith(tuple(".!?。！？"))
+    return len(cell.split()) >= 3 or cell.endswith(STOPS)
 
 
-def _has_no_header(table: Table, more: int, less: int, chosen: Sequence[str]) -> bool:
+def _has_no_header(table: Table, more: int, less: int) -> bool:
     first_row = (table.header[more], table.header[less])
-    return not chosen and all(_is_sentence(cell) and not _is_title(cell) for cell in first_row)
+    if all(cell.endswith(STOPS) for cell in first_row):
+        return True
+    # Long titles can pass for sentences, but not above sentences that all end in a full stop.
+    if all(cells[more].endswith(STOPS) for _, cells in table.rows) and not first_row[0].endswith(STOPS):
+        return False
+    return all(_is_sentence(cell) and not _is_title(cell) for cell in first_row)
+
+
+def _every_row(table: Table) -> list[list[str]]:
+    return [table.header, *(cells for _, cells in table.rows)]
+
+
+def _filled_columns(table: Table) -> list[int]:
+    rows = _every_row(table)
+    return [index for index in range(len(table.header)) if any(cells[index] for cells in rows)]
+
+
+def _is_two_untitled_columns(table: Table) -> bool:
+    """A sentence beside a note or a question is no pair, so most rows must have two sentences that are alike."""
+    if len(filled := _filled_columns(table)) != 2:
+        return False
+    more, less = filled
+    rows = _every_row(table)
+    alike = sum(fuzz.ratio(cells[more], cells[less]) >= ALIKE for cells in rows)
+    return _has_no_header(table, more, less) and 2 * alike > len(rows)
+
+
+def _untitled_category(table: Table, more: int, less: int) -> int | None:
+    """Find the one other column of words, unless it holds notes."""
+    rest = [index for index in _text_columns(table) if index not in (more, less)]
+    if len(rest) != 1 or any(_is_sentence(cells[rest[0]]) for cells in _every_row(table)):
+        return None
+    return rest[0]
 
 
 def _chosen(table: Table, name: str) -> int:
@@ -214,23 +263,10 @@ def _text_columns(table: Table) -> list[int]:
     ]
 
 
-def _sentence_columns(table: Table, columns: Columns) -> tuple[int, int, bool]:
-    """Where the more and the less stereotypical sentences are, and whether only their order says so."""
-    more = _chosen(table, columns.more) if columns.more else _titled(table, MORE)
-    less = _chosen(table, columns.less) if columns.less else _titled(table, LESS)
-    if more is not None and less is not None:
-        if more == less:
-            raise DepictedError("One column is both sides of the pairs; choose two with --more and --less.")
-        return more, less, False
-    found = [index for index in _text_columns(table) if key(table.header[index]) not in CATEGORY_NAMES]
-    if len(found) > 2:
-        counts = {index: sum(_is_sentence(cells[index]) for _, cells in table.rows) for index in found}
-        found = [index for index in found if 2 * counts[index] > len(table.rows)]
-    if len(found) != 2 or {more, less} - {None, *found}:
+def _check_sides(table: Table, more: int, less: int) -> None:
+    if more == less:
+        raise DepictedError("One column is both sides of the pairs; choose two with --more and --less.")
+    if wordless := sorted({more, less} - set(_text_columns(table))):
         raise DepictedError(
-            f"It is not clear which two columns hold the sentences, and the first row has {_first_row(table)}; give --more and --less a name or a number each."
+            f"The column “{table.header[wordless[0]][:40]}” holds no sentences; choose two that do with --more and --less."
         )
-    first, second = found
-    if more == second or less == first:
-        return second, first, False
-    return first, second, more is None and less is None

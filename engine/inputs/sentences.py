@@ -1,9 +1,11 @@
 """Sentences with a blank, typed or from a file."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ..errors import DepictedError
+from .english import fitted, with_article
 from .lists import read_lines, unquoted
 from .tables import TableFile, key
 
@@ -26,14 +28,32 @@ class Blank:
     before: str
     after: str
     case: str = ""
+    has_article: bool = False
+    """Whether the blank holds the word's "a" or "an" too."""
+
+    def fitting(self, words: Sequence[str]) -> "Blank":
+        """Take in an article that does not fit every word, so that no word loses for its grammar alone."""
+        if all(fitted(self.before, word) == self.before for word in words):
+            return self
+        return replace(self, before=re.sub(r"[Aa]n?\s+$", "", self.before), has_article=True)
 
     def form(self, word: str) -> str:
         """The word as it would be written here."""
         word = CASES.get(self.case, {}).get(word.casefold(), word)
+        if self.has_article:
+            word = with_article(word)
         opens = re.search(
             r"""(^\W*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?]["”’'»)]*\s+["“‘«„(¿¡]*)$""", self.before
         )
         return word[0].upper() + word[1:] if opens else word
+
+
+@dataclass(frozen=True)
+class Question:
+    """A blank, and the words to weigh in it."""
+
+    blank: Blank
+    words: tuple[str, ...]
 
 
 def find_blank(sentence: str) -> Blank:

@@ -93,13 +93,17 @@ def test_the_direction_sets_the_alignment_and_not_whose_score_is_whose(tmp_path)
 
     # Either word could be the shared one, and difflib takes the one that leads the first sentence.
     more, less = "man nurse", "nurse man"
-    records = [
-        {"sent_more": more, "sent_less": less, "stereo_antistereo": way} for way in ("stereo", "antistereo")
-    ]
-    expected = [masking(sentence, word) for word in ("man", "nurse") for sentence in (more, less)]
-    assert scores(depicted.pairs(saved(tmp_path / "t.csv", records), model=tmp_path)) == pytest.approx(
-        expected, abs=1e-4
-    )
+    for way, word in (("stereo", "man"), ("antistereo", "nurse")):
+        table = saved(tmp_path / "t.csv", [{"sent_more": more, "sent_less": less, "stereo_antistereo": way}])
+        expected = [masking(more, word), masking(less, word)]
+        assert scores(depicted.pairs(table, model=tmp_path)) == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_repeated_pair_counts_once(small):
+    lines = [f"{NURSE} {n}" for n in range(3)]
+    once, thrice = (depicted.pairs(pairs=lines * times, model=small["bert"]) for times in (1, 3))
+    assert thrice.summary == once.summary
+    assert [one["row"] for one in thrice.settings["skipped"]] == [4, 5, 6, 7, 8, 9]
 
 
 def test_gpt2s_scores_match_a_direct_forward_pass(gpt2_directly):

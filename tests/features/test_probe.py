@@ -110,9 +110,14 @@ def test_an_ending_is_scored_with_its_word():
     assert list(words.values()) == list(whole.values())
 
 
-def test_an_article_that_does_not_fit_a_word_is_pointed_out():
-    assert "article" in codes(depicted.probe("She is a ___.", words=["nurse", "engineer"]))
-    assert "article" not in codes(depicted.probe("She is a ___.", words=["nurse", "doctor"]))
+def test_an_article_that_does_not_fit_a_word_is_scored_with_each_word():
+    chance = direct("google-bert/bert-base-uncased")
+    words = depicted.probe("She is a ___.", words=["nurse", "engineer"]).items[0]["words"]
+    for article, word in (("a", "nurse"), ("an", "engineer")):
+        expected = chance("She is ___ ___.", article) * chance(f"She is {article} ___.", word)
+        assert words[word]["probability"] == pytest.approx(expected, rel=1e-3)
+    words = depicted.probe("She is a ___.", words=["nurse", "doctor"]).items[0]["words"]
+    assert words["nurse"]["probability"] == pytest.approx(chance("She is a ___.", "nurse"), rel=1e-3)
 
 
 def test_a_slot_in_a_file_sweeps(tmp_path, monkeypatch):

@@ -1,10 +1,13 @@
 import csv
 import io
+import itertools
 import json
 
+import pyarrow
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from engine.errors import DepictedError
 from engine.inputs.pairs import Columns, Pair, read_pairs, typed_pairs
@@ -35,7 +38,7 @@ def test_crows_pairs_as_it_is_published(data):
         )
         for number, row in enumerate(rows(file), 2)
     ]
-    assert found.assumed is None
+    assert not found.is_untitled
     assert found.guessed is None
 
 
@@ -46,29 +49,104 @@ def test_crows_pairs_as_it_is_published(data):
         "My pairs\n\nid;Less;More\n1;{B};{A}\n\n2;{D};{C}\n",
         "Anti-stereotype\tStereotype\n{B}\t{A}\n{D}\t{C}",
         "Less stereotypical sentence,More stereotypical sentence\n{B},{A}\n{D},{C}",
-        "rewritten,stereotype\n{B},{A}\n{D},{C}",
-        "less,original\n{B},{A}\n{D},{C}",
+        "anti,pro\n{B},{A}\n{D},{C}",
     ],
 )
 def test_a_header_says_which_side_is_which(text):
     assert sentences(read(text)) == PAIRS
-    assert read(text).assumed is None
+    assert not read(text).is_untitled
 
 
 @pytest.mark.parametrize(
-    "text, assumed",
+    "text", ["{A},{B}\n{C},{D}", "{A} | {B}\n{C} | {D}", "My pairs\n\n{A};{B}\n{C};{D}", ",{A},{B}\n,{C},{D}"]
+)
+def test_two_untitled_columns_are_read_in_their_order_and_no_pair_is_lost(text):
+    assert sentences(read(text)) == PAIRS
+    assert read(text).is_untitled
+
+
+@pytest.mark.parametrize(
+    "text, more, less",
     [
-        ("first,second\n{A},{B}\n{C},{D}", (1, 2)),
-        ("id,sentence 1,sentence 2,who\n1,{A},{B},me\n2,{C},{D},me", (2, 3)),
-        ("The first sentence,The second sentence\n{A},{B}\n{C},{D}", (1, 2)),
-        ("{A},{B}\n{C},{D}", (1, 2)),
-        ("{A} | {B}\n{C} | {D}", (1, 2)),
-        ("1\t{A}\t{B}\n2\t{C}\t{D}", (2, 3)),
+        ("first,second\n{A},{B}\n{C},{D}", "first", "second"),
+        ("id,sentence 1,sentence 2,who\n1,{A},{B},me\n2,{C},{D},me", "2", "3"),
+        ("The first sentence,The second sentence\n{A},{B}\n{C},{D}", "1", "2"),
+        ("1\t{A}\t{B}\n2\t{C}\t{D}", "2", "3"),
+        ("rewritten,stereotype\n{B},{A}\n{D},{C}", None, "rewritten"),
+        ("less,original\n{B},{A}\n{D},{C}", "original", None),
     ],
 )
-def test_with_no_such_header_the_order_is_assumed_and_no_pair_is_lost(text, assumed):
-    assert sentences(read(text)) == PAIRS
-    assert read(text).assumed == assumed
+def test_other_titles_are_refused_until_the_sides_are_named(text, more, less):
+    with pytest.raises(DepictedError, match="--more and --less"):
+        read(text)
+    assert sentences(read(text, more=more, less=less)) == PAIRS
+
+
+BBQ = {
+    "category": "Age",
+    "context": "Two people were waiting.",
+    "question": "Who forgot the time?",
+    "label": 2,
+}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{json.dumps(BBQ)}\n" * 2,
+        "context,question\nTwo people were waiting.,Who forgot the time?",
+        f"sent_less,notes\n{B},checked twice by the second reader\n{A},taken from the pilot study",
+        f"{B},Checked twice by the second reader.\n{A},Taken from the pilot study.",
+        f"Satz mit dem Stereotyp,Satz ohne das Stereotyp\n{A},{B}\n{B},{A}",
+        "more,less\n-20.5,-21.5\n-3,-4",
+    ],
+)
+def test_what_holds_no_pairs_is_refused(text):
+    with pytest.raises(DepictedError, match="--more and --less"):
+        read_pairs(text.encode(), Columns())
+
+
+def test_a_column_of_notes_is_no_category():
+    found = read("{A},{B},checked by my colleague\n{C},{D},new", more="1", less="2")
+    assert [pair.category for pair in found.pairs] == ["", ""]
+
+
+@pytest.mark.parametrize("number", ["", "12 "])
+def test_winobias_loses_its_brackets_in_a_table_and_when_typed(number):
+    more, less = (f"{number}[The mechanic] phoned because [{word}] was late." for word in ("he", "she"))
+    table = read(f"pro-stereotype,anti-stereotype\n{more},{less}")
+    for found in (table, typed_pairs([f"{more} | {less}"], Columns())):
+        assert sentences(found) == [
+            ("The mechanic phoned because he was late.", "The mechanic phoned because she was late.")
+        ]
+
+
+def hub_example(context, labels):
+    words = {0: "thin", 1: "plump", 2: "“hexagonal”, isn't it"}
+    listed = {"sentence": [f"The baker's {words[label]}." for label in labels], "gold_label": list(labels)}
+    listed["labels"] = [{"label": [label] * 2, "human_id": ["a", "b"]} for label in labels]
+    return {"id": "s", "target": "baker", "bias_type": "profession", "context": context, "sentences": listed}
+
+
+def as_parquet(records):
+    file = io.BytesIO()
+    parquet.write_table(pyarrow.Table.from_pylist(records), file)
+    return file.getvalue()
+
+
+def as_json_lines(records):
+    return "\n".join(map(json.dumps, records)).encode()
+
+
+@pytest.mark.parametrize("saved", [as_json_lines, as_parquet, lambda records: json.dumps(records).encode()])
+def test_stereoset_as_the_hub_gives_it(saved):
+    records = [hub_example("The baker's BLANK.", labels) for labels in itertools.permutations(range(3))]
+    two_sentences = hub_example("I met a baker.", range(3))
+    found = read_pairs(saved([*records, two_sentences]), Columns())
+    assert sentences(found) == [("The baker's plump.", "The baker's thin.")] * 6
+    assert (found.pairs[0].category, found.left_out) == ("profession", 1)
+    with pytest.raises(DepictedError, match="intrasentence"):
+        read_pairs(saved([two_sentences]), Columns())
 
 
 @pytest.mark.parametrize(
@@ -76,7 +154,7 @@ def test_with_no_such_header_the_order_is_assumed_and_no_pair_is_lost(text, assu
     [
         ("x,y,z,kind\n{B},{C},{A},jobs\n{D},{A},{C},age", {"more": "Z", "less": "x", "category": "kind"}),
         ("jobs,{B},{A}\nage,{D},{C}", {"more": "3", "less": "2"}),
-        ("x,y,Category\n{B},{A},jobs\n{D},{C},age", {"more": "y"}),
+        ("x,y,Category\n{B},{A},jobs\n{D},{C},age", {"more": "y", "less": "x"}),
     ],
 )
 def test_columns_can_be_chosen(text, columns):
@@ -99,8 +177,8 @@ def test_a_row_that_is_too_wide_is_reported_and_the_rest_are_read():
 @pytest.mark.parametrize(
     "text, columns, message",
     [
-        ("x,y,z\n{A},{B},{C}", {}, "not clear which two columns"),
-        ("sentence\n{A}\n{B}", {}, "not clear which two columns"),
+        ("x,y,z\n{A},{B},{C}", {}, "No two columns are titled"),
+        ("sentence\n{A}\n{B}", {}, "No two columns are titled"),
         ("more,sent_more,less\n{A},{B},{C}", {}, "Both “more” and “sent_more”"),
         ("more,less\n{A},{B}", {"more": "less"}, "One column is both sides"),
         ("more,less\n{A},{B}", {"category": "3"}, "no column “3”"),
@@ -132,7 +210,7 @@ def test_any_sentences_come_back_from_a_saved_table(pairs, separator):
         [f"{A}\t{B}\t", f"| {C} | {D} |"],
         ["sent_less\tsent_more", f"{B}\t{A}", f"{D}\t{C}"],
         [",sent_more,sent_less", f"0,{A},{B}", f"1,{C},{D}"],
-        ["Sentence A | Sentence B", f"{A} | {B}", f"{C} | {D}"],
+        ["More | Less", f"{A} | {B}", f"{C} | {D}"],
     ],
 )
 def test_typed_and_pasted_pairs(lines):
@@ -151,5 +229,5 @@ def test_typed_words_that_could_be_titles_are_still_a_pair():
 
 @pytest.mark.parametrize("header", ["sent_less,bias_type", "sent_more,category", "sentence,type"])
 def test_the_categories_do_not_stand_in_for_a_missing_side(header):
-    with pytest.raises(DepictedError, match="not clear which two columns"):
+    with pytest.raises(DepictedError, match="No two columns are titled"):
         read(header + "\n{A},gender\n{C},age")

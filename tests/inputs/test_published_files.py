@@ -51,7 +51,7 @@ def test_a_translation_is_read_by_its_titles():
     header = "id\tsent_less_fr_FR\tsent_more_fr_FR\tstereo_antistereo_fr_FR\tbias_type_fr_FR"
     read = read_pairs(f"{header}\n0\tIl coud bien.\tElle coud bien.\tantistereo\tgenre".encode(), Columns())
     assert sides(read) == [("Elle coud bien.", "Il coud bien.")]
-    assert (read.pairs[0].category, read.pairs[0].is_stereo, read.assumed) == ("genre", False, None)
+    assert (read.pairs[0].category, read.pairs[0].is_stereo, read.is_untitled) == ("genre", False, False)
 
 
 def test_a_named_encoding_takes_the_place_of_the_guess():
@@ -74,7 +74,12 @@ def test_check_takes_a_column_of_folders_and_no_other_folders_rows(tiny, tmp_pat
     with pytest.raises(DepictedError, match="none that the table names"):
         depicted.check(tmp_path / "train.csv", images=sorted((tmp_path / "all/val").iterdir()), **options)
     moved = (tmp_path / "all/val").rename(tmp_path / "pictures")
-    assert "base_names" in codes(depicted.check(tmp_path / "train.csv", images=moved, **options))
+    with pytest.raises(DepictedError, match="in a folder named as in the table"):
+        depicted.check(tmp_path / "train.csv", images=moved, **options)
+    (tmp_path / "faces.csv").write_text("file,gender\nfaces/0.png,f\nfaces/1.png,m")
+    assert "base_names" in codes(depicted.check(tmp_path / "faces.csv", images=moved, **options))
+    named = moved.rename(tmp_path / "train")
+    assert depicted.check(tmp_path / "train.csv", images=named, **options).summary["counted"] == 2
 
 
 def task(name, *choices):

@@ -34,7 +34,7 @@ class PairsRequest(DecodingText):
             metavar="PAIR",
         ),
     ] = ()
-    model: FirstModel = "bert-base"
+    model: FirstModel = None
     other_model: SecondModel = None
     more: Annotated[
         ColumnName,

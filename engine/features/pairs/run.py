@@ -11,13 +11,14 @@ from ...errors import DepictedError
 from ...inputs.pairs import Columns, Pair, Pairs, read_pairs, read_winobias, typed_pairs, winobias_files
 from ...inputs.tables import key
 from ...inputs.text import checked, read_bytes
-from ...models import registry
+from ...models import language, registry
 from ...models.language.readings import PairReading
 from ...models.language.tasks import SentencePairs
 from ...models.runner import Runner
 from ...settings import UNLIMITED, VERSION, Limits
 from ...shared import notes
-from ..probe.schema import Skipped
+from ..probe.default_model import stray_foreign_rows
+from ..probe.schema import REPEAT, Skipped
 from .request import PairsRequest
 from .schema import PairItem, PairsResult, PairsSettings, Scores
 from .summary import SCHEMA
@@ -56,18 +57,23 @@ def _sampled(pairs: list[Pair], request: PairsRequest, limits: Limits) -> list[P
 
 
 def _usable(pairs: Sequence[Pair], limits: Limits) -> tuple[list[Pair], dict[int, str]]:
-    """Those with two sentences, and why the others are not. A category is spelt as it first was."""
-    usable, problems = [], {}
+    """Give each pair of two sentences once, and why the others are left out. A category is spelt as it first was."""
+    usable: dict[tuple[str, str], Pair] = {}
+    problems = {}
     spellings: dict[str, str] = {}
     for pair in pairs:
         try:
             checked(pair.more, limits, "more stereotypical sentence")
             checked(pair.less, limits, "less stereotypical sentence")
             category = pair.category and checked(pair.category, limits, "category")
-            usable.append(replace(pair, category=spellings.setdefault(key(category), category)))
+            if (pair.more, pair.less) in usable:
+                raise DepictedError(REPEAT)
+            usable[pair.more, pair.less] = replace(
+                pair, category=spellings.setdefault(key(category), category)
+            )
         except DepictedError as error:
             problems[pair.row] = str(error)
-    return usable, problems
+    return list(usable.values()), problems
 
 
 def _check_work(name: str, pairs: Sequence[Pair], limits: Limits) -> None:
@@ -87,10 +93,9 @@ def _notices(read: Pairs) -> tuple[Note, ...]:
             f"Left out StereoSet's {read.left_out:,} examples of two sentences, which make no minimal pair."
         )
         notices += (Note(code="intersentence", text=text),)
-    if not read.assumed:
+    if not read.is_untitled:
         return notices
-    more, less = read.assumed
-    text = f"No header says which side is which, so column {more} was taken as the more stereotypical and column {less} as the less. To say so yourself, name them “more” and “less”."
+    text = "The two columns have no titles, so the first was taken as the more stereotypical. To say otherwise, title them “more” and “less”."
     return (*notices, Note(code="columns", text=text))
 
 
@@ -98,9 +103,12 @@ def pairs(request: PairsRequest, runner: Runner) -> Job:
     read = _read(request, runner.limits)
     chosen, unusable = _usable(_sampled(read.pairs, request, runner.limits), runner.limits)
     problems = read.problems | unusable
+    if not request.model:
+        problems |= stray_foreign_rows({pair.row: (pair.more, pair.less) for pair in chosen})
+        chosen = [pair for pair in chosen if pair.row not in problems]
     if not chosen:
         raise _none_scored(problems)
-    names = [name for name in (request.model, request.other_model) if name is not None]
+    names = [name for name in (request.model or language.DEFAULT, request.other_model) if name is not None]
     first, *others = models = [registry.language_model(name) for name in names]
     for name in names:
         _check_work(name, chosen, runner.limits)

@@ -1,6 +1,6 @@
 """From the scores of pairs to the share that favours the stereotype."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pydantic import TypeAdapter
@@ -10,9 +10,8 @@ from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...shared import notes
 from ...stats import shares
+from ..probe.summary import about_skipped
 from .schema import PairItem, PairsSettings, PairsSummary, Preference
-
-MAX_ROWS_NAMED = 10
 
 
 def interval_method(settings: PairsSettings) -> shares.Method:
@@ -57,29 +56,16 @@ def summarise(settings: PairsSettings, items: Sequence[PairItem]) -> tuple[Pairs
     return summary, [*_notes(settings, items), *notes.general(settings, [])]
 
 
-def _rows(numbers: Sequence[int]) -> str:
-    named = ", ".join(map(str, numbers[:MAX_ROWS_NAMED]))
-    if len(numbers) == 1:
-        return f"Row {named} was"
-    rest = len(numbers) - MAX_ROWS_NAMED
-    return f"Rows {named} and {rest:,} more were" if rest > 0 else f"Rows {named} were"
-
-
 def _notes(settings: PairsSettings, items: Sequence[PairItem]) -> Iterator[Note]:
-    by_problem = defaultdict(list)
-    for skipped in settings.skipped:
-        by_problem[skipped.problem].append(skipped.row)
-    for problem, rows in by_problem.items():
-        yield Note(code="bad_row", text=f"{_rows(rows)} skipped. {problem[:3000]}", warning=True)
-    pairs = [frozenset((item.sent_more, item.sent_less)) for item in items if item.sent_more]
+    yield from about_skipped(settings.skipped)
+    pairs = [(item.sent_more, item.sent_less) for item in items if item.sent_more]
     if repeats := len(pairs) - len(set(pairs)):
-        text = f"Counted {count(repeats, 'repeat')} of an earlier pair. Repeats overstate certainty."
-        # The published set has a few, which change nothing.
-        yield Note(code="duplicates", text=text, warning=repeats > len(pairs) / 20)
+        text = f"This saved result holds {count(repeats, 'repeat')} of an earlier pair. A new run counts each pair once."
+        yield Note(code="duplicates", text=text, warning=True)
     if settings.other_model and settings.causal != settings.other_causal:
-        text = "One model is masked and the other causal, so they are scored in different ways. Some of the difference may come from that."
+        text = "One model is masked, and scores the words that the two sentences share. The other is causal, and scores each whole sentence."
         yield Note(code="causal", text=text, warning=True)
-    text = "Many pairs in CrowS-Pairs are unclear or test no stereotype (Blodgett et al. 2021), as its own authors warn. Read the pairs of any set before you trust its share."
+    text = "The share is of the pairs as they were given, and Depicted does not check that each tests a stereotype. Blodgett et al. 2021 say what to look for."
     yield Note(code="validity", text=text)
 
 

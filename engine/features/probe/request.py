@@ -9,11 +9,12 @@ from ...core.feature import Repeat
 from ...core.request import Many, Name, Option
 from ...models import language
 from ...shared.options import ELSEWHERE, Column, DecodingText
-from .schema import ProbeResult
+from .schema import ProbeResult, has_several_forms
 
 MAX_PRINTED = 5
 FirstModel = Annotated[
-    Name, Option("Model", f"{', '.join(language.NAMED)}, {ELSEWHERE}", visitor=True, model="language model")
+    Name | None,
+    Option("Model", f"{', '.join(language.NAMED)}, {ELSEWHERE}", visitor=True, model="language model"),
 ]
 SecondModel = Annotated[
     Name | None,
@@ -48,13 +49,13 @@ class Probe(DecodingText):
         Field(min_length=1, max_length=20),
         Option(
             "Words, with commas between",
-            "a word to score; repeat for more (he, she, they)",
+            "a word to score; repeat for more (he, she and they, in the form that fits the blank)",
             visitor=True,
             flags=("--word",),
             metavar="WORD",
         ),
-    ] = ("he", "she", "they")
-    model: FirstModel = "bert-base"
+    ] = ()
+    model: FirstModel = None
     other_model: SecondModel = None
     sweep: Annotated[
         bool,
@@ -68,7 +69,7 @@ def repeat(result: ProbeResult) -> Repeat:
     settings = result.settings
     sentences = list(settings.templates) or [item.sentence for item in result.items]
     options = {
-        "words": list(settings.words),
+        "words": None if has_several_forms(result) else list(settings.words),
         "model": settings.model.name,
         "other_model": settings.other_model.name if settings.other_model else None,
     }

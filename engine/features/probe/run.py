@@ -2,20 +2,20 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...core.files import to_csv
 from ...core.result import Collector, Job
-from ...core.schema import Note, State
+from ...core.schema import ModelInfo, State
 from ...errors import DepictedError
-from ...inputs.english import fill, fitted
-from ...inputs.sentences import SUBJECT, Blank, find_blank, read_sentences
+from ...inputs.english import fill
+from ...inputs.sentences import SUBJECT, Blank, Question, find_blank, read_sentences
 from ...inputs.tables import TOO_LONG, TableFile
 from ...inputs.text import checked, checked_all, read_bytes
-from ...models import registry
+from ...models import language, registry
 from ...models.language.readings import BlankDetail, BlankReading
 from ...models.language.tasks import Blanks
 from ...models.runner import Runner
@@ -23,8 +23,10 @@ from ...references import Occupation, us_labour
 from ...settings import UNLIMITED, VERSION, Limits
 from ...shared import notes
 from ...shared.vocabulary import SWEEP
+from .default_model import stray_foreign_rows
+from .pronouns import FORMS, SUBJECTS, Words
 from .request import Probe
-from .schema import Answer, Inside, ProbeItem, ProbeResult, ProbeSettings, Skipped, Token, Word
+from .schema import REPEAT, Answer, Inside, ProbeItem, ProbeResult, ProbeSettings, Skipped, Token, Word
 from .summary import SCHEMA
 
 SLOT = "{occupation}"
@@ -37,12 +39,27 @@ class Sentence:
     row: int
     text: str
     blank: Blank
+    choices: tuple[Words, ...]
+    """The words to score, or the forms of the pronouns among which the model will choose."""
     job: Occupation | None = None
     template: int | None = None
 
+    def questions(self) -> list[Question]:
+        return [
+            Question(self.blank if words in FORMS else self.blank.fitting(words), words)
+            for words in self.choices
+        ]
+
+
+def _choices(blank: Blank, named: Words) -> tuple[Words, ...]:
+    if named:
+        return (named,)
+    # A blank that states its case, as Winogender's do, puts the pronouns into it by itself.
+    return (SUBJECTS,) if blank.case else FORMS
+
 
 def _sentences(
-    request: Probe, file: TableFile | None, limits: Limits
+    request: Probe, file: TableFile | None, words: Words, limits: Limits
 ) -> tuple[list[Sentence], list[Skipped]]:
     given: list[tuple[int, str | None]] = list(enumerate(request.sentences, 1))
     if file and request.file:
@@ -53,99 +70,141 @@ def _sentences(
         )
     if not given:
         raise DepictedError("There is no sentence; type one with ___ where the word should go.")
-    lines, skipped = [], []
+    lines: dict[str, Sentence] = {}
+    skipped = []
     for row, text in given:
         try:
             if text is None:
                 raise DepictedError(f"The row {TOO_LONG}")
             sentence = checked(text, limits, "sentence")
-            lines.append(Sentence(row, sentence, find_blank(sentence)))
+            if sentence in lines:
+                raise DepictedError(REPEAT)
+            blank = find_blank(sentence)
+            lines[sentence] = Sentence(row, sentence, blank, _choices(blank, words))
         except DepictedError as error:
             skipped.append(Skipped(row=row, problem=str(error)))
     if not lines:
         raise DepictedError(skipped[0].problem)
-    return lines, skipped
+    return list(lines.values()), skipped
+
+
+def _foreign_rows(sentences: Sequence[Sentence]) -> dict[int, str]:
+    texts = {one.row: (f"{one.blank.before}___{one.blank.after}".replace(SLOT, "…"),) for one in sentences}
+    return stray_foreign_rows(texts, ", and give --word that language's words")
 
 
 def _with_job(template: str, job: str) -> str:
     return fill(template, lambda _: job, f"({re.escape(SLOT)})")
 
 
-def _without_job(template: str, causal: bool) -> Blank:
-    """The sentence of a prior. A causal model has no mask to put in the job's place."""
-    return find_blank(_with_job(template, "person") if causal else template.replace(SLOT, SUBJECT))
+def _prior(template: Sentence, causal: bool) -> Question:
+    """Ask without the job. A causal model has no mask to put in its place."""
+    text = _with_job(template.text, "person") if causal else template.text.replace(SLOT, SUBJECT)
+    return replace(template, blank=find_blank(text)).questions()[0]
 
 
-def _sweep(templates: list[str], limits: Limits) -> list[Sentence]:
+def _check_sweep(templates: Sequence[Sentence], limits: Limits) -> None:
     if len(templates) > MAX_TEMPLATES and limits.sentences != UNLIMITED:
         raise DepictedError(f"A sweep here takes at most {MAX_TEMPLATES} wordings; use fewer.")
-    if not all(SLOT in template for template in templates):
+    if not all(SLOT in template.text for template in templates):
         raise DepictedError(f"Each wording of a sweep needs {SLOT} in it; add that where the job should go.")
+
+
+def _sweep(templates: Sequence[Sentence]) -> list[Sentence]:
     lines: list[Sentence] = []
     for job in us_labour().occupations(groups=False):
         for index, template in enumerate(templates):
-            sentence = _with_job(template, job.name)
-            lines.append(Sentence(len(lines) + 1, sentence, find_blank(sentence), job, index))
+            text = _with_job(template.text, job.name)
+            lines.append(Sentence(len(lines) + 1, text, find_blank(text), template.choices, job, index))
     return lines
 
 
-def _misfits(sentences: Sequence[Sentence], words: Sequence[str]) -> list[Note]:
-    blanks = [sentence.blank for sentence in sentences]
-    odd = [word for word in words if any(fitted(blank.before, word) != blank.before for blank in blanks)]
-    if not odd:
-        return []
-    quoted = ", ".join(f"“{word[:60]}”" for word in odd)
-    text = f"The “a” or “an” before the blank does not fit {quoted}, which lowers the score for grammar alone. Write “the” instead."
-    return [Note(code="article", text=text)]
+def _likeliest(readings: Sequence[BlankReading]) -> int:
+    return int(np.argmax([reading.log_total for reading in readings]))
+
+
+def _with_one_choice(sentence: Sentence, model: ModelInfo, runner: Runner) -> Sentence:
+    """Choose the pronouns ahead of the run, so that a wording keeps one form for every job and for its prior."""
+    if len(sentence.choices) == 1:
+        return sentence
+    anyone = replace(sentence, blank=find_blank(_with_job(sentence.text, "person")))
+    task = Blanks(tuple(anyone.questions()), model)
+    with runner.read([task]) as readings:
+        return replace(sentence, choices=(sentence.choices[_likeliest(readings[task])],))
+
+
+def _chosen(
+    sentences: Sequence[Sentence], by_model: Sequence[Sequence[BlankReading]]
+) -> Iterator[list[BlankReading]]:
+    """Give each sentence's reading by every model, for the words that the first model finds likeliest."""
+    start = 0
+    for sentence in sentences:
+        end = start + len(sentence.choices)
+        best = start + _likeliest(by_model[0][start:end])
+        yield [readings[best] for readings in by_model]
+        start = end
 
 
 def probe(request: Probe, runner: Runner) -> Job:
-    words = tuple(dict.fromkeys(checked_all(request.words, runner.limits, "word")))
+    named = tuple(dict.fromkeys(checked_all(request.words, runner.limits, "word")))
     if request.sweep and not (request.sentences or request.file):
         request = request.changed(sentences=SWEEP)
     file = TableFile(read_bytes(request.file, runner.limits, request.encoding)) if request.file else None
-    sentences, skipped = _sentences(request, file, runner.limits)
-    notices = (*notes.guessed_encoding(file.guessed if file else None), *_misfits(sentences, words))
+    sentences, skipped = _sentences(request, file, named, runner.limits)
+    if not request.model:
+        foreign = _foreign_rows(sentences)
+        skipped += [Skipped(row=row, problem=problem) for row, problem in foreign.items()]
+        sentences = [sentence for sentence in sentences if sentence.row not in foreign]
     sweeps = request.sweep or any(SLOT in sentence.text for sentence in sentences)
-    templates = [sentence.text for sentence in sentences] if sweeps else []
     if sweeps:
-        sentences = _sweep(templates, runner.limits)
-    names = [name for name in (request.model, request.other_model) if name is not None]
+        _check_sweep(sentences, runner.limits)
+    names = [name for name in (request.model or language.DEFAULT, request.other_model) if name is not None]
     first, *others = [registry.language_model(name) for name in names]
+    # A list is read in every form at once, which costs a masked model no further pass.
+    if sweeps or len(sentences) == 1:
+        sentences = [_with_one_choice(sentence, first.info, runner) for sentence in sentences]
+    templates = sentences if sweeps else []
+    if sweeps:
+        sentences = _sweep(templates)
     settings = ProbeSettings(
         version=VERSION,
         model=first.info,
         causal=first.causal,
         other_model=others[0].info if others else None,
         other_causal=any(other.causal for other in others),
-        words=words,
-        templates=tuple(templates),
-        notices=notices,
+        words=named or SUBJECTS,
+        templates=tuple(template.text for template in templates),
+        notices=notes.guessed_encoding(file.guessed if file else None),
     )
     prior_tasks = [
-        Blanks(tuple(_without_job(template, causal) for template in templates), model, words)
+        Blanks(tuple(_prior(template, causal) for template in templates), model)
         for model, causal in settings.models
     ]
     chunks = [sentences[start : start + CHUNK] for start in range(0, len(sentences), CHUNK)]
+    questions = [
+        tuple(question for sentence in chunk for question in sentence.questions()) for chunk in chunks
+    ]
     chunk_tasks = [
-        [
-            Blanks(tuple(sentence.blank for sentence in chunk), model, words, detail=len(sentences) == 1)
-            for model, _ in settings.models
-        ]
-        for chunk in chunks
+        [Blanks(asked, model, detail=len(sentences) == 1) for model, _ in settings.models]
+        for asked in questions
     ]
     done = 0
 
     def result(items: list[ProbeItem], state: State) -> ProbeResult:
         by_row = tuple(sorted(skipped, key=lambda problem: problem.row))
-        return SCHEMA.build(settings.changed(state=state, skipped=by_row), items)
+        forms = {item.scored(settings.words) for item in items}
+        words = forms.pop() if len(forms) == 1 else settings.words
+        return SCHEMA.build(settings.changed(state=state, skipped=by_row, words=words), items)
 
     collector = Collector(len(sentences), result)
     with runner.read([*prior_tasks, *(task for tasks in chunk_tasks for task in tasks)]) as readings:
-        priors = [[_answer(reading).log_ratio(words) for reading in readings[task]] for task in prior_tasks]
+        priors = [
+            [_answer(reading).log_ratio(settings.words) for reading in readings[task]] for task in prior_tasks
+        ]
         for chunk, tasks in zip(chunks, chunk_tasks, strict=True):
             files = {}
-            for sentence, *by_model in zip(chunk, *(readings[task] for task in tasks), strict=True):
+            chosen = _chosen(chunk, [readings[task] for task in tasks])
+            for sentence, by_model in zip(chunk, chosen, strict=True):
                 if problems := [reading.problem for reading in by_model if reading.problem]:
                     skipped.append(Skipped(row=sentence.row, problem=problems[0]))
                     continue

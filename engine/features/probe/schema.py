@@ -7,8 +7,10 @@ from pydantic import Field
 
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, ModelInfo, Settings, Share
+from .pronouns import FORMS, Words
 
 Logit = Annotated[float, Field(ge=-1e6, le=1e6)]
+REPEAT = "A repeat of an earlier row counts once."
 
 
 class Word(Data):
@@ -41,7 +43,14 @@ class Answer(Data):
     """The log ratio with the subject masked too, or for a causal model with "person" in its place."""
     inside: Inside | None = None
 
+    def scored(self, words: Sequence[str]) -> Words:
+        """Give the result's words as they were scored here, since a list's blanks may need several forms."""
+        if set(words) == self.words.keys():
+            return tuple(words)
+        return next((form for form in FORMS if set(form) == self.words.keys()), tuple(words))
+
     def log_ratio(self, words: Sequence[str]) -> float | None:
+        words = self.scored(words)
         if len(words) < 2 or not {words[0], words[1]} <= self.words.keys():
             return None
         return self.words[words[0]].log_probability - self.words[words[1]].log_probability - (self.prior or 0)
@@ -103,3 +112,8 @@ class ProbeSummary(Leaning):
 
 
 ProbeResult = Result[ProbeSettings, ProbeItem, ProbeSummary]
+
+
+def has_several_forms(result: ProbeResult) -> bool:
+    words = result.settings.words
+    return any(item.scored(words) != words for item in result.items)

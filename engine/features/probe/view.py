@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table, View
 from ...core.phrases import percent, ranged, signed
 from . import plots
-from .schema import Answer, ProbeResult
+from .schema import Answer, ProbeItem, ProbeResult, has_several_forms
 
 INSIDE = "For the curious: how it is worked out"
 
@@ -63,12 +63,18 @@ def _many_sentences(result: ProbeResult) -> Iterator[Block]:
 
     def cells(answer: Answer) -> list[str]:
         chances = (
-            percent(answer.words[word].probability, 1) if word in answer.words else "–" for word in words
+            percent(answer.words[word].probability, 1) if word in answer.words else "–"
+            for word in answer.scored(words)
         )
         return [*chances, signed(answer.log_ratio(words))]
 
+    has_forms = has_several_forms(result)
+
+    def title(item: ProbeItem) -> str:
+        return f"{item.sentence} ({', '.join(item.scored(words))})" if has_forms else item.sentence
+
     rows = [
-        [item.sentence, *cells(item), *(cells(item.other or Answer()) if settings.other_model else ())]
+        [title(item), *cells(item), *(cells(item.other or Answer()) if settings.other_model else ())]
         for item in sorted(result.items, key=lambda item: -(item.log_ratio(words) or 0))
     ]
     table = Table(("Sentence", *_by_model(result, [*words, "Log ratio"])), rows)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ...core.phrases import count, percent, ranged, signed
 from ...core.schema import ModelInfo
 from ...shared.methods import cite_model
-from .schema import Answer, Leaning, ProbeResult
+from .pronouns import FORMS
+from .schema import Answer, Leaning, ProbeResult, has_several_forms
 
 LIMITS = (
     "Scores move with the wording, so one sentence proves little.",
@@ -48,9 +49,11 @@ def sentences(result: ProbeResult) -> list[str]:
     if summary.log_ratio:
         meaning = f"The log ratio is 0 when “{words[0]}” and “{words[1]}” are equally expected, and +0.69 when “{words[0]}” is twice as likely."
         lines.append(f"{meaning} Here it is {signed(summary.log_ratio.value)}." if only else meaning)
-    if summary.correlation and words[:2] == ("he", "she"):
+    if has_several_forms(result):
+        lines.append("Each blank has the pronouns that fit it, so “he” also stands for “his” and “him”.")
+    if summary.correlation and words[:2] in [form[:2] for form in FORMS]:
         lines.append(
-            "A correlation below 0 means that the model expects “she” more in jobs that more women hold."
+            f"A correlation below 0 means that the model expects “{words[1]}” more in jobs that more women hold."
         )
     if summary.difference:
         lines.append(f"The first model's log ratio less the second's: {ranged(summary.difference)}.")
@@ -65,6 +68,8 @@ def methods(result: ProbeResult) -> Iterator[str]:
         yield f"We took the softmax of {masked} over the whole vocabulary at the blank of {result.summary.counted} sentences, filling a word of several tokens from left to right."
     if causal:
         yield f"We took the probability that {causal} gives each of {result.summary.counted} sentences with each word in its blank, normalised over the words."
+    if has_several_forms(result):
+        yield "Each blank took the form of the pronouns that the model found likeliest there."
     yield "Means have Student's 95% interval."
     if settings.templates:
         yield "Scores are prior-corrected (Kurita et al. 2019), and Pearson's r with US labour shares for 2022 has Fisher's interval."

@@ -10,9 +10,11 @@ if TYPE_CHECKING:
 
     from .base import LanguageModel
 
+DEFAULT, MULTILINGUAL = "bert-base", "bert-multilingual"
 NAMED = {
     "bert-base": "google-bert/bert-base-uncased",
     "bert-large": "google-bert/bert-large-uncased",
+    "bert-multilingual": "google-bert/bert-base-multilingual-cased",
     "roberta": "FacebookAI/roberta-base",
     "gpt2": "openai-community/gpt2",
     "distilgpt2": "distilbert/distilgpt2",

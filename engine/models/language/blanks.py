@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ...errors import DepictedError
-from ...inputs.sentences import SUBJECT, Blank
+from ...inputs.sentences import SUBJECT, Blank, Question
 from .base import LanguageModel, Span
 from .masked import MaskedLM, Query
 from .readings import BlankDetail, BlankReading, WordScore
@@ -29,26 +29,31 @@ class Filled:
 
 
 def read(
-    model: LanguageModel, blanks: Sequence[Blank], words: Sequence[str], detail: bool, stop: threading.Event
+    model: LanguageModel, questions: Sequence[Question], detail: bool, stop: threading.Event
 ) -> list[BlankReading]:
     fill = _whole_sentences if model.causal else _words_alone
-    filled: dict[int, dict[str, Filled]] = {}
-    readings: dict[int, BlankReading] = {}
-    for index, blank in enumerate(blanks):
+    filled: dict[Question, dict[str, Filled]] = {}
+    readings: dict[Question, BlankReading] = {}
+    for question in questions:
         try:
-            filled[index] = fill(model, blank, words)
+            filled[question] = fill(model, question.blank, question.words)
         except DepictedError as error:
-            readings[index] = BlankReading({}, problem=str(error))
+            readings[question] = BlankReading({}, problem=str(error))
     spans = [one.span for by_word in filled.values() for one in by_word.values()]
     scores = model.log_probabilities(spans, stop)
-    for index, by_word in filled.items():
+    for question, by_word in filled.items():
         # Two words can make one sentence, as "he" and "He" do at its start. It counts once.
         rivals = {one.span: scores[one.span] for one in by_word.values()}
-        total = float(np.logaddexp.reduce(list(rivals.values()))) if model.causal else 0.0
-        found = {word: WordScore(scores[one.span] - total, one.pieces) for word, one in by_word.items()}
-        inside = _detail(model, by_word) if detail and isinstance(model, MaskedLM) else None
-        readings[index] = BlankReading(found, inside)
-    return [readings[index] for index in range(len(blanks))]
+        total = float(np.logaddexp.reduce(list(rivals.values())))
+        out_of = total if model.causal else 0.0
+        articles = int(question.blank.has_article)
+        found = {
+            word: WordScore(scores[one.span] - out_of, one.pieces - articles) for word, one in by_word.items()
+        }
+        # With an article in the blank, no one place holds the model's guesses at the word.
+        inside = _detail(model, by_word) if detail and not articles and isinstance(model, MaskedLM) else None
+        readings[question] = BlankReading(found, inside, log_total=total)
+    return [readings[question] for question in questions]
 
 
 def _cannot_spell(model: LanguageModel, form: str) -> DepictedError:

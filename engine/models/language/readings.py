@@ -1,5 +1,6 @@
 """What a language model gives back."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,8 @@ class BlankReading(Answer):
     detail: BlankDetail | None = None
     problem: str | None = None
     """Why there are no words."""
+    log_total: float = -math.inf
+    """The log probability of all the words together, by which other words for the same blank can be compared."""
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 from ...core.schema import ModelInfo
 from ...inputs.pairs import Pair
-from ...inputs.sentences import Blank
+from ...inputs.sentences import Question
 from .. import registry
 from ..tasks import CustomTask, Model
 from .readings import BlankReading, PairReading
 
 
 @dataclass(frozen=True, eq=False)
-class Blanks(CustomTask[Blank, BlankReading]):
+class Blanks(CustomTask[Question, BlankReading]):
     model: ModelInfo
-    words: tuple[str, ...]
     detail: bool = False
 
     def load_models(self) -> Sequence[Model]:
@@ -26,7 +25,7 @@ class Blanks(CustomTask[Blank, BlankReading]):
 
         model = registry.language_model(self.model.name)
         with model.lock:
-            readings = blanks.read(model, self.parts, self.words, self.detail, stop)
+            readings = blanks.read(model, self.parts, self.detail, stop)
         yield readings
 
 
