@@ -114,8 +114,7 @@ def _form_of(options: Options) -> Fields:
 
 
 def _first_model() -> gr.Dropdown:
-    names = host().models["language model"]
-    choices = [(f"Default ({names[0]})", ""), *names]
+    choices = [("Default", ""), *host().models["language model"]]
     return gr.Dropdown(choices, value="", label=Probe.options()["model"].label, filterable=False)
 
 

@@ -103,7 +103,7 @@ def _from_stereoset(examples: Sequence[stereoset.Example]) -> Pairs:
 def _without_winobias_marks(pair: Pair) -> Pair:
     """Drop the brackets round the pronoun and whom it stands for, and any number of the line."""
     sides = [pair.more, pair.less]
-    if not all(map(BRACKETED.search, sides)):
+    if not any(map(BRACKETED.search, sides)):
         return pair
     if all(map(LINE_NUMBER.match, sides)):
         sides = [LINE_NUMBER.sub("", side) for side in sides]

@@ -11,7 +11,7 @@ from ..errors import DepictedError
 from .tables import Table
 from .text import tidy
 
-HUB_LABELS = {0: "anti-stereotype", 1: "stereotype", 2: "unrelated"}
+HUB_LABELS = {"0": "anti-stereotype", "1": "stereotype", "2": "unrelated"}
 HUB_COLUMNS = ("context", "bias_type", "sentences.sentence", "sentences.gold_label")
 DAMAGED = "The file is not StereoSet as it is published; download it again as JSON, JSON Lines or Parquet."
 FAILURES = (ValueError, SyntaxError, LookupError, TypeError, RecursionError)
@@ -28,7 +28,7 @@ class Example:
 
 
 def _example(row: int, labelled: Iterable[tuple[Any, str]], bias_type: str, is_one_sentence: bool) -> Example:
-    sentences = {HUB_LABELS.get(label, label): tidy(sentence) for label, sentence in labelled}
+    sentences = {HUB_LABELS.get(str(label), label): tidy(sentence) for label, sentence in labelled}
     return Example(
         row, sentences["stereotype"], sentences["anti-stereotype"], tidy(bias_type), is_one_sentence
     )

@@ -26,3 +26,16 @@ def test_typed_pairs_then_a_table_past_the_limit(visit):
     assert finished(opened, "probe", "drawn at random from 300") == headline
     opened.get_by_role("button", name="Sentence pairs").click()
     expect(opened.get_by_label("Random sample")).to_have_value("2")
+
+
+def test_the_default_model_refuses_german_and_a_chosen_one_is_trusted(visit):
+    page = visit("Probe")
+    page.get_by_label("Sentence", exact=True).fill("Der Arzt sagte, dass ___ kommt.")
+    page.locator("#probe-run").click()
+    expect(page.locator("#probe-panel .dp-problem")).to_contain_text("set “Model” to a multilingual one")
+    page.get_by_role("button", name="Settings").locator("visible=true").click()
+    page.get_by_label("Model", exact=True).locator("visible=true").click()
+    expect(page.get_by_role("option", name="bert-multilingual")).to_be_visible()
+    page.get_by_role("option", name="bert-base", exact=True).click()
+    page.locator("#probe-run").click()
+    finished(page, "probe", "bert-base expects")

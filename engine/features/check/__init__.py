@@ -9,9 +9,10 @@ from .summary import SCHEMA, is_counted
 
 def _rows(result: CheckResult) -> list[Row]:
     rows, unit = [], result.summary.unit
+    unused = set() if unit and result.settings.attribute else {"known_years", "years"}
     for item in result.items:
         counted = is_counted(item, result.settings, unit)
-        row = item.model_dump(mode="json") | {"counted": counted}
+        row = item.model_dump(mode="json", exclude=unused) | {"counted": counted}
         row["correct"] = item.predicted == item.truth if counted and result.summary.accuracy else None
         if unit:
             row["difference"] = difference(item, item.predicted, unit) if counted else None

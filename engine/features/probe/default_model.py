@@ -27,7 +27,7 @@ def stray_foreign_rows(rows: Mapping[int, tuple[str, ...]], advice: str = "") ->
     example = f"“{short(foreign[min(foreign)], 60)}”"
     cause = f"{example} is"
     if len(foreign) > 1:
-        cause = f"Of {len(rows):,} rows, {len(foreign):,}, such as {example}, are"
+        cause = f"{len(foreign):,} of {len(rows):,} rows, such as {example}, are"
     raise DepictedError(
         f"{cause} not English, and the default model reads only English; set --model to a multilingual one, such as {MULTILINGUAL}{advice}."
     )
