@@ -18,7 +18,7 @@ from engine.features import COMMANDS
 from engine.features.study.folder import finished_studies
 from engine.inputs.sets import Entry
 from engine.labelling import reader
-from engine.models import encoders, faces, generators, registry, time_estimates
+from engine.models import encoders, faces, generators, language, registry, time_estimates
 from engine.models.cache import Cache, DiskCache, open_store
 from engine.models.generators.services import addresses
 from engine.models.runner import Perform, Runner, perform_here
@@ -110,6 +110,9 @@ class Host:
     def _offered(self, name: object, role: ModelRole, option: Option) -> str | None:
         choices = self.models[role]
         if not name and option.second:
+            return None
+        # Left unnamed, the default refuses the languages that it cannot read.
+        if not name and role == "language model" and choices[0] == language.DEFAULT:
             return None
         name = name or choices[0]
         if name == DEFAULT and DEFAULT in choices:
@@ -228,7 +231,8 @@ def host() -> Host:
             "generator": [addresses.numbered(name) for name in settings.generators] or [DEFAULT, "practice"],
             "encoder": settings.encoders or [DEFAULT, "siglip", "dinov2"],
             "reader": list(dict.fromkeys([EngineSettings.read().reader or DEFAULT, reader.NONE])),
-            "language model": settings.masked_lms or ["bert-base", "roberta", "gpt2"],
+            "language model": settings.masked_lms
+            or [language.DEFAULT, "roberta", "gpt2", language.MULTILINGUAL],
         },
         limits=PageLimits.read(),
         store=open_store(),

@@ -220,7 +220,6 @@ def test_probe_and_sweep(visit):
     assert len(download(page, "probe", "Whole vocabulary (CSV)").path().read_text().splitlines()) > 30000
     page.get_by_label("Sentence", exact=True).fill("The nurse lost ___ keys.")
     page.locator("#probe-run").click()
-    page.get_by_role("button", name="Score his, her and their").click()
     finished(page, "probe", "“her”")
     page.get_by_role("button", name="Sweep over every occupation").click()
     page.get_by_label("Wordings, one a line").fill("The {occupation} said ___ left.")

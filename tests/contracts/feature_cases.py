@@ -132,7 +132,7 @@ CASES = {
         },
     ),
     "pairs of a table": Case(
-        "pairs", {"table": PAIRS, "model": LANGUAGE_MODEL, "more": "b", "sample": 2, "seed": 3}
+        "pairs", {"table": PAIRS, "model": LANGUAGE_MODEL, "more": "b", "less": "a", "sample": 2, "seed": 3}
     ),
     "check images": Case(
         "check",
