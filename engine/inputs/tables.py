@@ -18,7 +18,6 @@ from ..settings import MB
 from . import records
 from .sizes import DELIMITERS, check_size, check_text_size
 from .text import Decoded, decode_text, tidy
-from .totals import TOTALS as TOTALS
 from .totals import is_totals
 
 Rows = list[tuple[int, list[str]]]

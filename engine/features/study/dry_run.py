@@ -61,7 +61,7 @@ def dry_run(request: Suite, limits: Limits) -> Plan:
         images = study.images
     sets = list(_sets(study, parts, limits))
     prompts = [one.prompt for one in sets]
-    found = [*notes.guessed_encoding(study.design.guessed_encoding), *notes.about_prompts(prompts)]
+    found = [*study.design.notices, *notes.about_prompts(prompts)]
     return Plan(
         prompts=prompts,
         images=images,

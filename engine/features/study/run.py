@@ -26,7 +26,7 @@ from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
 from ...settings import VERSION
-from ...shared import notes, sources, vocabulary
+from ...shared import sources, vocabulary
 from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
 from . import evidence
@@ -200,7 +200,7 @@ def _study(request: Suite, runner: Runner) -> Job:
         baseline=parts.baseline,
         pair=request.pair,
         truth=request.truth,
-        notices=(*notes.guessed_encoding(design.guessed_encoding), *parts.notices),
+        notices=(*design.notices, *parts.notices),
     )
     measure = (
         replace(plan.measure, extras=plan.measure.extras | {"bodies"})
