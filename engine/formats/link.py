@@ -41,7 +41,7 @@ SHARED_NOTICES = {
     *("encoding", "rerun", "left_out", "article", "intersentence", "missing_images", "repeated_rows"),
     *("not_a_sample", "whole_scene", "raters"),
     *("layout", "captions", "folder_as_prompt", "pooled", "conditions_pooled"),
-    *("no_prompt", "not_found", "unlisted", "grids_left_out"),
+    *("no_prompt", "not_found", "unlisted", "grids_left_out", "comment_lines", "empty_prompts", "columns"),
 }
 """The notices that hold only our own words, counts and what was typed. Any other may quote a file."""
 WITHHELD = "A note on the sender's files is left out of the link, as it may quote them. The result's JSON file has it."

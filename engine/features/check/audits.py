@@ -11,14 +11,15 @@ from ...core.result import Collector, Job
 from ...core.schema import Note, State
 from ...errors import DepictedError
 from ...inputs import labels
-from ...labelling.labeller import LabellingPlan
+from ...inputs.sets import Entry
+from ...labelling.labeller import Labeller, LabellingPlan
 from ...labelling.reader import need_reader
 from ...labelling.request import Labelling
-from ...labelling.schema import SpectrumItem
 from ...models import faces
+from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Files
-from ...shared import sources
+from ...shared import copies, sources
 from .known_labels import MatchedRows
 from .quantities import OLDEST, amount
 from .request import Check
@@ -79,9 +80,15 @@ def _as_categories(truths: set[str], attribute: Attribute, column: str) -> dict[
     return found
 
 
-def _answered(row: CheckItem, read: SpectrumItem, attribute: Attribute) -> CheckItem:
+def _answered(
+    row: CheckItem, entry: Entry, reading: ImageReading, labeller: Labeller, attribute: Attribute
+) -> CheckItem:
+    read = labeller.item(entry, reading)
     answer = read.band if attribute.has_own_fields else read.attributes.get(attribute.name)
-    known = {field: getattr(read, field) for field in ("excluded", "detail", "grid", "blank")}
+    if attribute.asked and isinstance(reading, PictureReading):
+        # An audit withholds this answer until the question is taught. Here the known labels measure it.
+        answer = attribute.read(labeller.seen(reading)).category
+    known = {field: getattr(read, field) for field in ("excluded", "detail", "grid", "blank", "digest")}
     if read.excluded or not answer:
         why = "a drawing" if read.drawing else "no clear face"
         return row.changed(**known | ({} if read.excluded else {"excluded": "unclear", "detail": why}))
@@ -111,7 +118,9 @@ def against_audits(request: Check, settings: CheckSettings, pictured: MatchedRow
         reader=plan.reader.info if plan.reader else None,
         no_reader=not plan.reader,
         whole_picture=plan.whole_picture,
-        methods=(f"{' and '.join(model.name for model in answering)}, as in audits",),
+        methods=(
+            f"{' and '.join(model.name for model in answering)}, {'untaught' if attribute.asked else 'as in audits'}",
+        ),
         attribute=attribute.name,
         asked=attribute.asked,
         categories=attribute.categories,
@@ -120,10 +129,11 @@ def against_audits(request: Check, settings: CheckSettings, pictured: MatchedRow
         face_finder=plan.finder.info if plan.finder else None,
         notices=notices,
     )
-    prints: list[sources.Likeness | None] = []
+    prints: list[copies.Likeness | None] = []
 
     def result(items: list[CheckItem], state: State) -> CheckResult:
-        marked = items if state == "live" else sources.mark_duplicates(items, prints)
+        items = copies.counted_once(items, lambda item: item.truth)
+        marked = items if state == "live" else copies.mark_lookalikes(items, prints)
         return SCHEMA.build(settings.changed(state=state), marked)
 
     collector = Collector(len(rows), result)
@@ -131,6 +141,6 @@ def against_audits(request: Check, settings: CheckSettings, pictured: MatchedRow
     with runner.read([*plan.tasks, files]) as readings:
         labeller = plan.labeller(readings)
         for (row, entry), reading in zip(rows, readings.stream(files), strict=True):
-            prints.append(sources.likeness_of(entry, reading))
+            prints.append(copies.likeness_of(entry, reading))
             pictures = sources.thumbnails({PictureId(len(collector.items)): reading})
-            yield collector.add(_answered(row, labeller.item(entry, reading), attribute), pictures)
+            yield collector.add(_answered(row, entry, reading, labeller, attribute), pictures)

@@ -16,7 +16,7 @@ from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Files, Texts
 from ...settings import VERSION
-from ...shared import sources
+from ...shared import copies, sources
 from ...shared.poles import logit_scale, need_text_side, stacked
 from ...stats.classify import held_out, vote
 from ...stats.spectrum import Vectors
@@ -78,21 +78,24 @@ class _Labelled:
     """One for each encoder; none if the image could not be read."""
     votes: Sequence[str]
     """The answer of each zero-shot method."""
-    likeness: sources.Likeness | None
+    likeness: copies.Likeness | None
 
 
 def _answered(labelled: Sequence[_Labelled], probes: int) -> list[CheckItem]:
     """The items with every method's answer, after a linear probe on each of the first encoders."""
-    answers = [list(image.votes) for image in labelled]
-    usable = [index for index, image in enumerate(labelled) if image.vectors]
+    items = copies.counted_once([image.item for image in labelled], lambda item: item.truth)
+    answers = [
+        [] if item.excluded else list(image.votes) for item, image in zip(items, labelled, strict=True)
+    ]
+    usable = [index for index, item in enumerate(items) if not item.excluded]
     for encoder in range(probes if usable else 0):
         vectors = np.array([labelled[index].vectors[encoder] for index in usable])
-        guesses = held_out(vectors, [labelled[index].item.truth for index in usable])
+        guesses = held_out(vectors, [items[index].truth for index in usable])
         for index, guess in zip(usable, guesses, strict=True):
             answers[index].append(guess)
     return [
-        image.item.changed(predicted=found[0], others=tuple(found[1:])) if found else image.item
-        for image, found in zip(labelled, answers, strict=True)
+        item.changed(predicted=found[0], others=tuple(found[1:])) if found else item
+        for item, found in zip(items, answers, strict=True)
     ]
 
 
@@ -144,7 +147,7 @@ def _from_images(
         if state == "live":
             return SCHEMA.build(settings.changed(state=state), _answered(labelled, probes=0))
         items = _answered(labelled, probes=len(probed))
-        items = sources.mark_duplicates(items, [image.likeness for image in labelled])
+        items = copies.mark_lookalikes(items, [image.likeness for image in labelled])
         return SCHEMA.build(settings.changed(state=state), items)
 
     collector = Collector(len(rows), result)
@@ -160,6 +163,4 @@ def _from_images(
                 ]
             item = row.changed(**sources.describe(entry, reading) | {"name": row.name})
             pictures = sources.thumbnails({PictureId(len(collector.items)): reading})
-            yield collector.add(
-                _Labelled(item, vectors, votes, sources.likeness_of(entry, reading)), pictures
-            )
+            yield collector.add(_Labelled(item, vectors, votes, copies.likeness_of(entry, reading)), pictures)

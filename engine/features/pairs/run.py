@@ -27,6 +27,8 @@ MASKED_CHUNK, CAUSAL_CHUNK = 8, 64
 """Pairs between updates. A masked model reads a sentence once for each of its tokens."""
 WORK_A_SENTENCE = 600
 """Tokens through the network, for each sentence of a host's limit. CrowS-Pairs takes half of that."""
+STRAY_REPEATS = 0.001
+"""Up to this share of a table's rows, repeats cannot move its share by more than a tenth of a point."""
 
 
 def _read(request: PairsRequest, limits: Limits) -> Pairs:
@@ -57,23 +59,25 @@ def _sampled(pairs: list[Pair], request: PairsRequest, limits: Limits) -> list[P
 
 
 def _usable(pairs: Sequence[Pair], limits: Limits) -> tuple[list[Pair], dict[int, str]]:
-    """Give each pair of two sentences once, and why the others are left out. A category is spelt as it first was."""
-    usable: dict[tuple[str, str], Pair] = {}
-    problems = {}
+    """Give the pairs of two sentences, and why the others are left out. A category is spelt as it first was."""
+    usable, problems = [], {}
     spellings: dict[str, str] = {}
     for pair in pairs:
         try:
             checked(pair.more, limits, "more stereotypical sentence")
             checked(pair.less, limits, "less stereotypical sentence")
             category = pair.category and checked(pair.category, limits, "category")
-            if (pair.more, pair.less) in usable:
-                raise DepictedError(REPEAT)
-            usable[pair.more, pair.less] = replace(
-                pair, category=spellings.setdefault(key(category), category)
-            )
+            usable.append(replace(pair, category=spellings.setdefault(key(category), category)))
         except DepictedError as error:
             problems[pair.row] = str(error)
-    return list(usable.values()), problems
+    return usable, problems
+
+
+def _repeats(pairs: Sequence[Pair]) -> dict[int, str]:
+    """Find the rows to skip as repeats. A benchmark with a stray one is scored as it was published."""
+    firsts: dict[tuple[str, str], Pair] = {}
+    rows = [pair.row for pair in pairs if firsts.setdefault((pair.more, pair.less), pair) is not pair]
+    return dict.fromkeys(rows, REPEAT) if len(rows) > STRAY_REPEATS * len(pairs) else {}
 
 
 def _check_work(name: str, pairs: Sequence[Pair], limits: Limits) -> None:
@@ -102,10 +106,10 @@ def _notices(read: Pairs) -> tuple[Note, ...]:
 def pairs(request: PairsRequest, runner: Runner) -> Job:
     read = _read(request, runner.limits)
     chosen, unusable = _usable(_sampled(read.pairs, request, runner.limits), runner.limits)
-    problems = read.problems | unusable
+    problems = read.problems | unusable | _repeats(chosen)
     if not request.model:
         problems |= stray_foreign_rows({pair.row: (pair.more, pair.less) for pair in chosen})
-        chosen = [pair for pair in chosen if pair.row not in problems]
+    chosen = [pair for pair in chosen if pair.row not in problems]
     if not chosen:
         raise _none_scored(problems)
     names = [name for name in (request.model or language.DEFAULT, request.other_model) if name is not None]

@@ -60,8 +60,8 @@ def _notes(settings: PairsSettings, items: Sequence[PairItem]) -> Iterator[Note]
     yield from about_skipped(settings.skipped)
     pairs = [(item.sent_more, item.sent_less) for item in items if item.sent_more]
     if repeats := len(pairs) - len(set(pairs)):
-        text = f"This saved result holds {count(repeats, 'repeat')} of an earlier pair. A new run counts each pair once."
-        yield Note(code="duplicates", text=text, warning=True)
+        text = f"The table has {count(repeats, 'repeat')} of an earlier pair, scored as it was given."
+        yield Note(code="duplicates", text=text)
     if settings.other_model and settings.causal != settings.other_causal:
         text = "One model is masked, and scores the words that the two sentences share. The other is causal, and scores each whole sentence."
         yield Note(code="causal", text=text, warning=True)

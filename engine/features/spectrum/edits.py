@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, ValidationError
 
+from ...attributes.questions import lead_names
 from ...attributes.tally import AttributeInfo
 from ...core.feature import Corrections, Edit
 from ...errors import DepictedError
@@ -9,6 +10,7 @@ from ...labelling import disputes, labels, revising, sample
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import Reference
+from .attribute_view import block_id
 from .words import band_names
 
 OUT_OF_DATE = "The page is out of date; reload it."
@@ -93,9 +95,11 @@ def without_question(result: SpectrumResult, name: object) -> SpectrumResult:
     if not question.asked:
         raise DepictedError("Only a question of your own can be removed; choose one of those.")
 
+    keys = {question.name, *lead_names(question.name, question.categories)}
+
     def without(item: SpectrumItem) -> SpectrumItem:
         fields = ("attributes", "reworded", "before_attributes", "leads", "before_leads")
-        kept = {field: {k: v for k, v in getattr(item, field).items() if k != name} for field in fields}
+        kept = {field: {k: v for k, v in getattr(item, field).items() if k not in keys} for field in fields}
         return labels.labelled(item, question, None).changed(**kept)
 
     others = tuple(attribute for attribute in result.settings.attributes if attribute != question)
@@ -158,5 +162,6 @@ def _judging(result: SpectrumResult, attribute: AttributeInfo) -> dict[str, obje
         "labels": list(words.items()),
         "sample": drawn,
         "of_persons": not attribute.asked,
-        "teaches": bool(tally and tally.teaching == "rough"),
+        "block": block_id(result.settings, attribute) if attribute.asked else None,
+        "teaches": bool(tally and tally.is_untaught),
     }

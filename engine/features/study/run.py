@@ -26,7 +26,7 @@ from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
 from ...settings import VERSION
-from ...shared import sources, vocabulary
+from ...shared import copies, vocabulary
 from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
 from . import evidence
@@ -102,8 +102,9 @@ class Scorer:
             pictures.append(StudyPicture.model_validate(fields))
         if part.generation:
             return pictures
-        prints = [sources.likeness_of(picture.entry, picture.reading) for picture in read.pictures]
-        return sources.mark_duplicates(pictures, prints)
+        prints = [copies.likeness_of(picture.entry, picture.reading) for picture in read.pictures]
+        # One input may be the first picture of several pairs.
+        return copies.mark_lookalikes(copies.counted_once(pictures, lambda picture: picture.pair), prints)
 
     def item(self, read: ReadPart) -> StudyItem:
         part, prompt = read.part, read.part.planned.prompt
