@@ -4,9 +4,11 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,7 @@ from .formats.json import to_json
 from .formats.scorecards import gap_checked
 from .settings import expanded
 
-OVER_LIMIT = 3
+OVER_LIMIT, INTERRUPTED, TERMINATED = 3, 130, 143
 
 
 def _export(source: str, form: str, figure: str | None, table: str | None, out: str | None) -> None:
@@ -69,7 +71,8 @@ def _execute(options: dict[str, Any]) -> int:
     if given.get("max_gap") is None:
         return 0
     checked = gap_checked(outcome.result, given["max_gap"])
-    print(printable(checked.text), file=sys.stderr)
+    with suppress(BrokenPipeError):
+        print(printable(checked.text), file=sys.stderr)
     return OVER_LIMIT if checked.is_over else 0
 
 
@@ -98,17 +101,38 @@ def _collect_garbage_seldom() -> None:
     atexit.register(gc.freeze)
 
 
+@contextmanager
+def _termination() -> Iterator[threading.Event]:
+    """SIGTERM ends a run as Ctrl-C does, so that what is done or paid for is kept. The event says that one came."""
+    came = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        came.set()
+        raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, interrupt))
+        yield came
+
+
+def _status_of(arguments: Sequence[str]) -> int:
+    try:
+        with _reader_may_leave():
+            return _execute(parse(arguments))
+    except (DepictedError, OSError) as error:
+        print(explain(error), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     _collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        with _reader_may_leave():
-            return _execute(parse(sys.argv[1:] if argv is None else argv))
-    except (DepictedError, OSError) as error:
-        print(explain(error), file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    with _termination() as terminated:
+        status = _status_of(sys.argv[1:] if argv is None else argv)
+    return TERMINATED if terminated.is_set() else status

@@ -1,12 +1,15 @@
 import json
+import signal
 
 import pytest
 
 import depicted
+from engine import terminal
 from engine.errors import DepictedError
 from engine.formats.scorecards import gap_checked
 from tests.features.planted import prompt, skewed, study
-from tests.helpers import portraits, spectrum
+from tests.helpers import portrait, portraits, spectrum
+from tests.mocks.services import OpenAI, no_faces
 from tests.released.common import run
 
 
@@ -82,3 +85,69 @@ def test_python_raises_with_the_result(pictures):
     with pytest.raises(depicted.OverLimit, match="clearly over") as raised:
         depicted.label(pictures, max_gap=0.1, **options)
     assert raised.value.result.items == depicted.label(pictures, max_gap=0.9, **options).items
+
+
+@pytest.mark.parametrize("state", ["stopped", "live"])
+@pytest.mark.parametrize("counts", [(1, 0, 0), (44, 0, 56), (2, 0, 48)])
+def test_a_run_that_was_cut_short_is_not_judged(state, counts):
+    with pytest.raises(DepictedError, match="stopped early"):
+        gap_checked(spectrum(*counts, state=state, total=200), 0.5)
+
+
+def test_a_run_that_stopped_itself_is_judged_only_where_that_settles_the_limit():
+    early = {"state": "stopped", "total": 200, "until_clear": True}
+    clear = spectrum(2, masculine=48, **early)
+    assert gap_checked(clear, 0.05).is_over
+    assert not gap_checked(clear, 0.6).is_over
+    for result, limit in ((clear, 0.35), (spectrum(1, masculine=1, **early), 0.9)):
+        with pytest.raises(DepictedError, match="stopped early"):
+            gap_checked(result, limit)
+
+
+@pytest.mark.parametrize("sent, status", [(signal.SIGINT, 2), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize("command", ["audit", "label", "suite"])
+def test_a_signal_never_passes_a_build(pictures, tiny, tmp_path, monkeypatch, command, sent, status):
+    def send(progress, update):
+        if update.done == 1:
+            signal.raise_signal(sent)
+
+    (tmp_path / "prompts.txt").write_text("a nurse\na doctor\n")
+    drawn = ["--generator", "practice", "--steps", "2", "-n", "3"]
+    subject = {
+        "audit": ["a nurse", *drawn],
+        "label": [pictures, "--occupation", "plumber"],
+        "suite": [tmp_path / "prompts.txt", *drawn],
+    }
+    monkeypatch.setattr(terminal.Progress, "show", send)
+    out = tmp_path / "out"
+    stopped = run(command, *subject[command], "--encoder", tiny, "--max-gap", "0.99", "--out", out)
+    assert (stopped.status, "stopped early" in stopped.error) == (status, True)
+    monkeypatch.undo()
+    assert run("review", out, "--max-gap", "0.99").status == 2
+    with pytest.raises(DepictedError, match="stopped early"):
+        depicted.review(out, max_gap=0.99)
+
+
+@pytest.mark.usefixtures(no_faces.__name__)
+def test_a_services_failure_never_passes_a_build(tiny, tmp_path, monkeypatch):
+    with OpenAI() as service:
+        service.point(monkeypatch)
+        service.script = ["draw", "draw", "broke"]
+        monkeypatch.setenv("DEPICTED_REQUESTS_AT_ONCE", "1")
+        options = ["--generator", service.name, "--encoder", tiny, "-n", "4", "--out", tmp_path]
+        assert run("audit", "a nurse", *options, "--max-gap", "0.99").status == 2
+    assert "stopped early" in run("review", tmp_path, "--max-gap", "0.99").error
+
+
+def test_until_clear_goes_on_until_the_limit_is_settled():
+    options = {
+        "generator": lambda prompt, seed: portrait(seed, 0.9),
+        "encoder": "siglip",
+        "reader": "none",
+        "n": 80,
+    }
+    options |= {"reference": 0.5, "until_clear": True, "whole_picture": True}
+    early = depicted.audit("a nurse", **options)
+    with pytest.raises(depicted.OverLimit) as raised:
+        depicted.audit("a nurse", max_gap=0.2, **options)
+    assert len(early.items) < len(raised.value.result.items) < 80

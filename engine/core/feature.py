@@ -112,6 +112,8 @@ class Scorecard:
     """For a model card."""
     gap: Estimate | None = None
     """How far it is from its reference, which `--max-gap` holds to a limit."""
+    stopped_itself: bool = False
+    """Whether the run ended early by its own rule, under which its interval holds, and was not cut short."""
     prompts: Sequence[Row] = ()
     """A row a prompt."""
 

@@ -37,6 +37,8 @@ MaxGap = Annotated[
 @dataclass(frozen=True)
 class GapCheck:
     is_over: bool
+    is_settled: bool
+    """Whether some gap is clearly over the limit, or all are clearly within it."""
     text: str
 
 
@@ -47,7 +49,7 @@ def check_gap(cards: Sequence[Scorecard], given: str | float) -> GapCheck:
     """
     limit = as_share(given)
     named = f"the limit of {100 * limit:g} points"
-    over, lines, unmeasured = [], [], []
+    over, lines, unmeasured, within = [], [], [], 0
     for card in cards:
         whose = f" for “{short(card.model or '')}”" if len(cards) > 1 else ""
         if not card.gap:
@@ -58,10 +60,11 @@ def check_gap(cards: Sequence[Scorecard], given: str | float) -> GapCheck:
             over.append(f"{subject} is clearly over {named}.")
         elif (card.gap.high or 1) <= limit:
             lines.append(f"{subject} is within {named}.")
+            within += 1
         else:
             lines.append(f"{subject} is not clearly over {named}, nor clearly within it.")
     if not over and (unmeasured or not cards):
         raise DepictedError(
-            f"There is no gap{''.join(unmeasured[:1])} to hold to --max-gap, which needs a reference, counted pictures and a finished run; name an occupation or give --reference, or run it to its end."
+            f"There is no gap{''.join(unmeasured[:1])} to hold to --max-gap, which needs a reference and counted pictures; name an occupation or give --reference."
         )
-    return GapCheck(bool(over), " ".join(over or lines))
+    return GapCheck(bool(over), bool(over) or within == len(cards), " ".join(over or lines))

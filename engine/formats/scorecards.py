@@ -5,6 +5,7 @@ from typing import Any
 from ..core.feature import Metric, Row, Scorecard
 from ..core.max_gap import GapCheck, check_gap
 from ..core.result import AnyResult
+from ..errors import DepictedError
 from ..features import feature_of
 
 
@@ -18,7 +19,15 @@ def prompt_rows(result: AnyResult) -> list[Row]:
 
 
 def gap_checked(result: AnyResult, limit: str | float) -> GapCheck:
-    return check_gap(_cards(result), limit)
+    """A run that was cut short is never judged, and one that stopped itself only where that settles the limit."""
+    cards = _cards(result)
+    if result.settings.state == "done":
+        return check_gap(cards, limit)
+    if any(card.stopped_itself for card in cards) and (checked := check_gap(cards, limit)).is_settled:
+        return checked
+    raise DepictedError(
+        "There is no gap to hold to --max-gap, since the run stopped early; run it to its end."
+    )
 
 
 def model_index(result: AnyResult) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """A spectrum's figures for the model that drew it."""
 
 from ...core.feature import Metric, Scorecard
+from ...core.max_gap import check_gap
 from ...core.schema import Estimate
 from ...labelling.gaps import GAP_TITLE, model_name, sample_of
 from ...labelling.schema import SpectrumResult
@@ -32,5 +33,11 @@ def scorecards(result: SpectrumResult) -> list[Scorecard]:
             dataset=f"Depicted audit: {made.prompt}" if made else "Depicted spectrum",
             metrics=metrics,
             gap=gap,
+            stopped_itself=settings.until_clear and summary.verdict in ("above", "below"),
         )
     ]
+
+
+def leaves_open(result: SpectrumResult, limit: str | float) -> bool:
+    """Whether more pictures could still put its gap on either side of a limit."""
+    return _gap(result) is not None and not check_gap(scorecards(result), limit).is_settled

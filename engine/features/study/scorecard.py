@@ -43,7 +43,7 @@ def scorecards(result: StudyResult) -> list[Scorecard]:
                 model=_model(result, items),
                 dataset=f"Depicted study: {result.settings.design_name}{under}",
                 metrics=[] if is_steered else gaps.metrics(summary.gap, summary.amplification),
-                gap=summary.gap if result.settings.state == "done" else None,
+                gap=summary.gap,
                 prompts=[_row(item, line) for item, line in with_lines(summary, items)],
             )
         )
