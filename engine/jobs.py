@@ -22,7 +22,7 @@ from .formats.folder import load, opened
 from .inputs.objects import as_sources
 from .models import registry, user_objects
 from .models.generators.services import addresses
-from .models.purchases import purchases_in
+from .models.purchases import Purchases
 from .models.runner import Runner, local_runner
 from .settings import NO_LIMITS, expanded
 
@@ -164,12 +164,12 @@ def run(
         options = {**options, "out": folder}
     runner = local_runner("thumbnail", "original") if folder else local_runner()
     try:
-        with _destination(name, folder, runner) as destination, purchases_in(folder) as purchases:
+        with _destination(name, folder, runner) as destination:
             steps = _Steps(watch, destination)
             continued = _continued(name, options)
             for earlier in continued.values():
                 steps.continue_from(earlier)
-            interruption = steps.follow(name, {**options, **continued}, replace(runner, purchases=purchases))
+            interruption = steps.follow(name, {**options, **continued}, runner, Purchases(folder))
             if isinstance(interruption, KeyboardInterrupt) and not stoppable:
                 raise interruption
             outcome = steps.outcome("stopped" if interruption else "done")
@@ -179,8 +179,6 @@ def run(
                         outcome, result=rerun.against_earlier_run(outcome.result, destination.held)
                     )
                 outcome = destination.finish(outcome, is_cut_short=bool(interruption))
-            if not interruption:
-                purchases.finish()
     except OSError as error:
         raise DepictedError(explain(error)) from error
     if isinstance(interruption, ServiceError):
@@ -203,13 +201,16 @@ class _Steps:
         if self._destination:
             self._destination.continue_from(earlier)
 
-    def follow(self, name: str, options: Options, runner: Runner) -> KeyboardInterrupt | ServiceError | None:
+    def follow(
+        self, name: str, options: Options, runner: Runner, purchases: Purchases
+    ) -> KeyboardInterrupt | ServiceError | None:
         """Gives what cut the job short, if there is something to save."""
         try:
             with (
                 registry.one_generator_at_a_time(),
                 _by_name(name, options) as given,
-                closing(start(name, given, runner)) as updates,
+                purchases,
+                closing(start(name, given, replace(runner, purchases=purchases))) as updates,
             ):
                 for update in updates:
                     self._take(update)

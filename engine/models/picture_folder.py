@@ -42,9 +42,13 @@ class PictureFolder:
 
     def has(self, seed: int) -> bool:
         """Say whether a seed need not be drawn again. A picture that is cut off or damaged is as good as none."""
+        return self.held(seed) is not None
+
+    def held(self, seed: int) -> Path | None:
+        """The seed's picture, or the empty file that stands for it."""
         if self.file(seed).exists():
-            return is_whole_png(self.file(seed))
-        return any(self.file(seed, kind).exists() for kind in NOT_KEPT)
+            return self.file(seed) if is_whole_png(self.file(seed)) else None
+        return next((self.file(seed, kind) for kind in NOT_KEPT if self.file(seed, kind).exists()), None)
 
     def save(self, seed: int, picture: bytes | Excluded) -> None:
         """What is already there counts, unless it is damaged."""
@@ -56,6 +60,11 @@ class PictureFolder:
         else:
             atomic_write(self.file(seed), picture, replace=False)
 
+    def read(self, seed: int) -> bytes | Excluded:
+        """What was saved for a seed that it has."""
+        reasons = (Excluded(reason) for reason in NOT_KEPT if self.file(seed, reason).exists())
+        return self.file(seed).read_bytes() if self.file(seed).exists() else next(reasons)
+
     def entry(self, seed: int) -> Entry:
         if self.file(seed).exists():
             return gather([self.file(seed)])[0]
@@ -65,6 +74,8 @@ class PictureFolder:
         return Entry(f"seed-{seed}", self.path, excluded="unreadable_file")
 
     def service_texts(self, seed: int) -> ServiceTexts:
+        if not self.file(seed).exists():
+            return ServiceTexts()
         with Image.open(self.file(seed)) as image:
             return ServiceTexts(
                 *(str(image.info.get(name, ""))[:4000] or None for name in ServiceTexts._fields)

@@ -1,10 +1,11 @@
 """A run's requests to a service. They go side by side, and each picture is on disk as soon as it has come."""
 
 import itertools
-import tempfile
 import threading
-from collections import Counter, deque
+import time
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -23,6 +24,8 @@ from .readings import Excluded
 from .tasks import Drawing
 
 MAX_TAKEN = 64
+PATIENCE = 60
+"""Seconds that a visitor's run waits for the pictures that a stopped one had asked for."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,10 @@ class Slot:
 
     task: Drawing
     image: ImageRequest
+    key: str
+    shelf: PictureFolder
     folder: PictureFolder
+    """The study's or the command's own, or with neither the shelf."""
 
     @property
     def number(self) -> int:
@@ -41,16 +47,23 @@ class Slot:
     def file(self) -> Path:
         return self.folder.file(self.number)
 
+    def save(self, picture: bytes | Excluded) -> None:
+        self.folder.save(self.number, picture)
+        # The run needs only its own copy, so a store that is full does not end it.
+        with suppress(OSError):
+            self.shelf.save(self.number, picture)
 
-def _slots(drawings: Sequence[Drawing], address: str, folder_for: Callable[[str], Path]) -> Iterator[Slot]:
+
+def _slots(drawings: Sequence[Drawing], address: str, purchases: Purchases) -> Iterator[Slot]:
     asked = Counter[tuple[str, int]]()
     for task in drawings:
         for image in task.parts:
             # With no seed, the same request twice is two samples.
             copy = 0 if task.generation.seeded else asked[image.prompt, image.seed]
             asked[image.prompt, image.seed] += 1
-            folder = task.folder or folder_for(purchase_key(task.generation, image.prompt, address, copy))
-            yield Slot(task, image, PictureFolder(folder))
+            key = purchase_key(task.generation, image.prompt, address, copy)
+            folder = task.folder or (purchases.kept_in or purchases.shelf) / key
+            yield Slot(task, image, key, PictureFolder(purchases.shelf / key), PictureFolder(folder))
 
 
 def _to_save(reply: Reply, image: ImageRequest) -> bytes | Excluded:
@@ -68,7 +81,7 @@ class Requests:
     def __init__(
         self,
         drawings: Sequence[Drawing],
-        purchases: Purchases | None,
+        purchases: Purchases,
         is_stopped: Callable[[], bool],
         together: int,
     ) -> None:
@@ -77,41 +90,83 @@ class Requests:
         service = registry.generator(self.generator)
         assert isinstance(service, Service)
         self._service, self._is_stopped, self._together = service, is_stopped, together
-        self._scratch = tempfile.TemporaryDirectory(prefix="depicted-")
-        self._is_kept = bool(purchases) or any(task.folder for task in drawings)
-        folder_for = purchases.folder if purchases else Path(self._scratch.name).joinpath
-        self._slots = list(_slots(drawings, service.address, folder_for))
+        self._purchases = purchases
+        self._slots = list(_slots(drawings, service.address, purchases))
+        self._has_own_folder = self._slots[0].folder != self._slots[0].shelf
         self._arrived = {slot.file for slot in self._slots if slot.folder.has(slot.number)}
-        first_places = {slot.file: index for index, slot in reversed(list(enumerate(self._slots)))}
-        self._unsent = deque(sorted(first_places[file] for file in first_places.keys() - self._arrived))
-        self.count, self.at_hand = len(self._unsent), len(self._arrived)
         kept = (slot for slot in self._slots if slot.file in self._arrived and slot.file.exists())
         self._snapshot = next((slot.folder.service_texts(slot.number).snapshot for slot in kept), None)
+        in_a_study = len(self._arrived) if drawings[0].folder else 0
+        self._take_what_was_left()
+        self.count, self.at_hand = len(self._lacking()), len(self._arrived) - in_a_study
+        self._unsent = deque[int]()
         self._changed = threading.Condition()
-        self._taken = self._wanted = self._under_way = 0
-        self._is_closed = False
+        self._taken = self._wanted = self._sent = 0
+        self._is_closed = self._is_outdated = False
         self._failure: Exception | None = None
+
+    def _lacking(self) -> list[int]:
+        first_places = {slot.file: index for index, slot in reversed(list(enumerate(self._slots)))}
+        return sorted(first_places[file] for file in first_places.keys() - self._arrived)
+
+    def _take_what_was_left(self) -> None:
+        by_key = defaultdict(list)
+        for slot in self._slots:
+            by_key[slot.key].append(slot)
+        # A run with a folder of its own can do without the store.
+        with (
+            suppress(OSError) if self._has_own_folder else nullcontext(),
+            self._purchases.left_by_others(by_key) as folders,
+        ):
+            for left in map(PictureFolder, folders):
+                found = [(left.held(slot.number), slot) for slot in by_key[left.path.name]]
+                for file in {file for file, slot in found if file and self._adopt(left, slot)}:
+                    file.unlink()
+
+    def _adopt(self, left: PictureFolder, slot: Slot) -> bool:
+        """Make a picture this run's, unless it has another for that place, or began with another snapshot."""
+        picture, snapshot = left.read(slot.number), left.service_texts(slot.number).snapshot
+        if slot.file in self._arrived and slot.folder.read(slot.number) != picture:
+            return False
+        if not self._is_of_one_snapshot(snapshot):
+            return False
+        slot.save(picture)
+        self._arrived.add(slot.file)
+        return True
 
     def __enter__(self) -> Self:
         return self
 
     @property
     def unsent(self) -> int:
-        return len(self._unsent)
+        return self.count - self._sent
 
     def start(self) -> None:
+        if self._purchases.is_a_visitors:
+            self._wait_for_stopped_runs()
+        self._unsent.extend(self._lacking())
         for folder in {self._slots[index].folder.path for index in self._unsent}:
             check_writable(folder)
         for _ in range(min(self._service.at_once, self.count)):
             threading.Thread(target=self._send, daemon=True).start()
 
+    def _wait_for_stopped_runs(self) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while self._purchases.is_still_to_be_left() and time.monotonic() < deadline:
+            if self._is_stopped():
+                raise Stopped
+            time.sleep(HEARTBEAT)
+        self._take_what_was_left()
+
     def __exit__(self, *_: object) -> None:
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
-            # What is under way has been paid for, so it is waited for if it has a folder to be kept in.
-            self._changed.wait_for(lambda: not (self._is_kept and self._under_way))
-            self._scratch.cleanup()
+            # What is under way has been paid for. A server outlives its runs, so only a command must wait for it.
+            self._changed.wait_for(lambda: self._purchases.is_a_visitors or not self._purchases.under_way)
+        if self._is_outdated:
+            # The service can add nothing to these pictures, so every run that took them would fail too.
+            self._purchases.clear()
 
     def take(self) -> list[Slot]:
         """The next pictures of one drawing, in order, or none at the end. It waits for them."""
@@ -123,7 +178,7 @@ class Requests:
             self._changed.notify_all()
             while True:
                 ready = len(list(itertools.takewhile(lambda slot: slot.file in self._arrived, own)))
-                is_over = self._failure and not self._under_way
+                is_over = self._failure and not self._purchases.under_way
                 if self._is_stopped():
                     raise Stopped
                 if ready >= min(self._together, len(own)) or (ready and is_over):
@@ -142,17 +197,28 @@ class Requests:
                 index = self._unsent[0]
                 # Whoever watches may stop at any picture, so only the next few are asked for.
                 if index < self._wanted or not self._slots[index].task.watched:
-                    self._under_way += 1
+                    self._purchases.under_way += 1
+                    self._sent += 1
                     return self._unsent.popleft()
                 self._changed.wait()
         return None
 
-    def _refuse_another_snapshot(self, reply: Reply) -> None:
-        self._snapshot = self._snapshot or reply.snapshot
-        if reply.snapshot and reply.snapshot != self._snapshot:
+    def _is_of_one_snapshot(self, snapshot: str | None) -> bool:
+        self._snapshot = self._snapshot or snapshot
+        return snapshot in (None, self._snapshot)
+
+    def _keep(self, slot: Slot, picture: bytes | Excluded, snapshot: str | None) -> None:
+        if not self._is_of_one_snapshot(snapshot or None):
+            self._is_outdated = True
             raise ServiceError(
-                f"“{self.generator}” now draws with {reply.snapshot}, and this run began with {self._snapshot}; name one of those as the model, in a new folder."
+                f"“{self.generator}” now draws with {snapshot}, and this run began with {self._snapshot}; run it again, in a new folder if it has one."
             )
+        if self._is_closed and self._purchases.is_a_visitors:
+            # The folder of a visitor's study has gone with its run.
+            slot.shelf.save(slot.number, picture)
+        else:
+            slot.save(picture)
+            self._arrived.add(slot.file)
 
     def _send(self) -> None:
         while (index := self._next()) is not None:
@@ -161,14 +227,11 @@ class Requests:
                 reply = self._service.ask(slot.task.generation, slot.image, self._is_halted)
                 picture = _to_save(reply, slot.image)
                 with self._changed:
-                    self._refuse_another_snapshot(reply)
-                    if self._is_kept or not self._is_closed:
-                        slot.folder.save(slot.number, picture)
-                        self._arrived.add(slot.file)
+                    self._keep(slot, picture, reply.snapshot)
             except Exception as error:  # The reader raises it.
                 with self._changed:
                     self._failure = self._failure or error
             finally:
                 with self._changed:
-                    self._under_way -= 1
+                    self._purchases.under_way -= 1
                     self._changed.notify_all()

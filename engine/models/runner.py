@@ -85,6 +85,7 @@ class Runner:
     at_service: Callable[[Requests], AbstractContextManager[object]] = nullcontext
     """Is entered before the first request is sent, and may refuse them."""
     purchases: Purchases | None = None
+    """Whoever runs a job that may call a service gives it these, for the length of the job."""
     is_stopped: Callable[[], bool] = lambda: False
     """Asked before each request to a service, and while waiting for one."""
     read_together: int = 1
@@ -126,9 +127,10 @@ class Runner:
         """The pictures are waited for outside the queue, and then read as files are."""
         # Nothing is paid for that could not be read.
         drawings[0].load_models()
+        assert self.purchases
         requests = Requests(drawings, self.purchases, self.is_stopped, self.read_together)
         with self.at_service(requests), requests:
-            if requests.at_hand and not drawings[0].folder:
+            if requests.at_hand:
                 self.announce(
                     f"Using {count(requests.at_hand, 'picture')} that {requests.generator} sent earlier. For new ones, give another seed."
                 )

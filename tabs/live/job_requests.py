@@ -14,6 +14,7 @@ from engine.errors import DepictedError, Stopped
 from engine.features import COMMANDS
 from engine.inputs.sets import Entry
 from engine.models.cache import Cache
+from engine.models.purchases import Purchases
 from engine.models.readings import Extra
 from engine.models.requests import Requests
 from engine.models.runner import Runner
@@ -33,6 +34,8 @@ class JobRequest:
     command: str
     options: Options
     client: str
+    visitor: str
+    """Whose purchases it may use. It stays the same after a restart of the server."""
     private: Cache
     new_path: Callable[[], Path]
 
@@ -84,6 +87,10 @@ class JobRequest:
         )
 
     def start(self, runner: Runner) -> Job:
+        with Purchases(visitor=self.visitor, is_stopped=runner.is_stopped) as purchases:
+            yield from self._checked_job(replace(runner, purchases=purchases))
+
+    def _checked_job(self, runner: Runner) -> Job:
         """Every job starts here, so this is where its models and files are checked."""
         if not COMMANDS[self.command].on_page:
             raise DepictedError(f"This app does not offer “{self.command}”; run it on the command line.")
