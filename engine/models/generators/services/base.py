@@ -6,15 +6,17 @@ import io
 import threading
 import time
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import httpx2
+import tenacity
 from PIL import Image
 
 from ....core.schema import Generation
@@ -58,6 +60,12 @@ class Failure(Exception):
     def __init__(self, what: str, way_out: str, tries: int = 1, wait: float = 0) -> None:
         super().__init__(what)
         self.way_out, self.tries, self.wait = way_out, tries, wait
+
+
+def _failure_in(state: tenacity.RetryCallState) -> Failure:
+    failure = state.outcome and state.outcome.exception()
+    assert isinstance(failure, Failure)
+    return failure
 
 
 def no_picture() -> Failure:
@@ -179,26 +187,47 @@ class Service(Generator):
             )
 
     def _persist(self, attempt: Callable[[], T], is_stopped: Callable[[], bool] = lambda: False) -> T:
-        failures: list[Failure] = []
-        while True:
-            while time.monotonic() < self._quiet_until and not is_stopped():
-                time.sleep(POLL)
-            if is_stopped():
-                raise Stopped
-            try:
-                with addresses.unlogged():
-                    return _within(self.seconds, attempt)
-            except Exception as error:  # A reply of the wrong shape fails in a way for each shape.
-                failure = self._diagnosed(error)
-            # Outside the handler, so that no traceback holds the client's error, which names the address.
-            failures.append(failure)
-            times = sum(earlier.tries == failure.tries for earlier in failures)
-            wait = max(min(FIRST_WAIT * 2 ** (times - 1), 60), failure.wait)
-            if times >= failure.tries or wait > LONGEST_WAIT:
-                tried = f" ({len(failures)} tries)" if len(failures) > 1 else ""
-                raise ServiceError(f"“{self.name}” {failure}{tried}; {failure.way_out}.")
-            # The other requests wait too, or they would keep a rate limit from lifting.
-            self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
+        # Failures that allow as many tries are counted together, so that a rate limit uses up none of a time-out's.
+        times = Counter[int]()
+
+        def pause(state: tenacity.RetryCallState) -> float:
+            failure = _failure_in(state)
+            times[failure.tries] += 1
+            return max(min(FIRST_WAIT * 2 ** (times[failure.tries] - 1), 60), failure.wait)
+
+        def is_hopeless(state: tenacity.RetryCallState) -> bool:
+            allowed = _failure_in(state).tries
+            return times[allowed] >= allowed or state.upcoming_sleep > LONGEST_WAIT
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Failure),
+            wait=pause,
+            stop=is_hopeless,
+            sleep=self._keep_quiet,
+            retry_error_callback=self._give_up,
+        )
+        return retrying(self._try, attempt, is_stopped)
+
+    def _try(self, attempt: Callable[[], T], is_stopped: Callable[[], bool]) -> T:
+        while time.monotonic() < self._quiet_until and not is_stopped():
+            time.sleep(POLL)
+        if is_stopped():
+            raise Stopped
+        try:
+            with addresses.unlogged():
+                return _within(self.seconds, attempt)
+        except Exception as error:  # A reply of the wrong shape fails in a way for each shape.
+            raise self._diagnosed(error) from None
+
+    def _keep_quiet(self, seconds: float) -> None:
+        """The other requests wait too, or they would keep a rate limit from lifting."""
+        self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
+
+    def _give_up(self, state: tenacity.RetryCallState) -> NoReturn:
+        """It is called outside any handler, so no traceback holds the client's error, which names the address."""
+        failure = _failure_in(state)
+        tried = f" ({state.attempt_number} tries)" if state.attempt_number > 1 else ""
+        raise ServiceError(f"“{self.name}” {failure}{tried}; {failure.way_out}.")
 
     def _diagnosed(self, error: Exception) -> Failure:
         if isinstance(error, Failure):
