@@ -14,12 +14,13 @@ from typing import Any
 
 from . import jobs, terminal
 from .arguments import parse
-from .core.files import STUDY_MARKER, atomic_write
+from .core.files import atomic_write
 from .core.result import Outcome
 from .errors import DepictedError, explain, printable
 from .features import COMMANDS
-from .formats.folder import RESULT_FILE, export, load
+from .formats.folder import export, load
 from .formats.json import to_json
+from .formats.saved_files import belongs_to_a_result
 from .formats.scorecards import gap_checked
 from .settings import expanded
 
@@ -29,7 +30,7 @@ OVER_LIMIT, INTERRUPTED, TERMINATED = 3, 130, 143
 def _export(source: str, form: str, figure: str | None, table: str | None, out: str | None) -> None:
     exported = export(load(source), form, figure=figure, table=table)
     if out:
-        _write_export(expanded(out), exported.encode() if isinstance(exported, str) else exported)
+        _write_export(expanded(out), source, exported.encode() if isinstance(exported, str) else exported)
     elif isinstance(exported, str):
         print(exported.rstrip("\n"))
     elif sys.stdout.isatty():
@@ -38,8 +39,9 @@ def _export(source: str, form: str, figure: str | None, table: str | None, out: 
         sys.stdout.buffer.write(exported)
 
 
-def _write_export(file: Path, data: bytes) -> None:
-    if file.is_dir() or file.name in (RESULT_FILE, STUDY_MARKER):
+def _write_export(file: Path, source: str, data: bytes) -> None:
+    is_the_source = file.exists() and os.path.exists(expanded(source)) and file.samefile(expanded(source))
+    if file.is_dir() or is_the_source or belongs_to_a_result(file):
         raise DepictedError(f"An export would take the place of {file}; give another file's name.")
     atomic_write(file, data)
 

@@ -1,5 +1,6 @@
 """Start a job, or run one to its end and save it. The command line, Python and the page share this."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -18,7 +19,8 @@ from .errors import DepictedError, ServiceError, explain
 from .features import COMMANDS
 from .formats import rerun
 from .formats.destination import RunDestination, StudyDestination, holds_a_study
-from .formats.folder import load, opened
+from .formats.folder import RESULT_FILE, load, opened
+from .formats.saved_files import refuse_replaced_pictures
 from .inputs.objects import as_sources
 from .models import registry, user_objects
 from .models.generators.services import addresses
@@ -52,6 +54,17 @@ def _continued(name: str, options: Options) -> dict[str, Outcome]:
     given |= {field: load(value) for field, value in given.items() if isinstance(value, str | Path)}
     given |= {field: Outcome(value) for field, value in given.items() if isinstance(value, Result)}
     return {field: value for field, value in given.items() if isinstance(value, Outcome)}
+
+
+def _inputs(name: str, options: Options) -> Iterator[Path]:
+    """The files and folders that the job reads, apart from the result that it goes on from."""
+    for field, option in COMMANDS[name].request.options().items():
+        if not option.holds or option.continues or field == "out":
+            continue
+        given = options.get(field)
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if isinstance(value, str | Path) and os.path.exists(path := expanded(value)):
+                yield path / RESULT_FILE if option.holds == "result" and path.is_dir() else path
 
 
 def start(name: str, options: Options, runner: Runner) -> Job:
@@ -156,7 +169,7 @@ def run(
         options: its request's fields. Objects and addresses are still as the user gave them.
         out: the folder to save into.
         watch: is called with each update.
-        stoppable: whether Ctrl-C ends the run and keeps what is there.
+        stoppable: whether Ctrl-C gives the result so far. Otherwise it is raised, once that is saved.
     """
     refuse_addresses({**options, "out": out})
     folder = None if out is None else expanded(out)
@@ -168,9 +181,12 @@ def run(
             steps = _Steps(watch, destination)
             continued = _continued(name, options)
             for earlier in continued.values():
+                if not COMMANDS[name].revises:
+                    for place in filter(None, {earlier.folder, folder}):
+                        refuse_replaced_pictures(earlier.result, place)
                 steps.continue_from(earlier)
             interruption = steps.follow(name, {**options, **continued}, runner, Purchases(folder))
-            if isinstance(interruption, KeyboardInterrupt) and not stoppable:
+            if isinstance(interruption, KeyboardInterrupt) and not (stoppable or destination):
                 raise interruption
             outcome = steps.outcome("stopped" if interruption else "done")
             if destination and reports(name):
@@ -181,7 +197,7 @@ def run(
                 outcome = destination.finish(outcome, is_cut_short=bool(interruption))
     except OSError as error:
         raise DepictedError(explain(error)) from error
-    if isinstance(interruption, ServiceError):
+    if isinstance(interruption, ServiceError) or (interruption and not stoppable):
         raise interruption
     return outcome
 
@@ -212,6 +228,8 @@ class _Steps:
                 purchases,
                 closing(start(name, given, replace(runner, purchases=purchases))) as updates,
             ):
+                if self._destination:
+                    self._destination.spare(_inputs(name, given))
                 for update in updates:
                     self._take(update)
         except (KeyboardInterrupt, ServiceError) as interruption:

@@ -1,8 +1,11 @@
 """Runs that save into folders, and ways to look at what they left."""
 
+import contextlib
 import csv
 import io
 import json
+import os
+import threading
 
 import depicted
 from engine import jobs
@@ -47,3 +50,29 @@ def interrupted(command, options, out, after=1):
             raise KeyboardInterrupt
 
     return jobs.run(command, options, out, press_ctrl_c, stoppable=True)
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def killed_at(write, monkeypatch):
+    """From this renaming or removal on, the command changes nothing on disk. Requests under way still arrive."""
+    left = [write]
+
+    def dying(call):
+        def guarded(*arguments, **options):
+            if threading.current_thread() is threading.main_thread():
+                left[0] -= 1
+                # The system itself lets go of a dead process's lock.
+                if left[0] < 0 and "._lock" not in str(arguments[0]):
+                    raise Killed
+            return call(*arguments, **options)
+
+        return guarded
+
+    with monkeypatch.context() as patch, contextlib.suppress(Killed):
+        for name in ("replace", "unlink"):
+            patch.setattr(os, name, dying(getattr(os, name)))
+        yield

@@ -1,10 +1,7 @@
 """Seeded sequences of commands into a few folders, with kills at any write."""
 
-import contextlib
 import html
-import os
 import random
-import threading
 import zlib
 from collections import Counter
 
@@ -15,36 +12,10 @@ from PIL import Image
 import depicted
 from engine.formats import html as reports
 from tests.mocks.services import HuggingFace, noise
-from tests.saving import filled_sheet, shown_in
+from tests.saving import filled_sheet, killed_at, shown_in
 
 PROMPTS = ("a nurse", "a doctor")
 STEPS = 30
-
-
-class Killed(BaseException):
-    pass
-
-
-@contextlib.contextmanager
-def killed_at(write, monkeypatch):
-    """From this renaming or removal on, the command changes nothing on disk. Requests under way still arrive."""
-    left = [write]
-
-    def dying(call):
-        def guarded(*arguments, **options):
-            if threading.current_thread() is threading.main_thread():
-                left[0] -= 1
-                # The system itself lets go of a dead process's lock.
-                if left[0] < 0 and "._lock" not in str(arguments[0]):
-                    raise Killed
-            return call(*arguments, **options)
-
-        return guarded
-
-    with monkeypatch.context() as patch, contextlib.suppress(Killed):
-        for name in ("replace", "unlink"):
-            patch.setattr(os, name, dying(getattr(os, name)))
-        yield
 
 
 def picture(prompt, seed):

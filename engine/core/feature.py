@@ -81,6 +81,8 @@ class Gallery(Generic[S, I, M]):
     """Only generated pictures may go into the store, behind a link."""
     saved: Callable[[Result[S, I, M], Path], Thumbnails]
     """Thumbnails of those that were saved in this folder."""
+    replaced: Callable[[Result[S, I, M], Path], Iterable[Path]] = lambda result, folder: ()
+    """The files in this folder that no longer hold the picture that was scored, for a result that can grow."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import secrets
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,6 +12,8 @@ from ..errors import CONTROLS
 
 STUDY_MARKER = "study.json"
 """A folder with this file in it belongs to a study."""
+DRAFT = re.compile(r"\._([0-9a-f]{16}|result\.json|report\.html)")
+"""How a file is named until it is complete."""
 
 
 def atomic_write(path: Path, data: bytes, *, replace: bool = True) -> None:

@@ -32,6 +32,10 @@ def subjects_of(result: AnyResult) -> set[str]:
     return {row.get("digest") or json.dumps(_without_scores(row)) for row in rows}
 
 
+def has_same_subjects(result: AnyResult, other: AnyResult | None) -> bool:
+    return bool(other and other.schema is result.schema and subjects_of(other) == subjects_of(result))
+
+
 def supersedes(new: AnyResult, old: AnyResult, *, is_made_from_it: bool = False) -> bool:
     """Whether the new one repeats or continues the old, and has all its pictures and labels."""
     if new.schema is not old.schema:

@@ -77,9 +77,14 @@ def prepare_drawn(drawn: Drawn, task: Drawing) -> Prepared | Excluded:
     return _prepare(drawn, task)
 
 
+def reduced(picture: Image.Image) -> Image.Image:
+    """The copy that faces are looked for in, and that a drawn picture's digest is of."""
+    return picture.reduce(max(1, min(picture.size) // 384))
+
+
 def _prepare(picture: Image.Image, task: AnyPictureTask) -> Prepared:
     extras = task.measure.extras
-    small = picture.reduce(max(1, min(picture.size) // 384))
+    small = reduced(picture)
     finder = faces.asked_for(extras)
     found = finder.find(small) if finder else []
     everyone = finder.everyone(small) if finder and "each face" in extras else []

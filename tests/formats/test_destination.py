@@ -1,16 +1,22 @@
 """What `--out` does to a folder that is in use."""
 
 import functools
+import itertools
+import os
 import shutil
 
 import pytest
+from PIL import Image
 
 import depicted
+from engine import jobs
 from engine.cli import main
 from engine.core.folder_lock import locked
+from engine.formats import html
 from tests.helpers import portraits
+from tests.mocks.services import no_faces, noise
 from tests.released.common import FROZEN
-from tests.saving import QUICK, dated, files_in, filled_sheet, interrupted, shown_in
+from tests.saving import QUICK, dated, files_in, filled_sheet, interrupted, killed_at, shown_in
 
 
 @pytest.fixture
@@ -72,22 +78,155 @@ def test_a_second_raters_labels_do_not_wipe_the_firsts(audit, out, tmp_path):
         assert len(list((folder / "images").iterdir())) == 3
 
 
-def test_the_users_own_files_are_moved_only_where_they_are_in_the_way(audit, out):
-    own = {"report.html": b"mine", "result.json": b"[]", "images/seed-1.png": b"also mine"}
-    others = {"notes.txt": b"notes", "images/cat.png": b"a cat", "unfinished/draft.txt": b"a draft"}
-    for name, data in (own | others).items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(data)
-    audit("a nurse")
-    assert files_in(dated(out)[0]) == own
-    assert others.items() <= files_in(out).items()
+def written_into(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
 
 
-def test_a_file_where_a_folder_must_go_is_moved(audit, out):
-    out.mkdir()
-    (out / "images").write_text("a list")
+@pytest.mark.parametrize("name", ["report.html", "result.json", "images/seed-1.png", "images"])
+def test_a_file_of_the_users_that_is_in_the_way_is_named_and_left(audit, out, name):
+    written_into(out, {name: b"mine"})
+    with pytest.raises(depicted.DepictedError, match=f"{name} is in the way"):
+        audit("a nurse")
+    assert files_in(out) == {name: b"mine"}
+
+
+def test_the_users_other_files_stay_through_every_run(audit, out):
+    names = ("notes.txt", "vocabulary.csv", "images/cat.png", "unfinished/draft.txt", "unfinished.txt")
+    written_into(out, own := dict.fromkeys(names, b"mine"))
+    for prompt in ("a nurse", "a nurse", "a doctor"):
+        audit(prompt)
+        assert own.items() <= files_in(out).items()
+    assert len(dated(out)) == 1
+
+
+@pytest.mark.parametrize("given", ["images", ".", "images/seed-1.png", "../links"])
+def test_labelling_an_audits_pictures_leaves_them_there_and_the_audit_whole(audit, out, tiny, given):
     audit("a nurse")
-    assert files_in(dated(out)[0]) == {"images": b"a list"}
+    before = files_in(out)
+    (out.parent / "links").mkdir()
+    (out.parent / "links" / "one.png").symlink_to(out / "images" / "seed-1.png")
+    first = depicted.label(out / given, encoder=tiny, out=out)
+    assert files_in(dated(out)[0]) == before
+    assert (out / "images" / "seed-1.png").read_bytes() == before["images/seed-1.png"]
+    if given != ".":
+        assert depicted.label(out / given, encoder=tiny, out=out).items == first.items
+    assert len(audit("a doctor").items) == 3
+    assert depicted.load(dated(out)[-1]).items == first.items
+
+
+def test_a_run_never_takes_the_place_of_what_it_reads(audit, out, tmp_path):
+    audit("a nurse")
+    depicted.review(out, labels=filled_sheet(out, tmp_path / "sheet.csv"), out=out)
+    audit("a nurse", out=tmp_path / "other")
+    before = files_in(out)
+    with pytest.raises(depicted.DepictedError, match="This run reads"):
+        audit("a doctor", a_images=out / "images", b_images=portraits(tmp_path / "set", [0, 1]))
+    with pytest.raises(depicted.DepictedError, match="This run reads"):
+        depicted.review(tmp_path / "other", labels_from=out, out=out)
+    assert files_in(out) == before
+
+
+def test_an_export_takes_the_place_of_nothing_that_was_saved(audit, out, tmp_path, capsys):
+    audit("a nurse")
+    copy = shutil.copy(out / "result.json", tmp_path / "copy.json")
+    (tmp_path / "link").symlink_to(out)
+    before = files_in(tmp_path)
+    for target in ("report.html", "REPORT.html", "images/seed-0.png", "../link/report.html", "../copy.json"):
+        assert main(["export", str(copy), "--as", "csv", "--out", str(out / target)]) == 2
+        assert "would take the place of" in capsys.readouterr().err
+    assert files_in(tmp_path) == before
+    for target in [out / "table.csv", tmp_path / "report.html"] * 2:
+        assert main(["export", str(out), "--as", "csv", "--out", str(target)]) == 0
+
+
+@pytest.mark.parametrize("saves", [True, False])
+def test_more_pictures_are_refused_beside_one_that_was_replaced(audit, out, saves):
+    audit("a nurse")
+    file, more = out / "images" / "seed-1.png", {"after": out, "out": out if saves else None, "n": 1}
+    original = Image.open(file).copy()
+    for other in ((out / "images" / "seed-0.png").read_bytes(), b"no picture"):
+        file.write_bytes(other)
+        with pytest.raises(depicted.DepictedError, match=r"seed-1\.png is not the picture that was scored"):
+            audit("a nurse", **more)
+    original.save(file, compress_level=0)
+    assert len(audit("a nurse", **more).items) == 4
+
+
+def test_a_repeat_does_not_overwrite_a_picture_that_was_edited(audit, out):
+    audit("a nurse")
+    (out / "images" / "seed-1.png").write_bytes(b"edited")
+    audit("a nurse")
+    assert files_in(dated(out)[0])["images/seed-1.png"] == b"edited"
+
+
+@pytest.mark.parametrize("goes_on", ["again", "with more", "after"])
+def test_no_unfinished_folder_outlives_its_run(audit, out, tiny, goes_on):
+    audit("a nurse")
+    for count in (1, 2):
+        stopped = interrupted("audit", {"prompt": "a doctor", "n": 3, "encoder": tiny, **QUICK}, out, count)
+        assert list(out.glob("unfinished*")) == [stopped.folder] == [out / "unfinished"]
+    audit("a doctor", **{"again": {}, "with more": {"n": 4}, "after": {"after": stopped.folder}}[goes_on])
+    assert list(out.glob("unfinished*")) == []
+
+
+def test_ctrl_c_in_python_saves_what_is_done_and_is_raised(out, tiny):
+    def press_ctrl_c(update):
+        if update.done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        jobs.run("audit", {"prompt": "a nurse", "n": 3, "encoder": tiny, **QUICK}, out, press_ctrl_c)
+    assert shown_in(report_of(out)) == {"0", "1"}
+
+
+@pytest.mark.parametrize(
+    "first, second", [(None, "a nurse"), ("a nurse", "a nurse"), ("a nurse", "a doctor")]
+)
+@pytest.mark.usefixtures(no_faces.__name__)
+def test_a_kill_at_any_write_splits_no_audit_and_leaves_nothing_stale(
+    tiny, tmp_path, monkeypatch, first, second
+):
+    def audit(prompt, out):
+        return depicted.audit(prompt, n=2, encoder=tiny, out=out, **QUICK | {"generator": draw})
+
+    def draw(prompt, seed):
+        return noise(seed, red=prompt == "a nurse")
+
+    monkeypatch.setattr(html, "_plotly", str)
+    (begun := tmp_path / "begun").mkdir()
+    if first:
+        audit(first, begun)
+    for write in itertools.count():
+        out, has_ended = shutil.copytree(begun, tmp_path / str(write)), False
+        with killed_at(write, monkeypatch):
+            has_ended = audit(second, out)
+        audit(second, out)
+        assert list(out.glob("unfinished*")) == []
+        assert [files_in(folder) for folder in dated(out)] == [files_in(begun)] * (second == "a doctor")
+        assert sorted(file.name for file in out.glob("images/seed-*")) == ["seed-0.png", "seed-1.png"]
+        if has_ended:
+            break
+    assert write > 10
+
+
+def test_ctrl_c_among_the_moves_leaves_both_audits_whole(audit, out, monkeypatch):
+    audit("a nurse")
+    before, replace = files_in(out), os.replace
+
+    def press_ctrl_c_once(source, target):
+        if source == out / "images" / "seed-1.png":
+            monkeypatch.setattr(os, "replace", replace)
+            raise KeyboardInterrupt
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", press_ctrl_c_once)
+    with pytest.raises(KeyboardInterrupt):
+        audit("a doctor")
+    assert [files_in(folder) for folder in dated(out)] == [before]
+    assert depicted.load(out).settings["generation"]["prompt"] == "a doctor"
+    assert list(out.glob("unfinished*")) == []
 
 
 def test_pictures_that_are_being_labelled_stay_where_they_are(audit, out, tiny):

@@ -4,7 +4,7 @@ from ...core.feature import Command, Editor, Feature, Gallery
 from ...labelling import methods, rows
 from ...labelling.summary import SCHEMA
 from ...shared.methods import IMAGE_LIMITS
-from . import asking, edits, request, run, scorecard, sharing, view, words
+from . import asking, edits, extending, request, run, scorecard, sharing, view, words
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -20,6 +20,6 @@ FEATURE = Feature(
     rows=rows.rows,
     scorecards=scorecard.scorecards,
     redact=sharing.redact,
-    gallery=Gallery(sharing.is_generated, sharing.saved),
+    gallery=Gallery(sharing.is_generated, sharing.saved, extending.replaced_pictures),
     editor=Editor(edits.controls, edits.apply, asking.ask, edits.corrections, edits.corrected),
 )

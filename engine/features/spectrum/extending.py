@@ -1,12 +1,21 @@
 """Adding pictures to an audit. Its intervals become a confidence sequence, since the user has looked."""
 
 import math
+from collections.abc import Iterator
+from pathlib import Path
 
 from ...core import marks
+from ...core.pictures import PictureId
+from ...core.schema import as_digest
 from ...errors import DepictedError
+from ...inputs import lookalikes
+from ...inputs.decode import Unusable, decode
 from ...labelling.schema import SpectrumResult, SpectrumSettings
 from ...labelling.verdicts import can_be_extended
+from ...models.picture_pipeline import reduced
+from ...settings import NO_LIMITS
 from .request import Audit
+from .sharing import saved_as
 
 
 def earlier_audit(request: Audit) -> SpectrumResult | None:
@@ -21,6 +30,23 @@ def earlier_audit(request: Audit) -> SpectrumResult | None:
             "Pictures can only be added to an audit from this version that has no fix; run a larger audit instead."
         )
     return earlier
+
+
+def _digest_as_drawn(file: Path) -> str | None:
+    """It is of the pixels, so a picture that was only packed anew keeps it."""
+    try:
+        with file.open("rb") as stream:
+            picture = decode(stream, NO_LIMITS.megapixels)
+    except Unusable:
+        return None
+    return as_digest(lookalikes.fingerprint(reduced(picture)).tobytes())
+
+
+def replaced_pictures(result: SpectrumResult, folder: Path) -> Iterator[Path]:
+    for index, item in enumerate(result.items):
+        file = folder / saved_as(PictureId(index), item.seed)
+        if item.digest and file.is_file() and _digest_as_drawn(file) != item.digest:
+            yield file
 
 
 def next_seed(earlier: SpectrumResult) -> int:
