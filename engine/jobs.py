@@ -175,6 +175,7 @@ def run(
     folder = None if out is None else expanded(out)
     if COMMANDS[name].has_own_folder:
         options = {**options, "out": folder}
+    registry.release_changed()
     runner = local_runner("thumbnail", "original") if folder else local_runner()
     try:
         with _destination(name, folder, runner) as destination:

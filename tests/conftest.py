@@ -11,8 +11,9 @@ from playwright.sync_api import sync_playwright
 
 from engine.attributes import measured
 from engine.labelling import reader
-from engine.models import encoders, faces, hub, registry
+from engine.models import encoders, faces, registry
 from engine.models.batches import cores
+from engine.models.fingerprints import fingerprint
 from tests.helpers import ROOT
 
 settings.register_profile(
@@ -176,7 +177,7 @@ def stand_in_reader(tiny, store):
     )
     record = dataclasses.replace(
         real,
-        revision=hub.fingerprint(Path(tiny)),
+        revision=fingerprint(Path(tiny)),
         gate=open_gate,
         mask_margin=math.inf,
         drawing_margin=math.inf,

@@ -4,7 +4,6 @@ Libraries are only ever given a folder. So the revision that we report is the on
 nothing but the files chosen here is fetched.
 """
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,9 +12,9 @@ from typing import TypeVar
 
 from huggingface_hub import constants, try_to_load_from_cache
 
-from ..core.schema import FINGERPRINT_LENGTH
 from .batches import is_out_of_memory
 from .downloads import Repository, Unavailable
+from .fingerprints import fingerprint
 
 T = TypeVar("T")
 WEIGHTS = (".safetensors", ".bin", ".pth", ".pt")
@@ -39,6 +38,8 @@ class Layout:
     """A model has one of these files."""
     select: Callable[[Sequence[str], Path], list[str]]
     """The files that are needed, given all the names and the marker."""
+    parts: Callable[[Path], list[Path]] = lambda folder: [folder]
+    """The files and folders that a local model in this folder is loaded from."""
 
 
 def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
@@ -46,7 +47,7 @@ def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
     if folder.is_dir():
         if not any((folder / marker).is_file() for marker in layout.markers):
             raise Unavailable("missing", f"the folder has no {layout.markers[0]}")
-        return build(Snapshot(folder, fingerprint(folder)))
+        return build(Snapshot(folder, fingerprint(*layout.parts(folder))))
     if not is_hub_id(source):
         raise Unavailable("missing", "it is not a known name, a hub id or a folder")
     repository = Repository(source)
@@ -104,19 +105,6 @@ def cached_only_file(source: str, suffix: str) -> Path | None:
     cache = Path(constants.HF_HUB_CACHE) / f"models--{source.replace('/', '--')}"
     names = {file.name for file in cache.glob(f"snapshots/*/*{suffix}")}
     return cached_file(source, list(names)) if len(names) == 1 else None
-
-
-def fingerprint(place: Path) -> str:
-    """Stands for a revision, from samples of each file. Studies store it, so it must not change."""
-    inside = (file for file in place.rglob("*") if file.suffix in (".json", ".safetensors", ".bin", ".pt"))
-    digest = hashlib.sha256()
-    for file in [place] if place.is_file() else sorted(inside):
-        size = file.stat().st_size
-        with file.open("rb") as stream:
-            for part in range(16):
-                stream.seek(size * part // 16)
-                digest.update(stream.read(16384))
-    return digest.hexdigest()[:FINGERPRINT_LENGTH]
 
 
 def in_folder(names: Sequence[str], folder: str = "") -> list[str]:

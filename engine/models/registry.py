@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
-from ..settings import Precision
-from . import encoders, generators, language
+from ..settings import Precision, expanded
+from . import encoders, fingerprints, generators, language
 from .batches import is_out_of_memory
 from .downloads import Unavailable
+from .generators import vqgan
 from .generators.base import Generator, Profile
 from .generators.services import addresses
 from .locks import ProcessLock
@@ -56,6 +57,8 @@ class _Failure:
 
 
 _loaded: dict[tuple[str, str, str], Any] = {}
+_loaded_from: dict[str, set[fingerprints.Stamp]] = {}
+"""The files that were at a local model's path when it was loaded."""
 _failed_defaults: dict[str, _Failure] = {}
 # The libraries' lazy imports and weight initialisers are process-wide, so loads take turns.
 _loading = ProcessLock()
@@ -67,8 +70,20 @@ def loaded_once(role: str, name: str, choices: Collection[str], load: Callable[[
     if key not in _loaded:
         with _loading:
             if key not in _loaded:
+                if name not in choices and (files := _files_at(name)):
+                    _loaded_from.setdefault(name, files)
                 _loaded[key] = _load(role, name, choices, load)
     return _loaded[key]
+
+
+def _files_at(name: str) -> set[fingerprints.Stamp]:
+    path = name.removeprefix(vqgan.PREFIX)
+    return fingerprints.stamps(expanded(path)) if os.path.exists(os.path.expanduser(path)) else set()
+
+
+def release_changed() -> None:
+    """Let go of each local model whose files have changed, as they do when a notebook saves a fine-tune over them."""
+    release(*(name for name, files in list(_loaded_from.items()) if _files_at(name) != files))
 
 
 def _load(role: str, name: str, choices: Collection[str], load: Callable[[], T]) -> T:
@@ -145,6 +160,8 @@ def release(*names: str) -> None:
         keys = [key for key in _loaded if key[1] in names]
         for key in keys:
             del _loaded[key]
+        for name in names:
+            _loaded_from.pop(name, None)
     if any(not name.startswith(OBJECT) and not generators.family_of(name).requests for _, name, _ in keys):
         from .device import release_memory
 

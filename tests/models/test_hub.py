@@ -13,8 +13,8 @@ import pytest
 import depicted
 from engine.errors import DepictedError
 from engine.models import downloads, encoders, registry
+from engine.models.fingerprints import fingerprint
 from engine.models.generators import pipelines
-from engine.models.hub import fingerprint
 from tests.helpers import codes, free_port, until
 from tests.mocks import checkpoints
 from tests.mocks.hub import MockHub

@@ -4,12 +4,13 @@ import functools
 import json
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ...core.files import STUDY_MARKER, atomic_write
 from ...core.pictures import PictureId, Thumbnails
+from ...core.schema import FINGERPRINT_LENGTH
 from ...errors import DepictedError
 from ...inputs.sets import Entry, gather, is_litter, thumbnail_of
 from ...models.cache import Cache, DiskCache, PackedCache
@@ -20,6 +21,9 @@ from .schema import StudyItem
 
 FORMAT = 1
 PACKED_IMAGES, PACKED_READINGS = "images.zip", "readings.zip"
+FINGERPRINT = re.compile(f'"[0-9a-f]{{{FINGERPRINT_LENGTH}}}"')
+WHOLE = {"fingerprints": "whole"}
+"""A marker without this knows its local models by samples of their files, which a fine-tune may share."""
 
 
 def _differences(found: object, wanted: object) -> list[str]:
@@ -32,6 +36,12 @@ def _differences(found: object, wanted: object) -> list[str]:
         for name, value in differing.items()
         if isinstance(value, int | float) or name == "provider"
     ]
+
+
+def _differ_only_by_fingerprints(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    begun = {name: found.get(name) for name in wanted}
+    first, second = (FINGERPRINT.sub("", json.dumps(one, sort_keys=True)) for one in (begun, wanted))
+    return begun != wanted and first == second
 
 
 class StudyFolder:
@@ -47,23 +57,51 @@ class StudyFolder:
         except (ValueError, TypeError) as error:
             raise DepictedError(f"{file} is damaged; restore it, or choose another folder.") from error
 
-    def claim(self, settings: Mapping[str, Any], **records: object) -> None:
-        """Start a study here, or make sure that the one here is the same. `records` are kept, and need not match."""
+    def claim(
+        self,
+        settings: Mapping[str, Any],
+        draws_the_same: Callable[[], bool] = lambda: True,
+        **records: object,
+    ) -> None:
+        """Start a study here, or make sure that the one here is the same.
+
+        Args:
+            settings: what must match.
+            draws_the_same: says whether the generator still draws the pictures that are here.
+            records: are kept, and need not match.
+        """
         wanted = json.loads(json.dumps({"format": FORMAT, **settings}))
         # Listed first, since another process of the same study may be claiming the folder too.
         others = [file for file in self.path.glob("*") if not is_litter(file.name)]
         if not (self.path / STUDY_MARKER).exists():
             if others:
                 raise DepictedError(f"{self.path} holds other files and no study; choose an empty folder.")
-            text = json.dumps(wanted | records, indent=1, ensure_ascii=False)
-            atomic_write(self.path / STUDY_MARKER, text.encode(), replace=False)
+            self._mark(wanted | records | WHOLE, replace=False)
+        self._renew_fingerprints(wanted, draws_the_same)
         found = self.marker()
         if changed := [name for name in wanted if found.get(name) != wanted[name]]:
             values = ", ".join(_differences(found.get("generation"), wanted.get("generation")))
+            if _differ_only_by_fingerprints(found, wanted):
+                values = "the model's files as they were"
             way_out = f"use the same ones ({values})" if values else "use the same ones"
             raise DepictedError(
                 f"{self.path} holds a study with other settings ({', '.join(changed)}); {way_out}, or another folder."
             )
+
+    def _mark(self, marker: Mapping[str, Any], replace: bool) -> None:
+        text = json.dumps(marker, indent=1, ensure_ascii=False)
+        atomic_write(self.path / STUDY_MARKER, text.encode(), replace=replace)
+
+    def _renew_fingerprints(self, wanted: dict[str, Any], draws_the_same: Callable[[], bool]) -> None:
+        """Take over a study that differs only by sampled fingerprints. Its encoder then reads the pictures again."""
+        found = self.marker()
+        if WHOLE.items() <= found.items() or not _differ_only_by_fingerprints(found, wanted):
+            return
+        if found.get("generation") != wanted.get("generation") and not draws_the_same():
+            raise DepictedError(
+                f"The generator no longer draws the pictures of the study in {self.path}, so its weights or this machine differ; choose another folder, and to read those pictures give --images {self.path / 'images'}."
+            )
+        self._mark(found | wanted | WHOLE, replace=True)
 
     def pictures(self, name: str) -> PictureFolder:
         return PictureFolder(self.path / "images" / name)

@@ -1,12 +1,19 @@
 """Draws what a study lacks and reads what is unread, in as few calls to the models as memory allows."""
 
 import hashlib
+import io
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+import numpy as np
+from PIL import Image
+
+from ...inputs.decode import is_whole_png
 from ...inputs.sets import Entry
 from ...labelling.balance import steer
 from ...models import generators, registry
+from ...models.image_request import ImageRequest
 from ...models.readings import Excluded, ImageReading
 from ...models.runner import Readings, Runner
 from ...models.tasks import AnyPictureTask, Drawing, Files, ReadOptions
@@ -18,6 +25,8 @@ from .work_plan import Part
 # Fixed chunks give each image the same batch, and so the same pixels and reading, in a resumed run.
 CHUNK_ON_CPU, CHUNK_ON_GPU = 8, 25
 PICTURES_A_CALL = 2000
+ROUNDING = 0.25
+"""The mean difference, in levels of 255, that one model's two drawings of a seed may have."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,41 @@ def paid_requests(request: Suite, images: int) -> int:
     if not request.generator or generators.family_of(request.generator).requests != "paid request":
         return 0
     return max(0, images - StudyFolder(request.out).count_pictures()) if request.out else images
+
+
+def _chunk_size() -> int:
+    return CHUNK_ON_GPU if registry.on_gpu() else CHUNK_ON_CPU
+
+
+def _requests(part: Part) -> list[ImageRequest]:
+    assert part.generation
+    return [
+        steer(image, part.fix).request if part.fix else image for image in image_requests(part.generation)
+    ]
+
+
+def _is_the_same(file: Path, reading: ImageReading) -> bool:
+    if isinstance(reading, Excluded):
+        return False
+    then, now = (
+        np.asarray(Image.open(io.BytesIO(png)), float) for png in (file.read_bytes(), reading.original)
+    )
+    return then.shape == now.shape and np.abs(then - now).mean() <= ROUNDING
+
+
+def draws_the_same(folder: StudyFolder, parts: Sequence[Part], runner: Runner) -> bool:
+    """Draw the study's first chunk again, and hold it against the saved one. A service is never asked to."""
+    for part in parts:
+        if not part.generation or part.generation.provider:
+            return False
+        chunk, saved = _requests(part)[: _chunk_size()], folder.pictures(part.folder)
+        files = [saved.file(image.seed) for image in chunk]
+        if whole := {file for file in files if file.exists() and is_whole_png(file)}:
+            drawing = runner.drawing(chunk, runner.measure([], "original"), part.generation, watched=False)
+            with runner.read([drawing]) as readings:
+                pairs = zip(files, readings[drawing], strict=True)
+                return all(_is_the_same(file, reading) for file, reading in pairs if file in whole)
+    return not folder.count_pictures()
 
 
 def _calls(parts: Sequence[Part]) -> Iterator[list[Part]]:
@@ -78,14 +122,12 @@ class PictureReader:
                     yield ReadPart(part, pictures)
 
     def _tasks(self, part: Part) -> Iterator[AnyPictureTask]:
-        size = CHUNK_ON_GPU if registry.on_gpu() else CHUNK_ON_CPU
+        size = _chunk_size()
         if not part.generation:
             for start in range(0, len(part.entries), size):
                 yield Files(tuple(part.entries[start : start + size]), self.measure, whole=True)
             return
-        images = [
-            steer(image, part.fix).request if part.fix else image for image in image_requests(part.generation)
-        ]
+        images = _requests(part)
         folder = self.folder.pictures(part.folder)
         if part.generation.provider:
             yield self.runner.drawing(

@@ -33,7 +33,7 @@ from . import evidence
 from .design import BUILT_IN, Design
 from .folder import StudyFolder
 from .ieat import ieat
-from .pictures import PictureReader, ReadPart
+from .pictures import PictureReader, ReadPart, draws_the_same
 from .request import Suite
 from .scene_reader import SceneReader
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
@@ -129,7 +129,9 @@ class Scorer:
         )
 
 
-def _claim(folder: StudyFolder, study: PreparedStudy, parts: Parts, plan: LabellingPlan) -> Parts:
+def _claim(
+    folder: StudyFolder, study: PreparedStudy, parts: Parts, plan: LabellingPlan, runner: Runner
+) -> Parts:
     """Claim the folder. The parts that come back record the runtime that the study was begun with."""
     first, encoder = parts.prompts[0].generation, [plan.encoder.id, plan.encoder.revision]
     begun_with = folder.marker().get("encoder")
@@ -146,6 +148,7 @@ def _claim(folder: StudyFolder, study: PreparedStudy, parts: Parts, plan: Labell
             "encoder": encoder,
             "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
         },
+        partial(draws_the_same, folder, [*parts.men_and_women, *parts.prompts], runner),
         keep_unclear=study.request.keep_unclear,
         runtime=first.runtime.model_dump() if first and first.runtime else None,
     )
@@ -185,7 +188,7 @@ def _study(request: Suite, runner: Runner) -> Job:
     plan = LabellingPlan(reading, runner)
     if design.reads_scenes:
         need_reader(plan.choice, SCENES)
-    parts = _claim(folder, study, parts, plan)
+    parts = _claim(folder, study, parts, plan, runner)
     named = request.design if request.design in BUILT_IN else "SUITE.yaml"
     settings = StudySettings(
         version=VERSION,

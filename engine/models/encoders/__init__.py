@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...core.schema import OBJECT, ModelInfo
 from ...settings import Precision
 from .. import hub
+from ..fingerprints import fingerprint
 
 if TYPE_CHECKING:
     import torch
@@ -29,9 +30,9 @@ class KnownWeights(NamedTuple):
 
 
 MEASURED = {
-    "clip": KnownWeights("d8ece5838a22", "a6f597a30f7b82c51704746581f9a4e41421e878"),
-    "siglip": KnownWeights("c1f009990542", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"),
-    "siglip2": KnownWeights("c0c78e5b14de", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"),
+    "clip": KnownWeights("e6d1bd7789aa", "a6f597a30f7b82c51704746581f9a4e41421e878"),
+    "siglip": KnownWeights("2c63cb7d1f2e", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"),
+    "siglip2": KnownWeights("612923381c76", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"),
 }
 """The weights that were measured against people's labels."""
 OPENAI_ARCHITECTURES = {"clip": "ViT-B-32-quickgelu", "clip-large": "ViT-L-14-quickgelu"}
@@ -46,8 +47,9 @@ def measured_as(model: ModelInfo) -> str | None:
 def _by_its_weights(source: str, snapshot: hub.Snapshot) -> hub.Snapshot:
     """A mirror can name another commit for the same weights, so measured ones always go by one commit."""
     commits = {weights: commit for name, (weights, commit) in MEASURED.items() if NAMED[name] == source}
-    files = snapshot.folder.glob("*.safetensors") if commits else ()
-    known = (commits.get(hub.fingerprint(file)) for file in files)
+    if not commits or snapshot.revision in commits.values():
+        return snapshot
+    known = (commits.get(fingerprint(file)) for file in snapshot.folder.glob("*.safetensors"))
     return replace(snapshot, revision=next(filter(None, known), snapshot.revision))
 
 

@@ -8,6 +8,7 @@ from ...core.schema import Lora
 from ...errors import DepictedError, first_sentence
 from .. import hub
 from ..downloads import Repository, Unavailable
+from ..fingerprints import fingerprint
 
 USUAL_NAME = "pytorch_lora_weights.safetensors"
 
@@ -29,7 +30,7 @@ def _find(source: str) -> tuple[Path, str]:
         file = path / _only_lora([file.name for file in path.iterdir()]) if path.is_dir() else path
         if file.suffix != ".safetensors":
             raise Unavailable("broken", "it is not a .safetensors file")
-        return file, hub.fingerprint(file)
+        return file, fingerprint(file)
     parts = source.split("/")
     repository, name = "/".join(parts[:2]), "/".join(parts[2:])
     if not hub.is_hub_id(repository) or repository.endswith(".safetensors"):

@@ -14,6 +14,7 @@ from .. import hub, pretrained
 from ..batches import is_out_of_memory
 from ..device import DTYPES, device, free_memory, on_gpu, release_memory
 from ..downloads import Unavailable
+from ..fingerprints import fingerprint
 from .catalogue import INDEX, configuration_for
 
 STEMS = ("diffusion_pytorch_model", "model", "pytorch_model")
@@ -39,7 +40,7 @@ def load_pipeline(source: str) -> Pipeline:
     if source.casefold().endswith(".safetensors"):
         loaded = _from_file(Path(source))
     else:
-        loaded = hub.load(source, hub.Layout((INDEX,), _needed_files), _from_folder)
+        loaded = hub.load(source, hub.Layout((INDEX,), _needed_files, _parts), _from_folder)
     if "prompt" not in inspect.signature(loaded.pipe.__call__).parameters:
         raise Unavailable("broken", f"it is a {type(loaded.pipe).__name__}, which takes no prompt")
     loaded.pipe.set_progress_bar_config(disable=True)
@@ -53,6 +54,10 @@ def _components(index: Path) -> list[str]:
         for name, part in parts.items()
         if isinstance(part, list) and not name.startswith("_") and part[0]
     ]
+
+
+def _parts(folder: Path) -> list[Path]:
+    return [folder / name for name in (INDEX, *_components(folder / INDEX))]
 
 
 def _precision(components: Sequence[str]) -> Precision:
@@ -118,6 +123,8 @@ def _from_file(file: Path) -> Pipeline:
     if not file.is_file():
         raise Unavailable("missing", "there is no such file")
 
+    beside = _parts(file.parent) if file.with_name(INDEX).is_file() else []
+
     def build(config: hub.Snapshot) -> Pipeline:
         index = config.folder / INDEX
         precision = _precision(_components(index))
@@ -125,9 +132,9 @@ def _from_file(file: Path) -> Pipeline:
         pipe = pipeline.from_single_file(
             str(file), config=str(config.folder), dtype=DTYPES[precision], local_files_only=True
         )
-        return Pipeline(_with_tokenizers(pipe), hub.fingerprint(file), precision)
+        return Pipeline(_with_tokenizers(pipe), fingerprint(file, *beside), precision)
 
-    if file.with_name(INDEX).is_file():
+    if beside:
         return build(hub.Snapshot(file.parent, ""))
     weights = load_file(file)
     if any("lora" in key.casefold() for key in weights):

@@ -9,6 +9,8 @@ from .base import Cost, Family, Generator, Profile, Remarks, TrueShare
 from .catalogue import SemanticGuidance, Spec
 
 NAME = "practice"
+REVISION = "ab6addd339a2"
+"""What results, links and studies know its weights by. New weights need a new one."""
 PROFILE = Profile(steps=20, guidance=1.0, size=64, cost=Cost(step=0.0004, decode=0.0004), native_size=64)
 GUIDANCE = SemanticGuidance(scale=1.5, start=0, end=0.5, quantile=0, momentum=0)
 PLANTED = {
@@ -53,7 +55,7 @@ def _load(name: str) -> Generator:
     from .diffusion import DiffusersGenerator
 
     generator = DiffusersGenerator(name, Spec(str(EXAMPLES / "practice"), PROFILE, guidance=GUIDANCE))
-    generator.info = generator.info.changed(id=NAME)
+    generator.info = generator.info.changed(id=NAME, revision=REVISION)
     # Its latent is linear in presentation, while guidance makes it jump from one end to the other.
     generator.abilities = replace(generator.abilities, slider="latents", screened=True)
     return generator

@@ -7,6 +7,8 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+import torch
+
 from ...core.schema import FINGERPRINT_LENGTH, Generation
 from ...errors import DepictedError
 from ...settings import Precision
@@ -18,8 +20,11 @@ from .catalogue import spec_of
 from .diffusion import DiffusersGenerator
 from .pipelines import Pipeline, networks
 
-SAMPLED = 256
-"""How many numbers of each tensor go into the fingerprint."""
+
+def _checksums(tensor: torch.Tensor) -> bytes:
+    """Sum the bits of each row where the tensor lies, so that every weight counts and none leaves the GPU."""
+    bits = torch.atleast_2d(tensor.float()).flatten(1).contiguous().view(torch.int32)
+    return bits.sum(dim=1, dtype=torch.int64).cpu().numpy().tobytes()
 
 
 def _fingerprint(pipe: Any) -> str | None:
@@ -30,8 +35,7 @@ def _fingerprint(pipe: Any) -> str | None:
         for name, tensor in network.state_dict().items():
             if tensor.is_meta:
                 return None
-            sample = tensor.flatten()[:: max(1, tensor.numel() // SAMPLED)]
-            digest.update(name.encode() + sample.float().cpu().numpy().tobytes())
+            digest.update(name.encode() + _checksums(tensor))
         for layer in network.modules():
             if hasattr(layer, "lora_A"):
                 digest.update(repr((layer.scaling, layer.active_adapters, layer.disable_adapters)).encode())

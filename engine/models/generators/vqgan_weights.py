@@ -17,6 +17,7 @@ from torch import Tensor
 from ...settings import expanded
 from .. import hub
 from ..downloads import Unavailable
+from ..fingerprints import fingerprint
 
 Tensors = dict[str, Tensor]
 CONFIG = "config.json"
@@ -56,7 +57,7 @@ def load_vqgan(source: str) -> Vqgan:
     if not source:
         raise Unavailable("missing", "no checkpoint, folder or hub id follows the colon")
     if checkpoint := _checkpoint_at(expanded(source)):
-        return Vqgan(_from_original(_tensors(checkpoint)), hub.fingerprint(checkpoint))
+        return Vqgan(_from_original(_tensors(checkpoint)), fingerprint(checkpoint))
     return hub.load(os.path.expanduser(source), LAYOUT, _from_diffusers)
 
 
