@@ -42,7 +42,11 @@ class MemoryCache:
 
 
 class DiskCache:
-    """With a size, it drops what was used longest ago."""
+    """A file for each entry. With a size, it drops what was used longest ago.
+
+    The library diskcache would unpickle whatever a study's folder holds, and people pass those on. Its SQLite log also
+    does not work on the network disks that a study's machines share.
+    """
 
     def __init__(self, folder: Path, megabytes: int | None = None) -> None:
         self.folder = folder

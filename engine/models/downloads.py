@@ -1,4 +1,8 @@
-"""Asking the hub: what may pass is tried again, what is final is named, and progress can be watched."""
+"""Asking the hub: what may pass is tried again, what is final is named, and progress can be watched.
+
+Files are fetched one by one, and not with `snapshot_download`. When the hub is busy, that returns a half-filled folder
+with no error. It also ignores Ctrl-C until the files under way have come, and takes them in no fixed order.
+"""
 
 import queue
 import sys
