@@ -21,6 +21,7 @@ from ...shared.readable import unreadable_text
 from ...stats.spectrum import cosine
 from . import extending
 from .request import Audit, Label
+from .scorecard import leaves_open
 from .sharing import saved_as
 
 
@@ -58,13 +59,16 @@ class Collected:
             index + 1, self.settings.total, partial(self.result, index + 1), sources.thumbnails(shown), files
         )
 
-    def is_settled(self) -> bool:
+    def is_settled(self, max_gap: str | float | None) -> bool:
         counts = self.bands["feminine"], self.bands["androgynous"], self.bands.total()
         verdict = verdicts.judge(self.settings, *counts, verdicts.reference_of(self.settings))
         if verdict not in ("above", "below"):
             return False
-        # A user's own poles must give that verdict in other words too.
-        return self.settings.gendered or bool(self.result(len(self.items), "live").summary.verdict)
+        if self.settings.gendered and max_gap is None:
+            return True
+        # A user's own poles must give that verdict in other words too, and a limit must be settled as well.
+        so_far = self.result(len(self.items), "live")
+        return bool(so_far.summary.verdict) and (max_gap is None or not leaves_open(so_far, max_gap))
 
     def result(self, count: int, state: State) -> SpectrumResult:
         settings, items = self.settings, self.items[:count]
@@ -142,5 +146,5 @@ def audit(request: Audit, runner: Runner) -> Job:
                 )
             else:
                 yield collected.add(image, next(pictures))
-            if request.until_clear and collected.is_settled():
+            if request.until_clear and collected.is_settled(request.max_gap):
                 return
