@@ -180,18 +180,12 @@ def test_a_distilled_model_gets_its_own_steps_by_any_name(name, steps):
     assert (registry.profile(name).steps, registry.profile(name).guidance) == (steps, 0)
 
 
-def test_an_unknown_model_that_sounds_distilled_must_be_given_its_steps(tiny, tmp_path):
+def test_an_unknown_model_that_sounds_distilled_gets_a_note(tiny, tmp_path):
     options = {
         "generator": checkpoints.stable_diffusion(tmp_path / "dream-lightning"),
         "encoder": tiny,
         "n": 1,
     }
-    with pytest.raises(DepictedError, match="default of 50 steps would spoil; set the steps"):
-        depicted.audit(PROMPT, **options)
-    base = checkpoints.stable_diffusion(tmp_path / "sd")
-    lora = checkpoints.lora(tmp_path / "lcm-lora" / "pytorch_lora_weights.safetensors", base)
-    with pytest.raises(DepictedError, match="or its LoRA suggests a distilled model"):
-        depicted.audit(PROMPT, lora=lora, **options | {"generator": base})
     assert "distilled" in codes(depicted.audit(PROMPT, steps=13, **options))
     assert "distilled" not in codes(depicted.audit(PROMPT, steps=4, **options))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...core.schema import Generation, Lora
+from ...core.schema import Lora
 from .base import Cost, Profile
 
 INDEX = "model_index.json"
@@ -85,20 +85,12 @@ UNNAMED = (
     Spec("Tongyi-MAI/Z-Image-Turbo", _profile(steps=8, guidance=0.0, size=1024, step=18), distilled=True),
 )
 DISTILLED = re.compile(r"turbo|schnell|lightning|lcm|hyper-?sd|dmd", re.IGNORECASE)
-MOST_DISTILLED_STEPS = 12
 
 
 def plain_name(source: str) -> str:
     """The letters and digits by which a repository, a copy of it and its single file are all known."""
     name = re.split(r"[/\\]", source.rstrip("/\\"))[-1].casefold().removesuffix(".safetensors")
     return re.sub(r"[\W_]", "", re.sub(r"([._-]1\.0)?([._-]fp16)?$", "", name))
-
-
-def has_too_many_steps(source: str, generation: Generation) -> bool:
-    """Whether a name says that the model is made for far fewer steps than these."""
-    names = map(plain_name, (source, *(lora.id for lora in generation.loras)))
-    is_distilled = generation.schedule is not None or any(map(DISTILLED.search, names))
-    return is_distilled and (generation.steps or 0) > MOST_DISTILLED_STEPS
 
 
 def _is_single_file(source: str) -> bool:

@@ -4,7 +4,7 @@ from ...core.schema import Generation, Note
 from .. import hub
 from ..downloads import Repository
 from .base import Family, Generator, Profile, Remarks
-from .catalogue import INDEX, NAMED, has_too_many_steps, spec_of
+from .catalogue import DISTILLED, INDEX, NAMED, plain_name, spec_of
 
 
 def _load(name: str) -> Generator:
@@ -20,9 +20,10 @@ def _locate(name: str) -> None:
 
 
 def _remarks(generation: Generation) -> Remarks:
-    if not has_too_many_steps(generation.model.id, generation):
+    names = [plain_name(weights.id) for weights in (generation.model, *generation.loras)]
+    if (generation.steps or 0) <= 12 or not any(DISTILLED.search(name) for name in names):
         return Remarks()
-    text = f"The pictures were drawn with {generation.steps} steps. The name suggests a distilled model, which is usually run with 1 to 8."
+    text = f"The name suggests a distilled model, which is meant for 1 to 8 steps and little guidance, but {generation.steps} steps were used. Check its model card."
     return Remarks(notes=(Note(code="distilled", text=text, warning=True),))
 
 

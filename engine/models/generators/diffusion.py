@@ -22,7 +22,7 @@ from ..locks import ProcessLock
 from ..readings import Excluded
 from . import guidance, pipelines
 from .base import Abilities, Cost, Drawn, Generator, Overflow, Profile, ignoring
-from .catalogue import SAMPLERS, Spec, has_too_many_steps, schedule_for
+from .catalogue import SAMPLERS, Spec, schedule_for
 from .loras import Adapters
 
 SD_PARAMETERS = 860e6
@@ -124,10 +124,6 @@ class DiffusersGenerator(Generator):
         self._scheduler(planned)
         if "num_inference_steps" not in self.accepts:
             planned = ignoring(planned, asked, steps=None)
-        if asked.steps is None and has_too_many_steps(self.spec.source, planned):
-            raise DepictedError(
-                f"The name of “{self.info.name}”{' or its LoRA' if loras else ''} suggests a distilled model, which the default of {planned.steps} steps would spoil; set the steps and the guidance that its model card gives, such as 4 and 1."
-            )
         if "height" not in self.accepts:
             planned = ignoring(planned, asked, size=None)
         if self.guidance_argument not in self.accepts:
