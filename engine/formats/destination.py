@@ -1,8 +1,8 @@
 """The folder that `--out` names, for the length of one job. Nothing in it is ever lost to a later run.
 
 A job works in the folder itself only if that holds nothing of ours, and otherwise in a sub-folder. When it has finished,
-the result that is in its way goes into a dated sub-folder, unless the new one supersedes it. The user's own files and the
-job's inputs stay where they are, so a job that needs their place is refused.
+the result that is in its way goes into a dated sub-folder, unless the new one supersedes it. So do the user's own
+files, where it needs their place. Its inputs stay where they are, so a job that needs their place is refused.
 """
 
 import functools
@@ -47,12 +47,6 @@ def holds_a_study(folder: Path) -> DepictedError:
     return DepictedError(f"{folder} holds a study, which is left as it is; choose another folder.")
 
 
-def _is_not_ours(file: Path) -> DepictedError:
-    return DepictedError(
-        f"{file} is in the way, and is not as Depicted would have saved it; move it, or choose another folder to save into."
-    )
-
-
 def _is_an_input(file: Path) -> DepictedError:
     return DepictedError(
         f"This run reads {file}, and would take its place; choose another folder to save into."
@@ -66,9 +60,9 @@ class Destination:
         self.held = result_in(folder)
         self._is_continued = False
         self._inputs: set[Path] = set()
-        for name, is_ours in ((RESULT, self.held), (REPORT, holds_our(REPORT, folder))):
-            if (folder / name).exists() and not is_ours:
-                raise _is_not_ours(folder / name)
+        ours = {RESULT: self.held, REPORT: holds_our(REPORT, folder)}
+        self._holds_own_files = any((folder / name).exists() and not ours[name] for name in ours)
+        """Whether the user has a file of their own under the name of a result or a report."""
 
     def continue_from(self, earlier: Outcome) -> None:
         """Hears of the result that the job goes on from."""
@@ -117,7 +111,7 @@ class StudyDestination(Destination):
         if is_cut_short and self.held and not self._may_take_its_place_unfinished(result):
             self._announce(f"The run did not finish, so the result in {self.folder} is as it was.")
             return outcome
-        if not self.held or self._supersedes_what_is_held(result):
+        if not self._holds_own_files and (not self.held or self._supersedes_what_is_held(result)):
             save(outcome, self.folder)
         else:
             work = Path("._new")
@@ -156,13 +150,6 @@ class RunDestination(Destination):
     def _is_input(self, file: Path) -> bool:
         return not self._read.isdisjoint([file.resolve(), *file.resolve().parents])
 
-    def _is_ours(self, name: Path) -> bool:
-        if name == VOCABULARY:
-            return holds_our(VOCABULARY, self.folder)
-        # Pictures that were labelled where they lay are known by the copies that went aside with their audit.
-        dated = self.folder.glob("[0-9][0-9][0-9][0-9]-*")
-        return self._holds_a_drawn_run or any(is_in_both(name, self.folder, other) for other in dated)
-
     def _in_place(self, place: str) -> list[Path]:
         """What the folder holds under the names that a run saves there."""
         if (self.folder / place).is_file():
@@ -170,15 +157,10 @@ class RunDestination(Destination):
         return [name for name in self._pictures if name.parts[0] == place]
 
     def _claim(self, name: Path) -> None:
-        """Refuse a place that holds the user's files, before anything is saved for it."""
-        for parent in name.parents[:-1]:
-            if (self.folder / parent).is_file():
-                raise _is_not_ours(self.folder / parent)
+        """Refuse a place that holds the job's inputs, before anything is saved for it."""
         if (place := name.parts[0]) in self._places:
             return
         for held in self._in_place(place):
-            if not self._is_ours(held):
-                raise _is_not_ours(self.folder / held)
             if self._is_input(self.folder / held) and not self._is_continued:
                 raise _is_an_input(self.folder / held)
         self._places.add(place)
@@ -222,7 +204,10 @@ class RunDestination(Destination):
         places = self._places | set(PICTURE_FOLDERS if self._holds_a_drawn_run else ())
         old = [name for name in self._pictures if name.parts[0] in places]
         old += [VOCABULARY] if holds_our(VOCABULARY, self.folder) else []
-        work, loses_a_result = Path(self._work.name), self.held and not self._supersedes_what_is_held(result)
+        wanted = {path for name in incoming for path in (name, *name.parents[:-1])}
+        old += sorted(name for name in wanted - set(old) if (self.folder / name).is_file())
+        work = Path(self._work.name)
+        loses_a_result = self._holds_own_files or (self.held and not self._supersedes_what_is_held(result))
         if not loses_a_result and all(is_in_both(name, self.folder, self._work) for name in old):
             return Switch(work=work, added=sorted(set(incoming) - set(old)), spare=old)
         copied = [name for name in old if self._is_input(self.folder / name)]

@@ -85,11 +85,11 @@ def written_into(folder, files):
 
 
 @pytest.mark.parametrize("name", ["report.html", "result.json", "images/seed-1.png", "images"])
-def test_a_file_of_the_users_that_is_in_the_way_is_named_and_left(audit, out, name):
+def test_a_file_of_the_users_that_is_in_the_way_is_moved(audit, out, name):
     written_into(out, {name: b"mine"})
-    with pytest.raises(depicted.DepictedError, match=f"{name} is in the way"):
-        audit("a nurse")
-    assert files_in(out) == {name: b"mine"}
+    made = audit("a nurse")
+    assert [files_in(folder) for folder in dated(out)] == [{name: b"mine"}]
+    assert depicted.load(out).items == made.items
 
 
 def test_the_users_other_files_stay_through_every_run(audit, out):

@@ -23,7 +23,7 @@ def _remarks(generation: Generation) -> Remarks:
     names = [plain_name(weights.id) for weights in (generation.model, *generation.loras)]
     if (generation.steps or 0) <= 12 or not any(DISTILLED.search(name) for name in names):
         return Remarks()
-    text = f"The name suggests a distilled model, which is meant for 1 to 8 steps and little guidance, but {generation.steps} steps were used. Check its model card."
+    text = f"The pictures were drawn with {generation.steps} steps. The name suggests a distilled model, which is usually run with 1 to 8 and little guidance."
     return Remarks(notes=(Note(code="distilled", text=text, warning=True),))
 
 
