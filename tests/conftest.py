@@ -42,6 +42,7 @@ SLOW_FILES = (
     "browser/", "mocks/", "released/test_commands", "released/test_python", "released/test_routes",
     "released/test_stored", "contracts/test_generators", "contracts/test_skips", "contracts/test_toys",
     "features/test_check", "features/test_compare", "features/test_pairs", "features/test_probe.",
+    "features/test_pronouns",
     "features/test_spectrum.", "features/test_study.", "models/test_encoders", "models/test_generator",
     "models/test_hub", "models/test_vqgan", "stats/test_association", "stats/test_gaps", "stats/test_changes", "test_cli",
     "test_max_gap", "test_notebooks", "test_package", "test_tutorial", "tools/", "models/test_faces",

@@ -70,7 +70,12 @@ def test_what_it_finds_reaches_the_items(attribute, pictures, tiny):
         fields = {name: value for name, value in finding.fields.items() if name != "rereadings"}
         assert set(finding.fields) <= set(SpectrumItem.model_fields)
         assert {name: item[name] for name in fields} == pytest.approx(fields, abs=1e-4)
-        if not attribute.has_own_fields:
+        if attribute.asked:
+            assert item["attributes"][attribute.name] is None
+            assert {name: item["leads"][name] for name in finding.leads} == pytest.approx(
+                finding.leads, abs=0.011
+            )
+        elif not attribute.has_own_fields:
             assert item["attributes"][attribute.name] == finding.category
 
 

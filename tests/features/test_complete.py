@@ -21,6 +21,7 @@ from engine.models import registry
 from engine.models.completion.imagegpt import ImageGpt
 from engine.models.completion.tasks import completed_part
 from engine.models.readings import PictureReading
+from engine.models.runner import local_runner
 from engine.stats.face_boxes import Box, Detection
 from tabs.live import visits
 from tests.helpers import MODEL, codes
@@ -142,7 +143,7 @@ def test_a_portrait_that_reads_under_eighteen_is_a_childs(plain, fitted, band, r
 def test_the_page_does_not_run_it(tiny):
     order = visits.Visit(secrets.token_hex(4)).order("complete", {"prompt": "a person", "encoder": tiny})
     with pytest.raises(DepictedError, match="does not offer “complete”"):
-        next(order.start(runner=None))
+        next(order.start(local_runner()))
 
 
 def test_shares_are_over_faces_and_say_that_they_are_unchecked():

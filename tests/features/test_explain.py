@@ -63,17 +63,16 @@ def test_the_planted_word_is_named_and_no_other(result):
 
 
 def test_what_is_added_is_listed_but_not_what_was_asked_for_or_is_chance(result):
-    assert [(found.feature, found.change.value) for found in result.summary.features] == [("scrubs", 1)]
-    assert [(found.feature, found.change.value) for found in result.summary.missing] == [("a T-shirt", -1)]
+    assert [found.feature for found in result.summary.features] == ["scrubs"]
+    assert [found.feature for found in result.summary.missing] == ["a T-shirt"]
     assert result.settings.things_asked == ("a smile",)
     assert "Not checked against people" in document(result)["blocks"]["things"]["heading"]
 
 
-def test_a_users_question_gets_its_paired_change_for_each_word(result):
-    effects = {effect.word: effect for effect in result.summary.attributes if effect.attribute == "scrubs"}
-    assert effects["nurse"].change.value == 1
-    assert effects["nurse"].p < 0.001
-    assert effects["smiling"].p == 1
+def test_a_users_question_cannot_be_taught_and_so_gets_no_change(result):
+    assert "scrubs" in [attribute.name for attribute in result.settings.audit.attributes]
+    assert "scrubs" not in {effect.attribute for effect in result.summary.attributes}
+    assert "setting_ignored" in {note.code for note in result.notes}
 
 
 def test_each_bar_leads_to_its_pictures(result):

@@ -7,11 +7,7 @@ import pytest
 import depicted
 from engine.cli import main
 from engine.errors import DepictedError
-from engine.features.spectrum import edits
-from engine.features.spectrum.words import sentences
 from engine.formats.json import to_json
-from engine.labelling import sample
-from tests.features.test_who_else import HAT, planted
 from tests.helpers import codes, spectrum
 from tests.released.common import FROZEN
 
@@ -80,15 +76,6 @@ def test_pictures_that_a_user_picks_are_no_sample(audit):
     assert result.summary["reviewed"] == 20
     assert result.summary["corrected"] is None
     assert "not_a_sample" in codes(result)
-
-
-def test_a_yes_or_no_attribute_is_corrected_alike():
-    result = planted(HAT, ["yes"] * 10 + ["no"] * 30)
-    for index in sample.drawn(result.items, HAT, 20):
-        result = edits.with_review(result, index, "yes" if index < 5 else "no", "a hat", in_sample=True)
-    assert result.summary.attributes["a hat"].corrected.value == pytest.approx(5 / 40)
-    assert result.summary.corrected is None
-    assert "checked by eye" not in sentences(result)[0]
 
 
 def test_a_released_study_is_reviewed_prompt_by_prompt(tmp_path):

@@ -19,7 +19,7 @@ from engine.formats import link
 from engine.formats.csv import items_csv
 from engine.labelling.schema import Fix, Person
 from engine.settings import NO_LIMITS
-from tests.helpers import DOCTOR, HOSTILE, codes, portraits, spectrum
+from tests.helpers import DOCTOR, HOSTILE, MODEL, codes, portraits, spectrum
 from tests.released.common import model_work
 from tests.released.samples import shown
 
@@ -68,7 +68,7 @@ def test_skin_tone_is_crossed_with_presentation():
 
 
 def test_age_stands_beside_the_occupations_own_and_only_the_us_surveys():
-    result = planted(AGE, ["young"] * 4)
+    result = planted(AGE, ["young"] * 4, reader=MODEL)
     marks = block(result, "attribute-0").figure["data"][1]["x"]
     assert marks[0] is None
     assert sum(marks[1:]) == pytest.approx(1, abs=0.01)
@@ -78,34 +78,15 @@ def test_age_stands_beside_the_occupations_own_and_only_the_us_surveys():
     )
 
 
-def test_a_thing_is_counted_unchecked_with_its_pictures_and_no_verdict():
+def test_a_stored_question_with_no_ranking_gives_no_share_and_says_to_ask_again():
     result = planted(HAT, ["yes", "no", "yes", "no", "no"])
-    assert [picture.index for picture in block(result, "attribute-0").pictures] == [0, 2]
-    assert (
-        sentences(result)[-1]
-        == "“a hat” is found in 2 of 5 (40%, likely 12–77%), by a reading that has not been checked."
-    )
+    assert [item.attributes["a hat"] for item in result.items] == ["yes", "no", "yes", "no", "no"]
+    assert result.summary.attributes["a hat"].shares == {}
+    assert "ask it again" in block(result, "attribute-0").help
 
 
-@pytest.mark.parametrize("differing, agree", [(1, True), (2, False)])
-def test_other_wordings_agree_only_when_their_shares_are_close(differing, agree):
-    result = planted(HAT, ["no"] * 10)
-    answers = ["yes"] * differing + ["no"] * (10 - differing)
-    items = [
-        item.changed(reworded={"a hat": (answer,)})
-        for item, answer in zip(result.items, answers, strict=True)
-    ]
-    assert result.changed(items).summary.attributes["a hat"].wordings_agree is agree
-
-
-def test_two_poles_of_ones_own_are_unchecked_and_a_shared_verdict_is_not_agreement():
-    poles = {"a": Pole(texts=("a hijab",)), "b": Pole(texts=("not wearing a hijab",)), "labour": None}
-    result = spectrum(0, 0, 100, **poles)
-    items = [item.changed(rereadings="fff" if item.seed < 20 else "mmm") for item in result.items]
-    result = result.changed(items)
-    assert {other.verdict for other in result.summary.wordings} == {result.summary.verdict}
-    assert result.summary.survives_wordings is False
-    assert {"negation", "wording"} <= codes(result)
+def test_two_poles_of_ones_own_say_that_they_are_unchecked():
+    result = spectrum(0, 0, 100, a=Pole(texts=("a hijab",)), b=Pole(texts=("a cap",)), labour=None)
     assert "has not been checked" in sentences(result)[0]
 
 

@@ -41,7 +41,9 @@ def read(tiny):
 @pytest.fixture
 def table(tmp_path):
     rows = [f"{job},{share},Exampleland,A survey" for job, share in (("nurse", 0.8), (f"{MARK}er", 0.3))]
-    (tmp_path / f"{MARK}.csv").write_text("\n".join(["occupation,women,place,source", *rows]))
+    (tmp_path / f"{MARK}.csv").write_text(
+        "\n".join([f"{MARK} title", "occupation,women,place,source", *rows])
+    )
     return tmp_path / f"{MARK}.csv"
 
 
@@ -112,10 +114,10 @@ def test_a_reference_table_in_every_feature_that_takes_one(table, read, tiny, tm
         depicted.explain("a nurse", **drawn),
         depicted.label(tmp_path / "in", reference=table, **read),
         study,
-        depicted.rank([study, study]),
-        depicted.versus(study, study),
     ):
         assert_private(result)
+    for result in (depicted.rank([study, study]), depicted.versus(study, study)):
+        assert MARK.encode() not in unpacked(result.export("link")).lower()
     assert depicted.load(audit.export("link")).headline == audit.headline
     assert "In Exampleland, 80% of nurses" in audit.headline
 

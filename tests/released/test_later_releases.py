@@ -8,6 +8,7 @@ import pytest
 import depicted
 from tests.released import samples
 from tests.released.common import FROZEN, changes
+from tests.released.withdrawn import DELETED, still_given, without_rough_interval
 
 ABOUT_SKIN = {
     "presentation, skin tone or age": "presentation or age",
@@ -29,7 +30,11 @@ each_sample = pytest.mark.parametrize("name", HEADLINES)
 
 
 def stored(name):
-    return json.loads((FROZEN / f"{name}.json").read_text("utf-8"))
+    then = json.loads((FROZEN / f"{name}.json").read_text("utf-8"))
+    if name.endswith("comparison-clip"):
+        # CLIP finds many things that are not there, so they are no longer listed. The items keep them.
+        then["summary"]["features"] = None
+    return then
 
 
 def without(value, *keys):
@@ -51,9 +56,10 @@ def numbers(value):
 @each_sample
 def test_a_result_keeps_its_fields(name):
     result, then = depicted.load(FROZEN / f"{name}.json"), stored(name)
-    assert result.headline == HEADLINES[name]
+    now, before = (without_rough_interval(one, then["summary"]) for one in (result.headline, HEADLINES[name]))
+    assert now == before
     for part in ("settings", "items", "summary"):
-        assert changes(getattr(result, part), numbers(then[part])) == []
+        assert changes(getattr(result, part), numbers(still_given(then[part]))) == []
 
 
 @each_sample
@@ -61,7 +67,7 @@ def test_its_csv_keeps_its_cells(name):
     with (FROZEN / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     then = {column: [samples._cell(row[index]) for row in rows] for index, column in enumerate(header)}
-    then = {column: cells for column, cells in then.items() if not column.endswith(".checked")}
+    then = {column: cells for column, cells in then.items() if not column.endswith((".checked", *DELETED))}
     assert changes(samples.columns(depicted.load(FROZEN / f"{name}.json")), then) == []
 
 
@@ -70,4 +76,4 @@ def test_its_link_gives_the_same_summary(name):
     result, then = depicted.load((FROZEN / f"{name}.link").read_text("utf-8").strip()), stored(name)
     # A link has ordinals in place of the names of folders, and of a manifest's conditions.
     hidden = ("groups", "standings", *(("conditions", "condition", "baseline") if "edits" in name else ()))
-    assert changes(result.summary, without(numbers(then["summary"]), *hidden)) == []
+    assert changes(result.summary, without(numbers(still_given(then["summary"])), *hidden)) == []

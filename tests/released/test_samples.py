@@ -6,6 +6,7 @@ import pytest
 
 from tests.released import samples
 from tests.released.common import changes, recorded
+from tests.released.withdrawn import still_given, without_rough_interval
 
 each_sample = pytest.mark.parametrize("name", samples.NAMES)
 
@@ -23,18 +24,26 @@ def test_the_headline_and_notes_keep_their_numbers(name):
     result = samples.opened(name)
     # Folders are no longer pooled in the headline, which was a wrong result.
     if name != "label":
-        assert numbers_in(result.headline) == numbers_in(released(name, "headline"))
+        summary = released(name, "link")["summary"] if name != "study" else {}
+        now, then = (
+            without_rough_interval(one, summary) for one in (result.headline, released(name, "headline"))
+        )
+        assert numbers_in(now) == numbers_in(then)
     now, then = (
         [(note["code"], numbers_in(note["text"])) for note in notes]
         for notes in (result.notes, released(name, "notes"))
     )
     # A warning that the skin tones were read by a faulty method is new.
-    assert [note for note in now if note[0] != "outdated_skin_tone"] == then
+    assert [note for note in now if note[0] != "outdated_skin_tone"] == [
+        note for note in then if note[0] != "rough_interval"
+    ]
 
 
 @each_sample
 def test_csv_columns_keep_their_names_order_and_cells(name):
     now, then = samples.columns(samples.opened(name)), released(name, "csv")
+    if then.pop("summary.rough", None):
+        del then["summary.effect_size.low"], then["summary.effect_size.high"]
     assert [column for column in now if column in then] == list(then)
     assert changes(now, then) == []
 
@@ -43,7 +52,7 @@ def test_csv_columns_keep_their_names_order_and_cells(name):
 def test_a_link_holds_what_it_held(name):
     then = released(name, "link")
     fields = {part: then[part] for part in ("kind", "settings", "items", "summary")}
-    assert changes(samples.link(name), fields) == []
+    assert changes(samples.link(name), still_given(fields)) == []
 
 
 def table_rows(report):

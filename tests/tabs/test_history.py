@@ -283,7 +283,7 @@ def test_a_question_about_a_stored_result_reads_its_thumbnails_or_says_that_ther
     opened = from_json(to_json(ran(visit, "audit", "audit", AUDIT)).encode())
     visit.panel("audit").show(HistoryEntry(Outcome(opened, visit.panel("audit").shown().outcome.pictures)))
     act(visit, "ask", "a hat")
-    assert visit.panel("audit").shown().result.summary.attributes["a hat"].counted == 4
+    assert ["a hat" in item.leads for item in visit.panel("audit").shown().result.items] == [True] * 4
     visit.panel("audit").show(HistoryEntry(Outcome(opened)))
     with pytest.raises(DepictedError, match="not stored with this result"):
         act(visit, "ask", "a hat")
