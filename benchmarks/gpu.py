@@ -67,8 +67,10 @@ class Bench:
             given["reader"] = "none"
         for update in jobs.start(command, given, runner):  # noqa: B007
             first = first or time.perf_counter() - started
-        update.result("done")
-        return first, time.perf_counter() - started
+        result, seconds = update.result("done"), time.perf_counter() - started
+        if unread := [item for item in result.items if item.excluded]:
+            raise SystemExit(f"A picture was not read, so the time would be of less work: {unread[0]}")
+        return first, seconds
 
     def draw(self, command: str, **options: Any) -> tuple[float, float]:
         return self.ours(command, {"prompt": PROMPT, "generator": self.models["generator"], **options})
