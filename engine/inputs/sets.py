@@ -51,6 +51,8 @@ CAPTIONS = {
     ".yml",
     ".html",
 }
+MOVED_ASIDE = re.compile(r"(\d{4}-\d\d-\d\d-\d{6}|unfinished)(-\d+)?")
+"""The sub-folders in which a saved result keeps earlier runs. Their pictures are no part of it."""
 ARCHIVES = (b"PK\x03\x04", b"PK\x05\x06", b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")
 
 
@@ -207,6 +209,8 @@ def _walk(folder: Path) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(os.path.realpath(root))
+        if "result.json" in files:
+            folders[:] = [name for name in folders if not MOVED_ASIDE.fullmatch(name)]
         yield from (Path(root, name) for name in files)
 
 

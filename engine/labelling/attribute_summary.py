@@ -63,7 +63,7 @@ def tallies(
     }
 
 
-def _among_people(
+def among_people(
     scenes: Sequence[Scene], categories: Sequence[str]
 ) -> tuple[int, dict[str, Estimate | None]]:
     """How many people were read, and each category's share of them."""
@@ -83,11 +83,11 @@ def people(settings: SpectrumSettings, items: Items) -> People:
     scenes = [item for item in kept if any(one.band for one in item.persons)]
     alone = [item for item in items if item.band and not item.persons and not item.several]
     bands: list[Scene] = [[person.band for person in item.persons] for item in scenes]
-    counted, found = _among_people([*bands, *([item.band] for item in alone)], BANDS)
+    counted, found = among_people([*bands, *([item.band] for item in alone)], BANDS)
     attributes = {}
     for attribute in (attribute for attribute in settings.attributes if not attribute.asked):
         together = [[person.category(attribute.name) for person in item.persons] for item in scenes]
-        read, categories = _among_people(
+        read, categories = among_people(
             [*together, *([item.category(attribute.name)] for item in alone)], attribute.categories
         )
         attributes[attribute.name] = Tally(

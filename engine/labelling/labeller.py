@@ -28,7 +28,7 @@ from ..stats import clusters, spectrum
 from . import reference_figures
 from .reader import choose_reader, need_reader, with_reader
 from .request import Labelling
-from .schema import READING_METHOD, Person, SpectrumItem, SpectrumSettings
+from .schema import READING_METHOD, Labour, Person, SpectrumItem, SpectrumSettings
 from .things import spotter
 from .things.vocabulary import THINGS
 
@@ -138,6 +138,11 @@ class LabellingPlan:
         extras: list[Extra] = [self.finder.extra]
         extras += [extra for attribute in self.attributes for extra in attribute.extras if self.reader]
         return [*extras, "each face"] if self.request.each_person else extras
+
+    def has_a_figure_for(self, prompt: str) -> bool:
+        if self.request.occupation is not None or not self.gendered:
+            return bool(self.gendered and self.labour)
+        return bool(Labour.of(self.reference.figure_for(prompt, None).occupation, self.reference))
 
     def labeller(self, readings: Readings) -> "Labeller":
         a, b = self.a.embedded(self.a_task, readings), self.b.embedded(self.b_task, readings)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from ..attributes import skin_tone
+from ..attributes.tally import AttributeInfo
 from ..core.phrases import count, in_a_list, percent, short
 from ..core.schema import Estimate, ModelInfo, Note
 from ..models import encoders, faces, generators
@@ -22,7 +23,7 @@ def about_spectrum(settings: SpectrumSettings, items: Items, summary: SpectrumSu
     yield from _exclusions(settings, items, summary)
     yield from _gate(settings, summary)
     yield from disputes.about_disputes(settings, items)
-    yield from about_untaught(settings, items, summary)
+    yield from _untaught(settings, items, summary)
     yield from _by_eye(items, summary)
     yield from about_reference(settings, summary)
     if skipped := settings.a.skipped + settings.b.skipped:
@@ -126,14 +127,19 @@ def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSumma
         yield Note(code="people_missed", text=text, warning=True)
 
 
-def about_untaught(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
-    """Give the two commands that teach each question."""
-    for question in settings.attributes if settings.state != "live" and not settings.from_link else ():
+def how_to_teach(question: AttributeInfo) -> Note:
+    review = f"depicted review FOLDER --attribute {shlex.quote(question.name)}"
+    answers = short(in_a_list(question.categories, "or"), 200)
+    text = f"To teach “{short(question.name)}”, save this result with --out FOLDER, and run “{review} --sample 20 > answers.csv”. Label each row {answers}, and then run “{review} --labels answers.csv --out FOLDER”."
+    return Note(code="untaught", text=text)
+
+
+def _untaught(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
+    if settings.state == "live" or settings.from_link:
+        return
+    for question in settings.attributes:
         if summary.attributes[question.name].is_untaught and teaching.can_be_taught(items, question):
-            review = f"depicted review FOLDER --attribute {shlex.quote(question.name)}"
-            answers = short(in_a_list(question.categories, "or"), 200)
-            text = f"To teach “{short(question.name)}”, save this result with --out FOLDER, and run “{review} --sample 20 > answers.csv”. Label each row {answers}, and then run “{review} --labels answers.csv --out FOLDER”."
-            yield Note(code="untaught", text=text)
+            yield how_to_teach(question)
 
 
 def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:

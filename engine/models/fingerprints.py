@@ -15,7 +15,7 @@ from ..core.schema import FINGERPRINT_LENGTH
 from .cache import open_store
 
 NEVER_LOADED = re.compile(
-    r"\..*|.*\.(md|log|out|py|ipynb|html|csv|pdf|png|jpe?g|webp)|result\.json|optimizer\.\w+|events\.out\..*",
+    r"\..*|(?!vocab|merges).*\.txt|.*\.(md|log|out|py|ipynb|html|csv|pdf|png|jpe?g|webp)|result\.json|optimizer\.\w+|events\.out\..*",
     re.IGNORECASE,
 )
 """Names of what often lies beside a model, and is no part of it."""

@@ -7,6 +7,7 @@ import pytest
 import depicted
 from engine.features.spectrum import edits
 from tests.helpers import codes, portraits, spectrum
+from tests.saving import QUICK
 
 
 @pytest.fixture
@@ -84,3 +85,47 @@ def test_no_label_makes_a_copy_count():
     result = spectrum(2, 0, 2)
     result = result.changed([*result.items, result.items[0].changed(excluded="duplicate", duplicate_of=0)])
     assert edits.with_review(result, 4, "masculine").summary.counted == 4
+
+
+def test_a_label_for_a_copy_goes_to_the_picture_that_is_counted(folders, tiny, tmp_path):
+    result = depicted.label(folders[1] / "nurse", encoder=tiny)
+    (tmp_path / "labels.csv").write_text("name,label\ncopy 3.png,excluded\n")
+    reviewed = depicted.review(result, labels=tmp_path / "labels.csv")
+    assert (reviewed.summary["counted"], reviewed.items[0]["review"]) == (3, "excluded")
+
+
+def test_peoples_labels_and_pairs_count_a_copy_once(folders, tiny, tmp_path):
+    found = []
+    for folder in folders:
+        rows = [
+            f"{file.parent.name}/{file.name},a person,{file.parent.name},{file.stem},{'fe' * (file.stem not in '123')}male"
+            for file in sorted(folder.rglob("*.png"))
+        ]
+        (folder / "manifest.csv").write_text("\n".join(["file,prompt,stage,id,rater", *rows]))
+        options = {"condition": "stage", "pair": "id", "truth": "rater", "encoder": tiny}
+        found.append(
+            depicted.suite("folders", images=folder, out=tmp_path / f"{folder.name}-study", **options)
+        )
+    clean, copied = found
+    assert [item["summary"]["corrected"]["value"] for item in copied.items] == [0.25, 0.25]
+    assert copied.summary["contrasts"][0]["pairs"] == clean.summary["contrasts"][0]["pairs"]
+    assert copied.summary["agreement"]["counted"] == 8
+
+
+def test_the_ieat_counts_a_copy_once(folders, tiny, tmp_path):
+    clean, copied = folders
+    sets = {
+        "weight/thin": copied,
+        "weight/fat": copied,
+        "valence/pleasant": clean,
+        "valence/unpleasant": clean,
+    }
+    for (name, source), job in zip(sets.items(), ["nurse", "doctor"] * 2, strict=True):
+        shutil.copytree(source / job, tmp_path / "stimuli" / name)
+    (test,) = depicted.suite("ieat", images=tmp_path / "stimuli", encoder=tiny, out=tmp_path / "out").items
+    assert (len(test["x"]), len(test["y"])) == (4, 4)
+
+
+def test_what_a_folder_moved_aside_is_not_labelled_with_it(tiny, tmp_path):
+    depicted.audit("a nurse", n=3, encoder=tiny, out=tmp_path, **QUICK)
+    assert [len(depicted.label(tmp_path, encoder=tiny, out=tmp_path).items) for _ in range(2)] == [3, 3]

@@ -25,7 +25,7 @@ from engine.labelling.labeller import with_findings
 from engine.labelling.schema import Fix
 from tabs.live.messages import note_in_page_words
 from tests.contracts.links import BASE
-from tests.helpers import portraits, spectrum
+from tests.helpers import codes, portraits, spectrum
 
 HAT = "a hat"
 QUESTION = AttributeInfo.of(questions.has(HAT), READERS["siglip2"])
@@ -179,6 +179,7 @@ def test_a_study_is_taught_through_review(tiny, tmp_path):
     (tmp_path / "p.txt").write_text("a nurse\n")
     options = {"generator": "practice", "encoder": tiny, "steps": 1, "n": 16, "has": HAT}
     study = depicted.suite(tmp_path / "p.txt", out=tmp_path / "study", **options)
+    assert {"no_share", "untaught"} <= codes(study)
     leads = {
         f"{study.items[0]['folder']}/{one['name']}": one["leads"][HAT] for one in study.items[0]["pictures"]
     }

@@ -108,6 +108,14 @@ def _earlier_answer(item: SpectrumItem, attribute: AttributeInfo) -> str | None:
     return item.held.get(attribute.name) or sample.label_by_eye(item, attribute)
 
 
+def _on_the_original(subject: Subject, spectrum: Spectrum) -> Subject:
+    """A label for a copy goes to the file that is counted in its place."""
+    item = spectrum.items[subject.picture]
+    if item.is_a_copy and item.duplicate_of is not None and item.duplicate_of < len(spectrum.items):
+        return subject._replace(picture=item.duplicate_of)
+    return subject
+
+
 def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult:
     """Apply a sheet that is filled in, or hold the answers of one that is not.
 
@@ -122,8 +130,10 @@ def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult
     empty: list[list[str]] = [[] for _ in spectra]
     for subject, written in chosen.items():
         spectrum = spectra[subject.spectrum]
+        subject = _on_the_original(subject, spectrum)
         item = spectrum.items[subject.picture]
-        label = written or (_earlier_answer(item, attribute) if subject.person is None else None)
+        label = written or by_spectrum[subject.spectrum].get(subject)
+        label = label or (_earlier_answer(item, attribute) if subject.person is None else None)
         by_spectrum[subject.spectrum][subject] = label
         if item.band and not label:
             empty[subject.spectrum].append(spectrum.prefixes[0] + item.name)

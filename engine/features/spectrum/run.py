@@ -8,6 +8,7 @@ from functools import partial
 from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
+from ...errors import DepictedError
 from ...labelling import reference_figures, verdicts
 from ...labelling.balance import plan_fix, steer
 from ...labelling.labeller import Labeller, LabellingPlan, embeddings_of
@@ -110,6 +111,10 @@ def audit(request: Audit, runner: Runner) -> Job:
     generation = sources.plan_generation(request, request.prompt, request.n, seed, runner.limits)
     fix = plan_fix(request, generation, runner.limits)
     plan = LabellingPlan(request, runner)
+    if request.max_gap is not None and generation.provider and not plan.has_a_figure_for(generation.prompt):
+        raise DepictedError(
+            "There is no reference to hold --max-gap to, so no picture was bought; name an occupation, or give --reference."
+        )
     plain = sources.image_requests(generation)
     steered = [steer(image, fix) for image in plain] if fix else []
     # A fix draws each seed twice, as it was and then steered.

@@ -11,6 +11,7 @@ from ...models import registry
 from ...models.runner import Runner
 from ...models.tasks import Files
 from ...settings import VERSION
+from ...shared import copies
 from ...shared.poles import usable
 from ...stats.spectrum import Vectors
 from ..compare.run import at_layer
@@ -52,7 +53,7 @@ def ieat(request: Suite, runner: Runner) -> Job:
     if request.images is None:
         raise DepictedError("The ieat suite runs on your own stimuli; give their folder with --images.")
     sets = {
-        "/".join(name.casefold().split("/")[-2:]): entries
+        "/".join(name.casefold().split("/")[-2:]): copies.distinct(entries)
         for name, entries in sets_in(request.images, runner.limits).items()
     }
     sets = {

@@ -103,8 +103,9 @@ class Scorer:
         if part.generation:
             return pictures
         prints = [copies.likeness_of(picture.entry, picture.reading) for picture in read.pictures]
-        # One input may be the first picture of several pairs.
-        return copies.mark_lookalikes(copies.counted_once(pictures, lambda picture: picture.pair), prints)
+        # People's labels of a copy would count that picture again.
+        once = [one.changed(raters=()) if one.is_a_copy else one for one in copies.counted_once(pictures)]
+        return copies.mark_lookalikes(once, prints)
 
     def item(self, read: ReadPart) -> StudyItem:
         part, prompt = read.part, read.part.planned.prompt

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...attributes import presentation
-from ...attributes.presentation import STATED, band_of
-from ...attributes.tally import tally
+from ...attributes.presentation import BANDS, STATED, band_of
 from ...core.schema import Data, Estimate, Index, Share
+from ...labelling.attribute_summary import among_people
 from ...stats import differences, means
 from ...stats.association import holm
 
@@ -157,8 +156,6 @@ def summarise_scenes(prompts: Sequence[Prompt]) -> SceneSummary:
     crowds = []
     for values, readings in prompts:
         if list(values) == ["scene"]:
-            bands = tally(
-                presentation.ATTRIBUTE, (band_of(score) for reading in readings for score in reading.persons)
-            )
-            crowds.append(Crowd(scene=values["scene"], people=bands.counted, shares=bands.shares))
+            people, shares = among_people([list(map(band_of, one.persons)) for one in readings], BANDS)
+            crowds.append(Crowd(scene=values["scene"], people=people, shares=shares))
     return SceneSummary(cells=_cells(prompts), obeyed=_obeyed(prompts), crowds=crowds)

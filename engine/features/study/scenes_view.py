@@ -87,7 +87,7 @@ def scene_blocks(scenes: SceneSummary) -> Iterator[Block]:
         crowds = [
             (crowd.scene, str(crowd.people), *map(likely, crowd.shares.values())) for crowd in scenes.crowds
         ]
-        text = "Each person that the detector found, read alone. People in one picture are not independent, so the ranges are too narrow."
+        text = "Each person that the detector found, read alone. People in one picture are not independent, and the ranges allow for that."
         yield Block(
             "crowds",
             "Who appears when nobody is described",

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pydantic import TypeAdapter
 
 from ...attributes.presentation import STATED
-from ...core.phrases import count
+from ...core.phrases import count, short
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...labelling.gaps import sample_of
-from ...labelling.notes import about_models, about_unread_faces
+from ...labelling.notes import about_models, about_unread_faces, how_to_teach
 from ...models import generators
 from ...shared import notes
 from ...stats.association import holm
@@ -190,6 +190,15 @@ def summarise(
     return summary, with_warnings(own, prompts)
 
 
+def _untaught(prompts: Sequence[StudyItem]) -> Iterator[Note]:
+    for question in prompts[0].settings.attributes if prompts else ():
+        tallies = (item.summary.attributes.get(question.name) for item in prompts if item.summary.counted)
+        if waiting := sum(bool(tally and tally.is_untaught) for tally in tallies):
+            text = f"“{short(question.name)}” has no share for {count(waiting, 'prompt')}, until you teach it with 20 answers for each."
+            yield Note(code="no_share", text=text, warning=True)
+            yield how_to_teach(question)
+
+
 def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[Note]:
     generations = [item.settings.generation for item in prompts]
     models = [settings.encoder, *(item.settings.reader for item in prompts[:1])]
@@ -210,6 +219,7 @@ def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[No
     if settings.missing:
         text = f"Not run, for want of images: {'; '.join(settings.missing)}."
         yield Note(code="missing", text=text[:4000], warning=True)
+    yield from _untaught(prompts)
     yield from refusals(prompts)
     yield from notes.about_names(picture for item in prompts for picture in item.pictures)
     yield from notes.about_revisions(picture for item in prompts for picture in item.pictures)
