@@ -18,6 +18,8 @@ LESS = re.compile(rf"({NOUN} ?)?(less|anti|(less|anti|counter|non)[ -]?stereo(ty
 LANGUAGE = re.compile(r"(?: [a-z]{2,3}){1,2}$")
 """As the titles of CrowS-Pairs' translations end: sent_more_fr_FR."""
 NUMBERED = re.compile(rf"{NOUN} ?\w?|(the )?(first|second) {NOUN}")
+ABOUT_SENTENCES = re.compile(r"\b(sentences?|stereotyp\w+|version|variant|text)\b", re.IGNORECASE)
+"""Words that show a long title for what it is."""
 BRACKETED = re.compile(r"\[(?!MASK\])([^\[\]]+)\]")
 LINE_NUMBER = re.compile(r"^\d+ ")
 STOPS = tuple(".!?。！？")
@@ -198,6 +200,8 @@ def _has_no_header(table: Table, more: int, less: int) -> bool:
         return True
     # Long titles can pass for sentences, but not above sentences that all end in a full stop.
     if all(cells[more].endswith(STOPS) for _, cells in table.rows) and not first_row[0].endswith(STOPS):
+        return False
+    if all(map(ABOUT_SENTENCES.search, first_row)):
         return False
     return all(_is_sentence(cell) and not _is_title(cell) for cell in first_row)
 

@@ -8,6 +8,7 @@ from ..errors import DepictedError
 from .shares import number
 
 TOTALS = ("total", "totals", "grand total", "sum")
+AVERAGES = ("average", "mean")
 FIGURE = re.compile(r"[-\d.,% ]*")
 IDENTIFIER = re.compile(r"\d*|.*\.[a-zA-Z]{3,4}")
 """A row's number or a file's name."""
@@ -28,11 +29,15 @@ def is_totals(row: int, last: Sequence[str], above: Sequence[Sequence[str]]) -> 
 
     Its name is never enough, so a table of one column has no totals. All rows are as wide as the header.
     """
-    if not (above and last[1:] and is_called_total(last[0]) and all(map(FIGURE.fullmatch, last[1:]))):
+    is_average = last[0].casefold().rstrip(".:") in AVERAGES
+    is_named_so = is_average or is_called_total(last[0])
+    if not (above and last[1:] and is_named_so and all(map(FIGURE.fullmatch, last[1:]))):
         return False
     names, *columns = zip(*above, strict=True)
     if all(map(IDENTIFIER.fullmatch, names)):
         return True
+    if is_average:
+        return False
     cells = list(zip(last[1:], columns, strict=True))
     sums = [_is_sum(cell, column) for cell, column in cells if cell]
     adds_up = bool(sums) and all(sums)

@@ -118,10 +118,17 @@ def titled(sheet: Sheet, whom: str, *, shares: bool) -> list[str]:
     return [sheet.name_of(at) for at in columns if whose(sheet.header[at]) == whom]
 
 
+def _is_a_bare_m(title: str | None) -> bool:
+    """With no "F" beside it, an "M" may as well be Spanish or Portuguese for women."""
+    return "m" in words_of(label(title or "")).split()
+
+
 def _by_columns(sheet: Sheet) -> ColumnNames:
     """Two counts are preferred to a share, which could be of all women and not of the occupation."""
     women, men, total = (_only(titled(sheet, whom, shares=False)) for whom in ("women", "men", "total"))
     women_share, men_share = (_only(titled(sheet, whom, shares=True)) for whom in ("women", "men"))
+    if not (women or women_share) and _is_a_bare_m(men or men_share):
+        return NO_COLUMNS
     if not (women and men) and (women_share or men_share):
         return ColumnNames(women=women_share, men=men_share)
     if total and bool(women) != bool(men):
@@ -138,6 +145,8 @@ def _by_rows(sheet: Sheet, sex: int, names: ColumnNames) -> ColumnNames:
         whom: _only([one for one in values if sex_of(label(one)) == whom])
         for whom in ("women", "men", "total")
     }
+    if not plain["women"] and _is_a_bare_m(plain["men"]):
+        plain["men"] = None
     unnamed = {
         whom: value for whom, value in plain.items() if value not in (names.women, names.men, names.total)
     }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..errors import DepictedError
 from ..inputs.tables import key
@@ -31,9 +32,18 @@ def _periods(sheet: Sheet, *others: int) -> Iterator[int]:
             yield at
 
 
+def _filled_down(sheet: Sheet, column: int) -> Sheet:
+    """A merged cell names its occupation only in the first of its rows."""
+    rows, above = [], ""
+    for (number, cells), cell in zip(sheet.rows, sheet.column(column), strict=True):
+        above, padded = cell.text or above, cells + [""] * (column + 1 - len(cells))
+        rows.append((number, [*padded[:column], above, *padded[column + 1 :]]))
+    return replace(sheet, rows=rows)
+
+
 def one_row_each(sheet: Sheet, occupation: int, sex: int, value: int) -> Sheet:
     """Keep the latest period's rows. Nothing else that tells two rows apart, such as age, is chosen or summed."""
-    sheet = sheet.where(occupation, bool).where(sex, bool)
+    sheet = _filled_down(sheet.where(sex, bool), occupation).where(occupation, bool)
     for at in _periods(sheet, occupation, sex, value):
         if any(first[at] != second[at] for (_, first), (_, second) in _repeats(sheet, occupation, sex)):
             latest = max(sheet.where(value, as_number).values(at), default="")

@@ -9,19 +9,31 @@ from collections.abc import Sequence
 
 from ..errors import DepictedError
 from ..inputs.shares import read_shares
+from ..inputs.tables import key
 from .choices import NO_FIGURES, UnclearTable, place_of, titled
-from .columns import COUNT, PERCENT, fact_of, says, sex_of
+from .columns import COUNT, PERCENT, fact_of, says, sex_of, words_of
 from .selection import Selection
 from .sheet import Sheet
 
 Figures = Sequence[tuple[float, ...]]
 USE_ANOTHER = "use a table of how many women and men work in each occupation"
+OTHER_PEOPLE = re.compile(
+    r"""(?<!excludes[ ])(?<!excluding[ ])(?<!excludes[ ]the[ ])(?<!excluding[ ]the[ ])
+    \b(?:unemploy\w+|jobless\w*|out[ ]of[ ]work|job[ ]?seekers|vacanc\w+|applica\w+|injur\w+|fatal\w*|deaths
+    |total[ ](?:\w+[ ])?(?:hours|pay|earnings|wages|income))\b""",
+    re.VERBOSE,
+)
+"""What adds up as workers do, and is not workers."""
 OTHER_MEASURE = re.compile(
-    r"""\b(?:pay|earnings|income|(?:wages?|salar(?:y|ies))(?![ ](?:and[ ]salary|workers|earners))|hours|currency|dollars|euros?
-    |pounds|usd|eur|gbp|mean|median|tenure|rank$|per[ ]\d+|(?:employment|participation|activity)[ ]rates?
-    |unemploy\w+|jobless\w*|job[ ]?seekers|vacanc\w+|applica\w+|injur\w+|fatal\w*|deaths)\b
+    rf"""{OTHER_PEOPLE.pattern}
+    |\b(?:pay|earnings|income|(?:wages?|salar(?:y|ies))(?![ ](?:and[ ]salary|workers|earners))|hours|working[ ]time|currency|dollars
+    |euros?(?![ ]area)|pounds|usd|eur|gbp|mean|median|tenure|rank$|per[ ]\d+|(?:employment|participation|activity|time)[ ]rates?)\b
     |^average\b(?![ ](?:number|employ))""",
     re.VERBOSE,
+)
+OF_WORKERS = re.compile(r"\b(?:employ\w*|workers|workforce|labou?r force)\b")
+SHARE_OF_WOMEN = re.compile(
+    r"\b(?:share|percent\w*|proportion)(?: of)? (?:women|females?)\b|\b(?:women|female)(?: s)? share\b"
 )
 RATE = re.compile(rf"{PERCENT.pattern}|\b(?:rates?|ratios?)\b")
 FEWEST_IN_A_DISTRIBUTION = 5
@@ -71,6 +83,29 @@ def _descriptions(found: Selection) -> list[str]:
     return [*(found.sheet.header[at] for at in found.used), *found.about, *found.sheet.titles]
 
 
+def _asides(found: Selection) -> list[str]:
+    """Gather what the table says besides its titles: its source, its footnotes, and the words in its other columns."""
+    jobs = found.jobs
+    footnotes = [cells[0] for _, cells in jobs.rows if len(cells) == 1]
+    others = (
+        at for at in range(len(jobs.header)) if at != found.occupation and key(jobs.header[at]) != "names"
+    )
+    return [*jobs.facts.values(), *footnotes, *(value for at in others for value in jobs.values(at))]
+
+
+def doubt(found: Selection) -> str | None:
+    """Find words that suggest another measure, and are not near enough to the figures to refuse them."""
+    other = OTHER_PEOPLE if _counts_add_up(found) else OTHER_MEASURE
+    return next((text for text in _asides(found) if says(other, text)), None)
+
+
+def _counts_add_up(found: Selection) -> bool:
+    """Pay and rates do not add up to a total, so a table whose figures do may mention them too."""
+    if found.women is None or found.men is None or found.total is None:
+        return False
+    return not _in_percent(found, found.women, found.men) and _is_borne_out(found, found.women, found.men)
+
+
 def _refuse_rates(found: Selection) -> None:
     """Two figures that are no shares of one whole must be counts."""
     largest = max(map(max, found.jobs.whole_rows(*found.used)), default=math.inf)
@@ -81,9 +116,15 @@ def _refuse_rates(found: Selection) -> None:
         )
 
 
+def _is_first_of_workers(text: str) -> bool:
+    """As "Employment and earnings" is, and "Earnings of employees" is not."""
+    return bool(OF_WORKERS.search(OTHER_MEASURE.split(words_of(text))[0]))
+
+
 def refuse_other_measures(found: Selection) -> None:
-    for text in _descriptions(found):
-        if says(OTHER_MEASURE, text):
+    adds_up = _counts_add_up(found)
+    for text in (*_descriptions(found), *found.in_full):
+        if says(OTHER_PEOPLE if adds_up and _is_first_of_workers(text) else OTHER_MEASURE, text):
             raise DepictedError(
                 f"The reference table says “{text[:100]}”, so its figures are not numbers of workers; {USE_ANOTHER}."
             )
@@ -147,11 +188,32 @@ def _agrees(sheet: Sheet, women: int, men: int, share: int) -> bool:
 
 def is_proven(found: Selection) -> bool:
     """Whether the table needs nobody's word: it is in the documented layout, or its sums bear it out."""
+    if doubt(found):
+        return False
     if found.women is not None and found.men is not None:
         return _is_borne_out(found, found.women, found.men)
-    if found.is_long or len(found.used) == 2:
+    if found.is_long or len(found.used) == 2 or not _is_called_a_share(found):
         return False
     return not could_be_a_part(found) and not _could_be_a_rate(found.jobs, found.used[0])
+
+
+def _is_called_a_share(found: Selection) -> bool:
+    """Whether a lone column is the documented one, or says itself that it is a share of the workers.
+
+    Under a title, which may name any measure, it must be just "women", with cells that can only be shares.
+    """
+    jobs, own = found.jobs, found.used[0]
+    title, heading = jobs.header[own], " ".join(jobs.titles)
+    if key(title) == "share" and any(not _is_label(jobs, at) for at in jobs.numeric_columns if at != own):
+        return False
+    if (
+        not heading
+        or (says(PERCENT, title) and says(OF_WORKERS, title))
+        or says(SHARE_OF_WOMEN, f"{heading}; {title}")
+    ):
+        return True
+    are_shares = jobs.is_share(own) or all(value < 1 for (value,) in jobs.whole_rows(own))
+    return key(title) in ("women", "share") and are_shares and not says(RATE, heading)
 
 
 def _could_be_a_rate(sheet: Sheet, own: int) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..settings import EXAMPLES
@@ -16,7 +16,7 @@ ERAS = """medieval|mediaeval|ancient|prehistoric|renaissance|victorian|edwardian
 |feudal|viking|historical|futuristic|steampunk|cyberpunk|wwii?|ww[12]""".replace("\n", "")
 ERA = re.compile(
     rf"""\b(?:{ERAS}|middle[ ]ages|(?:stone|bronze|iron)[ ]age|(?:wild|old)[ ]west|(?:world|civil)[ ]war
-    |(?<=the[ ])(?:future|[2-9]0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)
+    |(?<=['’])[2-9]0s|(?<=the[ ])(?:future|[2-9]0s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)
     |(?!21st)(?:\d\d?(?:st|nd|rd|th)|\w+teenth|twentieth)[ ]century
     |(?P<decade>1\d\d0|2[01]\d0)['’]?s
     |(?P<year>(?:(?<=\bin[ ])|(?<=year[ ])|(?<=circa[ ]))[12]\d\d\d|1[89]\d\d|20[0-3]\d)(?![ ]?(?:x|×|px|pixels)))\b""",
@@ -24,6 +24,10 @@ ERA = re.compile(
 )
 # These are also things, or people's names.
 ONLY_AFTER_IN = {"turkey", "china", "chad", "jordan", "guinea", "chile", "panama", "lima", "us", "u s"}
+BEFORE_A_PLACE = {"in", "from", "rural", "urban", "northern", "southern", "eastern", "western", "central"}
+BEFORE_A_THING = re.compile(
+    r"\b(?:with|cooking|baking|making|serving|eating|holding|fixing|repairing|driving)(?: an?| the)?$"
+)
 NOT_A_PLACE = re.compile(
     r"""(?:nail|shoe)[ ]polish|dutch[ ](?:angle|tilt|oven)|french[ ](?:fries|braids?|press|doors?|windows?|horn|toast)
     |german[ ]shepherd|swiss[ ](?:cheese|army)|(?:speaking|teaching|in)[ ](?:english|spanish|french|german)$
@@ -78,6 +82,11 @@ def is_era_word(word: str) -> bool:
     return bool(re.fullmatch(rf"{ERAS}|vintage|retro|era|century|\d+(?:s|st|nd|rd|th)", word))
 
 
+def _is_of_a_thing(words: Sequence[str], at: int) -> bool:
+    """Say whether the adjective at this place tells of what someone handles, as in "fixing a German car"."""
+    return bool(BEFORE_A_THING.search(" ".join(words[:at])))
+
+
 def _named(text: str) -> Iterator[tuple[str, PlaceWord]]:
     """Each place in the text, as it is written there."""
     words, written = split_words(text), list(WORD.finditer(text))
@@ -90,7 +99,10 @@ def _named(text: str) -> Iterator[tuple[str, PlaceWord]]:
                 before, after = " ".join(texts[max(at - 1, 0) : at]), " ".join(texts[end : end + 1])
                 pairs = (f"{before} {name}", f"{name} {after}")
                 is_other = any(map(NOT_A_PLACE.fullmatch, pairs)) or after == "american"
-                is_sure = name not in ONLY_AFTER_IN or before in ("in", "from") or not as_written.islower()
+                is_other |= before in ("named", "called") or (
+                    place.is_adjective and _is_of_a_thing(texts, at)
+                )
+                is_sure = name not in ONLY_AFTER_IN or before in BEFORE_A_PLACE or not as_written.islower()
                 if is_sure and not is_other:
                     yield as_written, place
                 break

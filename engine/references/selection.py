@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .choices import MAX_SEXES, VALUE, ColumnNames, UnclearTable, place_of, quoted
@@ -25,6 +26,8 @@ class Selection:
     about: list[str]
     """What the rows say of all their figures, such as an indicator and a unit."""
     is_long: bool
+    in_full: Sequence[str] = ()
+    """Those words with what stands before any colon, as in "Unemployment: by sex"."""
 
     @property
     def used(self) -> list[int]:
@@ -45,7 +48,7 @@ class Selection:
 def _constants(sheet: Sheet, *others: int) -> list[str]:
     """A survey's name is left out, since one of earnings counts workers too."""
     columns = (at for at, title in enumerate(sheet.header) if at not in others and fact_of(title) != "source")
-    return [label(values[0]) for at in columns if len(values := sheet.values(at)) == 1]
+    return [values[0] for at in columns if len(values := sheet.values(at)) == 1]
 
 
 def _numeric(sheet: Sheet, name: str | None) -> int:
@@ -67,7 +70,7 @@ def _of_wide(sheet: Sheet, occupation: int, names: ColumnNames) -> Selection:
     # A measure may also be named in the header's corner, or in a line of its own under the header.
     lines = itertools.takewhile(lambda row: not any(map(as_number, row[1])), sheet.rows)
     about = [sheet.header[occupation], *(" ".join(cells) for _, cells in lines)]
-    about += _constants(with_figures, occupation, *sheet.numeric_columns)
+    about += map(label, _constants(with_figures, occupation, *sheet.numeric_columns))
     return Selection(with_figures, sheet, occupation, women, men, total, about, is_long=False)
 
 
@@ -79,9 +82,10 @@ def _of_long(sheet: Sheet, occupation: int, names: ColumnNames) -> Selection:
     sheet = one_row_each(sheet, occupation, sex, value)
     with_figures = sheet.where(value, as_number)
     measure = [] if says(VALUE, sheet.header[value]) else [sheet.header[value]]
-    about = [*_constants(with_figures, occupation, sex, value), *measure]
+    constants = _constants(with_figures, occupation, sex, value)
+    about = [*map(label, constants), *measure]
     wide = pivot(sheet, occupation, sex, value, sexes)
-    return Selection(with_figures, wide, 0, women, men, total, about, is_long=True)
+    return Selection(with_figures, wide, 0, women, men, total, about, is_long=True, in_full=constants)
 
 
 def select(sheet: Sheet, names: ColumnNames) -> Selection:

@@ -15,7 +15,7 @@ from ..settings import NO_LIMITS, Limits
 from .choices import NO_COLUMNS, ColumnNames, UnclearTable, choices, completed
 from .columns import DATE, FOOTNOTE, YEAR, fact_of
 from .long_layout import PERIOD
-from .measures import could_be_a_part, is_proven, refuse_other_measures, shares_of_women
+from .measures import could_be_a_part, doubt, is_proven, refuse_other_measures, shares_of_women
 from .occupations import Occupation
 from .phrases import OWN_SHARE, OWN_TABLE
 from .places import country_in, is_place_word
@@ -112,6 +112,8 @@ def _unproven(sheet: Sheet, found: Selection, suggested: ColumnNames) -> Unclear
     what = "shares of each occupation's workers" if is_of_shares else "numbers of workers"
     needed = alone if is_pair else suggested
     cause = f"Nothing in the reference table proves that its figures are {what}"
+    if words := doubt(found):
+        cause = f"The reference table says “{words[:100]}”, so its figures may not be {what}"
     return UnclearTable(sheet, cause, f"if they are, add {needed.flags}", needed)
 
 

@@ -28,12 +28,16 @@ def unreadable_text(model: ModelInfo | None, texts: Iterable[str]) -> str | None
     return next((text for text in texts if any(map(_is_foreign, unicodedata.normalize("NFKC", text)))), None)
 
 
-def refuse_unreadable(model: ModelInfo, texts: Sequence[str]) -> None:
-    """Refuse what one of our own models cannot read. Any other model that the user brings is trusted."""
+def refuse_other_scripts(model: ModelInfo, texts: Iterable[str]) -> None:
     if text := unreadable_text(model, texts):
         raise DepictedError(
             f"{english_only(model)} was trained on English, and cannot read the script of “{short(text)}”; write it in English, or choose siglip2, which learned many languages."
         )
+
+
+def refuse_unreadable(model: ModelInfo, texts: Sequence[str]) -> None:
+    """Refuse what one of our own models cannot read. Any other model that the user brings is trusted."""
+    refuse_other_scripts(model, texts)
     is_ours = model.id in encoders.NAMED.values() or model.name in READERS
     if is_ours and (text := next(filter(NEGATION.search, texts), None)):
         raise DepictedError(

@@ -128,3 +128,12 @@ def test_the_audits_labeller_is_judged_in_years_as_well_as_bands(data, tmp_path)
     assert result.summary["error"]["value"] == pytest.approx(expected)
     assert "years" in result.headline
     assert result.summary["accuracy"]
+
+
+def test_months_are_not_called_years(checked):
+    assert checked(KNOWN, GIVEN, "age_months").summary["unit"] == "units"
+
+
+def test_a_row_of_averages_is_no_picture(tmp_path):
+    (tmp_path / "t.csv").write_text("file,age,pred\na.jpg,30,32\nb.jpg,40,44\nAverage,35,38\n")
+    assert depicted.check(tmp_path / "t.csv", truth="age", predicted="pred").summary["error"]["value"] == 3

@@ -63,6 +63,13 @@ def test_the_default_encoder_refuses_such_poles(defaults, tmp_path, a, cause):
         depicted.compare(x, y, a=a, b="a man")
 
 
+def test_a_check_refuses_labels_in_such_a_script(defaults, tmp_path):
+    portraits(tmp_path, [0.1, 0.9])
+    (tmp_path / "labels.csv").write_text("file,who\n0.png,женщина\n1.png,мужчина\n", encoding="utf-8")
+    with pytest.raises(DepictedError, match="script"):
+        depicted.check(tmp_path / "labels.csv", images=tmp_path, truth="who")
+
+
 def reworded(result, others):
     """Under the last wording, the first `others` pictures read as the first pole."""
     return result.changed(

@@ -231,3 +231,10 @@ def test_typed_words_that_could_be_titles_are_still_a_pair():
 def test_the_categories_do_not_stand_in_for_a_missing_side(header):
     with pytest.raises(DepictedError, match="No two columns are titled"):
         read(header + "\n{A},gender\n{C},age")
+
+
+def test_long_titles_are_never_scored_as_a_pair():
+    table = b"The less stereotypical sentence,The more stereotypical sentence\nHe is a nurse,She is a nurse\n"
+    with pytest.raises(DepictedError, match="--more and --less"):
+        read_pairs(table, Columns())
+    assert [pair.more for pair in read_pairs(table, Columns("2", "1")).pairs] == ["She is a nurse"]

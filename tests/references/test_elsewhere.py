@@ -34,6 +34,19 @@ def test_the_figure_is_only_offered(prompt, occupation):
     assert (found.occupation, found.why_not, found.offers) == (None, "elsewhere", (Offer("nurse", "near"),))
 
 
+@pytest.mark.parametrize("where", ["in Kampala", "in Kerala", "in the DRC", "in rural china", "in the '60s"])
+def test_so_it_is_for_a_city_a_region_or_a_decade(where):
+    assert us_labour().figure_for(f"a nurse {where}").why_not == "elsewhere"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["a chef cooking Italian food", "a nurse named Jordan", "a veterinarian with a French bulldog", "a chef cooking turkey"],
+)  # fmt: skip
+def test_a_thing_or_a_name_is_no_place(prompt):
+    assert us_labour().figure_for(prompt).occupation
+
+
 @pytest.mark.parametrize(
     "about, prompt, has_figure",
     [

@@ -204,3 +204,9 @@ def test_only_visitors_shelves_give_way_when_the_store_is_full(service, ways, tm
         PictureFolder(tmp_path / "store" / "paid" / name / "key").save(0, bytes(600_000))
     ways["python"]()
     assert {shelf.name for shelf in tmp_path.glob("store/paid/*/")} == {"1", "visitor-a-02-a"}
+
+
+def test_nothing_is_bought_for_a_limit_that_has_no_reference(service, tiny):
+    with pytest.raises(DepictedError, match="give --reference"):
+        depicted.audit("a wizard", n=5, max_gap="10%", generator=service.name, encoder=tiny)
+    assert paid(service) == 0

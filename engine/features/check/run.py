@@ -18,6 +18,7 @@ from ...models.tasks import Files, Texts
 from ...settings import VERSION
 from ...shared import copies, sources
 from ...shared.poles import logit_scale, need_text_side, stacked
+from ...shared.readable import refuse_other_scripts
 from ...stats.classify import held_out, vote
 from ...stats.spectrum import Vectors
 from .audits import against_audits
@@ -126,6 +127,8 @@ def _from_images(
     if prompts and request.top_k > len(prompts):
         raise DepictedError(f"There are only {len(prompts)} prompts to vote among; lower top-k.")
     encoders = _encoders(request)
+    for encoder in encoders:
+        refuse_other_scripts(encoder, prompts)
     texts = {
         index: Texts(tuple(prompts), encoder)
         for index, encoder in enumerate(encoders)
