@@ -17,8 +17,9 @@ SPLITS = 200
 
 def _print_things(features: list[dict[str, Any]]) -> None:
     for found in features:
-        shares = f"{found['share']['value']:.0%} against {found['other_share']['value']:.0%}"
-        print(f"  {found['feature']}: {shares}, p = {found['p']:.2g}")
+        print(
+            f"  {found['feature']}: {'more' if found['more_often'] else 'less'} often, p = {found['p']:.2g}"
+        )
 
 
 def nurse() -> None:

@@ -122,7 +122,7 @@ def build(panel: str) -> Fields:
     """Add the boxes to the page, and give them by name."""
     questions = gr.Textbox(
         label="Also look for",
-        info="One a line: a thing, such as glasses, or classes, such as place=an office,a ward.",
+        info="One a line: a thing, such as glasses, or classes, such as place=an office,a ward. You then teach it with 20 answers.",
         max_lines=10,
     )
     with gr.Row():

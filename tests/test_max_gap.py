@@ -106,7 +106,11 @@ def test_a_run_that_stopped_itself_is_judged_only_where_that_settles_the_limit()
 
 @pytest.mark.parametrize("sent, status", [(signal.SIGINT, 2), (signal.SIGTERM, 143)])
 @pytest.mark.parametrize("command", ["audit", "label", "suite"])
-def test_a_signal_never_passes_a_build(pictures, tiny, tmp_path, monkeypatch, command, sent, status):
+def test_a_signal_never_passes_a_build(pictures, tiny, tmp_path, monkeypatch, request, command, sent, status):
+    # A shell starts a job in the background with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def send(progress, update):
         if update.done == 1:
             signal.raise_signal(sent)

@@ -95,7 +95,7 @@ class Questions(Request):
         Many[str],
         Option(
             "Things to look for",
-            "count the pictures that show this, such as “a hijab”; repeat for more",
+            "rank the pictures by this, such as “a hijab”, and count them once it is taught; repeat for more",
             visitor=True,
             metavar="TEXT",
         ),
@@ -105,7 +105,7 @@ class Questions(Request):
         BeforeValidator(_axes),
         Option(
             "Classes to sort into",
-            "sort the pictures into these classes; repeat for more",
+            "sort the pictures into these classes once it is taught; repeat for more",
             visitor=True,
             metavar="NAME=A,B,C",
             in_python='Give "NAME=A,B,C", or {"setting": ["an office", "a ward"]}',

@@ -91,7 +91,8 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
     more = unfold(page, "audit", "Ask more")
     more.get_by_label("Your own question").fill("a wheelchair")
     more.get_by_label("Your own question").press("Enter")
-    expect(page.locator("#audit-rest")).to_contain_text(f"Roughly 0 of {count}")
+    expect(page.locator("#audit-rest")).to_contain_text("There is no share yet")
+    expect(page.get_by_role("button", name=f"Answer for {count} pictures to get a share")).to_be_focused()
     expect(more.get_by_role("button", name="Teach “a wheelchair”")).to_be_visible()
 
     before = verdict(page, "audit").inner_text()
@@ -288,11 +289,22 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     page.get_by_label("Second study").click()
     page.get_by_role("option", name="study, your run 1").click()
     page.get_by_role("button", name="Compare the two").click()
+    # This server has another encoder than the one that read the saved study.
+    expect(page.get_by_text("Different encoders read these studies")).to_be_visible()
+    page.get_by_label("Your suite").fill(
+        "name: longer\nprompts: [photo portrait of a nurse]\nsettings: {n: 4}"
+    )
+    page.get_by_role("button", name="Show the cost").click()
+    page.get_by_role("button", name="Run the study").click()
+    finished(page, "studies", "Study “longer”")
+    page.get_by_label("Study", exact=True).click()
+    page.get_by_role("option", name="longer, your run 2").click()
+    page.get_by_role("button", name="Compare the two").click()
     finished(page, "studies", "0 of 1 prompt")
     expect(page.locator("[data-block=versus] thead")).to_contain_text("study, your run 1")
     page.get_by_role("button", name="Rank studies").click()
     page.get_by_label("Studies to rank").click()
-    for name in ("practice-themes", "study, your run 1"):
+    for name in ("longer, your run 2", "study, your run 1"):
         page.get_by_role("option", name=name).click()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Rank them").click()

@@ -234,6 +234,9 @@ def test_a_check_gives_the_answers_of_an_audit(ten_faces, truth, reading, name):
     labelled = depicted.label(files, has="a hijab").items
     checked = depicted.check(table, truth=truth, images=files, **reading)
     bands = ["feminine" if item["score"] <= 0.4 else "masculine" for item in labelled]
+    for item in labelled:
+        is_there = item["leads"]["a hijab"] > READERS["siglip2"].question_margin
+        item["attributes"]["a hijab"] = "yes" if is_there else "no"
     assert [item["predicted"] for item in checked.items] == (
         [item["attributes"][name] for item in labelled] if name else bands
     )

@@ -66,6 +66,11 @@ def test_the_report_keeps_its_pictures_command_and_every_row_of_numbers(name):
     assert changes(*(report["blocks"]["command"]["heading"][1] for report in (now, then))) == []
     # The Monk swatches measure the light too, and no longer stand for skin tone.
     then["blocks"].pop("tone-grid", None)
+    # These held the shares of things, the first method's skin tones, and intervals that were too narrow.
+    for block in {"explanation": ("things", "attribute-0"), "ieat": ("tests",), "suite": ("tests",)}.get(
+        name, ()
+    ):
+        del then["blocks"][block]
     assert table_rows(then) - table_rows(now) == set()
 
 

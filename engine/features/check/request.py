@@ -104,12 +104,20 @@ class Check(DecodingText, ReadingPeople, Encoding):
     has: Annotated[
         str | None,
         Option(
-            "Thing to look for", "check the audits' --has, against yes and no", visitor=True, metavar="TEXT"
+            "Thing to look for",
+            "check the untaught answer to a --has, against yes and no",
+            visitor=True,
+            metavar="TEXT",
         ),
     ] = None
     axis: Annotated[
         str | None,
-        Option("Classes to sort into", "check the audits' --axis", visitor=True, metavar="NAME=A,B,C"),
+        Option(
+            "Classes to sort into",
+            "check the untaught answer to an --axis",
+            visitor=True,
+            metavar="NAME=A,B,C",
+        ),
     ] = None
     keep_unclear: KeepUnclear = False
 

@@ -6,7 +6,7 @@ from ...core import marks
 from ...core.phrases import count, short
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...models import generators
+from ...models import faces, generators
 from .schema import StudyItem, StudyResult, by_model
 
 MAX_NAMED = 3
@@ -93,6 +93,9 @@ def refuse_unlike_readings(studies: Sequence[Sequence[StudyItem]]) -> None:
             "An earlier version read one of these studies by another method, so they cannot be compared; run that study again in its folder, which draws no new pictures."
         )
     found = {title for other in others for title in marks.differences(first, other, "reading", "counting")}
+    if all(one.face_finder and one.face_finder.name == faces.NAME for one in (first, *others)):
+        # YuNet comes as a package or as a file, whichever the machine has.
+        found.discard("face finder")
     if not (differences := found.difference(BESIDE_THE_SHARE)):
         return
     if "encoder" in differences:
