@@ -215,4 +215,4 @@ def test_a_study_resumes_under_another_name(tmp_path, tiny):
 def test_the_two_forms_of_the_face_finder_read_alike():
     forms = (ModelInfo(name="yunet", id=source, revision=source) for source in ("a package", "a file"))
     studies = [study(skewed(0.5, face_finder=finder), finder.id) for finder in forms]
-    assert len(depicted.rank([depicted.Result(Outcome(one)) for one in studies]).items) == 2
+    assert len(ranked(*studies).items) == 2
