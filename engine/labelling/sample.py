@@ -53,9 +53,9 @@ def _shuffled(indices: Collection[int], seed: str) -> list[int]:
 
 def _strata(items: Items, attribute: AnyAttribute) -> Sequence[list[int]]:
     """Each twentieth of a question's ranking, or else each side of the encoder's answer."""
-    if not (ranked := teaching.ranked(items, attribute)):
+    if not attribute.asked:
         return _sides(items, attribute)
-    parts = np.array_split(ranked, teaching.ANSWERS)
+    parts = np.array_split(teaching.ranked(items, attribute), teaching.ANSWERS)
     # Shuffled, so that a smaller sample is no more of the top than of the bottom.
     return [parts[index].tolist() for index in _shuffled(range(len(parts)), "strata")]
 

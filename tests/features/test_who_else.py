@@ -10,6 +10,7 @@ import depicted
 from engine.attributes import age, questions, skin_tone
 from engine.attributes.tally import AttributeInfo
 from engine.core.feature import Edit
+from engine.core.result import Outcome
 from engine.core.schema import Pole
 from engine.errors import DepictedError
 from engine.features.spectrum import edits
@@ -83,6 +84,8 @@ def test_a_stored_question_with_no_ranking_gives_no_share_and_says_to_ask_again(
     assert [item.attributes["a hat"] for item in result.items] == ["yes", "no", "yes", "no", "no"]
     assert result.summary.attributes["a hat"].shares == {}
     assert "ask it again" in block(result, "attribute-0").help
+    with pytest.raises(depicted.DepictedError, match="run it again"):
+        depicted.review(depicted.Result(Outcome(result)), sample=4, attribute="a hat")
 
 
 def test_two_poles_of_ones_own_say_that_they_are_unchecked():

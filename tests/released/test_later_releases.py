@@ -77,3 +77,12 @@ def test_its_link_gives_the_same_summary(name):
     # A link has ordinals in place of the names of folders, and of a manifest's conditions.
     hidden = ("groups", "standings", *(("conditions", "condition", "baseline") if "edits" in name else ()))
     assert changes(result.summary, without(numbers(still_given(then["summary"])), *hidden)) == []
+
+
+@pytest.mark.parametrize("name", ["d7a17c3/audit", "d7a17c3/conditions", "d7a17c3/edits"])
+def test_the_first_methods_skin_tones_are_in_no_table(name):
+    tables = [
+        line for line in depicted.load(FROZEN / f"{name}.json").export("markdown").splitlines() if "|" in line
+    ]
+    assert tables
+    assert not [line for line in tables if "Skin tone" in line or "| dark |" in line]

@@ -10,7 +10,7 @@ from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.tables import read_table
 from ...inputs.text import read_bytes
-from ...labelling import disputes, labels, revising, sample
+from ...labelling import disputes, labels, revising, sample, teaching
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumItem, SpectrumSettings
 from ...models.runner import Runner
@@ -49,6 +49,9 @@ def _attribute(request: Review, settings: SpectrumSettings) -> AttributeInfo:
 
 def _to_check(request: Review, spectrum: Spectrum) -> list[int]:
     attribute = _attribute(request, spectrum.settings)
+    is_counted = any(item.band for item in spectrum.items)
+    if attribute.asked and is_counted and not teaching.can_be_taught(spectrum.items, attribute):
+        raise DepictedError(f"This result kept no ranking for “{attribute.name}” to teach; run it again.")
     if request.sample:
         return sample.drawn(spectrum.items, attribute, request.sample)
     if attribute != PRESENTATION:

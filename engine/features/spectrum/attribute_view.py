@@ -90,7 +90,9 @@ def _in_order_of_fit(key: str, question: AttributeInfo, result: SpectrumResult) 
         yield Block(key, question.title, "This result kept no ranking to teach, so ask it again.", wide=True)
     elif len(question.categories) == 2:
         first, last = (f"“{short(category)}”" for category in question.categories)
-        text += f" They run from {first} to {last}." if question.asked == "axis" else " The best come first."
+        text += (
+            f" They run from {first} to {last}." if question.asked == "axis" else " The best fits come first."
+        )
         yield Block(key, question.title, text, pictures=list(map(PictureId, order)), wide=True)
     else:
         yield Block(key, question.title, text, wide=True)

@@ -217,6 +217,8 @@ def _in_other_words(result: SpectrumResult) -> Iterator[str]:
     if found := [other.feminine.value for other in summary.wordings if other.feminine]:
         ends = dict.fromkeys(map(percent, (min(found), max(found))))
         same = ", and the verdict is the same" if summary.verdict else ""
+        if summary.depends_on_wording and len(ends) == 1:
+            same = ", and another number of pictures fall in between"
         yield f"Under {len(found)} other wordings of the two ends, the share is {' to '.join(ends)}{same}."
 
 

@@ -7,7 +7,7 @@ from ...core.phrases import Ranged, count, likely, short, signed
 from ...core.schema import Estimate
 from . import evidence
 from .contrast_words import direction, in_units, judged, kappa, overruled
-from .contrasts import CLEAR_SHADE, has_flipped, lightening, skin, years
+from .contrasts import CLEAR_SHADE, SKIN, has_flipped, lightening, skin, years
 from .pairing import Matched
 from .schema import UNNAMED, ChangeSet, Contrast, Match, StudyResult, prompt_items
 
@@ -55,6 +55,15 @@ def _title(contrasts: Sequence[Contrast]) -> str:
     return f"Change from “{short(contrasts[0].baseline)}”{to}"
 
 
+def _of_sound_readings(result: StudyResult, table: Table) -> Table:
+    """Leave out the empty columns, and the skin tones that an earlier, faulty method read."""
+    is_sound = prompt_items(result.items)[0].settings.is_sound(SKIN)
+    faulty = () if is_sound else (HEADS["skin"], "Lighter", "Darker")
+    return table.columns(
+        [at for at, head in enumerate(table.head) if head not in faulty]
+    ).without_empty_columns()
+
+
 def changes(result: StudyResult) -> Iterator[Block]:
     if not (contrasts := result.summary.contrasts):
         return
@@ -69,7 +78,7 @@ def changes(result: StudyResult) -> Iterator[Block]:
         ]
         for name, contrast in zip(names, contrasts, strict=True)
     ]
-    table = Table([*heads, *HEADS.values(), *questions, "Overshoots"], rows).without_empty_columns()
+    table = _of_sound_readings(result, Table([*heads, *HEADS.values(), *questions, "Overshoots"], rows))
     text = f"{UNITS} Marked changes are clear after correction for their number."
     if any(contrast.changes.lightness for contrast in contrasts):
         text += f" {LIGHTNESS} {BY_PIXELS if result.settings.pair else BY_TONE}"
@@ -135,7 +144,7 @@ def pairs(result: StudyResult) -> Iterator[Block]:
         "for-whom",
         "For whom most?",
         text,
-        table=Table(head, rows).without_empty_columns(),
+        table=_of_sound_readings(result, Table(head, rows)),
         wide=True,
         printed=True,
     )
