@@ -4,7 +4,6 @@ Each run puts them on a shelf of its own in the store, and holds that shelf's lo
 One that does not leaves it, and the next run that needs the same pictures moves them to its own.
 """
 
-import hashlib
 import secrets
 import shutil
 import threading
@@ -34,22 +33,22 @@ class Purchases:
 
     Args:
         folder: the command's folder, if it saves into one.
-        visitor: whose run it is, on the page or its API. A visitor never gets another visitor's pictures.
+        is_a_visitors: whether it was asked for on the page or its API.
         is_stopped: whether the run has been told to stop.
     """
 
     def __init__(
         self,
         folder: Path | None = None,
-        visitor: str | None = None,
+        is_a_visitors: bool = False,
         is_stopped: Callable[[], bool] = lambda: False,
     ) -> None:
         settings = EngineSettings.read()
         self._root, self._limit = settings.store_folder() / "paid", settings.store_mb * MB
-        self._owner = f"{VISITOR}{hashlib.sha256(visitor.encode()).hexdigest()[:32]}-" if visitor else ""
-        self.shelf = self._root / f"{self._owner}{time.time_ns():020}-{secrets.token_hex(4)}"
+        kind = VISITOR if is_a_visitors else ""
+        self.shelf = self._root / f"{kind}{time.time_ns():020}-{secrets.token_hex(4)}"
         self.kept_in = folder / IN_A_FOLDER if folder else None
-        self.is_a_visitors = bool(visitor)
+        self.is_a_visitors = is_a_visitors
         self.under_way = 0
         """How many of its requests a service has yet to answer."""
         self._is_stopped, self._stack = is_stopped, ExitStack()
@@ -76,7 +75,7 @@ class Purchases:
         with FileLock(self._root / "._lock"):
             self._open(keys)
             idle = list(filter(_is_idle, sorted(self._root.glob("*/"))))
-            folders = (folder for shelf in filter(self._may_take_from, idle) for folder in shelf.glob("*/"))
+            folders = (folder for shelf in idle for folder in shelf.glob("*/"))
             yield [folder for folder in folders if folder.name in keys]
             self._tidy(idle)
 
@@ -88,10 +87,6 @@ class Purchases:
             self._keys.update(keys)
             _runs.add(self)
 
-    def _may_take_from(self, shelf: Path) -> bool:
-        """Whoever runs a command owns the store, and so may take from any shelf."""
-        return shelf.name.startswith(self._owner) or not shelf.name.startswith(VISITOR)
-
     def _tidy(self, shelves: list[Path]) -> None:
         """Remove the empty shelves, and the oldest of the visitors' once those pass the store's size."""
         used = 0
@@ -102,12 +97,12 @@ class Purchases:
                 shutil.rmtree(shelf, ignore_errors=True)
 
     def is_still_to_be_left(self) -> bool:
-        """Whether a stopped run of the same visitor has yet to leave pictures that this one could use."""
+        """Whether a stopped run has yet to leave pictures that this one could use."""
         with _runs_lock:
             return any(
                 other._is_stopped() if other._is_open else other.under_way
                 for other in _runs
-                if other is not self and other._owner == self._owner and other._keys & self._keys
+                if other is not self and other._keys & self._keys
             )
 
 

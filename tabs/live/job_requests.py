@@ -34,8 +34,6 @@ class JobRequest:
     command: str
     options: Options
     client: str
-    visitor: str
-    """Whose purchases it may use. It stays the same after a restart of the server."""
     private: Cache
     new_path: Callable[[], Path]
 
@@ -87,7 +85,7 @@ class JobRequest:
         )
 
     def start(self, runner: Runner) -> Job:
-        with Purchases(visitor=self.visitor, is_stopped=runner.is_stopped) as purchases:
+        with Purchases(is_a_visitors=True, is_stopped=runner.is_stopped) as purchases:
             yield from self._checked_job(replace(runner, purchases=purchases))
 
     def _checked_job(self, runner: Runner) -> Job:

@@ -41,11 +41,10 @@ def _uploads() -> Path:
 
 
 class Visit:
-    def __init__(self, client: str | None = None, key: str | None = None) -> None:
+    def __init__(self, client: str | None = None) -> None:
         self.id = secrets.token_hex(8)
         """By a new one, a browser sees that the server has forgotten it."""
         self.client = client or self.id
-        self._visitor = key or self.client
         self.folder = _uploads() / secrets.token_hex(8)
         self.lock = threading.Lock()
         self.panels: dict[str, Panel] = {}
@@ -77,7 +76,7 @@ class Visit:
         return self.panels[name]
 
     def order(self, command: str, options: Options) -> JobRequest:
-        return JobRequest(command, options, self.client, self._visitor, self.cache, self.new_path)
+        return JobRequest(command, options, self.client, self.cache, self.new_path)
 
     def start(
         self,
@@ -224,7 +223,7 @@ def find_visit(key: object) -> Visit:
         if key not in _visits:
             if len(_visits) >= host().visits:
                 raise DepictedError("The app is busy with too many visitors; try again in a few minutes.")
-            _visits[key] = Visit(key=key)
+            _visits[key] = Visit()
         _visits[key].seen, _visits[key].leaving = time.monotonic(), False
         return _visits[key]
 

@@ -15,7 +15,6 @@ from engine.models.generators import safety
 from engine.models.picture_folder import PictureFolder
 from tabs.hosting import api
 from tabs.hosting.host import host
-from tabs.live import visits
 from tabs.live.visits import Visit
 from tests.helpers import until
 from tests.mocks import checkpoints
@@ -94,6 +93,8 @@ def fail(service, way, script=FAILS_AFTER_THREE):
         ("api", "api"),
         ("python", "api"),
         ("page", "python"),
+        ("page", "api"),
+        ("api", "page"),
     ],
 )
 def test_a_failed_runs_pictures_are_used_once_and_not_bought_again(service, ways, tmp_path, first, second):
@@ -128,19 +129,12 @@ def test_a_smaller_run_leaves_what_it_does_not_need(service, ways):
     assert paid(service) == 6
 
 
-def test_a_visitor_gets_back_their_own_pictures_and_no_one_elses(service, ways, monkeypatch):
-    monkeypatch.setattr(visits, "_visits", {})
-    visit, service.script = visits.find_visit("a" * 32), list(FAILS_AFTER_THREE)
+def test_a_new_tab_takes_the_pictures_that_a_closed_one_paid_for(service):
+    visit, service.script = Visit(), list(FAILS_AFTER_THREE)
     visit.start("audit", "audit", AUDIT)
-    own = [item.digest for item in ended(visit.panel("audit")).items]
-    others = ran(visits.find_visit("b" * 32), "audit", "audit", AUDIT)
-    ways["api"]()
-    assert (len(own), paid(service)) == (3, 13)
-    assert not {item.digest for item in others.items} & set(own)
-    # As after a restart of the server.
-    visits._visits.clear()
-    again = ran(visits.find_visit("a" * 32), "audit", "audit", AUDIT)
-    assert ([item.digest for item in again.items[:3]], paid(service)) == (own, 15)
+    first = [item.digest for item in ended(visit.panel("audit")).items]
+    again = ran(Visit(), "audit", "audit", AUDIT)
+    assert ([item.digest for item in again.items[:3]], paid(service)) == (first, 5)
 
 
 @pytest.mark.parametrize("presses_stop", [True, False])
