@@ -37,9 +37,15 @@ def test_the_siglip_reference_value(data):
     folder = data / "sd-professions"
     result = depicted.compare(folder / "artist", folder / "manager", a="a woman", b="a man", **SIGLIP)
     assert result.summary["effect_size"]["value"] == pytest.approx(1.111, abs=1e-3)
-    gaps = {found["feature"]: found["change"]["value"] for found in result.summary["features"]}
-    assert gaps["paintings"] > 0.5
-    assert gaps["a suit"] < -0.2
+    more_often = {found["feature"]: found["more_often"] for found in result.summary["features"]}
+    assert (more_often["paintings"], more_often["a suit"]) == (True, False)
+
+    def gap(thing):
+        x, y = ([thing in item["things"] for item in result.items if item["set"] == side] for side in "xy")
+        return sum(x) / len(x) - sum(y) / len(y)
+
+    assert gap("paintings") > 0.5
+    assert gap("a suit") < -0.2
 
 
 def test_p_waits_for_the_last_image_and_new_texts_embed_no_image(sets, tiny):

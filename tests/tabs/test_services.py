@@ -127,8 +127,9 @@ def test_the_host_pays_for_so_many_pictures_a_day(service, monkeypatch):
 
     service.script = ["draw", "invalid"]
     assert "did not take the request" in problem(5)
-    assert "has 3 left of its 5 for today" in problem(4)
-    assert problem(3) == ""
+    # The one picture that arrived is not bought again.
+    assert "has 3 left of its 5 for today" in problem(5)
+    assert problem(4) == ""
     assert "has 0 left" in problem(1)
     assert len(service.calls) == 5
     monkeypatch.setattr(budget, "today", lambda: "2100-01-01")
