@@ -36,6 +36,9 @@ SHARE_OF_WOMEN = re.compile(
     r"\b(?:share|percent\w*|proportion)(?: of)? (?:women|females?)\b|\b(?:women|female)(?: s)? share\b"
 )
 RATE = re.compile(rf"{PERCENT.pattern}|\b(?:rates?|ratios?)\b")
+ANY_UNIT = re.compile(
+    rf"{RATE.pattern}|{COUNT.pattern}|\b(?:000s?|time|minutes|days|ages?|index|scores?|distribution)\b"
+)
 FEWEST_IN_A_DISTRIBUTION = 5
 """Fewer shares of women may well add up to 100% by chance."""
 
@@ -200,7 +203,7 @@ def is_proven(found: Selection) -> bool:
 def _is_called_a_share(found: Selection) -> bool:
     """Whether a lone column is the documented one, or says itself that it is a share of the workers.
 
-    Under a title, which may name any measure, it must be just "women", with cells that can only be shares.
+    Under a title, which may name any measure, it must be just "women", and the title must name no unit.
     """
     jobs, own = found.jobs, found.used[0]
     title, heading = jobs.header[own], " ".join(jobs.titles)
@@ -212,8 +215,7 @@ def _is_called_a_share(found: Selection) -> bool:
         or says(SHARE_OF_WOMEN, f"{heading}; {title}")
     ):
         return True
-    are_shares = jobs.is_share(own) or all(value < 1 for (value,) in jobs.whole_rows(own))
-    return key(title) in ("women", "share") and are_shares and not says(RATE, heading)
+    return key(title) in ("women", "share") and not says(ANY_UNIT, heading)
 
 
 def _could_be_a_rate(sheet: Sheet, own: int) -> bool:

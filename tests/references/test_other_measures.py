@@ -59,6 +59,7 @@ def test_counts_that_add_up_are_read_whatever_else_the_title_mentions(title):
     [
         "My table\noccupation,women\n" + LONE.format("88%", "4%"),
         "My table\noccupation,women\n" + LONE.format(0.88, 0.04),
+        "My table\noccupation,women\n" + LONE.format(88, 4),
         "Share of women by occupation\nOccupation,Women (%)\n" + LONE.format(88, 4),
         "Occupation,Sex,Count\nNurses,Female,880\n,Male,120\n,Total,1000\nCarpenters,Female,20\n,Male,480\n,Total,500",
     ],
