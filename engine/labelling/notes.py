@@ -98,7 +98,7 @@ def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note
 
 
 def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
-    left_out = sum(number for reason, number in summary.excluded.items() if reason != "duplicate")
+    left_out = summary.set_aside
     if items and not summary.counted and not (summary.people and summary.people.counted):
         text = "Every image was excluded, so there is no share."
         if "unclear" in summary.excluded:
@@ -106,16 +106,8 @@ def _exclusions(settings: SpectrumSettings, items: Items, summary: SpectrumSumma
         yield Note(code="all_excluded", text=text)
     if summary.verdict in ("above", "below") and left_out and not summary.groups:
         worst = summary.count("feminine") + (left_out if summary.verdict == "below" else 0)
-        if (
-            judge(
-                settings,
-                worst,
-                summary.count("androgynous"),
-                summary.counted + left_out,
-                reference_of(settings),
-            )
-            != summary.verdict
-        ):
+        counts = worst, summary.count("androgynous"), summary.counted + left_out
+        if judge(settings, *counts, reference_of(settings)) != summary.verdict:
             text = f"The {count(left_out, 'excluded image')} could overturn the verdict, if all leant the other way."
             yield Note(code="could_overturn", text=text, warning=True)
     groups = sum(item.several for item in items)

@@ -393,6 +393,11 @@ class Shares(Data):
         return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)
 
     @property
+    def set_aside(self) -> int:
+        """How many pictures are not counted. A copy is no further picture."""
+        return sum(number for reason, number in self.excluded.items() if reason != "duplicate")
+
+    @property
     def feminine_at_least(self) -> tuple[int, int]:
         """How many are surely feminine, and how many more might be."""
         return at_least({band: self.count(band) for band in BANDS}, self.second_opinion)

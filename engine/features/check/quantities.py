@@ -66,10 +66,11 @@ def unit_of(settings: CheckSettings, items: Sequence[CheckItem]) -> Unit | None:
         return None
     known, given = np.array(numbers, dtype=float).T
     has_fractions = bool((known % 1).any() or (given % 1).any())
-    titles = _title_words(f"{settings.truth} {settings.predicted or ''}")
+    columns = f"{settings.truth} {settings.predicted or ''}"
+    titles = _title_words(columns)
     if titles & {"months", "weeks", "days"}:
         return "units"
-    if "years" in titles or (titles & {"age", "ages"} and (has_fractions or known.max() > LAST_BAND_CODE)):
+    if "years" in titles or (is_age(columns) and (has_fractions or known.max() > LAST_BAND_CODE)):
         return "years"
     if has_fractions:
         # Against two classes, a fraction is a score, and no amount.

@@ -116,8 +116,7 @@ class StudyItem(Data):
 
     @property
     def set_aside(self) -> int:
-        """How many of its pictures are not counted. A copy is no further picture."""
-        return sum(number for reason, number in self.summary.excluded.items() if reason != "duplicate")
+        return self.summary.set_aside
 
     @property
     def refused(self) -> int:
