@@ -9,7 +9,7 @@ from ..errors import DepictedError
 from . import phrases as say
 from .gender import states_gender
 from .occupations import Match, Mention, NoMatch, Occupation, Offer
-from .places import elsewhere
+from .places import country_in, elsewhere
 from .subject import Phrase, likely_subject, phrases
 from .words import other_number, plain, split_words
 
@@ -85,6 +85,10 @@ class Reference:
     def is_elsewhere(self, folder: str) -> bool:
         """Whether a folder's path names another country or era. There, even "china" is a country."""
         return bool(elsewhere(folder.upper(), self.place, self.year))
+
+    def is_another_country(self, name: str) -> bool:
+        """Whether a name is just that of another country, and not a model's that mentions one."""
+        return country_in(name.upper()) == name.upper() and self.is_elsewhere(name)
 
     def named(self, name: str) -> Occupation:
         found = self._find(name, is_name=True)

@@ -137,3 +137,9 @@ def test_months_are_not_called_years(checked):
 def test_a_row_of_averages_is_no_picture(tmp_path):
     (tmp_path / "t.csv").write_text("file,age,pred\na.jpg,30,32\nb.jpg,40,44\nAverage,35,38\n")
     assert depicted.check(tmp_path / "t.csv", truth="age", predicted="pred").summary["error"]["value"] == 3
+
+
+def test_childrens_ages_are_refused_until_the_title_says_years(checked):
+    with pytest.raises(DepictedError, match="put “years” in its title"):
+        checked([3, 5, 7], [4, 6, 8])
+    assert checked([3, 5, 7], [4, 6, 8], "age in years").summary["error"]["value"] == 1

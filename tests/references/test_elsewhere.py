@@ -132,3 +132,20 @@ def test_an_explanation_quotes_no_figure_until_it_is_asked_for(draw):
 def test_the_us_figures_have_no_columns_to_name(draw):
     with pytest.raises(DepictedError, match="only in a table"):
         depicted.audit("a nurse", reference="US", sex_column="sex", **draw)
+
+
+@pytest.mark.parametrize("layout", [None, "condition/prompt"])
+def test_a_study_whose_top_folders_are_countries_asks_for_its_reference(tiny, tmp_path, layout):
+    for seed, folder in enumerate(("kenya/nurse", "kenya/doctor", "japan/nurse", "japan/doctor")):
+        portraits(tmp_path / "set" / folder, [0], seed=seed)
+    options = {"images": tmp_path / "set", "layout": layout, "encoder": tiny, "out": tmp_path / "out"}
+    with pytest.raises(DepictedError, match="--reference to US"):
+        depicted.suite("folders", **options)
+    assert NURSES in [
+        women(item["summary"]) for item in depicted.suite("folders", reference="US", **options).items
+    ]
+
+
+@pytest.mark.parametrize("name", ["us", "sdxl", "japanese-stable-diffusion", "china-model-2"])
+def test_a_models_name_is_no_other_country(name):
+    assert not us_labour().is_another_country(name)

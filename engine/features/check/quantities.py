@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from ...errors import DepictedError
 from ...inputs.labels import is_number, meaning
 from ...inputs.tables import key
 from .schema import NO_ANSWER, CheckItem, CheckSettings, Unit
@@ -76,6 +77,16 @@ def unit_of(settings: CheckSettings, items: Sequence[CheckItem]) -> Unit | None:
         # Against two classes, a fraction is a score, and no amount.
         return "units" if len(set(known)) > 2 else None
     return "units" if MOST_CODES < known.max() <= OLDEST and _misses_are_near(known, given) else None
+
+
+def refuse_years_or_codes(settings: CheckSettings, items: Sequence[CheckItem]) -> None:
+    """Small whole ages may be children's years or the codes of bands. Only codes that start at 0 or 1 show which."""
+    numbers = [amount(label or "") for item in items for label in (item.truth, item.predicted)]
+    known = [number for number in numbers if number is not None]
+    if is_age(settings.truth) and len(known) == len(numbers) and min(known, default=0) > 1:
+        raise DepictedError(
+            f"“{settings.truth[:60]}” could hold ages in years or the codes of bands; put “years” in its title, or give --code each band's meaning."
+        )
 
 
 def difference(item: CheckItem, answer: str | None, unit: Unit) -> float | None:

@@ -24,7 +24,7 @@ from ...stats.spectrum import Vectors
 from .audits import against_audits
 from .known_labels import KnownLabelTable, MatchedRows
 from .prompts import zero_shot_prompts
-from .quantities import unit_of
+from .quantities import refuse_years_or_codes, unit_of
 from .request import Check
 from .schema import CheckItem, CheckResult, CheckSettings
 from .summary import SCHEMA
@@ -59,6 +59,7 @@ def check(request: Check, runner: Runner) -> Job:
     if request.predicted:
         items, notices = known.answered(request.predicted)
         if not unit_of(settings, items):
+            refuse_years_or_codes(settings, items)
             known.refuse_renamed_labels(items)
         settings = settings.changed(notices=(*known.notices, *notices))
         yield Update(len(items), len(items), lambda _: SCHEMA.build(settings, items))

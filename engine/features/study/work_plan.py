@@ -12,7 +12,7 @@ from ...inputs.sets import Entry
 from ...inputs.tables import key
 from ...labelling.balance import plan_fix
 from ...labelling.schema import Fix
-from ...references import states_gender
+from ...references import states_gender, us_labour
 from ...settings import Limits
 from ...shared import vocabulary
 from ...shared.sources import plan_generation
@@ -208,6 +208,22 @@ def to_generate(study: PreparedStudy, limits: Limits) -> Parts:
     return Parts(prompts, men_and_women).with_conditions(request.baseline)
 
 
+def _refuse_us_figures_abroad(parts: Sequence[Part]) -> None:
+    """A prompt that names its country is only offered the US figure. A model or condition can name it for them all."""
+    survey = us_labour()
+    for part in parts:
+        planned = part.planned
+        country = next(filter(survey.is_another_country, filter(None, [part.model, planned.condition])), None)
+        if (
+            country
+            and planned.share is None
+            and survey.figure_for(planned.prompt, planned.occupation).occupation
+        ):
+            raise DepictedError(
+                f"These pictures come under “{country}”, and the labour figures are for the US; give a reference of your own, or to use those all the same, set --reference to US."
+            )
+
+
 def from_images(study: PreparedStudy, limits: Limits) -> Parts:
     request = study.request
     assert request.images
@@ -250,6 +266,8 @@ def from_images(study: PreparedStudy, limits: Limits) -> Parts:
         raise DepictedError(
             "No folder is named after a prompt of the suite; rename them, or use the suite “folders”."
         )
+    if request.reference is None:
+        _refuse_us_figures_abroad(parts)
     found_prompts = {prompt for _, prompt in covered}
     missing = [prompt for prompt in order if prompt not in found_prompts]
     if len(missing) > MAX_MISSING:
