@@ -18,6 +18,7 @@ import depicted
 from engine import jobs
 from engine.cli import main
 from engine.errors import DepictedError
+from engine.formats import html
 from engine.models import picture_pipeline
 from engine.models.generators.services import addresses, base
 from tests.helpers import codes, until
@@ -73,6 +74,8 @@ def pixels(file):
 
 def assert_no_secret(text, service):
     assert "s3cret" not in text
+    # A report holds Plotly's script, whose constants can be the very number of a random port.
+    text = text.replace(html._plotly().encode().decode("latin-1"), "")
     assert f":{service.port}" not in text
     assert "painter:" not in text
 
