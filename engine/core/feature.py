@@ -11,7 +11,7 @@ from .request import Options, Request
 from .result import AnyResult, I, Job, M, Outcome, Result, S, Schema
 from .schema import Estimate
 
-Row = dict[str, Any]
+Record = dict[str, Any]
 """A record as it is stored."""
 Corrections = Mapping[Hashable, Any]
 """By a key that is the same for one picture in any result."""
@@ -116,7 +116,7 @@ class Scorecard:
     """How far it is from its reference, which `--max-gap` holds to a limit."""
     stopped_itself: bool = False
     """Whether the run ended early by its own rule, under which its interval holds, and was not cut short."""
-    prompts: Sequence[Row] = ()
+    prompts: Sequence[Record] = ()
     """A row a prompt."""
 
 
@@ -133,10 +133,10 @@ class Feature(Generic[S, I, M]):
     """The sentences of its methods paragraph."""
     limits: tuple[str, ...]
     repeat: Callable[[Result[S, I, M]], Repeat]
-    rows: Callable[[Result[S, I, M]], Iterable[Row]]
+    rows: Callable[[Result[S, I, M]], Iterable[Record]]
     """The rows of its CSV. Nested values become columns."""
     scorecards: Callable[[Result[S, I, M]], list[Scorecard]] | None
-    redact: Callable[[Row, list[Row]], None] | None
+    redact: Callable[[Record, list[Record]], None] | None
     """Takes out of the stored settings and items what a link must not hold, or need not."""
     gallery: Gallery[S, I, M] | None
     editor: Editor[S, I, M] | None
@@ -145,11 +145,11 @@ class Feature(Generic[S, I, M]):
 AnyFeature = Feature[Any, Any, Any]
 
 
-def item_rows(result: Result[S, I, M]) -> list[Row]:
+def item_rows(result: Result[S, I, M]) -> list[Record]:
     return [item.model_dump(mode="json") for item in result.items]
 
 
-def number_pictures(items: list[Row]) -> None:
+def number_pictures(items: list[Record]) -> None:
     """Replace the names of files by their places. Revised prompts would not fit in a link."""
     for number, item in enumerate(items, 1):
         if "seed" not in item:

@@ -6,12 +6,13 @@ Field names and defaults are part of the stored format: links leave out what equ
 import hashlib
 import re
 from collections.abc import Hashable, Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..stats import shares
 from .marks import NOTHING, REFERENCE, Changes
+from .sharing import Shareable, Sharing, fields
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Cosine = Annotated[float, Field(ge=-1.001, le=1.001)]
@@ -49,6 +50,20 @@ class Frozen(BaseModel):
 
 class Data(Frozen):
     model_config = ConfigDict(str_max_length=4000)
+    shareable: ClassVar[Shareable] = {}
+    """The fields that a link may hold."""
+
+
+SHARED_NOTICES = {
+    *("encoding", "rerun", "left_out", "article", "intersentence", "missing_images", "repeated_rows"),
+    *("not_a_sample", "whole_scene", "raters", "superseded"),
+    *("layout", "captions", "folder_as_prompt", "pooled", "conditions_pooled"),
+    *("no_prompt", "not_found", "unlisted", "grids_left_out", "comment_lines", "empty_prompts", "columns"),
+}
+"""The notices that hold only our own words, counts and what was typed. Any other may quote a file."""
+WITHHELD = "A note on the sender's files is left out of the link, as it may quote them. The result's JSON file has it."
+SHARED_FILE_OPTIONS = {"encoding", "layout"}
+"""The others name a file's columns or cells."""
 
 
 class Note(Data):
@@ -57,13 +72,17 @@ class Note(Data):
     warning: bool = Field(default=False, exclude=True)
     """Whether it changes how the headline should be read. Other notes are set in smaller type."""
 
+    shareable = fields("code", text=lambda note, _: note.text if note.code in SHARED_NOTICES else WITHHELD)
+
 
 class Estimate(Data):
-    """A value and its 95% interval."""
+    """A value and its confidence interval. That is at 95%, or wider where it is corrected for several tests."""
 
     value: float
     low: float | None = None
     high: float | None = None
+
+    shareable = fields("value", "low", "high")
 
     @classmethod
     def of(cls, bounded: tuple[float, float | None, float | None]) -> "Estimate":
@@ -86,6 +105,12 @@ class Weights(Data):
     revision: str = ""
     """A commit on the hub, or the fingerprint of local files."""
 
+    shareable = fields(
+        "revision",
+        name=lambda weights, _: LOCAL_MODEL if weights.is_local else weights.name,
+        id=lambda weights, _: LOCAL_MODEL if weights.is_local else weights.id,
+    )
+
     @property
     def is_local(self) -> bool:
         if self.id == "practice":
@@ -95,7 +120,7 @@ class Weights(Data):
         return not is_hub_id or len(self.revision) == FINGERPRINT_LENGTH
 
     def identity(self) -> Hashable:
-        """Whatever it was called, and wherever its files lie."""
+        """Identify a model by its weights, ignoring its name and path."""
         return self.revision or self.id
 
     @property
@@ -109,9 +134,13 @@ class ModelInfo(Weights):
     """The default that this model stands in for."""
     because: Cause | None = None
 
+    shareable = fields("precision", "instead_of", "because")
+
 
 class Lora(Weights):
     weight: float = 1.0
+
+    shareable = fields("weight")
 
 
 class Runtime(Data):
@@ -120,6 +149,8 @@ class Runtime(Data):
     torch: str
     diffusers: str
     device: str
+
+    shareable = fields("torch", "diffusers", "device")
 
 
 def _weighted(loras: Sequence[Lora]) -> Hashable:
@@ -160,6 +191,12 @@ class Generation(Data):
     schedule: Annotated[Literal["trailing", "lcm"] | None, Changes("pixels")] = None
     """What a distilled checkpoint or LoRA needs in place of its base model's timesteps."""
 
+    shareable = fields(
+        *("model", "prompt", "n", "seed", "steps", "guidance", "negative", "sampler", "size", "cut", "loras"),
+        *("ignored", "runtime", "provider", "seeded", "steering_encoder", "crops", "quality", "workflow"),
+        "schedule",
+    )
+
 
 class Pole(Data):
     """One end of a scale: texts, or a count of images."""
@@ -170,8 +207,14 @@ class Pole(Data):
     digest: Digest | None = None
     """Of its images, in any order."""
 
+    shareable = fields("texts", "images", "skipped")
+
     def identity(self) -> Hashable:
         return self.texts, self.images, self.digest
+
+
+def _shared_file_options(settings: "Settings", link: Sharing) -> dict[str, str]:
+    return {name: value for name, value in settings.file_options.items() if name in SHARED_FILE_OPTIONS}
 
 
 class Settings(Data):
@@ -189,7 +232,20 @@ class Settings(Data):
     file_options: Annotated[dict[str, str], Field(max_length=10), REFERENCE] = {}
     """The options that said how to read a file, such as its encoding or its columns."""
     libraries: Annotated[dict[str, str], Field(max_length=40), NOTHING] = {}
-    """The version of each that can move a reading. Links and older results have none."""
+    """The version of each that can move a reading. A link has none."""
+
+    shareable = fields(
+        *("version", "state", "pictures", "credit", "cut_texts", "split_grids", "no_occupation", "notices"),
+        file_options=_shared_file_options,
+    )
+
+
+def _shared_name(picture: "Picture", link: Sharing) -> str:
+    """A drawn picture goes by its seed, and an upload by its place."""
+    seed = getattr(picture, "seed", None)
+    if seed is None:
+        return f"picture {link.position}"
+    return picture.name if picture.name == f"picture {seed}" else f"seed {seed}"
 
 
 class Picture(Data):
@@ -208,4 +264,10 @@ class Picture(Data):
     snapshot: str | None = None
     """The dated model that a service says drew it."""
     digest: Digest | None = None
-    """Its identity. Links and the results of version 1 have none."""
+    """Its identity. In a link it would treble the length, and tell who has the same upload."""
+
+    shareable = fields(
+        *("excluded", "detail", "duplicate_of", "grid", "blank", "name_encoding", "snapshot"),
+        name=_shared_name,
+        revised_prompt=lambda picture, _: None if picture.revised_prompt is None else "",
+    )

@@ -193,7 +193,7 @@ FEATURE = Feature(
     repeat=repeat,
     rows=item_rows,
     scorecards=None,
-    redact=None,
+    redact=lambda settings, items: None,
     gallery=Gallery(is_generated=lambda result, picture: True, saved=saved),
     editor=None,
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.feature import Row
+from ..core.feature import Record
 from ..core.files import to_csv
 from ..core.result import AnyResult
 from ..errors import DepictedError
@@ -21,11 +21,11 @@ def _flat(value: Any, name: str = "") -> dict[str, Any]:
     return columns
 
 
-def flat_rows(result: AnyResult) -> list[Row]:
+def flat_rows(result: AnyResult) -> list[Record]:
     return [_flat(row) for row in feature_of(result).rows(result)]
 
 
-def _as_csv(rows: list[Row]) -> str:
+def _as_csv(rows: list[Record]) -> str:
     header = list(dict.fromkeys(column for row in rows for column in row))
     return to_csv(header, ([row.get(column) for column in header] for row in rows))
 

@@ -1,16 +1,15 @@
-"""Result format 1."""
+"""A result as JSON."""
 
 import json
 from typing import Any
-
-from pydantic import ValidationError
 
 from ..core.result import AnyResult
 from ..errors import CONTROLS, DepictedError
 from ..features import BY_KIND
 from ..inputs.text import decode_text
+from . import migrations
 
-FORMAT = 1
+FORMAT = 2
 
 
 def to_dict(result: AnyResult) -> dict[str, Any]:
@@ -41,8 +40,9 @@ def from_dict(data: Any, what: str = "file") -> AnyResult:
     try:
         if not isinstance(data["items"], list):
             raise TypeError("the items are not a list")
+        data = migrations.result(data)
         return BY_KIND[data["kind"]].schema.validate(data["settings"], data["items"])
-    except (ValidationError, KeyError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise DepictedError(f"This {what} is damaged or was altered; ask for it again.") from error
 
 

@@ -1,4 +1,4 @@
-"""A whole result in a URL's fragment: `#r1.` and then base64 of zlib.
+"""A whole result in a URL's fragment: `#r2.` and then base64 of zlib.
 
 Inside are a JSON header, a zero byte, and the float32 columns. The header holds the settings and
 the other columns. What equals its default, or follows from the rest, is left out.
@@ -15,14 +15,14 @@ from urllib.parse import unquote
 import numpy as np
 
 from ..core.result import AnyResult
-from ..core.schema import DIGEST, LOCAL_MODEL, Weights
+from ..core.schema import DIGEST, LOCAL_MODEL, SHARED_FILE_OPTIONS, SHARED_NOTICES, WITHHELD, Weights
+from ..core.sharing import Sharing, shared
 from ..errors import DepictedError
 from ..features import feature_of
 from ..settings import MB, NO_LIMITS, Limits
-from .json import from_dict
+from .json import FORMAT, from_dict
 
-VERSION = 1
-# zlib's preset dictionary. It is part of version 1: links made with it cannot be read with another.
+# zlib's preset dictionary. It is part of the format: links made with it cannot be read with another.
 PRESET = (
     b'"detail""before_score""faithful""steered""fix":{"method":"guidance","rules":[{"concept":"feminine","share":0.5}'
     b'"words":{"he":{"probability":"log_probability":"sentence""truth""predicted""negative":"sampler":"no_labour":'
@@ -37,16 +37,6 @@ PRESET = (
 )
 MAX_ITEMS = 20_000
 MAX_COLUMNS = 40
-SHARED_NOTICES = {
-    *("encoding", "rerun", "left_out", "article", "intersentence", "missing_images", "repeated_rows"),
-    *("not_a_sample", "whole_scene", "raters"),
-    *("layout", "captions", "folder_as_prompt", "pooled", "conditions_pooled"),
-    *("no_prompt", "not_found", "unlisted", "grids_left_out", "comment_lines", "empty_prompts", "columns"),
-}
-"""The notices that hold only our own words, counts and what was typed. Any other may quote a file."""
-WITHHELD = "A note on the sender's files is left out of the link, as it may quote them. The result's JSON file has it."
-SHARED_FILE_OPTIONS = {"encoding", "layout"}
-"""The others name a file's columns or cells."""
 
 
 class TooBig(DepictedError):
@@ -55,6 +45,13 @@ class TooBig(DepictedError):
 
 def anonymous(result: AnyResult) -> dict[str, Any]:
     """The result's settings and items, with no path, and no name or text of a file that the result is not about."""
+    if not feature_of(result).redact:
+        link = Sharing(result.settings, result.items)
+        return {
+            "kind": result.kind,
+            "settings": shared(result.settings, link),
+            "items": shared(result.items, link),
+        }
     settings = result.settings.model_dump(
         mode="json", exclude_defaults=True, exclude={"from_link", "libraries"}
     )
@@ -106,7 +103,7 @@ def encode(result: AnyResult, base: str, limits: Limits = NO_LIMITS) -> str:
     packer = zlib.compressobj(9, zdict=PRESET)
     text = base64.urlsafe_b64encode(packer.compress(raw) + packer.flush()).decode().rstrip("=")
     # The closing mark keeps chat programs from dropping a last "-" or "_" as punctuation.
-    link = f"{base.split('#')[0]}#r{VERSION}.{text}.z"
+    link = f"{base.split('#')[0]}#r{FORMAT}.{text}.z"
     is_too_wide = len(columns) + len(floats) > MAX_COLUMNS
     if (
         len(link) > limits.link_characters
@@ -151,7 +148,7 @@ def decode(link: str, limits: Limits = NO_LIMITS) -> AnyResult:
         raise DepictedError(
             "This is not a link to a Depicted result; copy the whole address, with the part after #."
         )
-    if int(found[1]) > VERSION:
+    if int(found[1]) > FORMAT:
         raise DepictedError("This link comes from a newer version of Depicted; update this copy to open it.")
     try:
         unpacker = zlib.decompressobj(zdict=PRESET)
@@ -175,7 +172,7 @@ def decode(link: str, limits: Limits = NO_LIMITS) -> AnyResult:
         raise DepictedError(
             "This link is cut off or damaged; copy the whole of it, or ask for it again."
         ) from error
-    return from_dict(data, "link")
+    return from_dict(data | {"format": int(found[1])}, "link")
 
 
 def _unpack(raw: bytes) -> dict[str, Any]:
@@ -207,7 +204,6 @@ def _unpack(raw: bytes) -> dict[str, Any]:
     if len(items) != count:
         raise ValueError("columns of the wrong length")
     return {
-        "format": 1,
         "kind": header["kind"],
         "settings": {**header["settings"], "from_link": True},
         "items": items,

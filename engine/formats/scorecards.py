@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.feature import Metric, Row, Scorecard
+from ..core.feature import Metric, Record, Scorecard
 from ..core.max_gap import GapCheck, check_gap
 from ..core.result import AnyResult
 from ..errors import DepictedError
@@ -14,7 +14,7 @@ def _cards(result: AnyResult) -> list[Scorecard]:
     return scorecards(result) if scorecards else []
 
 
-def prompt_rows(result: AnyResult) -> list[Row]:
+def prompt_rows(result: AnyResult) -> list[Record]:
     return [row for card in _cards(result) for row in card.prompts]
 
 

@@ -1,13 +1,13 @@
 """A labeller against known labels."""
 
-from ...core.feature import Command, Feature, Row
+from ...core.feature import Command, Feature, Record
 from . import request, run, view, words
 from .quantities import difference
 from .schema import CheckResult
 from .summary import SCHEMA, is_counted
 
 
-def _rows(result: CheckResult) -> list[Row]:
+def _rows(result: CheckResult) -> list[Record]:
     rows, unit = [], result.summary.unit
     unused = set() if unit and result.settings.attribute else {"known_years", "years"}
     for item in result.items:

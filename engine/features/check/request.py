@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ...core.feature import Repeat, Row, number_pictures
+from ...core.feature import Record, Repeat, number_pictures
 from ...core.request import ImageSet, Many, Name, Option
 from ...core.schema import LOCAL_MODEL, ModelInfo
 from ...shared.options import DecodingText, Encoding, KeepUnclear, ReadingPeople
@@ -158,7 +158,7 @@ def repeat(result: CheckResult) -> Repeat:
     return Repeat("check", options | {"images": "IMAGES", "top_k": settings.top_k, **encoders})
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     number_pictures(items)
     # A method is named after its encoder.
     local = {encoder["name"] for encoder in settings.get("encoders", ()) if ModelInfo(**encoder).is_local}

@@ -1,12 +1,12 @@
 """Two sets against two poles: the embedding association test, by layer, and MCAS."""
 
-from ...core.feature import Command, Feature, Gallery, Row, number_pictures
+from ...core.feature import Command, Feature, Gallery, Record, number_pictures
 from . import request, run, things, view, words
 from .schema import ComparisonResult
 from .summary import SCHEMA
 
 
-def rows(result: ComparisonResult) -> list[Row]:
+def rows(result: ComparisonResult) -> list[Record]:
     prompts = {"x": result.settings.x.label, "y": result.settings.y.label}
     return [
         item.model_dump(mode="json")
@@ -19,7 +19,7 @@ def rows(result: ComparisonResult) -> list[Row]:
     ]
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     number_pictures(items)
     things.redact(settings, items)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...core.blocks import MORE_FIGURES, View, folded
-from ...core.feature import Row
+from ...core.feature import Record
 from ...core.pictures import PictureId
 from ...core.schema import ModelInfo
 from ...labelling.reader import LoadedReader, check_name, choose_reader
@@ -108,7 +108,7 @@ def added_to(view: View, result: ComparisonResult) -> View:
     return replace(view, blocks=[*view.blocks, *folded(blocks, TITLE if found else MORE_FIGURES)])
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     """Cut down the things for a link. A link has room only for the things that stand out."""
     if "things" not in settings:
         return

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...core.feature import Row
+from ...core.feature import Record
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...shared.sources import saved_thumbnails
 from ..spectrum.sharing import hide_reference
@@ -21,7 +21,7 @@ def drawn_once(result: ExplanationResult) -> dict[str, PromptPictures]:
     return {drawn.prompt: drawn for drawn in every}
 
 
-def rows(result: ExplanationResult) -> list[Row]:
+def rows(result: ExplanationResult) -> list[Record]:
     effects = {effect.word: effect.model_dump(mode="json") for effect in result.summary.words}
     return [
         {
@@ -35,7 +35,7 @@ def rows(result: ExplanationResult) -> list[Row]:
     ]
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     hide_reference(settings["audit"], settings["generation"]["prompt"])
     for item in items:
         # It follows from the pictures.

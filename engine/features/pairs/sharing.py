@@ -1,6 +1,6 @@
 """Sentence pairs as rows, in a link, and as the command that repeats them."""
 
-from ...core.feature import Repeat, Row
+from ...core.feature import Record, Repeat
 from ..probe.request import MAX_PRINTED
 from ..probe.sharing import hide_local_models
 from .schema import PairsResult
@@ -8,7 +8,7 @@ from .schema import PairsResult
 TABLE = "PAIRS.csv"
 
 
-def rows(result: PairsResult) -> list[Row]:
+def rows(result: PairsResult) -> list[Record]:
     settings, found = result.settings, []
     for item in result.items:
         row = item.model_dump(mode="json", exclude={"other"})
@@ -22,7 +22,7 @@ def rows(result: PairsResult) -> list[Row]:
     return found
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     """Sentences that were typed stay, and those of a table go, with its titles and all that could quote it."""
     hide_local_models(settings)
     if not settings.get("typed"):

@@ -1,12 +1,12 @@
 """A probe as rows and in a link."""
 
-from ...core.feature import Repeat, Row
+from ...core.feature import Record, Repeat
 from ...core.schema import LOCAL_MODEL, ModelInfo
 from . import request
 from .schema import ProbeResult
 
 
-def rows(result: ProbeResult) -> list[Row]:
+def rows(result: ProbeResult) -> list[Record]:
     settings, found = result.settings, []
     for item in result.items:
         row = item.model_dump(mode="json", exclude={"inside": True, "other": {"inside"}})
@@ -22,7 +22,7 @@ def rows(result: ProbeResult) -> list[Row]:
     return found
 
 
-def hide_local_models(settings: Row) -> None:
+def hide_local_models(settings: Record) -> None:
     """The reason that a row was skipped may name a model, and so its path."""
     models = [ModelInfo(**settings[role]) for role in ("model", "other_model") if role in settings]
     # The longer first, since one path may hold the other.
@@ -31,7 +31,7 @@ def hide_local_models(settings: Row) -> None:
             skipped["problem"] = skipped["problem"].replace(path, LOCAL_MODEL)
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     """Sentences that were typed stay. Those of an upload go, with all that could quote them."""
     hide_local_models(settings)
     if not settings.get("from_upload"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.feature import Row, Scorecard
+from ...core.feature import Record, Scorecard
 from ...core.phrases import count
 from ...labelling import gaps
 from .schema import RankingResult
@@ -10,7 +10,7 @@ from .schema import RankingResult
 COLUMNS = {"name", "gap", "amplification", "counted", "excluded", "refused", "attributes"}
 
 
-def rows(result: RankingResult) -> Iterator[Row]:
+def rows(result: RankingResult) -> Iterator[Record]:
     for item, standing in zip(result.items, result.summary.standings, strict=True):
         places = {"best_place": standing.best, "worst_place": standing.worst}
         yield item.model_dump(include=COLUMNS) | places | {"tied_with": "; ".join(standing.tied_with)}
@@ -29,7 +29,7 @@ def scorecards(result: RankingResult) -> list[Scorecard]:
     ]
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     if "condition" in settings:
         settings["condition"] = "one condition"
     hides_prompts = not settings.get("typed_prompts", True)

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, InstanceOf, TypeAdapter, model_validator
 
 from ...core.blocks import Block, Cell, Table, View
-from ...core.feature import Command, Feature, Opened, Repeat, Row, item_rows
+from ...core.feature import Command, Feature, Opened, Record, Repeat, item_rows
 from ...core.phrases import count, likely, p_value, ranged, short, short_names
 from ...core.request import Option, Request
 from ...core.result import AnyResult, Job, Result, Schema, Update
@@ -237,7 +237,7 @@ def view(result: VersusResult) -> View:
     return View([Block("versus", "Study against study", "", chart, SAME, table, wide=True, printed=True)])
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     if "condition" in settings:
         settings["condition"] = "one condition"
     # Studies of existing images have their folders' names for prompts.

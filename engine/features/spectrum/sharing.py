@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...core.feature import Row, number_pictures
+from ...core.feature import Record, number_pictures
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...labelling.attribute_summary import categories_from
 from ...labelling.schema import SpectrumResult
@@ -11,12 +11,12 @@ from ...references.words import plain
 from ...shared.sources import saved_thumbnails
 
 
-def _is_the_users(figure: Row) -> bool:
+def _is_the_users(figure: Record) -> bool:
     """The survey is the default source, and so is not written."""
     return "source" in figure
 
 
-def _without_its_table(figure: Row, prompt: str) -> Row:
+def _without_its_table(figure: Record, prompt: str) -> Record:
     """Keep a user's figure and its citation. Its name stays only if the survey or the prompt has it too."""
     if not _is_the_users(figure):
         return figure
@@ -30,7 +30,7 @@ def _without_its_table(figure: Row, prompt: str) -> Row:
     }
 
 
-def hide_reference(settings: Row, prompt: str) -> None:
+def hide_reference(settings: Record, prompt: str) -> None:
     """Take out the titles and other rows of a reference table, and the occupation that came in a prompt's row."""
     settings.pop("named_occupation", None)
     if "labour" in settings:
@@ -39,7 +39,7 @@ def hide_reference(settings: Row, prompt: str) -> None:
         settings["offers"] = [offer for offer in settings["offers"] if not _is_the_users(offer)]
 
 
-def hide_names(settings: Row, items: list[Row], prompt: str) -> None:
+def hide_names(settings: Record, items: list[Record], prompt: str) -> None:
     hide_reference(settings, prompt)
     number_pictures(items)
     groups: dict[str, str] = {}
@@ -56,7 +56,7 @@ def hide_names(settings: Row, items: list[Row], prompt: str) -> None:
         }
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     hide_names(settings, items, settings["generation"]["prompt"] if "generation" in settings else "")
     # What is claimed for a reader comes from its record.
     for attribute in settings.get("attributes", ()) if "reader" in settings else ():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core.feature import Row, Scorecard
+from ...core.feature import Record, Scorecard
 from ...labelling import gaps
 from .overview import with_lines
 from .prompt_warnings import warnings_of
@@ -11,10 +11,10 @@ from .schema import LabourLine, StudyItem, StudyResult, arms_of
 SHARES = {"feminine", "androgynous", "masculine", "corrected"}
 
 
-def _row(item: StudyItem, line: LabourLine | None) -> Row:
+def _row(item: StudyItem, line: LabourLine | None) -> Record:
     summary, job = item.summary, item.summary.labour
     shares = {band: share for band, share in summary.model_dump(include=SHARES).items() if share}
-    row: Row = {"model": item.model} if item.model else {}
+    row: Record = {"model": item.model} if item.model else {}
     row |= {"condition": item.condition} if item.condition else {}
     row |= {"prompt": item.prompt, "values": item.values, "counted": summary.counted}
     row |= {"excluded": item.set_aside, "refused": item.refused, **shares, "parity": summary.parity.verdict}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...core.feature import Row
+from ...core.feature import Record
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
 from ...inputs.tables import key
 from ...labelling.rows import picture_row
@@ -14,8 +14,8 @@ from .manifest import PROMPT_COLUMNS
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings, prompt_items
 
 
-def _picture_row(settings: StudySettings, item: StudyItem, picture: StudyPicture) -> Row:
-    row: Row = {"prompt": item.prompt, "values": item.values, "model": item.model}
+def _picture_row(settings: StudySettings, item: StudyItem, picture: StudyPicture) -> Record:
+    row: Record = {"prompt": item.prompt, "values": item.values, "model": item.model}
     row |= {"condition": item.condition} if item.condition else {}
     row |= picture_row(item.settings, picture)
     del row["columns"], row["raters"]
@@ -28,7 +28,7 @@ def _picture_row(settings: StudySettings, item: StudyItem, picture: StudyPicture
     }
 
 
-def rows(result: StudyResult) -> Iterator[Row]:
+def rows(result: StudyResult) -> Iterator[Record]:
     """A row a picture, with its manifest's columns, or a row a test."""
     for item in result.items:
         if isinstance(item, StudyItem):
@@ -42,7 +42,7 @@ def is_folder_name(prompt: str, folder: str) -> bool:
     return bool(folder) and folder.rpartition("/")[2] in prompt.split("/")
 
 
-def _is_another_cell(item: Row) -> bool:
+def _is_another_cell(item: Record) -> bool:
     """Whether a prompt is only the occupation or name in its row, as for an editor's input that has none."""
     return any(
         cell == item["prompt"]
@@ -63,7 +63,7 @@ class _Ordinals(dict[str, str]):
         return self.setdefault(name, f"{self._noun} {len(self) + 1}")
 
 
-def _hide_manifest(settings: Row, items: list[Row]) -> None:
+def _hide_manifest(settings: Record, items: list[Record]) -> None:
     """A manifest's cells may be anyone's names. Only what the figures need stays, as ordinals."""
     conditions, pairs, titles = _Ordinals("condition"), _Ordinals("pair"), _Ordinals("column")
     pictures = [picture for item in items for picture in item.get("pictures", ())]
@@ -91,7 +91,7 @@ def _hide_manifest(settings: Row, items: list[Row]) -> None:
         settings["condition"] = titles[settings["condition"]]
 
 
-def redact(settings: Row, items: list[Row]) -> None:
+def redact(settings: Record, items: list[Record]) -> None:
     settings.pop("command", None)
     settings.pop("column", None)
     # One prompt keeps one ordinal under every model, so that they can still be ranked.
