@@ -19,8 +19,8 @@ from engine.stats.colour import MONK
 from engine.stats.face_boxes import Box, Detection, count_peers, subject_first
 from tests.helpers import LARGE, ROOT, codes, portraits
 from tests.mocks.hub import MockHub
+from tests.model_work import model_work
 from tests.models.test_hub import point_at
-from tests.released.common import model_work
 
 
 def test_one_face_is_found_in_every_london_portrait(data, finder):
