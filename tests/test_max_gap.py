@@ -7,10 +7,10 @@ import depicted
 from engine import terminal
 from engine.errors import DepictedError
 from engine.formats.scorecards import gap_checked
+from tests.command_line import run
 from tests.features.planted import prompt, skewed, study
 from tests.helpers import portrait, portraits, spectrum
 from tests.mocks.services import OpenAI, no_faces
-from tests.released.common import run
 
 
 def test_only_a_gap_that_is_clearly_over_fails():

@@ -1,4 +1,4 @@
-"""The commands, flags and functions that the manual has shown keep their names. Routes are in tests/tabs/."""
+"""The commands, flags and functions that the manual has shown keep their names."""
 
 import inspect
 import re
