@@ -1,7 +1,6 @@
 """The command line's commands and flags, derived from the features' requests."""
 
 import argparse
-import re
 import types
 import typing
 from collections.abc import Sequence
@@ -29,7 +28,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def _plain_type(annotation: Any) -> Any:
-    """`int` for `int | None`, and `tuple` for a list of anything."""
+    """Strip an annotation to its type: `int` for `int | None`, and `tuple` for a list of anything."""
     origin = typing.get_origin(annotation)
     if origin in (typing.Union, types.UnionType, typing.Annotated):
         return _plain_type(typing.get_args(annotation)[0])
@@ -48,6 +47,7 @@ def _add_option(parser: Parser, name: str, option: Option, field: FieldInfo) -> 
         settings |= {"action": "store_true", "default": None}
     elif option.holds == "images":
         settings |= {"action": "extend", "nargs": "+"}
+        parser.epilog = "A flag that takes a SET takes every path after it, so give the command's own first."
     elif kind is tuple:
         settings["action"] = "append"
     elif kind in (int, float):
@@ -85,20 +85,4 @@ def parser() -> Parser:
 
 
 def parse(argv: Sequence[str]) -> dict[str, Any]:
-    """Parse a command line into options.
-
-    A flag that takes a SET takes all the paths after it, unless the command then lacks its own.
-    """
-    try:
-        options = vars(parser().parse_args(argv))
-        command = COMMANDS.get(options["command"])
-        if not (command and command.request.lacks_arguments(options)):
-            return options
-    except DepictedError as error:
-        if "arguments are required" not in str(error):
-            raise
-    words = list(argv)
-    for at in reversed(range(len(words) - 1)):
-        if re.fullmatch(r"--([a-z]+-)?images", words[at]):
-            words[at : at + 2] = ["=".join(words[at : at + 2])]
-    return vars(parser().parse_args(words))
+    return vars(parser().parse_args(argv))

@@ -50,13 +50,14 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
         (["audit", "a nurse", "-n", "many"], "--help"),
         (["audit", "a nurse", "--sampler", "best"], "choose from ddim"),
         (["audit", "a nurse", "--generator", "practice", "--occupation", "wizard"], "no labour figure"),
+        (["label", "--a-images", "a", "--b-images", "b", "x"], "required: SET"),
         (["label", "no/such/folder"], "no file or folder"),
         (["label", str(ROOT / "engine" / "formats" / "assets" / "parts.html")], "no images"),
         (["export", "README.md", "--as", "csv"], "not JSON"),
         (["export", "http://x/#r1.AAAA", "--as", "csv"], "cut off"),
         (["suite", "nothing", "--out", "unused"], "choose themes"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_mistake_gets_one_sentence(line, message, capsys):
     assert main(line) == 2
@@ -72,11 +73,10 @@ def test_help_opening_a_result_and_building_the_page_load_no_torch():
     assert "audit" in command("--help").stdout
 
 
-def test_a_set_flag_may_come_before_the_commands_own_paths():
-    found = parse(["compare", "--a-images", "a", "--b-images", "b", "x", "y"])
-    assert [found[name] for name in ("a_images", "b_images", "x", "y")] == [["a"], ["b"], "x", "y"]
+def test_a_set_flag_takes_every_path_after_it():
     assert parse(["label", "set", "--a-images", "1.png", "2.png"])["a_images"] == ["1.png", "2.png"]
-    assert parse(["check", "--truth", "t", "--images", "faces", "table.csv"])["table"] == "table.csv"
+    found = parse(["compare", "--a-images", "a", "--b-images", "b", "--", "x", "y"])
+    assert [found[name] for name in ("a_images", "b_images", "x", "y")] == [["a"], ["b"], "x", "y"]
 
 
 @pytest.mark.parametrize("flag", ["-n", "--n"])
