@@ -1,4 +1,4 @@
-"""A reading as bytes in a cache. Stores and study folders outlive a release, so this is a format."""
+"""A reading as bytes in a cache: its arrays, its other facts as JSON, and a checksum of both."""
 
 import hashlib
 import json
@@ -18,10 +18,6 @@ Arrays = dict[str, NDArray[Any]]
 Cacheable = TextReading | PictureReading | Excluded
 
 
-class ReleasedReading(PictureReading):
-    """From an entry of the first release, whose `grid` looked for 2×2 alone."""
-
-
 @dataclass(frozen=True)
 class Stored:
     reading: Cacheable
@@ -38,7 +34,7 @@ def _series(name: str, arrays: Arrays) -> tuple[NDArray[Any], ...]:
 
 
 def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
-    facts: dict[str, Any] = {"extras": sorted(extras), "has_checksum": True}
+    facts: dict[str, Any] = {"extras": sorted(extras)}
     arrays: Arrays = {}
     if isinstance(reading, TextReading):
         facts["cut"] = reading.cut
@@ -53,7 +49,8 @@ def pack(reading: Cacheable, extras: frozenset[Extra] = frozenset()) -> bytes:
         for name, face in _named_faces(reading).items():
             facts[name] = {"colour": face.colour, "white": face.white, "at": face.at}
             arrays |= _numbered(f"{name} close-up", face.close_ups)
-            arrays |= {} if face.inner is None else {f"{name} inner": face.inner}
+            if face.inner is not None:
+                arrays[f"{name} inner"] = face.inner
     arrays["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     return save(arrays | {"checksum": np.frombuffer(_checksum(arrays), np.uint8)})
@@ -64,14 +61,6 @@ def _checksum(arrays: Arrays) -> bytes:
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
     return digest.digest()
-
-
-def _is_plausible(arrays: Arrays) -> bool:
-    """All that can be asked of an entry with no checksum."""
-    vectors = [*_series("vector", arrays), *_series("person", arrays)]
-    return all(np.isfinite(array).all() for array in arrays.values()) and all(
-        vector.ndim == 1 and abs(np.linalg.norm(vector.astype(np.float64)) - 1) < 1e-5 for vector in vectors
-    )
 
 
 def _picture_arrays(reading: PictureReading) -> Arrays:
@@ -91,7 +80,9 @@ def _picture_arrays(reading: PictureReading) -> Arrays:
 
 def _named_faces(reading: PictureReading) -> dict[str, Face]:
     named = {f"face {index}": face for index, face in enumerate(reading.each_face)}
-    return named | {"subject": reading.subject} if reading.subject else named
+    if reading.subject:
+        named["subject"] = reading.subject
+    return named
 
 
 def _face(name: str, facts: dict[str, Any], arrays: Arrays) -> Face:
@@ -106,31 +97,25 @@ def _face(name: str, facts: dict[str, Any], arrays: Arrays) -> Face:
 
 
 def unpack(data: bytes) -> Stored:
-    """Raises if the entry is damaged."""
+    """Raise if the entry is damaged, or is not laid out as `pack` lays it out."""
     arrays = load(data)
-    checksum = arrays.pop("checksum", None)
-    facts = json.loads(arrays["facts"].tobytes())
-    if checksum is None:
-        is_sound = "has_checksum" not in facts and _is_plausible(arrays)
-    else:
-        is_sound = checksum.tobytes() == _checksum(arrays)
-    if not is_sound:
+    if arrays.pop("checksum").tobytes() != _checksum(arrays):
         raise ValueError("The entry is damaged.")
-    extras = frozenset(facts.get("extras", ()))
+    facts = json.loads(arrays["facts"].tobytes())
+    extras = frozenset(facts["extras"])
     if "cut" in facts:
         return Stored(TextReading(arrays["vector0"], facts["cut"]), extras)
     if "excluded" in facts:
-        return Stored(Excluded(facts["excluded"], facts.get("detail")), extras)
-    kind = ReleasedReading if checksum is None else PictureReading
-    reading = kind(
+        return Stored(Excluded(facts["excluded"], facts["detail"]), extras)
+    reading = PictureReading(
         vectors=_series("vector", arrays),
         fingerprint=arrays["fingerprint"],
         grid=facts["grid"],
         blank=facts["blank"],
         layers=_series("layer", arrays),
-        faces=tuple(Detection(Box(*box), eyes_apart) for *box, eyes_apart in facts.get("boxes", ())),
+        faces=tuple(Detection(Box(*box), eyes_apart) for *box, eyes_apart in facts["boxes"]),
         subject=_face("subject", facts, arrays) if "subject" in facts else None,
-        each_face=tuple(_face(f"face {index}", facts, arrays) for index in range(facts.get("each face", 0))),
+        each_face=tuple(_face(f"face {index}", facts, arrays) for index in range(facts["each face"])),
         people=People(
             _series("person", arrays), _series("person by reader", arrays), arrays.get("background")
         ),

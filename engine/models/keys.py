@@ -1,63 +1,46 @@
-"""What readings and pictures are stored under.
+"""What readings, studies and paid pictures are stored under.
 
-Stores and study folders outlive a release, so these are formats. They are written out here, and depend on no class's
-name or fields. A test holds them to the settings' marks. A change in what a reading means needs a new `VERSION`.
+A cache's key may change, since a miss only costs time, and it must change when a reading comes to mean something else.
+The shipped study's readings must then be made again. `marked_generation` and `purchase_key` are stored formats, and
+never change. A test holds every key to the settings' marks.
 """
 
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 from ..core.schema import Generation, ModelInfo
 from .image_request import ImageRequest
 
-VERSION = 1
 
-
-def _key(subject: str, models: Sequence[ModelInfo]) -> str:
-    identities = ", ".join(f"({model.id!r}, {model.revision!r}, {model.precision!r})" for model in models)
-    prefix = "" if VERSION == 1 else f"v{VERSION} "
-    return hashlib.sha256(f"{prefix}[[{subject}], [{identities}]]".encode()).hexdigest()[:32]
+def _cache_key(subject: list[object], encoders: Sequence[ModelInfo]) -> str:
+    identities = [(model.id, model.revision, model.precision) for model in encoders]
+    return hashlib.sha256(repr([subject, identities]).encode()).hexdigest()[:32]
 
 
 def text_key(text: str, encoder: ModelInfo) -> str:
-    return _key(f"'text', {text!r}", [encoder])
+    return _cache_key(["text", text], [encoder])
 
 
 def file_key(digest: str, encoders: Sequence[ModelInfo]) -> str:
-    return _key(f"'file', {digest!r}", encoders)
-
-
-def _later_settings(made: Generation) -> dict[str, str]:
-    """Those that are in a key only when they are set, so that the keys of earlier pictures stay as they are."""
-    workflow = made.workflow.revision if made.workflow else None
-    settings = {"quality": made.quality, "workflow": workflow, "schedule": made.schedule}
-    return {name: value for name, value in settings.items() if value}
+    return _cache_key(["file", digest], encoders)
 
 
 def drawing_key(request: ImageRequest, made: Generation, encoders: Sequence[ModelInfo], safety: bool) -> str:
-    steer, steering = request.steer, "None"
-    if steer:
-        steering = f"Steer(toward={steer.toward!r}, away={steer.away!r}, strength={steer.strength!r}, how={steer.how!r})"
-    fields = [f"Shot(prompt={request.prompt!r}, seed={request.seed}, steer={steering})"]
-    fields += map(repr, (made.steps, made.guidance, made.negative, made.sampler, made.size, safety))
-    fields += [f"lora {lora.id!r} {lora.revision} {lora.weight}" for lora in made.loras]
-    if steerer := made.steering_encoder:
-        fields.append(
-            f"steered by {steerer.id!r} {steerer.revision} {steerer.precision} on {made.crops} crops"
-        )
-    fields += [f"{name} {value}" for name, value in _later_settings(made).items()]
+    subject = ["drawing", astuple(request), _how_drawn(made), safety]
     # In half precision, the noise of a seed differs between versions of torch.
     if made.runtime and made.model.precision != "fp32":
-        fields.append(f"torch {made.runtime.torch}")
-    return _key(", ".join(fields), [*encoders, made.model])
+        subject.append(made.runtime.torch)
+    return _cache_key(subject, encoders)
 
 
 def marked_generation(made: Generation) -> dict[str, Any]:
-    """The settings of drawing that a resumed study must match. They are listed, since they are part of the format."""
-    marked = {
-        "model": {"id": made.model.id, "revision": made.model.revision, "precision": made.model.precision},
+    """List the settings of drawing that a resumed study must match."""
+    model, steerer = made.model, made.steering_encoder
+    always = {
+        "model": {"id": model.id, "revision": model.revision, "precision": model.precision},
         "n": made.n,
         "seed": made.seed,
         "steps": made.steps,
@@ -66,13 +49,21 @@ def marked_generation(made: Generation) -> dict[str, Any]:
         "sampler": made.sampler,
         "size": made.size,
     }
-    if made.loras:
-        marked["loras"] = [[lora.id, lora.revision, lora.weight] for lora in made.loras]
-    if made.provider:
-        marked["provider"] = made.provider
-    if steerer := made.steering_encoder:
-        marked |= {"steering_encoder": [steerer.id, steerer.revision, steerer.precision], "crops": made.crops}
-    return marked | _later_settings(made)
+    where_used = {
+        "loras": [[lora.id, lora.revision, lora.weight] for lora in made.loras],
+        "provider": made.provider,
+        "steering_encoder": steerer and [steerer.id, steerer.revision, steerer.precision],
+        "crops": steerer and made.crops,
+        "quality": made.quality,
+        "workflow": made.workflow and made.workflow.revision,
+        "schedule": made.schedule,
+    }
+    return always | {name: value for name, value in where_used.items() if value}
+
+
+def _how_drawn(made: Generation) -> dict[str, Any]:
+    """Leave out the settings that only say which pictures are drawn."""
+    return {name: value for name, value in marked_generation(made).items() if name not in ("n", "seed")}
 
 
 def purchase_key(made: Generation, prompt: str, address: str, copy: int) -> str:
@@ -80,5 +71,4 @@ def purchase_key(made: Generation, prompt: str, address: str, copy: int) -> str:
 
     A run that asks twice for a number gets a second `copy`.
     """
-    drawn = {name: value for name, value in marked_generation(made).items() if name not in ("n", "seed")}
-    return hashlib.sha256(json.dumps([drawn, prompt, address, copy]).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([_how_drawn(made), prompt, address, copy]).encode()).hexdigest()[:16]

@@ -14,11 +14,10 @@ from ..inputs.decode import Unusable
 from ..inputs.sets import Entry, Opener, Sources, check_count, require, split, thumbnail_of
 from ..inputs.text import checked, refuse_unsafe_prompt
 from ..models import registry
-from ..models.cache_format import ReleasedReading
 from ..models.generators.catalogue import SAMPLERS
 from ..models.image_request import ImageRequest
 from ..models.readings import Excluded, ImageReading, PictureReading
-from ..settings import NO_LIMITS, Limits
+from ..settings import Limits
 from .options import Sampling
 
 K = TypeVar("K")
@@ -112,15 +111,6 @@ def _tiles(entry: Entry, opener: Opener, limits: Limits) -> list[grids.Box]:
         return []
 
 
-def _is_grid(source: Source, reading: PictureReading) -> bool:
-    if not isinstance(source, Entry) or source.tile:
-        return False
-    if not isinstance(reading, ReleasedReading):
-        return reading.grid
-    with Opener() as opener:
-        return bool(_tiles(source, opener, NO_LIMITS))
-
-
 def digest_of(source: Source, reading: ImageReading) -> str | None:
     """Hash a file's bytes, or the reduced pixels of a picture that was just drawn and may never be a file."""
     if isinstance(source, Entry):
@@ -141,9 +131,10 @@ def describe(source: Source, reading: ImageReading) -> dict[str, Any]:
     fields["digest"] = digest_of(source, reading)
     if isinstance(reading, Excluded):
         return fields | {"excluded": reading.reason, "detail": reading.detail}
+    is_a_whole_file = isinstance(source, Entry) and not source.tile
     return fields | {
         "blank": reading.blank,
-        "grid": _is_grid(source, reading),
+        "grid": reading.grid and is_a_whole_file,
         "revised_prompt": reading.revised_prompt,
         "snapshot": reading.snapshot,
     }

@@ -16,14 +16,12 @@ from engine.features.spectrum.edits import with_review
 from engine.formats.command import command_line
 from engine.formats.csv import items_csv
 from engine.formats.json import from_json
-from engine.inputs.sets import gather
 from engine.models import cache_format
 from engine.models.readings import TextReading
-from engine.shared.sources import describe
 from tests.helpers import ROOT, portraits, spectrum
 from tests.inputs.test_images import TILES, sheet
 
-RELEASED = sorted((ROOT / "tests/frozen/study/readings").iterdir())
+STORED_STUDIES = sorted((ROOT / "tests/frozen").glob("**/study/readings"))
 VECTOR = np.float32([0.6, 0.8, 0])
 ENTRY = cache_format.pack(TextReading(VECTOR))
 
@@ -37,15 +35,6 @@ def test_any_flipped_bit_in_an_entry_is_noticed(place, bit):
         cache_format.unpack(bytes(damaged))
 
 
-@pytest.mark.parametrize("value", [np.nan, 0, 0.5])
-def test_a_damaged_released_entry_is_noticed(value):
-    arrays = load(RELEASED[0].read_bytes())
-    assert cache_format.unpack(save(arrays)).reading.vectors
-    arrays["vector0"][:16] = value
-    with pytest.raises(ValueError, match="damaged"):
-        cache_format.unpack(save(arrays))
-
-
 def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch, tiny):
     monkeypatch.setenv("DEPICTED_CACHE", str(tmp_path / "cache"))
     first = depicted.label(portraits(tmp_path / "faces", [0]), encoder=tiny)
@@ -57,11 +46,19 @@ def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch, tiny):
     assert file.read_bytes() == whole
 
 
-def test_a_released_entry_does_not_hide_a_grid(tmp_path):
+@pytest.mark.parametrize("folder", STORED_STUDIES, ids=lambda folder: folder.parents[1].name)
+def test_an_entry_of_another_layout_misses_and_hides_no_grid(folder, tmp_path, monkeypatch, tiny):
+    monkeypatch.setenv("DEPICTED_CACHE", str(tmp_path / "cache"))
     sheet(TILES[:9], 3).save(tmp_path / "grid.png")
-    reading = cache_format.unpack(RELEASED[0].read_bytes()).reading
-    assert not reading.grid
-    assert describe(gather([tmp_path])[0], reading)["grid"]
+    options = {"encoder": tiny, "reader": "none", "whole_picture": True}
+    first = depicted.label(tmp_path / "grid.png", **options)
+    assert first.items[0]["grid"]
+    (file,) = (tmp_path / "cache").iterdir()
+    whole = file.read_bytes()
+    entries = (entry.read_bytes() for entry in sorted(folder.iterdir()))
+    file.write_bytes(next(entry for entry in entries if "fingerprint" in load(entry)))
+    assert depicted.label(tmp_path / "grid.png", **options).items == first.items
+    assert file.read_bytes() == whole
 
 
 def repeated(result):
