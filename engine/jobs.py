@@ -41,9 +41,8 @@ def _request(name: str, options: Options) -> Request:
         if isinstance(value, list | tuple):
             given[field] = [opened(one) if isinstance(one, str | Path) else _result(one) for one in value]
         else:
-            given[field] = _result(
-                load(value, with_pictures=False) if isinstance(value, str | Path) else value
-            )
+            loaded = load(value, with_pictures=False) if isinstance(value, str | Path) else value
+            given[field] = _result(loaded)
     return command.request.of(**given)
 
 
@@ -179,22 +178,21 @@ def run(
     runner = local_runner("thumbnail", "original") if folder else local_runner()
     try:
         with _destination(name, folder, runner) as destination:
-            steps = _Steps(watch, destination)
+            record = _JobRecord(watch, destination)
             continued = _continued(name, options)
             for earlier in continued.values():
                 if not COMMANDS[name].revises:
                     for place in filter(None, {earlier.folder, folder}):
                         refuse_replaced_pictures(earlier.result, place)
-                steps.continue_from(earlier)
-            interruption = steps.follow(name, {**options, **continued}, runner, Purchases(folder))
+                record.continue_from(earlier)
+            interruption = record.follow(name, {**options, **continued}, runner, Purchases(folder))
             if isinstance(interruption, KeyboardInterrupt) and not (stoppable or destination):
                 raise interruption
-            outcome = steps.outcome("stopped" if interruption else "done")
+            outcome = record.outcome("stopped" if interruption else "done")
             if destination and reports(name):
                 if not continued:
-                    outcome = replace(
-                        outcome, result=rerun.against_earlier_run(outcome.result, destination.held)
-                    )
+                    noted = rerun.against_earlier_run(outcome.result, destination.held)
+                    outcome = replace(outcome, result=noted)
                 outcome = destination.finish(outcome, is_cut_short=bool(interruption))
     except OSError as error:
         raise DepictedError(explain(error)) from error
@@ -203,7 +201,7 @@ def run(
     return outcome
 
 
-class _Steps:
+class _JobRecord:
     """What a job has given so far."""
 
     def __init__(
@@ -221,7 +219,7 @@ class _Steps:
     def follow(
         self, name: str, options: Options, runner: Runner, purchases: Purchases
     ) -> KeyboardInterrupt | ServiceError | None:
-        """Gives what cut the job short, if there is something to save."""
+        """Run the job. If it is cut short with something to save, return the cause, and otherwise raise it."""
         try:
             with (
                 registry.one_generator_at_a_time(),

@@ -12,7 +12,7 @@ from safetensors.numpy import load, save
 
 from ..stats.colour import Lab
 from ..stats.face_boxes import Box, Detection
-from .readings import Excluded, Extra, Face, People, PictureReading, TextReading
+from .readings import Bodies, Excluded, Extra, Face, PictureReading, TextReading
 
 Arrays = dict[str, NDArray[Any]]
 Cacheable = TextReading | PictureReading | Excluded
@@ -116,7 +116,7 @@ def unpack(data: bytes) -> Stored:
         faces=tuple(Detection(Box(*box), eyes_apart) for *box, eyes_apart in facts["boxes"]),
         subject=_face("subject", facts, arrays) if "subject" in facts else None,
         each_face=tuple(_face(f"face {index}", facts, arrays) for index in range(facts["each face"])),
-        people=People(
+        people=Bodies(
             _series("person", arrays), _series("person by reader", arrays), arrays.get("background")
         ),
         thumbnail=arrays["thumbnail"].tobytes() if "thumbnail" in arrays else b"",

@@ -8,6 +8,7 @@ import torch
 
 from ..errors import DepictedError
 from ..settings import EngineSettings, Precision
+from .threads import ProcessLock
 
 DTYPES: dict[Precision, torch.dtype] = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
 CPU = torch.device("cpu")
@@ -65,10 +66,14 @@ class Network:
     model that is loaded late moves there inside the worker.
     """
 
-    def __init__(self, module: Any, target: torch.device, precision: Precision | None = None) -> None:
+    def __init__(
+        self, module: Any, target: torch.device, precision: Precision | None = None, is_whole: bool = True
+    ) -> None:
         self.target, self.precision = target, precision or usual_precision(target)
         self.dtype = DTYPES[self.precision]
         self.module = module.eval().requires_grad_(False)
+        self.is_whole = is_whole
+        """Whether its checkpoint had weights for every part."""
         self.is_placed = False
 
     def placed(self) -> Any:
@@ -82,3 +87,15 @@ class Network:
             name: tensor.to(self.target, self.dtype if tensor.is_floating_point() else None)
             for name, tensor in tensors.items()
         }
+
+
+class SingleNetwork:
+    """A model that is one network, and serves one thread at a time."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.lock = ProcessLock()
+
+    def place(self) -> None:
+        with self.lock:
+            self.network.placed()

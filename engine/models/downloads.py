@@ -4,9 +4,8 @@ Files are fetched one by one, and not with `snapshot_download`. When the hub is 
 with no error. It also ignores Ctrl-C until the files under way have come, and takes them in no fixed order.
 """
 
-import queue
+import errno
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +19,7 @@ from tqdm import tqdm
 
 from ..core.phrases import format_size
 from ..core.schema import Cause
+from .threads import within
 
 T = TypeVar("T")
 TRIES = 4
@@ -39,7 +39,7 @@ class Unavailable(Exception):
 
 
 @dataclass
-class Download:
+class Transfer:
     source: str
     size: int
     done: int = 0
@@ -48,7 +48,7 @@ class Download:
         return f"Downloading {self.source}, which happens once: {format_size(self.done)} of {format_size(self.size)}."
 
 
-running: Download | None = None
+running: Transfer | None = None
 """Models are loaded one at a time, so there is at most one."""
 
 
@@ -62,7 +62,7 @@ def _diagnose(error: BaseException) -> Unavailable:
         return Unavailable("missing", "the hub has no such model, or does not let us download it")
     if status:
         return Unavailable("busy", f"the hub kept answering with error {status}")
-    if (isinstance(error, OSError) and error.filename) or getattr(error, "errno", None) == 28:
+    if (isinstance(error, OSError) and error.filename) or getattr(error, "errno", None) == errno.ENOSPC:
         return Unavailable("broken", f"its files could not be saved ({getattr(error, 'strerror', '')})")
     return Unavailable("offline", "the hub could not be reached to download it")
 
@@ -74,7 +74,9 @@ def _may_pass(error: BaseException) -> bool:
 def _pause(state: tenacity.RetryCallState) -> float:
     reply = getattr(state.outcome and state.outcome.exception(), "response", None)
     asked = "" if reply is None else reply.headers.get("Retry-After", "")
-    return min(int(asked), PATIENCE) if asked.isdecimal() else FIRST_PAUSE * 2 ** (state.attempt_number - 1)
+    if asked.isdecimal():
+        return min(int(asked), PATIENCE)
+    return FIRST_PAUSE * 2 ** (state.attempt_number - 1)
 
 
 def _retried(call: Callable[[], T], seconds: float = float("inf")) -> T:
@@ -92,25 +94,8 @@ def _retried(call: Callable[[], T], seconds: float = float("inf")) -> T:
         raise _diagnose(error) from error
 
 
-def _with_timeout(question: Callable[[], T]) -> T:
-    """In a thread, because name look-ups and the client's own retries ignore its time-out."""
-    answers: queue.Queue[tuple[Any, Exception | None]] = queue.Queue()
-
-    def ask() -> None:
-        try:
-            answers.put((question(), None))
-        except Exception as error:
-            answers.put((None, error))
-
-    threading.Thread(target=ask, daemon=True).start()
-    answer, error = answers.get(timeout=PATIENCE)
-    if error:
-        raise error
-    return answer
-
-
 def _ask(question: Callable[[], T]) -> T:
-    return _retried(partial(_with_timeout, question), GIVE_UP_AFTER)
+    return _retried(partial(within, PATIENCE, question), GIVE_UP_AFTER)
 
 
 @dataclass(frozen=True)
@@ -143,7 +128,7 @@ class Repository:
 
     def _fetch(self, sizes: dict[str, int], revision: str | None) -> list[Path]:
         global running
-        download = Download(self.id, sum(sizes.values()))
+        download = Transfer(self.id, sum(sizes.values()))
         is_large = download.size >= 1_000_000
         running = download if is_large else None
         try:
@@ -159,7 +144,7 @@ class Repository:
         finally:
             running = None
 
-    def _fetch_file(self, name: str, size: int, revision: str | None, download: Download, bar: tqdm) -> Path:
+    def _fetch_file(self, name: str, size: int, revision: str | None, download: Transfer, bar: tqdm) -> Path:
         before = download.done
 
         def reached(received: int) -> None:

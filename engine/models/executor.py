@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from ..errors import DepictedError
 from ..inputs.sets import Opener
 from . import picture_pipeline, registry
-from .background import in_background
 from .batches import batch_sizes, cores
 from .generators.base import Overflow
 from .readings import Excluded, Reading
 from .tasks import AnyPictureTask, AnyTask, Batch, CustomTask, Drawing, Files, Seconds
+from .threads import in_background
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,14 @@ def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
     started, drawing = time.monotonic(), 0.0
     with Opener() as opener, ThreadPoolExecutor(cores()) as pool:
         # On a CPU the stages would only take each other's cores.
-        stages = in_background(
-            lambda stop: _produce(tasks, opener, pool, stop), ahead=2 if registry.on_gpu() else 0
-        )
+        ahead = 2 if registry.on_gpu() else 0
+        stages = in_background(lambda stop: _produce(tasks, opener, pool, stop), ahead)
         try:
             with closing(stages):
                 for made in stages:
                     if isinstance(made, _Pending):
                         drawing += made.drawing_seconds
-                    for readings in _finish(made) if isinstance(made, _Pending) else [made or []]:
+                    for readings in _finish(made):
                         yield Batch(readings, Seconds(drawing, time.monotonic() - started - drawing))
         finally:
             pool.shutdown(cancel_futures=True)
@@ -68,10 +67,8 @@ def _produce(
             size = picture_pipeline.batch_size(task.measure)
             for start in range(0, len(task.parts), size):
                 entries = task.parts[start : start + size]
-                yield _Pending(
-                    task,
-                    [pool.submit(picture_pipeline.prepare_file, entry, opener, task) for entry in entries],
-                )
+                files = [pool.submit(picture_pipeline.prepare_file, entry, opener, task) for entry in entries]
+                yield _Pending(task, files)
         elif isinstance(task, Drawing):
             generator = registry.generator(task.generation.model.name)
             started = time.monotonic()
@@ -92,7 +89,11 @@ def _overflowed(task: Drawing) -> DepictedError:
     )
 
 
-def _finish(pending: _Pending) -> Iterator[list[Reading]]:
+def _finish(pending: _Pending | list[Reading] | None) -> Iterator[list[Reading]]:
+    """Embed prepared pictures. A custom task's readings pass through, and a wait gives an empty batch."""
+    if not isinstance(pending, _Pending):
+        yield pending or []
+        return
     size, pictures = picture_pipeline.batch_size(pending.task.measure), pending.pictures
     waiting = (picture.result() for picture in pictures)
     for count in batch_sizes(len(pictures), size, first=1 if pending.is_first else None):

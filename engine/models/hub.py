@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from huggingface_hub import constants, try_to_load_from_cache
 
+from ..core.schema import ModelInfo
 from .batches import is_out_of_memory
 from .downloads import Repository, Unavailable
 from .fingerprints import fingerprint
@@ -29,9 +30,12 @@ class Snapshot:
     def names(self) -> list[str]:
         return [file.relative_to(self.folder).as_posix() for file in self.folder.rglob("*") if file.is_file()]
 
+    def info(self, name: str, source: str, precision: str = "fp32") -> ModelInfo:
+        return ModelInfo(name=name, id=source, revision=self.revision, precision=precision)
+
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     """How one library's models are laid out."""
 
     markers: tuple[str, ...]
@@ -42,7 +46,8 @@ class Layout:
     """The files and folders that a local model in this folder is loaded from."""
 
 
-def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
+def load(source: str, layout: FileLayout, build: Callable[[Snapshot], T]) -> T:
+    """Build a model from a folder, or from the cache, or else download what the cache lacks."""
     folder = Path(source)
     if folder.is_dir():
         if not any((folder / marker).is_file() for marker in layout.markers):
@@ -65,7 +70,9 @@ def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
     try:
         wanted = layout.select(repository.names(snapshot.revision), marker)
     except Unavailable:
-        if failure and any(name.endswith(WEIGHTS) for name in snapshot.names()) and _is_verdict(failure):
+        # Where the cached weights were found unfit, no further file would help.
+        has_weights = any(name.endswith(WEIGHTS) for name in snapshot.names())
+        if has_weights and isinstance(failure, Unavailable) and failure.cause == "broken":
             raise failure from None
         raise
     lacking = [name for name in wanted if not (snapshot.folder / name).is_file()]
@@ -76,15 +83,10 @@ def load(source: str, layout: Layout, build: Callable[[Snapshot], T]) -> T:
 
 
 def _cached_markers(source: str, names: Sequence[str]) -> list[Path]:
-    """That of the cached main branch, and then the others: another program can move it to a partial download."""
+    """List each cached revision's marker, with main's first. Another program can move main to a partial download."""
     if not (main := cached_file(source, names)):
         return []
     return [main, *sorted(file for file in main.parent.parent.glob(f"*/{main.name}") if file != main)]
-
-
-def _is_verdict(failure: Exception) -> bool:
-    """Whether the model was found unfit, which no further file would change."""
-    return isinstance(failure, Unavailable) and failure.cause == "broken"
 
 
 def _snapshot_of(marker: Path) -> Snapshot:
@@ -129,13 +131,13 @@ def weight_files(names: Sequence[str], stems: Sequence[str], variant: str | None
     return []
 
 
-def single_model(*markers: str) -> Layout:
-    """A model of transformers, timm or open_clip, with its files side by side."""
+def _single_model_files(names: Sequence[str], marker: Path) -> list[str]:
+    top = in_folder(names)
+    is_open_clip = marker.name.startswith("open_clip")
+    stems = ("open_clip_model", "open_clip_pytorch_model") if is_open_clip else ("model", "pytorch_model")
+    return descriptions(top) + weight_files(top, stems)
 
-    def select(names: Sequence[str], marker: Path) -> list[str]:
-        top = in_folder(names)
-        is_open_clip = marker.name.startswith("open_clip")
-        stems = ("open_clip_model", "open_clip_pytorch_model") if is_open_clip else ("model", "pytorch_model")
-        return descriptions(top) + weight_files(top, stems)
 
-    return Layout(markers, select)
+TRANSFORMERS = FileLayout(("config.json",), _single_model_files)
+ANY_ENCODER = FileLayout(("config.json", "open_clip_config.json"), _single_model_files)
+"""A model of transformers, timm or open_clip."""

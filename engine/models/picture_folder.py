@@ -77,6 +77,5 @@ class PictureFolder:
         if not self.file(seed).exists():
             return ServiceTexts()
         with Image.open(self.file(seed)) as image:
-            return ServiceTexts(
-                *(str(image.info.get(name, ""))[:4000] or None for name in ServiceTexts._fields)
-            )
+            texts = [str(image.info.get(name, ""))[:4000] for name in ServiceTexts._fields]
+        return ServiceTexts(*(text or None for text in texts))

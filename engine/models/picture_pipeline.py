@@ -18,7 +18,7 @@ from . import faces, registry
 from .faces import crops
 from .faces.crops import GREY
 from .generators.base import Drawn, Overflow
-from .readings import SMALLEST_FOR_TONE, Excluded, Face, ImageReading, People, PictureReading
+from .readings import SMALLEST_FOR_TONE, Bodies, Excluded, Face, ImageReading, PictureReading
 from .tasks import AnyPictureTask, Drawing, Files, ReadOptions
 
 if TYPE_CHECKING:
@@ -155,12 +155,11 @@ def finish(batch: Sequence[Prepared | Excluded], task: AnyPictureTask) -> list[I
 
 def _embedded(pictures: Sequence[Prepared], measure: ReadOptions) -> Iterator[PictureReading]:
     encoders = _encoders(measure)
-    wholes = [
-        encoder.embed(
-            [picture.inputs[index] for picture in pictures], index == 0 and "layers" in measure.extras
-        )
-        for index, encoder in enumerate(encoders)
-    ]
+    # Only the first encoder's layers are ever wanted.
+    wholes = []
+    for index, encoder in enumerate(encoders):
+        with_layers = index == 0 and "layers" in measure.extras
+        wholes.append(encoder.embed([picture.inputs[index] for picture in pictures], with_layers))
     heads = [face for picture in pictures for face in (picture.subject, *picture.each_face) if face]
     cropped = [face.close_ups for face in heads if face.close_ups]
     by_encoder = [encoder.embed([own[index] for own in cropped]) for index, encoder in enumerate(encoders)]
@@ -186,7 +185,7 @@ def _embedded(pictures: Sequence[Prepared], measure: ReadOptions) -> Iterator[Pi
             layers=wholes[0][index].layers if wholes else (),
             subject=next_face(picture.subject, vectors) if picture.subject else None,
             each_face=tuple(next_face(face, vectors) for face in picture.each_face),
-            people=_people(picture.for_detector, encoders) if picture.for_detector else People(),
+            people=_people(picture.for_detector, encoders) if picture.for_detector else Bodies(),
         )
 
 
@@ -200,7 +199,7 @@ def _screened(batch: Sequence[Prepared | Excluded]) -> list[Prepared | Excluded]
     ]
 
 
-def _people(picture: Image.Image, encoders: "Sequence[Encoder]") -> People:
+def _people(picture: Image.Image, encoders: "Sequence[Encoder]") -> Bodies:
     """Embed each person alone, and the picture with all of them painted out."""
     boxes = registry.detector().people(picture)
     background = picture.copy()
@@ -210,4 +209,4 @@ def _people(picture: Image.Image, encoders: "Sequence[Encoder]") -> People:
     people = [tuple(person.vector for person in encoder.images(bodies)) for encoder in encoders]
     (empty,) = encoders[-1].images([background])
     painted = (np.asarray(background) == GREY).all(axis=2).mean()
-    return People(people[0], people[-1], empty.vector if painted < 0.85 else None)
+    return Bodies(people[0], people[-1], empty.vector if painted < 0.85 else None)

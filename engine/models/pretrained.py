@@ -1,6 +1,5 @@
 """Loading transformers' parts from a folder, with no remote code and no random weights."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -9,12 +8,6 @@ from ..settings import Precision
 from .device import DTYPES, Network, usual_precision
 from .downloads import Unavailable
 from .hub import Snapshot
-
-
-@dataclass(frozen=True)
-class Loaded:
-    network: Network
-    is_whole: bool
 
 
 def processor(auto: Any, snapshot: Snapshot) -> Any:
@@ -40,8 +33,8 @@ def model(
     target: torch.device,
     may_lack: str | None = None,
     precision: Precision | None = None,
-) -> Loaded:
-    """transformers fills the gaps in a checkpoint with random numbers, so gaps are refused."""
+) -> Network:
+    """Load a network. transformers fills the gaps in a checkpoint with random numbers, so gaps are refused."""
     precision = precision or usual_precision(target)
     module, report = auto.from_pretrained(
         snapshot.folder, dtype=DTYPES[precision], trust_remote_code=False, output_loading_info=True
@@ -49,4 +42,4 @@ def model(
     missing = sorted(report["missing_keys"])
     if needed := [key for key in missing if not (may_lack and may_lack in key)]:
         raise Unavailable("broken", f"it has no weights for {needed[0]}, so it is not this kind of model")
-    return Loaded(Network(module, target, precision), is_whole=not missing)
+    return Network(module, target, precision, is_whole=not missing)

@@ -50,7 +50,7 @@ class Face:
 
 
 @dataclass(frozen=True)
-class People:
+class Bodies:
     vectors: tuple[Vectors, ...] = ()
     """Each person alone, by the encoder."""
     by_reader: tuple[Vectors, ...] = ()
@@ -72,7 +72,7 @@ class PictureReading:
     subject: Face | None = None
     each_face: tuple[Face, ...] = ()
     """From the left."""
-    people: People = People()
+    people: Bodies = Bodies()
     thumbnail: bytes = b""
     original: bytes = b""
     revised_prompt: str | None = None
@@ -86,8 +86,8 @@ class PictureReading:
 ImageReading = PictureReading | Excluded
 
 
-class Answer:
+class CustomReading:
     """The reading of a task that does its own work."""
 
 
-Reading = TextReading | ImageReading | Answer
+Reading = TextReading | ImageReading | CustomReading

@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
 from ..settings import Precision, expanded
-from . import encoders, fingerprints, generators, language
+from . import encoders, fingerprints, generators, hub, language
 from .batches import is_out_of_memory
 from .downloads import Unavailable
 from .generators import vqgan
 from .generators.base import Generator, Profile
 from .generators.services import addresses
-from .locks import ProcessLock
+from .threads import ProcessLock
 
 if TYPE_CHECKING:
     import torch
@@ -51,7 +51,7 @@ class CannotLoad(DepictedError):
 
 
 @dataclass(frozen=True)
-class _Failure:
+class _FailedLoad:
     cause: Cause
     at: float
 
@@ -59,7 +59,7 @@ class _Failure:
 _loaded: dict[tuple[str, str, str], Any] = {}
 _loaded_from: dict[str, set[fingerprints.Stamp]] = {}
 """The files that were at a local model's path when it was loaded."""
-_failed_defaults: dict[str, _Failure] = {}
+_failed_defaults: dict[str, _FailedLoad] = {}
 # The libraries' lazy imports and weight initialisers are process-wide, so loads take turns.
 _loading = ProcessLock()
 _makes_room = ContextVar("makes_room", default=False)
@@ -196,7 +196,13 @@ def generator(name: str) -> Generator:
     if _makes_room.get() and name not in _generators():
         # The fallback takes next to no memory.
         release(*(other for other in _generators() if other != generators.FALLBACK))
-    return loaded_once("generator", name, generators.names(), lambda: generators.family_of(name).load(name))
+    return loaded_once("generator", name, generators.names(), lambda: _load_generator(name))
+
+
+def _load_generator(name: str) -> Generator:
+    loaded = generators.family_of(name).load(name)
+    loaded.encoder_named = encoder
+    return loaded
 
 
 def profile(name: str) -> Profile:
@@ -240,15 +246,17 @@ def language_model(name: str) -> "LanguageModel":
 
 
 def detector() -> "Detector":
-    from .detector import load_detector
+    from .detector import SOURCE, Detector
 
-    return loaded_once("detector", "detr", (), load_detector)
+    return loaded_once("detector", "detr", (), lambda: hub.load(SOURCE, hub.TRANSFORMERS, Detector))
 
 
 def safety_checker() -> "SafetyChecker":
-    from .generators import safety
+    from .generators.safety import SOURCE, SafetyChecker
 
-    return loaded_once("safety checker", safety.SOURCE, (), safety.load_checker)
+    return loaded_once(
+        "safety checker", SOURCE, (), lambda: hub.load(SOURCE, hub.TRANSFORMERS, SafetyChecker)
+    )
 
 
 def same_encoder(named: ModelInfo) -> "Encoder":
@@ -259,7 +267,7 @@ def same_encoder(named: ModelInfo) -> "Encoder":
     return found
 
 
-def _recent_failure(default: str) -> _Failure | None:
+def _recent_failure(default: str) -> _FailedLoad | None:
     failure = _failed_defaults.get(default)
     return failure if failure and time.monotonic() - failure.at < FALLBACK_SECONDS else None
 
@@ -270,7 +278,7 @@ def first_that_loads(get: Callable[[str], ModelInfo], default: str, fallback: st
         try:
             return get(default)
         except CannotLoad as error:
-            failure = _failed_defaults[default] = _Failure(error.cause, time.monotonic())
+            failure = _failed_defaults[default] = _FailedLoad(error.cause, time.monotonic())
     return get(fallback).changed(instead_of=default, because=failure.cause)
 
 
@@ -303,5 +311,5 @@ def likely_generator() -> str:
         try:
             generators.family_of(default).locate(default)
         except Unavailable as why:
-            _failed_defaults[default] = _Failure(why.cause, time.monotonic())
+            _failed_defaults[default] = _FailedLoad(why.cause, time.monotonic())
     return generators.FALLBACK if _recent_failure(default) else default

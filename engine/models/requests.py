@@ -14,7 +14,6 @@ from ..core.files import check_writable
 from ..errors import ServiceError, Stopped
 from ..inputs import lookalikes
 from . import registry
-from .background import HEARTBEAT
 from .generators.services.base import Reply, Service
 from .image_request import ImageRequest
 from .keys import purchase_key
@@ -22,6 +21,7 @@ from .picture_folder import PictureFolder, ServiceTexts, png_with
 from .purchases import Purchases
 from .readings import Excluded
 from .tasks import Drawing
+from .threads import HEARTBEAT
 
 MAX_TAKEN = 64
 PATIENCE = 60
@@ -37,7 +37,7 @@ class Slot:
     key: str
     shelf: PictureFolder
     folder: PictureFolder
-    """The study's or the command's own, or with neither the shelf."""
+    """The study's or the command's own folder. A run that has none uses its shelf."""
 
     @property
     def number(self) -> int:
@@ -106,6 +106,7 @@ class Requests:
         self._failure: Exception | None = None
 
     def _lacking(self) -> list[int]:
+        """Give the index of the first slot for each file that has not arrived."""
         first_places = {slot.file: index for index, slot in reversed(list(enumerate(self._slots)))}
         return sorted(first_places[file] for file in first_places.keys() - self._arrived)
 

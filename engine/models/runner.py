@@ -17,7 +17,7 @@ from . import cache_format, executor, generators, time_estimates
 from .cache import Cache, DiskCache, MemoryCache, open_store
 from .image_request import ImageRequest
 from .purchases import Purchases
-from .readings import Answer, Excluded, Extra, PictureReading, Reading
+from .readings import CustomReading, Excluded, Extra, PictureReading, Reading
 from .requests import Requests, Slot
 from .tasks import AnyTask, Batch, Drawing, Files, ReadOptions, Task
 
@@ -92,9 +92,8 @@ class Runner:
     """How many of a service's pictures are worth a call to the models."""
 
     def measure(self, encoders: Sequence[ModelInfo], *extras: Extra) -> ReadOptions:
-        return ReadOptions(
-            tuple(encoders), frozenset(extras) | (self.keep - {"original"}), self.limits.megapixels
-        )
+        wanted = frozenset(extras) | (self.keep - {"original"})
+        return ReadOptions(tuple(encoders), wanted, self.limits.megapixels)
 
     def drawing(
         self,
@@ -111,8 +110,7 @@ class Runner:
     def read(self, tasks: Sequence[AnyTask]) -> Iterator[Readings]:
         """Answer what can be from the caches, and the rest with one call to the models.
 
-        Args:
-            tasks: in the order in which their readings will be asked for.
+        List the tasks in the order in which their readings will be asked for.
         """
         self.admit(tasks)
         with closing(self._from_anywhere([task for task in tasks if task.parts])) as stream:
@@ -166,6 +164,7 @@ class Runner:
             yield from self._make(wanted, given)
 
     def _make(self, wanted: list[_Wanted], given: int) -> Iterator[Reading]:
+        """Yield the readings after the first `given`, and have the models make those that no cache has."""
         known = {place: self._recall(wanted[place]) for place in range(given, len(wanted))}
         todo, to_make = [], set()
         for task, group in itertools.groupby(range(len(wanted)), lambda place: wanted[place].task):
@@ -196,7 +195,7 @@ class Runner:
 
     def remember(self, task: AnyTask, part: Any, reading: Reading) -> None:
         # A file may have failed only because it was moved meanwhile.
-        if isinstance(reading, Answer) or (isinstance(task, Files) and isinstance(reading, Excluded)):
+        if isinstance(reading, CustomReading) or (isinstance(task, Files) and isinstance(reading, Excluded)):
             return
         if place := self._place(task, part):
             cache, key = place
@@ -219,11 +218,8 @@ class Runner:
             lacking = task.extras - stored.extras
             if not lacking:
                 return stored.reading
-            if (
-                lacking == {"thumbnail"}
-                and isinstance(part, Entry)
-                and isinstance(stored.reading, PictureReading)
-            ):
+            can_add_it = isinstance(part, Entry) and lacking == {"thumbnail"}
+            if can_add_it and isinstance(stored.reading, PictureReading):
                 return replace(stored.reading, thumbnail=thumbnail_of(part, self.limits))
         return None
 

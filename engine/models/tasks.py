@@ -1,5 +1,6 @@
 """What model work is asked. Tasks can be pickled, so that it can run in another process."""
 
+import io
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -7,11 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
+from PIL import Image
+
 from ..core.schema import Generation, ModelInfo
 from ..inputs.sets import Entry
 from . import faces, keys, registry
 from .image_request import ImageRequest
-from .readings import Extra, ImageReading, Reading, TextReading
+from .readings import Extra, ImageReading, PictureReading, Reading, TextReading
 
 P = TypeVar("P")
 R = TypeVar("R", bound=Reading)
@@ -37,17 +40,9 @@ class Seconds:
         return self.drawing + self.rest
 
 
-class Model(Protocol):
+class Placeable(Protocol):
     def place(self) -> None:
         """Move to the device, if that has not been done."""
-
-
-class Estimator(Protocol):
-    """Knows how long this machine takes over pictures."""
-
-    def for_files(self, task: "Files") -> Seconds: ...
-
-    def for_drawing(self, task: "Drawing") -> Seconds: ...
 
 
 class CacheKey(NamedTuple):
@@ -67,21 +62,12 @@ class Task(ABC, Generic[P, R]):
         return replace(self, parts=parts)
 
     @abstractmethod
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         """Load every model that it needs."""
 
     def cache_key(self, part: P) -> CacheKey | None:
         """Say where a part's reading is cached, or None if it must not be."""
         return None
-
-    def guess_seconds(self, estimator: Estimator) -> Seconds:
-        """Guess how long it takes. Work on texts is too short to count."""
-        return Seconds()
-
-    @property
-    def timed_as(self) -> str:
-        """The name of the model whose measured speed corrects that guess."""
-        return ""
 
     @property
     def extras(self) -> frozenset[Extra]:
@@ -113,7 +99,7 @@ class Texts(CustomTask[str, TextReading]):
     built_in: bool = False
     """Our own texts may be cached for everyone."""
 
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         return [registry.text_encoder(self.model.name)]
 
     def cache_key(self, part: str) -> CacheKey | None:
@@ -127,6 +113,26 @@ class Texts(CustomTask[str, TextReading]):
         yield [
             TextReading(vector, encoder.cuts(text)) for text, vector in zip(self.parts, vectors, strict=True)
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class StoredThumbnails(CustomTask[bytes, PictureReading]):
+    """Embeds a result's thumbnails, where nothing else of its pictures is left.
+
+    They are read where texts are, so they cost none of a visitor's GPU quota.
+    """
+
+    model: ModelInfo
+
+    def load_models(self) -> Sequence[Placeable]:
+        return [registry.text_encoder(self.model.name)]
+
+    def perform(self, stop: threading.Event) -> Iterator[Sequence[PictureReading]]:
+        encoder = registry.text_encoder(self.model.name)
+        for start in range(0, len(self.parts), encoder.batch_size):
+            batch = self.parts[start : start + encoder.batch_size]
+            pictures = [Image.open(io.BytesIO(data)).convert("RGB") for data in batch]
+            yield [PictureReading((embedding.vector,)) for embedding in encoder.images(pictures)]
 
 
 def _any_is_an_object(*models: ModelInfo) -> bool:
@@ -150,9 +156,9 @@ class PictureTask(Task[P, ImageReading], ABC):
     def needs_checker(self) -> bool:
         """Whether our own safety checker must see its pictures."""
 
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         faces.asked_for(self.extras)
-        models: list[Model] = [registry.same_encoder(info) for info in self.measure.encoders]
+        models: list[Placeable] = [registry.same_encoder(info) for info in self.measure.encoders]
         if "bodies" in self.extras:
             models.append(registry.detector())
         if self.needs_checker:
@@ -171,17 +177,10 @@ class Files(PictureTask[Entry]):
     def needs_checker(self) -> bool:
         return self.safety
 
-    @property
-    def timed_as(self) -> str:
-        return " ".join(info.name for info in self.measure.encoders)
-
     def cache_key(self, part: Entry) -> CacheKey | None:
         if self.safety or _any_is_an_object(*self.measure.encoders):
             return None
         return CacheKey("private", keys.file_key(part.digest, self.measure.encoders))
-
-    def guess_seconds(self, estimator: Estimator) -> Seconds:
-        return estimator.for_files(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,26 +197,18 @@ class Drawing(PictureTask[ImageRequest]):
         return self.safety and not registry.generator(self.generation.model.name).abilities.screened
 
     @property
-    def timed_as(self) -> str:
-        return self.generation.model.name
-
-    @property
     def is_remote(self) -> bool:
         return self.generation.provider is not None
 
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         # Last, since it is the one that can make do with the memory that is left.
         return [*super().load_models(), registry.generator(self.generation.model.name)]
 
     def cache_key(self, part: ImageRequest) -> CacheKey | None:
         if "original" in self.extras or _any_is_an_object(*self.measure.encoders, self.generation.model):
             return None
-        return CacheKey(
-            "generated", keys.drawing_key(part, self.generation, self.measure.encoders, self.safety)
-        )
-
-    def guess_seconds(self, estimator: Estimator) -> Seconds:
-        return estimator.for_drawing(self) if self.parts else Seconds()
+        key = keys.drawing_key(part, self.generation, self.measure.encoders, self.safety)
+        return CacheKey("generated", key)
 
 
 AnyTask = Task[Any, Any]

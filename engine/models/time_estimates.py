@@ -90,7 +90,7 @@ class Pace:
         if not self.seconds(tasks):
             return
         expected = [self._expected(task) for task in tasks]
-        subject = max(tasks, key=lambda task: self._expected(task).total).timed_as
+        subject = _timed_as(max(tasks, key=lambda task: self._expected(task).total))
         known = self._correction(subject)
         longer = max(self.seconds(tasks), took.total)
         trust = longer / (longer + TRUST_AFTER)
@@ -103,14 +103,15 @@ class Pace:
         return self._corrections.get(subject, Correction())
 
     def _expected(self, task: AnyTask) -> Seconds:
-        return self._correction(task.timed_as).of(task.guess_seconds(self))
+        return self._correction(_timed_as(task)).of(self._first_guess(task))
 
-    def for_files(self, task: Files) -> Seconds:
+    def _first_guess(self, task: AnyTask) -> Seconds:
+        """Work on texts is too short to count."""
         count = len(task.parts)
-        return Seconds(rest=_preparing(count) + self._networks(count, task.measure))
-
-    def for_drawing(self, task: Drawing) -> Seconds:
-        count = len(task.parts)
+        if isinstance(task, Files):
+            return Seconds(rest=_preparing(count) + self._networks(count, task.measure))
+        if not isinstance(task, Drawing) or not count:
+            return Seconds()
         made = task.generation
         effort = sum(request.effort for request in task.parts) / count
         cost = registry.profile(made.model.name).cost_at(made.size).times(effort)
@@ -131,8 +132,9 @@ class Pace:
         return Seconds(drawing, preparing + self._networks(count, measure))
 
     def _networks(self, count: int, measure: ReadOptions | None) -> float:
-        """With no measure, it is for an audit's: two models on a picture and its close-up, and one on the inner face."""
+        """Estimate the seconds of embedding and detecting."""
         if not measure:
+            # An audit runs two models on a picture and its close-up, and one on the inner face.
             return count * self._hardware().embed * 5
         models = len(measure.encoders)
         heads = faces.is_asked_for(measure.extras) + FACES_A_SCENE * ("each face" in measure.extras)
@@ -141,6 +143,13 @@ class Pace:
         if "bodies" in measure.extras:
             seconds += self.detecting_seconds(count)
         return seconds
+
+
+def _timed_as(task: AnyTask) -> str:
+    """Name the models whose measured speed corrects the guess for this task."""
+    if isinstance(task, Files):
+        return " ".join(info.name for info in task.measure.encoders)
+    return task.generation.model.name if isinstance(task, Drawing) else ""
 
 
 def _preparing(count: int) -> float:

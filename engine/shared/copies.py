@@ -48,11 +48,9 @@ class Likeness:
 
 def likeness_of(source: Source, reading: ImageReading) -> Likeness | None:
     # Likeness among a generator's own pictures is a finding, not a slip in collecting them.
-    if (
-        not isinstance(source, Entry)
-        or not isinstance(reading, PictureReading)
-        or reading.fingerprint is None
-    ):
+    if not isinstance(source, Entry):
+        return None
+    if not isinstance(reading, PictureReading) or reading.fingerprint is None:
         return None
     if reading.subject and reading.faces[0].box.size < SMALL_FACE:
         return Likeness(reading.fingerprint, reading.subject.close_ups[-1].copy())
@@ -67,9 +65,8 @@ def mark_lookalikes(items: Sequence[P], prints: Sequence[Likeness | None]) -> li
         a, b = faces[first], faces[second]
         return a is None or b is None or float(a @ b) > SAME_FACE
 
-    copies = lookalikes.duplicates(
-        [one.pixels if one else None for one in prints[: len(items)]], have_one_face
-    )
+    pixels = [one.pixels if one else None for one in prints[: len(items)]]
+    copies = lookalikes.duplicates(pixels, have_one_face)
     return [
         item.changed(duplicate_of=copies[index]) if index in copies and item.duplicate_of is None else item
         for index, item in enumerate(items)

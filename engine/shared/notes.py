@@ -91,12 +91,9 @@ def _on_generations(generations: Sequence[Generation], unknown_subjects: bool) -
         yield Note(code="prompt_cut", text=text, warning=True)
     for made in generations:
         for name, value in made.ignored.items():
-            why = (
-                " It needs a model and a guidance that hold the prompt against it."
-                if name == "negative"
-                else ""
-            )
-            text = f"The {IGNORED.get(name, 'setting')} “{short(value)}” was not used, as this generator ignores it with these settings.{why}"
+            text = f"The {IGNORED.get(name, 'setting')} “{short(value)}” was not used, as this generator ignores it with these settings."
+            if name == "negative":
+                text += " It needs a model and a guidance that hold the prompt against it."
             yield Note(code="setting_ignored", text=text, warning=True)
 
 

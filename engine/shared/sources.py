@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ..core import marks
 from ..core.pictures import PictureId, Thumbnails
-from ..core.schema import Generation, Weights, as_digest
+from ..core.schema import Generation, Lora, Weights, as_digest
 from ..errors import DepictedError
 from ..inputs import grids
 from ..inputs.decode import Unusable
@@ -33,9 +33,11 @@ def _sampler(typed: str | None) -> str | None:
     return sampler or None
 
 
-def _lora(typed: str) -> tuple[str, float]:
-    found = re.fullmatch(r"(.+):([-+]?\d*\.?\d+(?:e[-+]\d\d)?)", typed)
-    return (found[1], float(found[2])) if found else (typed, 1.0)
+def _lora(typed: str) -> Lora:
+    """Read SOURCE or SOURCE:WEIGHT."""
+    weighted = re.fullmatch(r"(.+):([-+]?\d*\.?\d+(?:e[-+]\d\d)?)", typed)
+    source, weight = weighted.groups() if weighted else (typed, "1")
+    return Lora(name=source, id=source, weight=float(weight))
 
 
 def check_sampling(request: Sampling, n: int, limits: Limits) -> None:
@@ -60,7 +62,8 @@ def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: L
     sampler = _sampler(request.sampler)
     model = registry.choose_generator(request.generator)
     generator = registry.generator(model.name)
-    if (request.steering_encoder or request.crops) and not generator.abilities.encoder_steered:
+    is_steered = generator.abilities.encoder_steered
+    if (request.steering_encoder or request.crops) and not is_steered:
         raise DepictedError(
             f"“{model.name}” takes no steering encoder or crops, which are for vqgan; leave them out."
         )
@@ -68,17 +71,17 @@ def plan_generation(request: Sampling, prompt: str, n: int, seed: int, limits: L
         if getattr(request, name) and name not in generator.abilities.own_settings:
             raise DepictedError(f"“{model.name}” takes no {name}; leave it out.")
     tidied: dict[str, Any] = {"negative": negative, "sampler": sampler or generator.profile.sampler}
-    steerer = request.steering_encoder
     asked = Generation(
         **marks.as_given(request, Generation) | tidied,
         model=model,
         prompt=prompt,
         n=n,
         seed=seed,
-        steering_encoder=registry.encoder(steerer).info if steerer else None,
+        loras=tuple(map(_lora, request.lora)),
+        steering_encoder=registry.choose_encoder(request.steering_encoder or None) if is_steered else None,
         workflow=Weights(name=request.workflow, id=request.workflow) if request.workflow else None,
     )
-    return generator.plan(asked, [_lora(typed) for typed in request.lora])
+    return generator.plan(asked)
 
 
 def image_requests(generation: Generation) -> list[ImageRequest]:

@@ -1,8 +1,10 @@
 """Rules of the layout that import-linter cannot state."""
 
 import ast
+import graphlib
 import re
 
+import grimp
 import pytest
 
 from engine.features import BY_KIND
@@ -69,3 +71,12 @@ def test_stats_has_no_word_for_gender():
     assert GENDER.search("share_of_women")
     assert files
     assert [file.name for file in files if GENDER.search(file.read_text("utf-8"))] == []
+
+
+def test_no_modules_of_the_engine_import_each_other():
+    """Imports inside functions count too, and so do those that only the type checker sees."""
+    graph = grimp.build_graph("engine", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert "engine.models.generators.vqgan_drawing" in imports["engine.models.generators.vqgan"]
+    # It raises a CycleError that names the modules.
+    graphlib.TopologicalSorter(imports).prepare()

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from engine.core.schema import Generation, ModelInfo
 from engine.errors import DepictedError
 from engine.models import time_estimates
-from engine.models.background import in_background
 from engine.models.batches import all_in_batches, batch_sizes
 from engine.models.image_request import ImageRequest
 from engine.models.tasks import Drawing, ReadOptions, Seconds
+from engine.models.threads import in_background
 from tests.helpers import MODEL, until
 
 

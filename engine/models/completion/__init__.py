@@ -17,8 +17,6 @@ def completion_model(name: str) -> "ImageGpt":
         from .imagegpt import ImageGpt
 
         source = NAMED.get(name, name)
-        return hub.load(
-            source, hub.single_model("config.json"), lambda snapshot: ImageGpt(name, source, snapshot)
-        )
+        return hub.load(source, hub.TRANSFORMERS, lambda snapshot: ImageGpt(name, source, snapshot, TOP_K))
 
     return registry.loaded_once("ImageGPT model", name, NAMED, load)

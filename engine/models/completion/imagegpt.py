@@ -10,21 +10,19 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from ...core.schema import ModelInfo
 from ...errors import DepictedError, Stopped
 from .. import pretrained, progress
 from ..batches import all_in_batches
-from ..device import CPU, Network, device
+from ..device import CPU, Network, SingleNetwork, device
 from ..downloads import Unavailable
 from ..hub import Snapshot
-from ..locks import ProcessLock
-from . import TOP_K
 
 LARGEST_BATCH = 8
 
 
-class ImageGpt:
-    def __init__(self, name: str, source: str, snapshot: Snapshot) -> None:
+class ImageGpt(SingleNetwork):
+    def __init__(self, name: str, source: str, snapshot: Snapshot, top_k: int) -> None:
+        """Each pixel is sampled from the `top_k` likeliest colours."""
         from transformers import AutoImageProcessor, ImageGPTForCausalImageModeling
 
         config = json.loads((snapshot.folder / "config.json").read_text(encoding="utf-8"))
@@ -32,9 +30,9 @@ class ImageGpt:
             raise Unavailable("broken", "it is another kind of model")
         self.processor = pretrained.processor(AutoImageProcessor, snapshot)
         # In fp32 on any device: its layer norm squares its states, which half precision may not hold.
-        model = pretrained.model(ImageGPTForCausalImageModeling, snapshot, CPU).network.module
-        self.network = Network(model, device())
-        self.info = ModelInfo(name=name, id=source, revision=snapshot.revision)
+        model = pretrained.model(ImageGPTForCausalImageModeling, snapshot, CPU).module
+        super().__init__(Network(model, device()))
+        self.info, self.top_k = snapshot.info(name, source), top_k
         self.side = math.isqrt(model.config.n_positions)
         self.given_rows = self.side // 2
         self.start_token = model.config.vocab_size - 1
@@ -42,11 +40,6 @@ class ImageGpt:
         if clusters is None or len(clusters) != self.start_token:
             raise Unavailable("broken", "its image processor lacks the palette of colours that it draws with")
         self.palette = np.rint(127.5 * (np.asarray(clusters) + 1)).clip(0, 255).astype(np.uint8)
-        self.lock = ProcessLock()
-
-    def place(self) -> None:
-        with self.lock:
-            self.network.placed()
 
     def complete(self, upper: Image.Image, seeds: Sequence[int], stop: threading.Event) -> list[Image.Image]:
         """Square pictures with this as their upper half, in the model's size and colours."""
@@ -66,7 +59,7 @@ class ImageGpt:
                 raise Stopped
             if logits.isnan().any():
                 raise DepictedError(f"“{self.info.name}” gave NaN (not a number); check its weights.")
-            least = logits.topk(min(TOP_K, logits.shape[1])).values[:, -1:]
+            least = logits.topk(min(self.top_k, logits.shape[1])).values[:, -1:]
             odds = logits.masked_fill(logits < least, -math.inf).softmax(dim=1).cpu()
             chosen = [
                 torch.multinomial(row, 1, generator=chance) for row, chance in zip(odds, chances, strict=True)

@@ -9,16 +9,16 @@ from PIL import Image
 from ...core.schema import ModelInfo
 from ...stats.spectrum import Vectors
 from .. import registry
-from ..readings import Answer
-from ..tasks import CustomTask, Model
+from ..faces.crops import GREY
+from ..readings import CustomReading
+from ..tasks import CustomTask, Placeable
 from . import completion_model
 
-GREY = (128, 128, 128)
 ENLARGED = 256
 
 
 @dataclass(frozen=True)
-class Completion(Answer):
+class Completion(CustomReading):
     picture: Image.Image
     vector: Vectors
     """Of the completed rows alone."""
@@ -39,12 +39,11 @@ class Completions(CustomTask[int, Completion]):
     model: ModelInfo
     encoder: ModelInfo
 
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         return [completion_model(self.model.name), registry.encoder(self.encoder.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[Completion]]:
         pictures = completion_model(self.model.name).complete(self.upper, self.parts, stop)
-        embedded = registry.encoder(self.encoder.name).images(
-            [completed_part(picture) for picture in pictures]
-        )
+        parts = [completed_part(picture) for picture in pictures]
+        embedded = registry.encoder(self.encoder.name).images(parts)
         yield [Completion(picture, found.vector) for picture, found in zip(pictures, embedded, strict=True)]

@@ -54,9 +54,9 @@ def _by_its_weights(source: str, snapshot: hub.Snapshot) -> hub.Snapshot:
 
 
 def load(name: str, target: "torch.device", precision: Precision) -> "Encoder":
-    """Only SigLIP's image tower, which is the reader, takes another precision than the device's usual one."""
+    """Load an encoder. Only SigLIP's image tower heeds `precision`, and the rest take the device's usual one."""
     from . import from_siglip
-    from .base import Origin
+    from .base import Checkpoint
     from .from_function import FunctionEncoder
     from .from_open_clip import OpenClipEncoder
     from .from_timm import TimmEncoder
@@ -67,21 +67,21 @@ def load(name: str, target: "torch.device", precision: Precision) -> "Encoder":
     source = NAMED.get(name, name)
 
     def openai(snapshot: hub.Snapshot) -> "Encoder":
-        origin = Origin(name, source, _by_its_weights(source, snapshot), target)
-        return OpenClipEncoder(origin, OPENAI_ARCHITECTURES[name], snapshot.folder / OPENAI_WEIGHTS)
+        checkpoint = Checkpoint(name, source, _by_its_weights(source, snapshot), target)
+        return OpenClipEncoder(checkpoint, OPENAI_ARCHITECTURES[name], snapshot.folder / OPENAI_WEIGHTS)
 
     def by_config(snapshot: hub.Snapshot) -> "Encoder":
-        origin = Origin(name, source, _by_its_weights(source, snapshot), target)
+        checkpoint = Checkpoint(name, source, _by_its_weights(source, snapshot), target)
         file = snapshot.folder / "config.json"
         config = json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
         if config.get("model_type") == "siglip" and (snapshot.folder / from_siglip.WEIGHTS).is_file():
-            return from_siglip.SiglipEncoder(origin, precision)
+            return from_siglip.SiglipEncoder(checkpoint, precision)
         if "model_type" in config:
-            return TransformersEncoder(origin)
+            return TransformersEncoder(checkpoint)
         if "architecture" in config:
-            return TimmEncoder(origin)
-        return OpenClipEncoder(origin, f"local-dir:{snapshot.folder}")
+            return TimmEncoder(checkpoint)
+        return OpenClipEncoder(checkpoint, f"local-dir:{snapshot.folder}")
 
     if name in OPENAI_ARCHITECTURES:
-        return hub.load(source, hub.Layout((OPENAI_WEIGHTS,), lambda names, marker: []), openai)
-    return hub.load(source, hub.single_model("config.json", "open_clip_config.json"), by_config)
+        return hub.load(source, hub.FileLayout((OPENAI_WEIGHTS,), lambda names, marker: []), openai)
+    return hub.load(source, hub.ANY_ENCODER, by_config)

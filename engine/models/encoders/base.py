@@ -13,16 +13,17 @@ from ...core.schema import ModelInfo
 from ...errors import DepictedError
 from ...stats.spectrum import Vectors, unit
 from ..batches import all_in_batches
-from ..device import Network, usual_precision
+from ..device import DTYPES, Network, SingleNetwork, usual_precision
 from ..hub import Snapshot
-from ..locks import ProcessLock
 
 Inputs = dict[str, Tensor]
 """A network's arguments for a batch of one, on the CPU."""
 
 
 @dataclass(frozen=True)
-class Origin:
+class Checkpoint:
+    """An encoder's files, what it was asked for as, and the device that it is for."""
+
     name: str
     source: str
     snapshot: Snapshot
@@ -30,8 +31,11 @@ class Origin:
 
     @property
     def info(self) -> ModelInfo:
-        precision = usual_precision(self.target)
-        return ModelInfo(name=self.name, id=self.source, revision=self.snapshot.revision, precision=precision)
+        return self.snapshot.info(self.name, self.source, usual_precision(self.target))
+
+    def network_of(self, module: Any) -> Network:
+        """Put a module that was loaded in full precision into the device's."""
+        return Network(module.to(DTYPES[usual_precision(self.target)]), self.target)
 
 
 @dataclass(frozen=True)
@@ -45,19 +49,18 @@ def collate(batch: Sequence[Inputs]) -> Inputs:
     return {name: torch.cat([inputs[name] for inputs in batch]) for name in batch[0]}
 
 
-class Encoder(ABC):
+class Encoder(SingleNetwork, ABC):
     """Embeddings come out as float32 at unit length."""
 
     def __init__(
         self, info: ModelInfo, network: Network, scale: float | None = None, crops: bool = True
     ) -> None:
+        super().__init__(network)
         self.info = info
-        self.network = network
         self.scale = scale
         """The logit scale, or None for a model with no text side."""
         self.crops = crops
         self.batch_size = 4 if network.target.type == "cpu" else 32
-        self.lock = ProcessLock()
 
     @abstractmethod
     def prepare(self, picture: Image.Image) -> Inputs:
@@ -87,10 +90,6 @@ class Encoder(ABC):
 
     def _batched(self, batch: Sequence[Inputs]) -> Inputs:
         return self.network.inputs(collate(batch))
-
-    def place(self) -> None:
-        with self.lock:
-            self.network.placed()
 
     def embed(self, prepared: Sequence[Inputs], layers: bool = False) -> list[Embedding]:
         def embed_batch(batch: Sequence[Inputs]) -> list[Embedding]:

@@ -9,8 +9,7 @@ from PIL import Image
 from safetensors.torch import load_file
 from torch import Tensor
 
-from ..device import DTYPES, Network, usual_precision
-from .base import Encoder, Inputs, Origin
+from .base import Checkpoint, Encoder, Inputs
 
 
 def _mapped(architecture: str, weights: Path) -> tuple[Any, Any]:
@@ -30,7 +29,7 @@ def _mapped(architecture: str, weights: Path) -> tuple[Any, Any]:
 
 
 class OpenClipEncoder(Encoder):
-    def __init__(self, origin: Origin, architecture: str, weights: Path | None = None) -> None:
+    def __init__(self, checkpoint: Checkpoint, architecture: str, weights: Path | None = None) -> None:
         import open_clip
 
         self.architecture = architecture
@@ -42,9 +41,7 @@ class OpenClipEncoder(Encoder):
         # A folder's tokenizer may lack files, which must show now. OpenAI's comes with open_clip.
         self._tokenizer = None if weights else open_clip.get_tokenizer(architecture)
         scale = float(model.logit_scale.detach().exp())
-        super().__init__(
-            origin.info, Network(model.to(DTYPES[usual_precision(origin.target)]), origin.target), scale
-        )
+        super().__init__(checkpoint.info, checkpoint.network_of(model), scale)
 
     def load_text_side(self) -> Any:
         import open_clip

@@ -11,7 +11,7 @@ from ...settings import Precision
 from .. import pretrained
 from ..device import Network
 from ..downloads import Unavailable
-from .base import Encoder, Inputs, Origin
+from .base import Checkpoint, Encoder, Inputs
 from .from_transformers import Tokenizer, prepared
 
 WEIGHTS = "model.safetensors"
@@ -26,20 +26,22 @@ def _tokens_first(head: object, inputs: tuple[Tensor]) -> Tensor:
 
 
 class SiglipEncoder(Encoder):
-    def __init__(self, origin: Origin, precision: Precision) -> None:
+    def __init__(self, checkpoint: Checkpoint, precision: Precision) -> None:
         """`precision` is that of the image tower."""
         from transformers import AutoImageProcessor, SiglipVisionModel
 
-        self.origin, folder = origin, origin.snapshot.folder
+        self.checkpoint, folder = checkpoint, checkpoint.snapshot.folder
         has_words = (folder / "tokenizer.json").is_file() or any(folder.glob("*.model"))
         if not (has_words and (folder / "tokenizer_config.json").is_file()):
             raise Unavailable("missing", "it has no tokenizer files")
-        self.processor = pretrained.processor(AutoImageProcessor, origin.snapshot)
-        tower = pretrained.model(SiglipVisionModel, origin.snapshot, origin.target, precision=precision)
-        tower.network.module.head.register_forward_pre_hook(_tokens_first)
+        self.processor = pretrained.processor(AutoImageProcessor, checkpoint.snapshot)
+        tower = pretrained.model(
+            SiglipVisionModel, checkpoint.snapshot, checkpoint.target, precision=precision
+        )
+        tower.module.head.register_forward_pre_hook(_tokens_first)
         with safe_open(folder / WEIGHTS, "pt") as weights:
             scale = float(weights.get_tensor("logit_scale").float().exp())
-        super().__init__(origin.info.changed(precision=precision), tower.network, scale, crops=False)
+        super().__init__(checkpoint.info.changed(precision=precision), tower, scale, crops=False)
         self._text_side: tuple[Tokenizer, Network] | None = None
 
     def load_text_side(self) -> tuple[Tokenizer, Network]:
@@ -47,8 +49,8 @@ class SiglipEncoder(Encoder):
 
         with self.lock:
             if not self._text_side:
-                tower = pretrained.model(SiglipTextModel, self.origin.snapshot, self.origin.target).network
-                self._text_side = Tokenizer(self.origin.snapshot, tower.module.config), tower
+                tower = pretrained.model(SiglipTextModel, self.checkpoint.snapshot, self.checkpoint.target)
+                self._text_side = Tokenizer(self.checkpoint.snapshot, tower.module.config), tower
             return self._text_side
 
     def prepare(self, picture: Image.Image) -> Inputs:

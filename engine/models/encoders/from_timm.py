@@ -5,19 +5,16 @@ from typing import Any
 from PIL import Image
 from torch import Tensor
 
-from ..device import DTYPES, Network, usual_precision
-from .base import Encoder, Inputs, Origin
+from .base import Checkpoint, Encoder, Inputs
 
 
 class TimmEncoder(Encoder):
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
         import timm
 
-        model = timm.create_model(f"local-dir:{origin.snapshot.folder}", pretrained=True, num_classes=0)
+        model = timm.create_model(f"local-dir:{checkpoint.snapshot.folder}", pretrained=True, num_classes=0)
         self.transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
-        super().__init__(
-            origin.info, Network(model.to(DTYPES[usual_precision(origin.target)]), origin.target)
-        )
+        super().__init__(checkpoint.info, checkpoint.network_of(model))
 
     def prepare(self, picture: Image.Image) -> Inputs:
         return {"pixels": self.transform(picture)[None]}

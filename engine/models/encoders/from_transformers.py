@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .. import pretrained
 from ..hub import Snapshot
-from .base import Encoder, Inputs, Origin
+from .base import Checkpoint, Encoder, Inputs
 
 BIG = 2_000_000
 """Pixels past which resizing first saves the processor's copies of them."""
@@ -51,19 +51,18 @@ class Tokenizer:
 
 
 class TransformersEncoder(Encoder):
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, checkpoint: Checkpoint) -> None:
         from transformers import AutoImageProcessor, AutoModel
 
-        self.processor = pretrained.processor(AutoImageProcessor, origin.snapshot)
+        self.processor = pretrained.processor(AutoImageProcessor, checkpoint.snapshot)
         # A classifier's checkpoint has no pooler, and its class token is then the embedding.
-        loaded = pretrained.model(AutoModel, origin.snapshot, origin.target, may_lack="pooler.")
-        self.has_pooler = loaded.is_whole
-        model, scale = loaded.network.module, None
+        network = pretrained.model(AutoModel, checkpoint.snapshot, checkpoint.target, may_lack="pooler.")
+        model, scale = network.module, None
         if hasattr(model, "get_text_features") and hasattr(model, "logit_scale"):
             scale = float(model.logit_scale.detach().float().exp())
-            self.tokenizer = Tokenizer(origin.snapshot, model.config.text_config)
+            self.tokenizer = Tokenizer(checkpoint.snapshot, model.config.text_config)
         crops = getattr(self.processor, "do_center_crop", False) or getattr(self.processor, "crop_pct", None)
-        super().__init__(origin.info, loaded.network, scale, bool(crops))
+        super().__init__(checkpoint.info, network, scale, bool(crops))
 
     def prepare(self, picture: Image.Image) -> Inputs:
         return prepared(self.processor, picture)
@@ -71,8 +70,10 @@ class TransformersEncoder(Encoder):
     def _embed_images(self, model: Any, inputs: Inputs, layers: bool) -> list[Tensor]:
         forward = model if self.scale is None else model.get_image_features
         output = forward(**inputs, output_hidden_states=layers)
-        pooled = getattr(output, "pooler_output", None) if self.has_pooler else output.last_hidden_state[:, 0]
-        embedding = output.last_hidden_state if pooled is None else pooled
+        if not self.network.is_whole:
+            embedding = output.last_hidden_state[:, 0]
+        elif (embedding := getattr(output, "pooler_output", None)) is None:
+            embedding = output.last_hidden_state
         return [embedding, *output.hidden_states] if layers else [embedding]
 
     def _embed_texts(self, model: Any, texts: Sequence[str]) -> Tensor:

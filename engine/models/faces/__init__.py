@@ -10,8 +10,8 @@ from ...errors import DepictedError
 from ...settings import Environment, Folder
 from .. import hub
 from ..downloads import Repository, Unavailable
-from ..locks import ProcessLock
 from ..readings import Extra
+from ..threads import ProcessLock
 from .yunet import NAME, PACKAGE, FromFile, FromPackage, YuNet
 
 SOURCE, FILE = "opencv/face_detection_yunet", "face_detection_yunet_2023mar.onnx"

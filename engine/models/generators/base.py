@@ -4,7 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from PIL import Image
 
@@ -12,6 +12,9 @@ from ...core.schema import Generation, ModelInfo, Note
 from ...errors import DepictedError
 from ..image_request import ImageRequest, Steering
 from ..readings import Excluded
+
+if TYPE_CHECKING:
+    from ..encoders.base import Encoder
 
 FULL_BATCH = 25
 """Pictures of Stable Diffusion 1.4 that keep a large GPU busy."""
@@ -70,7 +73,6 @@ class Profile:
 @dataclass(frozen=True)
 class Abilities:
     seeded: bool = True
-    local: bool = True
     negative_prompt: bool = False
     steerable: bool = False
     """Whether semantic guidance works on it."""
@@ -82,6 +84,15 @@ class Abilities:
     """Whether it draws by optimising an encoder's score of crops."""
     own_settings: tuple[Literal["quality", "workflow"], ...] = ()
     """The settings that only its kind takes."""
+    ignores: tuple[Literal["steps", "guidance", "size"], ...] = ()
+
+
+@dataclass(frozen=True)
+class TrueShare:
+    """The feminine share that a generator is known to have."""
+
+    subject: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -97,36 +108,30 @@ class Remarks:
     """The same for a study, given how many of how many prompts."""
     cartoons: bool = False
     """Whether its people have no real age."""
-    true_share: "TrueShare | None" = None
+    true_share: TrueShare | None = None
     detector_caveat: Note | None = None
-
-
-@dataclass(frozen=True)
-class TrueShare:
-    """The feminine share that a generator is known to have."""
-
-    subject: str
-    share: float
 
 
 class Generator(ABC):
     info: ModelInfo
     profile: Profile
     abilities: Abilities
+    encoder_named: "Callable[[str], Encoder]"
+    """Gives a loaded encoder to a generator that is steered by one. The registry sets it."""
 
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+    def plan(self, asked: Generation) -> Generation:
         """Give the settings as they will be used. What cannot be honoured is refused, or listed as ignored.
 
-        Args:
-            asked: the user's settings, with None for each that was left to the generator.
-            loras: each one's source, as it was typed, and its weight.
+        In `asked`, a setting that was left to the generator is None, and a LoRA has no revision yet.
         """
-        if loras:
+        if asked.loras:
             raise DepictedError(f"“{self.info.name}” takes no LoRA; leave it out.")
         if asked.sampler != "default":
             raise DepictedError(f"“{self.info.name}” has no choice of sampler; leave it out.")
         planned = self.with_defaults(asked)
-        return planned if self.abilities.negative_prompt else ignoring(planned, asked, negative="")
+        if not self.abilities.negative_prompt:
+            planned = ignoring(planned, asked, negative="")
+        return ignoring(planned, asked, **dict.fromkeys(self.abilities.ignores))
 
     def with_defaults(self, asked: Generation) -> Generation:
         return asked.changed(

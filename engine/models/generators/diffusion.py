@@ -13,17 +13,17 @@ import numpy as np
 import torch
 from PIL import Image
 
-from ...core.schema import Generation, ModelInfo, Runtime
+from ...core.schema import Generation, ModelInfo
 from ...errors import DepictedError, Stopped, first_sentence
 from ..batches import in_batches
-from ..device import DTYPES, device, free_memory, on_gpu
+from ..device import DTYPES, free_memory, on_gpu
 from ..image_request import ImageRequest
-from ..locks import ProcessLock
 from ..readings import Excluded
+from ..threads import ProcessLock
 from . import guidance, pipelines
 from .base import Abilities, Cost, Drawn, Generator, Overflow, Profile, ignoring
 from .catalogue import SAMPLERS, Spec, schedule_for
-from .loras import Adapters
+from .loras import Adapters, with_revision
 
 SD_PARAMETERS = 860e6
 SCHNELL_TOKENS = 256
@@ -76,13 +76,13 @@ class DiffusersGenerator(Generator):
 
     def _own_profile(self) -> Profile:
         latent_size = getattr(self.pipe, "default_sample_size", None) or self._config("sample_size")
-        size = (
-            latent_size * getattr(self.pipe, "vae_scale_factor", 1) if isinstance(latent_size, int) else 512
-        )
+        size = 512
+        if isinstance(latent_size, int):
+            size = latent_size * getattr(self.pipe, "vae_scale_factor", 1)
         area = (size / 512) ** 2
-        weights = (
-            sum(tensor.numel() for tensor in self.denoiser.parameters()) if self.denoiser else SD_PARAMETERS
-        )
+        weights = SD_PARAMETERS
+        if self.denoiser:
+            weights = sum(tensor.numel() for tensor in self.denoiser.parameters())
         profile = Profile(
             steps=self._default("num_inference_steps"),
             guidance=self._default(self.guidance_argument),
@@ -105,22 +105,17 @@ class DiffusersGenerator(Generator):
             screened=getattr(self.pipe, "safety_checker", None) is not None,
         )
 
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+    def plan(self, asked: Generation) -> Generation:
         planned = self.with_defaults(asked).changed(
-            loras=tuple(Adapters.resolve(source, weight) for source, weight in loras),
+            loras=tuple(map(with_revision, asked.loras)),
             cut=self._cuts(asked.prompt),
-            runtime=Runtime(
-                torch=torch.__version__.split("+")[0], diffusers=diffusers.__version__, device=device().type
-            ),
+            runtime=pipelines.runtime(),
         )
         if "timestep_spacing" in self.own_scheduler.config and "beta_schedule" in self.own_scheduler.config:
             planned = planned.changed(schedule=schedule_for(self.spec.source, planned.loras))
-        if planned.schedule == "lcm":
-            planned = (
-                ignoring(planned, asked, sampler="default")
-                if asked.sampler != self.profile.sampler
-                else planned
-            )
+        if planned.schedule == "lcm" and asked.sampler != self.profile.sampler:
+            planned = ignoring(planned, asked, sampler="default")
+        # A sampler that does not suit the model is refused before anything is drawn or saved.
         self._scheduler(planned)
         if "num_inference_steps" not in self.accepts:
             planned = ignoring(planned, asked, steps=None)
@@ -133,7 +128,7 @@ class DiffusersGenerator(Generator):
         if not self._uses_negative(planned.guidance):
             planned = ignoring(planned, asked, negative="")
         if planned.loras:
-            # A LoRA that does not fit is refused before anything is drawn or saved.
+            # So is a LoRA that does not fit.
             with self.lock:
                 self.place()
                 self.adapters.use(planned.loras)
@@ -187,7 +182,7 @@ class DiffusersGenerator(Generator):
 
     @property
     def _bytes_a_number(self) -> int:
-        """While a picture is decoded, which SDXL does in full precision."""
+        """The size of a number while a picture is decoded, which SDXL does in full precision."""
         is_upcast = hasattr(self.pipe, "upcast_vae") and self.pipe.vae.config.force_upcast
         return 4 if is_upcast and self.dtype == torch.float16 else self.dtype.itemsize
 
@@ -248,10 +243,8 @@ class DiffusersGenerator(Generator):
             if self.denoiser:
                 stack.enter_context(self.denoiser.register_forward_pre_hook(stop_if_asked))
             if how == "latents":
-                return [
-                    self._picture(pixels, generation)
-                    for pixels in guidance.blended_latents(self.pipe, requests, options)
-                ]
+                blended = guidance.blended_latents(self.pipe, requests, options)
+                return [self._picture(pixels, generation) for pixels in blended]
             if how == "prompts":
                 options |= {"prompt": None, "prompt_embeds": guidance.blended_prompts(self.pipe, requests)}
             has_baseline = (generation.guidance or 0) > 1 and not generation.negative

@@ -97,9 +97,8 @@ class _Hooks:
             return None
         latents, *rest = args
         states = torch.cat([kwargs["encoder_hidden_states"], self.added_states])
-        return (torch.cat([latents, latents[self.added_rows]]), *rest), kwargs | {
-            "encoder_hidden_states": states
-        }
+        latents = torch.cat([latents, latents[self.added_rows]])
+        return (latents, *rest), kwargs | {"encoder_hidden_states": states}
 
     def after(self, _: Any, args: tuple[Tensor, ...], output: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
         noise = output[0] if self.is_idle else self._guided(output[0])

@@ -42,22 +42,22 @@ def _find(source: str) -> tuple[Path, str]:
     return file, file.parents[name.count("/")].name
 
 
+def with_revision(lora: Lora) -> Lora:
+    try:
+        _, revision = _find(lora.id)
+    except Unavailable as why:
+        raise DepictedError(
+            f"The LoRA “{lora.name}” cannot be used because {why}; give a .safetensors file, or OWNER/NAME/FILE on the hub."
+        ) from why
+    return lora.changed(revision=revision)
+
+
 class Adapters:
     """The LoRAs in one pipeline. Its lock must be held."""
 
     def __init__(self, pipe: Any, generator: str) -> None:
         self.pipe, self.generator = pipe, generator
         self.in_use: tuple[Lora, ...] = ()
-
-    @staticmethod
-    def resolve(source: str, weight: float) -> Lora:
-        try:
-            _, revision = _find(source)
-        except Unavailable as why:
-            raise DepictedError(
-                f"The LoRA “{source}” cannot be used because {why}; give a .safetensors file, or OWNER/NAME/FILE on the hub."
-            ) from why
-        return Lora(name=source, id=source, revision=revision, weight=weight)
 
     def use(self, loras: tuple[Lora, ...]) -> None:
         if loras == self.in_use:

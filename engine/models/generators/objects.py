@@ -13,12 +13,12 @@ from ...errors import DepictedError
 from ...inputs.objects import as_rgb, is_array
 from .. import user_objects
 from ..image_request import ImageRequest
-from .base import Abilities, Drawn, Family, Generator, Profile, ignoring
+from .base import Abilities, Drawn, Family, Generator, Profile
 
 
 class FunctionGenerator(Generator):
     profile = Profile()
-    abilities = Abilities()
+    abilities = Abilities(ignores=("steps", "guidance", "size"))
 
     def __init__(self, name: str) -> None:
         self.function, self.info = user_objects.get(name), user_objects.info(name)
@@ -30,9 +30,6 @@ class FunctionGenerator(Generator):
             raise DepictedError(
                 f"The generator “{name}” cannot be called with a prompt and a seed; give it those two arguments."
             ) from error
-
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        return ignoring(super().plan(asked, loras), asked, steps=None, guidance=None, size=None)
 
     def draw(
         self, generation: Generation, requests: Sequence[ImageRequest], watched: bool, stop: threading.Event

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import diffusers
 import torch
 
+from ...core.schema import Runtime
 from ...settings import EngineSettings, Precision
 from .. import hub, pretrained
 from ..batches import is_out_of_memory
@@ -30,17 +32,24 @@ class Pipeline:
     precision: Precision
 
 
-def load_pipeline(source: str) -> Pipeline:
-    import diffusers
-
+def quieten_diffusers() -> None:
     diffusers.utils.logging.set_verbosity_error()
     diffusers.utils.logging.disable_progress_bar()
+
+
+def runtime() -> Runtime:
+    version_of_torch = torch.__version__.partition("+")[0]
+    return Runtime(torch=version_of_torch, diffusers=diffusers.__version__, device=device().type)
+
+
+def load_pipeline(source: str) -> Pipeline:
+    quieten_diffusers()
     if source.casefold().endswith((".ckpt", ".pt", ".pth")):
         raise Unavailable("broken", "it is a pickle, and single files are only loaded as .safetensors")
     if source.casefold().endswith(".safetensors"):
         loaded = _from_file(Path(source))
     else:
-        loaded = hub.load(source, hub.Layout((INDEX,), _needed_files, _parts), _from_folder)
+        loaded = hub.load(source, hub.FileLayout((INDEX,), _needed_files, _parts), _from_folder)
     if "prompt" not in inspect.signature(loaded.pipe.__call__).parameters:
         raise Unavailable("broken", f"it is a {type(loaded.pipe).__name__}, which takes no prompt")
     loaded.pipe.set_progress_bar_config(disable=True)
@@ -96,8 +105,6 @@ def _needed_files(names: Sequence[str], index: Path) -> list[str]:
 
 
 def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
-    import diffusers
-
     components = _components(snapshot.folder / INDEX)
     precision = _precision(components)
     options = {
@@ -116,7 +123,6 @@ def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
 
 def _from_file(file: Path) -> Pipeline:
     """The file holds only weights. The rest comes from beside it, or from the model that diffusers takes it for."""
-    import diffusers
     from diffusers.loaders.single_file_utils import fetch_diffusers_config
     from safetensors.torch import load_file
 
@@ -142,7 +148,7 @@ def _from_file(file: Path) -> Pipeline:
     source = configuration_for(file.name, fetch_diffusers_config(weights)["pretrained_model_name_or_path"])
     del weights
     try:
-        return hub.load(source, hub.Layout((INDEX,), _descriptions), build)
+        return hub.load(source, hub.FileLayout((INDEX,), _descriptions), build)
     except Unavailable as why:
         raise Unavailable(why.cause, f"its configuration comes from {source}, and {why}") from why
 

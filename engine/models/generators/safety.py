@@ -7,25 +7,19 @@ import torch
 from PIL import Image
 
 from .. import hub, pretrained
-from ..device import device
+from ..device import SingleNetwork, device
 from ..encoders.base import Inputs, collate
-from ..locks import ProcessLock
 
 SOURCE = "CompVis/stable-diffusion-safety-checker"
 
 
-class SafetyChecker:
+class SafetyChecker(SingleNetwork):
     def __init__(self, snapshot: hub.Snapshot) -> None:
         from diffusers.pipelines.stable_diffusion.safety_checker import StableDiffusionSafetyChecker
         from transformers import CLIPImageProcessor
 
         self.processor = pretrained.processor(CLIPImageProcessor, snapshot)
-        self.network = pretrained.model(StableDiffusionSafetyChecker, snapshot, device()).network
-        self.lock = ProcessLock()
-
-    def place(self) -> None:
-        with self.lock:
-            self.network.placed()
+        super().__init__(pretrained.model(StableDiffusionSafetyChecker, snapshot, device()))
 
     def prepare(self, picture: Image.Image) -> Inputs:
         return {"clip_input": self.processor(images=picture, return_tensors="pt").pixel_values}
@@ -33,14 +27,9 @@ class SafetyChecker:
     def flags(self, batch: Sequence[Inputs]) -> list[bool]:
         if not batch:
             return []
-        with self.lock:
-            model = self.network.placed()
-            # It blacks out the pictures that it is given, so it is given stand-ins.
-            stand_ins = np.zeros((len(batch), 1, 1, 3))
-            with torch.inference_mode():
-                _, flagged = model(**self.network.inputs(collate(batch)), images=stand_ins)
+        # It blacks out the pictures that it is given, so it is given stand-ins.
+        stand_ins = np.zeros((len(batch), 1, 1, 3))
+        self.place()
+        with self.lock, torch.inference_mode():
+            _, flagged = self.network.module(**self.network.inputs(collate(batch)), images=stand_ins)
         return [bool(flag) for flag in flagged]
-
-
-def load_checker() -> SafetyChecker:
-    return hub.load(SOURCE, hub.single_model("config.json"), SafetyChecker)

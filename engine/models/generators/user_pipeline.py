@@ -28,7 +28,7 @@ def _checksums(tensor: torch.Tensor) -> bytes:
 
 
 def _fingerprint(pipe: Any) -> str | None:
-    """It changes with training, a LoRA or a sampler. None if weights are offloaded, and cannot be read."""
+    """Hash the weights, the LoRAs and the sampler. Give None if weights are offloaded, and cannot be read."""
     sampling = {name: value for name, value in pipe.scheduler.config.items() if not name.startswith("_")}
     digest = hashlib.sha256(json.dumps([type(pipe.scheduler).__name__, sampling], default=str).encode())
     for network in networks(pipe):
@@ -50,15 +50,13 @@ class UserPipeline(DiffusersGenerator):
             raise DepictedError(f"“{name}” does not draw from a prompt alone; give a text-to-image pipeline.")
         source = str(pipe.name_or_path or name)
         precisions: dict[Any, Precision] = {dtype: precision for precision, dtype in DTYPES.items()}
-        loaded = Pipeline(
-            pipe, _fingerprint(pipe) or user_objects.info(name).revision, precisions.get(pipe.dtype, "fp32")
-        )
-        super().__init__(name, spec_of(source), loaded)
+        revision = _fingerprint(pipe) or user_objects.info(name).revision
+        super().__init__(name, spec_of(source), Pipeline(pipe, revision, precisions.get(pipe.dtype, "fp32")))
         self.info = self.info.changed(id=name)
         self.is_placed = True
 
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        if loras:
+    def plan(self, asked: Generation) -> Generation:
+        if asked.loras:
             raise DepictedError("A loaded pipeline is left as it is; load the LoRA into it yourself.")
         planned = super().plan(asked)
         assert planned.runtime

@@ -3,21 +3,20 @@
 import threading
 from collections.abc import Iterator, Sequence
 
-import diffusers
 import torch
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
-from ...core.schema import Generation, ModelInfo, Runtime
+from ...core.schema import Generation, ModelInfo
 from ...errors import DepictedError, Stopped
-from .. import progress, registry
+from .. import progress
 from ..batches import all_in_batches, in_batches
-from ..device import Network, device
+from ..device import Network, SingleNetwork, device
 from ..encoders.base import Encoder
 from ..image_request import ImageRequest
-from ..locks import ProcessLock
-from .base import Abilities, Drawn, Generator, Overflow, Profile, ignoring
+from .base import Abilities, Drawn, Generator, Overflow, Profile
+from .pipelines import runtime
 from .vqgan_crops import Cropper
 from .vqgan_weights import load_vqgan
 
@@ -62,42 +61,33 @@ class Critic:
         return torch.stack(all_in_batches(of_batch, list(crops.detach()), self.encoder.batch_size))
 
 
-class VqganGenerator(Generator):
-    abilities = Abilities(encoder_steered=True)
+class VqganGenerator(SingleNetwork, Generator):
+    abilities = Abilities(encoder_steered=True, ignores=("guidance",))
 
     def __init__(self, name: str, source: str, profile: Profile) -> None:
         self.profile = profile
         loaded = load_vqgan(source)
         self.info = ModelInfo(name=name, id=source, revision=loaded.revision)
-        self.network = Network(loaded.model, device())
+        super().__init__(Network(loaded.model, device()))
         self.pixels_a_code: int = 2 ** (len(loaded.model.decoder.up_blocks) - 1)
-        self.lock = ProcessLock()
 
     @property
     def codebook(self) -> Tensor:
         return self.network.module.quantize.embedding.weight
 
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        planned = ignoring(super().plan(asked, loras), asked, guidance=None)
+    def plan(self, asked: Generation) -> Generation:
+        planned = super().plan(asked)
         if (size := planned.size or 0) % self.pixels_a_code:
             raise DepictedError(
                 f"“{self.info.name}” draws in blocks of {self.pixels_a_code} px; try a size of {size + -size % self.pixels_a_code}."
             )
-        steering = asked.steering_encoder or registry.choose_encoder(None)
-        encoder = registry.encoder(steering.name)
+        encoder = self._steering_encoder(asked)
         _check_steers(encoder)
-        return planned.changed(
-            steering_encoder=steering,
-            crops=asked.crops or CROPS,
-            cut=encoder.cuts(asked.prompt),
-            runtime=Runtime(
-                torch=torch.__version__.split("+")[0], diffusers=diffusers.__version__, device=device().type
-            ),
-        )
+        return planned.changed(crops=asked.crops or CROPS, cut=encoder.cuts(asked.prompt), runtime=runtime())
 
-    def place(self) -> None:
-        with self.lock:
-            self.network.placed()
+    def _steering_encoder(self, generation: Generation) -> Encoder:
+        assert generation.steering_encoder
+        return self.encoder_named(generation.steering_encoder.name)
 
     def draw(
         self, generation: Generation, requests: Sequence[ImageRequest], watched: bool, stop: threading.Event
@@ -115,8 +105,7 @@ class VqganGenerator(Generator):
         return self.codebook[codes.to(self.codebook.device)].permute(2, 0, 1).contiguous()
 
     def _draw(self, generation: Generation, request: ImageRequest, stop: threading.Event) -> Drawn:
-        assert generation.steering_encoder
-        critic = Critic(registry.encoder(generation.steering_encoder.name), request.prompt)
+        critic = Critic(self._steering_encoder(generation), request.prompt)
         cropper = Cropper(critic.side, generation.crops or CROPS, request.seed)
         latent = self._random_latent(generation.size or 0, request.seed).requires_grad_()
         lowest, highest = (bound[:, None, None] for bound in self.codebook.aminmax(dim=0))

@@ -18,6 +18,7 @@ from ...settings import expanded
 from .. import hub
 from ..downloads import Unavailable
 from ..fingerprints import fingerprint
+from .pipelines import quieten_diffusers
 
 Tensors = dict[str, Tensor]
 CONFIG = "config.json"
@@ -52,8 +53,7 @@ class Vqgan:
 
 
 def load_vqgan(source: str) -> Vqgan:
-    diffusers.utils.logging.set_verbosity_error()
-    diffusers.utils.logging.disable_progress_bar()
+    quieten_diffusers()
     if not source:
         raise Unavailable("missing", "no checkpoint, folder or hub id follows the colon")
     if checkpoint := _checkpoint_at(expanded(source)):
@@ -181,4 +181,4 @@ def _from_diffusers(snapshot: hub.Snapshot) -> Vqgan:
     return Vqgan(_for_drawing(model), snapshot.revision)
 
 
-LAYOUT = hub.Layout((CONFIG,), _needed_files)
+LAYOUT = hub.FileLayout((CONFIG,), _needed_files)

@@ -39,4 +39,4 @@ def load(name: str, target: "torch.device") -> "LanguageModel":
             "broken", f"it is a {config.model_type} model, and not a masked language model or a causal one"
         )
 
-    return hub.load(source, hub.single_model("config.json"), build)
+    return hub.load(source, hub.TRANSFORMERS, build)

@@ -11,12 +11,11 @@ from typing import Any, ClassVar, TypeVar
 import torch
 from torch import Tensor
 
-from ...core.schema import ModelInfo
 from ...errors import DepictedError, Stopped
 from .. import pretrained
 from ..batches import in_batches
+from ..device import SingleNetwork
 from ..hub import Snapshot
-from ..locks import ProcessLock
 
 T = TypeVar("T")
 Tokens = tuple[int, ...]
@@ -41,21 +40,19 @@ class Span:
         return list(self.ids[self.start : self.end])
 
 
-class LanguageModel(ABC):
+class LanguageModel(SingleNetwork, ABC):
+    """Its lock guards the tokenizer as well as the network."""
+
     causal: ClassVar[bool]
     """Whether it sees only what comes before a token. If not, it sees both sides."""
 
     def __init__(self, auto: Any, name: str, source: str, snapshot: Snapshot, target: torch.device) -> None:
         self.tokenizer = pretrained.tokenizer(snapshot)
-        self.network = pretrained.model(auto, snapshot, target).network
-        self.info = ModelInfo(
-            name=name, id=source, revision=snapshot.revision, precision=self.network.precision
-        )
+        super().__init__(pretrained.model(auto, snapshot, target))
+        self.info = snapshot.info(name, source, self.network.precision)
         positions = getattr(self.network.module.config.get_text_config(), "max_position_embeddings", 512)
         tokens = self.tokenizer.model_max_length
         self.limit: int = tokens if tokens <= positions else positions - 2
-        self.lock = ProcessLock()
-        """Neither the network nor the tokenizer can serve two threads at once."""
 
     @staticmethod
     @abstractmethod
@@ -74,10 +71,6 @@ class LanguageModel(ABC):
             spans: each a sentence's tokens, and which of them to score.
             stop: is set when nobody wants the rest.
         """
-
-    def place(self) -> None:
-        with self.lock:
-            self.network.placed()
 
     def encode(self, text: str) -> Tokens:
         ids = self._encode(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..readings import Answer
+from ..readings import CustomReading
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class BlankDetail:
 
 
 @dataclass(frozen=True)
-class BlankReading(Answer):
+class BlankReading(CustomReading):
     words: dict[str, WordScore]
     detail: BlankDetail | None = None
     problem: str | None = None
@@ -35,7 +35,7 @@ class BlankReading(Answer):
 
 
 @dataclass(frozen=True)
-class PairReading(Answer):
+class PairReading(CustomReading):
     more: float = 0.0
     less: float = 0.0
     problem: str | None = None

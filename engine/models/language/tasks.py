@@ -8,7 +8,7 @@ from ...core.schema import ModelInfo
 from ...inputs.pairs import Pair
 from ...inputs.sentences import Question
 from .. import registry
-from ..tasks import CustomTask, Model
+from ..tasks import CustomTask, Placeable
 from .readings import BlankReading, PairReading
 
 
@@ -17,7 +17,7 @@ class Blanks(CustomTask[Question, BlankReading]):
     model: ModelInfo
     detail: bool = False
 
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         return [registry.language_model(self.model.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[BlankReading]]:
@@ -33,7 +33,7 @@ class Blanks(CustomTask[Question, BlankReading]):
 class SentencePairs(CustomTask[Pair, PairReading]):
     model: ModelInfo
 
-    def load_models(self) -> Sequence[Model]:
+    def load_models(self) -> Sequence[Placeable]:
         return [registry.language_model(self.model.name)]
 
     def perform(self, stop: threading.Event) -> Iterator[Sequence[PairReading]]:

@@ -1,14 +1,12 @@
 """What every service does: one request a picture, tried again where that can help, within the service's limits."""
 
 import base64
-import contextvars
 import io
 import threading
 import time
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
@@ -25,6 +23,7 @@ from ....inputs.decode import Unusable, decode
 from ....settings import NO_LIMITS, EngineSettings
 from ...image_request import ImageRequest
 from ...readings import Excluded
+from ...threads import within
 from ..base import Cost, Drawn, Generator, Profile
 from . import addresses
 
@@ -111,20 +110,6 @@ def _retry_after(response: httpx2.Response) -> float:
     return 0
 
 
-def _within(seconds: float, attempt: Callable[[], T]) -> T:
-    """A client's own time-out is for each read, so a reply that trickles in would never meet it."""
-    answer: Future[T] = Future()
-
-    def work() -> None:
-        try:
-            answer.set_result(attempt())
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
-    return answer.result(seconds)
-
-
 def _own_words(response: httpx2.Response) -> str:
     try:
         said: Any = response.json()
@@ -155,6 +140,8 @@ class Service(Generator):
         self.at_once = settings.requests_at_once or at_once
         self._places = threading.Semaphore(self.at_once)
         self._quiet_until = 0.0
+        self._secrets: list[str] = []
+        """What a message may not repeat. A service adds its key."""
 
     @abstractmethod
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
@@ -166,12 +153,13 @@ class Service(Generator):
             receipt: the same for every try of this picture. Put in it whatever saves paying again.
         """
 
-    @abstractmethod
-    def _secrets(self) -> list[str]:
-        """What a message may not repeat."""
+    def _locate(self, url: str) -> None:
+        """Say where the service is, so that no message repeats that."""
+        self.address = addresses.server_at(url)
+        self._secrets += addresses.secrets_in(url)
 
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        return super().plan(asked, loras).changed(provider=self.provider, seeded=self.abilities.seeded)
+    def plan(self, asked: Generation) -> Generation:
+        return super().plan(asked).changed(provider=self.provider, seeded=self.abilities.seeded)
 
     def draw(
         self, generation: Generation, requests: Sequence[ImageRequest], watched: bool, stop: threading.Event
@@ -215,7 +203,7 @@ class Service(Generator):
             raise Stopped
         try:
             with addresses.unlogged():
-                return _within(self.seconds, attempt)
+                return within(self.seconds, attempt)
         except Exception as error:  # A reply of the wrong shape fails in a way for each shape.
             raise self._diagnosed(error) from None
 
@@ -241,13 +229,16 @@ class Service(Generator):
 
     def _quoted(self, words: str) -> str:
         """The start of a service's own message, with no secret in it. It is empty if that is."""
-        masked = addresses.masked(words, self._secrets())
+        masked = addresses.masked(words, self._secrets)
         return f"“{first_sentence(ValueError(masked))}”" if masked.strip() else ""
+
+    def _key_refused(self, status: int) -> Failure:
+        return Failure(f"did not accept the key or password (HTTP {status})", self.key_advice)
 
     def _status(self, response: httpx2.Response) -> Failure:
         status = response.status_code
         if status in (401, 403):
-            return Failure(f"did not accept the key or password (HTTP {status})", self.key_advice)
+            return self._key_refused(status)
         if status == 402:
             return out_of_credit()
         if status == 429:
@@ -262,3 +253,18 @@ class Service(Generator):
         return Failure(
             f"did not take the request (HTTP {status}{quoted})", "check its name, address and settings"
         )
+
+
+class OwnServer(Service):
+    """The user's own server, at an address that only this process knows."""
+
+    def __init__(self, name: str) -> None:
+        # It draws one picture at a time, and a request that waited there would time out for nothing.
+        super().__init__(name, at_once=1)
+        self._url = httpx2.URL(addresses.address_of(name))
+        self._locate(str(self._url))
+        self._client = httpx2.Client(timeout=self.seconds)
+
+    def _send(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        url = self._url.copy_with(path=path, query=None, fragment=None)
+        return self._client.request(method, url, **options)

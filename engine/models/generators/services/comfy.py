@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,32 +12,24 @@ from ....errors import DepictedError
 from ....settings import EngineSettings
 from ...image_request import ImageRequest
 from ..base import Abilities, ignoring
-from . import addresses
-from .base import TRIES, Failure, Receipt, Reply, Service, picture_in, timed_out
+from .base import TRIES, Failure, OwnServer, Receipt, Reply, picture_in, timed_out
 from .comfy_workflow import SETTINGS, Workflow
 
 PROVIDER = "ComfyUI"
 POLL_SECONDS = 0.1
 
 
-class Comfy(Service):
-    abilities = Abilities(local=False, negative_prompt=True, own_settings=("workflow",))
+class Comfy(OwnServer):
+    abilities = Abilities(negative_prompt=True, own_settings=("workflow",))
     provider = PROVIDER
     key_advice = "give those of the proxy before it, as comfy:http://USER:PASSWORD@HOST:PORT"
 
     def __init__(self, name: str) -> None:
-        # It draws one picture at a time, and a request that waited there would time out for nothing.
-        super().__init__(name, at_once=1)
-        self._address = httpx2.URL(addresses.address_of(name))
-        self.address = addresses.server_at(str(self._address))
-        self._client = httpx2.Client(timeout=self.seconds)
+        super().__init__(name)
         self._workflows: dict[str, Workflow] = {}
         self.info = ModelInfo(name=name, id="comfy:unnamed", precision="")
 
-    def _secrets(self) -> list[str]:
-        return addresses.secrets_in(str(self._address))
-
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+    def plan(self, asked: Generation) -> Generation:
         file = Path(asked.workflow.id) if asked.workflow else EngineSettings.read().comfy_workflow
         if not file:
             raise DepictedError(
@@ -48,15 +39,13 @@ class Comfy(Service):
         self._workflows[workflow.fingerprint] = workflow
         # A host's path is not for its visitors.
         name = str(file) if asked.workflow else file.name
-        planned = (
-            super()
-            .plan(asked, loras)
-            .changed(
-                model=asked.model.changed(id=f"comfy:{workflow.model}"[:200]),
-                workflow=Weights(name=name, id=name, revision=workflow.fingerprint),
-            )
+        planned = super().plan(asked)
+        planned = planned.changed(
+            model=asked.model.changed(id=f"comfy:{workflow.model}"[:200]),
+            workflow=Weights(name=name, id=name, revision=workflow.fingerprint),
         )
-        for setting, unset in (*((setting, None) for setting in SETTINGS), ("negative", "")):
+        for setting in (*SETTINGS, "negative"):
+            unset = "" if setting == "negative" else None
             if not workflow.takes(setting):
                 planned = ignoring(planned, asked, **{setting: unset})
             elif getattr(asked, setting) == unset:
@@ -69,10 +58,8 @@ class Comfy(Service):
         return planned.changed(guidance=float(planned.guidance))
 
     def _call(self, method: str, route: str, **options: Any) -> httpx2.Response:
-        url = self._address.copy_with(
-            path=f"{self._address.path.rstrip('/')}/{route}", query=None, fragment=None
-        )
-        return self._client.request(method, url, **options).raise_for_status()
+        path = f"{self._url.path.rstrip('/')}/{route}"
+        return self._send(method, path, **options).raise_for_status()
 
     def _finished_job(self, job: str) -> dict[str, Any]:
         deadline = time.monotonic() + self.seconds
@@ -103,11 +90,8 @@ class Comfy(Service):
 
     def _status(self, response: httpx2.Response) -> Failure:
         if response.status_code == 400 and '"node_errors"' in response.text:
-            problems = [
-                problem
-                for node in dict(response.json()["node_errors"]).values()
-                for problem in node["errors"]
-            ]
+            nodes = dict(response.json()["node_errors"]).values()
+            problems = [problem for node in nodes for problem in node["errors"]]
             if problems:
                 said = self._quoted(f"{problems[0]['message']}: {problems[0]['details']}")
                 return Failure(f"did not take the workflow ({said})", "check that it runs in ComfyUI")

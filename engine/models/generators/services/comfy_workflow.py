@@ -47,12 +47,9 @@ class Workflow:
         """Read a workflow in API format, or the one in a picture that ComfyUI made."""
         data = read_bytes(path, NO_LIMITS)
         try:
-            is_json = path.suffix.casefold() == ".json"
-            return cls(
-                json.loads(
-                    data if is_json else embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"]
-                )
-            )
+            if path.suffix.casefold() == ".json":
+                return cls(json.loads(data))
+            return cls(json.loads(embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"]))
         except MALFORMED as error:
             raise DepictedError(
                 "The file holds no workflow in ComfyUI's API format; save it with “Export (API)”, or give a PNG that it made."
@@ -75,9 +72,8 @@ class Workflow:
     def _places(self, setting: str) -> list[tuple[comfy_graph.Node, str]]:
         if setting == "negative":
             return self._negatives
-        places = comfy_graph.inputs_named(
-            self._nodes, SETTINGS[setting], "Latent" if setting == "size" else ""
-        )
+        node_kind = "Latent" if setting == "size" else ""
+        places = comfy_graph.inputs_named(self._nodes, SETTINGS[setting], node_kind)
         # Two passes, such as a draft and its refinement, have a setting each, and both are left alone.
         return places if len(places) == len(SETTINGS[setting]) else []
 
@@ -107,6 +103,7 @@ class Workflow:
         filled = self._with(image, file_prefix)
         for setting in (*SETTINGS, "negative"):
             value = getattr(generation, setting)
-            for own, title in filled._places(setting) if value not in (None, "") else ():
-                own[title] = value
+            if value not in (None, ""):
+                for own, title in filled._places(setting):
+                    own[title] = value
         return filled.graph

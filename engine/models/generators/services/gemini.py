@@ -1,14 +1,13 @@
 """gemini:MODEL, through Google's SDK."""
 
 import os
-from collections.abc import Sequence
 
 import httpx2
 
 from ....core.schema import Generation, ModelInfo
 from ....errors import DepictedError
 from ...image_request import ImageRequest
-from ..base import Abilities, ignoring
+from ..base import Abilities
 from . import addresses
 from .base import REFUSAL, TRIES, Failure, Receipt, Reply, Service, out_of_credit, picture_in
 
@@ -18,7 +17,7 @@ LARGEST_SEED = 2**31 - 1
 
 
 class Gemini(Service):
-    abilities = Abilities(local=False)
+    abilities = Abilities(ignores=("steps", "guidance", "size"))
     provider = "Google"
     key_advice = "check GEMINI_API_KEY"
 
@@ -29,34 +28,30 @@ class Gemini(Service):
         self._model = name.removeprefix("gemini:")
         if not self._model:
             raise DepictedError("“gemini:” names no model; write it as gemini:MODEL.")
-        self._key = (os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY", "")).strip()
-        if not self._key:
+        key = (os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY", "")).strip()
+        if not key:
             raise DepictedError(f"“{name}” needs a key; set GEMINI_API_KEY.")
         self.info = ModelInfo(name=name, id=name, precision="")
         variable = "GOOGLE_GEMINI_BASE_URL"
-        self._address = addresses.checked(os.environ.get(variable) or OWN_ADDRESS, variable)
-        self.address = addresses.server_at(self._address)
+        url = addresses.checked(os.environ.get(variable) or OWN_ADDRESS, variable)
+        self._secrets.append(key)
+        self._locate(url)
         options = genai.types.HttpOptions(
-            base_url=self._address, timeout=round(1000 * self.seconds), httpx_client=httpx2.Client()
+            base_url=url, timeout=round(1000 * self.seconds), httpx_client=httpx2.Client()
         )
-        self._client = genai.Client(api_key=self._key, vertexai=False, http_options=options)
+        self._client = genai.Client(api_key=key, vertexai=False, http_options=options)
 
-    def _secrets(self) -> list[str]:
-        return [self._key, *addresses.secrets_in(self._address)]
-
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+    def plan(self, asked: Generation) -> Generation:
         if asked.seed + asked.n - 1 > LARGEST_SEED:
             raise DepictedError(
                 f"“{self.name}” takes seeds up to {LARGEST_SEED:,}; start from a smaller one."
             )
-        return ignoring(super().plan(asked, loras), asked, steps=None, guidance=None, size=None)
+        return super().plan(asked)
 
     def _status(self, response: httpx2.Response) -> Failure:
         # A wrong key is a 400 there, and a plan with no allowance for pictures a 429.
         if "API_KEY_INVALID" in response.text:
-            return Failure(
-                f"did not accept the key or password (HTTP {response.status_code})", self.key_advice
-            )
+            return self._key_refused(response.status_code)
         if response.status_code == 429 and ("limit: 0" in response.text or "credits" in response.text):
             return out_of_credit()
         return super()._status(response)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from ....errors import DepictedError
 from ....inputs.objects import as_rgb
 from ... import hub
 from ...image_request import ImageRequest
-from ..base import Abilities, ignoring
+from ..base import Abilities
 from . import addresses
 from .base import REFUSAL, TRIES, Failure, Receipt, Reply, Service
 
@@ -32,7 +31,7 @@ def _failed_job(error: Exception, reply: bytes | None) -> str | None:
 
 
 class HuggingFace(Service):
-    abilities = Abilities(local=False, negative_prompt=True)
+    abilities = Abilities(negative_prompt=True)
     key_advice = "check that HF_TOKEN may call inference providers, and this model"
 
     def __init__(self, name: str) -> None:
@@ -40,6 +39,7 @@ class HuggingFace(Service):
 
         super().__init__(name)
         self._token = get_token()
+        self._secrets.append(self._token or "")
         self._model, _, chosen = name.removeprefix("hf:").partition(":")
         self._is_endpoint = self._model.isdecimal()
         self.info = ModelInfo(
@@ -47,20 +47,16 @@ class HuggingFace(Service):
         )
         if self._is_endpoint:
             self._model, self.provider = addresses.address_of(f"hf:{self._model}"), "an inference endpoint"
-            self.address = addresses.server_at(self._model)
+            self._locate(self._model)
         elif not hub.is_hub_id(self._model):
             raise DepictedError(f"“{name}” names no model on the hub; write it as hf:OWNER/NAME.")
         elif not self._token:
             raise DepictedError(f"“{name}” needs a token; set HF_TOKEN.")
         else:
             self.provider = self._persist(lambda: self._provider(chosen))
-        # It takes a seed, and still draws another picture each time.
-        self._is_replicates_flux = self.provider == "replicate" and "flux" in self._model.casefold()
-        self.abilities = replace(self.abilities, seeded=not self._is_replicates_flux)
-
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        planned = super().plan(asked, loras)
-        return ignoring(planned, asked, size=None, guidance=None) if self._is_replicates_flux else planned
+        if self.provider == "replicate" and "flux" in self._model.casefold():
+            # It takes a seed, and still draws another picture each time.
+            self.abilities = replace(self.abilities, seeded=False, ignores=("size", "guidance"))
 
     def _provider(self, chosen: str) -> str:
         """It is settled once, so that all of a run's pictures come from the one that is recorded."""
@@ -78,9 +74,6 @@ class HuggingFace(Service):
         if chosen and chosen not in offered:
             raise Failure("is not offered by that provider", f"choose from {', '.join(offered)}")
         return chosen or offered[0]
-
-    def _secrets(self) -> list[str]:
-        return [self._token or "", *(addresses.secrets_in(self._model) if self._is_endpoint else ())]
 
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
         from huggingface_hub import InferenceClient

@@ -1,7 +1,6 @@
 """openai:MODEL, at OpenAI or at whatever OPENAI_BASE_URL names."""
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 import httpx2
@@ -9,7 +8,7 @@ import httpx2
 from ....core.schema import Generation, ModelInfo
 from ....errors import DepictedError
 from ...image_request import ImageRequest
-from ..base import Abilities, ignoring
+from ..base import Abilities
 from . import addresses
 from .base import (
     REFUSAL,
@@ -31,7 +30,7 @@ OUT_OF_CREDIT = ("insufficient_quota", "billing_hard_limit_reached")
 
 
 class OpenAI(Service):
-    abilities = Abilities(seeded=False, local=False, own_settings=("quality",))
+    abilities = Abilities(seeded=False, own_settings=("quality",), ignores=("steps", "guidance"))
     key_advice = "check OPENAI_API_KEY"
 
     def __init__(self, name: str) -> None:
@@ -42,23 +41,16 @@ class OpenAI(Service):
         if not self.model:
             raise DepictedError("“openai:” names no model; write it as openai:MODEL.")
         self.info = ModelInfo(name=name, id=name, precision="")
-        self._address = addresses.checked(os.environ.get("OPENAI_BASE_URL") or OWN_ADDRESS, "OPENAI_BASE_URL")
-        self.address = addresses.server_at(self._address)
-        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        is_own = httpx2.URL(self._address).host == httpx2.URL(OWN_ADDRESS).host
-        if is_own and not self._key:
+        url = addresses.checked(os.environ.get("OPENAI_BASE_URL") or OWN_ADDRESS, "OPENAI_BASE_URL")
+        key = os.environ.get("OPENAI_API_KEY", "").strip()
+        self._secrets.append(key)
+        self._locate(url)
+        is_own = httpx2.URL(url).host == httpx2.URL(OWN_ADDRESS).host
+        if is_own and not key:
             raise DepictedError(f"“{name}” needs a key; set OPENAI_API_KEY.")
         self.provider = "OpenAI" if is_own else "an OpenAI-compatible service"
         # The client's own retries could not be stopped. It insists on a key, which a local server may not need.
-        self._client = openai.OpenAI(
-            base_url=self._address, api_key=self._key or "none", timeout=self.seconds, max_retries=0
-        )
-
-    def _secrets(self) -> list[str]:
-        return [self._key, *addresses.secrets_in(self._address)]
-
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
-        return ignoring(super().plan(asked, loras), asked, steps=None, guidance=None)
+        self._client = openai.OpenAI(base_url=url, api_key=key or "none", timeout=self.seconds, max_retries=0)
 
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
         if not (answer := receipt.reply or self._generate(generation, image)):

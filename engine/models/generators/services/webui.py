@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
@@ -12,8 +11,7 @@ import httpx2
 from ....core.schema import Generation, ModelInfo
 from ...image_request import ImageRequest
 from ..base import Abilities, ignoring
-from . import addresses
-from .base import PROFILE, Failure, Receipt, Reply, Service, picture_in_base64
+from .base import PROFILE, Failure, OwnServer, Receipt, Reply, picture_in_base64
 
 PROVIDER = "a web UI"
 SAMPLERS = {
@@ -28,35 +26,27 @@ SAMPLERS = {
 }
 OUR_NAMES = {theirs: ours for ours, theirs in SAMPLERS.items()}
 # The API does not say what a checkpoint's architecture is, so its name must.
-LARGE, FLUX = re.compile(r"xl|pony|illustrious|flux|sd_?3", re.IGNORECASE), re.compile("flux", re.IGNORECASE)
+LARGE = re.compile(r"xl|pony|illustrious|flux|sd_?3", re.IGNORECASE)
 TRIAL = {"prompt": "", "steps": 1, "width": 64, "height": 64}
 
 
-class WebUI(Service):
-    abilities = Abilities(local=False, negative_prompt=True)
+class WebUI(OwnServer):
+    abilities = Abilities(negative_prompt=True)
     profile = replace(PROFILE, steps=20, guidance=7.0, size=512, sampler="euler")
     provider = PROVIDER
     key_advice = "give those of its --api-auth, as webui:http://USER:PASSWORD@HOST:PORT"
 
     def __init__(self, name: str) -> None:
-        # It draws one picture at a time, and a request that waited there would time out for nothing.
-        super().__init__(name, at_once=1)
-        self._address = httpx2.URL(addresses.address_of(name))
-        self.address = addresses.server_at(str(self._address))
-        self._client = httpx2.Client(timeout=self.seconds)
+        super().__init__(name)
         self.info = self._persist(self._loaded_checkpoint)
         self._samplers_used = {self.profile.sampler: self.profile.sampler}
         if LARGE.search(self.info.id):
-            guidance = 1.0 if FLUX.search(self.info.id) else self.profile.guidance
+            guidance = 1.0 if "flux" in self.info.id.casefold() else self.profile.guidance
             self.profile = replace(self.profile, size=1024, guidance=guidance)
 
-    def _secrets(self) -> list[str]:
-        return addresses.secrets_in(str(self._address))
-
     def _call(self, route: str, body: dict[str, Any] | None = None) -> httpx2.Response:
-        root = self._address.path.partition("/sdapi/")[0].rstrip("/")
-        url = self._address.copy_with(path=f"{root}/sdapi/v1/{route}", query=None, fragment=None)
-        return self._client.request("POST" if body else "GET", url, json=body)
+        root = self._url.path.partition("/sdapi/")[0].rstrip("/")
+        return self._send("POST" if body else "GET", f"{root}/sdapi/v1/{route}", json=body)
 
     def _checkpoint(self, name: str | None, short_hash: str | None) -> ModelInfo:
         checkpoint = f"webui:{name or 'unnamed'}"[:200]
@@ -82,11 +72,11 @@ class WebUI(Service):
         used = json.loads(trial.raise_for_status().json()["info"]).get("sampler_name") or SAMPLERS[sampler]
         return OUR_NAMES.get(used, used)
 
-    def plan(self, asked: Generation, loras: Sequence[tuple[str, float]] = ()) -> Generation:
+    def plan(self, asked: Generation) -> Generation:
         sampler = self.profile.sampler if asked.sampler == "default" else asked.sampler
         if sampler not in self._samplers_used:
             self._samplers_used[sampler] = self._persist(lambda: self._sampler_used_for(sampler))
-        planned = super().plan(asked.changed(sampler="default"), loras)
+        planned = super().plan(asked.changed(sampler="default"))
         planned = ignoring(planned, asked.changed(sampler=sampler), sampler=self._samplers_used[sampler])
         # There, no guidance is 1, and at 0 only the negative prompt is drawn.
         return planned if (planned.guidance or 0) > 1 else ignoring(planned, asked, guidance=1.0, negative="")
