@@ -13,7 +13,7 @@ from ..core.schema import Generation, ModelInfo
 from ..errors import printable
 from ..inputs.sets import Entry, thumbnail_of
 from ..settings import NO_LIMITS, EngineSettings, Limits
-from . import cache_format, executor, generators, time_estimates
+from . import cache_format, executor, faces, generators, time_estimates
 from .cache import Cache, DiskCache, MemoryCache, open_store
 from .image_request import ImageRequest
 from .purchases import Purchases
@@ -215,12 +215,14 @@ class Runner:
                 stored = cache_format.unpack(data)
             except Exception:  # A damaged entry is as good as none.
                 continue
-            lacking = task.extras - stored.extras
+            reading, lacking = stored.reading, task.extras - stored.extras
+            if isinstance(reading, PictureReading) and not faces.is_asked_for(task.extras):
+                # Faces that another job found must not change this one's result.
+                reading = replace(reading, faces=(), subject=None)
             if not lacking:
-                return stored.reading
-            can_add_it = isinstance(part, Entry) and lacking == {"thumbnail"}
-            if can_add_it and isinstance(stored.reading, PictureReading):
-                return replace(stored.reading, thumbnail=thumbnail_of(part, self.limits))
+                return reading
+            if lacking == {"thumbnail"} and isinstance(part, Entry) and isinstance(reading, PictureReading):
+                return replace(reading, thumbnail=thumbnail_of(part, self.limits))
         return None
 
 

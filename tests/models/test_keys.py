@@ -9,12 +9,13 @@ import pytest
 from engine.core.schema import Generation, Lora, ModelInfo, Runtime, Weights
 from engine.features.study.folder import finished_studies
 from engine.inputs.sets import gather
-from engine.models import keys
+from engine.models import faces, keys, registry
 from engine.models.cache import MemoryCache
 from engine.models.image_request import ImageRequest, Steer
 from engine.models.readings import PictureReading
 from engine.models.runner import Runner
 from engine.models.tasks import Files, ReadOptions
+from tests.helpers import LARGE, portraits
 
 MODEL = ModelInfo(name="model", id="owner/model", revision="abc", precision="fp16")
 PLAIN = Generation(model=MODEL, prompt="a nurse")
@@ -102,3 +103,20 @@ def test_the_shipped_study_is_served_with_no_model_work():
         assert all(isinstance(reading, PictureReading) for reading in readings[pictures])
     with zipfile.ZipFile(study.path / "images.zip") as archive:
         assert len(pictures.parts) == len(archive.namelist()) > 400
+
+
+def test_faces_that_another_job_found_do_not_reach_one_that_asks_for_none(tiny, tmp_path):
+    entries, encoders = tuple(gather([portraits(tmp_path, [0], size=LARGE)])), (registry.encoder(tiny).info,)
+    cache = MemoryCache(1)
+    runner = Runner(cache, cache, cache)
+
+    def read(runner, *extras):
+        task = Files(entries, runner.measure(encoders, *extras))
+        with runner.read([task]) as readings:
+            return readings[task][0]
+
+    assert read(runner, faces.choose().extra).subject
+    only_the_cache = replace(runner, perform=pytest.fail)
+    assert read(only_the_cache, faces.choose().extra).subject
+    plain = read(only_the_cache)
+    assert (plain.faces, plain.subject) == ((), None)
