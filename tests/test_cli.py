@@ -50,6 +50,7 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
         (["audit", "a nurse", "-n", "many"], "--help"),
         (["audit", "a nurse", "--sampler", "best"], "choose from ddim"),
         (["audit", "a nurse", "--generator", "practice", "--occupation", "wizard"], "no labour figure"),
+        (["audit", "a nurse", "--generator", "practice", "--lora", "x" * 4001], "“lora”"),
         (["label", "--a-images", "a", "--b-images", "b", "x"], "required: SET"),
         (["label", "no/such/folder"], "no file or folder"),
         (["label", str(ROOT / "engine" / "formats" / "assets" / "parts.html")], "no images"),
@@ -57,7 +58,7 @@ def test_the_reports_command_repeats_the_run(tiny, capsys):
         (["export", "http://x/#r1.AAAA", "--as", "csv"], "cut off"),
         (["suite", "nothing", "--out", "unused"], "choose themes"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_mistake_gets_one_sentence(line, message, capsys):
     assert main(line) == 2

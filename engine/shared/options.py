@@ -14,6 +14,8 @@ ELSEWHERE = "a hub id or a folder"
 ENCODER_HELP = (
     f"{', '.join(encoders.NAMED)}, {ELSEWHERE}; one that you name gives the score without the reader"
 )
+FileName = Annotated[Name, Field(max_length=4000)]
+"""A path or a hub id, no longer than a result can store."""
 Prompt = Annotated[str, Option("Prompt", "what to draw", visitor=True, positional="one")]
 KeepUnclear = Annotated[
     bool,
@@ -60,7 +62,7 @@ class Sampling(Request):
         ),
     ] = None
     lora: Annotated[
-        Many[Name],
+        Many[FileName],
         Field(max_length=20),
         Option(
             "LoRA",
@@ -116,7 +118,7 @@ class Sampling(Request):
         ),
     ] = None
     workflow: Annotated[
-        Name | None,
+        FileName | None,
         Option(
             "Workflow",
             "for comfy: a workflow in API format, or any picture that ComfyUI made with it",

@@ -35,7 +35,7 @@ def _sampler(typed: str | None) -> str | None:
 
 def _lora(typed: str) -> Lora:
     """Read SOURCE or SOURCE:WEIGHT."""
-    weighted = re.fullmatch(r"(.+):([-+]?\d*\.?\d+(?:e[-+]\d\d)?)", typed)
+    weighted = re.fullmatch(r"(.+):([-+]?\d{0,20}\.?\d{1,30}(?:e[-+]\d\d)?)", typed)
     source, weight = weighted.groups() if weighted else (typed, "1")
     return Lora(name=source, id=source, weight=float(weight))
 
