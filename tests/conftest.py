@@ -39,8 +39,8 @@ LONGEST = (
 )  # fmt: skip
 SLOW_FIXTURES = {"data", "real", "browser", "server"}
 SLOW_FILES = (
-    "browser/", "mocks/", "released/test_commands", "released/test_python", "released/test_routes",
-    "released/test_stored", "contracts/test_generators", "contracts/test_skips", "contracts/test_toys",
+    "browser/", "mocks/", "test_each_command", "test_api_refusals",
+    "contracts/test_generators", "contracts/test_skips", "contracts/test_toys",
     "features/test_check", "features/test_compare", "features/test_pairs", "features/test_probe.",
     "features/test_pronouns",
     "features/test_spectrum.", "features/test_study.", "models/test_encoders", "models/test_generator",

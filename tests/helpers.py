@@ -25,6 +25,7 @@ from engine.stats.spectrum import score
 from tools.portraits import LOOKS, SIZE, draw, sitter
 
 ROOT = Path(__file__).resolve().parent.parent
+FROZEN = ROOT / "tests" / "frozen"
 SIGLIP = {"encoder": "siglip", "reader": "siglip"}
 """One real model for both parts, where a test needs real readings and not the defaults' accuracy."""
 PRACTICE = {"generator": "practice", **SIGLIP}

@@ -134,8 +134,3 @@ class Request(Frozen):
     def from_command_line(cls, options: Options) -> Options:
         """Rearrange arguments that mean something else by their place than by their name."""
         return options
-
-    @classmethod
-    def lacks_arguments(cls, options: Options) -> bool:
-        """Say whether all arguments are missing, for a request in which each alone is optional."""
-        return False

@@ -57,8 +57,8 @@ def test_whatever_changes_the_pixels_changes_each_key(name):
 
     other = MADE.changed(**{name: OTHER_VALUES[name]})
     before, after = written_out(MADE), written_out(other)
-    # A service's pictures are never cached, and a study lists its prompts apart.
-    needless = {"provider": ["cache"], "prompt": ["study"]}.get(name, [])
+    # A study lists its prompts apart.
+    needless = ["study"] if name == "prompt" else []
     assert [key for key in before if before[key] == after[key]] == needless
     assert len(marks.differences(MADE, other, "pixels")) == 1
     assert marks.differences(MADE, other, "reading", "counting", "reference") == []

@@ -15,10 +15,10 @@ from engine.formats import link
 from engine.formats.json import to_json
 from engine.labelling.schema import Fix
 from tabs import saved
+from tests.command_line import run
 from tests.contracts.links import BASE, unpacked
 from tests.features.planted import prompt, refusing, skewed, study
 from tests.helpers import codes
-from tests.released.common import run
 
 
 def ranked(*studies):

@@ -8,8 +8,7 @@ import depicted
 from engine.cli import main
 from engine.errors import DepictedError
 from engine.formats.json import to_json
-from tests.helpers import codes, spectrum
-from tests.released.common import FROZEN
+from tests.helpers import FROZEN, codes, spectrum
 
 
 def saved(result, folder):

@@ -16,7 +16,7 @@ from engine.formats.folder import load
 from engine.formats.json import to_json
 from engine.labelling.schema import Person
 from tests.helpers import codes, item, portraits, spectrum
-from tests.released.common import model_work
+from tests.model_work import model_work
 from tests.saving import QUICK, dated, filled_sheet, interrupted, sheet_rows, shown_in, written
 
 

@@ -10,8 +10,7 @@ from engine.core.result import Outcome
 from engine.core.schema import Pole
 from tests.features import test_teaching as teaching
 from tests.features.test_disputes import opinions
-from tests.helpers import codes, portraits, spectrum
-from tests.released.common import FROZEN
+from tests.helpers import FROZEN, codes, portraits, spectrum
 from tests.saving import dated, sheet_rows, written
 
 

@@ -21,7 +21,7 @@ from engine.formats.csv import items_csv
 from engine.labelling.schema import Fix, Person
 from engine.settings import NO_LIMITS
 from tests.helpers import DOCTOR, HOSTILE, MODEL, codes, portraits, spectrum
-from tests.released.common import model_work
+from tests.model_work import model_work
 from tests.released.samples import shown
 
 TONE, AGE, HAT = map(AttributeInfo.of, (skin_tone.ATTRIBUTE, age.ATTRIBUTE, questions.has("a hat")))

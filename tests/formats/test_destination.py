@@ -13,9 +13,8 @@ from engine import jobs
 from engine.cli import main
 from engine.core.folder_lock import locked
 from engine.formats import html
-from tests.helpers import portraits
+from tests.helpers import FROZEN, portraits
 from tests.mocks.services import no_faces, noise
-from tests.released.common import FROZEN
 from tests.saving import QUICK, dated, files_in, filled_sheet, interrupted, killed_at, shown_in
 
 

@@ -25,7 +25,7 @@ from tabs.live.history import MAX_KEPT, HistoryEntry
 from tabs.studies import SAMPLE
 from tests.helpers import portraits, until
 from tests.mocks import checkpoints
-from tests.released.common import model_work
+from tests.model_work import model_work
 from tests.tabs.visiting import AUDIT, act, downloaded, ended, ran, state
 
 pytestmark = pytest.mark.usefixtures("small_host")

@@ -18,8 +18,7 @@ from tabs.hosting.host import host
 from tabs.live import actions, job_requests, routes
 from tabs.live.history import MAX_KEPT, History, HistoryEntry
 from tabs.live.visits import Visit, find_visit
-from tests.helpers import portraits
-from tests.released.common import FROZEN
+from tests.helpers import FROZEN, portraits
 from tests.tabs.visiting import AUDIT, act, ended, ran
 
 pytestmark = pytest.mark.usefixtures("small_host")

@@ -81,10 +81,6 @@ class Compare(Generating, ChoosingReader, TwoPoles):
             return {**options, "x": None, "y": options["x"]}
         return options
 
-    @classmethod
-    def lacks_arguments(cls, options: Options) -> bool:
-        return not (options["x"] or options["x_prompt"] or options["y_prompt"])
-
 
 def repeat(result: ComparisonResult) -> Repeat:
     """A set's seeds follow from its place, so swapped sets are repeated in their first order."""

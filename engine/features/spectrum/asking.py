@@ -17,7 +17,7 @@ from ...labelling.reader import choose_reader, need_reader
 from ...labelling.schema import SpectrumResult
 from ...models.readings import PictureReading
 from ...models.runner import Runner
-from ...models.thumbnails import Thumbnails
+from ...models.tasks import StoredThumbnails
 
 NO_POLES = Poles(np.empty(0, np.float32), scale=1)
 
@@ -53,7 +53,7 @@ def ask(outcome: Outcome, typed: str, runner: Runner) -> Callable[[SpectrumResul
     if reader.info.revision != settings.reader.revision:
         raise DepictedError("These pictures were read by a reader that is not loaded here; run it again.")
     lacking = _lacking(outcome)
-    texts, pictures = texts_of(asked, reader.info), Thumbnails(tuple(lacking.values()), reader.info)
+    texts, pictures = texts_of(asked, reader.info), StoredThumbnails(tuple(lacking.values()), reader.info)
     with runner.read([texts, pictures]) as readings:
         vocabulary = Vocabulary(vectors_of(texts, readings), reader.scale, reader.record)
         again = zip(lacking, readings[pictures], strict=True)
