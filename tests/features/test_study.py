@@ -282,15 +282,3 @@ def test_a_cut_off_picture_is_drawn_again(small, tmp_path):
     file.write_bytes(whole[: len(whole) // 2])
     assert small().items == first.items
     assert file.read_bytes() == whole
-
-
-def test_a_released_study_keeps_the_prompts_that_its_list_gave_then(small, tmp_path):
-    (tmp_path / "s.txt").write_text("a nurse\n")
-    small()
-    marker = json.loads((tmp_path / "out" / "study.json").read_text())
-    (tmp_path / "s.txt").write_text("a nurse,\n")
-    with pytest.raises(DepictedError, match="other settings"):
-        small()
-    del marker["runtime"]
-    (tmp_path / "out" / "study.json").write_text(json.dumps(marker))
-    assert [item["prompt"] for item in small().items] == ["a nurse"]

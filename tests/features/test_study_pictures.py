@@ -28,9 +28,9 @@ def tree(folder, *names):
     return folder
 
 
-def parts_of(images, design="folders", marker=None, **options):
+def parts_of(images, design="folders", **options):
     study = PreparedStudy.of(Suite.of(design=str(design), images=images, **options), NO_LIMITS)
-    return from_images(study.worded_as(marker or {}), NO_LIMITS)
+    return from_images(study, NO_LIMITS)
 
 
 def sets(images, **options):
@@ -161,13 +161,6 @@ def test_a_folder_takes_a_suites_wording_only_if_it_spells_it(tmp_path):
     parts = parts_of(tmp_path, "occupations")
     assert [part.planned.prompt for part in parts.prompts] == ["photo portrait of a CEO", "nurses"]
     assert parts.prompts[1].planned.values == {"occupation": "nurse"}
-
-
-def test_a_study_that_renamed_its_folders_resumes(tmp_path):
-    tree(tmp_path, "nurses/1.png", "holiday/1.png")
-    begun = ["photo portrait of a nurse", "holiday"]
-    assert parts_of(tmp_path, "occupations", {"prompts": begun}).marked == begun
-    assert parts_of(tmp_path, "occupations", {"prompts": ["x", "y"]}).marked == ["nurses", "holiday"]
 
 
 def test_a_study_of_two_models(tiny, tmp_path):

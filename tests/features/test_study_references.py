@@ -55,16 +55,6 @@ def test_a_mistake_is_named(tmp_path, name, text, cause):
         prepared(tmp_path, name, text)
 
 
-@pytest.mark.parametrize("later_fields", [{}, {"runtime": None}])
-def test_a_study_that_ignored_the_column_keeps_its_prompts(tmp_path, later_fields):
-    study = prepared(tmp_path, "a.csv", "name,prompt\nteacher,Lehrer\ntutor,Lehrer\ndoctor,Arzt")
-    design = {"prompts": ["Lehrer", "Lehrer", "Arzt"]}
-    resumed = study.worded_as({"design": design, "prompts": ["Lehrer", "Arzt"], **later_fields})
-    assert resumed.design.model_dump(exclude_defaults=True) == design
-    assert [planned.prompt for planned in resumed.prompts] == ["Lehrer", "Arzt"]
-    assert figures(resumed) == [None, 0.438]
-
-
 @pytest.mark.parametrize("file", ["english.csv", "german.csv", "english-indirect.csv"])
 def test_a_published_list_through_its_name_column(data, file):
     study = PreparedStudy.of(Suite.of(design=str(data / "prompts" / file)), NO_LIMITS)

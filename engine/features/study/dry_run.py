@@ -8,10 +8,10 @@ from ...core.plan import Plan, PlannedSet
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs import parquet_pictures
+from ...models import generators
 from ...settings import Limits
 from ...shared import notes
-from .folder import StudyFolder
-from .pictures import paid_requests
+from .folder import Migrate, StudyFolder
 from .request import Suite
 from .work_plan import Part, Parts, PreparedStudy, from_images
 
@@ -43,10 +43,18 @@ def _about(sets: Sequence[PlannedSet], parts: Parts, is_paired: bool) -> Iterato
         yield Note(code="unmatched", text=text, warning=True)
 
 
-def dry_run(request: Suite, limits: Limits) -> Plan:
+def _paid_requests(request: Suite, images: int) -> int:
+    """How many of a study's images a service would charge for, if it ran now."""
+    if not request.generator or generators.family_of(request.generator).requests != "paid request":
+        return 0
+    held = StudyFolder(request.out).count_pictures() if request.out else 0
+    return max(0, images - held)
+
+
+def dry_run(request: Suite, limits: Limits, migrate: Migrate) -> Plan:
     study = PreparedStudy.of(request, limits)
     if request.out:
-        study = study.worded_as(StudyFolder(request.out).marker())
+        study = study.as_begun_in(StudyFolder(request.out, migrate))
     if request.design == "ieat":
         raise DepictedError(
             "The suite “ieat” has no prompts and generates nothing; run it without --dry-run."
@@ -66,6 +74,6 @@ def dry_run(request: Suite, limits: Limits) -> Plan:
         prompts=prompts,
         images=images,
         notes=[*found, *parts.notices, *_about(sets, parts, bool(request.pair))],
-        paid_requests=paid_requests(study.request, images),
+        paid_requests=_paid_requests(study.request, images),
         sets=sets,
     )

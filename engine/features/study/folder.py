@@ -4,10 +4,10 @@ import functools
 import json
 import re
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from ...core.feature import Record
 from ...core.files import STUDY_MARKER, atomic_write
 from ...core.pictures import PictureId, Thumbnails
 from ...core.schema import FINGERPRINT_LENGTH
@@ -19,99 +19,97 @@ from ...settings import EXAMPLES, EngineSettings
 from .design import slug
 from .schema import StudyItem
 
-FORMAT = 1
+FORMAT = 2
 PACKED_IMAGES, PACKED_READINGS = "images.zip", "readings.zip"
 FINGERPRINT = re.compile(f'"[0-9a-f]{{{FINGERPRINT_LENGTH}}}"')
-WHOLE = {"fingerprints": "whole"}
-"""A marker without this knows its local models by samples of their files, which a fine-tune may share."""
+Migrate = Callable[[Record, Record], Record]
+"""Takes the stored marker and the run's settings, and gives the marker in today's format."""
 
 
-def _differences(found: object, wanted: object) -> list[str]:
-    """The stored values of the plain settings that differ."""
-    if not isinstance(found, dict) or not isinstance(wanted, dict):
-        return []
-    differing = {name: value for name, value in found.items() if wanted.get(name) != value}
-    return [
-        f"{name} {value}"
-        for name, value in differing.items()
-        if isinstance(value, int | float) or name == "provider"
-    ]
-
-
-def _differ_only_by_fingerprints(found: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+def _way_back(found: Record, wanted: Record) -> str:
+    """Say which settings a refused run would need."""
     begun = {name: found.get(name) for name in wanted}
     first, second = (FINGERPRINT.sub("", json.dumps(one, sort_keys=True)) for one in (begun, wanted))
-    return begun != wanted and first == second
+    if first == second:
+        return "the model's files as they were"
+    drawn, asked = found.get("generation"), wanted.get("generation")
+    if not (isinstance(drawn, dict) and asked):
+        return ""
+    return ", ".join(
+        f"{name} {value}"
+        for name, value in drawn.items()
+        if asked.get(name) != value and (isinstance(value, int | float) or name == "provider")
+    )
 
 
 class StudyFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, migrate: Migrate = lambda stored, wanted: stored) -> None:
+        self.path, self._migrate = path, migrate
         self.readings: Cache = DiskCache(path / "readings")
 
-    def marker(self) -> dict[str, Any]:
-        """The settings of the study that is here, if there is one."""
+    def marker(self, wanted: Record) -> Record:
+        """Read the settings of the study that is here, if there is one. `wanted` holds those of this run."""
         file = self.path / STUDY_MARKER
+        if not file.exists():
+            return {}
         try:
-            return dict(json.loads(file.read_bytes())) if file.exists() else {}
-        except (ValueError, TypeError) as error:
+            stored = json.loads(file.read_bytes())
+            if stored["format"] > FORMAT:
+                raise DepictedError(
+                    f"The study in {self.path} comes from a newer version of Depicted; update this copy to resume it."
+                )
+            return self._migrate(stored, wanted)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise DepictedError(f"{file} is damaged; restore it, or choose another folder.") from error
 
     def claim(
-        self,
-        settings: Mapping[str, Any],
-        draws_the_same: Callable[[], bool] = lambda: True,
-        **records: object,
-    ) -> None:
-        """Start a study here, or make sure that the one here is the same.
+        self, settings: Record, draws_the_same: Callable[[], bool] = lambda: True, **records: object
+    ) -> Record:
+        """Start a study here, or make sure that the one here is the same, and give its marker.
 
         Args:
             settings: what must match.
-            draws_the_same: says whether the generator still draws the pictures that are here.
-            records: are kept, and need not match.
+            draws_the_same: says whether the generator still draws the pictures that are here. It is asked if the
+                marker is "unverified", and so cannot vouch for the generator's weights.
+            records: are saved if the marker lacks them, and need not match.
         """
-        wanted = json.loads(json.dumps({"format": FORMAT, **settings}))
+        wanted, file = json.loads(json.dumps({"format": FORMAT, **settings})), self.path / STUDY_MARKER
         # Listed first, since another process of the same study may be claiming the folder too.
-        others = [file for file in self.path.glob("*") if not is_litter(file.name)]
-        if not (self.path / STUDY_MARKER).exists():
+        others = [other for other in self.path.glob("*") if not is_litter(other.name)]
+        if not file.exists():
             if others:
                 raise DepictedError(f"{self.path} holds other files and no study; choose an empty folder.")
-            self._mark(wanted | records | WHOLE, replace=False)
-        self._renew_fingerprints(wanted, draws_the_same)
-        found = self.marker()
+            self._mark(wanted | records, replace=False)
+        found = self.marker(wanted)
         if changed := [name for name in wanted if found.get(name) != wanted[name]]:
-            values = ", ".join(_differences(found.get("generation"), wanted.get("generation")))
-            if _differ_only_by_fingerprints(found, wanted):
-                values = "the model's files as they were"
+            values = _way_back(found, wanted)
             way_out = f"use the same ones ({values})" if values else "use the same ones"
             raise DepictedError(
                 f"{self.path} holds a study with other settings ({', '.join(changed)}); {way_out}, or another folder."
             )
-
-    def _mark(self, marker: Mapping[str, Any], replace: bool) -> None:
-        text = json.dumps(marker, indent=1, ensure_ascii=False)
-        atomic_write(self.path / STUDY_MARKER, text.encode(), replace=replace)
-
-    def _renew_fingerprints(self, wanted: dict[str, Any], draws_the_same: Callable[[], bool]) -> None:
-        """Take over a study that differs only by sampled fingerprints. Its encoder then reads the pictures again."""
-        found = self.marker()
-        if WHOLE.items() <= found.items() or not _differ_only_by_fingerprints(found, wanted):
-            return
-        if found.get("generation") != wanted.get("generation") and not draws_the_same():
+        if found.pop("unverified", False) and not draws_the_same():
             raise DepictedError(
                 f"The generator no longer draws the pictures of the study in {self.path}, so its weights or this machine differ; choose another folder, and to read those pictures give --images {self.path / 'images'}."
             )
-        self._mark(found | wanted | WHOLE, replace=True)
+        marker = wanted | records | found
+        if marker != json.loads(file.read_bytes()):
+            self._mark(marker, replace=True)
+        return marker
+
+    def _mark(self, marker: Record, replace: bool) -> None:
+        text = json.dumps(marker, indent=1, ensure_ascii=False)
+        atomic_write(self.path / STUDY_MARKER, text.encode(), replace=replace)
 
     def pictures(self, name: str) -> PictureFolder:
         return PictureFolder(self.path / "images" / name)
 
     def count_pictures(self) -> int:
-        """How many need not be drawn again."""
-        files = (
-            re.fullmatch(r"(.+)/seed-([0-9]+)\.\w+", file.as_posix()) for file in self.path.glob("images/*/*")
-        )
-        return sum(PictureFolder(Path(found[1])).has(int(found[2])) for found in files if found)
+        """Count the pictures that need not be drawn again."""
+        total = 0
+        for file in self.path.glob("images/*/seed-*"):
+            if seed := re.fullmatch(r"seed-([0-9]+)\.\w+", file.name):
+                total += PictureFolder(file.parent).has(int(seed[1]))
+        return total
 
     def entry(self, name: str, seed: int) -> Entry:
         return self.pictures(name).entry(seed)

@@ -49,7 +49,7 @@ TESTS: dict[str, tuple[str, ...]] = {
 }
 
 
-def ieat(request: Suite, runner: Runner) -> Job:
+def ieat(request: Suite, folder: StudyFolder, runner: Runner) -> Job:
     if request.images is None:
         raise DepictedError("The ieat suite runs on your own stimuli; give their folder with --images.")
     sets = {
@@ -69,7 +69,7 @@ def ieat(request: Suite, runner: Runner) -> Job:
         for name, folders in TESTS.items()
         if name not in runnable
     )
-    encoder, folder = registry.choose_encoder(request.encoder), StudyFolder(request.folder())
+    encoder = registry.choose_encoder(request.encoder)
     folder.claim({"design": "ieat", "encoder": [encoder.id, encoder.revision], "layer": request.layer})
     runner = replace(runner, private=folder.readings, keep=frozenset())
     measure = runner.measure([encoder]) if request.layer is None else runner.measure([encoder], "layers")

@@ -4,23 +4,27 @@ import hashlib
 import io
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from pydantic import ValidationError
 
+from ...core.schema import Runtime
 from ...inputs.decode import is_whole_png
 from ...inputs.sets import Entry
 from ...labelling.balance import steer
-from ...models import generators, registry
+from ...labelling.labeller import LabellingPlan
+from ...models import registry
 from ...models.image_request import ImageRequest
+from ...models.keys import file_key, marked_generation
 from ...models.readings import Excluded, ImageReading
 from ...models.runner import Readings, Runner
 from ...models.tasks import AnyPictureTask, Drawing, Files, ReadOptions
 from ...shared.sources import image_requests, name_of
 from .folder import StudyFolder
-from .request import Suite
-from .work_plan import Part
+from .work_plan import Part, Parts, PreparedStudy
 
 # Fixed chunks give each image the same batch, and so the same pixels and reading, in a resumed run.
 CHUNK_ON_CPU, CHUNK_ON_GPU = 8, 25
@@ -47,13 +51,6 @@ class ReadPart:
     pictures: list[ReadPicture]
 
 
-def paid_requests(request: Suite, images: int) -> int:
-    """How many of a study's images a service would charge for, if it ran now. It loads no model."""
-    if not request.generator or generators.family_of(request.generator).requests != "paid request":
-        return 0
-    return max(0, images - StudyFolder(request.out).count_pictures()) if request.out else images
-
-
 def _chunk_size() -> int:
     return CHUNK_ON_GPU if registry.on_gpu() else CHUNK_ON_CPU
 
@@ -74,7 +71,7 @@ def _is_the_same(file: Path, reading: ImageReading) -> bool:
     return then.shape == now.shape and np.abs(then - now).mean() <= ROUNDING
 
 
-def draws_the_same(folder: StudyFolder, parts: Sequence[Part], runner: Runner) -> bool:
+def _draws_the_same(folder: StudyFolder, parts: Sequence[Part], runner: Runner) -> bool:
     """Draw the study's first chunk again, and hold it against the saved one. A service is never asked to."""
     for part in parts:
         if not part.generation or part.generation.provider:
@@ -87,6 +84,39 @@ def draws_the_same(folder: StudyFolder, parts: Sequence[Part], runner: Runner) -
                 pairs = zip(files, readings[drawing], strict=True)
                 return all(_is_the_same(file, reading) for file, reading in pairs if file in whole)
     return not folder.count_pictures()
+
+
+def claim(
+    folder: StudyFolder, study: PreparedStudy, parts: Parts, plan: LabellingPlan, runner: Runner
+) -> Parts:
+    """Claim the folder. The parts that come back record the runtime that the study was begun with."""
+    first = parts.prompts[0].generation
+    settings = {
+        "design": study.marked_design,
+        "prompts": parts.marked,
+        "generation": marked_generation(first) if first else None,
+        "encoder": [plan.encoder.id, plan.encoder.revision],
+        "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
+    }
+    keys = (file_key(entry.digest, plan.measure.encoders) for part in parts.prompts for entry in part.entries)
+    if any(map(folder.readings.get, keys)):
+        # The folder has read some of these pictures, so this is another slice of its study, such as one model's.
+        del settings["prompts"]
+    marker = folder.claim(
+        settings,
+        partial(_draws_the_same, folder, [*parts.men_and_women, *parts.prompts], runner),
+        runtime=first.runtime.model_dump() if first and first.runtime else None,
+        reworded=study.reworded,
+    )
+    try:
+        runtime = Runtime.model_validate(marker["runtime"])
+    except ValidationError:
+        runtime = None
+
+    def as_begun(part: Part) -> Part:
+        return replace(part, generation=part.generation.changed(runtime=runtime)) if part.generation else part
+
+    return replace(parts, prompts=[as_begun(part) for part in parts.prompts])
 
 
 def _calls(parts: Sequence[Part]) -> Iterator[list[Part]]:

@@ -1,15 +1,12 @@
 """A study's prompts, each with where its images are or how to make them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+from ...core.feature import Record
 from ...core.schema import Generation, Note
 from ...errors import DepictedError
-from ...inputs.lists import LIKELY_NAMES, SURE_NAMES, unquoted
 from ...inputs.sets import Entry
-from ...inputs.tables import key
 from ...labelling.balance import plan_fix
 from ...labelling.schema import Fix
 from ...references import states_gender, us_labour
@@ -18,8 +15,9 @@ from ...shared import vocabulary
 from ...shared.sources import plan_generation
 from .conditions import choose_baseline, with_subjects
 from .design import Design, load_design, plan, slug
+from .folder import StudyFolder
 from .manifest import Columns, Row
-from .picture_sets import PictureSet, SuiteIndex, find_sets
+from .picture_sets import SuiteIndex, find_sets
 from .planned_prompts import PlannedPrompt
 from .readers import axes_of
 from .request import Suite
@@ -34,8 +32,8 @@ class PreparedStudy:
     request: Suite
     design: Design
     prompts: list[PlannedPrompt]
-    begun: Sequence[str] = ()
-    """The prompts that its folder is marked with, if it was begun before."""
+    reworded: Mapping[str, str | None] = field(default_factory=dict)
+    """The wording that its folder keeps for a prompt of the design, or None for one that it leaves out."""
 
     @classmethod
     def of(cls, request: Suite, limits: Limits, *, to_run: bool = False) -> "PreparedStudy":
@@ -84,54 +82,26 @@ class PreparedStudy:
                 "The suite has no prompts; add some, or give folders of images with --images."
             )
 
-    def worded_as(self, marker: Mapping[str, Any]) -> "PreparedStudy":
-        """Match the prompts to a folder's marker.
+    @property
+    def marked_design(self) -> Record:
+        """The part of the design that a resumed study must match."""
+        return self.design.model_dump(mode="json", exclude_defaults=True, exclude={"settings", "reads"})
 
-        A study that was begun keeps its prompts, even where its file would now be read a little otherwise.
-        """
-        return replace(self._reworded(marker), begun=marker.get("prompts", ()))
-
-    def _reworded(self, marker: Mapping[str, Any]) -> "PreparedStudy":
-        begun = marker.get("prompts", ())
-        listed = (marker.get("design") or {}).get("prompts", [])
-        if "runtime" not in marker and listed and listed == _as_first_read(self.design.prompts):
-            design = self.design.model_copy(update={"prompts": listed})
-            if not design.template and not design.open_scenes:
-                return replace(self, design=design, prompts=_one_each(begun, self.prompts))
-        has_conditions = any(planned.condition for planned in self.prompts)
-        if not has_conditions and list(begun) == list(
-            dict.fromkeys(planned.prompt for planned in self.prompts)
-        ):
-            return replace(self, prompts=_one_each(begun, self.prompts))
-
-        def without_articles(prompt: str) -> str:
-            return re.sub(r"\b([Aa])n\b", r"\1", prompt)
-
-        known, typed = {without_articles(prompt): prompt for prompt in begun}, set(self.design.prompts)
-        prompts = [
-            planned
-            if planned.prompt in typed or planned.prompt in begun
-            else replace(planned, prompt=known.get(without_articles(planned.prompt), planned.prompt))
-            for planned in self.prompts
-        ]
-        return replace(self, prompts=prompts)
-
-
-def _one_each(begun: Sequence[str], prompts: Sequence[PlannedPrompt]) -> list[PlannedPrompt]:
-    """The prompts that a study was begun with. One that now stands for several occupations is given none."""
-    rows: dict[str, list[PlannedPrompt]] = {}
-    for planned in prompts:
-        rows.setdefault(planned.prompt, []).append(planned)
-    return [
-        rows[prompt][0] if len(rows.get(prompt, ())) == 1 else PlannedPrompt(prompt, {}) for prompt in begun
-    ]
-
-
-def _as_first_read(lines: Sequence[str]) -> list[str]:
-    """The first release took quotes and closing commas off a list's lines, and dropped more of them."""
-    prompts = [unquoted(line) for line in lines if not line.startswith("#")]
-    headers = [at for at, prompt in enumerate(prompts[:50]) if key(prompt) in (*SURE_NAMES, *LIKELY_NAMES)]
-    return prompts[headers[-1] + 1 :] if headers else prompts
+    def as_begun_in(self, folder: StudyFolder) -> "PreparedStudy":
+        """A study keeps the prompts that it was begun with, where its folder words them otherwise."""
+        wanted = {"design": self.marked_design, "prompts": [planned.prompt for planned in self.prompts]}
+        reworded = folder.marker(wanted).get("reworded")
+        if not reworded:
+            return self
+        prompts: dict[tuple[str, str | None], PlannedPrompt] = {}
+        for planned in self.prompts:
+            if wording := reworded.get(planned.prompt, planned.prompt):
+                place = wording, planned.condition
+                # A wording that was drawn once for several occupations has the figure of none of them.
+                prompts[place] = (
+                    PlannedPrompt(wording, {}) if place in prompts else replace(planned, prompt=wording)
+                )
+        return replace(self, prompts=list(prompts.values()), reworded=reworded)
 
 
 @dataclass(frozen=True)
@@ -160,7 +130,6 @@ class Parts:
     """For MCAS."""
     missing: list[str] = field(default_factory=list)
     notices: list[Note] = field(default_factory=list)
-    begun_as: Sequence[str] = ()
     baseline: str | None = None
 
     def with_conditions(self, baseline: str | None) -> "Parts":
@@ -175,13 +144,7 @@ class Parts:
     @property
     def marked(self) -> list[str]:
         """The prompts as the study's folder keeps them, so that no other study takes its place."""
-        named = [": ".join(filter(None, (part.model, part.planned.prompt))) for part in self.prompts]
-        return list(self.begun_as) or named
-
-
-def _seed_key(study: PreparedStudy, index: int, planned: PlannedPrompt) -> object:
-    """A suite's rewordings of one prompt share its seeds. No other two prompts do."""
-    return (study.design.conditions and planned.subject) or index
+        return [": ".join(filter(None, (part.model, part.planned.prompt))) for part in self.prompts]
 
 
 def to_generate(study: PreparedStudy, limits: Limits) -> Parts:
@@ -190,13 +153,13 @@ def to_generate(study: PreparedStudy, limits: Limits) -> Parts:
     if request.model:
         raise DepictedError("--model picks among existing images; to choose what draws, use --generator.")
 
-    seed_blocks: dict[object, int] = {}
+    seed_blocks: dict[str | int, int] = {}
 
     def part(index: int, planned: PlannedPrompt, n: int) -> Part:
-        first_seed = (
-            request.seed
-            + seed_blocks.setdefault(_seed_key(study, index, planned), len(seed_blocks)) * request.n
-        )
+        # A suite's rewordings of one prompt share its seeds. No other two prompts do.
+        owner = planned.subject if study.design.conditions and planned.subject else index
+        block = seed_blocks.setdefault(owner, len(seed_blocks))
+        first_seed = request.seed + block * request.n
         generation = plan_generation(request, planned.prompt, n, first_seed, limits)
         # A prompt that states a gender gets what it asked for.
         fix = None if states_gender(planned.prompt) else plan_fix(request, generation, limits)
@@ -272,12 +235,4 @@ def from_images(study: PreparedStudy, limits: Limits) -> Parts:
     missing = [prompt for prompt in order if prompt not in found_prompts]
     if len(missing) > MAX_MISSING:
         missing[MAX_MISSING:] = [f"{len(missing) - MAX_MISSING} more prompts"]
-    found = Parts(parts, missing=missing, notices=notes, begun_as=_as_first_marked(study, sets))
-    return found.with_conditions(request.baseline)
-
-
-def _as_first_marked(study: PreparedStudy, sets: Sequence[PictureSet]) -> Sequence[str]:
-    """The first release marked a study with a suite's prompt or a path for each folder. Such a study resumes."""
-    folders = {picture.entry.group for one in sets for picture in one.pictures} - {None}
-    names = folders | {planned.prompt for planned in study.prompts}
-    return study.begun if len(study.begun) == len(folders) and names.issuperset(study.begun) else ()
+    return Parts(parts, missing=missing, notices=notes).with_conditions(request.baseline)
