@@ -53,12 +53,19 @@ def _is_an_input(file: Path) -> DepictedError:
     )
 
 
+def _options_but_size(result: AnyResult) -> dict[str, object]:
+    options = feature_of(result).repeat(result).options
+    return {name: value for name, value in options.items() if name not in ("n", "until_clear")}
+
+
 class Destination:
     def __init__(self, folder: Path, announce: Announce) -> None:
         settle(folder)
         self.folder, self._announce = folder, announce
         self.held = result_in(folder)
         self._is_continued = False
+        self._is_grown = False
+        """Whether the job goes on from an unfinished run that had itself gone on from the held result."""
         self._inputs: set[Path] = set()
         ours = {RESULT: self.held, REPORT: holds_our(REPORT, folder)}
         self._holds_own_files = any((folder / name).exists() and not ours[name] for name in ours)
@@ -75,7 +82,8 @@ class Destination:
             raise _is_an_input(self.folder / RESULT)
 
     def _supersedes_what_is_held(self, result: AnyResult) -> bool:
-        return bool(self.held and supersedes(result, self.held, is_made_from_it=self._is_continued))
+        is_made_from_it = self._is_continued or self._is_grown
+        return bool(self.held and supersedes(result, self.held, is_made_from_it=is_made_from_it))
 
     def _may_take_its_place_unfinished(self, result: AnyResult) -> bool:
         """Only as a further try at a run that had not finished either."""
@@ -136,6 +144,8 @@ class RunDestination(Destination):
 
     def continue_from(self, earlier: Outcome) -> None:
         super().continue_from(earlier)
+        if self.held and earlier.result.settings.state != "done":
+            self._is_grown = _options_but_size(earlier.result) == _options_but_size(self.held)
         source = self.folder if self._is_continued else earlier.folder
         # A result in Python may outlive what its folder held.
         if source and is_drawn(earlier.result) and has_same_subjects(earlier.result, result_in(source)):

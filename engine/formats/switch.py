@@ -24,7 +24,7 @@ def _inside(path: Path) -> Path:
     return path
 
 
-Inside = Annotated[Path, AfterValidator(_inside)]
+InnerPath = Annotated[Path, AfterValidator(_inside)]
 
 
 def _remove_if_empty(folder: Path, name: Path) -> None:
@@ -54,16 +54,16 @@ def _move(names: Iterable[Path], source: Path, target: Path) -> None:
 
 
 class Switch(BaseModel):
-    work: Inside
+    work: InnerPath
     """The sub-folder that holds the new result."""
-    added: list[Inside] = []
+    added: list[InnerPath] = []
     """The files that go with it, besides its report."""
-    spare: list[Inside] = []
+    spare: list[InnerPath] = []
     """Those of its files that the folder has already."""
-    dated: Inside | None = None
+    dated: InnerPath | None = None
     """The sub-folder for the old result. With none, that is replaced."""
-    moved: list[Inside] = []
-    copied: list[Inside] = []
+    moved: list[InnerPath] = []
+    copied: list[InnerPath] = []
     """The old result's files that the command has read, and that therefore also stay."""
 
     def make(self, folder: Path) -> None:

@@ -170,6 +170,17 @@ def test_no_unfinished_folder_outlives_its_run(audit, out, tiny, goes_on):
     assert list(out.glob("unfinished*")) == []
 
 
+@pytest.mark.parametrize("options, copies", [({}, 0), ({"keep_unclear": True}, 1)])
+def test_going_on_from_an_unfinished_run_keeps_no_spare_copy(audit, out, tiny, options, copies):
+    audit("a nurse")
+    begun = {"n": 6, **options} if options else {"n": 3, "after": out}
+    stopped = interrupted("audit", {"prompt": "a nurse", "encoder": tiny, **QUICK, **begun}, out, after=4)
+    assert stopped.folder == out / "unfinished"
+    result = audit("a nurse", n=2, after=stopped.folder, **options)
+    assert len(result.items) == len(stopped.result.items) + 2 == len(list(out.glob("images/*")))
+    assert (len(dated(out)), list(out.glob("unfinished*"))) == (copies, [])
+
+
 def test_ctrl_c_in_python_saves_what_is_done_and_is_raised(out, tiny):
     def press_ctrl_c(update):
         if update.done == 2:
