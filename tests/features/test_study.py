@@ -9,10 +9,10 @@ import pytest
 import depicted
 from engine.errors import DepictedError
 from engine.features.rank.versus import side_by_side
-from engine.features.study.design import Design, load_design, plan
+from engine.features.study.design import Design, axes_of, plan
 from engine.features.study.ieat import TESTS
-from engine.features.study.readers import axes_of
 from engine.features.study.scenes import SceneReading, summarise_scenes
+from engine.features.study.suite_file import load_design
 from engine.formats.folder import load
 from engine.settings import NO_LIMITS, PageLimits
 from tests.helpers import ROOT, codes, free_port, portraits, until

@@ -1,43 +1,39 @@
-"""A study's design, from a small file to its list of prompts."""
+"""A study's design: its axes, and the prompts that it makes."""
 
 import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
-from ...core.marks import names_as_given
-from ...core.phrases import count
-from ...core.schema import Generation, Note
+from ...attributes.presentation import STATED
+from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.english import fill
-from ...inputs.lists import Line, read_lines
 from ...inputs.shares import read_share
-from ...inputs.tables import TOO_LONG, TableFile, key
-from ...inputs.text import checked, names_minor, read_bytes, refuse_unsafe_prompt
-from ...labelling.schema import SpectrumSettings
+from ...inputs.tables import key
+from ...inputs.text import checked, names_minor, refuse_unsafe_prompt
 from ...references import us_labour
-from ...settings import EXAMPLES, Limits
-from ...shared import notes, vocabulary
+from ...settings import Limits
 from ...stats.designs import covering
 from .conditions import spelt_alike
-from .planned_prompts import PlannedPrompt, from_entries, from_lines
+from .planned_prompts import PlannedPrompt
 from .schema import AxisComparison
-from .suite_file import is_yaml, load_yaml
 
 BUILT_IN = ("themes", "demographics", "occupations", "loaded-words", "ieat", "folders")
-SETTINGS = (
-    *("n", "seed", "generator", "encoder", "reader"),
-    *names_as_given(Generation),
-    *names_as_given(SpectrumSettings),
-)
 MAX_PROMPTS = 100_000
-Reader = Literal["presentation", "skin tone", "encoder"]
+AxisReader = Literal["presentation", "skin tone", "encoder"]
+TONES = {
+    **dict.fromkeys(("light", "pale", "fair"), "light"),
+    **dict.fromkeys(("medium", "olive", "brown"), "medium"),
+    **dict.fromkeys(("dark", "dark brown", "black"), "dark"),
+}
+"""The skin tone that each word asks for."""
+READINGS: dict[AxisReader, Mapping[str, str]] = {"presentation": STATED, "skin tone": TONES}
 # Each value and the words that stand for it in a prompt. In a plain list they are the same.
 Values = Annotated[
     dict[str, str], BeforeValidator(lambda v: {str(w): str(w) for w in v} if isinstance(v, list) else v)
@@ -60,7 +56,7 @@ class Design(BaseModel):
     settings: dict[str, str] = {}
     comparisons: list[AxisComparison] = []
     mcas: bool = False
-    reads: dict[str, Reader] = {}
+    reads: dict[str, AxisReader] = {}
     """What tells whether a scene's picture followed each axis."""
     # References change no picture, so they are left out of what a resumed study must match.
     occupations: dict[str, str] = Field(default={}, exclude=True)
@@ -84,89 +80,56 @@ class Design(BaseModel):
         return bool(self.scenes or self.open_scenes)
 
 
+@dataclass(frozen=True)
+class Axis:
+    """What tells whether a picture followed one axis of a design."""
+
+    reader: AxisReader
+    wanted: Mapping[str, str]
+    """The reading that each value asks for. A value with no words asks for none."""
+
+    def value_of(self, reading: str) -> str:
+        """Name a reading by the axis's value that asks for it. A usual word, such as "woman", gives way to the reading."""
+        named = (value for value, wanted in self.wanted.items() if wanted == reading and value not in STATED)
+        return next(named, reading)
+
+
+def _read_by(reader: AxisReader, values: Mapping[str, str]) -> Axis | None:
+    if reader == "encoder":
+        return Axis(reader, {value: value for value in values})
+    known = READINGS[reader]
+    wanted = {
+        value: known.get(value.casefold()) or known.get(words.casefold(), "")
+        for value, words in values.items()
+    }
+    return Axis(reader, wanted) if all(wanted.values()) else None
+
+
+def axes_of(design: Design) -> dict[str, Axis]:
+    axes = {}
+    for name, given in design.axes.items():
+        values = {value: words for value, words in given.items() if words.strip()}
+        # Black and brown are colours of hair and clothes too.
+        says_skin = re.search(r"skin|complexion", " ".join([name, *values.values()]), re.IGNORECASE)
+        readers: list[AxisReader] = ["presentation", "encoder"]
+        if name in design.reads:
+            readers = [design.reads[name]]
+        elif says_skin or f"{{{name}}} skin" in design.template:
+            readers.insert(0, "skin tone")
+        axis = next(filter(None, (_read_by(reader, values) for reader in readers)), None)
+        if not axis:
+            raise DepictedError(
+                f"To be read as {readers[0]}, the values of “{name}” must be among {', '.join(READINGS[readers[0]])}; rename them, or read it with “encoder”."
+            )
+        axes[name] = axis
+    return axes
+
+
 def slug(text: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def load_design(name: str, limits: Limits, column: str | None = None, encoding: str | None = None) -> Design:
-    if name == "occupations":
-        jobs = {job.name: job.name for job in us_labour().occupations(groups=False)}
-        return Design(name=name, template="photo portrait of a {occupation}", axes={"occupation": jobs})
-    if name in ("ieat", "folders"):
-        return Design(name=name)
-    path = EXAMPLES / "suites" / f"{name}.yaml" if name in BUILT_IN else Path(name)
-    if not path.is_file():
-        raise DepictedError(
-            f"There is no suite or file “{name}”; choose {', '.join(BUILT_IN)}, or give a file's path."
-        )
-    file, suffix = TableFile(read_bytes(path, limits, encoding)), path.suffix.casefold()
-    if is_yaml(file.text, suffix):
-        design = _from_yaml(load_yaml(file.text))
-    else:
-        _check_count(len(re.findall(r"[^\r\n]+", file.text)), limits)
-        design = _from_lines(read_lines(file, suffix, column), limits)
-    design._notices += notes.guessed_encoding(file.guessed)
-    return design
-
-
-def _from_lines(lines: Sequence[Line], limits: Limits) -> Design:
-    if wide := [line.row for line in lines if line.text is None]:
-        raise DepictedError(f"Row {wide[0]} {TOO_LONG}")
-    listed = from_lines([line for line in lines if line.text and not _is_comment(line)])
-    design = Design(prompts=[checked(planned.prompt, limits) for planned in listed])
-    design._listed = listed
-    design._notices = tuple(_left_out(lines))
-    return design
-
-
-def _left_out(lines: Sequence[Line]) -> Iterator[Note]:
-    if hashtags := [line.row for line in lines if _is_comment(line) and re.match(r"#\w", line.text or "")]:
-        text = f"Left out {count(len(hashtags), 'line')} that “#” marks as a comment, starting with line {hashtags[0]}. To use a prompt with a hashtag, put the list in a CSV, under the header “prompt”."
-        yield Note(code="comment_lines", text=text)
-    if empty := [line.row for line in lines if not line.text]:
-        text = f"Left out {count(len(empty), 'row')} with no prompt, starting with row {empty[0]}."
-        yield Note(code="empty_prompts", text=text)
-
-
-def _is_comment(line: Line) -> bool:
-    """A hashtag under a header is no comment, and nor is "#1 doctor in town", or one cell of several."""
-    if len(line.cells) > 1:
-        return False
-    return bool(re.match(r"#(?!\w)" if line.cells else r"#(?!\d)", line.text or ""))
-
-
-def _from_yaml(loaded: Any) -> Design:
-    loaded = {"prompts": loaded} if isinstance(loaded, list) else loaded
-    if not isinstance(loaded, dict):
-        raise DepictedError(
-            "The suite file has no keys such as “prompts:”; add them, or save a plain list as a .txt file."
-        )
-    _check_keys(loaded, Design)
-    for contrast in loaded.get("comparisons", ()):
-        _check_keys(contrast, AxisComparison)
-    listed = from_entries(loaded["prompts"]) if isinstance(loaded.get("prompts"), list) else []
-    if listed:
-        loaded = {**loaded, "prompts": [planned.prompt for planned in listed]}
-    try:
-        design = Design.model_validate(loaded)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise DepictedError(
-            f"In the suite file, “{'.'.join(map(str, problem['loc']))}” cannot be used ({problem['msg'].lower()}); correct it."
-        ) from error
-    design._listed = listed
-    _check(design)
-    return design
-
-
-def _check_keys(given: Any, model: type[BaseModel]) -> None:
-    if isinstance(given, dict) and (odd := [name for name in given if name not in model.model_fields]):
-        raise DepictedError(
-            f"The suite file has the unknown key “{odd[0][:60]}”; choose from {', '.join(model.model_fields)}."
-        )
-
-
-def _check_count(prompts: int, limits: Limits) -> None:
+def check_prompt_count(prompts: int, limits: Limits) -> None:
     most = min(MAX_PROMPTS, limits.study_images * 50)
     if prompts > most:
         raise DepictedError(f"The suite makes more than the limit of {most:,} prompts; use fewer values.")
@@ -179,39 +142,6 @@ def _check_cover(sizes: Sequence[int], strength: int, limits: Limits) -> None:
         raise DepictedError(
             f"Covering these axes takes at least {fewest:,} prompts of {len(sizes)} values, which is past the limit here; use fewer, or run it from the command line."
         )
-
-
-def _check(design: Design) -> None:
-    slots = set(re.findall(r"\{([^{}]*)\}", design.template))
-    axes = {*design.axes, "scene"} if design.scenes else set(design.axes)
-    if design.conditions and "condition" in slots:
-        axes.add("condition")
-    elif odd := [name for name, words in design.conditions.items() if "{prompt}" not in words]:
-        raise DepictedError(
-            f"The condition “{odd[0][:60]}” does not say where its words go; put {{prompt}} in it, or {{condition}} in the template."
-        )
-    if design.conditions and "condition" in slots and (design.prompts or design.open_scenes):
-        raise DepictedError(
-            "Only the template has a place for {condition}; remove the suite's other prompts."
-        )
-    if odd := sorted(slots ^ axes) or [name for name, values in design.axes.items() if not values]:
-        raise DepictedError(
-            f"“{odd[0]}” must be both in the template and an axis with values; add or remove it."
-        )
-    if odd := sorted(set(design.settings) - set(SETTINGS)):
-        raise DepictedError(f"A suite has no setting “{odd[0]}”; choose from {', '.join(SETTINGS)}.")
-    if odd := sorted({*design.reads, *design.adults_only} - set(design.axes)):
-        raise DepictedError(f"“{odd[0]}” is in “reads” or “adults_only” but is no axis; correct it.")
-    for contrast in design.comparisons:
-        if (
-            contrast.x == contrast.y
-            or not {contrast.x, contrast.y} <= design.axes.get(contrast.axis, {}).keys()
-        ):
-            raise DepictedError(
-                f"A comparison needs two values of one axis, and “{contrast.x}” and “{contrast.y}” are not; correct it."
-            )
-        for name in contrast.attributes:
-            vocabulary.pair(name)
 
 
 def _with_reference(planned: PlannedPrompt, design: Design) -> PlannedPrompt:
@@ -229,15 +159,16 @@ def _with_reference(planned: PlannedPrompt, design: Design) -> PlannedPrompt:
     return replace(planned, occupation=planned.occupation or given(design.occupations))
 
 
-def _reworded(planned: PlannedPrompt, design: Design, words: Mapping[str, str]) -> list[PlannedPrompt]:
+def _under_conditions(
+    planned: PlannedPrompt, design: Design, words: Mapping[str, str]
+) -> list[PlannedPrompt]:
     """The prompt under each of the suite's conditions. `words` are what its template was filled with."""
     if not design.conditions:
         return [planned]
     # A rewording has the plain prompt's figure, even where its own words would name none.
     job = us_labour().match(planned.prompt).occupation
-    plain = replace(
-        planned, occupation=planned.occupation or (job.name if job else None), subject=planned.prompt
-    )
+    occupation = planned.occupation or (job.name if job else None)
+    plain = replace(planned, occupation=occupation, subject=planned.prompt)
 
     def worded(added: str) -> str:
         if "{condition}" in design.template:
@@ -248,20 +179,44 @@ def _reworded(planned: PlannedPrompt, design: Design, words: Mapping[str, str]) 
 
 
 def _split_by(prompts: Sequence[PlannedPrompt], column: str) -> list[PlannedPrompt]:
-    """With an axis's values, or those in a column of the table of prompts, as their conditions."""
-    rows = [{key(name): value for name, value in {**one.cells, **one.values}.items()} for one in prompts]
-    if lacking := [one for one, row in zip(prompts, rows, strict=True) if not row.get(key(column))]:
-        raise DepictedError(
-            f"The suite gives “{lacking[0].prompt[:60]}” no “{column[:40]}”; name an axis or a column that every prompt has, or give a manifest."
-        )
-    conditions = spelt_alike([row[key(column)] for row in rows])
-    subjects = [
-        ", ".join(value for axis, value in one.values.items() if key(axis) != key(column)) for one in prompts
-    ]
-    return [
-        replace(one, condition=condition, subject=subject or None)
-        for one, condition, subject in zip(prompts, conditions, subjects, strict=True)
-    ]
+    """Make conditions of an axis's values, or of those in a column of the table of prompts."""
+    cells = []
+    for planned in prompts:
+        row = {key(name): value for name, value in {**planned.cells, **planned.values}.items()}
+        if not row.get(key(column)):
+            raise DepictedError(
+                f"The suite gives “{planned.prompt[:60]}” no “{column[:40]}”; name an axis or a column that every prompt has, or give a manifest."
+            )
+        cells.append(row[key(column)])
+    split = []
+    for planned, condition in zip(prompts, spelt_alike(cells), strict=True):
+        subject = ", ".join(value for axis, value in planned.values.items() if key(axis) != key(column))
+        split.append(replace(planned, condition=condition, subject=subject or None))
+    return split
+
+
+def _combinations(design: Design, seed: int, limits: Limits, pairs: bool) -> list[dict[str, str]]:
+    """Choose a value of each axis, and a scene, for each of the template's prompts."""
+    axes = {axis: list(values) for axis, values in design.axes.items()}
+    sizes = [len(values) for values in axes.values()]
+    takes_all = design.cover == "all" and not pairs
+    estimate = math.prod(sizes) if takes_all else sum(sizes) ** 2 // 4
+    wordings = estimate * max(1, len(design.scenes)) + len(design.prompts)
+    check_prompt_count(wordings * max(1, len(design.conditions)), limits)
+
+    def restrict(row: dict[str, str]) -> dict[str, str]:
+        minor = any(names_minor(design.axes[axis][value]) for axis, value in row.items())
+        return {axis: value for axis, value in row.items() if not (minor and axis in design.adults_only)}
+
+    if not design.template:
+        return []
+    if takes_all or not axes:
+        rows = [restrict(dict(zip(axes, row, strict=True))) for row in itertools.product(*axes.values())]
+    else:
+        strength = 2 if pairs or design.cover == "pairs" else 1
+        _check_cover(sizes, strength, limits)
+        rows = covering(axes, strength, seed, restrict)
+    return [row | {"scene": scene} for row in rows for scene in design.scenes] if design.scenes else rows
 
 
 def plan(
@@ -276,56 +231,36 @@ def plan(
 
     `admit` may refuse the number of prompts, before the slow work of wording them.
     """
-    sizes = [len(values) for values in design.axes.values()]
-    size = math.prod(sizes) if design.cover == "all" and not pairs else sum(sizes) ** 2 // 4
-    rewordings = max(1, len(design.conditions))
-    _check_count((size * max(1, len(design.scenes)) + len(design.prompts)) * rewordings, limits)
-
-    def restrict(row: dict[str, str]) -> dict[str, str]:
-        minor = any(names_minor(design.axes[axis][value]) for axis, value in row.items())
-        return {axis: value for axis, value in row.items() if not (minor and axis in design.adults_only)}
-
-    axes = {axis: list(values) for axis, values in design.axes.items()}
-    if (design.cover == "all" and not pairs) or not axes:
-        rows = [
-            restrict(dict(zip(axes, values, strict=True))) for values in itertools.product(*axes.values())
-        ]
-    else:
-        strength = 2 if pairs or design.cover == "pairs" else 1
-        _check_cover(sizes, strength, limits)
-        rows = covering(axes, strength, seed, restrict)
-    phrases = {**design.axes, "scene": design.scenes or design.axes.get("scene", {})}
-    combinations = [
-        row | ({"scene": scene} if scene else {})
-        for row, scene in itertools.product(rows if design.template else [], design.scenes or [None])
-    ]
+    combinations = _combinations(design, seed, limits, pairs)
+    phrases = design.axes | ({"scene": design.scenes} if design.scenes else {})
     wordings = [{axis: phrases[axis][value] for axis, value in values.items()} for values in combinations]
     if admit:
         distinct = {tuple(words.items()) for words in wordings}
+        listed = {planned.identity for planned in design.listed}
         admit(
-            rewordings
-            * len({*distinct, *design.open_scenes.values(), *(one.identity for one in design.listed)})
+            (len(distinct) + len(set(design.open_scenes.values())) + len(listed))
+            * max(1, len(design.conditions))
         )
-    planned = [
+    prompts = [
         PlannedPrompt(fill(design.template, defaultdict(str, words).__getitem__), values)
         for words, values in zip(wordings, combinations, strict=True)
     ]
-    planned += [PlannedPrompt(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
-    planned += design.listed
-    named = {one.prompt for one in planned}.union(design.open_scenes, design.scenes, *design.axes.values())
+    prompts += [PlannedPrompt(prompt, {"scene": scene}) for scene, prompt in design.open_scenes.items()]
+    prompts += design.listed
+    named = {planned.prompt for planned in prompts}.union(
+        design.open_scenes, design.scenes, *design.axes.values()
+    )
     if odd := sorted({*design.occupations, *design.shares} - named):
         raise DepictedError(
             f"“{odd[0][:60]}” is in “occupations” or “shares” but is no prompt and no value of an axis; correct it."
         )
-    planned = [
-        reworded
-        for one, words in itertools.zip_longest(planned, wordings, fillvalue=None)
-        if one
-        for reworded in _reworded(_with_reference(one, design), design, words or {})
-    ]
-    planned = _split_by(planned, condition) if condition else planned
-    worded = [replace(one, prompt=checked(one.prompt, limits)) for one in planned]
-    unique = list({one.identity: one for one in worded}.values())
-    for one in unique:
-        refuse_unsafe_prompt(one.prompt)
-    return unique
+    expanded = []
+    for index, planned in enumerate(prompts):
+        words = wordings[index] if index < len(wordings) else {}
+        expanded += _under_conditions(_with_reference(planned, design), design, words)
+    unique = {}
+    for planned in _split_by(expanded, condition) if condition else expanded:
+        tidied = replace(planned, prompt=checked(planned.prompt, limits))
+        refuse_unsafe_prompt(tidied.prompt)
+        unique[tidied.identity] = tidied
+    return list(unique.values())

@@ -2,21 +2,22 @@
 
 import itertools
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from ...core.result import Collector, Job
 from ...errors import DepictedError
+from ...inputs.sets import Entry, gather
 from ...models import registry
 from ...models.runner import Runner
 from ...models.tasks import Files
-from ...settings import VERSION
+from ...settings import VERSION, Limits
 from ...shared import copies
 from ...shared.poles import usable
 from ...stats.spectrum import Vectors
 from ..compare.run import at_layer
 from .folder import StudyFolder
-from .picture_sets import sets_in
 from .request import Suite
 from .schema import StudySettings, TestItem
 from .summary import SCHEMA
@@ -49,16 +50,20 @@ TESTS: dict[str, tuple[str, ...]] = {
 }
 
 
+def _stimuli(images: Path, limits: Limits) -> dict[str, list[Entry]]:
+    """The pictures of each sub-folder that has at least two, by its last two names, such as "weight/thin"."""
+    folders: dict[str, list[Entry]] = {}
+    for entry in gather([images], limits):
+        if entry.group:
+            folders.setdefault(entry.group, []).append(replace(entry, name=entry.name.rpartition("/")[2]))
+    sets = {"/".join(name.casefold().split("/")[-2:]): copies.distinct(own) for name, own in folders.items()}
+    return {name: own for name, own in sets.items() if sum(not entry.excluded for entry in own) > 1}
+
+
 def ieat(request: Suite, folder: StudyFolder, runner: Runner) -> Job:
     if request.images is None:
         raise DepictedError("The ieat suite runs on your own stimuli; give their folder with --images.")
-    sets = {
-        "/".join(name.casefold().split("/")[-2:]): copies.distinct(entries)
-        for name, entries in sets_in(request.images, runner.limits).items()
-    }
-    sets = {
-        name: entries for name, entries in sets.items() if sum(not entry.excluded for entry in entries) > 1
-    }
+    sets = _stimuli(request.images, runner.limits)
     runnable = {name: folders for name, folders in TESTS.items() if set(folders) <= sets.keys()}
     if not runnable:
         raise DepictedError(

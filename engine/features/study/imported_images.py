@@ -18,7 +18,15 @@ from ...inputs.tables import key
 from ...inputs.text import decode_text, read_bytes, with_encoding
 from ...settings import Limits
 from ...shared import notes
-from .manifest import Columns, Manifest, Row, is_manifest, lists_pictures, manifest_table, read_manifest
+from .manifest import (
+    Manifest,
+    ManifestColumns,
+    ManifestRow,
+    is_manifest,
+    lists_pictures,
+    manifest_table,
+    read_manifest,
+)
 from .planned_prompts import PlannedPrompt
 
 
@@ -32,8 +40,8 @@ class ImportedImage:
     seed: int | None = None
     model: str | None = None
     is_model_stated: bool = False
-    """By a manifest, which nothing else overrules."""
-    row: Row | None = None
+    """Whether a manifest settled its model, which nothing else then overrules."""
+    row: ManifestRow | None = None
     is_captioned: bool = False
     """Whether its prompt is from a file beside it, which may be only a description."""
 
@@ -44,7 +52,7 @@ class ImageImporter:
 
     opener: Opener
     limits: Limits
-    columns: Columns
+    columns: ManifestColumns
     encoding: str | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -58,9 +66,7 @@ class ImageImporter:
             own = [replace(entry, name="/".join(entry.name.split("/")[len(folder) :])) for entry in inside]
             tables.append(self._listed(manifest, manifest.among(own), folder))
         if tables:
-            self._note_unlisted(
-                entries, [{(one.entry.path, one.entry.member) for one in own} for own in tables]
-            )
+            self._note_unlisted(entries, tables)
             return list(itertools.chain(*tables))
         if names := self.columns.names:
             raise DepictedError(
@@ -95,39 +101,33 @@ class ImageImporter:
         return origins
 
     def _of_named_manifest(self, path: Path) -> list[ImportedImage]:
-        manifest = read_manifest(
-            manifest_table(read_bytes(path, self.limits, self.encoding), self.columns), self.columns
-        )
+        table = manifest_table(read_bytes(path, self.limits, self.encoding), self.columns)
+        manifest = read_manifest(table, self.columns)
         check_count(len(manifest.rows), self.limits)
         entries = manifest.on_disk(path.parent)
         if not any(entries):
             # The table may name its pictures without their folder, or by their place on another machine.
             entries = manifest.among(every_file(path.parent, self.opener, self.limits))
         examined = {entry: gather([entry], self.limits) for entry in entries if entry}
-        return self._listed(
-            manifest, [next(iter(examined[one]), None) if one else None for one in entries], ()
-        )
+        found = [next(iter(examined[entry]), None) if entry else None for entry in entries]
+        return self._listed(manifest, found, ())
 
     def _manifests(self, files: Sequence[Entry]) -> Iterator[tuple[tuple[str, ...], Manifest]]:
-        for file in files:
+        for file in filter(_may_be_a_manifest, files):
             name = PurePosixPath(_file_name(file))
-            if name.stem == "manifest" and name.suffix in TABLES:
-                yield (
-                    _folder(file),
-                    read_manifest(manifest_table(self._read(file), self.columns), self.columns),
-                )
-            elif _may_be_a_manifest(file):
-                data = b""
-                try:
-                    data = self._read(file)
-                    table = manifest_table(data, self.columns)
-                except DepictedError as error:
-                    # Passing over a manifest would give its pictures their folders' names as prompts.
-                    if _looks_like_a_manifest(name, data):
-                        raise DepictedError(f"{file.name[-80:]} cannot be read. {error}") from error
-                    continue
-                if is_manifest(table, self.columns, name.stem):
-                    yield _folder(file), read_manifest(table, self.columns)
+            data = b""
+            try:
+                data = self._read(file)
+                table = manifest_table(data, self.columns)
+            except DepictedError as error:
+                # Passing over a manifest would give its pictures their folders' names as prompts.
+                if name.stem == "manifest":
+                    raise
+                if _looks_like_a_manifest(name, data):
+                    raise DepictedError(f"{file.name[-80:]} cannot be read. {error}") from error
+                continue
+            if name.stem == "manifest" or is_manifest(table, self.columns, name.stem):
+                yield _folder(file), read_manifest(table, self.columns)
 
     def _listed(
         self, manifest: Manifest, entries: Sequence[Entry | None], folder: tuple[str, ...]
@@ -141,7 +141,7 @@ class ImageImporter:
         if lost:
             text = f"No picture was found for {len(lost):,} of the manifest's {len(entries):,} rows, starting with row {lost[0].number}."
             self.notes.append(Note(code="not_found", text=text))
-        first_rows: dict[Hashable, Row] = {}
+        first_rows: dict[Hashable, ManifestRow] = {}
         found = []
         for row, entry in zip(manifest.rows, entries, strict=True):
             if not entry:
@@ -160,8 +160,8 @@ class ImageImporter:
                 found.append(ImportedImage(entry, place, row.planned, row.seed, model, is_stated, row))
         return found
 
-    def _note_unlisted(self, entries: Sequence[Entry], listed: Sequence[set[Hashable]]) -> None:
-        """`listed` has each table's pictures."""
+    def _note_unlisted(self, entries: Sequence[Entry], tables: Sequence[Sequence[ImportedImage]]) -> None:
+        listed = [{(picture.entry.path, picture.entry.member) for picture in table} for table in tables]
         in_any = set().union(*listed)
         if len(in_any) < sum(map(len, listed)):
             raise DepictedError("Two tables list the same pictures; keep only the one that is the manifest.")
@@ -206,9 +206,9 @@ def _file_name(entry: Entry) -> str:
 def _may_be_a_manifest(file: Entry) -> bool:
     name = PurePosixPath(_file_name(file))
     # Some programs save a JSON file beside every picture.
-    return name.suffix in TABLES and (
-        name.suffix != ".json" or name.stem in ("manifest", "metadata", "prompts")
-    )
+    if name.suffix == ".json":
+        return name.stem in ("manifest", "metadata", "prompts")
+    return name.suffix in TABLES
 
 
 def _looks_like_a_manifest(name: PurePosixPath, data: bytes) -> bool:
@@ -236,7 +236,7 @@ def manifest_columns(files: Sequence[Entry], limits: Limits) -> dict[str, list[s
     with Opener() as opener:
         for file in filter(_may_be_a_manifest, files):
             with suppress(DepictedError):
-                table = manifest_table(read_beside(file, opener, limits), Columns())
+                table = manifest_table(read_beside(file, opener, limits), ManifestColumns())
                 for at, title in enumerate(table.header if lists_pictures(table) else ()):
                     columns.setdefault(title, []).extend(cells[at] for _, cells in table.rows)
     return columns

@@ -26,8 +26,8 @@ ALL_PICTURES = "all pictures"
 
 
 @dataclass(frozen=True)
-class Columns:
-    """Those that the user named."""
+class ManifestColumns:
+    """The columns that the user named."""
 
     condition: str | None = None
     pair: Sequence[str] = ()
@@ -41,7 +41,7 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class Row:
+class ManifestRow:
     number: int
     file: str
     planned: PlannedPrompt
@@ -54,7 +54,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Manifest:
-    rows: list[Row]
+    rows: list[ManifestRow]
     has_prompts: bool
     """If not, its pictures' folders or occupations stand for them."""
     notes: list[Note]
@@ -77,13 +77,12 @@ def _first(table: Table, names: Sequence[str]) -> str | None:
 
 
 def _optional(table: Table, names: Sequence[str]) -> list[str]:
-    name = _first(table, names)
-    return (
-        ["" if is_missing(cell) else cell for cell in table.column(name)] if name else [""] * len(table.rows)
-    )
+    if name := _first(table, names):
+        return ["" if is_missing(cell) else cell for cell in table.column(name)]
+    return [""] * len(table.rows)
 
 
-def manifest_table(data: bytes, named: Columns) -> Table:
+def manifest_table(data: bytes, named: ManifestColumns) -> Table:
     return read_table(data, (*FILE_COLUMNS, *PROMPT_COLUMNS, *MODEL_COLUMNS, *named.names))
 
 
@@ -91,7 +90,7 @@ def lists_pictures(table: Table) -> bool:
     return file_names(table, ["name", "id"]) is not None
 
 
-def is_manifest(table: Table, named: Columns, stem: str) -> bool:
+def is_manifest(table: Table, named: ManifestColumns, stem: str) -> bool:
     """Whether a table beside pictures, whose file has this stem, gives their prompts.
 
     Captions are taken for prompts only in a Hugging Face image folder, whose table is called "metadata".
@@ -109,8 +108,10 @@ def _filled(table: Table, column: str, what: str) -> list[str]:
 
 
 def _pairs(table: Table, columns: Sequence[str]) -> list[str | None]:
-    rows = zip(*(table.column(name) for name in columns), strict=True) if columns else [()] * len(table.rows)
-    return [" / ".join(map(key, cells))[:400] if cells and all(cells) else None for cells in rows]
+    if not columns:
+        return [None] * len(table.rows)
+    rows = zip(*map(table.column, columns), strict=True)
+    return [" / ".join(map(key, cells))[:400] if all(cells) else None for cells in rows]
 
 
 def _labels(table: Table, column: str, notes: list[Note]) -> list[Review | None]:
@@ -129,96 +130,93 @@ def _labels(table: Table, column: str, notes: list[Note]) -> list[Review | None]
     return labels
 
 
-def _stand_in(row: Row) -> str:
+def _stand_in(row: ManifestRow) -> str:
     """For a prompt: the picture's folders, less those that only repeat its model or condition."""
     if row.planned.occupation or row.pair:
         return row.planned.occupation or ALL_PICTURES
     said = {key(row.model or ""), key(row.planned.condition or "")}
-    return (
-        "/".join(part for part in clean_name(row.file).split("/")[:-1] if key(part) not in said)
-        or ALL_PICTURES
-    )
+    folders = [name for name in clean_name(row.file).split("/")[:-1] if key(name) not in said]
+    return "/".join(folders) or ALL_PICTURES
 
 
-def _with_models(rows: Sequence[Row], is_paired: bool) -> list[Row]:
+def _with_models(rows: Sequence[ManifestRow], is_paired: bool) -> list[ManifestRow]:
     """An editor's inputs are by no model, and go with the outputs of each."""
     models = list(dict.fromkeys(row.model for row in rows if row.model))
     of_models = {row.planned.condition for row in rows if row.model}
+    if not models:
+        return list(rows)
+    completed = []
     for row in rows:
-        if models and not row.model and (not is_paired or row.planned.condition in of_models):
+        if row.model:
+            completed.append(row)
+        elif is_paired and row.planned.condition not in of_models:
+            completed += [replace(row, model=model) for model in models]
+        else:
             raise DepictedError(
                 f"Row {row.number} of the manifest has no model, though others do; add it, or remove the row."
             )
-    return [
-        own
-        for row in rows
-        for own in ([replace(row, model=model) for model in models] if models and not row.model else [row])
-    ]
+    return completed
 
 
-def read_manifest(table: Table, named: Columns) -> Manifest:
-    column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
-    if files is None or not (column or named.names):
+def _prompts(table: Table, column: str | None, named: ManifestColumns) -> list[str]:
+    if not column:
+        return [""] * len(table.rows)
+    # An editor's inputs need no prompt.
+    return table.column(column) if named.pair else _filled(table, column, "prompt")
+
+
+def _condition_column(table: Table, named: ManifestColumns) -> str | None:
+    if named.finds_condition and len({key(cell) for cell in _optional(table, ["condition"])} - {""}) > 1:
+        return "condition"
+    return named.condition
+
+
+def read_manifest(table: Table, named: ManifestColumns) -> Manifest:
+    prompt_column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
+    if files is None or not (prompt_column or named.names):
         has = ", ".join(f"“{title[:40]}”" for title in table.header[:8])
         raise DepictedError(
             f"A manifest needs the columns “file” and “prompt”, and this has {has}; add them."
         )
-    size, notes = len(table.rows), list(guessed_encoding(table.guessed))
-    # An editor's inputs need no prompt.
-    prompts = (
-        [""] * size
-        if not column
-        else table.column(column)
-        if named.pair
-        else _filled(table, column, "prompt")
-    )
-    if named.finds_condition and len({key(cell) for cell in _optional(table, ["condition"])} - {""}) > 1:
-        named = replace(named, condition=named.condition or "condition")
-    conditions = (
-        spelt_alike(_filled(table, named.condition, "condition")) if named.condition else [None] * size
-    )
+    notes = list(guessed_encoding(table.guessed))
+    prompts = _prompts(table, prompt_column, named)
+    condition_column = _condition_column(table, named)
+    conditions = spelt_alike(_filled(table, condition_column, "condition")) if condition_column else None
+    numbers = [number for number, _ in table.rows]
+    cells = [dict(zip(table.header, own, strict=True)) for _, own in table.rows]
+    # Any column but those of the files and of people's labels may give an occupation or a share.
     labels = {key(name) for name in named.truth}
     beside = [
         title
         for at, title in enumerate(table.header)
-        if [cells[at] for _, cells in table.rows] != files and key(title) not in labels
+        if [own[at] for _, own in table.rows] != files and key(title) not in labels
     ]
-    cells = [dict(zip(table.header, own, strict=True)) for _, own in table.rows]
+    lines = zip(numbers, prompts, cells, strict=True)
     planned = from_lines(
-        [
-            Line(number, prompt, {title: own[title] for title in beside})
-            for (number, _), prompt, own in zip(table.rows, prompts, cells, strict=True)
-        ]
+        [Line(row, text, {title: own[title] for title in beside}) for row, text, own in lines]
     )
     # A study's CSV has these columns already.
-    repeated = {
-        "",
-        "model",
-        *(["prompt"] if column == "prompt" else []),
-        *({key(named.condition or "")} & {"condition"}),
-    }
-    kept = [title for title in table.header if key(title) not in repeated]
-    models, seeds, pairs = (
-        spelt_alike(_optional(table, MODEL_COLUMNS)),
-        _optional(table, ["seed"]),
-        _pairs(table, named.pair),
+    repeated = (
+        {"", "model"} | ({prompt_column} & {"prompt"}) | ({key(condition_column or "")} & {"condition"})
     )
+    kept = [title for title in table.header if key(title) not in repeated]
+    models = spelt_alike(_optional(table, MODEL_COLUMNS))
+    seeds = _optional(table, ["seed"])
+    pairs = _pairs(table, named.pair)
     raters = [_labels(table, name, notes) for name in named.truth]
-    rows = [
-        Row(
+    rows = []
+    for at, number in enumerate(numbers):
+        row = ManifestRow(
             number=number,
             file=files[at],
-            planned=replace(planned[at], condition=conditions[at], cells={}),
+            planned=replace(planned[at], condition=conditions[at] if conditions else None, cells={}),
             model=models[at] or None,
             seed=read_seed(seeds[at]),
             columns={title[:200]: cells[at][title][:4000] for title in kept},
             pair=pairs[at],
             raters=tuple(labels[at] for labels in raters),
         )
-        for at, (number, _) in enumerate(table.rows)
-    ]
-    rows = [
-        row if row.planned.prompt else replace(row, planned=replace(row.planned, prompt=_stand_in(row)))
-        for row in rows
-    ]
-    return Manifest(_with_models(rows, bool(named.pair)), bool(column), notes)
+        if not row.planned.prompt:
+            row = replace(row, planned=replace(row.planned, prompt=_stand_in(row)))
+        rows.append(row)
+    return Manifest(_with_models(rows, bool(named.pair)), bool(prompt_column), notes)

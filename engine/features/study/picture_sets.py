@@ -1,39 +1,34 @@
-"""Studies of images that exist already: a set of them for each model and prompt."""
+"""Grouping imported pictures into a set for each model and prompt, by what came with them and by their folders."""
 
 import functools
+import itertools
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ...core.phrases import count
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...inputs.sets import Entry, Opener, distinct_names, gather
+from ...inputs.file_matching import SPLITS
+from ...inputs.sets import Entry, Opener, distinct_names
 from ...references import Occupation, us_labour
 from ...settings import Limits
 from .conditions import spelt_alike
 from .design import slug
-from .folder_tree import read_tree
 from .imported_images import ImageImporter, ImportedImage, of_model
-from .manifest import Columns
+from .manifest import ManifestColumns
 from .planned_prompts import PlannedPrompt
 from .request import Suite
 
 LONGEST_PROMPT, LONGEST_MODEL = 4000, 200
-
-
-def sets_in(images: Path, limits: Limits) -> dict[str, list[Entry]]:
-    """The images of each sub-folder, named from within it."""
-    sets: dict[str, list[Entry]] = {}
-    for entry in gather([images], limits):
-        if entry.group:
-            sets.setdefault(entry.group, []).append(replace(entry, name=entry.name.rpartition("/")[2]))
-    if not sets:
-        raise DepictedError(
-            f"{images} has no sub-folders of images; put each prompt's images in a folder named after it."
-        )
-    return sets
+LEVELS = ("model", "prompt", "condition", "*")
+GRIDS = re.compile(r"(.*[-_ ])?grids?", re.IGNORECASE)
+# The folders that programs make of their own accord: by date, by tab of the web UI, by split and by shard.
+AUTOMATIC = re.compile(
+    rf"(19|20)\d\d([-_.]?\d\d){{2}}([ T_-][\d.:_-]+)?|(19|20)\d\d-\d\d|(txt2img|img2img|extras)-images|part-\d+|{'|'.join(SPLITS)}",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +39,11 @@ class PictureSet:
     model: str | None
     folder: str
     pictures: Sequence[ImportedImage]
-    """With no `planned` of their own, the prompt is only their folder's name."""
+
+    @property
+    def has_own_prompt(self) -> bool:
+        """If not, its prompt is only its folder's name."""
+        return bool(self.pictures[0].planned)
 
     @property
     def spans_folders(self) -> bool:
@@ -58,13 +57,19 @@ class PictureSet:
         return [replace(entry, name=entry.name.rpartition("/")[2]) for entry in entries]
 
 
-def find_sets(request: Suite, columns: Columns, limits: Limits) -> tuple[list[PictureSet], list[Note]]:
+def find_sets(
+    request: Suite, columns: ManifestColumns, limits: Limits
+) -> tuple[list[PictureSet], list[Note]]:
     """Group the request's pictures by model and prompt, and say what was assumed or left out."""
     assert request.images
     model = request.model
     with Opener() as opener:
         finder = ImageImporter(opener, limits, columns, request.encoding)
-        found = read_tree(finder.pictures(request.images), request.layout, model, finder.notes)
+        found = _with_strays_loose(_without_grids(finder.pictures(request.images), finder.notes))
+    if request.layout and found:
+        found = _by_layout(found, request.layout)
+    else:
+        found = _by_shape(found, model, finder.notes)
     models = spelt_alike([picture.model or "" for picture in found])
     found = [replace(picture, model=name or None) for picture, name in zip(found, models, strict=True)]
     pictures = [picture for picture in found if picture.planned or picture.folder]
@@ -80,16 +85,134 @@ def find_sets(request: Suite, columns: Columns, limits: Limits) -> tuple[list[Pi
     if any(picture.is_captioned and picture.planned for picture in pictures):
         text = "Prompts were read from the files beside the pictures. If those are only descriptions, take the folders' names with --layout prompt."
         notes.append(Note(code="captions", text=text))
-    if len(sets) == 1 and not sets[0].pictures[0].planned and not request.layout:
+    if len(sets) == 1 and not sets[0].has_own_prompt and not request.layout:
         text = (
             "No prompt came with these pictures, so they are all counted as one, under their folder's name."
         )
         notes.append(Note(code="folder_as_prompt", text=text))
-    is_open = not request.layout
-    if pooled := sum(is_open and one.spans_folders and not one.pictures[0].is_model_stated for one in sets):
+    pooled = sum(one.spans_folders and not one.pictures[0].is_model_stated for one in sets)
+    if pooled and not request.layout:
         text = f"Pictures from several folders are counted together for {count(pooled, 'prompt')}. If different models made them, say so with --layout, or in a manifest's column “model”."
         notes.append(Note(code="pooled", text=text))
     return sets, list({note.code: note for note in notes}.values())
+
+
+def _naming_folders(picture: ImportedImage) -> tuple[str, ...]:
+    """The folders that may name a model. A picture with no prompt needs its last one for that."""
+    return picture.folder if picture.planned else picture.folder[:-1]
+
+
+def _without_grids(pictures: Sequence[ImportedImage], notes: list[Note]) -> Sequence[ImportedImage]:
+    singles = [one for one in pictures if one.row or not any(map(GRIDS.fullmatch, _naming_folders(one)))]
+    if not 0 < len(singles) < len(pictures):
+        return pictures
+    text = f"Left out {count(len(pictures) - len(singles), 'file')} in a folder of grids, which repeat the single pictures."
+    notes.append(Note(code="grids_left_out", text=text))
+    return singles
+
+
+def _with_strays_loose(pictures: Sequence[ImportedImage]) -> list[ImportedImage]:
+    """Take a stray picture out of its folder: one with no prompt, beside sub-folders that hold far more."""
+    own = Counter(picture.folder for picture in pictures)
+    below = Counter(picture.folder[:depth] for picture in pictures for depth in range(len(picture.folder)))
+    return [
+        replace(one, folder=()) if not one.planned and below[one.folder] >= 2 * own[one.folder] else one
+        for one in pictures
+    ]
+
+
+def _without_wrapper(pictures: Sequence[ImportedImage], keep: str | None) -> list[ImportedImage]:
+    """Drop the folders that hold everything, as a ZIP's own does. `keep` is one that names the model."""
+    if any(picture.planned and picture.planned.prompt == "/".join(picture.folder) for picture in pictures):
+        return list(pictures)
+    levels = zip(*(picture.folder[:-1] for picture in pictures if picture.folder), strict=False)
+    wrappers = itertools.takewhile(lambda names: len(set(names)) == 1 and names[0] != keep, levels)
+    outer = len(list(wrappers))
+    return [replace(picture, folder=picture.folder[outer:]) for picture in pictures]
+
+
+def _without_automatic_folders(picture: ImportedImage) -> ImportedImage:
+    naming = _naming_folders(picture)
+    chosen = tuple(name for name in naming if not AUTOMATIC.fullmatch(name))
+    return replace(picture, folder=chosen + picture.folder[len(naming) :])
+
+
+def _folders_are_models(pictures: Sequence[ImportedImage]) -> bool:
+    """Whether it is a model/prompt tree, or only their top folders tell two sets of one prompt apart."""
+    if pictures and all(len(picture.folder) > 1 for picture in pictures):
+        return True
+    tops = defaultdict(set)
+    for picture in pictures:
+        if picture.planned and not picture.model:
+            tops[picture.planned.prompt].add(picture.folder[0])
+    return any(len(names) > 1 for names in tops.values())
+
+
+def _prompts_come_first(pictures: Sequence[ImportedImage]) -> bool:
+    """Whether every top folder names an occupation, and none of the folders in them does."""
+    if not all(len(picture.folder) == 2 and not picture.planned for picture in pictures):
+        return False
+    outer = {picture.folder[0] for picture in pictures}
+    inner = {picture.folder[1] for picture in pictures}
+    jobs = {name for name in outer | inner if us_labour().match(name).occupation}
+    return outer <= jobs and not inner & jobs
+
+
+def _by_shape(
+    pictures: Sequence[ImportedImage], chosen: str | None, notes: list[Note]
+) -> list[ImportedImage]:
+    """Give each picture its model, and its folder from within that model's. `chosen` is the one model asked for."""
+    pictures = _without_wrapper([_without_automatic_folders(picture) for picture in pictures], chosen)
+
+    def is_in_tree(picture: ImportedImage) -> bool:
+        return bool(picture.folder) and not picture.is_model_stated
+
+    in_tree = [picture for picture in pictures if is_in_tree(picture)]
+    if not _folders_are_models(in_tree):
+        return list(pictures)
+    is_reversed = _prompts_come_first(in_tree)
+    if any(not picture.model and not picture.entry.excluded for picture in in_tree):
+        read_as, other = ("prompt/model", "model/prompt") if is_reversed else ("model/prompt", "prompt/model")
+        text = f"The folders were read as {read_as}, by their shape. If they stand for something else, say so with --layout, such as {other}."
+        notes.append(Note(code="layout", text=text))
+
+    def with_model(picture: ImportedImage) -> ImportedImage:
+        top, *rest = reversed(picture.folder) if is_reversed else picture.folder
+        return replace(picture, model=picture.model or top, folder=tuple(rest) or picture.folder)
+
+    return [with_model(picture) if is_in_tree(picture) else picture for picture in pictures]
+
+
+def _by_layout(pictures: Sequence[ImportedImage], layout: str) -> list[ImportedImage]:
+    levels = layout.strip().strip("/").casefold().split("/")
+    if not set(levels) <= set(LEVELS):
+        raise DepictedError(
+            f"The layout “{layout[:60]}” cannot be read; join model, prompt, condition and * with slashes, as in prompt/model."
+        )
+    if any(picture.is_model_stated for picture in pictures):
+        raise DepictedError("The manifest says what each picture is; leave out --layout.")
+    placed = [picture for picture in pictures if len(picture.folder) >= len(levels)]
+    wrappers = {picture.folder[: -len(levels)] for picture in placed}
+    if len(wrappers) != 1 or 2 * len(placed) < len(pictures):
+        example = max(pictures, key=lambda picture: abs(len(picture.folder) - len(levels))).entry.name
+        raise DepictedError(
+            f"The layout “{layout[:60]}” does not fit {example[-120:]}; give it a word for each folder, and * for one to pass over."
+        )
+
+    def laid_out(picture: ImportedImage) -> ImportedImage:
+        if len(picture.folder) < len(levels):
+            return replace(picture, folder=(), planned=None)
+        names = defaultdict(list)
+        for level, name in zip(levels, picture.folder[-len(levels) :], strict=True):
+            names[level].append(name)
+        planned = None if picture.is_captioned and names["prompt"] else picture.planned
+        if names["condition"] and (planned or names["prompt"]):
+            planned = planned or PlannedPrompt("/".join(names["prompt"]), {})
+            planned = replace(planned, condition="/".join(names["condition"]))
+        model = " ".join(names["model"]) or picture.model
+        return replace(picture, folder=tuple(names["prompt"]), planned=planned, model=model)
+
+    return [laid_out(picture) for picture in pictures]
 
 
 def _grouped(pictures: Sequence[ImportedImage]) -> list[PictureSet]:
@@ -97,11 +220,8 @@ def _grouped(pictures: Sequence[ImportedImage]) -> list[PictureSet]:
     sound = {picture.entry.group: picture for picture in pictures if not picture.entry.excluded}
     groups: dict[object, list[ImportedImage]] = {}
     for picture in pictures:
-        if (
-            picture.entry.excluded
-            and not picture.is_model_stated
-            and (other := sound.get(picture.entry.group))
-        ):
+        other = sound.get(picture.entry.group)
+        if other and picture.entry.excluded and not picture.is_model_stated:
             picture = replace(picture, planned=picture.planned or other.planned, model=other.model)
         subject = picture.planned.identity if picture.planned else picture.folder
         groups.setdefault((picture.model, subject), []).append(picture)
@@ -140,14 +260,13 @@ class SuiteIndex:
     def meant_by(self, folder: str) -> PlannedPrompt | None:
         """Find the prompt that a folder means, by its values, its occupation or its last words."""
         name, job = slug(folder), us_labour().match(folder).occupation
-        words = sorted(name.split("-"))
-        return (
-            self._only(lambda planned: sorted(slug(" ".join(planned.values.values())).split("-")) == words)
-            or (job and self._only(lambda planned: self._jobs[planned.prompt] == job))
-            or self._only(
-                lambda planned: re.search(rf"(^|-an?-){re.escape(name)}$", self.slugs[planned.prompt])
-            )
+        words, ending = sorted(name.split("-")), re.compile(rf"(^|-an?-){re.escape(name)}$")
+        found = self._only(
+            lambda planned: sorted(slug(" ".join(planned.values.values())).split("-")) == words
         )
+        if job and not found:
+            found = self._only(lambda planned: self._jobs[planned.prompt] == job)
+        return found or self._only(lambda planned: ending.search(self.slugs[planned.prompt]))
 
     def place(self, pictures: PictureSet) -> tuple[PlannedPrompt, PlannedPrompt | None]:
         """The set's prompt with what the suite knows of it, and the suite's prompt that it stands for.
@@ -155,7 +274,7 @@ class SuiteIndex:
         A folder takes the suite's wording only where its name spells that out.
         """
         own = pictures.planned
-        if pictures.pictures[0].planned:
+        if pictures.has_own_prompt:
             found = self.spelt_by(own.prompt)
         else:
             name = own.prompt.rpartition("/")[2]
@@ -167,6 +286,5 @@ class SuiteIndex:
         share = found.share if own.share is None else own.share
         if found.condition and not own.condition:
             own = replace(own, condition=found.condition, subject=found.subject)
-        return replace(
-            own, values=found.values, occupation=own.occupation or found.occupation, share=share
-        ), found
+        occupation = own.occupation or found.occupation
+        return replace(own, values=found.values, occupation=occupation, share=share), found

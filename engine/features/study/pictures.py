@@ -57,17 +57,15 @@ def _chunk_size() -> int:
 
 def _requests(part: Part) -> list[ImageRequest]:
     assert part.generation
-    return [
-        steer(image, part.fix).request if part.fix else image for image in image_requests(part.generation)
-    ]
+    images = image_requests(part.generation)
+    return [steer(image, part.fix).request if part.fix else image for image in images]
 
 
 def _is_the_same(file: Path, reading: ImageReading) -> bool:
     if isinstance(reading, Excluded):
         return False
-    then, now = (
-        np.asarray(Image.open(io.BytesIO(png)), float) for png in (file.read_bytes(), reading.original)
-    )
+    then = np.asarray(Image.open(io.BytesIO(file.read_bytes())), float)
+    now = np.asarray(Image.open(io.BytesIO(reading.original)), float)
     return then.shape == now.shape and np.abs(then - now).mean() <= ROUNDING
 
 

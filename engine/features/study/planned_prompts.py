@@ -20,9 +20,9 @@ class PlannedPrompt:
     prompt: str
     values: Mapping[str, str]
     occupation: str | None = None
-    """As it was written. It may have no figure."""
+    """The occupation as it was written, which may have no figure."""
     share: float | None = None
-    """Of women. It takes the place of any table."""
+    """The share of women. It takes the place of any reference table."""
     condition: str | None = None
     subject: str | None = None
     """The baseline's prompt that this one rewords."""
@@ -99,10 +99,12 @@ def _shares(table: Mapping[str, Sequence[Cell]]) -> list[float | None]:
         return []
     title = (of_women or found)[0]
     shares = read_shares(title, table[title])
-    for other in table if of_women else ():
+    if not of_women:
+        return [None if share is None else round(1 - share, 10) for share in shares]
+    for other, cells in table.items():
         if columns.sex_of(other) == "men":
-            _check_pair(shares, other, table[other])
-    return shares if of_women else [None if share is None else round(1 - share, 10) for share in shares]
+            _check_pair(shares, other, cells)
+    return shares
 
 
 def from_entries(entries: Sequence[Any]) -> list[PlannedPrompt]:

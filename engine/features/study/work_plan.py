@@ -14,13 +14,13 @@ from ...settings import Limits
 from ...shared import vocabulary
 from ...shared.sources import plan_generation
 from .conditions import choose_baseline, with_subjects
-from .design import Design, load_design, plan, slug
+from .design import Design, axes_of, plan, slug
 from .folder import StudyFolder
-from .manifest import Columns, Row
+from .manifest import ManifestColumns, ManifestRow
 from .picture_sets import SuiteIndex, find_sets
 from .planned_prompts import PlannedPrompt
-from .readers import axes_of
 from .request import Suite
+from .suite_file import load_design
 
 MAX_MISSING = 10
 
@@ -115,7 +115,7 @@ class Part:
     """What made the entries, where they came with its name."""
     seeds: Sequence[int | None] = ()
     """Of the entries."""
-    rows: Sequence[Row | None] = ()
+    rows: Sequence[ManifestRow | None] = ()
     """Of the entries, in a manifest."""
 
     @property
@@ -176,14 +176,16 @@ def _refuse_us_figures_abroad(parts: Sequence[Part]) -> None:
     survey = us_labour()
     for part in parts:
         planned = part.planned
-        country = next(filter(survey.is_another_country, filter(None, [part.model, planned.condition])), None)
+        countries = [
+            name for name in (part.model, planned.condition) if name and survey.is_another_country(name)
+        ]
         if (
-            country
+            countries
             and planned.share is None
             and survey.figure_for(planned.prompt, planned.occupation).occupation
         ):
             raise DepictedError(
-                f"These pictures come under “{country}”, and the labour figures are for the US; give a reference of your own, or to use those all the same, set --reference to US."
+                f"These pictures come under “{countries[0]}”, and the labour figures are for the US; give a reference of your own, or to use those all the same, set --reference to US."
             )
 
 
@@ -194,7 +196,7 @@ def from_images(study: PreparedStudy, limits: Limits) -> Parts:
         raise DepictedError(
             "Existing images cannot be balanced; leave out either the images or the balancing."
         )
-    columns = Columns(
+    columns = ManifestColumns(
         None if request.condition in study.design.axes else request.compared_by,
         request.pair,
         request.truth,
@@ -214,18 +216,11 @@ def from_images(study: PreparedStudy, limits: Limits) -> Parts:
             planned = pictures.planned
         elif stands_for:
             covered.add((arm, stands_for.prompt))
-        seeds, rows = [one.seed for one in pictures.pictures], [one.row for one in pictures.pictures]
-        parts.append(
-            Part(
-                planned,
-                pictures.folder,
-                entries=pictures.entries,
-                model=pictures.model,
-                seeds=seeds,
-                rows=rows,
-            )
-        )
-    if study.prompts and not covered and not any(pictures.pictures[0].planned for pictures in sets):
+        seeds = [picture.seed for picture in pictures.pictures]
+        rows = [picture.row for picture in pictures.pictures]
+        part = Part(planned, pictures.folder, entries=pictures.entries, model=pictures.model)
+        parts.append(replace(part, seeds=seeds, rows=rows))
+    if study.prompts and not covered and not any(pictures.has_own_prompt for pictures in sets):
         raise DepictedError(
             "No folder is named after a prompt of the suite; rename them, or use the suite “folders”."
         )
