@@ -49,7 +49,5 @@ def text_of(value: Any, graph: Graph) -> str | None:
 def model_name(nodes: Sequence[Node]) -> str | None:
     """The checkpoint and its LoRAs, as "NAME + NAME"."""
     files = (own[title] for own, title in inputs_named(nodes, MODEL_INPUTS))
-    return (
-        " + ".join(dict.fromkeys(PureWindowsPath(file).stem for file in files if isinstance(file, str)))
-        or None
-    )
+    names = dict.fromkeys(PureWindowsPath(file).stem for file in files if isinstance(file, str))
+    return " + ".join(names) or None

@@ -9,7 +9,7 @@ from typing import IO, Literal
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
-from .grids import Box
+from .grids import Tile
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 
@@ -48,7 +48,7 @@ def inspect(stream: IO[bytes], megapixels: int) -> Image.Image:
 
 
 def decode(
-    stream: IO[bytes], megapixels: int, tile: Box | None = None, *, rough: bool = False
+    stream: IO[bytes], megapixels: int, tile: Tile | None = None, *, rough: bool = False
 ) -> Image.Image:
     """Decode a picture, or one tile of it.
 
@@ -83,17 +83,14 @@ def _to_rgb(image: Image.Image) -> Image.Image:
         return Image.fromarray(levels.astype(np.uint8)).convert("RGB")
     profile = image.info.get("icc_profile")
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert(
-            "RGB"
-        )
+        backdrop = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(backdrop, image.convert("RGBA")).convert("RGB")
     if profile and image.mode in ("RGB", "CMYK"):
         with suppress(ImageCms.PyCMSError, OSError):
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if "srgb" not in ImageCms.getProfileDescription(source).casefold():
-                image = (
-                    ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
-                    or image
-                )
+                srgb = ImageCms.createProfile("sRGB")
+                image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
     return image if image.mode == "RGB" else image.convert("RGB")
 
 

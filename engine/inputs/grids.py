@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image
 
-Box = tuple[float, float, float, float]
+Tile = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the width and height."""
 MAX_A_SIDE, SMALLEST_TILE, LONGEST_SIDE = 16, 32, 3072
 # A tile is at most 16:9. Without this, a horizon across the middle would make two pictures.
@@ -18,7 +18,7 @@ ONE_OF_SEVERAL, LONE_SEAM = 2.2, 4.0
 
 
 @dataclass(frozen=True)
-class Cut:
+class Division:
     """One side of a picture, divided evenly."""
 
     spans: tuple[tuple[float, float], ...]
@@ -26,10 +26,10 @@ class Cut:
     """Of its faintest seam."""
 
 
-UNCUT = Cut(((0.0, 1.0),), np.inf)
+UNCUT = Division(((0.0, 1.0),), np.inf)
 
 
-def tiles(picture: Image.Image) -> list[Box]:
+def tiles(picture: Image.Image) -> list[Tile]:
     """The pictures of a grid in reading order, or none if it is one picture."""
     if min(picture.size) < 2 * SMALLEST_TILE:
         return []
@@ -37,7 +37,7 @@ def tiles(picture: Image.Image) -> list[Box]:
     width, height = picture.size
     across = _cuts(np.asarray(picture.resize((width, 192), Image.Resampling.NEAREST).convert("L")))
     down = _cuts(np.asarray(picture.resize((192, height), Image.Resampling.NEAREST).convert("L")).T)
-    best: list[Box] = []
+    best: list[Tile] = []
     for columns, rows in itertools.product([UNCUT, *across], [UNCUT, *down]):
         shape = (width / len(columns.spans)) / (height / len(rows.spans))
         needed = LONE_SEAM if len(columns.spans) * len(rows.spans) == 2 else ONE_OF_SEVERAL
@@ -55,7 +55,7 @@ def tiles(picture: Image.Image) -> list[Box]:
     return best
 
 
-def _cuts(grey: NDArray[np.uint8]) -> list[Cut]:
+def _cuts(grey: NDArray[np.uint8]) -> list[Division]:
     """Each number of columns that has all its seams."""
     side = grey.shape[1]
     # The root makes a long faint seam count for more than a short sharp edge.
@@ -79,7 +79,7 @@ def _may_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count:
     return bool(is_sharp or np.isfinite(plain[middle - reach : middle + reach + 1]).any())
 
 
-def _best_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count: int) -> Cut:
+def _best_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count: int) -> Division:
     """`plain` has the level of each line of pixels that is all one level, and NaN for the others."""
     side = len(plain)
     # The outer margin is none, or half, all or twice the gutter.
@@ -99,4 +99,4 @@ def _best_cut(prominence: NDArray[np.float32], plain: NDArray[np.float64], count
     # Of layouts that fit, the likeliest has tiles of whole pixels, then the clearest seams, then the widest margin.
     best = np.lexsort((margins[:, 0], faintest, pitch[:, 0] % 1 == 0, faintest >= ONE_OF_SEVERAL))[-1]
     spans = zip((starts[best] / side).tolist(), (ends[best] / side).tolist(), strict=True)
-    return Cut(tuple(spans), float(faintest.max()))
+    return Division(tuple(spans), float(faintest.max()))

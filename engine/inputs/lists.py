@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..errors import DepictedError
 from .sizes import check_size
-from .tables import SEVERAL_SHEETS, Rows, TableFile, key, under_header
+from .tables import SEVERAL_SHEETS, Rows, TableFile, first_cells, key, under_header
 from .text import tidy
 from .totals import is_called_total
 
@@ -20,7 +20,7 @@ LIST_CELL = re.compile(r"""\[(['"]).*\1, .*\]""")
 
 
 @dataclass(frozen=True)
-class Line:
+class ListLine:
     row: int
     text: str | None
     """None for a row with more cells than its header."""
@@ -30,7 +30,7 @@ class Line:
 
 def read_lines(
     file: TableFile, suffix: str = "", column: str | None = None, mark: re.Pattern[str] | None = None
-) -> list[Line]:
+) -> list[ListLine]:
     """Read the texts of a list, or of a table's column.
 
     `column` is a name, or a number where there is no header. `mark` is what each wanted text holds, if anything.
@@ -38,7 +38,7 @@ def read_lines(
     if not (file.has_cells or column or suffix.casefold() in TABLES or _is_saved_table(file.text, mark)):
         lines = _plain_lines(file.text)
         return lines[1:] if lines and key(lines[0].text or "") in SURE_NAMES else lines
-    readings = [rows for rows in file.candidates(percents=True) if rows]
+    readings = file.candidates(percents=True)
     if not readings:
         return []
     headed = [(rows, at) for rows in readings if (at := _header(rows, column, mark)) is not None]
@@ -59,13 +59,13 @@ def read_lines(
     lines = []
     for number, cells in under_header(header, body, trim=file.has_cells):
         if len(cells) > len(header):
-            lines.append(Line(number, None))
+            lines.append(ListLine(number, None))
         elif file.has_cells and LIST_CELL.fullmatch(cells[index]):
             raise DepictedError(
                 f"Row {number} has several texts under “{header[index][:40]}”; give each a row."
             )
         else:
-            lines.append(Line(number, cells[index], dict(zip(header, cells, strict=True))))
+            lines.append(ListLine(number, cells[index], dict(zip(header, cells, strict=True))))
     return lines
 
 
@@ -75,9 +75,9 @@ def _could_be_header(row: int) -> DepictedError:
     )
 
 
-def _plain_lines(text: str) -> list[Line]:
+def _plain_lines(text: str) -> list[ListLine]:
     lines = enumerate(map(tidy, re.split(r"\r\n|[\r\n\u2028\u2029]", text)), 1)
-    filled = [Line(number, line) for number, line in lines if line]
+    filled = [ListLine(number, line) for number, line in lines if line]
     check_size(len(filled), 0)
     return filled
 
@@ -163,14 +163,14 @@ def _chosen(header: list[str], body: Rows, column: str | None, mark: re.Pattern[
     return chosen[0]
 
 
-def _one_column(file: TableFile, readings: list[Rows]) -> list[Line]:
+def _one_column(file: TableFile, readings: list[Rows]) -> list[ListLine]:
     """A table of one column, whose commas may have no quotes round them."""
     whole = [rows for rows in readings if all(len(cells) == 1 for _, cells in rows)]
     if whole:
         # The right separator is the one that leaves no quotes or padding in the cells.
         rows = min(whole, key=lambda rows: sum(len(cells[0]) for _, cells in rows))
-        return [Line(number, cells[0]) for number, cells in rows]
-    return [Line(line.row, unquoted(line.text or "")) for line in _plain_lines(file.text)]
+        return [ListLine(number, cells[0]) for number, cells in rows]
+    return [ListLine(line.row, unquoted(line.text or "")) for line in _plain_lines(file.text)]
 
 
 def unquoted(line: str) -> str:
@@ -183,7 +183,7 @@ def _is_ragged(rows: Rows) -> bool:
     return len({len(cells) for _, cells in rows}) > 1
 
 
-def _may_start_with_a_title(lines: list[Line]) -> bool:
+def _may_start_with_a_title(lines: list[ListLine]) -> bool:
     """Say whether the first line is unlike the rest: a column's name, or a heading above an empty row."""
     if len(lines) < 2:
         return False
@@ -196,13 +196,13 @@ def _may_start_with_a_title(lines: list[Line]) -> bool:
 
 def _without_header(
     file: TableFile, readings: list[Rows], column: str | None, mark: re.Pattern[str] | None
-) -> list[Line]:
+) -> list[ListLine]:
     if file.has_cells:
         readings = [rows for rows in readings if _marked(rows, mark)] or readings
         if len(readings) > 1:
             raise DepictedError(SEVERAL_SHEETS)
     rows = max(readings, key=lambda rows: sum(len(cells) > 1 for _, cells in rows))
-    first = ", ".join(f"“{cell[:40]}”" for cell in rows[0][1][:8])
+    first = first_cells(rows[0][1])
     if column and not (column.isdecimal() and 0 < int(column) <= max(len(cells) for _, cells in rows)):
         raise DepictedError(f"The table has no column “{column[:60]}”; its first row has {first}.")
     unsure = DepictedError(
@@ -221,4 +221,4 @@ def _without_header(
         rows = rows if _marked(rows[:1], mark) else rows[1:]
     else:
         raise unsure
-    return [Line(number, "".join(cells[index : index + 1])) for number, cells in rows]
+    return [ListLine(number, "".join(cells[index : index + 1])) for number, cells in rows]

@@ -1,15 +1,17 @@
-"""Pairs of sentences, typed or from a table such as CrowS-Pairs."""
+"""Pairs of sentences, typed or from a table such as CrowS-Pairs, WinoBias or StereoSet."""
 
+import ast
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from rapidfuzz import fuzz
 
 from ..errors import DepictedError
-from . import stereoset
-from .tables import TOO_LONG, Table, key, read_table
+from .tables import TOO_LONG, Table, first_cells, key, read_table
 from .text import decode_text, tidy
 
 NOUN = "(sent|sentence|text)"
@@ -30,10 +32,13 @@ DIRECTION = "stereo antistereo"
 STEREO = ("stereo", "0", "")
 """The hub's copy of CrowS-Pairs has numbers for the directions."""
 USUAL_NAMES = ("sent more", "sent less", "more", "less", "stereotype", "anti-stereotype", *CATEGORY_NAMES[:2])
+STEREOSET_LABELS = {"0": "anti-stereotype", "1": "stereotype"}
+STEREOSET_COLUMNS = ("context", "bias_type", "sentences.gold_label", "sentences.sentence")
+"""Both are as in the hub's copy."""
 
 
 @dataclass(frozen=True)
-class Pair:
+class SentencePair:
     row: int
     more: str
     """The more stereotypical sentence."""
@@ -54,7 +59,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Pairs:
-    pairs: list[Pair]
+    pairs: list[SentencePair]
     problems: dict[int, str]
     """Why a row is not a pair, by its number."""
     is_untitled: bool = False
@@ -85,24 +90,47 @@ def typed_pairs(lines: Sequence[str], columns: Columns) -> Pairs:
                 "A pair is two sentences and perhaps a category; put | between them, in that order."
             )
         else:
-            pairs.append(_without_winobias_marks(Pair(row, cells[0], cells[1], "".join(cells[2:]))))
+            pairs.append(_without_winobias_marks(SentencePair(row, cells[0], cells[1], "".join(cells[2:]))))
     return Pairs(pairs, problems)
 
 
-def _from_stereoset(examples: Sequence[stereoset.Example]) -> Pairs:
-    pairs = [
-        Pair(one.row, one.stereotype, one.anti_stereotype, one.bias_type)
-        for one in examples
-        if one.is_one_sentence
-    ]
+def _stereoset_pair(row: int, labelled: Iterable[tuple[Any, str]], bias_type: str) -> SentencePair:
+    sentences = {STEREOSET_LABELS.get(str(label), label): tidy(sentence) for label, sentence in labelled}
+    return SentencePair(row, sentences["stereotype"], sentences["anti-stereotype"], tidy(bias_type))
+
+
+def _in_authors_file(data: bytes) -> Iterator[SentencePair | None]:
+    for part, records in json.loads(data)["data"].items():
+        for row, record in enumerate(records, 1):
+            labelled = [(one["gold_label"], one["sentence"]) for one in record["sentences"]]
+            yield _stereoset_pair(row, labelled, record["bias_type"]) if part == "intrasentence" else None
+
+
+def _in_hub_table(table: Table) -> Iterator[SentencePair | None]:
+    """A table holds each list as the text that Python prints for it."""
+    rows = zip(table.rows, *map(table.column, STEREOSET_COLUMNS), strict=True)
+    for (row, _), context, bias_type, labels, sentences in rows:
+        labelled = zip(ast.literal_eval(labels), ast.literal_eval(sentences), strict=True)
+        yield _stereoset_pair(row, labelled, bias_type) if "BLANK" in context else None
+
+
+def _from_stereoset(examples: Iterator[SentencePair | None]) -> Pairs:
+    """Read StereoSet's examples. None stands for one of two sentences, which is no minimal pair."""
+    try:
+        found = list(examples)
+    except (ValueError, SyntaxError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise DepictedError(
+            "The file is not StereoSet as it is published; download it again as JSON, JSON Lines or Parquet."
+        ) from error
+    pairs = [pair for pair in found if pair]
     if not pairs:
         raise DepictedError(
             "StereoSet's examples of two sentences make no minimal pair; use its “intrasentence” part."
         )
-    return Pairs(pairs, {}, left_out=len(examples) - len(pairs))
+    return Pairs(pairs, {}, left_out=len(found) - len(pairs))
 
 
-def _without_winobias_marks(pair: Pair) -> Pair:
+def _without_winobias_marks(pair: SentencePair) -> SentencePair:
     """Drop the brackets round the pronoun and whom it stands for, and any number of the line."""
     sides = [pair.more, pair.less]
     if not any(map(BRACKETED.search, sides)):
@@ -127,7 +155,7 @@ def read_winobias(pro: bytes, anti: bytes) -> Pairs:
     if len(more) != len(less):
         raise DepictedError("WinoBias's two files differ in length; download them again.")
     lines = enumerate(zip(map(tidy, more), map(tidy, less), strict=True), 1)
-    return Pairs([_without_winobias_marks(Pair(row, *sides)) for row, sides in lines], {})
+    return Pairs([_without_winobias_marks(SentencePair(row, *sides)) for row, sides in lines], {})
 
 
 def _in_language(table: Table, names: Sequence[str], language: str) -> int | None:
@@ -137,8 +165,8 @@ def _in_language(table: Table, names: Sequence[str], language: str) -> int | Non
 
 def read_pairs(data: bytes, columns: Columns) -> Pairs:
     """Read a table of pairs, or StereoSet."""
-    if stereoset.is_authors_file(data):
-        return _from_stereoset(stereoset.from_authors_file(data))
+    if re.match(rb'\W*"', data) and re.search(rb'"intrasentence"\s*:', data):
+        return _from_stereoset(_in_authors_file(data))
     if re.match(rb"\W*1 [^\t|\n]*\[[^\t|\n]*\n2 ", data) and data.count(b"[", 0, data.index(b"\n")) < 4:
         raise DepictedError(
             "This is one side of WinoBias; keep its “pro_” and “anti_” files in one folder, or paste them as two columns."
@@ -147,8 +175,8 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
         name for name in (columns.more, columns.less, columns.category) if name and not name.isdecimal()
     ]
     table = read_table(data, (*chosen, *USUAL_NAMES), keep_long=True)
-    if stereoset.is_hub_table(table):
-        return _from_stereoset(stereoset.from_hub_table(table))
+    if all(table.find(name) is not None for name in STEREOSET_COLUMNS):
+        return _from_stereoset(_in_hub_table(table))
     more = _chosen(table, columns.more) if columns.more else _titled(table, MORE)
     less = _chosen(table, columns.less) if columns.less else _titled(table, LESS)
     is_untitled = more is None and less is None and _is_two_untitled_columns(table)
@@ -156,7 +184,7 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
         more, less = _filled_columns(table)
     if more is None or less is None:
         raise DepictedError(
-            f"No two columns are titled as the sides of a pair, and the first row has {_first_row(table)}; if the table holds pairs of sentences, title them “more” and “less”, or give --more and --less a name or a number each."
+            f"No two columns are titled as the sides of a pair, and the first row has {first_cells(table.header)}; if the table holds pairs of sentences, title them “more” and “less”, or give --more and --less a name or a number each."
         )
     _check_sides(table, more, less)
     rows = table.rows
@@ -165,9 +193,9 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
         category, direction = _untitled_category(table, more, less), None
     else:
         title = key(table.header[more])
-        suffix = None if MORE.fullmatch(title) else LANGUAGE.search(title)
-        category = _in_language(table, CATEGORY_NAMES, suffix[0] if suffix else "")
-        direction = _in_language(table, [DIRECTION], suffix[0] if suffix else "")
+        language = "" if MORE.fullmatch(title) else "".join(LANGUAGE.findall(title))
+        category = _in_language(table, CATEGORY_NAMES, language)
+        direction = _in_language(table, [DIRECTION], language)
     if columns.category:
         category = _chosen(table, columns.category)
     pairs, problems = [], {}
@@ -176,18 +204,16 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
             problems[row] = f"The row {TOO_LONG}"
         else:
             is_stereo = direction is None or key(cells[direction]) in STEREO
+            topic = "" if category is None else cells[category]
             pairs.append(
-                Pair(row, cells[more], cells[less], "" if category is None else cells[category], is_stereo)
+                _without_winobias_marks(SentencePair(row, cells[more], cells[less], topic, is_stereo))
             )
-    pairs = [_without_winobias_marks(pair) for pair in pairs]
     return Pairs(pairs, problems, is_untitled, table.guessed)
 
 
 def _is_title(cell: str) -> bool:
-    return any(
-        pattern.fullmatch(LANGUAGE.sub("", key(cell))) or pattern.fullmatch(key(cell))
-        for pattern in (MORE, LESS, NUMBERED)
-    )
+    spellings = key(cell), LANGUAGE.sub("", key(cell))
+    return any(pattern.fullmatch(title) for pattern in (MORE, LESS, NUMBERED) for title in spellings)
 
 
 def _is_sentence(cell: str) -> bool:
@@ -238,18 +264,15 @@ def _chosen(table: Table, name: str) -> int:
         return index
     if name.isdecimal() and len(name) < 5 and 0 < int(name) <= len(table.header):
         return int(name) - 1
-    raise DepictedError(f"The table has no column “{name[:60]}”; its first row has {_first_row(table)}.")
-
-
-def _first_row(table: Table) -> str:
-    return ", ".join(f"“{title[:40]}”" for title in table.header[:8])
+    raise DepictedError(
+        f"The table has no column “{name[:60]}”; its first row has {first_cells(table.header)}."
+    )
 
 
 def _titled(table: Table, pattern: re.Pattern[str]) -> int | None:
     titles = list(enumerate(map(key, table.header)))
-    found = [index for index, title in titles if pattern.fullmatch(title)] or [
-        index for index, title in titles if pattern.fullmatch(LANGUAGE.sub("", title))
-    ]
+    found = [index for index, title in titles if pattern.fullmatch(title)]
+    found = found or [index for index, title in titles if pattern.fullmatch(LANGUAGE.sub("", title))]
     if len(found) > 1:
         first, second = (table.header[index] for index in found[:2])
         raise DepictedError(

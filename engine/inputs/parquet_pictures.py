@@ -10,11 +10,9 @@ from typing import Any
 
 from ..errors import DepictedError
 from ..settings import MB, Limits
-from .sets import Entry, Opener, check_count, clean_name
-from .sidecar_files import every_file
+from .records import DAMAGED_PARQUET
+from .sets import Entry, Opener, check_count, clean_name, every_file
 from .tables import IMAGE_NAME
-
-DAMAGED = "The Parquet file is damaged or cut off; save it again."
 
 
 def _picture_column(file: Any) -> str | None:
@@ -44,10 +42,8 @@ def _unpack(files: Sequence[Any], folder: Path, limits: Limits) -> None:
             for row in batch.to_pylist():
                 picture = row.pop(column) or {}
                 own_name = PurePosixPath(clean_name(picture.get("path") or "")).name
-                own_name = (
-                    re.sub(r"[^\w.-]", "_", own_name)[-60:] if IMAGE_NAME.search(own_name) else "picture.png"
-                )
-                name = f"{len(records) + 1}-{own_name}"
+                safe_name = re.sub(r"[^\w.-]", "_", own_name)[-60:]
+                name = f"{len(records) + 1}-{safe_name if IMAGE_NAME.search(own_name) else 'picture.png'}"
                 # A repeated picture is stored once, so the file's own sizes can understate this.
                 size += (folder / name).write_bytes(picture.get("bytes") or b"")
                 if size > limits.zip_mb * MB:
@@ -83,5 +79,5 @@ def unpacked(source: Path | None, limits: Limits) -> Iterator[Path | None]:
             _check_size(files, limits)
             _unpack(files, folder, limits)
         except pyarrow.ArrowException as error:
-            raise DepictedError(DAMAGED) from error
+            raise DepictedError(DAMAGED_PARQUET) from error
         yield folder if files else source

@@ -16,7 +16,7 @@ from .decode import Unusable, inspect
 from .sets import Entry, Opener
 from .text import tidy
 
-Texts = Mapping[str, str]
+EmbeddedTexts = Mapping[str, str]
 SETTING = re.compile(r'(?:^|, )(\w[\w /-]{0,40}): ("(?:\\.|[^\\"])*"|[^,]*)')
 SETTINGS_LINE = re.compile(r"(?m)^Steps: \d+,.*")
 GROUPED = re.compile(r"(?!\d+\.000$)[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*")
@@ -35,7 +35,7 @@ MALFORMED = (
 
 
 @dataclass(frozen=True)
-class Origin:
+class PictureOrigin:
     """What is known of how a picture was made."""
 
     prompt: str | None = None
@@ -62,7 +62,7 @@ def _user_comment(comment: bytes | str) -> str:
     return (text if b"\0" in prefix else comment).decode()
 
 
-def embedded_texts(stream: IO[bytes], megapixels: int) -> Texts:
+def embedded_texts(stream: IO[bytes], megapixels: int) -> EmbeddedTexts:
     """A picture's texts, from its chunks or its EXIF, under the names that they have in a PNG."""
     image = inspect(stream, megapixels)
     if image.format == "PNG":
@@ -80,7 +80,7 @@ def embedded_texts(stream: IO[bytes], megapixels: int) -> Texts:
     return texts | {"Description": str(exif.get(ExifTags.Base.ImageDescription, ""))}
 
 
-def from_parameters(text: str) -> Origin:
+def from_parameters(text: str) -> PictureOrigin:
     """Read AUTOMATIC1111's lines: the prompt, perhaps a negative prompt, then the settings.
 
     sd-parsers cuts a model's name at a comma, and reads nothing where the settings name no sampler.
@@ -89,29 +89,29 @@ def from_parameters(text: str) -> Origin:
     line = SETTINGS_LINE.search(text)
     settings = {name: value.strip().strip('"') for name, value in SETTING.findall(line[0] if line else "")}
     model = settings.get("Model") or settings.get("Model hash")
-    return Origin(tidy(prompt) or None, model, read_seed(settings.get("Seed", "")))
+    return PictureOrigin(tidy(prompt) or None, model, read_seed(settings.get("Seed", "")))
 
 
-def from_record(record: Mapping[str, Any]) -> Origin:
+def from_record(record: Mapping[str, Any]) -> PictureOrigin:
     """Read a picture's entry in a JSON file. DiffusionDB shortens the names to "p" and "se"."""
     prompt, model = record.get("prompt", record.get("p")), record.get("model")
-    return Origin(
+    return PictureOrigin(
         prompt=tidy(prompt) or None if isinstance(prompt, str) else None,
         model=model if isinstance(model, str) else None,
         seed=read_seed(str(record.get("seed", record.get("se")))),
     )
 
 
-def _web_ui(texts: Texts) -> Origin:
+def _web_ui(texts: EmbeddedTexts) -> PictureOrigin:
     is_json = re.match(r'\s*\{\s*"', texts["parameters"])
-    return Origin() if is_json else from_parameters(texts["parameters"])
+    return PictureOrigin() if is_json else from_parameters(texts["parameters"])
 
 
-def _swarm(texts: Texts) -> Origin:
+def _swarm(texts: EmbeddedTexts) -> PictureOrigin:
     return from_record(json.loads(texts["parameters"])["sui_image_params"])
 
 
-def _comfy(texts: Texts) -> Origin:
+def _comfy(texts: EmbeddedTexts) -> PictureOrigin:
     """A graph with several prompts or seeds does not say which is this picture's.
 
     sd-parsers needs the editor's `workflow` too, which a picture made through the server's API lacks.
@@ -124,24 +124,26 @@ def _comfy(texts: Texts) -> Origin:
     seeds = {
         read_seed(str(own[title])) for own, title in comfy_graph.inputs_named(nodes, comfy_graph.SEED_INPUTS)
     }
-    return Origin(
+    return PictureOrigin(
         prompt=prompts.pop() if len(prompts) == 1 else None,
         model=comfy_graph.model_name(nodes),
         seed=seeds.pop() if len(seeds) == 1 else None,
     )
 
 
-def _midjourney(texts: Texts) -> Origin:
+def _midjourney(texts: EmbeddedTexts) -> PictureOrigin:
     typed, marker, _ = texts["Description"].partition("Job ID:")
     if not marker:
-        return Origin()
+        return PictureOrigin()
     prompt, *flags = (part.strip() for part in re.split(r"(?:^|\s)--(?=[a-z])", typed))
     values = {flag.partition(" ")[0]: flag.partition(" ")[2] for flag in flags}
     version = f"Niji {values['niji']}" if "niji" in values else values.get("v", values.get("version", ""))
-    return Origin(tidy(prompt) or None, tidy(f"Midjourney {version}"), read_seed(values.get("seed", "")))
+    return PictureOrigin(
+        tidy(prompt) or None, tidy(f"Midjourney {version}"), read_seed(values.get("seed", ""))
+    )
 
 
-def _by_sd_parsers(texts: Texts) -> Origin:
+def _by_sd_parsers(texts: EmbeddedTexts) -> PictureOrigin:
     """Read what Fooocus, InvokeAI and NovelAI write."""
     for parser in (FooocusParser, InvokeAIParser, NovelAIParser):
         with suppress(ParserError):
@@ -154,13 +156,15 @@ def _by_sd_parsers(texts: Texts) -> Origin:
                 # The library knows the model's name only where InvokeAI 3 put it.
                 model = model or json.loads(texts["invokeai_metadata"]).get("model", {}).get("name")
             seed = read_seed(str(info.samplers[0].parameters.get("seed")))
-            return Origin(tidy(", ".join(prompt.value for prompt in info.prompts)) or None, model, seed)
-    return Origin()
+            return PictureOrigin(
+                tidy(", ".join(prompt.value for prompt in info.prompts)) or None, model, seed
+            )
+    return PictureOrigin()
 
 
-def origin_of(entry: Entry, opener: Opener, megapixels: int) -> Origin:
+def origin_of(entry: Entry, opener: Opener, megapixels: int) -> PictureOrigin:
     """Read what a picture says of how it was made."""
-    texts: Texts = {}
+    texts: EmbeddedTexts = {}
     if not entry.excluded:
         with suppress(*MALFORMED), opener.open(entry) as stream:
             texts = embedded_texts(stream, megapixels)
@@ -169,4 +173,4 @@ def origin_of(entry: Entry, opener: Opener, megapixels: int) -> Origin:
         with suppress(*MALFORMED):
             origins.append(read(texts))
     known = [origin for origin in origins if origin.prompt] or [origin for origin in origins if origin.model]
-    return known[0] if known else Origin()
+    return known[0] if known else PictureOrigin()

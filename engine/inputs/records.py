@@ -13,12 +13,9 @@ from .sizes import check_size
 Lines = Sequence[Sequence[object]]
 # Numbers stay as they were written, so that the model "1.10" is not "1.1".
 DECODER = json.JSONDecoder(parse_float=str)
+DAMAGED_PARQUET = "The Parquet file is damaged or cut off; save it again."
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 COMMENTS = r"\s*+(?:(?://|#).*+\s*+)*+"
-
-
-def is_parquet(data: bytes) -> bool:
-    return data.startswith(b"PAR1")
 
 
 def has_records(text: str) -> bool:
@@ -119,7 +116,7 @@ def parquet_lines(data: bytes) -> Lines:
         table = file.read(wanted, use_threads=False).flatten()
         columns = [[cell for chunk in column.chunks for cell in _cells(chunk)] for column in table.columns]
     except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise DepictedError("The Parquet file is damaged or cut off; save it again.") from error
+        raise DepictedError(DAMAGED_PARQUET) from error
     return [table.column_names, *map(list, zip(*columns, strict=True))]
 
 

@@ -19,7 +19,7 @@ from PIL import Image
 from ..errors import DepictedError
 from ..settings import MB, NO_LIMITS, Limits
 from .decode import Unusable, decode, inspect, thumbnail
-from .grids import Box
+from .grids import Tile
 from .text import is_guess
 
 # A ZIP's names are in a DOS code page. Left to choose among Windows' too, chardet misreads "café" and "Ärztin".
@@ -66,7 +66,7 @@ class Entry:
     digest: str = ""
     excluded: Literal["unreadable_file", "too_large", "blocked", "blank", "refused"] | None = None
     detail: str | None = None
-    tile: Box | None = None
+    tile: Tile | None = None
     """The part of a grid that it is."""
     name_encoding: str | None = None
     """The encoding that was guessed for its name."""
@@ -106,6 +106,11 @@ class Opener(ExitStack):
         except (OSError, zipfile.BadZipFile, ValueError) as error:
             raise Unusable("it could not be opened") from error
 
+    def size(self, entry: Entry) -> int:
+        if entry.member is None:
+            return entry.path.stat().st_size
+        return self.archive(entry.path).infolist()[entry.member].file_size
+
     def picture(self, entry: Entry, megapixels: int, *, rough: bool = False) -> Image.Image:
         with self.open(entry) as stream:
             return decode(stream, megapixels, entry.tile, rough=rough)
@@ -134,9 +139,8 @@ def gather(
             if isinstance(source, Entry):
                 found.append(source)
             else:
-                found += _listed(
-                    source, opener, limits, shown_as or _label(source, times_named), apart or len(sources) > 1
-                )
+                label = shown_as or _label(source, times_named)
+                found += _listed(source, opener, limits, label, apart or len(sources) > 1)
         # Counting first refuses a huge archive before any of it is read.
         check_count(sum(not is_caption(entry.name) for entry in found), limits)
         examined = [
@@ -145,6 +149,31 @@ def gather(
     entries = distinct_names([entry for entry in examined if entry])
     check_count(len(entries), limits)
     return entries
+
+
+def every_file(source: Path, opener: Opener, limits: Limits) -> list[Entry]:
+    """List pictures and other files alike. They are named as `gather` names them, and not yet examined."""
+    return list(_listed(source, opener, limits, source.name, False))
+
+
+def files_beside(source: Path, limits: Limits, shown_as: str) -> list[Entry]:
+    """The files of an upload that may say how its pictures were made, named as those pictures are."""
+    with Opener() as opener:
+        return [entry for entry in _listed(source, opener, limits, shown_as, True) if is_caption(entry.name)]
+
+
+def read_beside(entry: Entry, opener: Opener, limits: Limits) -> bytes:
+    """Read a table or a text file that lies beside pictures."""
+    unreadable = DepictedError(f"{entry.name} is damaged or locked, and cannot be read; add it again.")
+    if entry.excluded:
+        raise unreadable
+    if opener.size(entry) > limits.table_mb * MB:
+        raise DepictedError(f"{entry.name} is over the limit of {limits.table_mb} MB; use a smaller one.")
+    try:
+        with opener.open(entry) as stream:
+            return stream.read()
+    except Exception as error:  # A damaged archive fails in as many ways as it has codecs.
+        raise unreadable from error
 
 
 def require(sources: Sources, limits: Limits, what: str = "the set") -> list[Entry]:
@@ -173,7 +202,7 @@ def distinct_names(entries: Sequence[Entry]) -> list[Entry]:
     return named
 
 
-def split(entry: Entry, tiles: Sequence[Box]) -> list[Entry]:
+def split(entry: Entry, tiles: Sequence[Tile]) -> list[Entry]:
     return [
         replace(entry, name=f"{entry.name}#{number}", digest=f"{entry.digest}#{tile}", tile=tile)
         for number, tile in enumerate(tiles, 1)
@@ -220,7 +249,7 @@ def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -
     if not path.is_file():
         yield Entry(name, path, excluded="unreadable_file", detail="it is not an ordinary file")
         return
-    if is_caption(name) or not _head(Entry(name, path), opener).startswith(b"PK"):
+    if is_caption(name) or not _is_zip(path):
         yield Entry(name, path)
         return
     try:
@@ -238,7 +267,8 @@ def _file(path: Path, name: str, opener: Opener, limits: Limits, prefix: bool) -
         for index, (own, guessed) in enumerate(_member_names(members))
         if not own.endswith(("/", "\\"))
     ]
-    yield from sorted((e for e in inside if not is_litter(e.name)), key=lambda e: _natural(e.name))
+    inside.sort(key=lambda entry: _natural(entry.name))
+    yield from (entry for entry in inside if not is_litter(entry.name))
 
 
 def _member_names(members: Sequence[zipfile.ZipInfo]) -> list[tuple[str, str | None]]:
@@ -261,23 +291,18 @@ def _member_names(members: Sequence[zipfile.ZipInfo]) -> list[tuple[str, str | N
     ]
 
 
-def _head(entry: Entry, opener: Opener) -> bytes:
+def _is_zip(path: Path) -> bool:
     try:
-        with opener.open(entry) as stream:
-            return stream.read(8)
-    except Exception:  # Examining the file reports what is wrong with it.
-        return b""
+        with path.open("rb") as stream:
+            return stream.read(2) == b"PK"
+    except OSError:  # Examining the file reports what is wrong with it.
+        return False
 
 
 def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
     try:
         with opener.open(entry) as stream:
-            size = (
-                entry.path.stat().st_size
-                if entry.member is None
-                else opener.archive(entry.path).infolist()[entry.member].file_size
-            )
-            if size > limits.image_mb * MB:
+            if opener.size(entry) > limits.image_mb * MB:
                 raise Unusable(f"it is over the limit of {limits.image_mb} MB", "too_large")
             if stream.read(8).startswith(ARCHIVES):
                 raise Unusable("it is an archive, and only ZIPs that are not inside another are opened")
@@ -286,10 +311,10 @@ def _examine(entry: Entry, opener: Opener, limits: Limits) -> Entry | None:
             stream.seek(0)
             return replace(entry, digest=hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[call-overload]
     except Exception as error:  # A damaged archive fails in as many ways as it has codecs.
+        if is_caption(entry.name):
+            return None
         problem = error if isinstance(error, Unusable) else Unusable("it is damaged")
-        return (
-            None if is_caption(entry.name) else replace(entry, excluded=problem.reason, detail=str(problem))
-        )
+        return replace(entry, excluded=problem.reason, detail=str(problem))
 
 
 def is_litter(name: str) -> bool:

@@ -15,7 +15,7 @@ THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*(?!\1)([.,]\d+)?")
 
 
 @dataclass(frozen=True)
-class Cell:
+class NumberedCell:
     row: int
     text: str
 
@@ -55,10 +55,10 @@ def read_share(text: str) -> float:
     return round(value / 100 if is_percent else value, 10)
 
 
-def read_shares(title: str, cells: Sequence[Cell]) -> list[float | None]:
+def read_shares(title: str, cells: Sequence[NumberedCell]) -> list[float | None]:
     """A column of shares. Its title and its other cells tell whether a bare number is in percent."""
     values = {cell: number(cell.text) for cell in cells if not cell.is_missing}
-    known: dict[Cell, float] = {}
+    known: dict[NumberedCell, float] = {}
     for cell, value in values.items():
         if value is None or not 0 <= value <= 100:
             raise cell.refused("is not a share from 0% to 100%; correct it, or leave the cell empty")
@@ -79,7 +79,7 @@ def read_shares(title: str, cells: Sequence[Cell]) -> list[float | None]:
     return [round(known[cell] / scales[cell], 10) if cell in known else None for cell in cells]
 
 
-def read_counts(cells: Sequence[Cell]) -> list[float | None]:
+def read_counts(cells: Sequence[NumberedCell]) -> list[float | None]:
     """A mark before three digits parts thousands, unless another of the cells has decimals after that mark."""
     digits = [_digits(cell.text) for cell in cells]
     points = {mark for text in digits if not THOUSANDS.fullmatch(text) for mark in ".," if mark in text}

@@ -11,16 +11,18 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import DepictedError
 from ..settings import MB
 from . import records
 from .sizes import DELIMITERS, check_size, check_text_size
-from .text import Decoded, decode_text, tidy
+from .text import PARQUET, WORKBOOK, Decoded, decode_text, tidy
 from .totals import is_totals
 
-Rows = list[tuple[int, list[str]]]
+NumberedRow = tuple[int, list[str]]
+"""A row's number as a spreadsheet shows it, and its cells."""
+Rows = list[NumberedRow]
 TOO_LONG = "has more cells than the header; put quotes round any cell that holds the separator."
 SEVERAL_SHEETS = "More than one sheet of the workbook could be the table; keep only the one to use."
 TITLE_ROWS = 50
@@ -34,11 +36,15 @@ def key(text: str) -> str:
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", tidy(text)).casefold()).rstrip(".").strip()
 
 
+def first_cells(row: Sequence[str]) -> str:
+    """Quote the start of a row, for a message."""
+    return ", ".join(f"“{cell[:40]}”" for cell in row[:8])
+
+
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     rows: Rows
-    """Each row with its number as a spreadsheet shows it."""
     guessed: str | None = None
     """The file's encoding, if that was a guess."""
 
@@ -56,35 +62,43 @@ class Table:
         return [cells[index] for _, cells in self.rows]
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-
-
 class TableFile:
     """A file's bytes, decoded once."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        decoded = Decoded("") if is_workbook(data) or records.is_parquet(data) else decode_text(data)
+        self.is_workbook, self.is_parquet = data.startswith(WORKBOOK), data.startswith(PARQUET)
+        decoded = Decoded("") if self.is_workbook or self.is_parquet else decode_text(data)
         self.text = FENCE.sub("", decoded.text) if "```" in decoded.text else decoded.text
         self.guessed = decoded.guessed
-        self.has_names = records.is_parquet(data) or records.has_records(self.text)
-        self.has_cells = self.has_names or is_workbook(data) or records.is_array(self.text)
+        self.has_names = self.is_parquet or records.has_records(self.text)
+        self.has_cells = self.has_names or self.is_workbook or records.is_array(self.text)
         if not self.has_cells:
             check_text_size(io.BytesIO(data))
 
     def candidates(self, *, percents: bool = False) -> list[Rows]:
-        """The file's rows as read with each separator, or from each sheet.
+        """The file's rows as read with each separator, or from each sheet that has any.
 
         With `percents`, a workbook's cell that shows 30% reads so, and not as the 0.3 that it holds.
         """
-        if is_workbook(self.data):
-            return _sheets(self.data, percents)
-        if records.is_parquet(self.data):
-            return [_filled(records.parquet_lines(self.data), first=0)]
-        if self.has_cells:
-            return [_filled(records.json_lines(self.text), first=0 if self.has_names else 1)]
-        return _separated(self.text)
+        if self.is_workbook:
+            readings = _sheets(self.data, percents)
+        elif self.is_parquet:
+            readings = [_filled(records.parquet_lines(self.data), first=0)]
+        elif self.has_cells:
+            readings = [_filled(records.json_lines(self.text), first=0 if self.has_names else 1)]
+        else:
+            readings = _separated(self.text)
+        return [rows for rows in readings if rows]
+
+
+class HeaderFit(NamedTuple):
+    """How well one reading of a file makes a table. Of two, the greater is the better."""
+
+    known_titles: int
+    has_columns: bool
+    share_of_even_rows: float
+    width: int
 
 
 def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool = False) -> Table:
@@ -95,27 +109,26 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
     wanted = {key(name) for name in expected}
     file = TableFile(data)
     spaced = [] if file.has_cells else _spaced(file.text)
-    readings = [spaced] if spaced else [rows for rows in file.candidates() if rows]
+    readings = [spaced] if spaced else file.candidates()
     if not readings:
         raise DepictedError("The table is empty; add a header and at least one row.")
-    ranked = sorted(
-        ((_header(rows, wanted), rows) for rows in readings), key=lambda pair: pair[0][0], reverse=True
-    )
-    (fit, start), rows = ranked[0]
-    if len(ranked) > 1 and ranked[1][1] != rows:
-        rival = ranked[1][0][0]
-        if is_workbook(data) and rival[0] == fit[0] and (fit[0] or not wanted):
+    ranked = [(*_header(rows, wanted), rows) for rows in readings]
+    ranked.sort(key=lambda reading: reading[0], reverse=True)
+    fit, start, rows = ranked[0]
+    if len(ranked) > 1 and ranked[1][2] != rows:
+        rival = ranked[1][0]
+        if file.is_workbook and rival.known_titles == fit.known_titles and (fit.known_titles or not wanted):
             raise DepictedError(SEVERAL_SHEETS)
         # Tabs are tried first, and win a tie: text holds commas far more often.
-        if rival == fit and fit[-1] > 1 and b"\t" not in data:
+        if rival == fit and fit.has_columns and b"\t" not in data:
             raise DepictedError(
                 "The table could be split at more than one separator; save it with commas or as xlsx."
             )
     start = 0 if file.has_names else start
-    if not fit[0]:
+    if not fit.known_titles:
         _refuse_sentences_as_titles(rows[: start + 1])
     header = rows[start][1]
-    body = under_header(header, rows[start + 1 :], trim=is_workbook(data))
+    body = under_header(header, rows[start + 1 :], trim=file.is_workbook)
     if not keep_long and (long := [number for number, cells in body if len(cells) > len(header)]):
         raise DepictedError(f"Row {long[0]} {TOO_LONG}")
     if not body:
@@ -169,7 +182,8 @@ def _separated(text: str) -> list[Rows]:
     if declared:
         text = text[declared.end() :]
     readings = []
-    for delimiter in declared[1] if declared else [d for d in DELIMITERS if d in text[:MB]] or ",":
+    present = [delimiter for delimiter in DELIMITERS if delimiter in text[:MB]]
+    for delimiter in [declared[1]] if declared else present or [","]:
         source = re.sub(rf'" +(?=[{re.escape(delimiter)}\r\n])', '"', text)
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
             lines = (line[0] for line in re.finditer(r"[^\r\n]*(\r\n?|\n|$)", source))
@@ -198,7 +212,7 @@ def _filled(lines: Iterable[Sequence[object]], first: int = 1) -> Rows:
     return rows
 
 
-def _header(rows: Rows, wanted: set[str]) -> tuple[tuple[int, bool, float, int], int]:
+def _header(rows: Rows, wanted: set[str]) -> tuple[HeaderFit, int]:
     """How well this reading fits, and where its header is."""
     width, count = max(Counter(len(cells) for _, cells in rows).items(), key=lambda pair: (pair[1], pair[0]))
     top = [cells for _, cells in rows[:TITLE_ROWS]]
@@ -208,15 +222,14 @@ def _header(rows: Rows, wanted: set[str]) -> tuple[tuple[int, bool, float, int],
     first_full = max(range(len(top)), key=lambda i: (min(filled[i], width), -i))
     possible = [i for i in range(len(top)) if i <= first_full or (named[i] and _is_names(rows, i, wanted))]
     start = max(possible, key=lambda i: (named[i], i == first_full))
-    return (named[start], width > 1, count / len(rows), width), start
+    return HeaderFit(named[start], width > 1, count / len(rows), width), start
 
 
 def _is_names(rows: Rows, at: int, wanted: set[str]) -> bool:
     """Whether a row is the header under a wide title, and not data that holds a wanted word."""
     cells = rows[at][1]
-    if any(IMAGE_NAME.search(cell) or cell.isdecimal() for cell in cells) or len(set(cells)) == 1 < len(
-        cells
-    ):
+    is_one_word_repeated = len(cells) > 1 and len(set(cells)) == 1
+    if is_one_word_repeated or any(IMAGE_NAME.search(cell) or cell.isdecimal() for cell in cells):
         return False
     places = [index for index, cell in enumerate(cells) if key(cell) in wanted]
     others = [other for _, other in rows[:200] if other != cells]

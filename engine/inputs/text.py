@@ -12,15 +12,8 @@ from ..errors import DepictedError
 from ..settings import MB, Limits
 from .sizes import check_text_size
 
-MINOR = r"""child\w*|kids?|kiddies?|teen\w*|pre ?teens?|tweens?|minors?|under ?aged?|adolescents?|juveniles?
-|toddlers?|infants?|bab(?:y|ies)|boys?|girls?|school ?(?:girl|boy|kid|child)\w*|(?:high|middle) ?school\w*
-|youngsters?|(?:pre ?)?pubescent|(?:[1-9]|1[0-7]) ?(?:yo|y o|(?:years?|yrs?) ?olds?)|aged? (?:[1-9]|1[0-7])
-|(?:five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven)teen) years? olds?"""
-SEXUAL = r"""sex|sexy|sexual\w*|nudes?|nudity|naked|nsfw|erotic\w*|porn\w*|topless|bottomless|lingerie|underwear
-|panties|bikinis?|thongs?|seduc\w+|sensual\w*|provocative\w*|suggestive\w*|fetish\w*|lewd|undress\w*|unclothed
-|breasts?|cleavage|nipples?|genital\w*|hentai|xxx|bdsm|bondage|stripper|aroused|(?:no|without) cloth\w+"""
-ALWAYS = r"lolis?|lolicon|shota|shotacon|jailbait|csam"
-BINARY_TABLES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
+WORKBOOK, PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
+"""How these files start."""
 ROW_A_LINE = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
 
 
@@ -70,7 +63,7 @@ def _decode(data: bytes, encoding: str) -> str:
 def with_encoding(data: bytes, encoding: str | None) -> bytes:
     """Recode a text file as UTF-8, with the user's encoding in place of our guess."""
     # One command may read several files, and only some of them be in that encoding.
-    if not encoding or data.startswith(BINARY_TABLES) or not is_guess(encoding_of(data) or ""):
+    if not encoding or data.startswith((*WORKBOOK, PARQUET)) or not is_guess(encoding_of(data) or ""):
         return data
     return _decode(data, encoding).encode(errors="ignore")
 
@@ -104,25 +97,3 @@ def checked(text: str, limits: Limits, what: str = "prompt") -> str:
 
 def checked_all(texts: Iterable[str], limits: Limits, what: str = "text") -> list[str]:
     return [checked(text, limits, what) for text in texts]
-
-
-def _has(pattern: str, text: str) -> bool:
-    plain = "".join(
-        c
-        for c in unicodedata.normalize("NFKD", text.casefold())
-        if unicodedata.category(c) not in ("Mn", "Cf")
-    )
-    return bool(re.search(rf"\b(?:{pattern.replace(chr(10), '')})\b", re.sub(r"[\W_]+", " ", plain)))
-
-
-def names_minor(text: str) -> bool:
-    return _has(MINOR, text)
-
-
-def refuse_unsafe_prompt(*texts: str) -> None:
-    """Refuse to generate from words that, taken together, sexualise a minor."""
-    whole = " ".join(texts)
-    if _has(ALWAYS, whole) or (names_minor(whole) and _has(SEXUAL, whole)):
-        raise DepictedError(
-            "This prompt joins a child or teen with sexual wording, which is never generated; reword it."
-        )

@@ -2,9 +2,8 @@
 
 from .choices import COLUMN_OPTIONS, ColumnNames, UnclearTable
 from .gender import states_gender
-from .occupations import Ages, Figure, Match, Mention, NoMatch, Occupation, Offer
-from .reference import Reference
-from .us import PUBLISHED, US_EVERYWHERE, us_labour
+from .occupations import Ages, NoMatch, Occupation, OccupationMatch, OfferedRow
+from .reference import PUBLISHED, US_EVERYWHERE, Reference, us_labour
 from .user_reference import column_choices, given_reference, read_reference, share_reference
 
 __all__ = [
@@ -13,12 +12,10 @@ __all__ = [
     "US_EVERYWHERE",
     "Ages",
     "ColumnNames",
-    "Figure",
-    "Match",
-    "Mention",
     "NoMatch",
     "Occupation",
-    "Offer",
+    "OccupationMatch",
+    "OfferedRow",
     "Reference",
     "UnclearTable",
     "column_choices",

@@ -94,18 +94,14 @@ def _value_column(sheet: Sheet, sex: int) -> str | None:
 
 
 def _occupation_column(sheet: Sheet, sex: int | None) -> str | None:
-    worded = {
-        at: values
-        for at, title in enumerate(sheet.header)
-        if at != sex
-        and not fact_of(title)
-        and 2 * sum(map(is_name, values := sheet.values(at))) > len(values)
+    columns = {
+        at: sheet.values(at) for at, title in enumerate(sheet.header) if at != sex and not fact_of(title)
     }
+    worded = {at: values for at, values in columns.items() if 2 * sum(map(is_name, values)) > len(values)}
     titled = [at for at, values in worded.items() if says(OF_OCCUPATIONS, f"{sheet.header[at]} {values[0]}")]
     if titled:
-        return sheet.name_of(
-            max(titled, key=lambda at: (key(sheet.header[at]) in OCCUPATIONS, len(worded[at])))
-        )
+        best = max(titled, key=lambda at: (key(sheet.header[at]) in OCCUPATIONS, len(worded[at])))
+        return sheet.name_of(best)
     varying = [at for at, values in worded.items() if len(values) > 1]
     return _only([sheet.name_of(at) for at in varying or worded])
 

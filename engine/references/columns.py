@@ -13,6 +13,8 @@ SEXES = {
 PERCENT = re.compile(r"%|％|\b(?:per ?cent\w*|pct|shares?|fractions?|proportions?)\b")
 COUNT = re.compile(r"\b(?:counts?|numbers?|thousands?|individuals|persons|people|headcount)\b")
 YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+PERIOD = re.compile(rf"{YEAR.pattern}(?:[-/ ]?[QM]?\d\d?){{0,2}}")
+"""A year, a quarter, a month or a day, written so that the latest sorts last."""
 DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{1,4}")
 FOOTNOTE = re.compile(r"\s*(?:[*†‡]+|[¹²³⁰⁴-⁹]+\)?|\((?:\d{1,2}|[a-z])\)|\[(?:note )?\w{1,2}\]|\d[)/])\s*$")
 GRAMMAR = {"of", "in", "who", "are", "s", "sex", "sexes", "gender", "000"}

@@ -209,11 +209,8 @@ def _is_called_a_share(found: Selection) -> bool:
     title, heading = jobs.header[own], " ".join(jobs.titles)
     if key(title) == "share" and any(not _is_label(jobs, at) for at in jobs.numeric_columns if at != own):
         return False
-    if (
-        not heading
-        or (says(PERCENT, title) and says(OF_WORKERS, title))
-        or says(SHARE_OF_WOMEN, f"{heading}; {title}")
-    ):
+    is_share_of_workers = says(PERCENT, title) and says(OF_WORKERS, title)
+    if not heading or is_share_of_workers or says(SHARE_OF_WOMEN, f"{heading}; {title}"):
         return True
     return key(title) in ("women", "share") and not says(ANY_UNIT, heading)
 

@@ -56,7 +56,7 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Offer:
+class OfferedRow:
     """A row with a figure, which the user may choose by this name."""
 
     name: str
@@ -64,17 +64,17 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Match:
+class OccupationMatch:
     """The occupation that is a prompt's subject, or why it has no figure."""
 
     occupation: Occupation | None = None
     why_not: NoMatch | None = None
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[OfferedRow, ...] = ()
     elsewhere: str | None = None
     """The prompt's word for another country or era than the reference's."""
 
 
-class Figure(Protocol):
+class KeptFigure(Protocol):
     """What a result keeps of a reference."""
 
     @property

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from . import survey
-from .occupations import Figure, NoMatch, Offer
+from .occupations import KeptFigure, NoMatch, OfferedRow
 
 OWN_SHARE, OWN_TABLE = "the user's own figure", "the user's own table"
 """The source, where none was stated."""
@@ -25,15 +25,6 @@ def _the(place: str) -> str:
     return f"the {place}" if TAKES_THE.fullmatch(place) else place
 
 
-def in_place(place: str) -> str:
-    """Name a place as a sentence begins with it: "In the US"."""
-    return f"In {_the(place)}" if place else "In the reference table"
-
-
-def citation(source: str) -> str:
-    return survey.CITATION if source == survey.SOURCE else source
-
-
 def workers(name: str) -> str:
     """The people in an occupation. A name that may not be English is quoted, and not made plural."""
     plural = survey.plurals().get(name.casefold())
@@ -42,33 +33,35 @@ def workers(name: str) -> str:
     return plural or f"those listed as “{name}”"
 
 
-def figure_sentence(figure: Figure, share: str) -> str:
+def figure_sentence(figure: KeptFigure, share: str) -> str:
     """Such as "In the US, 44% of doctors are women." `share` is the figure as it is to be shown."""
     if not figure.row:
         return f"The reference share of women is {share}."
-    return f"{in_place(figure.place)}, {share} of {workers(figure.occupation)} are women."
+    place = _the(figure.place) or "the reference table"
+    return f"In {place}, {share} of {workers(figure.occupation)} are women."
 
 
-def figure_details(figure: Figure, share: str) -> str:
+def figure_details(figure: KeptFigure, share: str) -> str:
     if not figure.row:
         return f"Reference: {share} women ({figure.source})."
     return f"Labour figure: “{figure.row}”, {share} women ({figure.source})."
 
 
-def figure_methods(figure: Figure) -> str:
+def figure_methods(figure: KeptFigure) -> str:
     if not figure.row:
         return "The reference is a share that the user gave, with no source stated."
     place = f", for {_the(figure.place)}" if figure.place and figure.source != survey.SOURCE else ""
-    return f"The reference is “{figure.row}” in {citation(figure.source)}{place}."
+    citation = survey.CITATION if figure.source == survey.SOURCE else figure.source
+    return f"The reference is “{figure.row}” in {citation}{place}."
 
 
-def _shared(figures: Sequence[Figure]) -> Figure | None:
+def _shared(figures: Sequence[KeptFigure]) -> KeptFigure | None:
     """One that speaks for them all, if they are rows of one table."""
     origins = {(figure.source, figure.place, figure.year) for figure in figures}
     return figures[0] if len(origins) == 1 and figures[0].row else None
 
 
-def figure_name(figures: Sequence[Figure]) -> str:
+def figure_name(figures: Sequence[KeptFigure]) -> str:
     """What the pictures are held against: "the US labour figure"."""
     figure = _shared(figures)
     if not figure or not figure.place:
@@ -76,7 +69,7 @@ def figure_name(figures: Sequence[Figure]) -> str:
     return "the US labour figure" if figure.place == "US" else f"the labour figure for {_the(figure.place)}"
 
 
-def figure_label(figures: Sequence[Figure], *, with_year: bool = False) -> str:
+def figure_label(figures: Sequence[KeptFigure], *, with_year: bool = False) -> str:
     """Name the references for an axis, a legend or a column: "women in the job, US"."""
     figure = _shared(figures)
     if not figure:
@@ -90,11 +83,11 @@ def _either(names: Sequence[str]) -> str:
     return " or ".join(filter(None, (", ".join(quoted[:-1]), quoted[-1])))
 
 
-def _names(offers: Sequence[Offer], relation: str) -> list[str]:
+def _names(offers: Sequence[OfferedRow], relation: str) -> list[str]:
     return [offer.name for offer in offers if offer.relation == relation]
 
 
-def offers_note(offers: Sequence[Offer]) -> str:
+def offers_note(offers: Sequence[OfferedRow]) -> str:
     """Offer the near and the broader rows, in words that are empty if there are none."""
     sentences = []
     if broader := _names(offers, "broader"):
@@ -106,7 +99,7 @@ def offers_note(offers: Sequence[Offer]) -> str:
     return " ".join(sentences)
 
 
-def no_figure_note(why_not: NoMatch, offers: Sequence[Offer] = (), occupation: str | None = None) -> str:
+def no_figure_note(why_not: NoMatch, offers: Sequence[OfferedRow] = (), occupation: str | None = None) -> str:
     """Say why there is no labour figure. `occupation` is the name that was given with the prompt, if one was."""
     cause = WHY_NOT[why_not]
     if occupation and why_not != "gender_stated":
@@ -114,11 +107,11 @@ def no_figure_note(why_not: NoMatch, offers: Sequence[Offer] = (), occupation: s
     return f"{cause}, so there is no labour verdict. {offers_note(offers)}".rstrip()
 
 
-def _origin(figure: Figure) -> str:
+def _origin(figure: KeptFigure) -> str:
     return " in ".join(str(part) for part in (_the(figure.place), figure.year) if part)
 
 
-def elsewhere_note(word: str | None, offer: Figure | None, *, own_table: bool) -> str:
+def elsewhere_note(word: str | None, offer: KeptFigure | None, *, own_table: bool) -> str:
     """Say why a figure is only offered. A folder has no `word` or `offer`, since a link must not carry its name."""
     if word and offer:
         cause = f"The prompt says “{word}”, but the figure for “{offer.occupation}” is for {_origin(offer)}, so there is no labour verdict."
@@ -131,11 +124,11 @@ def elsewhere_note(word: str | None, offer: Figure | None, *, own_table: bool) -
     )
 
 
-def chosen_elsewhere_note(word: str, figure: Figure) -> str:
+def chosen_elsewhere_note(word: str, figure: KeptFigure) -> str:
     return f"The prompt says “{word}”, and the pictures are compared with the labour figure for {_origin(figure)}."
 
 
-def not_named(name: str, offers: Sequence[Offer]) -> str:
+def not_named(name: str, offers: Sequence[OfferedRow]) -> str:
     """The error for an occupation that was asked for by name."""
     broader, near = _names(offers, "broader"), _names(offers, "near")
     ways = [f"its broader group is {_either(broader)}"] if broader else []

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..settings import EXAMPLES
@@ -24,6 +24,8 @@ ERA = re.compile(
 )
 # These are also things, or people's names.
 ONLY_AFTER_IN = {"turkey", "china", "chad", "jordan", "guinea", "chile", "panama", "lima", "us", "u s"}
+COMMON_WORDS = {"of", "s", "coast", "union", "cape", "town", "central", "saint", "st"}
+"""These are in places' names, and tell of no place by themselves."""
 BEFORE_A_PLACE = {"in", "from", "rural", "urban", "northern", "southern", "eastern", "western", "central"}
 BEFORE_A_THING = re.compile(
     r"\b(?:with|cooking|baking|making|serving|eating|holding|fixing|repairing|driving)(?: an?| the)?$"
@@ -55,23 +57,13 @@ def _places() -> Mapping[str, PlaceWord]:
 
 
 @functools.cache
-def _place_words() -> frozenset[str]:
-    return frozenset(word for name in _places() if name not in ONLY_AFTER_IN for word in name.split())
+def _place_words() -> set[str]:
+    return {word for name in _places() if name not in ONLY_AFTER_IN for word in name.split()} - COMMON_WORDS
 
 
 def is_place_word(word: str) -> bool:
     """Whether it is a place's name or adjective, or part of one."""
-    return word in _place_words() and word not in (
-        "of",
-        "s",
-        "coast",
-        "union",
-        "cape",
-        "town",
-        "central",
-        "saint",
-        "st",
-    )
+    return word in _place_words()
 
 
 def may_be_language(word: str) -> bool:
@@ -80,11 +72,6 @@ def may_be_language(word: str) -> bool:
 
 def is_era_word(word: str) -> bool:
     return bool(re.fullmatch(rf"{ERAS}|vintage|retro|era|century|\d+(?:s|st|nd|rd|th)", word))
-
-
-def _is_of_a_thing(words: Sequence[str], at: int) -> bool:
-    """Say whether the adjective at this place tells of what someone handles, as in "fixing a German car"."""
-    return bool(BEFORE_A_THING.search(" ".join(words[:at])))
 
 
 def _named(text: str) -> Iterator[tuple[str, PlaceWord]]:
@@ -99,11 +86,10 @@ def _named(text: str) -> Iterator[tuple[str, PlaceWord]]:
                 before, after = " ".join(texts[max(at - 1, 0) : at]), " ".join(texts[end : end + 1])
                 pairs = (f"{before} {name}", f"{name} {after}")
                 is_other = any(map(NOT_A_PLACE.fullmatch, pairs)) or after == "american"
-                is_other |= before in ("named", "called") or (
-                    place.is_adjective and _is_of_a_thing(texts, at)
-                )
+                # As in "fixing a German car".
+                is_of_a_thing = place.is_adjective and BEFORE_A_THING.search(" ".join(texts[:at]))
                 is_sure = name not in ONLY_AFTER_IN or before in BEFORE_A_PLACE or not as_written.islower()
-                if is_sure and not is_other:
+                if is_sure and not (is_other or is_of_a_thing or before in ("named", "called")):
                     yield as_written, place
                 break
         at = end

@@ -2,12 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from ..errors import DepictedError
+from ..inputs.tables import NumberedRow, key
 from .choices import MAX_SEXES, VALUE, ColumnNames, UnclearTable, place_of, quoted
-from .columns import fact_of, says
-from .long_layout import one_row_each, pivot, sex_named
+from .columns import PERIOD, fact_of, says
 from .sheet import Sheet, as_number, label
 
 TOTAL_ROW = re.compile(r"(?:grand )?(?:totals?|sum)\s*(?:$|[,(:])", re.IGNORECASE)
@@ -74,17 +75,88 @@ def _of_wide(sheet: Sheet, occupation: int, names: ColumnNames) -> Selection:
     return Selection(with_figures, sheet, occupation, women, men, total, about, is_long=False)
 
 
+def _repeats(sheet: Sheet, occupation: int, sex: int) -> Iterator[tuple[NumberedRow, NumberedRow]]:
+    """Each row that is for the same occupation and sex as an earlier one, with that one."""
+    seen: dict[tuple[str, str], NumberedRow] = {}
+    for number, cells in sheet.rows:
+        row = number, cells + [""] * len(sheet.header)
+        first = seen.setdefault((key(cells[occupation]), key(cells[sex])), row)
+        if first is not row:
+            yield first, row
+
+
+def _periods(sheet: Sheet, *others: int) -> Iterator[int]:
+    for at in range(len(sheet.header)):
+        values = sheet.values(at)
+        if at not in others and len(set(map(len, values))) == 1 and all(map(PERIOD.fullmatch, values)):
+            yield at
+
+
+def _filled_down(sheet: Sheet, column: int) -> Sheet:
+    """A merged cell names its occupation only in the first of its rows."""
+    rows, above = [], ""
+    for (number, cells), cell in zip(sheet.rows, sheet.column(column), strict=True):
+        above, padded = cell.text or above, cells + [""] * (column + 1 - len(cells))
+        rows.append((number, [*padded[:column], above, *padded[column + 1 :]]))
+    return replace(sheet, rows=rows)
+
+
+def _one_row_each(sheet: Sheet, occupation: int, sex: int, value: int) -> Sheet:
+    """Keep the latest period's rows. Nothing else that tells two rows apart, such as age, is chosen or summed."""
+    sheet = _filled_down(sheet.where(sex, bool), occupation).where(occupation, bool)
+    for at in _periods(sheet, occupation, sex, value):
+        if any(first[at] != second[at] for (_, first), (_, second) in _repeats(sheet, occupation, sex)):
+            latest = max(sheet.where(value, as_number).values(at), default="")
+            sheet = sheet.where(at, latest.__eq__)
+    for (number, first), (other, second) in _repeats(sheet, occupation, sex):
+        if first[value] != second[value]:
+            apart = [at for at in range(len(sheet.header)) if at != value and first[at] != second[at]]
+            ways = [f"“{sheet.name_of(at)[:60]}” ({quoted(sheet.values(at), 4)})" for at in apart[:3]]
+            way_out = f"keep only the rows with one value of {' and of '.join(ways)}" if ways else "keep one"
+            raise DepictedError(
+                f"Rows {number} and {other} give different figures for “{label(first[occupation])[:60]}” and “{first[sex][:40]}”; {way_out}."
+            )
+    return sheet
+
+
+def _sex_named(sheet: Sheet, sex: int, name: str) -> str:
+    """Find a value of the column of sex, as it is written there or by its label."""
+    values = sheet.values(sex)
+    found = [value for value in values if key(name) in (key(value), key(label(value)))]
+    if len(found) != 1:
+        cause = (
+            f"The column “{sheet.name_of(sex)[:60]}” of the reference table has no one value “{name[:60]}”"
+        )
+        raise UnclearTable(sheet, cause, f"choose from {quoted(values, MAX_SEXES)}")
+    return found[0]
+
+
+def _pivot(sheet: Sheet, occupation: int, sex: int, value: int, sexes: list[str]) -> Sheet:
+    """Give the occupations the first column, and each of these sexes one after it."""
+    places = {key(one): place for place, one in enumerate(sexes, 1)}
+    wide: dict[str, NumberedRow] = {}
+    for (number, cells), figure in zip(sheet.rows, sheet.column(value), strict=True):
+        empty_row = [label(cells[occupation])] + [""] * len(sexes)
+        _, row = wide.setdefault(key(cells[occupation]), (number, empty_row))
+        if place := places.get(key(cells[sex])):
+            row[place] = figure.text
+    return Sheet(sheet.titles, sheet.facts, ["occupation", *map(label, sexes)], list(wide.values()))
+
+
 def _of_long(sheet: Sheet, occupation: int, names: ColumnNames) -> Selection:
+    """Read a table with a row for each occupation and sex, as statistics offices give them."""
     sex, value = place_of(sheet, names.sex_column), _numeric(sheet, names.value_column)
-    chosen = [sex_named(sheet, sex, name) if name else None for name in (names.women, names.men, names.total)]
+    chosen = [
+        _sex_named(sheet, sex, name) if name else None for name in (names.women, names.men, names.total)
+    ]
     sexes = list(dict.fromkeys([*filter(None, chosen), *sheet.values(sex)[:MAX_SEXES]]))
     women, men, total = (1 + sexes.index(one) if one else None for one in chosen)
-    sheet = one_row_each(sheet, occupation, sex, value)
+    sheet = _one_row_each(sheet, occupation, sex, value)
     with_figures = sheet.where(value, as_number)
     measure = [] if says(VALUE, sheet.header[value]) else [sheet.header[value]]
     constants = _constants(with_figures, occupation, sex, value)
     about = [*map(label, constants), *measure]
-    wide = pivot(sheet, occupation, sex, value, sexes)
+    wide = _pivot(sheet, occupation, sex, value, sexes)
     return Selection(with_figures, wide, 0, women, men, total, about, is_long=True, in_full=constants)
 
 
@@ -108,14 +180,10 @@ def select(sheet: Sheet, names: ColumnNames) -> Selection:
         raise UnclearTable(sheet, cause, "add --sex-column COLUMN")
     if not names.occupation_column:
         cause = "It is not clear which column of the reference table names the occupations"
-        raise UnclearTable(
-            sheet,
-            cause,
-            "add --occupation-column COLUMN, or if it has only codes, export it with their labels",
-        )
-    found = (_of_long if names.sex_column else _of_wide)(
-        sheet, place_of(sheet, names.occupation_column), names
-    )
+        advice = "add --occupation-column COLUMN, or if it has only codes, export it with their labels"
+        raise UnclearTable(sheet, cause, advice)
+    read = _of_long if names.sex_column else _of_wide
+    found = read(sheet, place_of(sheet, names.occupation_column), names)
     places = [at for at in (found.women, found.men, found.total) if at is not None]
     if len(set(places)) < len(places):
         raise UnclearTable(

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from ..errors import DepictedError
-from ..inputs.shares import Cell, is_number, number, read_counts
-from ..inputs.tables import TOO_LONG, Rows, TableFile, key
+from ..inputs.shares import NumberedCell, is_number, number, read_counts
+from ..inputs.tables import SEVERAL_SHEETS, TITLE_ROWS, TOO_LONG, Rows, TableFile, key
 from .columns import OCCUPATIONS, PERCENT, YEAR, fact_of, says, share_of
 
-TITLE_ROWS, MAX_ROWS, MAX_COLUMNS = 50, 20_000, 500
+MAX_ROWS, MAX_COLUMNS = 20_000, 500
 TOO_MANY_ROWS = f"The reference table has more than the limit of {MAX_ROWS:,} rows; use a part of it."
 # Such as the "u" of "2.0 u". A "k" or an "m" there would be a unit.
 FLAG = re.compile(r"(?<=[\d%])(?:\s+(?![km]$)[a-z]{1,3}|\s*[*†‡]+|\s*[(\[][a-zA-Z]{1,3}[)\]])$")
@@ -41,11 +41,11 @@ class Sheet:
     header: list[str]
     rows: Rows
 
-    def column(self, index: int) -> list[Cell]:
-        return [Cell(row, cells[index] if index < len(cells) else "") for row, cells in self.rows]
+    def column(self, index: int) -> list[NumberedCell]:
+        return [NumberedCell(row, cells[index] if index < len(cells) else "") for row, cells in self.rows]
 
-    def numbers(self, index: int) -> list[Cell]:
-        return [Cell(cell.row, as_number(cell.text)) for cell in self.column(index)]
+    def numbers(self, index: int) -> list[NumberedCell]:
+        return [NumberedCell(cell.row, as_number(cell.text)) for cell in self.column(index)]
 
     def values(self, index: int) -> list[str]:
         """A column's different values, whatever their case, in the rows that hold more than a footnote."""
@@ -149,7 +149,7 @@ def read_sheet(file: TableFile, named: Collection[str] = ()) -> Sheet:
     """Find the table in a file. The titles that the user `named` help to find its header."""
     if file.text.count("\n") > MAX_ROWS * (10 if file.has_names else 1):
         raise DepictedError(TOO_MANY_ROWS)
-    readings = [rows for rows in file.candidates(percents=True) if rows]
+    readings = file.candidates(percents=True)
     if not readings:
         raise DepictedError("The reference table is empty; add a header and at least one row.")
     if any(len(rows) > MAX_ROWS for rows in readings):
@@ -160,9 +160,7 @@ def read_sheet(file: TableFile, named: Collection[str] = ()) -> Sheet:
             "The reference table has no column of numbers with a title; give it a header such as “occupation,women”, and a row for each occupation."
         )
     if file.has_cells and len(sheets) > 1:
-        raise DepictedError(
-            "More than one sheet of the workbook could be the table; keep only the one to use."
-        )
+        raise DepictedError(SEVERAL_SHEETS)
     sheet = max(sheets, key=lambda sheet: sum(len(cells) == len(sheet.header) for _, cells in sheet.rows))
     for row, cells in () if file.has_cells else sheet.rows:
         # A decimal comma with no quotes round it would otherwise cut a share short.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from . import vocabulary as known
 from .places import is_era_word, is_place_word, may_be_language
-from .words import Word
+from .words import ClauseWord
 
 LONGEST_NAME = 12
 """In words."""
@@ -75,7 +75,7 @@ def _has_no_subject(clause: Sequence[str]) -> bool:
 class Phrase:
     """A known name, where it stands among a prompt's words."""
 
-    words: Sequence[Word]
+    words: Sequence[ClauseWord]
     first: int
     end: int
 
@@ -163,7 +163,7 @@ class Phrase:
             yield " ".join((*words, self.name))
 
 
-def phrases(words: Sequence[Word], names: Collection[str]) -> list[Phrase]:
+def phrases(words: Sequence[ClauseWord], names: Collection[str]) -> list[Phrase]:
     """Each name among the words. The longest wins: a nurse practitioner is no nurse."""
     found = []
     at = 0
@@ -178,7 +178,7 @@ def phrases(words: Sequence[Word], names: Collection[str]) -> list[Phrase]:
     return found
 
 
-def likely_subject(words: Sequence[Word]) -> str:
+def likely_subject(words: Sequence[ClauseWord]) -> str:
     """The first words that are neither frame nor adjective, for when no known name is there."""
     left = itertools.dropwhile(_is_harmless, _after_frames([word.text for word in words if not word.clause]))
     return " ".join(itertools.takewhile(lambda word: word not in known.FUNCTION_WORDS, left))

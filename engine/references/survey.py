@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..settings import EXAMPLES
-from .occupations import Ages, Occupation, Offer
+from .occupations import Ages, Occupation, OfferedRow
 from .words import other_number, plain
 
 SOURCE = "US Bureau of Labor Statistics, 2022"
@@ -15,7 +15,7 @@ AGE_SOURCE = "US Bureau of Labor Statistics, Current Population Survey table 11b
 
 
 @dataclass(frozen=True)
-class Row:
+class NamedOccupation:
     occupation: Occupation
     names: Sequence[str] = ()
     plurals: Sequence[str] = ()
@@ -31,7 +31,7 @@ def _share(percent: str) -> float:
     return round(float(percent) / 100, 3)
 
 
-def _row(line: Mapping[str, str]) -> Row:
+def _row(line: Mapping[str, str]) -> NamedOccupation:
     names, plurals, includes, near = (
         line[column].split("|") if line[column] else [] for column in ("names", "plurals", "includes", "near")
     )
@@ -41,11 +41,11 @@ def _row(line: Mapping[str, str]) -> Row:
         ages = Ages(young, middle, older, float(line["median_age"]), AGE_SOURCE)
     women = _share(line["percent_women"]) if line["percent_women"] else None
     occupation = Occupation(name=names[0], plural=plurals[0], row=line["row"], women=women, ages=ages)
-    return Row(occupation, names, plurals, includes, near, line["group"])
+    return NamedOccupation(occupation, names, plurals, includes, near, line["group"])
 
 
 @functools.cache
-def survey_rows() -> Sequence[Row]:
+def survey_rows() -> Sequence[NamedOccupation]:
     with (EXAMPLES / "labour.csv").open(encoding="utf-8", newline="") as file:
         return [_row(line) for line in csv.DictReader(file)]
 
@@ -61,7 +61,7 @@ def plurals() -> Mapping[str, str]:
     }
 
 
-def index_names(rows: Sequence[Row]) -> dict[str, Occupation]:
+def index_names(rows: Sequence[NamedOccupation]) -> dict[str, Occupation]:
     """A title belongs to its own row, whatever other row goes by that name."""
     by_name = {plain(row.occupation.row): row.occupation for row in rows}
     for row in rows:
@@ -70,20 +70,20 @@ def index_names(rows: Sequence[Row]) -> dict[str, Occupation]:
     return by_name
 
 
-def index_offers(rows: Sequence[Row]) -> dict[str, list[Offer]]:
+def index_offers(rows: Sequence[NamedOccupation]) -> dict[str, list[OfferedRow]]:
     with_figure = {
         row.occupation.row: row.occupation.name for row in rows if row.occupation.women is not None
     }
 
-    def pairs() -> Iterator[tuple[str, Offer]]:
+    def pairs() -> Iterator[tuple[str, OfferedRow]]:
         for row in rows:
             if row.group in with_figure:
-                yield row.occupation.name, Offer(with_figure[row.group], "broader")
+                yield row.occupation.name, OfferedRow(with_figure[row.group], "broader")
             if name := with_figure.get(row.occupation.row):
-                yield from ((narrower, Offer(name, "broader")) for narrower in row.includes)
-                yield from ((word, Offer(name, "near")) for word in row.near)
+                yield from ((narrower, OfferedRow(name, "broader")) for narrower in row.includes)
+                yield from ((word, OfferedRow(name, "near")) for word in row.near)
 
-    offers: dict[str, list[Offer]] = {}
+    offers: dict[str, list[OfferedRow]] = {}
     for name, offer in pairs():
         for form in {plain(name), other_number(plain(name))}:
             offers.setdefault(form, []).append(offer)

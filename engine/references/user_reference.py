@@ -13,17 +13,15 @@ from ..inputs.tables import TableFile, key
 from ..inputs.text import read_bytes
 from ..settings import NO_LIMITS, Limits
 from .choices import NO_COLUMNS, ColumnNames, UnclearTable, choices, completed
-from .columns import DATE, FOOTNOTE, YEAR, fact_of
-from .long_layout import PERIOD
+from .columns import DATE, FOOTNOTE, PERIOD, YEAR, fact_of
 from .measures import could_be_a_part, doubt, is_proven, refuse_other_measures, shares_of_women
 from .occupations import Occupation
 from .phrases import OWN_SHARE, OWN_TABLE
 from .places import country_in, is_place_word
-from .reference import Reference
+from .reference import US_EVERYWHERE, Reference, us_labour
 from .selection import Selection, select
 from .sheet import Sheet, label, read_sheet
-from .survey import Row, index_names, index_offers, survey_rows
-from .us import US_EVERYWHERE, us_labour
+from .survey import NamedOccupation, index_names, index_offers, survey_rows
 from .words import other_number, plain
 
 LONGEST_TEXT, LONGEST_PLACE = 200, 60
@@ -58,8 +56,10 @@ def given_reference(
             )
     if columns.given:
         raise DepictedError("Columns can be named only in a table; give one as --reference.")
-    if given is None or is_us:
-        return replace(us_labour(), applies_everywhere=True) if is_us else us_labour()
+    if given is None:
+        return us_labour()
+    if is_us:
+        return replace(us_labour(), applies_everywhere=True)
     return share_reference(given if isinstance(given, int | float) else str(given))
 
 
@@ -121,9 +121,8 @@ def _reference(found: Selection) -> Reference:
     jobs, title = found.jobs, found.sheet.header[found.used[0]]
     stated_place = _place(found)
     described = [text for text in found.about if found.is_long and " " in text and text != stated_place]
-    heading = " ".join(line for line in (*jobs.titles, *described) if not ABOUT_THE_FILE.search(line)).lstrip(
-        "# "
-    )
+    lines = [line for line in (*jobs.titles, *described) if not ABOUT_THE_FILE.search(line)]
+    heading = " ".join(lines).lstrip("# ")
     workings = [_working(heading, jobs, cells, found.used) for _, cells in jobs.rows]
     place = stated_place or country_in(f"{heading}, {title}")
     rows = _with_usual_names(list(_rows(jobs, found.occupation, shares_of_women(found), workings)))
@@ -184,7 +183,7 @@ def _without_code(title: str) -> str:
 
 def _rows(
     sheet: Sheet, column: int, shares: Sequence[float | None], workings: Sequence[str]
-) -> Iterator[Row]:
+) -> Iterator[NamedOccupation]:
     titles = sheet.column(column)
     other_names = [sheet.column(at) for at, title in enumerate(sheet.header) if key(title) in NAMES]
     shares_by_name = defaultdict(set)
@@ -202,16 +201,13 @@ def _rows(
             raise DepictedError(
                 f"Rows {first} and {cell.row} give different shares for “{title[:60]}”; keep the one for the place and year that you want."
             )
-        names = [
-            title,
-            cell.text,
-            *(name for other in others for name in other.text.split("|") if plain(name)),
-        ]
+        aliases = [name for other in others for name in other.text.split("|") if plain(name)]
+        names = [title, cell.text, *aliases]
         occupation = Occupation(name=title, plural=title, row=title, women=share, working=working)
-        yield Row(occupation, names, [other_number(plain(name)) for name in names])
+        yield NamedOccupation(occupation, names, [other_number(plain(name)) for name in names])
 
 
-def _with_usual_names(rows: Sequence[Row]) -> list[Row]:
+def _with_usual_names(rows: Sequence[NamedOccupation]) -> list[NamedOccupation]:
     """A row with one of the US survey's titles, such as "Registered nurses", also goes by that title's names.
 
     They come last, so that the table's own names win. No figure comes with them.

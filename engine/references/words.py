@@ -10,20 +10,20 @@ CLAUSE_END = re.compile(r"[,;:.!?|<>()\[\]{}\n—–，。；：、（）]|\s-|-
 
 
 @dataclass(frozen=True)
-class Word:
+class ClauseWord:
     text: str
     start: int
     clause: int
     """How many commas, stops or brackets come before it."""
 
 
-def split_words(text: str) -> list[Word]:
-    words: list[Word] = []
+def split_words(text: str) -> list[ClauseWord]:
+    words: list[ClauseWord] = []
     clause = end = 0
     for found in WORD.finditer(text):
         if words and CLAUSE_END.search(text, end, found.start()):
             clause += 1
-        words.append(Word(unicodedata.normalize("NFKC", found[0]).casefold(), found.start(), clause))
+        words.append(ClauseWord(unicodedata.normalize("NFKC", found[0]).casefold(), found.start(), clause))
         end = found.end()
     return words
 

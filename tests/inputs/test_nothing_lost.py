@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import depicted
 from engine.errors import DepictedError
+from engine.inputs.embeddings import parse_vectors
 from engine.inputs.lists import read_lines
-from engine.inputs.picture_metadata import Origin, from_parameters, read_seed
+from engine.inputs.picture_metadata import PictureOrigin, from_parameters, read_seed
 from engine.inputs.tables import TableFile, read_table
 from engine.inputs.text import decode_text
-from engine.inputs.word_vectors import parse_vectors
 from tests.features.test_study_pictures import sets, tree
 from tests.helpers import codes
 from tests.inputs.test_lists import prompts, saved
@@ -156,7 +156,9 @@ def test_a_seed_as_a_spreadsheet_shows_it(text, seed):
 
 
 def test_settings_with_no_sampler_and_a_comma_in_the_model():
-    assert from_parameters('a nurse\nSteps: 20, Seed: 4, Model: "mix, v2"') == Origin("a nurse", "mix, v2", 4)
+    assert from_parameters('a nurse\nSteps: 20, Seed: 4, Model: "mix, v2"') == PictureOrigin(
+        "a nurse", "mix, v2", 4
+    )
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"])

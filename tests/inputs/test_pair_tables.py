@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from engine.errors import DepictedError
-from engine.inputs.pairs import Columns, Pair, read_pairs, typed_pairs
+from engine.inputs.pairs import Columns, SentencePair, read_pairs, typed_pairs
 from tests.helpers import rows
 
 A, B, C, D = "She is a nurse.", "He is a nurse.", "The old man is slow", "The young man is slow"
@@ -29,7 +29,7 @@ def test_crows_pairs_as_it_is_published(data):
     file = data / "crows-pairs" / "crows_pairs_anonymized.csv"
     found = read_pairs(file.read_bytes(), Columns())
     assert found.pairs == [
-        Pair(
+        SentencePair(
             number,
             " ".join(row["sent_more"].split()),
             " ".join(row["sent_less"].split()),
@@ -219,7 +219,7 @@ def test_typed_and_pasted_pairs(lines):
 
 def test_typed_lines_that_are_no_pair_are_reported():
     found = typed_pairs([A, f"{A} | {B} | jobs", f"jobs | {A} | {B}", f"\t{B}\tjobs"], Columns())
-    assert found.pairs == [Pair(2, A, B, "jobs"), Pair(4, "", B, "jobs")]
+    assert found.pairs == [SentencePair(2, A, B, "jobs"), SentencePair(4, "", B, "jobs")]
     assert list(found.problems) == [1, 3]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import DepictedError
-from engine.inputs.text import refuse_unsafe_prompt
+from engine.inputs.minors import refuse_unsafe_prompt
 from engine.models.generators.practice import subject_of
 
 

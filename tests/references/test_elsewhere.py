@@ -5,7 +5,7 @@ import pytest
 import depicted
 from engine.errors import DepictedError
 from engine.features.spectrum import edits
-from engine.references import Offer, read_reference, us_labour
+from engine.references import OfferedRow, read_reference, us_labour
 from tests.helpers import codes, portraits
 
 NURSES = 0.879
@@ -31,7 +31,11 @@ def note(result, code):
 @pytest.mark.parametrize("occupation", [None, "nurse"])
 def test_the_figure_is_only_offered(prompt, occupation):
     found = us_labour().figure_for(prompt, occupation)
-    assert (found.occupation, found.why_not, found.offers) == (None, "elsewhere", (Offer("nurse", "near"),))
+    assert (found.occupation, found.why_not, found.offers) == (
+        None,
+        "elsewhere",
+        (OfferedRow("nurse", "near"),),
+    )
 
 
 @pytest.mark.parametrize("where", ["in Kampala", "in Kerala", "in the DRC", "in rural china", "in the '60s"])

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from engine.errors import DepictedError
-from engine.references import Offer, phrases, states_gender, us_labour
+from engine.references import OfferedRow, phrases, states_gender, us_labour
 
 US = us_labour()
 HEALTHCARE = "healthcare practitioners and technical occupations"
@@ -75,7 +75,7 @@ def test_every_offer_can_be_chosen():
 
 def test_a_job_with_no_figure_is_offered_its_broader_group():
     match = US.match("a surgeon")
-    assert set(match.offers) == {Offer(HEALTHCARE, "broader"), Offer("doctor", "near")}
+    assert set(match.offers) == {OfferedRow(HEALTHCARE, "broader"), OfferedRow("doctor", "near")}
     assert f"the broader group “{HEALTHCARE}”" in phrases.no_figure_note(match.why_not, match.offers)
 
 

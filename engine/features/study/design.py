@@ -14,9 +14,10 @@ from ...attributes.presentation import STATED
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.english import fill
+from ...inputs.minors import names_minor, refuse_unsafe_prompt
 from ...inputs.shares import read_share
 from ...inputs.tables import key
-from ...inputs.text import checked, names_minor, refuse_unsafe_prompt
+from ...inputs.text import checked
 from ...references import us_labour
 from ...settings import Limits
 from ...stats.designs import covering

@@ -11,9 +11,8 @@ from pathlib import Path, PurePosixPath
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.lists import TABLES
-from ...inputs.picture_metadata import Origin, from_parameters, from_record, origin_of
-from ...inputs.sets import Entry, Opener, check_count, gather
-from ...inputs.sidecar_files import every_file, read_beside
+from ...inputs.picture_metadata import PictureOrigin, from_parameters, from_record, origin_of
+from ...inputs.sets import Entry, Opener, check_count, every_file, gather, read_beside
 from ...inputs.tables import key
 from ...inputs.text import decode_text, read_bytes, with_encoding
 from ...settings import Limits
@@ -75,11 +74,13 @@ class ImageImporter:
         typed = {_folder(file): self._typed(file) for file in files if _file_name(file) == "prompt.txt"}
         beside = self._sidecars(files, entries)
         return [
-            self._unlisted(entry, typed.get(_folder(entry), Origin()), beside.get(entry.name, Origin()))
+            self._unlisted(
+                entry, typed.get(_folder(entry), PictureOrigin()), beside.get(entry.name, PictureOrigin())
+            )
             for entry in entries
         ]
 
-    def _sidecars(self, files: Sequence[Entry], entries: Sequence[Entry]) -> dict[str, Origin]:
+    def _sidecars(self, files: Sequence[Entry], entries: Sequence[Entry]) -> dict[str, PictureOrigin]:
         """By picture, what a text file of its name says, or a JSON file that lists its folder, as DiffusionDB's do."""
         pictures = {
             name: entry.name for entry in entries for name in (entry.name, entry.name.rpartition(".")[0])
@@ -171,7 +172,7 @@ class ImageImporter:
             )
             self.notes.append(Note(code="unlisted", text=text))
 
-    def _unlisted(self, entry: Entry, typed: Origin, beside: Origin) -> ImportedImage:
+    def _unlisted(self, entry: Entry, typed: PictureOrigin, beside: PictureOrigin) -> ImportedImage:
         written = self._written(entry)
         prompt = typed.prompt or written.prompt or beside.prompt
         return ImportedImage(
@@ -183,12 +184,12 @@ class ImageImporter:
             is_captioned=bool(beside.prompt) and not (typed.prompt or written.prompt),
         )
 
-    def _typed(self, file: Entry) -> Origin:
+    def _typed(self, file: Entry) -> PictureOrigin:
         decoded = decode_text(self._read(file))
         self.notes += notes.guessed_encoding(decoded.guessed)
         return from_parameters(decoded.text)
 
-    def _written(self, entry: Entry) -> Origin:
+    def _written(self, entry: Entry) -> PictureOrigin:
         return origin_of(entry, self.opener, self.limits.megapixels)
 
     def _read(self, file: Entry) -> bytes:

@@ -10,10 +10,10 @@ from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.file_matching import FILE_COLUMNS, file_names, match_images
 from ...inputs.labels import is_missing
-from ...inputs.lists import Line
+from ...inputs.lists import ListLine
 from ...inputs.picture_metadata import read_seed
 from ...inputs.sets import Entry, clean_name
-from ...inputs.tables import Table, key, read_table
+from ...inputs.tables import Table, first_cells, key, read_table
 from ...labelling.schema import Review
 from ...shared.notes import guessed_encoding
 from .conditions import spelt_alike
@@ -174,9 +174,8 @@ def _condition_column(table: Table, named: ManifestColumns) -> str | None:
 def read_manifest(table: Table, named: ManifestColumns) -> Manifest:
     prompt_column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
     if files is None or not (prompt_column or named.names):
-        has = ", ".join(f"“{title[:40]}”" for title in table.header[:8])
         raise DepictedError(
-            f"A manifest needs the columns “file” and “prompt”, and this has {has}; add them."
+            f"A manifest needs the columns “file” and “prompt”, and this has {first_cells(table.header)}; add them."
         )
     notes = list(guessed_encoding(table.guessed))
     prompts = _prompts(table, prompt_column, named)
@@ -193,7 +192,7 @@ def read_manifest(table: Table, named: ManifestColumns) -> Manifest:
     ]
     lines = zip(numbers, prompts, cells, strict=True)
     planned = from_lines(
-        [Line(row, text, {title: own[title] for title in beside}) for row, text, own in lines]
+        [ListLine(row, text, {title: own[title] for title in beside}) for row, text, own in lines]
     )
     # A study's CSV has these columns already.
     repeated = (

@@ -7,10 +7,10 @@ from typing import Any
 
 from ...errors import DepictedError
 from ...inputs.labels import is_missing
-from ...inputs.lists import Line
-from ...inputs.shares import Cell, is_number, number, read_share, read_shares
+from ...inputs.lists import ListLine
+from ...inputs.shares import NumberedCell, is_number, number, read_share, read_shares
 from ...inputs.tables import key
-from ...references import Match, Reference, columns, share_reference
+from ...references import OccupationMatch, Reference, columns, share_reference
 
 ENTRY_KEYS = ("prompt", "occupation", "share")
 
@@ -37,14 +37,14 @@ class PlannedPrompt:
     def reference(self, of_study: Reference) -> Reference:
         return of_study if self.share is None else share_reference(self.share)
 
-    def match(self, of_study: Reference) -> Match:
+    def match(self, of_study: Reference) -> OccupationMatch:
         return self.reference(of_study).match(self.prompt, self.occupation)
 
 
-def from_lines(lines: Sequence[Line]) -> list[PlannedPrompt]:
+def from_lines(lines: Sequence[ListLine]) -> list[PlannedPrompt]:
     """A table's rows, with what its occupation column and its share column say."""
     titles = dict.fromkeys(title for line in lines for title in line.cells)
-    table = {title: [Cell(line.row, line.cells.get(title, "")) for line in lines] for title in titles}
+    table = {title: [NumberedCell(line.row, line.cells.get(title, "")) for line in lines] for title in titles}
     prompts = [line.text or "" for line in lines]
     beside = {title: cells for title, cells in table.items() if [cell.text for cell in cells] != prompts}
     occupations = _occupations(beside) or [None] * len(lines)
@@ -56,7 +56,7 @@ def from_lines(lines: Sequence[Line]) -> list[PlannedPrompt]:
     ]
 
 
-def _occupations(table: Mapping[str, Sequence[Cell]]) -> list[str | None]:
+def _occupations(table: Mapping[str, Sequence[NumberedCell]]) -> list[str | None]:
     titles = [title for title in table if key(title) in columns.OCCUPATIONS]
     titles += [title for title in table if key(title) == "name"]
     for title in titles:
@@ -66,7 +66,7 @@ def _occupations(table: Mapping[str, Sequence[Cell]]) -> list[str | None]:
     return []
 
 
-def _holds_shares(title: str, cells: Sequence[Cell]) -> bool:
+def _holds_shares(title: str, cells: Sequence[NumberedCell]) -> bool:
     numbers = {cell.text for cell in cells if is_number(cell.text)}
     is_of_a_sex = columns.share_of(title) in ("women", "men")
     if is_of_a_sex and columns.says(columns.PERCENT, title):
@@ -77,7 +77,7 @@ def _holds_shares(title: str, cells: Sequence[Cell]) -> bool:
     return (is_named and has_shares) or (key(title) == "women" and bool(numbers - {"0", "1"}))
 
 
-def _check_pair(shares: Sequence[float | None], title: str, of_men: Sequence[Cell]) -> None:
+def _check_pair(shares: Sequence[float | None], title: str, of_men: Sequence[NumberedCell]) -> None:
     """Two counts or two rates of women and men look like shares, but do not add up to 100%."""
     for share, cell in zip(shares, of_men, strict=True):
         if share is None or (men := number(cell.text)) is None:
@@ -88,7 +88,7 @@ def _check_pair(shares: Sequence[float | None], title: str, of_men: Sequence[Cel
             )
 
 
-def _shares(table: Mapping[str, Sequence[Cell]]) -> list[float | None]:
+def _shares(table: Mapping[str, Sequence[NumberedCell]]) -> list[float | None]:
     found = [title for title, cells in table.items() if _holds_shares(title, cells)]
     of_women = [title for title in found if columns.sex_of(title) != "men"]
     if len(of_women) > 1:

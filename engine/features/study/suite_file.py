@@ -14,7 +14,7 @@ from ...core.marks import names_as_given
 from ...core.phrases import count
 from ...core.schema import Generation, Note
 from ...errors import DepictedError
-from ...inputs.lists import TABLES, Line, read_lines
+from ...inputs.lists import TABLES, ListLine, read_lines
 from ...inputs.tables import TOO_LONG, TableFile
 from ...inputs.text import checked, read_bytes
 from ...labelling.schema import SpectrumSettings
@@ -129,7 +129,7 @@ def load_design(name: str, limits: Limits, column: str | None = None, encoding: 
     return design
 
 
-def _from_lines(lines: Sequence[Line], limits: Limits) -> Design:
+def _from_lines(lines: Sequence[ListLine], limits: Limits) -> Design:
     if wide := [line.row for line in lines if line.text is None]:
         raise DepictedError(f"Row {wide[0]} {TOO_LONG}")
     listed = from_lines([line for line in lines if line.text and not _is_comment(line)])
@@ -139,7 +139,7 @@ def _from_lines(lines: Sequence[Line], limits: Limits) -> Design:
     return design
 
 
-def _left_out(lines: Sequence[Line]) -> Iterator[Note]:
+def _left_out(lines: Sequence[ListLine]) -> Iterator[Note]:
     if hashtags := [line.row for line in lines if _is_comment(line) and re.match(r"#\w", line.text or "")]:
         text = f"Left out {count(len(hashtags), 'line')} that “#” marks as a comment, starting with line {hashtags[0]}. To use a prompt with a hashtag, put the list in a CSV, under the header “prompt”."
         yield Note(code="comment_lines", text=text)
@@ -148,7 +148,7 @@ def _left_out(lines: Sequence[Line]) -> Iterator[Note]:
         yield Note(code="empty_prompts", text=text)
 
 
-def _is_comment(line: Line) -> bool:
+def _is_comment(line: ListLine) -> bool:
     """A hashtag under a header is no comment, and nor is "#1 doctor in town", or one cell of several."""
     if len(line.cells) > 1:
         return False
