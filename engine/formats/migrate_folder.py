@@ -21,10 +21,11 @@ def marker(stored: Record, wanted: Record) -> Record:
     found = {"runtime": None, **stored, "format": 2}
     found.pop("keep_unclear", None)
     is_first_release = "runtime" not in stored
-    if "prompts" in wanted and stored.get("generation"):
-        found |= _drawn_prompts(stored, wanted, is_first_release)
-    elif "prompts" in wanted:
-        found |= _imported_prompts(stored, wanted, is_first_release)
+    if "prompts" in stored and "prompts" in wanted:
+        if is_first_release and _is_first_reading(stored, wanted):
+            found["design"] = wanted["design"]
+        compare = _drawn_prompts if stored.get("generation") else _imported_prompts
+        found |= compare(stored, wanted, is_first_release)
     if "encoder" in wanted:
         found |= _encoder(stored, wanted)
         if found.pop("fingerprints", None) != "whole":
@@ -43,9 +44,8 @@ def _is_first_reading(stored: Record, wanted: Record) -> bool:
     """Say whether the first release would have made the stored design of the same file."""
     lines = wanted["design"].get("prompts", [])
     prompts = _first_list(lines)
-    return stored["design"] == wanted["design"] | {
-        "prompts": [prompts[line] for line in lines if line in prompts]
-    }
+    listed = [prompts[line] for line in lines if line in prompts]
+    return stored["design"] == {**wanted["design"], "prompts": listed}
 
 
 def _drawn_prompts(stored: Record, wanted: Record, is_first_release: bool) -> Record:
@@ -60,13 +60,11 @@ def _drawn_prompts(stored: Record, wanted: Record, is_first_release: bool) -> Re
         prompt: prompt if prompt in lines or prompt in begun else known.get(without_articles(prompt), prompt)
         for prompt in wanted["prompts"]
     }
-    found = {}
     if is_first_release and _is_first_reading(stored, wanted):
-        found["design"], prompts = wanted["design"], _first_list(lines)
+        prompts = _first_list(lines)
         wordings |= {line: prompts.get(line) for line in lines if line in wordings}
-    if begun != wanted["prompts"] and begun == list(dict.fromkeys(filter(None, wordings.values()))):
-        found["reworded"] = wordings
-    return found
+    drawn = list(dict.fromkeys(filter(None, wordings.values())))
+    return {"reworded": wordings} if begun == drawn and begun != wanted["prompts"] else {}
 
 
 def _imported_prompts(stored: Record, wanted: Record, is_first_release: bool) -> Record:
@@ -75,12 +73,8 @@ def _imported_prompts(stored: Record, wanted: Record, is_first_release: bool) ->
     The first release named each folder by the suite's prompt for it, so only their number can be compared.
     """
     begun, named = stored["prompts"], wanted["prompts"]
-    found = {}
-    if set(begun) & set(named) or (is_first_release and len(begun) == len(named)):
-        found["prompts"] = named
-    if is_first_release and _is_first_reading(stored, wanted):
-        found["design"] = wanted["design"]
-    return found
+    is_same = set(begun) & set(named) or (is_first_release and len(begun) == len(named))
+    return {"prompts": named} if is_same else {}
 
 
 def _encoder(stored: Record, wanted: Record) -> Record:

@@ -50,12 +50,6 @@ class Occupation:
 
 
 @dataclass(frozen=True)
-class Mention:
-    start: int
-    occupation: Occupation
-
-
-@dataclass(frozen=True)
 class OfferedRow:
     """A row with a figure, which the user may choose by this name."""
 

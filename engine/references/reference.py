@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from ..errors import DepictedError
 from . import phrases as say
 from .gender import states_gender
-from .occupations import Mention, NoMatch, Occupation, OccupationMatch, OfferedRow
+from .occupations import NoMatch, Occupation, OccupationMatch, OfferedRow
 from .places import country_in, elsewhere
 from .subject import Phrase, likely_subject, phrases
 from .survey import SOURCE, index_names, index_offers, survey_rows
@@ -56,13 +56,10 @@ class Reference:
         rows = dict.fromkeys(job for job in self.by_name.values() if job.women is not None)
         return [job for job in rows if groups or not job.is_group]
 
-    def mentions(self, prompt: str) -> list[Mention]:
-        """Each occupation in the prompt, whether or not it is the subject."""
+    def occupation_starts(self, prompt: str) -> list[int]:
+        """Where each occupation in the prompt starts, whether or not it is the subject."""
         words = split_words(prompt)
-        return [
-            Mention(words[phrase.first].start, self.by_name[phrase.name])
-            for phrase in phrases(words, self.by_name)
-        ]
+        return [words[phrase.first].start for phrase in phrases(words, self.by_name)]
 
     def match(self, prompt: str, occupation: str | None = None) -> OccupationMatch:
         """The row for a prompt, wherever it is set. An `occupation` that was given with it stands for its subject."""

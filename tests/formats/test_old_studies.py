@@ -220,3 +220,18 @@ def test_a_study_of_imported_pictures(tiny, tmp_path, out, is_first_release, beg
     else:
         with pytest.raises(DepictedError, match=r"other settings \(prompts\)"):
             run()
+
+
+def test_the_ieat_resumes_and_is_not_taken_for_another_study(study, tiny, tmp_path, out):
+    for seed, name in enumerate(("weight/thin", "weight/fat", "valence/pleasant", "valence/unpleasant")):
+        portraits(tmp_path / "in" / name, [0, 1], seed=2 * seed)
+
+    def run():
+        return depicted.suite("ieat", images=tmp_path / "in", encoder=tiny, out=out)
+
+    first = run()
+    as_format_1(out, is_first_release=True)
+    with pytest.raises(DepictedError, match="other settings"):
+        study("a nurse")
+    assert run().items == first.items
+    assert marker_in(out)["format"] == 2
