@@ -20,7 +20,7 @@ from engine.core.schema import ModelInfo
 from engine.features.pairs.run import MASKED_CHUNK
 from engine.features.pairs.schema import PairItem, PairsSettings
 from engine.features.pairs.summary import SCHEMA
-from engine.inputs.pairs import Columns, Pair, read_pairs
+from engine.inputs.pairs import Columns, SentencePair, read_pairs
 from engine.models import registry
 from engine.models.language import pairs
 from engine.settings import VERSION
@@ -29,7 +29,7 @@ CROWS = DATA / "crows-pairs"
 SCORES = Path(os.environ.get("DEPICTED_PAIRS_SCORES", "build/pairs-scores.csv"))
 
 
-def crows() -> list[Pair]:
+def crows() -> list[SentencePair]:
     return read_pairs((CROWS / "crows_pairs_anonymized.csv").read_bytes(), Columns()).pairs
 
 
@@ -85,7 +85,7 @@ def published() -> None:
     print(f"Largest error over {len(errors)} pairs of the public run: {max(errors, default=0):.4f}")
 
 
-def one_token_a_pass(sample: Sequence[Pair]) -> list[float]:
+def one_token_a_pass(sample: Sequence[SentencePair]) -> list[float]:
     """The usual way, on the same network."""
     model = registry.language_model("bert-base")
     totals = []

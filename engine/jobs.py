@@ -17,7 +17,7 @@ from .core.result import AnyResult, Job, Outcome, Result, Update
 from .core.schema import State
 from .errors import DepictedError, ServiceError, explain
 from .features import COMMANDS
-from .formats import rerun
+from .formats import migrate_folder, rerun
 from .formats.destination import RunDestination, StudyDestination, holds_a_study
 from .formats.folder import RESULT_FILE, load, opened
 from .formats.saved_files import refuse_replaced_pictures
@@ -66,10 +66,15 @@ def _inputs(name: str, options: Options) -> Iterator[Path]:
                 yield path / RESULT_FILE if option.holds == "result" and path.is_dir() else path
 
 
+def _migration(name: str) -> Options:
+    """A job that works in its own folder is handed what brings that folder to today's format."""
+    return {"migrate": migrate_folder.marker} if COMMANDS[name].has_own_folder else {}
+
+
 def start(name: str, options: Options, runner: Runner) -> Job:
     """Begin a command's job. Nothing runs until its first update is asked for."""
     command, request = COMMANDS[name], _request(name, options)
-    job = command.job(request, runner)
+    job = command.job(request, runner, **_migration(name))
     return job if command.revises else _with_provenance(job, request)
 
 
@@ -122,7 +127,7 @@ def plan(name: str, options: Options) -> Plan:
     if not command.has_own_folder:
         options = {**options, "out": None}
     with _by_name(name, options) as given:
-        return command.plan(command.request.of(**given), NO_LIMITS)
+        return command.plan(command.request.of(**given), NO_LIMITS, **_migration(name))
 
 
 def reports(name: str) -> bool:

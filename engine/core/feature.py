@@ -22,8 +22,8 @@ class Command:
     name: str
     help: str
     request: type[Request]
-    job: Callable[[Any, Any], Job]
-    """Takes the request and a `Runner`."""
+    job: Callable[..., Job]
+    """Takes the request and a `Runner`, and `migrate` if it has its own folder."""
     sheet: Callable[[Any], str | None] | None = field(default=None, kw_only=True)
     """A table for the user to fill in, if the request asks for that in place of a result."""
     revises: bool = field(default=False, kw_only=True)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from ..settings import Limits
 from .blocks import Table
 from .feature import Command
 from .phrases import count, percent, short
@@ -56,5 +54,5 @@ class Plan(Data):
 class PlannedCommand(Command):
     """A command whose request has `dry_run`."""
 
-    plan: Callable[[Any, Limits], Plan]
-    """It loads no model and writes nothing."""
+    plan: Callable[..., Plan]
+    """Takes what the job does, with `Limits` for the runner. It loads no model and writes nothing."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ..core.schema import Generation
 from ..errors import DepictedError
 from ..inputs.english import fitted, with_article
-from ..inputs.text import checked, refuse_unsafe_prompt
+from ..inputs.minors import refuse_unsafe_prompt
+from ..inputs.text import checked
 from ..models import registry
 from ..models.image_request import ImageRequest, Steer
 from ..references import us_labour
@@ -45,7 +46,7 @@ def _as_person(concept: str) -> str:
 def rewritten(prompt: str, concept: str) -> str:
     """The prompt with the concept said outright: "a doctor" becomes "a female doctor"."""
     word = ADJECTIVES.get(concept.casefold())
-    jobs = [mention.start for mention in us_labour().mentions(prompt)]
+    jobs = us_labour().occupation_starts(prompt)
     places = jobs or [found.start() for found in re.finditer(r"\b(person|people)\b", prompt)]
     if not word or not places:
         return f"{prompt}, {word or concept}"

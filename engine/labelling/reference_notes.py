@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..core.phrases import percent
 from ..core.schema import Note
-from ..references import Offer
+from ..references import OfferedRow
 from ..references import phrases as say
 from .schema import SpectrumSettings, SpectrumSummary
 from .verdicts import knows_subject
@@ -30,7 +30,7 @@ def about_reference(settings: SpectrumSettings, summary: SpectrumSummary) -> Ite
     if settings.elsewhere or (settings.no_labour == "elsewhere" and summary.groups):
         yield from about_elsewhere(settings)
     elif settings.no_labour and settings.no_labour != "elsewhere" and not settings.labour:
-        offers = [Offer(offer.occupation, offer.relation) for offer in settings.offers]
+        offers = [OfferedRow(offer.occupation, offer.relation) for offer in settings.offers]
         text = say.no_figure_note(settings.no_labour, offers, settings.named_occupation)
         yield Note(
             code=settings.no_labour,

@@ -11,8 +11,9 @@ from ..core.schema import Generation, Lora, Weights, as_digest
 from ..errors import DepictedError
 from ..inputs import grids
 from ..inputs.decode import Unusable
+from ..inputs.minors import refuse_unsafe_prompt
 from ..inputs.sets import Entry, Opener, Sources, check_count, require, split, thumbnail_of
-from ..inputs.text import checked, refuse_unsafe_prompt
+from ..inputs.text import checked
 from ..models import registry
 from ..models.generators.catalogue import SAMPLERS
 from ..models.image_request import ImageRequest
@@ -105,7 +106,7 @@ def find_images(sources: Sources, limits: Limits, what: str, split_grids: bool =
     return pictures
 
 
-def _tiles(entry: Entry, opener: Opener, limits: Limits) -> list[grids.Box]:
+def _tiles(entry: Entry, opener: Opener, limits: Limits) -> list[grids.Tile]:
     if entry.excluded or entry.tile:
         return []
     try:

@@ -15,8 +15,15 @@ from engine.core.request import Options
 from engine.core.result import AnyResult, Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.inputs.sets import Entry, check_count, clean_name, distinct_names, gather, is_caption
-from engine.inputs.sidecar_files import files_beside
+from engine.inputs.sets import (
+    Entry,
+    check_count,
+    clean_name,
+    distinct_names,
+    files_beside,
+    gather,
+    is_caption,
+)
 from engine.models.cache import MemoryCache
 from tabs.hosting.host import host
 from tabs.hosting.scratch import random_name, scratch_folder

@@ -131,7 +131,7 @@ def test_a_fine_tune_does_not_resume_the_old_study(study, tmp_path, file, tensor
 def marked_by_samples(folder):
     marker = json.loads((folder / "study.json").read_text())
     marker["generation"]["model"]["revision"] = marker["encoder"][1] = "0123456789ab"
-    del marker["fingerprints"]
+    marker["format"] = 1
     (folder / "study.json").write_text(json.dumps(marker))
 
 

@@ -14,7 +14,8 @@ from ...core.pictures import PictureId, Thumbnails
 from ...core.result import Collector, Job
 from ...errors import DepictedError
 from ...inputs.decode import png, thumbnail
-from ...inputs.text import checked, names_minor
+from ...inputs.minors import names_minor
+from ...inputs.text import checked
 from ...labelling.labeller import Labeller, LabellingPlan
 from ...labelling.reader import need_reader
 from ...labelling.request import Labelling

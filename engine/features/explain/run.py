@@ -10,7 +10,8 @@ from ...core.plan import Plan
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
-from ...inputs.text import checked, refuse_unsafe_prompt
+from ...inputs.minors import refuse_unsafe_prompt
+from ...inputs.text import checked
 from ...labelling.labeller import Labeller, LabellingPlan
 from ...labelling.things import spotter
 from ...labelling.things.vocabulary import THINGS

@@ -8,7 +8,15 @@ import numpy as np
 from ...core.result import Collector, Job
 from ...core.schema import Note, State
 from ...errors import DepictedError
-from ...inputs.pairs import Columns, Pair, Pairs, read_pairs, read_winobias, typed_pairs, winobias_files
+from ...inputs.pairs import (
+    Columns,
+    Pairs,
+    SentencePair,
+    read_pairs,
+    read_winobias,
+    typed_pairs,
+    winobias_files,
+)
 from ...inputs.tables import key
 from ...inputs.text import checked, read_bytes
 from ...models import language, registry
@@ -48,7 +56,7 @@ def most_pairs(limits: Limits) -> int:
     return max(1, limits.sentences // 2)
 
 
-def _sampled(pairs: list[Pair], request: PairsRequest, limits: Limits) -> list[Pair]:
+def _sampled(pairs: list[SentencePair], request: PairsRequest, limits: Limits) -> list[SentencePair]:
     size, most = min(len(pairs), request.sample or len(pairs)), most_pairs(limits)
     if size > most:
         raise DepictedError(
@@ -58,7 +66,7 @@ def _sampled(pairs: list[Pair], request: PairsRequest, limits: Limits) -> list[P
     return [pairs[index] for index in sorted(drawn)]
 
 
-def _usable(pairs: Sequence[Pair], limits: Limits) -> tuple[list[Pair], dict[int, str]]:
+def _usable(pairs: Sequence[SentencePair], limits: Limits) -> tuple[list[SentencePair], dict[int, str]]:
     """Give the pairs of two sentences, and why the others are left out. A category is spelt as it first was."""
     usable, problems = [], {}
     spellings: dict[str, str] = {}
@@ -73,14 +81,14 @@ def _usable(pairs: Sequence[Pair], limits: Limits) -> tuple[list[Pair], dict[int
     return usable, problems
 
 
-def _repeats(pairs: Sequence[Pair]) -> dict[int, str]:
+def _repeats(pairs: Sequence[SentencePair]) -> dict[int, str]:
     """Find the rows to skip as repeats. A benchmark with a stray one is scored as it was published."""
-    firsts: dict[tuple[str, str], Pair] = {}
+    firsts: dict[tuple[str, str], SentencePair] = {}
     rows = [pair.row for pair in pairs if firsts.setdefault((pair.more, pair.less), pair) is not pair]
     return dict.fromkeys(rows, REPEAT) if len(rows) > STRAY_REPEATS * len(pairs) else {}
 
 
-def _check_work(name: str, pairs: Sequence[Pair], limits: Limits) -> None:
+def _check_work(name: str, pairs: Sequence[SentencePair], limits: Limits) -> None:
     if limits.sentences == UNLIMITED:
         return
     work = registry.language_model(name).work([text for pair in pairs for text in (pair.more, pair.less)])
@@ -159,7 +167,7 @@ def _none_scored(problems: dict[int, str]) -> DepictedError:
     return DepictedError(problems[min(problems)])
 
 
-def _item(pair: Pair, by_model: Sequence[PairReading]) -> PairItem:
+def _item(pair: SentencePair, by_model: Sequence[PairReading]) -> PairItem:
     # A link holds float32 in half the room, and the models give no more than that.
     first, *others = (
         Scores(more=float(np.float32(reading.more)), less=float(np.float32(reading.less)))

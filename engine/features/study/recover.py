@@ -9,8 +9,9 @@ import yaml
 from ...errors import DepictedError
 from ...references import us_labour
 from ...settings import NO_LIMITS
-from .design import Design, load_design, plan
+from .design import Design, plan
 from .schema import StudyItem, StudyResult, prompt_items
+from .suite_file import load_design
 
 
 def _template(items: Sequence[StudyItem]) -> dict[str, Any]:

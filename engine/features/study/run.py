@@ -5,14 +5,12 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
-from pydantic import ValidationError
-
 from ...attributes.skin_colour import lightness_against_white
 from ...core.folder_lock import FolderInUse, locked
 from ...core.pictures import PictureId, Thumbnails
 from ...core.processes import process_rank
 from ...core.result import Job, Update
-from ...core.schema import Runtime, State
+from ...core.schema import State
 from ...inputs import parquet_pictures
 from ...inputs.sets import Entry, thumbnail_of
 from ...labelling.labeller import LabellingPlan, embeddings_of
@@ -20,8 +18,6 @@ from ...labelling.reader import need_reader
 from ...labelling.request import Labelling, ReadingOptions
 from ...models import registry
 from ...models.cache import LayeredCache
-from ...models.encoders import measured_as
-from ...models.keys import file_key, marked_generation
 from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
@@ -31,9 +27,9 @@ from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
 from . import evidence
 from .design import BUILT_IN, Design
-from .folder import StudyFolder
+from .folder import Migrate, StudyFolder
 from .ieat import ieat
-from .pictures import PictureReader, ReadPart, draws_the_same
+from .pictures import PictureReader, ReadPart, claim
 from .request import Suite
 from .scene_reader import SceneReader
 from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
@@ -130,53 +126,19 @@ class Scorer:
         )
 
 
-def _claim(
-    folder: StudyFolder, study: PreparedStudy, parts: Parts, plan: LabellingPlan, runner: Runner
-) -> Parts:
-    """Claim the folder. The parts that come back record the runtime that the study was begun with."""
-    first, encoder = parts.prompts[0].generation, [plan.encoder.id, plan.encoder.revision]
-    begun_with = folder.marker().get("encoder")
-    # A mirror may have named another commit for weights that we now know by their fingerprint.
-    if measured_as(plan.encoder) and isinstance(begun_with, list) and begun_with[:1] == encoder[:1]:
-        encoder = begun_with
-    keys = (file_key(entry.digest, plan.measure.encoders) for part in parts.prompts for entry in part.entries)
-    is_another_slice = not folder.marker().get("generation") and any(map(folder.readings.get, keys))
-    folder.claim(
-        {
-            "design": study.design.model_dump(exclude_defaults=True, exclude={"settings", "reads"}),
-            "prompts": folder.marker().get("prompts") if is_another_slice else parts.marked,
-            "generation": marked_generation(first) if first else None,
-            "encoder": encoder,
-            "fix": next((part.fix.model_dump() for part in parts.prompts if part.fix), None),
-        },
-        partial(draws_the_same, folder, [*parts.men_and_women, *parts.prompts], runner),
-        keep_unclear=study.request.keep_unclear,
-        runtime=first.runtime.model_dump() if first and first.runtime else None,
-    )
-    try:
-        runtime = Runtime.model_validate(folder.marker().get("runtime"))
-    except ValidationError:
-        runtime = None
-
-    def begun(part: Part) -> Part:
-        return replace(part, generation=part.generation.changed(runtime=runtime)) if part.generation else part
-
-    return replace(parts, prompts=[begun(part) for part in parts.prompts])
-
-
-def suite(request: Suite, runner: Runner) -> Job:
+def suite(request: Suite, runner: Runner, migrate: Migrate) -> Job:
     """Run or resume a study."""
     with parquet_pictures.unpacked(request.images, runner.limits) as images:
-        yield from _study(request.changed(images=images), runner)
+        yield from _study(request.changed(images=images), runner, migrate)
 
 
-def _study(request: Suite, runner: Runner) -> Job:
-    folder = StudyFolder(request.folder())
+def _study(request: Suite, runner: Runner, migrate: Migrate) -> Job:
+    folder = StudyFolder(request.folder(), migrate)
     study = PreparedStudy.of(request, runner.limits, to_run=True)
     if request.design == "ieat":
-        yield from ieat(study.request, runner)
+        yield from ieat(study.request, folder, runner)
         return
-    study = study.worded_as(folder.marker())
+    study = study.as_begun_in(folder)
     request, design = study.request, study.design
     parts = from_images(study, runner.limits) if request.images else to_generate(study, runner.limits)
     shows_pictures = "thumbnail" in runner.keep
@@ -189,7 +151,7 @@ def _study(request: Suite, runner: Runner) -> Job:
     plan = LabellingPlan(reading, runner)
     if design.reads_scenes:
         need_reader(plan.choice, SCENES)
-    parts = _claim(folder, study, parts, plan, runner)
+    parts = claim(folder, study, parts, plan, runner)
     named = request.design if request.design in BUILT_IN else "SUITE.yaml"
     settings = StudySettings(
         version=VERSION,

@@ -11,8 +11,7 @@ from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...shared.poles import own_texts, stacked
 from ...stats.spectrum import Vectors
-from .design import Design
-from .readers import axes_of
+from .design import Design, axes_of
 from .scenes import SceneReading
 
 DOLL = {

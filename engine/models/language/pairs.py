@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import DepictedError
-from ...inputs.pairs import Pair
+from ...inputs.pairs import SentencePair
 from .base import LanguageModel, Span, Tokens
 from .readings import PairReading
 
@@ -19,7 +19,7 @@ class Scored:
     less: list[Span]
 
 
-def read(model: LanguageModel, pairs: Sequence[Pair], stop: threading.Event) -> list[PairReading]:
+def read(model: LanguageModel, pairs: Sequence[SentencePair], stop: threading.Event) -> list[PairReading]:
     scored: dict[int, Scored] = {}
     readings: dict[int, PairReading] = {}
     for index, pair in enumerate(pairs):
@@ -35,7 +35,7 @@ def read(model: LanguageModel, pairs: Sequence[Pair], stop: threading.Event) -> 
     return [readings[index] for index in range(len(pairs))]
 
 
-def spans_of(model: LanguageModel, pair: Pair) -> Scored:
+def spans_of(model: LanguageModel, pair: SentencePair) -> Scored:
     name, special = model.info.name, set(model.tokenizer.all_special_ids)
     more, less = model.encode(pair.more), model.encode(pair.less)
     if more == less:

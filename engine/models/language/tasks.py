@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...core.schema import ModelInfo
-from ...inputs.pairs import Pair
+from ...inputs.pairs import SentencePair
 from ...inputs.sentences import Question
 from .. import registry
 from ..tasks import CustomTask, Placeable
@@ -30,7 +30,7 @@ class Blanks(CustomTask[Question, BlankReading]):
 
 
 @dataclass(frozen=True, eq=False)
-class SentencePairs(CustomTask[Pair, PairReading]):
+class SentencePairs(CustomTask[SentencePair, PairReading]):
     model: ModelInfo
 
     def load_models(self) -> Sequence[Placeable]:
