@@ -1,12 +1,11 @@
 """A whole result in a URL's fragment: `#r2.` and then base64 of zlib.
 
-Inside are a JSON header, a zero byte, and the float32 columns. The header holds the settings and
-the other columns. What equals its default, or follows from the rest, is left out.
+Inside are a JSON header, a zero byte, and the float32 numbers. The header has the settings, and the items as a table
+of `columns`. Settings that are shorter as columns are in a table of one row, `tabled`.
 """
 
 import base64
 import json
-import math
 import re
 import zlib
 from typing import Any
@@ -14,12 +13,15 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from ..core.feature import Record
 from ..core.result import AnyResult
 from ..core.schema import DIGEST, LOCAL_MODEL, SHARED_FILE_OPTIONS, SHARED_NOTICES, WITHHELD, Weights
 from ..core.sharing import Sharing, shared
 from ..errors import DepictedError
 from ..features import feature_of
 from ..settings import MB, NO_LIMITS, Limits
+from . import columns
+from .columns import FLOAT32, Packed
 from .json import FORMAT, from_dict
 
 # zlib's preset dictionary. It is part of the format: links made with it cannot be read with another.
@@ -35,12 +37,6 @@ PRESET = (
     b'"seed":{"from":"excluded":[null,"unclear":"rereadings":["mmmm","ffff","face":[true,true,"tone":["lightness":['
     b'"hue":["cluster":["typical":[false,false,true,"distance":[0.0'
 )
-MAX_ITEMS = 20_000
-MAX_COLUMNS = 40
-
-
-class TooBig(DepictedError):
-    """The result does not fit in a link."""
 
 
 def anonymous(result: AnyResult) -> dict[str, Any]:
@@ -83,54 +79,56 @@ def _is_digest(key: str, value: Any) -> bool:
     return key in ("digest", "before_digest") and bool(re.fullmatch(DIGEST, str(value)))
 
 
-def _is_float32(value: object) -> bool:
-    return isinstance(value, float) and float(np.float32(value)) == value
+def _as_bytes(packed: Packed) -> bytes:
+    text = json.dumps(packed.layout, separators=(",", ":"), ensure_ascii=False)
+    # Like bytes of each number go together, since signs and exponents repeat.
+    planes = np.array(packed.numbers, "<f4").reshape(-1, 1).view(np.uint8).T
+    return text.encode() + b"\0" + planes.tobytes()
+
+
+def _compressed(raw: bytes) -> bytes:
+    packer = zlib.compressobj(9, zdict=PRESET)
+    return packer.compress(raw) + packer.flush()
+
+
+def _size_of(packed: Packed) -> int:
+    return len(_compressed(_as_bytes(packed)))
+
+
+def _pack(kind: str, settings: Record, items: list[Record], size_of: columns.SizeOf) -> Packed:
+    by_field = columns.pack_columns(items, size_of)
+    # The items' own float32 columns come last, and the header lists them apart.
+    floats = [name for name, column in by_field.items() if column.layout == FLOAT32]
+    others = {name: column for name, column in by_field.items() if name not in floats}
+    table = columns.as_table(items, others)
+    header = {"kind": kind, "settings": settings, "count": len(items), "floats": floats, **table.layout}
+    numbers = [*table.numbers, *(number for name in floats for number in by_field[name].numbers)]
+    by_setting = columns.pack_columns([settings], size_of)
+    if nested := {name: column for name, column in by_setting.items() if column.is_nested}:
+        tabled = columns.as_table([{}], nested)
+        header["settings"] = {name: value for name, value in settings.items() if name not in nested}
+        header["tabled"] = tabled.layout
+        numbers += tabled.numbers
+    return Packed(header, numbers)
 
 
 def encode(result: AnyResult, base: str, limits: Limits = NO_LIMITS) -> str:
+    too_big = DepictedError(
+        f"This result is too big for a link (the limit is {limits.link_characters:,} characters); share its JSON file instead."
+    )
     data = anonymous(result)
-    items, columns, floats = data.pop("items"), {}, {}
-    for field in dict.fromkeys(field for item in items for field in item):
-        column = [item.get(field) for item in items]
-        if all(value is None or _is_float32(value) for value in column):
-            floats[field] = [np.nan if value is None else value for value in column]
-        else:
-            columns[field] = _counted(column) or column
-    header = {**data, "count": len(items), "floats": list(floats), "columns": columns}
-    # Like bytes of each number go together, since signs and exponents repeat.
-    planes = np.array(list(floats.values()), "<f4").reshape(-1, 1).view(np.uint8).T
-    raw = json.dumps(header, separators=(",", ":"), ensure_ascii=False).encode() + b"\0" + planes.tobytes()
-    packer = zlib.compressobj(9, zdict=PRESET)
-    text = base64.urlsafe_b64encode(packer.compress(raw) + packer.flush()).decode().rstrip("=")
+    is_too_wide = len(columns.field_names(data["items"])) > columns.MAX_COLUMNS
+    if is_too_wide or columns.count_records([data["settings"], data["items"]]) > columns.MAX_ROWS:
+        raise too_big
+    # Columns that are each shorter alone can be longer together, so the plain form of them all is tried too.
+    forms = [_pack(**data, size_of=lambda _: 0), _pack(**data, size_of=_size_of)]
+    raw = _as_bytes(min(forms, key=_size_of))
+    text = base64.urlsafe_b64encode(_compressed(raw)).decode().rstrip("=")
     # The closing mark keeps chat programs from dropping a last "-" or "_" as punctuation.
     link = f"{base.split('#')[0]}#r{FORMAT}.{text}.z"
-    is_too_wide = len(columns) + len(floats) > MAX_COLUMNS
-    if (
-        len(link) > limits.link_characters
-        or len(raw) > limits.link_mb * MB
-        or len(items) > MAX_ITEMS
-        or is_too_wide
-    ):
-        raise TooBig(
-            f"This result is too big for a link (the limit is {limits.link_characters:,} characters); share its JSON file instead."
-        )
+    if len(link) > limits.link_characters or len(raw) > limits.link_mb * MB:
+        raise too_big
     return link
-
-
-def _counted(column: list[Any]) -> dict[str, Any] | None:
-    """A column that just counts up, as its first value."""
-    if type(column[0]) is int:
-        rule: dict[str, Any] = {"from": column[0]}
-    elif isinstance(column[0], str) and (found := re.fullmatch(r"(seed |picture )([0-9]+)", column[0])):
-        rule = {"from": int(found[2]), "prefix": found[1]}
-    else:
-        return None
-    return rule if _count(rule, len(column)) == column else None
-
-
-def _count(rule: dict[str, Any], length: int) -> list[Any]:
-    numbers = range(rule["from"], rule["from"] + length)
-    return [f"{rule['prefix'][:10]}{n}" for n in numbers] if "prefix" in rule else list(numbers)
 
 
 def is_link(text: str) -> bool:
@@ -164,7 +162,7 @@ def decode(link: str, limits: Limits = NO_LIMITS) -> AnyResult:
         zlib.error,
         ValueError,
         TypeError,
-        KeyError,
+        LookupError,
         AttributeError,
         RecursionError,
         OverflowError,
@@ -175,36 +173,14 @@ def decode(link: str, limits: Limits = NO_LIMITS) -> AnyResult:
     return from_dict(data | {"format": int(found[1])}, "link")
 
 
-def _unpack(raw: bytes) -> dict[str, Any]:
+def _unpack(raw: bytes) -> Record:
     text, _, binary = raw.partition(b"\0")
     header = json.loads(text)
-    count = header["count"]
-    if (
-        type(count) is not int
-        or not 0 <= count <= MAX_ITEMS
-        or len(header["columns"]) + len(header["floats"]) > MAX_COLUMNS
-    ):
-        raise ValueError("too many items")
-    columns = {
-        field: _count(c, count) if isinstance(c, dict) else c for field, c in header["columns"].items()
-    }
-    numbers = (
-        np.frombuffer(binary, np.uint8)
-        .reshape(4, -1)
-        .T.copy()
-        .view("<f4")
-        .reshape(len(header["floats"]), count)
-    )
-    for field, column in zip(header["floats"], numbers.tolist(), strict=True):
-        columns[field] = [None if math.isnan(value) else value for value in column]
-    items = [
-        {f: v for f, v in zip(columns, row, strict=True) if v is not None}
-        for row in zip(*columns.values(), strict=True)
-    ]
-    if len(items) != count:
-        raise ValueError("columns of the wrong length")
-    return {
-        "kind": header["kind"],
-        "settings": {**header["settings"], "from_link": True},
-        "items": items,
-    }
+    numbers = np.frombuffer(binary, np.uint8).reshape(4, -1).T.copy().view("<f4").ravel()
+    unpacker = columns.Unpacker(numbers.tolist())
+    items = unpacker.rows(header | {"columns": header["columns"] | dict.fromkeys(header["floats"], FLOAT32)})
+    (tabled,) = unpacker.rows(header["tabled"]) if "tabled" in header else [{}]
+    if list(unpacker.numbers):
+        raise ValueError("numbers are left over")
+    settings = {**header["settings"], **tabled, "from_link": True}
+    return {"kind": header["kind"], "settings": settings, "items": items}

@@ -95,7 +95,7 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
     frame.locator("#audit-panel").get_by_role("button", name="Copy link").click()
     expect(frame.locator("#audit-panel .dp-link")).to_be_visible()
     link = frame.locator("#audit-panel .dp-link").input_value()
-    assert link.startswith(f"{ADDRESS}#r1.")
+    assert link.startswith(f"{ADDRESS}#r2.")
     opened = space.page.visit(scheduler.token(), link)
     assert finished(opened, "audit", "of nurses") == said
     expect(opened.locator("#audit-panel [data-block=pictures] img")).to_have_count(50)

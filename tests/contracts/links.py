@@ -9,5 +9,5 @@ BASE = "http://127.0.0.1:7860/"
 
 
 def unpacked(link):
-    packed = link.split("#r1.")[1].split(".")[0]
+    packed = link.split("#")[1].split(".")[1]
     return zlib.decompressobj(zdict=PRESET).decompress(base64.urlsafe_b64decode(packed + "=="))

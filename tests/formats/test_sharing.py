@@ -88,7 +88,7 @@ def test_a_link_for_fifty_images_is_short(file):
 
 
 def packed(data):
-    return "#r1." + base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
+    return "#r2." + base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
 
 
 def test_names_and_paths_stay_out_of_links():
@@ -112,7 +112,7 @@ def test_bad_links_say_why_and_quickly():
     good, started = link.encode(spectrum(5, 0, 5), BASE), time.monotonic()
     for text, message in (
         (good[:-30], "cut off"),
-        (good.replace("#r1.", "#r2."), "newer version"),
+        (good.replace("#r2.", "#r3."), "newer version"),
         (good + "A" * 8000, "limit of 8,000"),
         (packed(bytes(5_000_000)), "limit of 1 MB"),
         (packed(unpacked(good).replace(b'"count":10', b'"count":1000000000')), "damaged"),

@@ -62,7 +62,7 @@ def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatc
         ended(third)
         assert "busy" in third.problem
         assert (
-            "#r1." in actions.act(visit, {"panel": "audit", "action": "link", "value": "http://x/"})["link"]
+            "#r2." in actions.act(visit, {"panel": "audit", "action": "link", "value": "http://x/"})["link"]
         )
         assert done.finished().result.settings.generation.seed == 30
         second.stop()
