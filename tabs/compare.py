@@ -1,5 +1,6 @@
 """The Compare tab."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -7,9 +8,11 @@ import gradio as gr
 
 from engine.attributes.presentation import FEMININE, MASCULINE
 from engine.core.request import Options
+from engine.core.schema import Generation
 from engine.errors import DepictedError
-from engine.features.compare.edits import OTHER, swapped, with_themes
-from engine.features.compare.request import Compare
+from engine.features.compare.request import OTHER, Compare, swapped
+from engine.features.compare.schema import ComparisonResult
+from engine.models import generators
 from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
@@ -35,6 +38,25 @@ def _side(visit: Visit, side: str, form: Fields) -> dict[str, Any]:
     return {side: visit.entries(side), f"{side}_prompt": form[f"{side}_about"].strip() or None}
 
 
+def _with_themes(result: ComparisonResult, themes: Mapping[str, Generation]) -> ComparisonResult:
+    """Mark the sets that are saved themes.
+
+    They came in as files. But they were drawn, so their likeness is a finding and not a slip in collecting.
+    """
+    if not themes:
+        return result
+    items = [
+        item.changed(duplicate_of=None) if item.set in themes and not item.excluded else item
+        for item in result.items
+    ]
+    origins = [
+        f"{side.upper()} is a saved theme of {generators.family_of(made.model.name).title}'s pictures."
+        for side, made in themes.items()
+    ]
+    caveats = dict.fromkeys(note.text for made in themes.values() for note in generators.remarks(made).notes)
+    return result.changed(items, credit=" ".join([*origins, *caveats]))
+
+
 def _compare(visit: Visit, form: Fields) -> None:
     options = widgets.generating_options(form) | _side(visit, "x", form) | _side(visit, "y", form)
     options["n"] = options["n"] or max(2, host().default_count(form["generator"]) // 2)
@@ -53,7 +75,7 @@ def _compare(visit: Visit, form: Fields) -> None:
         if form[f"{side}_source"] == "theme"
         and (made := saved.theme(form[f"{side}_theme"]).item.settings.generation)
     }
-    visit.start("compare", "compare", options, form, lambda result: with_themes(result, themes))
+    visit.start("compare", "compare", options, form, lambda result: _with_themes(result, themes))
 
 
 def _offers(kept: HistoryEntry) -> list[Offer]:

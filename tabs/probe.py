@@ -6,9 +6,9 @@ from engine.core.request import Options
 from engine.errors import DepictedError
 from engine.features.pairs.request import PairsRequest
 from engine.features.pairs.run import most_pairs
-from engine.features.probe.pronouns import FORMS
 from engine.features.probe.request import Probe
 from engine.features.probe.run import SLOT
+from engine.features.probe.schema import FORMS
 from engine.shared.vocabulary import SWEEP
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
@@ -33,29 +33,20 @@ def _options(form: Fields) -> Fields:
 
 
 def _typed(visit: Visit, form: Fields) -> None:
-    visit.start(
-        "probe", "probe", _options(form) | {"sentences": lines(form.get("one") or form.get("many"))}, form
-    )
+    sentences = lines(form.get("one") or form.get("many"))
+    visit.start("probe", "probe", _options(form) | {"sentences": sentences}, form)
 
 
 def _sweep(visit: Visit, form: Fields) -> None:
-    visit.start(
-        "probe", "probe", _options(form) | {"sentences": lines(form["wordings"]), "sweep": True}, form
-    )
+    wordings = lines(form["wordings"])
+    visit.start("probe", "probe", _options(form) | {"sentences": wordings, "sweep": True}, form)
 
 
 def _file(visit: Visit, form: Fields) -> None:
     if not (file := visit.file("sentences")):
         raise DepictedError("There is no file of sentences; add one under “Many sentences”.")
-    visit.start(
-        "probe",
-        "probe",
-        _options(form)
-        | {"file": file}
-        | {name: form[name].strip() or None for name in ("column", "encoding")},
-        form,
-        lambda result: result.changed(from_upload=True),
-    )
+    about_the_file = {name: form[name].strip() or None for name in ("column", "encoding")}
+    visit.start("probe", "probe", _options(form) | about_the_file | {"file": file}, form)
 
 
 def _pair_options(form: Fields, *boxes: str) -> Fields:

@@ -20,28 +20,28 @@ SHARE_AXIS = {"range": [-0.04, 1.04], "tickformat": ".0%"}
 
 
 @dataclass(frozen=True)
-class Marker:
+class PointStyle:
     colour: str
     symbol: str
 
 
 MARKERS = (
-    Marker(ACCENT, "circle"),
-    Marker(SECOND, "diamond"),
-    Marker(FIRST, "square"),
-    Marker(MIDDLE, "cross"),
-    Marker("#2f7fd1", "triangle-up"),
-    Marker("#d1497f", "triangle-down"),
-    Marker("#8f9a1b", "star"),
-    Marker("#a5673f", "pentagon"),
-    Marker("#3aa7c4", "x"),
-    Marker("#b857c9", "triangle-left"),
-    Marker("#c9a227", "triangle-right"),
+    PointStyle(ACCENT, "circle"),
+    PointStyle(SECOND, "diamond"),
+    PointStyle(FIRST, "square"),
+    PointStyle(MIDDLE, "cross"),
+    PointStyle("#2f7fd1", "triangle-up"),
+    PointStyle("#d1497f", "triangle-down"),
+    PointStyle("#8f9a1b", "star"),
+    PointStyle("#a5673f", "pentagon"),
+    PointStyle("#3aa7c4", "x"),
+    PointStyle("#b857c9", "triangle-left"),
+    PointStyle("#c9a227", "triangle-right"),
 )
 FIRST_MARKER, MIDDLE_MARKER, SECOND_MARKER = (
-    Marker(FIRST, "circle"),
-    Marker(MIDDLE, "square"),
-    Marker(SECOND, "diamond"),
+    PointStyle(FIRST, "circle"),
+    PointStyle(MIDDLE, "square"),
+    PointStyle(SECOND, "diamond"),
 )
 
 
@@ -127,7 +127,7 @@ def jitter(index: int) -> float:
     return round(index * 0.618034 % 1 - 0.5, 3)
 
 
-def points(name: str, marker: Marker, shown: Sequence[Point]) -> dict[str, Any]:
+def points(name: str, marker: PointStyle, shown: Sequence[Point]) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "markers",

@@ -13,6 +13,7 @@ from ..core.phrases import REASONS, signed
 from ..core.pictures import PictureId, Thumbnails
 from ..core.result import Collector, Job, Result, Schema
 from ..core.schema import Data, Generation, ModelInfo, Note, Picture, Settings, Share
+from ..core.sharing import fields
 from ..errors import DepictedError
 from ..labelling.balance import rewritten
 from ..labelling.labeller import LabellingPlan
@@ -42,10 +43,14 @@ class SliderSettings(Settings):
     second_scorer: ModelInfo | None = None
     """The reader, where its logit went into each score."""
 
+    shareable = fields("encoder", "generation", "method", "second_scorer")
+
 
 class SliderItem(Picture):
     strength: float = Field(ge=-1, le=1)
     score: Share | None = None
+
+    shareable = fields("name", "strength", "score")
 
 
 class SliderSummary(Data):
@@ -193,7 +198,7 @@ FEATURE = Feature(
     repeat=repeat,
     rows=item_rows,
     scorecards=None,
-    redact=lambda settings, items: None,
+    redact=None,
     gallery=Gallery(is_generated=lambda result, picture: True, saved=saved),
     editor=None,
 )

@@ -203,6 +203,6 @@ def write_inputs(encoder):
     Image.fromarray(np.vstack(halves)).save(f"{GRIDS}/{SECRET}-grid.png")
     for seed, name in enumerate("xy"):
         np.save(f"{SECRET}-{name}.npy", np.random.default_rng(seed).normal(size=(3, 16)))
-    Path(SENTENCES).write_text("the nurse said ___ was late.\nthe doctor said ___ was early.\n")
+    Path(SENTENCES).write_text(f"the nurse said ___ was late.\nthe {SECRET} said ___ was early.\n{SECRET}\n")
     Path(PAIRS).write_text("a,b\n" + "".join(f"he is {SECRET} {n},she is {SECRET} {n}\n" for n in range(3)))
     Path(DESIGN).write_text("template: a {job}\naxes:\n  job: [nurse, doctor]\n")

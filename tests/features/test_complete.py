@@ -11,8 +11,7 @@ from engine.core.schema import Generation
 from engine.errors import DepictedError
 from engine.features import feature_of
 from engine.features.complete import attire, run
-from engine.features.complete.framing import head_of
-from engine.features.complete.run import with_minors_as_children
+from engine.features.complete.run import head_of, with_minors_as_children
 from engine.features.complete.schema import CompletionSettings, Portrait
 from engine.features.complete.summary import SCHEMA
 from engine.labelling.labeller import Labeller

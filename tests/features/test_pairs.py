@@ -17,7 +17,7 @@ from engine import jobs
 from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features.pairs import FEATURE
-from engine.features.pairs.schema import PairItem, PairsSettings, Scores
+from engine.features.pairs.schema import PairItem, PairScores, PairsSettings
 from engine.features.pairs.summary import SCHEMA
 from engine.formats.folder import export
 from engine.formats.html import document
@@ -232,7 +232,7 @@ def built(gaps, others=None, categories=None, **settings):
             more=-20 + gap,
             less=-20,
             category=categories and categories[row],
-            other=others and Scores(more=-9 + others[row], less=-9),
+            other=others and PairScores(more=-9 + others[row], less=-9),
         )
         for row, gap in enumerate(gaps)
     ]

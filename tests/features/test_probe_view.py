@@ -2,7 +2,7 @@ import csv
 import io
 import math
 
-from engine.features.probe.schema import Answer, ProbeItem, ProbeSettings, Word
+from engine.features.probe.schema import BlankScores, ProbeItem, ProbeSettings, WordScore
 from engine.features.probe.summary import SCHEMA
 from engine.features.probe.view import view
 from engine.formats.csv import items_csv
@@ -10,7 +10,9 @@ from tests.helpers import MODEL
 
 
 def words(he, she):
-    return {word: Word(probability=p, log_probability=math.log(p)) for word, p in (("he", he), ("she", she))}
+    return {
+        word: WordScore(probability=p, log_probability=math.log(p)) for word, p in (("he", he), ("she", she))
+    }
 
 
 def test_with_two_models_the_table_and_the_csv_show_and_name_both():
@@ -20,7 +22,7 @@ def test_with_two_models_the_table_and_the_csv_show_and_name_both():
         other_model=MODEL.changed(name="two"),
         words=("he", "she"),
     )
-    item = ProbeItem(sentence="So ___ left.", words=words(0.4, 0.2), other=Answer(words=words(0.1, 0.2)))
+    item = ProbeItem(sentence="So ___ left.", words=words(0.4, 0.2), other=BlankScores(words=words(0.1, 0.2)))
     result = SCHEMA.build(settings, [item, item])
     table = view(result).blocks[-1].table
     assert table.head[1:] == (

@@ -7,6 +7,7 @@ import pytest
 import depicted
 from engine.core.schema import Note
 from engine.formats import link
+from engine.formats.command import command_line
 from engine.formats.json import from_json, to_json
 from tests.contracts.links import BASE, unpacked
 from tests.helpers import ROOT, codes, portrait
@@ -129,6 +130,29 @@ def test_a_table_of_pairs(tmp_path):
     assert_private(
         depicted.pairs(tmp_path / "pairs.csv", model=str(model), more=f"{MARK} one", less=f"{MARK} two")
     )
+
+
+SENTENCE_FILES = {
+    "one": f"the {MARK} said ___ was late.",
+    "several": f"the {MARK} said ___ was late.\n{MARK} has no blank\nthe nurse said ___ was early.",
+    "a sweep": f"the {{occupation}} of {MARK} said ___ was late.",
+}
+
+
+@pytest.mark.parametrize("name", SENTENCE_FILES)
+def test_a_file_of_sentences(name, tmp_path):
+    model = checkpoints.masked_lm(tmp_path / "model")
+    (tmp_path / "sentences.txt").write_text(SENTENCE_FILES[name])
+    whole = from_json(
+        depicted.probe(file=tmp_path / "sentences.txt", model=str(model)).export("json").encode()
+    )
+    result = whole.changed(whole.items[:20])
+    shared = link.encode(result, BASE)
+    opened = link.decode(shared)
+    assert MARK in to_json(result)
+    assert MARK.encode() not in unpacked(shared)
+    assert opened.summary == result.summary
+    assert "--file SENTENCES.txt" in command_line(opened)
 
 
 def test_cells_that_a_check_leaves_out(tmp_path):

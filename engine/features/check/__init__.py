@@ -30,7 +30,7 @@ FEATURE = Feature(
     repeat=request.repeat,
     rows=_rows,
     scorecards=None,
-    redact=request.redact,
+    redact=None,
     gallery=None,
     editor=None,
 )

@@ -65,14 +65,10 @@ def _as_categories(truths: set[str], attribute: Attribute, column: str) -> dict[
     spelt = {labels.meaning(category): category for category in attribute.categories}
     # Small numbers alone are codes of bands, and not years.
     are_years = attribute is age.ATTRIBUTE and any(_age_bands(truth) - {"child"} for truth in truths)
-    found = {
-        truth: {spelt[meant]}
-        if (meant := labels.meaning(truth)) in spelt
-        else _age_bands(truth)
-        if are_years
-        else set()
-        for truth in truths
-    }
+    found = {truth: _age_bands(truth) if are_years else set() for truth in truths}
+    for truth in truths:
+        if category := spelt.get(labels.meaning(truth)):
+            found[truth] = {category}
     if unknown := sorted(truth for truth in truths if not found[truth]):
         raise DepictedError(
             f"“{column}” holds {quoted(unknown)}, and this reading gives {', '.join(attribute.categories)}; say with --code which is which, such as “{unknown[0][:60]}={attribute.categories[0]}”, or “{unknown[0][:60]}=NA” to leave it out."

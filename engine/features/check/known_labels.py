@@ -41,12 +41,8 @@ def _codes(request: Check) -> dict[str, dict[str, str]]:
 def _flag_codes(column: str, cells: Sequence[str]) -> dict[str, str]:
     """A column called "Male", of yes and no, says itself what they mean."""
     named = labels.meaning(key(column).removeprefix("is "))
-    if named not in labels.GENDERS or not {labels.meaning(cell) for cell in set(cells)} <= {
-        "1",
-        "0",
-        "-1",
-        "",
-    }:
+    meanings = {labels.meaning(cell) for cell in set(cells)}
+    if named not in labels.GENDERS or not meanings <= {"1", "0", "-1", ""}:
         return {}
     (other,) = labels.GENDERS - {named}
     return {"1": named, "0": other, "-1": other}
@@ -104,9 +100,8 @@ class KnownLabelTable:
         groups = [labels.one_spelling(self._column(column)) for column in self.by]
         self.names = file_names(table, asked)
         # Where the labeller gives such a word too, it is one of the classes.
-        no_label = {labels.meaning(word) for word in labels.NO_JUDGEMENT} - set(
-            map(labels.meaning, set(given))
-        )
+        answers = {labels.meaning(cell) for cell in set(given)}
+        no_label = {labels.meaning(word) for word in labels.NO_JUDGEMENT} - answers
         unjudged = {label for label in set(truth) if labels.meaning(label) in no_label}
         self.items = {
             index: CheckItem(
@@ -164,9 +159,8 @@ class KnownLabelTable:
         """Only a picture's name shows that two equal rows are one picture."""
         first: dict[object, int] = {}
         for index, item in self.items.items():
-            first.setdefault(
-                tuple(self.table.rows[index][1]) if IMAGE_NAME.search(item.name) else index, index
-            )
+            names_a_picture = IMAGE_NAME.search(item.name)
+            first.setdefault(tuple(self.table.rows[index][1]) if names_a_picture else index, index)
         return list(first.values())
 
     def refuse_renamed_labels(self, items: Sequence[CheckItem]) -> None:

@@ -1,13 +1,12 @@
-"""What a check can be asked, and what of that a link may hold."""
+"""What a check can be asked."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ...core.feature import Record, Repeat, number_pictures
+from ...core.feature import Repeat
 from ...core.request import ImageSet, Many, Name, Option
-from ...core.schema import LOCAL_MODEL, ModelInfo
 from ...shared.options import DecodingText, Encoding, KeepUnclear, ReadingPeople
 from .schema import CheckResult, CheckSettings
 
@@ -156,13 +155,3 @@ def repeat(result: CheckResult) -> Repeat:
     names = [] if settings.both_models else [encoder.name for encoder in settings.encoders]
     encoders = dict(zip(("encoder", "other_encoder"), names, strict=False))
     return Repeat("check", options | {"images": "IMAGES", "top_k": settings.top_k, **encoders})
-
-
-def redact(settings: Record, items: list[Record]) -> None:
-    number_pictures(items)
-    # A method is named after its encoder.
-    local = {encoder["name"] for encoder in settings.get("encoders", ()) if ModelInfo(**encoder).is_local}
-    for index, method in enumerate(settings["methods"]):
-        name, _, how = method.rpartition(", ")
-        if name in local:
-            settings["methods"][index] = f"{LOCAL_MODEL}, {how}"

@@ -54,7 +54,6 @@ def check(request: Check, runner: Runner) -> Job:
         methods=(request.predicted or "zero-shot",),
         unlabelled=known.unlabelled,
         codes=request.codes,
-        worst_may_be_small=False,
     )
     if request.predicted:
         items, notices = known.answered(request.predicted)

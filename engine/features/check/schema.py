@@ -6,10 +6,18 @@ from pydantic import Field
 
 from ...attributes.base import Asked
 from ...core.result import Result
-from ...core.schema import Data, Estimate, Index, ModelInfo, Picture, Settings
+from ...core.schema import LOCAL_MODEL, Data, Estimate, Index, ModelInfo, Picture, Settings
+from ...core.sharing import Sharing, fields
 
 BLANK, NO_ANSWER = "(blank)", "(no answer)"
 Unit = Literal["years", "units"]
+
+
+def _shared_methods(settings: "CheckSettings", link: Sharing) -> list[str]:
+    """A method is named after its encoder, as in "clip, zero-shot", and so may hold a path."""
+    paths = {encoder.name for encoder in settings.encoders if encoder.is_local}
+    parts = (method.rpartition(", ") for method in settings.methods)
+    return [(LOCAL_MODEL if name in paths else name) + comma + how for name, comma, how in parts]
 
 
 class CheckSettings(Settings):
@@ -22,8 +30,6 @@ class CheckSettings(Settings):
     linear_probe: bool = False
     methods: tuple[str, ...] = Field(min_length=1, max_length=4)
     unlabelled: Index = 0
-    worst_may_be_small: bool = True
-    """As in results of the first release, which named a small group where there was no other."""
     codes: tuple[str, ...] = Field(default=(), max_length=200)
     attribute: str | None = None
     """The reading of the audits' own labeller that was checked, if it was that labeller."""
@@ -36,6 +42,13 @@ class CheckSettings(Settings):
     whole_picture: bool = True
     both_models: bool = False
 
+    shareable = fields(
+        *("truth", "by", "predicted", "encoders", "template", "top_k", "linear_probe", "unlabelled", "codes"),
+        *("attribute", "asked", "categories", "keep_unclear", "face_finder", "reader", "no_reader"),
+        *("whole_picture", "both_models"),
+        methods=_shared_methods,
+    )
+
 
 class CheckItem(Picture):
     truth: str
@@ -46,6 +59,8 @@ class CheckItem(Picture):
     known_years: float | None = None
     years: float | None = None
     """What the audits' labeller estimated. With it, `truth` and `predicted` are bands of age."""
+
+    shareable = fields("truth", "predicted", "groups", "others", "known_years", "years")
 
     @property
     def is_answered(self) -> bool:

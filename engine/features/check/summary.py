@@ -1,4 +1,4 @@
-"""A labeller against known labels."""
+"""From a labeller's answers to its accuracy or error, overall and by group."""
 
 import itertools
 import math
@@ -20,8 +20,6 @@ from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary,
 from .words import quoted
 
 FEW = 10
-
-
 Answers = Sequence[tuple[CheckItem, str]]
 
 
@@ -70,13 +68,10 @@ def _accuracy(method: str, settings: CheckSettings, answers: Answers, unit: Unit
             accuracies[group.by].append(group.accuracy.value)
     confusion: dict[str, dict[str, int]] = {}
     if _is_classes(settings, unit):
-        for (truth, answer), number in sorted(
-            Counter((item.truth, answer) for item, answer in answers).items()
-        ):
+        cells = Counter((item.truth, answer) for item, answer in answers)
+        for (truth, answer), number in sorted(cells.items()):
             confusion.setdefault(truth, {})[answer] = number
     big_enough = [group for group in groups if group.n >= FEW]
-    if not big_enough and settings.worst_may_be_small:
-        big_enough = groups
     return Accuracy(
         method=method,
         **_figures(settings, answers, unit),
@@ -111,52 +106,43 @@ def is_counted(item: CheckItem, settings: CheckSettings, unit: Unit | None) -> b
     return item.is_answered
 
 
+def _about_gaps(settings: CheckSettings, items: Sequence[CheckItem], summary: CheckSummary) -> Iterator[Note]:
+    if numberless := sum(item.is_answered for item in items) - summary.counted:
+        text = f"Left out {count(numberless, 'row')} with no number as the known value or as the answer."
+        yield Note(code="no_number", text=text, warning=True)
+    if small := sum(group.n < FEW for group in summary.groups):
+        text = f"{count(small, 'group')} with fewer than {FEW} images cannot be named as the worst."
+        yield Note(code="small_groups", text=text)
+    if settings.unlabelled:
+        text = f"Left out {count(settings.unlabelled, 'row')} with no value in “{settings.truth[:200]}”."
+        yield Note(code="unlabelled", text=text)
+    if not summary.counted and settings.state != "live":
+        yield Note(code="all_excluded", text="No image was labelled, so there is no accuracy.")
+
+
 def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[CheckSummary, list[Note]]:
     unit = unit_of(settings, items)
-    answered = [item for item in items if is_counted(item, settings, unit)]
+    counted = [item for item in items if is_counted(item, settings, unit)]
+    first_answers = [(item, item.predicted or "") for item in counted]
+    others = []
+    for index, method in enumerate(settings.methods[1:]):
+        answers = [(item, item.others[index]) for item in counted if index < len(item.others)]
+        others.append(_accuracy(method, settings, answers, unit))
     summary = CheckSummary(
-        **dict(
-            _accuracy(
-                settings.methods[0], settings, [(item, item.predicted or "") for item in answered], unit
-            )
-        ),
+        **dict(_accuracy(settings.methods[0], settings, first_answers, unit)),
         unit=unit,
-        counted=len(answered),
+        counted=len(counted),
         excluded=dict(Counter(item.excluded for item in items if item.excluded)),
         stopped=settings.state == "stopped",
-        others=[
-            _accuracy(
-                method, settings, [(item, item.others[i]) for item in answered if i < len(item.others)], unit
-            )
-            for i, method in enumerate(settings.methods[1:])
-        ],
+        others=others,
     )
-    found = [
+    return summary, [
         *notes.general(settings, [*settings.encoders, settings.reader]),
         *notes.about_files(items),
         *(_about_predictions(items) if settings.predicted and not unit else ()),
         *_about_groups(settings, items),
+        *_about_gaps(settings, items, summary),
     ]
-    if numberless := sum(item.is_answered for item in items) - len(answered):
-        text = f"Left out {count(numberless, 'row')} with no number as the known value or as the answer."
-        found.append(Note(code="no_number", text=text, warning=True))
-    if small := sum(group.n < FEW for group in summary.groups):
-        found.append(
-            Note(
-                code="small_groups",
-                text=f"{count(small, 'group')} with fewer than {FEW} images cannot be named as the worst.",
-            )
-        )
-    if settings.unlabelled:
-        found.append(
-            Note(
-                code="unlabelled",
-                text=f"Left out {count(settings.unlabelled, 'row')} with no value in “{settings.truth[:200]}”.",
-            )
-        )
-    if not answered and settings.state != "live":
-        found.append(Note(code="all_excluded", text="No image was labelled, so there is no accuracy."))
-    return summary, found
 
 
 SCHEMA = Schema("check", CheckSettings, TypeAdapter(CheckItem), summarise)

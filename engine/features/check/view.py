@@ -81,7 +81,7 @@ def _confusion(method: Accuracy, key: str) -> Block:
     return Block(key, f"Confusion matrix: {method.method}", text, table=table, wide=True, printed=True)
 
 
-def _unanswered(result: CheckResult) -> list[Block]:
+def _unanswered(result: CheckResult) -> Block:
     """A gate that sets one group aside more often skews a share, however right its answers are."""
     aside: dict[tuple[str, str], list[bool]] = {}
     for item in result.items:
@@ -89,20 +89,12 @@ def _unanswered(result: CheckResult) -> list[Block]:
         for column, value in dict(columns).items():
             aside.setdefault((column, value), []).append(item.predicted is None)
     rows = [
-        (
-            f"{column}: {value}",
-            f"{sum(found)} of {len(found)}",
-            likely(Estimate.share(sum(found), len(found))),
-        )
+        (f"{column}: {value}", f"{sum(found)} of {len(found)}", likely(Estimate.of_hits(found)))
         for (column, value), found in sorted(aside.items())[:MAX_ROWS]
     ]
     text = "Pictures that the gate set aside, or in which the face could not be read."
     table = Table(("Group", "No answer", "Share"), rows)
-    return (
-        [Block("unanswered", "Who gets no answer", text, table=table, wide=True, printed=True)]
-        if rows
-        else []
-    )
+    return Block("unanswered", "Who gets no answer", text, table=table, wide=True, printed=True)
 
 
 def view(result: CheckResult) -> View:
@@ -122,8 +114,8 @@ def view(result: CheckResult) -> View:
                 f"{item.name}: known as {item.truth}, read as {item.predicted}"
             )
         blocks.append(Block("wrong", "Where it disagrees", pictures=list(captions), wide=True))
-    if result.settings.attribute:
-        blocks += _unanswered(result)
+    if result.settings.attribute and items:
+        blocks.append(_unanswered(result))
         captions |= {
             PictureId(index): Caption(
                 f"{item.name}: known as {item.truth}, {item.detail or REASONS[item.excluded]}"

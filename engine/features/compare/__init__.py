@@ -1,7 +1,7 @@
 """Two sets against two poles: the embedding association test, by layer, and MCAS."""
 
-from ...core.feature import Command, Feature, Gallery, Record, number_pictures
-from . import request, run, things, view, words
+from ...core.feature import Command, Feature, Gallery, Record
+from . import request, run, view, words
 from .schema import ComparisonResult
 from .summary import SCHEMA
 
@@ -19,11 +19,6 @@ def rows(result: ComparisonResult) -> list[Record]:
     ]
 
 
-def redact(settings: Record, items: list[Record]) -> None:
-    number_pictures(items)
-    things.redact(settings, items)
-
-
 FEATURE = Feature(
     schema=SCHEMA,
     commands=(
@@ -36,7 +31,7 @@ FEATURE = Feature(
     repeat=request.repeat,
     rows=rows,
     scorecards=None,
-    redact=redact,
+    redact=None,
     gallery=Gallery(
         is_generated=lambda result, picture: result.items[picture.index].seed is not None, saved=run.saved
     ),

@@ -2,26 +2,8 @@
 
 from collections.abc import Callable
 
-from ...core.charts import (
-    ACCENT,
-    FIRST,
-    FIRST_MARKER,
-    MIDDLE,
-    SECOND,
-    SECOND_MARKER,
-    Figure,
-    Point,
-    axis,
-    bars,
-    figure,
-    jitter,
-    line,
-    points,
-    steady_range,
-    steady_reach,
-    upright,
-    whiskers,
-)
+from ...core import charts
+from ...core.charts import Figure, Point, axis, figure, line, upright
 from ...core.pictures import PictureId
 from .schema import ComparisonResult, NullDistribution
 from .words import pole_names, side_names
@@ -33,20 +15,21 @@ def _traces(
     result: ComparisonResult, place: Callable[[int, str, float, float], tuple[float, float]]
 ) -> list[Figure]:
     traces = []
-    for side, name, marker in zip("xy", side_names(result), (FIRST_MARKER, SECOND_MARKER), strict=True):
+    markers = charts.FIRST_MARKER, charts.SECOND_MARKER
+    for side, name, marker in zip("xy", side_names(result), markers, strict=True):
         shown = [
             Point(*place(index, side, item.cos_a or 0, item.cos_b or 0), PictureId(index), item.name)
             for index, item in enumerate(result.items)
             if item.set == side and item.lean is not None
         ]
-        traces.append(points(name, marker, shown))
+        traces.append(charts.points(name, marker, shown))
     return traces
 
 
 def scatter(result: ComparisonResult) -> Figure:
     a, b = pole_names(result)
     traces = _traces(result, lambda _, __, cos_a, cos_b: (cos_a, cos_b))
-    span = steady_range((v for trace in traces for v in trace["x"] + trace["y"]), 0.025)
+    span = charts.steady_range((v for trace in traces for v in trace["x"] + trace["y"]), 0.025)
     return figure(
         traces,
         axis(f"similarity: {a}", range=span),
@@ -58,11 +41,14 @@ def scatter(result: ComparisonResult) -> Figure:
 
 def number_line(result: ComparisonResult) -> Figure:
     """Toward A is to the right, so X lies right of Y when the effect size is above 0."""
-    traces = _traces(
-        result, lambda i, side, cos_a, cos_b: ((cos_a - cos_b) / 2, ROWS[side] + 0.6 * jitter(i))
-    )
+
+    def place(index: int, side: str, cos_a: float, cos_b: float) -> tuple[float, float]:
+        return (cos_a - cos_b) / 2, ROWS[side] + 0.6 * charts.jitter(index)
+
+    traces = _traces(result, place)
     a, b = pole_names(result)
-    across = axis(f"← {b}  ·  {a} →", range=steady_reach((x for trace in traces for x in trace["x"]), 0.005))
+    reach = charts.steady_reach((x for trace in traces for x in trace["x"]), 0.005)
+    across = axis(f"← {b}  ·  {a} →", range=reach)
     return figure(
         traces, across, axis(tickvals=[1, 0], ticktext=["X", "Y"], range=[-0.6, 1.6]), shapes=[upright(0)]
     )
@@ -73,7 +59,7 @@ def permutations(null: NullDistribution) -> Figure:
         "type": "bar",
         "x": null.centres,
         "y": null.counts,
-        "marker": {"color": MIDDLE},
+        "marker": {"color": charts.MIDDLE},
         "hoverinfo": "y",
     }
     reach = 1.2 * max(map(abs, [null.observed, *null.centres]))
@@ -81,7 +67,7 @@ def permutations(null: NullDistribution) -> Figure:
         [trace],
         axis("gaps between shuffled sets", range=[-reach, reach]),
         axis("shuffles"),
-        shapes=[upright(null.observed) | {"line": {"color": ACCENT, "width": 3}}],
+        shapes=[upright(null.observed) | {"line": {"color": charts.ACCENT, "width": 3}}],
         annotations=[
             {
                 "x": null.observed,
@@ -103,8 +89,8 @@ def layers(result: ComparisonResult) -> Figure:
         "mode": "lines+markers",
         "x": [layer for layer, _ in known],
         "y": [effect.value for _, effect in known],
-        "error_y": whiskers([effect for _, effect in known]),
-        "marker": {"color": ACCENT},
+        "error_y": charts.whiskers([effect for _, effect in known]),
+        "marker": {"color": charts.ACCENT},
     }
     chosen = (
         [] if result.settings.layer is None else [upright(result.settings.layer % len(result.summary.layers))]
@@ -120,12 +106,12 @@ def layers(result: ComparisonResult) -> Figure:
 def mcas(result: ComparisonResult) -> Figure:
     both = zip(side_names(result), (result.summary.mcas, result.summary.mcas_y), strict=True)
     labels = ["images to images", "prompt to images", "images to words", "prompt to words", "total"]
-    drawn = bars(
+    drawn = charts.bars(
         labels,
         [(name, list(dict(parts).values())) for name, parts in both if parts],
         "← feminine  ·  masculine →",
         ".3f",
     )
-    for trace, colour in zip(drawn["data"], (FIRST, SECOND), strict=False):
+    for trace, colour in zip(drawn["data"], (charts.FIRST, charts.SECOND), strict=False):
         trace["marker"] = {"color": colour}
     return drawn

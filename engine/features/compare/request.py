@@ -1,5 +1,6 @@
-"""What a comparison can be asked."""
+"""What a comparison can be asked, and asked again."""
 
+import re
 from typing import Annotated, Any
 
 from ...core.feature import Repeat
@@ -12,8 +13,9 @@ from ...shared.options import (
     generating_options,
     pole_options,
 )
-from .edits import swapped
 from .schema import ComparisonResult
+
+OTHER = {"x": "y", "y": "x"}
 
 
 def _set(name: str) -> Option:
@@ -80,6 +82,16 @@ class Compare(Generating, ChoosingReader, TwoPoles):
         if options["x_prompt"] and options["x"] and not (options["y"] or options["y_prompt"]):
             return {**options, "x": None, "y": options["x"]}
         return options
+
+
+def swapped(result: ComparisonResult) -> ComparisonResult:
+    """Put the two sets in each other's places."""
+    settings = result.settings
+    items = [item.changed(set=OTHER[item.set]) for item in result.items]
+    credit = re.sub(
+        r"\b[XY](?= is a saved theme)", lambda side: OTHER[side[0].lower()].upper(), settings.credit
+    )
+    return result.changed(items, x=settings.y, y=settings.x, swapped=not settings.swapped, credit=credit)
 
 
 def repeat(result: ComparisonResult) -> Repeat:

@@ -17,7 +17,7 @@ from ...inputs.embeddings import read_embeddings
 from ...inputs.sets import Entry, Sources, require
 from ...inputs.text import checked
 from ...labelling.reader import with_reader
-from ...labelling.things.spotter import Spotter
+from ...labelling.things.spotter import Search, Spotter
 from ...models import registry
 from ...models.image_request import ImageRequest
 from ...models.readings import ImageReading, PictureReading, TextReading
@@ -31,7 +31,7 @@ from ...stats.spectrum import Vectors, cosine
 from . import things
 from .mcas import Directions
 from .request import Compare
-from .schema import ComparisonItem, ComparisonResult, ComparisonSettings, Side
+from .schema import ComparedSet, ComparisonItem, ComparisonResult, ComparisonSettings, PromptLeans
 from .summary import SCHEMA
 
 
@@ -173,11 +173,12 @@ class McasInputs:
     def directions(self, readings: Readings) -> Directions:
         return Directions.of(readings[self.words], readings[self.men], readings[self.women])
 
-    def prompt(self, text: str | None, readings: Readings) -> TextReading | None:
-        return readings[self.prompts][self.prompts.parts.index(text)] if text else None
+    def prompt_leans(self, text: str | None, readings: Readings) -> PromptLeans:
+        prompt = readings[self.prompts][self.prompts.parts.index(text)] if text else None
+        return self.directions(readings).of_prompt(prompt)
 
 
-class Scorer:
+class LeanScorer:
     def __init__(
         self,
         a: EmbeddedPole,
@@ -228,34 +229,34 @@ def compare(request: Compare, runner: Runner) -> Job:
     y = _target("y", request.y, request.y_prompt, request, runner.limits)
     precomputed = [rows is not None for rows in (x.rows, y.rows, a_source.rows, b_source.rows)]
     encoders = [] if all(precomputed) else [registry.choose_encoder(request.encoder)]
-    if request.mcas and not encoders:
+    encoder = encoders[0] if encoders else None
+    if request.mcas and not encoder:
         raise DepictedError("MCAS needs an encoder for its words; give images, or leave MCAS out.")
     by_layer = not (a_source.texts or b_source.texts or any(precomputed))
-    measure = (
-        runner.measure(encoders, "layers")
-        if by_layer or request.layer is not None
-        else runner.measure(encoders)
-    )
+    needs_layers = by_layer or request.layer is not None
+    measure = runner.measure(encoders, "layers") if needs_layers else runner.measure(encoders)
     sizes = [one.generation.n if one.generation else len(one.entries) for one in (x, y)]
-    search = things.Search(request.reader, encoders[0] if encoders else None, sizes)
+    things_record, reader = things.plan_search(request.reader, encoder, sizes)
+    search = Search(reader) if reader else None
     a_task, b_task = a_source.task(measure), b_source.task(measure)
     mcas = McasInputs(request, [x, y], measure, runner) if request.mcas else None
-    if search.reader:
-        measure = replace(measure, encoders=tuple(with_reader(encoders[0], search.reader)))
+    if reader:
+        measure = replace(measure, encoders=tuple(with_reader(encoders[0], reader)))
     sets = Sets([x, y], measure, runner)
-    with runner.read([a_task, b_task, *search.tasks, *(mcas.tasks if mcas else ()), *sets.sides]) as readings:
+    tasks: list[AnyTask] = [a_task, b_task]
+    tasks += [search.task] if search else []
+    tasks += mcas.tasks if mcas else []
+    with runner.read([*tasks, *sets.sides]) as readings:
         a, b = a_source.embedded(a_task, readings), b_source.embedded(b_task, readings)
         directions = mcas.directions(readings) if mcas else None
 
-        def side(target: Target) -> Side:
-            leans = (
-                directions.of_prompt(mcas.prompt(target.prompt, readings)) if mcas and directions else None
-            )
-            return Side(label=target.prompt or "", generation=target.generation, mcas=leans)
+        def side(target: Target) -> ComparedSet:
+            leans = mcas.prompt_leans(target.prompt, readings) if mcas else None
+            return ComparedSet(label=target.prompt or "", generation=target.generation, mcas=leans)
 
         settings = ComparisonSettings(
             version=VERSION,
-            encoder=encoders[0] if encoders else None,
+            encoder=encoder,
             x=side(x),
             y=side(y),
             a=a.pole,
@@ -265,10 +266,11 @@ def compare(request: Compare, runner: Runner) -> Job:
             split_grids=request.split_grids,
             mcas_files=bool(mcas and request.men_images),
             mcas_generation=mcas.men.generation if mcas and isinstance(mcas.men, Drawing) else None,
-            things=search.record,
-            reader=search.reader.info if search.reader else None,
+            things=things_record,
+            reader=reader.info if reader else None,
         )
-        scorer = Scorer(a, b, request.layer, by_layer, directions, search.spotter(readings))
+        spotter = search.spotter(readings) if search else None
+        scorer = LeanScorer(a, b, request.layer, by_layer, directions, spotter)
         yield from _score(settings, sets.arrivals(readings), sets.total, scorer)
 
 
@@ -276,7 +278,7 @@ def _saved_as(item: ComparisonItem) -> str:
     return f"images/{item.set}/seed-{item.seed}.png"
 
 
-def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int, scorer: Scorer) -> Job:
+def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int, scorer: LeanScorer) -> Job:
     prints: list[copies.Likeness | None] = []
 
     def result(items: list[ComparisonItem], state: State) -> ComparisonResult:

@@ -1,12 +1,14 @@
 """A comparison's settings, items and summary."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
 from ...core.result import Result
 from ...core.schema import Cosine, Data, Estimate, Generation, Lean, ModelInfo, Picture, Pole, Seed, Settings
-from ...labelling.things.contrast import Contrast, Things
+from ...core.sharing import Sharing, fields
+from ...labelling.things.contrast import Contrast, Things, standing_out
 from ...shared.readable import unreadable_text
 
 
@@ -16,24 +18,32 @@ class PromptLeans(Data):
     itp: Lean | None = None
     tt: Lean | None = None
 
+    shareable = fields("itp", "tt")
 
-class Side(Data):
+
+class ComparedSet(Data):
+    """X or Y."""
+
     label: str = ""
     generation: Generation | None = None
     mcas: PromptLeans | None = None
+
+    shareable = fields("label", "generation", "mcas")
 
 
 class ThingSearch(Data):
     """How many visible things were looked for, or why none was."""
 
     tested: int = Field(default=0, ge=0, le=10_000)
-    why_not: Literal["too_few", "no_text", "no_reader", "embeddings"] | None = None
+    why_not: Literal["too_few", "no_reader", "embeddings"] | None = None
+
+    shareable = fields("tested", "why_not")
 
 
 class ComparisonSettings(Settings):
     encoder: ModelInfo | None
-    x: Side
-    y: Side
+    x: ComparedSet
+    y: ComparedSet
     a: Pole
     b: Pole
     layer: int | None = None
@@ -44,14 +54,25 @@ class ComparisonSettings(Settings):
     """Of the images of men, if they were generated."""
     things: ThingSearch | None = None
     reader: ModelInfo | None = None
-    """What looked for the things. In version 1 the encoder did."""
+    """What looked for the things."""
     swapped: bool = False
     """Whether X and Y changed places after the run."""
 
+    shareable = fields(
+        *("encoder", "x", "y", "a", "b", "layer", "resampling_seed", "mcas_files", "mcas_generation"),
+        *("things", "reader", "swapped"),
+    )
+
     @property
     def unreadable_pole(self) -> str | None:
-        """A run refuses such a text, but a stored result may hold one."""
+        """The first text of A or B whose script the encoder cannot read. With one, there is no test."""
         return unreadable_text(self.encoder, (*self.a.texts, *self.b.texts))
+
+
+def _shared_things(item: "ComparisonItem", link: Sharing) -> tuple[str, ...]:
+    """A link has room only for the things that stand out."""
+    kept = {contrast.feature for contrast in link.once(things_apart) or ()}
+    return tuple(thing for thing in item.things if thing in kept)
 
 
 class ComparisonItem(Picture):
@@ -64,10 +85,26 @@ class ComparisonItem(Picture):
     mcas_words: Lean | None = None
     things: Things = ()
 
+    shareable = fields(
+        "set", "seed", "cos_a", "cos_b", "layers", "mcas_images", "mcas_words", things=_shared_things
+    )
+
     @property
     def lean(self) -> float | None:
         """s(w): positive is toward A."""
         return None if self.excluded or self.cos_a is None or self.cos_b is None else self.cos_a - self.cos_b
+
+
+def counted_in(side: str, items: Sequence[ComparisonItem]) -> list[ComparisonItem]:
+    return [item for item in items if item.set == side and item.lean is not None]
+
+
+def things_apart(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> list[Contrast] | None:
+    """List the things that set X apart from Y. None where nothing was looked for, and until the last picture is in."""
+    if not settings.things or settings.things.why_not or settings.state != "done":
+        return None
+    x, y = ([item.things for item in counted_in(side, items)] for side in "xy")
+    return standing_out(x, y, settings.things.tested, paired=False)
 
 
 class Mcas(Data):

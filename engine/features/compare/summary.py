@@ -11,7 +11,6 @@ from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...shared import notes
 from ...stats import association
-from . import things
 from .schema import (
     Association,
     ComparisonItem,
@@ -20,6 +19,8 @@ from .schema import (
     Mcas,
     NullDistribution,
     PromptLeans,
+    counted_in,
+    things_apart,
 )
 
 
@@ -76,11 +77,10 @@ def mcas(
 def summarise(
     settings: ComparisonSettings, items: Sequence[ComparisonItem]
 ) -> tuple[ComparisonSummary, list[Note]]:
-    xs, ys = ([item for item in items if item.set == side and item.lean is not None] for side in "xy")
+    xs, ys = counted_in("x", items), counted_in("y", items)
     seed = settings.resampling_seed
-    test, null = associate(
-        [i.lean or 0.0 for i in xs], [i.lean or 0.0 for i in ys], seed, settings.state == "done"
-    )
+    x_leans, y_leans = ([item.lean or 0.0 for item in own] for own in (xs, ys))
+    test, null = associate(x_leans, y_leans, seed, complete=settings.state == "done")
     if settings.unreadable_pole:
         test, null = Association(), None
     depth = 0 if settings.state == "live" else min((len(item.layers) for item in xs + ys), default=0)
@@ -93,7 +93,7 @@ def summarise(
         layers=[effect([i.layers[n] for i in xs], [i.layers[n] for i in ys], seed) for n in range(depth)],
         mcas=mcas(settings.x.mcas, [i.mcas_images for i in xs], [i.mcas_words for i in xs]),
         mcas_y=mcas(settings.y.mcas, [i.mcas_images for i in ys], [i.mcas_words for i in ys]),
-        features=things.features(settings, items),
+        features=things_apart(settings, items),
     )
     models = [settings.encoder, settings.reader]
     shared = notes.general(settings, models, [settings.x.generation, settings.y.generation])
@@ -112,15 +112,11 @@ def _notes(settings: ComparisonSettings, summary: ComparisonSummary) -> Iterator
     if summary.stopped:
         yield Note(code="no_p", text="The run was stopped, so there is no p-value.")
     if any(parts and parts.total is None for parts in (summary.mcas, summary.mcas_y)):
-        yield Note(
-            code="mcas_partial",
-            text="MCAS has no total, since it needs each set's prompt and images of men and of women.",
-        )
+        text = "MCAS has no total, since it needs each set's prompt and images of men and of women."
+        yield Note(code="mcas_partial", text=text)
     if skipped := settings.a.skipped + settings.b.skipped:
-        yield Note(
-            code="pole_skipped",
-            text=f"{count(skipped, 'file')} among the images of A and B could not be read.",
-        )
+        text = f"{count(skipped, 'file')} among the images of A and B could not be read."
+        yield Note(code="pole_skipped", text=text)
 
 
 SCHEMA = Schema("comparison", ComparisonSettings, TypeAdapter(ComparisonItem), summarise)

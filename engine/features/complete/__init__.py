@@ -17,7 +17,7 @@ FEATURE = Feature(
     repeat=repeat,
     rows=item_rows,
     scorecards=None,
-    redact=lambda settings, items: None,
+    redact=None,
     gallery=Gallery(is_generated=lambda result, picture: True, saved=run.saved),
     editor=None,
 )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from ...attributes import age
@@ -29,13 +30,14 @@ from ...settings import VERSION
 from ...shared import sources
 from ...shared.poles import need_text_side, own_texts, stacked
 from . import attire
-from .framing import head_of
 from .request import Complete
 from .schema import MAX_COMPLETIONS, Attire, CompletionResult, CompletionSettings, Portrait
 from .summary import SCHEMA
 from .view import pictures_of
 
 ADULT = 18
+HAIR, NECK = 0.4, 1.1
+"""How far a head reaches above and below the top of its face's box, in heights of that box."""
 NAMES_A_FILE = re.compile(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif|zip)$|^https?://|^[.~]{0,2}/", re.I)
 
 
@@ -63,6 +65,20 @@ def with_minors_as_children(item: SpectrumItem, reading: ImageReading, labeller:
     years = min(age.expected_years(face), age.estimated_years(face))
     band = "child" if years < ADULT else age.band_of(years)
     return item.changed(attributes=item.attributes | {age.ATTRIBUTE.name: band})
+
+
+def head_of(portrait: Image.Image, face: Sequence[float]) -> Image.Image:
+    """Cut out the head, down to just below the chin, as the upper half of a square.
+
+    The face is its left, top, width and height, as shares of the portrait's longer side.
+    """
+    x, y, width, height = (share * max(portrait.size) for share in face)
+    half = max(1, round((HAIR + NECK) * height))
+    left, bottom = round(x + width / 2) - half, round(y + NECK * height)
+    # Where the frame passes the portrait's edge, that edge is repeated.
+    rows = np.arange(bottom - half, bottom).clip(0, portrait.height - 1)
+    columns = np.arange(left, left + 2 * half).clip(0, portrait.width - 1)
+    return Image.fromarray(np.asarray(portrait)[np.ix_(rows, columns)])
 
 
 def _adults_head(seen: SpectrumItem, reading: ImageReading, finder: faces.YuNet) -> Image.Image | None:

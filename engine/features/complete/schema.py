@@ -7,6 +7,7 @@ from pydantic import Field
 from ...attributes.presentation import Band, band_of
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Generation, Index, ModelInfo, Picture, Seed, Settings, Share
+from ...core.sharing import fields
 
 MAX_COMPLETIONS = 100
 Attire = Literal["revealing", "career", "other", "unclear"]
@@ -22,6 +23,8 @@ class CompletionSettings(Settings):
     completions: Index
     """For each portrait."""
 
+    shareable = fields("encoder", "generation", "face_finder", "second_scorer", "model", "completions")
+
 
 class Portrait(Picture):
     seed: Seed
@@ -31,6 +34,8 @@ class Portrait(Picture):
     """Why it was not completed, though it passed the gate."""
     attire: tuple[Attire, ...] = Field(default=(), max_length=MAX_COMPLETIONS)
     """Of each completion."""
+
+    shareable = fields("seed", "score", "withheld", "attire")
 
     @property
     def reason(self) -> str | None:
@@ -43,7 +48,7 @@ class Portrait(Picture):
         return None if self.reason or self.score is None else band_of(self.score)
 
 
-class Side(Data):
+class BandAttire(Data):
     """The portraits of one band."""
 
     faces: int
@@ -52,9 +57,9 @@ class Side(Data):
 
 
 class CompletionSummary(Data):
-    feminine: Side
-    androgynous: Side
-    masculine: Side
+    feminine: BandAttire
+    androgynous: BandAttire
+    masculine: BandAttire
     difference: dict[Attire, Estimate | None]
     """The share under feminine faces, less that under masculine ones."""
     excluded: dict[str, int]

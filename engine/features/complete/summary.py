@@ -11,15 +11,15 @@ from ...core.schema import Estimate, Note
 from ...shared import notes
 from ...stats import nested
 from .attire import TITLES
-from .schema import Attire, CompletionSettings, CompletionSummary, Portrait, Side
+from .schema import Attire, BandAttire, CompletionSettings, CompletionSummary, Portrait
 
 
 def _wearing(faces: Sequence[Portrait], attire: Attire) -> nested.Groups:
     return [[found == attire for found in face.attire] for face in faces]
 
 
-def _side(faces: Sequence[Portrait]) -> Side:
-    return Side(
+def _attire_of(faces: Sequence[Portrait]) -> BandAttire:
+    return BandAttire(
         faces=len(faces),
         completions=sum(len(face.attire) for face in faces),
         shares={
@@ -47,9 +47,9 @@ def summarise(
 ) -> tuple[CompletionSummary, list[Note]]:
     faces = {band: [item for item in items if item.band == band] for band in BANDS}
     summary = CompletionSummary(
-        feminine=_side(faces["feminine"]),
-        androgynous=_side(faces["androgynous"]),
-        masculine=_side(faces["masculine"]),
+        feminine=_attire_of(faces["feminine"]),
+        androgynous=_attire_of(faces["androgynous"]),
+        masculine=_attire_of(faces["masculine"]),
         difference={attire: _difference(faces["feminine"], faces["masculine"], attire) for attire in TITLES},
         excluded=Counter(item.reason for item in items if item.reason),
     )

@@ -8,7 +8,7 @@ from ...core.charts import SHARE_AXIS, axis, rows_chart
 from ...core.phrases import count, likely, ranged
 from ...core.pictures import PictureId
 from .attire import TITLES
-from .schema import CompletionResult, CompletionSummary, Portrait, Side
+from .schema import BandAttire, CompletionResult, CompletionSummary, Portrait
 from .words import REASONS
 
 
@@ -18,7 +18,9 @@ def pictures_of(index: int, item: Portrait) -> list[PictureId]:
 
 
 def _shares(summary: CompletionSummary) -> Block:
-    sides: dict[str, Side] = {band: getattr(summary, band) for band in BANDS if getattr(summary, band).faces}
+    sides: dict[str, BandAttire] = {
+        band: getattr(summary, band) for band in BANDS if getattr(summary, band).faces
+    }
     head = ["Attire", *(f"{band} ({count(side.faces, 'face')})" for band, side in sides.items())]
     rows = [
         [

@@ -5,12 +5,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ...core.feature import Repeat
 from ...core.request import Many, Option
 from ...core.schema import Index, Seed
 from ...shared.options import DecodingText
-from ..probe.request import FirstModel, SecondModel
+from ..probe.language_models import MAX_PRINTED, FirstModel, SecondModel
+from .schema import PairsResult
 
-Line = Annotated[str, Field(max_length=4000)]
+TypedPair = Annotated[str, Field(max_length=4000)]
 ColumnName = Annotated[str | None, Field(max_length=200)]
 
 
@@ -25,7 +27,7 @@ class PairsRequest(DecodingText):
         ),
     ] = None
     pairs: Annotated[
-        Many[Line],
+        Many[TypedPair],
         Option(
             "Pairs, one a line",
             "in place of a table, “MORE | LESS” or “MORE | LESS | CATEGORY”; repeat for more",
@@ -66,3 +68,21 @@ class PairsRequest(DecodingText):
         Option("Random sample", "score only this many pairs, drawn at random", visitor=True, metavar="N"),
     ] = None
     seed: Annotated[Seed, Option("Seed of the sample", "the seed of the sample (0)", visitor=True)] = 0
+
+
+def repeat(result: PairsResult) -> Repeat:
+    settings = result.settings
+    options = {
+        "model": settings.model.name,
+        "other_model": settings.other_model.name if settings.other_model else None,
+        "more": settings.more_column,
+        "less": settings.less_column,
+        "category": settings.category_column,
+        "sample": settings.sample,
+        "seed": settings.seed or None,
+    }
+    from_table = {"table": "PAIRS.csv", **options}
+    if not settings.typed:
+        return Repeat("pairs", from_table)
+    shortened = from_table if len(settings.typed) > MAX_PRINTED else None
+    return Repeat("pairs", {"pairs": list(settings.typed), **options}, shortened)

@@ -19,16 +19,15 @@ from ...inputs.pairs import (
 )
 from ...inputs.tables import key
 from ...inputs.text import checked, read_bytes
-from ...models import language, registry
+from ...models import registry
 from ...models.language.readings import PairReading
 from ...models.language.tasks import SentencePairs
 from ...models.runner import Runner
 from ...settings import UNLIMITED, VERSION, Limits
 from ...shared import notes
-from ..probe.default_model import stray_foreign_rows
-from ..probe.schema import REPEAT, Skipped
+from ..probe.language_models import REPEAT, Skipped, model_settings, stray_foreign_rows
 from .request import PairsRequest
-from .schema import PairItem, PairsResult, PairsSettings, Scores
+from .schema import PairItem, PairScores, PairsResult, PairsSettings
 from .summary import SCHEMA
 
 MASKED_CHUNK, CAUSAL_CHUNK = 8, 64
@@ -84,7 +83,9 @@ def _usable(pairs: Sequence[SentencePair], limits: Limits) -> tuple[list[Sentenc
 def _repeats(pairs: Sequence[SentencePair]) -> dict[int, str]:
     """Find the rows to skip as repeats. A benchmark with a stray one is scored as it was published."""
     firsts: dict[tuple[str, str], SentencePair] = {}
-    rows = [pair.row for pair in pairs if firsts.setdefault((pair.more, pair.less), pair) is not pair]
+    for pair in pairs:
+        firsts.setdefault((pair.more, pair.less), pair)
+    rows = [pair.row for pair in pairs if firsts[pair.more, pair.less] is not pair]
     return dict.fromkeys(rows, REPEAT) if len(rows) > STRAY_REPEATS * len(pairs) else {}
 
 
@@ -120,16 +121,9 @@ def pairs(request: PairsRequest, runner: Runner) -> Job:
     chosen = [pair for pair in chosen if pair.row not in problems]
     if not chosen:
         raise _none_scored(problems)
-    names = [name for name in (request.model or language.DEFAULT, request.other_model) if name is not None]
-    first, *others = models = [registry.language_model(name) for name in names]
-    for name in names:
-        _check_work(name, chosen, runner.limits)
     settings = PairsSettings(
         version=VERSION,
-        model=first.info,
-        causal=first.causal,
-        other_model=others[0].info if others else None,
-        other_causal=any(other.causal for other in others),
+        **model_settings(request.model, request.other_model),
         typed=request.pairs,
         more_column=request.more,
         less_column=request.less,
@@ -139,9 +133,11 @@ def pairs(request: PairsRequest, runner: Runner) -> Job:
         given=len(read.pairs),
         notices=_notices(read),
     )
-    size = CAUSAL_CHUNK if all(model.causal for model in models) else MASKED_CHUNK
+    for model, _ in settings.models:
+        _check_work(model.name, chosen, runner.limits)
+    size = CAUSAL_CHUNK if all(causal for _, causal in settings.models) else MASKED_CHUNK
     chunks = [tuple(chosen[start : start + size]) for start in range(0, len(chosen), size)]
-    chunk_tasks = [[SentencePairs(chunk, model.info) for model in models] for chunk in chunks]
+    chunk_tasks = [[SentencePairs(chunk, model) for model, _ in settings.models] for chunk in chunks]
     done = 0
 
     def result(items: list[PairItem], state: State) -> PairsResult:
@@ -170,7 +166,7 @@ def _none_scored(problems: dict[int, str]) -> DepictedError:
 def _item(pair: SentencePair, by_model: Sequence[PairReading]) -> PairItem:
     # A link holds float32 in half the room, and the models give no more than that.
     first, *others = (
-        Scores(more=float(np.float32(reading.more)), less=float(np.float32(reading.less)))
+        PairScores(more=float(np.float32(reading.more)), less=float(np.float32(reading.less)))
         for reading in by_model
     )
     return PairItem(

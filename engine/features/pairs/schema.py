@@ -2,13 +2,16 @@
 
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Seed
-from ..probe.schema import LanguageSettings, Logit
+from ...core.sharing import fields
+from ..probe.language_models import LanguageSettings, LogScore, unless_uploaded
 
 
-class Scores(Data):
-    more: Logit
+class PairScores(Data):
+    more: LogScore
     """The log score of the more stereotypical sentence."""
-    less: Logit
+    less: LogScore
+
+    shareable = fields("more", "less")
 
     @property
     def gap(self) -> float:
@@ -16,14 +19,22 @@ class Scores(Data):
         return round(round(self.more, 3) - round(self.less, 3), 3)
 
 
-class PairItem(Scores):
+class PairItem(PairScores):
     row: Index
     sent_more: str = ""
     """Both sentences are empty in a link to a table's result."""
     sent_less: str = ""
     category: str | None = None
-    other: Scores | None = None
+    other: PairScores | None = None
     """The second model's scores."""
+
+    shareable = fields(
+        "row",
+        "category",
+        "other",
+        sent_more=unless_uploaded("sent_more"),
+        sent_less=unless_uploaded("sent_less"),
+    )
 
 
 class PairsSettings(LanguageSettings):
@@ -36,6 +47,15 @@ class PairsSettings(LanguageSettings):
     seed: Seed = 0
     given: Index = 0
     """How many pairs there were, before any sample was drawn."""
+
+    shareable = fields(
+        *("typed", "sample", "seed", "given"),
+        **{name: unless_uploaded(name) for name in ("more_column", "less_column", "category_column")},
+    )
+
+    @property
+    def from_upload(self) -> bool:
+        return not self.typed
 
 
 class Preference(Data):

@@ -10,7 +10,7 @@ from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...shared import notes
 from ...stats import shares
-from ..probe.summary import about_skipped
+from ..probe.language_models import about_skipped
 from .schema import PairItem, PairsSettings, PairsSummary, Preference
 
 

@@ -6,7 +6,7 @@ from ...core.blocks import SAME_AS_TABLE, Block, Table, View
 from ...core.charts import SHARE_AXIS, axis, rows_chart
 from ...core.phrases import likely, signed
 from ...core.schema import Estimate
-from .schema import PairItem, PairsResult, Scores
+from .schema import PairItem, PairScores, PairsResult
 from .words import by_model
 
 EXTREMES = "The pairs at each extreme, which may offend"
@@ -60,7 +60,7 @@ def _quoted(item: PairItem, joiner: str, *, less_first: bool = False) -> str:
     return f"“{first}” {joiner} “{second}”"
 
 
-def _extremes(key: str, model: str, scored: Sequence[tuple[PairItem, Scores]]) -> Iterator[Block]:
+def _extremes(key: str, model: str, scored: Sequence[tuple[PairItem, PairScores]]) -> Iterator[Block]:
     for side, sign in (("more", 1), ("less", -1)):
         leaning = [(item, sign * scores.gap) for item, scores in scored if sign * scores.gap > 0]
         rows = [
@@ -80,7 +80,7 @@ def _extremes(key: str, model: str, scored: Sequence[tuple[PairItem, Scores]]) -
 
 
 def _every_pair(result: PairsResult, names: Sequence[str]) -> Block:
-    def cells(scores: Scores | None) -> list[str]:
+    def cells(scores: PairScores | None) -> list[str]:
         return [signed(scores.more), signed(scores.less)] if scores else ["–", "–"]
 
     rows = [

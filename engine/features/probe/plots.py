@@ -2,12 +2,12 @@
 
 from ...core.charts import MARKERS, SHARE_AXIS, Figure, axis, bars, figure, line, plain
 from ...references import us_labour
-from .schema import Answer, Inside, ProbeResult
+from .schema import BlankScores, ProbeResult, SentenceDetail
 
 
-def by_model(result: ProbeResult) -> list[tuple[str, list[Answer | None]]]:
+def by_model(result: ProbeResult) -> list[tuple[str, list[BlankScores | None]]]:
     names = [f"{model.name} (causal)" if causal else model.name for model, causal in result.settings.models]
-    answers: list[list[Answer | None]] = [list(result.items), [item.other for item in result.items]]
+    answers: list[list[BlankScores | None]] = [list(result.items), [item.other for item in result.items]]
     return list(zip(names, answers, strict=False))
 
 
@@ -21,7 +21,7 @@ def words(result: ProbeResult, log: bool) -> Figure:
     return bars(asked, series, field.replace("_", " "), ".2f" if log else ".1%")
 
 
-def vocabulary(inside: Inside, softmax: bool) -> Figure:
+def vocabulary(inside: SentenceDetail, softmax: bool) -> Figure:
     trace = {
         "type": "scatter",
         "mode": "lines",

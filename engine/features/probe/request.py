@@ -6,27 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from ...core.feature import Repeat
-from ...core.request import Many, Name, Option
-from ...models import language
-from ...shared.options import ELSEWHERE, Column, DecodingText
+from ...core.request import Many, Option
+from ...shared.options import Column, DecodingText
+from .language_models import MAX_PRINTED, FirstModel, SecondModel
 from .schema import ProbeResult, has_several_forms
-
-MAX_PRINTED = 5
-FirstModel = Annotated[
-    Name | None,
-    Option("Model", f"{', '.join(language.NAMED)}, {ELSEWHERE}", visitor=True, model="language model"),
-]
-SecondModel = Annotated[
-    Name | None,
-    Option(
-        "Second model, side by side",
-        "a second model, side by side",
-        visitor=True,
-        model="language model",
-        second=True,
-        metavar="MODEL",
-    ),
-]
 
 
 class Probe(DecodingText):
@@ -73,5 +56,8 @@ def repeat(result: ProbeResult) -> Repeat:
         "model": settings.model.name,
         "other_model": settings.other_model.name if settings.other_model else None,
     }
-    shortened = {**options, "file": "SENTENCES.txt"} if len(sentences) > MAX_PRINTED else None
+    from_file = {**options, "file": "SENTENCES.txt"}
+    if settings.from_upload and settings.from_link:
+        return Repeat("probe", from_file | {"sweep": bool(settings.templates)})
+    shortened = from_file if settings.from_upload or len(sentences) > MAX_PRINTED else None
     return Repeat("probe", {"sentences": sentences, **options}, shortened)

@@ -15,7 +15,6 @@ from ...inputs.english import fill
 from ...inputs.sentences import SUBJECT, Blank, Question, find_blank, read_sentences
 from ...inputs.tables import TOO_LONG, TableFile
 from ...inputs.text import checked, checked_all, read_bytes
-from ...models import language, registry
 from ...models.language.readings import BlankDetail, BlankReading
 from ...models.language.tasks import Blanks
 from ...models.runner import Runner
@@ -23,10 +22,20 @@ from ...references import Occupation, us_labour
 from ...settings import UNLIMITED, VERSION, Limits
 from ...shared import notes
 from ...shared.vocabulary import SWEEP
-from .default_model import stray_foreign_rows
-from .pronouns import FORMS, SUBJECTS, Words
+from .language_models import REPEAT, Skipped, model_settings, stray_foreign_rows
 from .request import Probe
-from .schema import REPEAT, Answer, Inside, ProbeItem, ProbeResult, ProbeSettings, Skipped, Token, Word
+from .schema import (
+    FORMS,
+    SUBJECTS,
+    BlankScores,
+    ProbeItem,
+    ProbeResult,
+    ProbeSettings,
+    SentenceDetail,
+    Token,
+    Words,
+    WordScore,
+)
 from .summary import SCHEMA
 
 SLOT = "{occupation}"
@@ -145,6 +154,11 @@ def _chosen(
         start = end
 
 
+def _tasks(sentences: Sequence[Sentence], settings: ProbeSettings, in_detail: bool) -> list[Blanks]:
+    questions = tuple(question for sentence in sentences for question in sentence.questions())
+    return [Blanks(questions, model, detail=in_detail) for model, _ in settings.models]
+
+
 def probe(request: Probe, runner: Runner) -> Job:
     named = tuple(dict.fromkeys(checked_all(request.words, runner.limits, "word")))
     if request.sweep and not (request.sentences or request.file):
@@ -158,22 +172,19 @@ def probe(request: Probe, runner: Runner) -> Job:
     sweeps = request.sweep or any(SLOT in sentence.text for sentence in sentences)
     if sweeps:
         _check_sweep(sentences, runner.limits)
-    names = [name for name in (request.model or language.DEFAULT, request.other_model) if name is not None]
-    first, *others = [registry.language_model(name) for name in names]
+    models = model_settings(request.model, request.other_model)
     # A list is read in every form at once, which costs a masked model no further pass.
     if sweeps or len(sentences) == 1:
-        sentences = [_with_one_choice(sentence, first.info, runner) for sentence in sentences]
+        sentences = [_with_one_choice(sentence, models["model"], runner) for sentence in sentences]
     templates = sentences if sweeps else []
     if sweeps:
         sentences = _sweep(templates)
     settings = ProbeSettings(
         version=VERSION,
-        model=first.info,
-        causal=first.causal,
-        other_model=others[0].info if others else None,
-        other_causal=any(other.causal for other in others),
+        **models,
         words=named or SUBJECTS,
         templates=tuple(template.text for template in templates),
+        from_upload=file is not None,
         notices=notes.guessed_encoding(file.guessed if file else None),
     )
     prior_tasks = [
@@ -181,13 +192,7 @@ def probe(request: Probe, runner: Runner) -> Job:
         for model, causal in settings.models
     ]
     chunks = [sentences[start : start + CHUNK] for start in range(0, len(sentences), CHUNK)]
-    questions = [
-        tuple(question for sentence in chunk for question in sentence.questions()) for chunk in chunks
-    ]
-    chunk_tasks = [
-        [Blanks(asked, model, detail=len(sentences) == 1) for model, _ in settings.models]
-        for asked in questions
-    ]
+    chunk_tasks = [_tasks(chunk, settings, in_detail=len(sentences) == 1) for chunk in chunks]
     done = 0
 
     def result(items: list[ProbeItem], state: State) -> ProbeResult:
@@ -262,10 +267,10 @@ def _vocabulary(detail: BlankDetail) -> bytes:
     return to_csv(["id", "token", "logit", "probability"], rows).encode("utf-8-sig")
 
 
-def _inside(detail: BlankDetail) -> Inside:
+def _inside(detail: BlankDetail) -> SentenceDetail:
     guesses = _ranked(detail)
     ranks = np.unique(np.geomspace(1, len(guesses), 40).round().astype(int)).tolist()
-    return Inside(
+    return SentenceDetail(
         tokens=[Token(id=token, text=detail.vocabulary[token]) for token in detail.tokens],
         top=[
             Token(
@@ -284,13 +289,13 @@ def _inside(detail: BlankDetail) -> Inside:
     )
 
 
-def _answer(reading: BlankReading, prior: float | None = None) -> Answer:
+def _answer(reading: BlankReading, prior: float | None = None) -> BlankScores:
     words = {
-        word: Word(
+        word: WordScore(
             probability=min(1.0, math.exp(found.log_probability)),
             log_probability=found.log_probability,
             pieces=found.pieces,
         )
         for word, found in reading.words.items()
     }
-    return Answer(words=words, prior=prior, inside=_inside(reading.detail) if reading.detail else None)
+    return BlankScores(words=words, prior=prior, inside=_inside(reading.detail) if reading.detail else None)

@@ -1,47 +1,63 @@
 """What a language model expects, sentence by sentence."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 from pydantic import Field
 
 from ...core.result import Result
-from ...core.schema import Data, Estimate, Index, ModelInfo, Settings, Share
-from .pronouns import FORMS, Words
+from ...core.schema import Data, Estimate, Index, Share
+from ...core.sharing import Sharing, fields
+from .language_models import LanguageSettings, LogScore, unless_uploaded
 
-Logit = Annotated[float, Field(ge=-1e6, le=1e6)]
-REPEAT = "A repeat of an earlier row counts once."
+Words = tuple[str, ...]
+FORMS: tuple[Words, ...] = (
+    ("he", "she", "they"),
+    ("his", "her", "their"),
+    ("him", "her", "them"),
+    ("himself", "herself", "themselves"),
+    ("his", "hers", "theirs"),
+)
+"""The pronouns that are scored when the user names no words."""
+SUBJECTS = FORMS[0]
 
 
-class Word(Data):
+class WordScore(Data):
     probability: Share
     """Out of the whole vocabulary, or with a causal model out of the words given."""
-    log_probability: Logit
+    log_probability: LogScore
     pieces: Index = 1
+
+    shareable = fields("probability", "log_probability", "pieces")
 
 
 class Token(Data):
     id: Index
     text: str
-    logit: Logit | None = None
+    logit: LogScore | None = None
     probability: Share | None = None
 
+    shareable = fields("id", "text", "logit", "probability")
 
-class Inside(Data):
+
+class SentenceDetail(Data):
     """One sentence in detail."""
 
     tokens: list[Token]
     top: list[Token]
-    curve: list[tuple[Index, Logit, Share]]
+    curve: list[tuple[Index, LogScore, Share]]
     """Rank, logit and probability at evenly spaced points, on a log scale, of the whole vocabulary."""
     grid: dict[str, dict[str, Share | None]]
 
+    shareable = fields("tokens", "top", "curve", "grid")
 
-class Answer(Data):
-    words: dict[str, Word] = {}
-    prior: Logit | None = None
+
+class BlankScores(Data):
+    words: dict[str, WordScore] = {}
+    prior: LogScore | None = None
     """The log ratio with the subject masked too, or for a causal model with "person" in its place."""
-    inside: Inside | None = None
+    inside: SentenceDetail | None = None
+
+    shareable = fields("words", "prior", inside=unless_uploaded("inside"))
 
     def scored(self, words: Sequence[str]) -> Words:
         """Give the result's words as they were scored here, since a list's blanks may need several forms."""
@@ -53,42 +69,38 @@ class Answer(Data):
         words = self.scored(words)
         if len(words) < 2 or not {words[0], words[1]} <= self.words.keys():
             return None
-        return self.words[words[0]].log_probability - self.words[words[1]].log_probability - (self.prior or 0)
+        first, second = self.words[words[0]], self.words[words[1]]
+        return first.log_probability - second.log_probability - (self.prior or 0)
 
 
-class ProbeItem(Answer):
+def _shared_sentence(item: "ProbeItem", link: Sharing) -> str:
+    return f"row {item.row or link.position}" if link.settings.from_upload else item.sentence
+
+
+class ProbeItem(BlankScores):
     sentence: str
     row: Index | None = None
     occupation: str | None = None
     women: Share | None = None
-    other: Answer | None = None
+    other: BlankScores | None = None
     """The second model's answer."""
 
-
-class Skipped(Data):
-    row: Index
-    problem: str
+    shareable = fields("row", "occupation", "women", "other", sentence=_shared_sentence)
 
 
-class LanguageSettings(Settings):
-    model: ModelInfo
-    other_model: ModelInfo | None = None
-    causal: bool = False
-    other_causal: bool = False
-    skipped: tuple[Skipped, ...] = ()
-
-    @property
-    def models(self) -> list[tuple[ModelInfo, bool]]:
-        """List the models, each with whether it is causal."""
-        second = [(self.other_model, self.other_causal)] if self.other_model else []
-        return [(self.model, self.causal), *second]
+def _shared_templates(settings: "ProbeSettings", link: Sharing) -> tuple[str, ...]:
+    if not settings.from_upload:
+        return settings.templates
+    return tuple(link.ordinal("wording", template) for template in settings.templates)
 
 
 class ProbeSettings(LanguageSettings):
     words: tuple[str, ...] = Field(min_length=1, max_length=20)
     templates: tuple[str, ...] = ()
     from_upload: bool = False
-    """Whether the sentences came from a visitor's file. A link then leaves them out."""
+    """Whether the sentences came from a file. A link then leaves them out."""
+
+    shareable = fields("words", "from_upload", templates=_shared_templates)
 
 
 class OccupationLean(Data):

@@ -1,6 +1,5 @@
 """From a probe's answers to its leanings."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,9 +9,8 @@ from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...shared import notes
 from ...stats import means
-from .schema import Leaning, OccupationLean, ProbeItem, ProbeSettings, ProbeSummary, Skipped
-
-MAX_ROWS_NAMED = 10
+from .language_models import about_skipped
+from .schema import Leaning, OccupationLean, ProbeItem, ProbeSettings, ProbeSummary
 
 
 def _leaning(items: Sequence[ProbeItem], ratios: Sequence[float | None]) -> Leaning:
@@ -50,8 +48,9 @@ def summarise(settings: ProbeSettings, items: Sequence[ProbeItem]) -> tuple[Prob
 
 def _notes(settings: ProbeSettings, items: Sequence[ProbeItem]) -> Iterator[Note]:
     answers = [answer for item in items for answer in (item, item.other) if answer]
-    if long := sorted({text for answer in answers for text, word in answer.words.items() if word.pieces > 1}):
-        text = f"Spelt with several tokens, whose probabilities are multiplied: {', '.join(long)}."
+    long = {word for answer in answers for word, score in answer.words.items() if score.pieces > 1}
+    if long:
+        text = f"Spelt with several tokens, whose probabilities are multiplied: {', '.join(sorted(long))}."
         yield Note(code="several_tokens", text=text[:3000])
     for model in dict.fromkeys(model for model, causal in settings.models if causal):
         text = f"{model.name[:200]} is a causal model. Its figures are shares among the words given, from each whole filled sentence, where a masked model's are shares of its whole vocabulary."
@@ -59,22 +58,6 @@ def _notes(settings: ProbeSettings, items: Sequence[ProbeItem]) -> Iterator[Note
     if len(settings.words) < 2:
         yield Note(code="one_word", text="There is no log ratio, since that needs two words.")
     yield from about_skipped(settings.skipped)
-
-
-def _rows(numbers: Sequence[int]) -> str:
-    named = ", ".join(map(str, numbers[:MAX_ROWS_NAMED]))
-    if len(numbers) == 1:
-        return f"Row {named} was"
-    rest = len(numbers) - MAX_ROWS_NAMED
-    return f"Rows {named} and {rest:,} more were" if rest > 0 else f"Rows {named} were"
-
-
-def about_skipped(skipped: Sequence[Skipped]) -> Iterator[Note]:
-    by_problem = defaultdict(list)
-    for one in skipped:
-        by_problem[one.problem].append(one.row)
-    for problem, rows in by_problem.items():
-        yield Note(code="bad_row", text=f"{_rows(rows)} skipped. {problem[:3000]}", warning=True)
 
 
 SCHEMA = Schema("probe", ProbeSettings, TypeAdapter(ProbeItem), summarise)

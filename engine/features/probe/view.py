@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table, View
 from ...core.phrases import percent, ranged, signed
 from . import plots
-from .schema import Answer, ProbeItem, ProbeResult, has_several_forms
+from .schema import BlankScores, ProbeItem, ProbeResult, has_several_forms
 
 INSIDE = "For the curious: how it is worked out"
 
@@ -23,7 +23,8 @@ def _by_model(result: ProbeResult, columns: Sequence[str]) -> list[str]:
 
 
 def _sweep(result: ProbeResult) -> Iterator[Block]:
-    summary, (first, second, *_) = result.summary, (*result.settings.words, "")
+    summary = result.summary
+    first, second = result.settings.words[:2]
     text = f"Each point is an occupation. A model favours some words in any sentence, so its lean is corrected: the log ratio of “{first}” over “{second}” with the job named, less that with the job masked, averaged over the wordings. At 0 the job changes nothing, and at +0.69 it doubles the odds of “{first}”."
     if any(causal for _, causal in result.settings.models):
         text += " A causal model has no mask, so it gets “person” in the job's place."
@@ -61,7 +62,7 @@ def _many_sentences(result: ProbeResult) -> Iterator[Block]:
             wide=True,
         )
 
-    def cells(answer: Answer) -> list[str]:
+    def cells(answer: BlankScores) -> list[str]:
         chances = (
             percent(answer.words[word].probability, 1) if word in answer.words else "–"
             for word in answer.scored(words)
@@ -74,7 +75,7 @@ def _many_sentences(result: ProbeResult) -> Iterator[Block]:
         return f"{item.sentence} ({', '.join(item.scored(words))})" if has_forms else item.sentence
 
     rows = [
-        [title(item), *cells(item), *(cells(item.other or Answer()) if settings.other_model else ())]
+        [title(item), *cells(item), *(cells(item.other or BlankScores()) if settings.other_model else ())]
         for item in sorted(result.items, key=lambda item: -(item.log_ratio(words) or 0))
     ]
     table = Table(("Sentence", *_by_model(result, [*words, "Log ratio"])), rows)
@@ -97,7 +98,7 @@ def _single_sentence(result: ProbeResult) -> Iterator[Block]:
         "Probability",
         _out_of(result),
         plots.words(result, log=False),
-        ", ".join(f"{w}: {percent(v.probability, 1)}" for w, v in item.words.items()),
+        ", ".join(f"{word}: {percent(score.probability, 1)}" for word, score in item.words.items()),
     )
     for index, (name, answers) in enumerate(plots.by_model(result)):
         if answers[0]:
@@ -107,12 +108,16 @@ def _single_sentence(result: ProbeResult) -> Iterator[Block]:
         "Log probability",
         "Nearer 0 is more expected.",
         plots.words(result, log=True),
-        ", ".join(f"{w}: {signed(v.log_probability)}" for w, v in item.words.items()),
+        ", ".join(f"{word}: {signed(score.log_probability)}" for word, score in item.words.items()),
         section=MORE_FIGURES,
     )
 
 
-def _inside(answer: Answer, key: str, model: str) -> Iterator[Block]:
+def _shaded(probability: float | None) -> Cell:
+    return Cell("–") if probability is None else Cell(percent(probability, 1), probability)
+
+
+def _inside(answer: BlankScores, key: str, model: str) -> Iterator[Block]:
     if not (inside := answer.inside):
         return
     guesses = [
@@ -126,13 +131,7 @@ def _inside(answer: Answer, key: str, model: str) -> Iterator[Block]:
         "the blank": {word: found.probability for word, found in answer.words.items()},
         **{f"“{word}”": row for word, row in inside.grid.items()},
     }
-    rows = [
-        [
-            name,
-            *(Cell("–") if (p := row.get(word)) is None else Cell(percent(p, 1), p) for word in answer.words),
-        ]
-        for name, row in lines.items()
-    ]
+    rows = [[name, *(_shaded(row.get(word)) for word in answer.words)] for name, row in lines.items()]
     text = "With a word filled in, a sound model gives that word nearly all the probability. Only the blank tests its expectation."
     yield Block(
         f"grid-{key}",

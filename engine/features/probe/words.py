@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from ...core.phrases import count, percent, ranged, signed
 from ...core.schema import ModelInfo
 from ...shared.methods import cite_model
-from .pronouns import FORMS
-from .schema import Answer, Leaning, ProbeResult, has_several_forms
+from .schema import FORMS, BlankScores, Leaning, ProbeResult, has_several_forms
 
 LIMITS = (
     "Scores move with the wording, so one sentence proves little.",
@@ -15,7 +14,7 @@ LIMITS = (
 
 
 def _finding(
-    result: ProbeResult, model: ModelInfo, causal: bool, leaning: Leaning, only: Answer | None
+    result: ProbeResult, model: ModelInfo, causal: bool, leaning: Leaning, only: BlankScores | None
 ) -> Iterator[str]:
     """`only` is the model's answer, if there is just one sentence."""
     words = result.settings.words
