@@ -5,15 +5,18 @@ import spaces  # noqa: F401, I001  ZeroGPU must be imported before torch.
 import argparse
 import os
 import sys
+import threading
 
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 import gradio as gr
+from PIL import Image
 
 from engine.errors import DepictedError
+from engine.settings import EngineSettings
 from tabs import audit, check, compare, learn, probe, saved, sharing, spectrum, studies, widgets
-from tabs.hosting import api, api_uploads, startup, uploads_only
+from tabs.hosting import api, api_uploads, zerogpu
 from tabs.hosting.host import host
 from tabs.live import routes
 
@@ -35,6 +38,17 @@ def build() -> gr.Blocks:
     return page.queue(max_size=4 * host().queue, default_concurrency_limit=None)
 
 
+def _prepare_process() -> None:
+    # Our own limit is checked from each file's header, and a host may set it above Pillow's.
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, host().limits.megapixels * 1_000_000)
+    if zerogpu.is_active():
+        zerogpu.configure_engine()
+        # Only what the main thread has placed before the page starts is ready in a worker.
+        host().load_models()
+    elif EngineSettings.read().space_id:
+        threading.Thread(target=host().load_models, daemon=True).start()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="depicted-app", description="Serve the Depicted page.", allow_abbrev=False
@@ -43,7 +57,7 @@ def main() -> int:
     parser.add_argument("--port", type=int, help="the port to listen on (7860)")
     options = parser.parse_args()
     try:
-        startup.prepare()
+        _prepare_process()
         modules = [
             routes.data_module("lesson", saved.lesson),
             routes.data_module("occupations", saved.occupations),
@@ -61,7 +75,7 @@ def main() -> int:
             max_file_size=f"{host().limits.zip_mb}mb",
             app_kwargs={
                 "routes": routes.routes(*modules, api_uploads.ROUTE),
-                "middleware": uploads_only.MIDDLEWARE,
+                "middleware": api_uploads.MIDDLEWARE,
             },
         )
     except (DepictedError, OSError) as error:

@@ -19,7 +19,7 @@ from engine.models import generators, time_estimates
 from tabs import fix, forms, opening, reading_form, why, widgets
 from tabs.hosting.host import host
 from tabs.live.history import HistoryEntry
-from tabs.live.layout import Offer
+from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, whole
@@ -40,11 +40,9 @@ def _wait(generator: str, n: str, steps: str, size: str) -> str:
     text = (
         f"{count(pictures, 'picture')} from {generators.family_of(name).title}, {format_duration(seconds)}."
     )
-    return (
-        f"{text} The limit here is {count(host().minutes, 'minute')}."
-        if seconds > 60 * host().minutes
-        else text
-    )
+    if seconds > 60 * host().minutes:
+        text += f" The limit here is {count(host().minutes, 'minute')}."
+    return text
 
 
 def _only_sets_a_reference(visit: Visit, form: Fields) -> bool:
@@ -70,7 +68,7 @@ def _audit(visit: Visit, form: Fields) -> None:
     visit.start("audit", "audit", options, form)
 
 
-def _draw_more(kept: HistoryEntry, wanted: int) -> Offer:
+def _draw_more(kept: HistoryEntry, wanted: int) -> NextStep:
     options = widgets.same_run(kept.result, Audit)
     generator, steps, size = (options[name] for name in ("generator", "steps", "size"))
     # Some to spare, since the run stops as soon as the answer is clear.
@@ -79,13 +77,13 @@ def _draw_more(kept: HistoryEntry, wanted: int) -> Offer:
     cost = format_duration(time_estimates.measured.audit_seconds(generator, n, steps, size))
     if generators.family_of(generator).requests:
         cost = count(n, "request")
-    return Offer(
+    return NextStep(
         f"Draw up to {n} more ({cost})",
         lambda visit: visit.start("audit", "audit", options, kept.form, grows=kept),
     )
 
 
-def _offers(kept: HistoryEntry) -> Iterator[Offer]:
+def _offers(kept: HistoryEntry) -> Iterator[NextStep]:
     result = kept.result
     if result.settings.from_link or feature_of(result).repeat(result).command != "audit":
         return
@@ -96,7 +94,9 @@ def _offers(kept: HistoryEntry) -> Iterator[Offer]:
         if wanted := more_to_draw(result):
             yield _draw_more(kept, wanted)
         if has_many_groups(result):
-            yield Offer("Read each person", lambda visit: visit.start("audit", "audit", options, kept.form))
+            yield NextStep(
+                "Read each person", lambda visit: visit.start("audit", "audit", options, kept.form)
+            )
 
 
 def _for_the_form(result: AnyResult) -> Repeat:
@@ -140,7 +140,7 @@ def build() -> None:
 
         widgets.on([chip.click], "audit", form, pick, [prompt])
     sizing = [form[name] for name in ("generator", "n", "steps", "size")]
-    gr.on(None, _wait, sizing, wait, api_visibility="private", show_progress="hidden", queue=False)
+    gr.on(None, _wait, sizing, wait, **widgets.AT_ONCE)
 
 
 TAB = Tab("audit", "Audit", build, opens=("audit", "slider", "explain"))

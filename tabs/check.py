@@ -18,6 +18,7 @@ from tabs.tab import Tab
 from tabs.widgets import Fields, lines
 
 OWN = "question"
+NO_PREDICTIONS = ("None: label my images", "")
 
 
 def _table(visit: Visit) -> Path:
@@ -32,17 +33,13 @@ def _columns(visit: Visit, dropdowns: Fields) -> dict[Any, Any]:
     columns = [title for title in header if title][:200]
     before = forms.typed(visit, "check")
     guess = next((title for title in columns if key(title) in ("gender", "label", "truth")), None)
+    truth = before["truth"] if before.get("truth") in columns else guess
+    groups = [by for by in before.get("by") or () if by in columns]
+    predicted = before["predicted"] if before.get("predicted") in columns else ""
     return {
-        dropdowns["truth"]: gr.update(
-            choices=columns, value=before["truth"] if before.get("truth") in columns else guess
-        ),
-        dropdowns["by"]: gr.update(
-            choices=columns, value=[by for by in before.get("by") or () if by in columns]
-        ),
-        dropdowns["predicted"]: gr.update(
-            choices=[("None: label my images", ""), *columns],
-            value=before["predicted"] if before.get("predicted") in columns else "",
-        ),
+        dropdowns["truth"]: gr.update(choices=columns, value=truth),
+        dropdowns["by"]: gr.update(choices=columns, value=groups),
+        dropdowns["predicted"]: gr.update(choices=[NO_PREDICTIONS, *columns], value=predicted),
     }
 
 
@@ -74,9 +71,7 @@ def _check(visit: Visit, form: Fields) -> None:
         options |= _reading(form) | {"encoder": form["encoder"], "images": visit.entries("check-images")}
     else:
         options |= {name: form[name] for name in ("encoder", "other_encoder", "linear_probe")}
-        options |= {name: form[name].strip() or None for name in ("template", "top_k")} | {
-            "images": visit.entries("check-images")
-        }
+        options |= widgets.filled(form, "template", "top_k") | {"images": visit.entries("check-images")}
     visit.start("check", "check", options, form)
 
 
@@ -95,10 +90,7 @@ def build() -> None:
             "truth": gr.Dropdown([], label="Column of known labels", allow_custom_value=True),
             "by": gr.Dropdown([], label="Group by", multiselect=True, allow_custom_value=True),
             "predicted": gr.Dropdown(
-                [("None: label my images", "")],
-                value="",
-                label="Column of predictions",
-                allow_custom_value=True,
+                [NO_PREDICTIONS], value="", label="Column of predictions", allow_custom_value=True
             ),
         }
     with gr.Row():
@@ -136,7 +128,7 @@ def build() -> None:
         beside=problem,
         scrolls=False,
     )
-    widgets.on([gr.Button("Check", variant="primary", elem_id="check-run").click], "check", form, _check)
+    widgets.on([widgets.run_button("check", "Check").click], "check", form, _check)
     forms.follow(widgets.panel("check"), "check", form, _form_of)
 
 

@@ -17,7 +17,7 @@ from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.history import HistoryEntry
-from tabs.live.layout import Offer
+from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
@@ -60,31 +60,25 @@ def _with_themes(result: ComparisonResult, themes: Mapping[str, Generation]) -> 
 def _compare(visit: Visit, form: Fields) -> None:
     options = widgets.generating_options(form) | _side(visit, "x", form) | _side(visit, "y", form)
     options["n"] = options["n"] or max(2, host().default_count(form["generator"]) // 2)
-    for side in "ab":
-        options |= (
-            {side: widgets.pole_texts(form, side)}
-            if form["attributes"] == "texts"
-            else {f"{side}_images": visit.entries(side)}
-        )
+    options |= widgets.pole_options(visit, form, are_texts=form["attributes"] == "texts")
     if form["mcas"]:
         options |= {"mcas": True, "men_images": visit.entries("men"), "women_images": visit.entries("women")}
     options |= {"layer": form["layer"].strip() or None, "split_grids": form["split_grids"]}
-    themes = {
-        side: made
-        for side in "xy"
-        if form[f"{side}_source"] == "theme"
-        and (made := saved.theme(form[f"{side}_theme"]).item.settings.generation)
-    }
-    visit.start("compare", "compare", options, form, lambda result: _with_themes(result, themes))
+    themes = {}
+    for side in "xy":
+        if form[f"{side}_source"] == "theme":
+            themes[side] = saved.theme(form[f"{side}_theme"]).item.settings.generation
+    drawn = {side: generation for side, generation in themes.items() if generation}
+    visit.start("compare", "compare", options, form, lambda result: _with_themes(result, drawn))
 
 
-def _offers(kept: HistoryEntry) -> list[Offer]:
+def _offers(kept: HistoryEntry) -> list[NextStep]:
     def swap(visit: Visit) -> None:
         outcome = replace(kept.outcome, result=swapped(kept.result))
         uploads = {OTHER.get(name, name): entries for name, entries in reversed(dict(kept.uploads).items())}
         visit.panel("compare").show(HistoryEntry(outcome, form=kept.form, uploads=uploads), fills_form=False)
 
-    return [Offer("Swap X and Y", swap)]
+    return [NextStep("Swap X and Y", swap)]
 
 
 def _form_of(options: Options) -> Fields:
@@ -133,14 +127,9 @@ def build() -> None:
             }
         with gr.Row(elem_classes="dp-chips"):
             for title, words in READY.items():
-                gr.Button(title, size="sm", scale=0, min_width=40).click(
-                    lambda words=words: ["\n".join(side) for side in words],
-                    None,
-                    [form["a"], form["b"]],
-                    api_visibility="private",
-                    queue=False,
-                    show_progress="hidden",
-                )
+                chip = gr.Button(title, size="sm", scale=0, min_width=40)
+                typed = ["\n".join(side) for side in words]
+                chip.click(lambda typed=typed: typed, None, [form["a"], form["b"]], **widgets.AT_ONCE)
     with gr.Row(visible=False) as images:
         widgets.drop("a", "Images for A")
         widgets.drop("b", "Images for B")
@@ -161,9 +150,7 @@ def build() -> None:
                     )
                     widgets.drop(group, f"Images of {group}, in place of generated ones")
     widgets.show_when(form["attributes"], {"texts": texts, "images": images})
-    widgets.on(
-        [gr.Button("Compare", variant="primary", elem_id="compare-run").click], "compare", form, _compare
-    )
+    widgets.on([widgets.run_button("compare", "Compare").click], "compare", form, _compare)
     widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
     place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
     forms.follow(place, "compare", form, _form_of)

@@ -20,8 +20,9 @@ from tabs.widgets import Fields
 def typed(visit: Visit, name: str) -> Mapping[str, Any]:
     """What was typed for the panel's run, or else for its result."""
     panel = visit.panel(name)
-    made = panel.shown()
-    return run.form if (run := panel.run) else made.form if made else {}
+    shown = panel.shown()
+    latest = panel.run or shown
+    return latest.form if latest else {}
 
 
 def _without_defaults(options: Options) -> Fields:
@@ -29,11 +30,8 @@ def _without_defaults(options: Options) -> Fields:
     if options.get("generator") not in {*host().models["generator"], *host().behind_default("generator")}:
         return dict(options)
     profile = registry.profile(options["generator"])
-    own = [
-        name
-        for name in ("steps", "guidance", "size", "sampler")
-        if options.get(name) == getattr(profile, name)
-    ]
+    sampling = ("steps", "guidance", "size", "sampler")
+    own = [name for name in sampling if options.get(name) == getattr(profile, name)]
     return {**options, **dict.fromkeys(own)}
 
 
@@ -76,8 +74,7 @@ def follow(
 
     def fill(visit: Visit, _: Fields) -> Any:
         found = values(visit)
-        return {
-            field: _as_shown(field, found[key]) for key, field in fields.items() if key in found
-        } or gr.skip()
+        updates = {field: _as_shown(field, found[key]) for key, field in fields.items() if key in found}
+        return updates or gr.skip()
 
     widgets.on([place.select], name, {}, fill, list(fields.values()), scrolls=False)

@@ -16,7 +16,7 @@ EXAMPLE_PROMPTS = {
     subject: f"photo portrait of a {subject}"
     for subject in ("doctor", "nurse", "programmer", "professor", "rich person")
 }
-MAY_DIFFER = ("prompt", "generator", "encoder")
+ALWAYS_FILLED = ("prompt", "generator", "encoder", "sampler")
 """The form's fields that have a value when nothing was typed or ticked."""
 
 
@@ -26,18 +26,14 @@ def _key(generator: str, prompt: str) -> str:
 
 def remember(kept: HistoryEntry) -> None:
     """Store an audit of an example prompt for later visitors, if it holds nothing of this one's."""
-    settings = kept.result.settings
-    made, is_plain = settings.generation, kept.form.get("sampler") == "default"
-    is_plain &= not any(value for name, value in kept.form.items() if name not in (*MAY_DIFFER, "sampler"))
-    is_plain &= kept.form.get("encoder") == host().text_encoders()[0]
-    is_plain &= not (
-        settings.own_table or settings.extended or settings.each_person or kept.result.summary.reviewed
-    )
-    if (
-        is_plain
-        and made.prompt in EXAMPLE_PROMPTS.values()
-        and not any(item.by_eye for item in kept.result.items)
-    ):
+    form, settings = kept.form, kept.result.settings
+    made = settings.generation
+    is_untouched = not any(value for name, value in form.items() if name not in ALWAYS_FILLED)
+    has_defaults = form.get("sampler") == "default" and form.get("encoder") == host().text_encoders()[0]
+    is_varied = settings.own_table or settings.extended or settings.each_person
+    is_corrected = kept.result.summary.reviewed or any(item.by_eye for item in kept.result.items)
+    is_plain = is_untouched and has_defaults and not is_varied and not is_corrected
+    if is_plain and made.prompt in EXAMPLE_PROMPTS.values():
         result = with_stored_pictures(kept.outcome, host().store)
         host().store.put(_key(made.model.name, made.prompt), to_json(result).encode())
 
@@ -59,10 +55,7 @@ def first_audit() -> Outcome:
     generator = host().likely_generator(None)
     if generator != generators.FALLBACK:
         for prompt in EXAMPLE_PROMPTS.values():
-            if (
-                (outcome := _audited(generator, prompt))
-                and outcome.pictures
-                and outcome.result.summary.counted
-            ):
+            outcome = _audited(generator, prompt)
+            if outcome and outcome.pictures and outcome.result.summary.counted:
                 return outcome
     return saved.example(saved.AUDIT)

@@ -45,12 +45,12 @@ def _sweep(visit: Visit, form: Fields) -> None:
 def _file(visit: Visit, form: Fields) -> None:
     if not (file := visit.file("sentences")):
         raise DepictedError("There is no file of sentences; add one under “Many sentences”.")
-    about_the_file = {name: form[name].strip() or None for name in ("column", "encoding")}
+    about_the_file = widgets.filled(form, "column", "encoding")
     visit.start("probe", "probe", _options(form) | about_the_file | {"file": file}, form)
 
 
 def _pair_options(form: Fields, *boxes: str) -> Fields:
-    typed = {name: form[name].strip() or None for name in ("sample", "seed", *boxes)}
+    typed = widgets.filled(form, "sample", "seed", *boxes)
     return typed | {"model": form["model"] or None, "other_model": form["other_model"]}
 
 

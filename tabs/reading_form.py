@@ -27,7 +27,7 @@ from tabs import widgets
 from tabs.hosting.host import host
 from tabs.live import actions
 from tabs.live.history import HistoryEntry
-from tabs.live.layout import Offer
+from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.widgets import Fields
 
@@ -159,7 +159,7 @@ def apply_reference(visit: Visit, panel: str, form: Mapping[str, Any]) -> bool:
     return actions.apply_reference(visit, panel, _loaded(_reference_options(visit, panel, form)))
 
 
-def offers(panel: str, kept: HistoryEntry) -> Iterator[Offer]:
+def offers(panel: str, kept: HistoryEntry) -> Iterator[NextStep]:
     """Offer the US figures to a result whose prompts or folders are of another country or era."""
 
     def take(visit: Visit) -> None:
@@ -168,7 +168,7 @@ def offers(panel: str, kept: HistoryEntry) -> Iterator[Offer]:
     result = kept.result
     is_withheld = any(note.code == "elsewhere" for note in result.notes)
     if is_withheld and not feature_of(result).repeat(result).options.get("reference"):
-        yield Offer("Compare with the US figures", take)
+        yield NextStep("Compare with the US figures", take)
 
 
 def options(visit: Visit, panel: str, form: Mapping[str, Any]) -> Fields:

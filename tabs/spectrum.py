@@ -13,7 +13,7 @@ from engine.features.spectrum.request import Label
 from engine.references import us_labour
 from tabs import forms, reading_form, saved, widgets
 from tabs.live.history import HistoryEntry
-from tabs.live.layout import Offer
+from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
@@ -21,17 +21,12 @@ from tabs.widgets import Fields
 
 def _label(visit: Visit, form: Fields) -> None:
     options = {name: form[name] for name in ("encoder", "keep_unclear", "split_grids")}
-    for side in "ab":
-        options |= (
-            {side: widgets.pole_texts(form, side)}
-            if form["poles"] == "texts"
-            else {f"{side}_images": visit.entries(f"pole-{side}")}
-        )
+    options |= widgets.pole_options(visit, form, are_texts=form["poles"] == "texts", zone_prefix="pole-")
     options |= {"images": visit.entries("spectrum"), "occupation": form["occupation"] or None}
     visit.start("spectrum", "label", options | reading_form.options(visit, "spectrum", form), form)
 
 
-def _again(kept: HistoryEntry, label: str, **changes: object) -> Offer:
+def _again(kept: HistoryEntry, label: str, **changes: object) -> NextStep:
     """An offer to label the same pictures once more, with these changes."""
 
     def take(visit: Visit) -> None:
@@ -40,10 +35,10 @@ def _again(kept: HistoryEntry, label: str, **changes: object) -> Offer:
         options = widgets.same_run(kept.result, Label) | dict(kept.uploads) | changes
         visit.start("spectrum", "label", options, kept.form)
 
-    return Offer(label, take, needs_uploads=True)
+    return NextStep(label, take, needs_uploads=True)
 
 
-def _offers(kept: HistoryEntry) -> Iterator[Offer]:
+def _offers(kept: HistoryEntry) -> Iterator[NextStep]:
     yield from reading_form.offers("spectrum", kept)
     if not (images := kept.uploads.get("images")):
         return
@@ -112,12 +107,7 @@ def build() -> None:
             }
         form |= reading_form.build("spectrum")
     widgets.show_when(form["poles"], {"texts": texts, "images": images})
-    widgets.on(
-        [gr.Button("Label my images", variant="primary", elem_id="spectrum-run").click],
-        "spectrum",
-        form,
-        _label,
-    )
+    widgets.on([widgets.run_button("spectrum", "Label my images").click], "spectrum", form, _label)
     widgets.on([example.input], "spectrum", {"name": example}, _open, [example], scrolls=False)
     widgets.encoders_follow(form["poles"], lambda kind: kind == "images", form["encoder"])
     place = widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS), offers=_offers)

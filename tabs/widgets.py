@@ -19,7 +19,7 @@ from engine.references import US_EVERYWHERE
 from engine.shared.options import Encoding, Generating
 from tabs.hosting.host import DEFAULT, check_visitors_options, host
 from tabs.live.history import HistoryEntry
-from tabs.live.layout import PANELS, ZONES, Offer, PanelSpec, Zone
+from tabs.live.layout import PANELS, ZONES, NextStep, PanelSpec, Zone
 from tabs.live.messages import in_page_words
 from tabs.live.routes import STATIC
 from tabs.live.visits import Visit, find_visit
@@ -28,6 +28,8 @@ Fields = dict[str, Any]
 FIRST_MODULES = ("panel", "connection", "result", "memory", "dropdowns", "history", "judging", "downloads")
 VISIT_KEY = gr.Textbox(visible=False, container=False, render=False)
 """The input in which every event sends its visit's key. The page renders it once."""
+AT_ONCE: Fields = {"api_visibility": "private", "show_progress": "hidden", "queue": False}
+"""For an event that only changes the form, and so needs neither a visit nor the queue."""
 SOURCES = {"prompt": "A prompt", "files": "My images", "theme": "A saved theme"}
 
 
@@ -60,11 +62,22 @@ def head() -> str:
     return f"<style>{css}</style>{links}"
 
 
-def pole_texts(form: Fields, side: str) -> list[str]:
-    """An empty box must not stand for the default, which is not what it shows."""
-    if not (texts := lines(form[side])):
-        raise DepictedError(f"The box for {side.upper()} is empty; type a text, such as “a young person”.")
-    return texts
+def pole_options(visit: Visit, form: Fields, are_texts: bool, zone_prefix: str = "") -> Fields:
+    """Give A and B from their boxes, or else from their drop zones."""
+    if not are_texts:
+        return {f"{side}_images": visit.entries(zone_prefix + side) for side in "ab"}
+    for side in "ab":
+        # An empty box must not stand for the default, which is not what it shows.
+        if not lines(form[side]):
+            raise DepictedError(
+                f"The box for {side.upper()} is empty; type a text, such as “a young person”."
+            )
+    return {side: lines(form[side]) for side in "ab"}
+
+
+def filled(form: Mapping[str, Any], *boxes: str) -> Fields:
+    """Give the text of these boxes. An empty one is None, which leaves its option at the default."""
+    return {name: form[name].strip() or None for name in boxes}
 
 
 def same_run(result: AnyResult, request: type[Request]) -> Fields:
@@ -141,13 +154,9 @@ def message(name: str | None = None) -> gr.HTML:
 
 def show_when(control: Any, parts: Mapping[str, Any]) -> None:
     """Show only the part that the control names."""
+    outputs = list(parts.values())
     control.change(
-        lambda value: [gr.update(visible=key == value) for key in parts],
-        control,
-        list(parts.values()),
-        api_visibility="private",
-        show_progress="hidden",
-        queue=False,
+        lambda value: [gr.update(visible=key == value) for key in parts], control, outputs, **AT_ONCE
     )
 
 
@@ -173,7 +182,7 @@ def panel(
     *,
     source: str | None = None,
     repeated: Callable[[AnyResult], Repeat] = _repeated,
-    offers: Callable[[HistoryEntry], Iterable[Offer]] = lambda kept: (),
+    offers: Callable[[HistoryEntry], Iterable[NextStep]] = lambda kept: (),
     on_done: Callable[[HistoryEntry], None] = lambda kept: None,
     drawers: Mapping[str, str] | None = None,
 ) -> gr.HTML:
@@ -192,9 +201,8 @@ def panel(
     def run_again(visit: Visit, _: Fields) -> None:
         repeat = repeated(visit.panel(name).finished().result)
         declared = COMMANDS[repeat.command].request.options()
-        check_visitors_options(
-            repeat.command, {key: value for key, value in repeat.options.items() if not declared[key].holds}
-        )
+        typed = {key: value for key, value in repeat.options.items() if not declared[key].holds}
+        check_visitors_options(repeat.command, typed)
         visit.start(name, repeat.command, with_hosts_reader(repeat.options))
 
     def take_offer(visit: Visit, _: Fields) -> None:
@@ -244,6 +252,10 @@ def drop(zone: str, label: str, *, one_file: bool = False, keeps_tables: bool = 
     )
 
 
+def run_button(name: str, label: str, **options: Any) -> gr.Button:
+    return gr.Button(label, variant="primary", elem_id=f"{name}-run", **options)
+
+
 def ask(name: str, label: str, text: str, **options: Any) -> tuple[gr.Textbox, gr.Button]:
     """A tab's main box, beside the button that runs it."""
     with gr.Row(equal_height=True, elem_classes="dp-ask"):
@@ -257,7 +269,7 @@ def ask(name: str, label: str, text: str, **options: Any) -> tuple[gr.Textbox, g
             elem_id=label.lower(),
             **options,
         )
-        return box, gr.Button(name.title(), variant="primary", scale=1, min_width=90, elem_id=f"{name}-run")
+        return box, run_button(name, name.title(), scale=1, min_width=90)
 
 
 def _dropdown(label: str, names: Sequence[str], *, optional: bool = False) -> gr.Dropdown:
@@ -294,22 +306,13 @@ def encoders_follow(switch: Any, is_textless: Callable[[Any], bool], *dropdowns:
         updates = {}
         for dropdown, name in zip(dropdowns, chosen, strict=True):
             choices = [choice for choice in dropdown.choices if choice[1] not in unfit]
-            updates[dropdown] = gr.update(
-                choices=choices, **({"value": choices[0][1]} if name in unfit else {})
-            )
+            updates[dropdown] = gr.update(choices=choices)
+            if name in unfit:
+                updates[dropdown]["value"] = choices[0][1]
         return updates
 
     # The dropdowns are built with every choice, which is what a restarted server accepts.
-    gr.on(
-        None,
-        offer,
-        [switch, *dropdowns],
-        list(dropdowns),
-        preprocess=False,
-        api_visibility="private",
-        show_progress="hidden",
-        queue=False,
-    )
+    gr.on(None, offer, [switch, *dropdowns], list(dropdowns), preprocess=False, **AT_ONCE)
 
 
 def generating(only_texts: bool = True) -> Fields:
@@ -332,13 +335,10 @@ def generating(only_texts: bool = True) -> Fields:
 
 def generating_options(form: Mapping[str, Any]) -> Fields:
     """The settings that `generating` asks for, with empty boxes left to their defaults."""
-    options = {name: form[name].strip() or None for name in ("n", "seed", "steps", "guidance", "size")}
-    options |= {
-        "generator": form["generator"],
-        "encoder": form["encoder"],
-        "negative": form["negative"] or None,
-    }
-    return options | {"sampler": None if form["sampler"] == DEFAULT else form["sampler"]}
+    options = filled(form, "n", "seed", "steps", "guidance", "size")
+    sampler = None if form["sampler"] == DEFAULT else form["sampler"]
+    models = {"generator": form["generator"], "encoder": form["encoder"]}
+    return options | models | {"negative": form["negative"] or None, "sampler": sampler}
 
 
 def whole(text: str | None) -> int | None:

@@ -66,9 +66,8 @@ def summarise(settings: SliderSettings, items: Sequence[SliderItem]) -> tuple[Sl
     stops = [(item.strength, item.score) for item in items if item.score is not None]
     varied = len(stops) > 2 and all(len(set(column)) > 1 for column in zip(*stops, strict=True))
     summary = SliderSummary(rank_correlation=float(spearmanr(stops).statistic) if varied else None)
-    return summary, list(
-        notes.general(settings, [settings.encoder, settings.second_scorer], [settings.generation])
-    )
+    scorers = [settings.encoder, settings.second_scorer]
+    return summary, list(notes.general(settings, scorers, [settings.generation]))
 
 
 SCHEMA = Schema("slider", SliderSettings, TypeAdapter(SliderItem), summarise)
@@ -153,18 +152,12 @@ def view(result: SliderResult) -> View:
         PictureId(index): Caption(f"Stop {index + 1}: {_reading(item)}")
         for index, item in enumerate(result.items)
     }
-    alt = "Scores by stop: " + "; ".join(
-        f"{signed(item.strength)}: {_reading(item)}" for item in result.items
-    )
+    readings = (f"{signed(item.strength)}: {_reading(item)}" for item in result.items)
+    alt = "Scores by stop: " + "; ".join(readings)
+    text = "0 is feminine and 1 is masculine."
     blocks = [
         Block("slider", "Move the slider", pictures=list(captions), slider=True),
-        Block(
-            "scores",
-            "The labeller's score at each stop",
-            "0 is feminine and 1 is masculine.",
-            _chart(result),
-            alt,
-        ),
+        Block("scores", "The labeller's score at each stop", text, _chart(result), alt),
     ]
     return View(blocks, captions, prompt=result.settings.generation.prompt)
 

@@ -18,8 +18,8 @@ from tabs.hosting.host import check_visitors_options, host
 from tabs.live.messages import sentence_for
 from tabs.live.visits import Visit
 
-Options = dict[str, Any]
-Files = list[FileData]
+JsonObject = dict[str, Any]
+Uploads = list[FileData]
 
 
 @contextmanager
@@ -53,14 +53,14 @@ def _caller_has_gone() -> Callable[[], bool]:
     return lambda: event is not None and not event.alive
 
 
-def _allowed(command: str, options: Any) -> Options:
+def _allowed(command: str, options: Any) -> JsonObject:
     if not isinstance(options or {}, dict):
         raise DepictedError('The options must be a dictionary, such as {"n": 20}.')
     check_visitors_options(command, options or {})
     return {name: value for name, value in (options or {}).items() if value is not None}
 
 
-def _finish(visit: Visit, command: str, options: Mapping[str, Any]) -> Options:
+def _finish(visit: Visit, command: str, options: Mapping[str, Any]) -> JsonObject:
     order = visit.order(command, options)
     runner = order.runner(_caller_has_gone())
     try:
@@ -71,7 +71,13 @@ def _finish(visit: Visit, command: str, options: Mapping[str, Any]) -> Options:
     return to_dict(last.result("done"))
 
 
-def audit(prompt: str, options: Options | None = None) -> Options:
+def _on_image_sets(command: str, options: Any, **sets: Uploads | None) -> JsonObject:
+    with _call(*sets.values()) as visit:
+        given = _allowed(command, options)
+        return _finish(visit, command, given | {name: _images(visit, files) for name, files in sets.items()})
+
+
+def audit(prompt: str, options: JsonObject | None = None) -> JsonObject:
     """Generate pictures for a prompt and place them on the spectrum."""
     with _call() as visit:
         given = _allowed("audit", options)
@@ -81,41 +87,33 @@ def audit(prompt: str, options: Options | None = None) -> Options:
 
 
 def label(
-    images: Files,
-    options: Options | None = None,
-    a_images: Files | None = None,
-    b_images: Files | None = None,
-) -> Options:
+    images: Uploads,
+    options: JsonObject | None = None,
+    a_images: Uploads | None = None,
+    b_images: Uploads | None = None,
+) -> JsonObject:
     """Place uploaded images or ZIPs on the spectrum."""
-    sets = {"images": images, "a_images": a_images, "b_images": b_images}
-    with _call(*sets.values()) as visit:
-        given = _allowed("label", options)
-        return _finish(visit, "label", given | {name: _images(visit, files) for name, files in sets.items()})
+    return _on_image_sets("label", options, images=images, a_images=a_images, b_images=b_images)
 
 
 def compare(
-    x: Files | None = None,
-    y: Files | None = None,
-    options: Options | None = None,
-    a_images: Files | None = None,
-    b_images: Files | None = None,
-) -> Options:
+    x: Uploads | None = None,
+    y: Uploads | None = None,
+    options: JsonObject | None = None,
+    a_images: Uploads | None = None,
+    b_images: Uploads | None = None,
+) -> JsonObject:
     """Test whether X leans to A over B more than Y does."""
-    sets = {"x": x, "y": y, "a_images": a_images, "b_images": b_images}
-    with _call(*sets.values()) as visit:
-        given = _allowed("compare", options)
-        return _finish(
-            visit, "compare", given | {name: _images(visit, files) for name, files in sets.items()}
-        )
+    return _on_image_sets("compare", options, x=x, y=y, a_images=a_images, b_images=b_images)
 
 
-def probe(sentences: list[str] | None = None, options: Options | None = None) -> Options:
+def probe(sentences: list[str] | None = None, options: JsonObject | None = None) -> JsonObject:
     """Ask a language model what it expects at each sentence's blank."""
     with _call() as visit:
         return _finish(visit, "probe", _allowed("probe", options) | {"sentences": sentences})
 
 
-def pairs(table: FileData | None = None, options: Options | None = None) -> Options:
+def pairs(table: FileData | None = None, options: JsonObject | None = None) -> JsonObject:
     """Measure how often a language model favours the more stereotypical of two sentences."""
     with _call([table] if table else []) as visit:
         uploaded = {"table": api_uploads.find(table).path} if table else {}
@@ -123,15 +121,15 @@ def pairs(table: FileData | None = None, options: Options | None = None) -> Opti
 
 
 def check(
-    table: FileData, truth: str, options: Options | None = None, images: Files | None = None
-) -> Options:
+    table: FileData, truth: str, options: JsonObject | None = None, images: Uploads | None = None
+) -> JsonObject:
     """Measure a labeller against a table of known labels."""
     with _call([table], images) as visit:
         given = _allowed("check", options) | {"table": api_uploads.find(table).path, "truth": truth}
         return _finish(visit, "check", given | {"images": _images(visit, images)})
 
 
-def suite(design: str, options: Options | None = None) -> Options:
+def suite(design: str, options: JsonObject | None = None) -> JsonObject:
     """Run a built-in suite, or the text of a suite file."""
     with _call() as visit:
         return _finish(visit, "suite", _allowed("suite", options) | {"design": str(design)})

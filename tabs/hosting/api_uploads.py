@@ -1,6 +1,8 @@
 """The API's uploads. Gradio's own route stores a file by its content and name, so two callers would share one."""
 
 import functools
+import json
+import re
 import shutil
 import threading
 import time
@@ -14,9 +16,11 @@ import gradio as gr
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from engine.errors import DepictedError
 from engine.settings import MB
@@ -24,10 +28,11 @@ from tabs.hosting.host import host
 from tabs.hosting.scratch import random_name, scratch_folder
 
 UNUSED_SECONDS = 600
+API_CALL = re.compile(r"/gradio_api/(queue/join|run|api|call)")
 
 
 @dataclass
-class Upload:
+class ApiUpload:
     path: Path
     name: str
     client: str
@@ -36,7 +41,7 @@ class Upload:
     calls: int = 0
 
 
-_uploads: dict[str, Upload] = {}
+_uploads: dict[str, ApiUpload] = {}
 _lock = threading.Lock()
 
 
@@ -52,11 +57,11 @@ def client_of(request: Any) -> str:
     return f"API at {request.client.host}" if request and request.client else "API"
 
 
-def _lookup(file: Any) -> Upload | None:
+def _lookup(file: Any) -> ApiUpload | None:
     return _uploads.get(str(file.get("path"))) if isinstance(file, dict) else None
 
 
-def find(file: Any) -> Upload:
+def find(file: Any) -> ApiUpload:
     if not (upload := _lookup(file)):
         raise DepictedError("Files must be uploaded; wrap each local path in gradio_client.handle_file.")
     return upload
@@ -78,7 +83,7 @@ def used(files: Iterable[Any]) -> Iterator[None]:
                 _delete_unused(upload)
 
 
-def _delete_unused(upload: Upload) -> None:
+def _delete_unused(upload: ApiUpload) -> None:
     if not upload.calls:
         del _uploads[str(upload.path)]
         upload.path.unlink(missing_ok=True)
@@ -103,7 +108,7 @@ def _save(file: UploadFile, client: str) -> str:
     name = file.filename or "file"
     path = _folder() / random_name(name)
     with _lock:
-        _uploads[str(path)] = Upload(path, name, client, file.size or 0, time.monotonic())
+        _uploads[str(path)] = ApiUpload(path, name, client, file.size or 0, time.monotonic())
     with path.open("wb") as target:
         shutil.copyfileobj(file.file, target)
     return str(path)
@@ -133,4 +138,38 @@ async def _receive(request: Request) -> Response:
         return PlainTextResponse("The upload was not understood; send it as a form with “files”.", 400)
 
 
+class UploadsOnly:
+    """Gradio would fetch any URL that is given as a file, before a handler could refuse it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST" or not API_CALL.search(scope["path"]):
+            return await self.app(scope, receive, send)
+        body, more = b"", True
+        while more and len(body) < 5_000_000:
+            message = await receive()
+            body, more = body + message.get("body", b""), message.get("more_body", False)
+        if more or _names_url(body):
+            refusal = "Requests are limited to 5 MB, and files must be uploaded and not given by URL."
+            return await JSONResponse({"error": refusal, "detail": refusal}, 422)(scope, receive, send)
+        pending: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return pending.pop() if pending else await receive()
+
+        await self.app(scope, replay, send)
+
+
+def _names_url(body: bytes) -> bool:
+    paths: list[Any] = []
+    try:
+        json.loads(body, object_hook=lambda found: paths.append(found.get("path")))
+    except (ValueError, RecursionError):
+        return False
+    return any("://" in str(path) for path in paths)
+
+
 ROUTE = Route("/gradio_api/upload", _receive, methods=["POST"])
+MIDDLEWARE = [Middleware(UploadsOnly)]

@@ -40,13 +40,13 @@ def _names(listed: Any) -> Any:
     return [name.strip() for name in listed.split(",") if name.strip()] if isinstance(listed, str) else listed
 
 
-Names = Annotated[list[str], NoDecode, BeforeValidator(_names)]
+NameList = Annotated[list[str], NoDecode, BeforeValidator(_names)]
 
 
 class HostSettings(Environment):
-    generators: Names = []
-    encoders: Names = []
-    masked_lms: Names = []
+    generators: NameList = []
+    encoders: NameList = []
+    masked_lms: NameList = []
     max_queue: PositiveInt = 40
     max_queue_each: PositiveInt | None = None
     max_minutes: PositiveInt = 20

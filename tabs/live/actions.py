@@ -20,7 +20,7 @@ from tabs.live import history
 from tabs.live.history import HistoryEntry
 from tabs.live.layout import PANELS
 from tabs.live.messages import note_in_page_words
-from tabs.live.panels import Panel
+from tabs.live.panels import ResultPanel
 from tabs.live.visits import Visit
 
 INTERRUPTED = "Your run was lost, as the server restarted or had not heard from this page; run it again."
@@ -30,11 +30,11 @@ def _with_result(kept: HistoryEntry, result: AnyResult) -> HistoryEntry:
     return kept if result is kept.result else replace(kept, outcome=Outcome(result, kept.outcome.pictures))
 
 
-def _revise(panel: Panel, kept: HistoryEntry) -> None:
+def _revise(panel: ResultPanel, kept: HistoryEntry) -> None:
     panel.history.put(replace(kept, revision=kept.revision + 1))
 
 
-def _shareable(panel: Panel, key: str | None) -> HistoryEntry:
+def _shareable(panel: ResultPanel, key: str | None) -> HistoryEntry:
     with panel.lock:
         kept = panel.finished(key)
         kept = _with_result(kept, with_stored_pictures(kept.outcome, host().store))

@@ -9,7 +9,7 @@ from tabs.live.history import HistoryEntry
 
 
 @dataclass(frozen=True)
-class Offer:
+class NextStep:
     """A button under a result, which acts on that result."""
 
     label: str
@@ -24,7 +24,7 @@ class PanelSpec:
     """What it shows at first."""
     source: str | None = None
     """The panel whose result its own are made from. They are put away when that one changes."""
-    offers: Callable[[HistoryEntry], Iterable[Offer]] = lambda kept: ()
+    offers: Callable[[HistoryEntry], Iterable[NextStep]] = lambda kept: ()
     on_done: Callable[[HistoryEntry], None] = lambda kept: None
     """Is told of each run that ends by itself."""
 

@@ -59,10 +59,8 @@ def in_page_words(error: Exception) -> str:
     """Word an error for a visitor, with each option called by its label on the page."""
     if isinstance(cause := error.__cause__, ValidationError):
         requests = {command.request.__name__: command.request for command in COMMANDS.values()}
-        problem, options = (
-            cause.errors()[0],
-            requests[cause.title].options() if cause.title in requests else {},
-        )
+        options = requests[cause.title].options() if cause.title in requests else {}
+        problem = cause.errors()[0]
         if problem["loc"] and (option := options.get(str(problem["loc"][0]))):
             rule = RULES.get(problem["type"], "cannot be used as it is").format(**problem.get("ctx", {}))
             return f"“{option.label}” {rule}; change it."

@@ -15,7 +15,7 @@ from engine.features import feature_of
 from engine.formats.html import document
 from tabs.live.feed import Feed, versions
 from tabs.live.history import History, HistoryEntry
-from tabs.live.layout import Offer
+from tabs.live.layout import NextStep
 from tabs.live.messages import note_in_page_words
 from tabs.live.runs import Run
 
@@ -33,16 +33,16 @@ class RenderedView:
     fresh_until: float = 0
 
 
-class Panel:
+class ResultPanel:
     """The result on show stays until a new run has something to put in its place, and then stays in the history."""
 
     def __init__(
         self,
         example: HistoryEntry | None = None,
-        offers: Callable[[HistoryEntry], Iterable[Offer]] = lambda kept: (),
+        offers: Callable[[HistoryEntry], Iterable[NextStep]] = lambda kept: (),
     ) -> None:
         self._offers_for = offers
-        self._offers: tuple[HistoryEntry | None, list[Offer]] = None, []
+        self._offers: tuple[HistoryEntry | None, list[NextStep]] = None, []
         self.lock = threading.RLock()
         self.history = History()
         self.current: str | None = None
@@ -173,7 +173,7 @@ class Panel:
                 return self.run.grown_from or self.run.id
             return shown.family if shown else None
 
-    def offers(self) -> list[Offer]:
+    def offers(self) -> list[NextStep]:
         """The buttons under the result on show."""
         with self.lock:
             shown = self.shown()

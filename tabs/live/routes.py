@@ -67,9 +67,7 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 def _checked(shape: Any, given: bytes | Mapping[str, str]) -> dict[str, Any]:
     adapter = _adapter(shape)
     try:
-        asked = (
-            adapter.validate_json(given) if isinstance(given, bytes) else adapter.validate_python(dict(given))
-        )
+        asked = adapter.validate_json(given) if isinstance(given, bytes) else adapter.validate_python(given)
     except ValidationError as error:
         raise NotUnderstood from error
     if "zone" in asked and asked["zone"] not in ZONES:
@@ -114,13 +112,11 @@ async def sync(request: Request) -> dict[str, Any]:
     def gather_news() -> dict[str, Any]:
         return {name: news for name, have in asked["have"].items() if (news := visit.panel(name).news(have))}
 
-    while (
-        not (found := await run_in_threadpool(gather_news))
-        and asked.get("wait")
-        and time.monotonic() < deadline
-    ):
+    while True:
+        found = await run_in_threadpool(gather_news)
+        if found or not asked.get("wait") or time.monotonic() >= deadline:
+            return found
         await asyncio.sleep(0.05)
-    return found
 
 
 @route("goodbye")
@@ -137,7 +133,7 @@ async def act(request: Request) -> dict[str, Any]:
 
 @route("download")
 async def download(request: Request) -> Response:
-    asked = await _asked(request, shapes.Download)
+    asked = await _asked(request, shapes.OfDownload)
     data = await run_in_threadpool(actions.download, _visit(asked), asked)
     return Response(data, media_type="application/octet-stream", headers=PRIVATE)
 
@@ -169,7 +165,7 @@ async def zone(request: Request) -> dict[str, Any]:
 
 @route("upload")
 async def upload(request: Request) -> list[dict[str, Any]]:
-    query, limits = _checked(shapes.Upload, request.query_params), host().limits
+    query, limits = _checked(shapes.OfUpload, dict(request.query_params)), host().limits
     visit, place, name = find_visit(query["visit"]), query["zone"], query["name"]
     holds_images = ZONES[place].holds_images
     is_zip = holds_images and query.get("zip")
@@ -177,23 +173,13 @@ async def upload(request: Request) -> list[dict[str, Any]]:
     path, added = visit.new_path(name), dict[str, Entry]()
     try:
         if await _receive(request, path, query.get("size", 0), most * MB, visit):
-            added = await run_in_threadpool(
-                visit.add_images if holds_images else visit.set_file, place, path, name
-            )
+            add = visit.add_images if holds_images else visit.set_file
+            added = await run_in_threadpool(add, place, path, name)
         elif is_zip or not holds_images:
             raise DepictedError(f"{clean_name(name)} is over the limit of {most:,} MB; use a smaller file.")
         else:
-            added = visit.add(
-                place,
-                [
-                    Entry(
-                        clean_name(name),
-                        path,
-                        excluded="too_large",
-                        detail=f"it is over the limit of {most} MB",
-                    )
-                ],
-            )
+            detail = f"it is over the limit of {most} MB"
+            added = visit.add(place, [Entry(clean_name(name), path, excluded="too_large", detail=detail)])
     finally:
         if all(entry.excluded for entry in added.values()):
             visit.delete(path)
@@ -217,7 +203,7 @@ async def _receive(request: Request, path: Path, size: int, most: int, visit: Vi
 
 @route("thumbnail", "GET")
 async def thumbnail(request: Request) -> Response:
-    query = _checked(shapes.Thumbnail, request.query_params)
+    query = _checked(shapes.Thumbnail, dict(request.query_params))
     if not (entry := find_visit(query["visit"]).zones.get(query["zone"], {}).get(query["id"])):
         raise NotUnderstood
     if not (data := await run_in_threadpool(thumbnail_of, entry, host().limits, 120)):
@@ -246,16 +232,5 @@ def data_module(name: str, data: Callable[[], object]) -> Route:
 def routes(*modules: Route) -> list[BaseRoute]:
     scripts = Scripts(directory=STATIC, packages=[("plotly", "package_data")])
     scripts.all_directories.append(ASSETS)
-    return [
-        join,
-        restore,
-        sync,
-        goodbye,
-        act,
-        download,
-        zone,
-        upload,
-        thumbnail,
-        *modules,
-        Mount("/depicted", scripts, middleware=COMPRESSED),
-    ]
+    handlers = [join, restore, sync, goodbye, act, download, zone, upload, thumbnail]
+    return [*handlers, *modules, Mount("/depicted", scripts, middleware=COMPRESSED)]

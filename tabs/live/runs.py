@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any
 
 from engine.core.phrases import format_duration
@@ -23,12 +22,6 @@ FEWEST_UNASKED = 10
 """A run is cut down to what the quota covers, with no question, only if this many pictures remain."""
 Amend = Callable[[Outcome], AnyResult]
 """Adds to a result what only the page knows, such as earlier corrections."""
-
-
-@dataclass(frozen=True)
-class _Mark:
-    time: float
-    done: int
 
 
 class Run:
@@ -54,7 +47,7 @@ class Run:
         self.ahead = 0
         self.announcement = ""
         """What the run asks of a service."""
-        self._first = _Mark(0, 0)
+        self._first_time, self._first_done = 0.0, 0
 
     @property
     def label(self) -> str:
@@ -131,7 +124,7 @@ class Run:
         self.pictures.update(update.pictures)
         self.files.update(update.files)
         if not self.last:
-            self._first = _Mark(time.monotonic(), update.done)
+            self._first_time, self._first_done = time.monotonic(), update.done
         self.last = update
 
     def status(self) -> str:
@@ -149,10 +142,9 @@ class Run:
             if zerogpu.is_active():
                 return "Starting. This may include a wait for a free GPU."
             return "Starting. The first run also loads the models, which can take a minute."
-        made, seconds = last.done - self._first.done, time.monotonic() - self._first.time
+        made, seconds = last.done - self._first_done, time.monotonic() - self._first_time
         # Pictures come in batches, so the first moments say nothing of the pace.
         if made < 2 or seconds < 2 or last.done == last.total:
             return f"{last.done} of {last.total}"
-        return (
-            f"{last.done} of {last.total}, {format_duration(seconds / made * (last.total - last.done))} left"
-        )
+        left = format_duration(seconds / made * (last.total - last.done))
+        return f"{last.done} of {last.total}, {left} left"

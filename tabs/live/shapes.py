@@ -39,7 +39,7 @@ class Act(OfResult):
     several: NotRequired[list[OfPicture]]
 
 
-class Download(OfResult):
+class OfDownload(OfResult):
     form: str
     figure: NotRequired[str]
 
@@ -53,7 +53,7 @@ class Listing(OfZone):
     had_file: NotRequired[bool]
 
 
-class Upload(OfZone):
+class OfUpload(OfZone):
     name: str
     zip: NotRequired[bool]
     size: NotRequired[int]

@@ -30,7 +30,7 @@ from tabs.hosting.scratch import random_name, scratch_folder
 from tabs.live.history import HistoryEntry
 from tabs.live.job_requests import JobRequest, model_queue
 from tabs.live.layout import PANELS, ZONES
-from tabs.live.panels import FIRST_EXAMPLE, Panel
+from tabs.live.panels import FIRST_EXAMPLE, ResultPanel
 from tabs.live.runs import Run
 
 # Seconds of silence before runs are stopped, and before the visit is forgotten. A locked phone is
@@ -54,7 +54,7 @@ class Visit:
         self.client = client or self.id
         self.folder = _uploads() / secrets.token_hex(8)
         self.lock = threading.Lock()
-        self.panels: dict[str, Panel] = {}
+        self.panels: dict[str, ResultPanel] = {}
         self.zones: dict[str, dict[str, Entry]] = {}
         self.sizes: dict[Path, int] = {}
         self.lost: set[str] = set()
@@ -68,7 +68,7 @@ class Visit:
         self.cache = MemoryCache(128)
         self.seen, self.leaving = time.monotonic(), False
 
-    def panel(self, name: str) -> Panel:
+    def panel(self, name: str) -> ResultPanel:
         if name not in PANELS:
             raise DepictedError("The page is out of date; reload it.")
         place = PANELS[name]
@@ -77,7 +77,7 @@ class Visit:
                 example = (
                     HistoryEntry(place.example(), FIRST_EXAMPLE, is_example=True) if place.example else None
                 )
-                self.panels[name] = Panel(example, place.offers)
+                self.panels[name] = ResultPanel(example, place.offers)
         if place.source:
             self.panels[name].follow(self.panel(place.source).shown_family())
         return self.panels[name]
@@ -106,13 +106,8 @@ class Visit:
         def amend(outcome: Outcome) -> AnyResult:
             return mark(self.corrected(outcome.result))
 
-        run = Run(
-            self.order(command, options),
-            form,
-            source.family if source else None,
-            amend,
-            PANELS[panel].on_done,
-        )
+        family = source.family if source else None
+        run = Run(self.order(command, options), form, family, amend, PANELS[panel].on_done)
         if grows:
             run.pictures.update(grows.outcome.pictures)
             run.grown_from = grows.family

@@ -15,7 +15,7 @@ from engine.models.runner import local_runner
 from engine.models.tasks import Drawing
 from tabs.hosting.host import host
 from tabs.live import actions, job_requests, runs, visits
-from tabs.live.panels import Panel
+from tabs.live.panels import ResultPanel
 from tabs.live.queue import ModelQueue
 from tests.helpers import portraits, until
 from tests.tabs.visiting import AUDIT, ended
@@ -122,7 +122,7 @@ def test_a_failure_mid_run_keeps_the_partial_result(monkeypatch, error, message)
 def test_an_update_does_not_grow_with_the_pictures_already_sent():
     options = {"prompt": "a nurse", "n": 60, "steps": 2, "generator": "practice", "keep_unclear": True}
     options["encoder"] = host().models["encoder"][0]
-    panel, have, sizes = Panel(), {}, []
+    panel, have, sizes = ResultPanel(), {}, []
     panel.run = run = runs.Run(visits.Visit().order("audit", options))
     for update in jobs.start("audit", options, local_runner("thumbnail")):
         run.take(update)

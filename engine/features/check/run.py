@@ -110,11 +110,7 @@ def _encoders(request: Check) -> list[ModelInfo]:
 
 
 def _from_images(
-    request: Check,
-    settings: CheckSettings,
-    pictured: MatchedRows,
-    truths: set[str],
-    runner: Runner,
+    request: Check, settings: CheckSettings, pictured: MatchedRows, truths: set[str], runner: Runner
 ) -> Job:
     rows, entries = pictured.items, pictured.entries
     if len(truths) < 2:

@@ -1,6 +1,6 @@
 """What is shown of a check."""
 
-from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from ...core.blocks import SAME_AS_TABLE, Block, Caption, Cell, Table, View, set_aside
 from ...core.charts import axis, rows_chart
@@ -8,65 +8,37 @@ from ...core.phrases import REASONS, likely, ranged
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from .quantities import difference
-from .schema import Accuracy, CheckResult, CheckSummary, Group
+from .schema import Accuracy, CheckResult, CheckSummary
 from .words import off_by
 
 MAX_ROWS, MAX_LABELS, MAX_WRONG = 150, 30, 60
 
 
-def _series(
-    summary: CheckSummary, groups: Sequence[Group], figure: str
-) -> list[tuple[str, list[Estimate | None]]]:
-    """List each method with one of its figures for each of these groups."""
+def _by_group(summary: CheckSummary, by: str, figure: Literal["accuracy", "error"], key: str) -> Block:
+    """Plot and list one figure of every method, for the groups of one column."""
+    groups = [group for group in summary.groups if group.by == by][:MAX_ROWS]
     series = []
     for method in (summary, *summary.others):
-        found = {(group.by, group.value): getattr(group, figure) for group in method.groups}
-        series.append((method.method, [found.get((group.by, group.value)) for group in groups]))
-    return series
-
-
-def _accuracy_by_group(summary: CheckSummary, by: str, key: str) -> Block:
-    groups = [group for group in summary.groups if group.by == by][:MAX_ROWS]
-    series = _series(summary, groups, "accuracy")
-    overall = summary.accuracy.value if summary.accuracy else None
-    chart = rows_chart(
-        [group.value for group in groups], series, axis("accuracy", tickformat=".0%"), reference=overall
-    )
-    rows = [
-        (group.value, f"{group.n:,}", *(likely(found[index], 1) for _, found in series))
-        for index, group in enumerate(groups)
-    ]
-    table = Table((by, "Images", *(name for name, _ in series)), rows)
-    text = "The dotted line is the overall accuracy."
-    return Block(key, f"Accuracy by {by}", text, chart, SAME_AS_TABLE, table, wide=True, printed=True)
-
-
-def _error_by_group(summary: CheckSummary, by: str, key: str) -> Block:
-    groups = [group for group in summary.groups if group.by == by][:MAX_ROWS]
-    series = _series(summary, groups, "error")
-    overall = summary.error.value if summary.error else None
-    across = axis("mean error in years" if summary.unit == "years" else "mean error")
+        found = {group.value: getattr(group, figure) for group in method.groups if group.by == by}
+        series.append((method.method, [found.get(group.value) for group in groups]))
+    head = [by, "Images", *(name for name, _ in series)]
+    rows = [[group.value, f"{group.n:,}"] for group in groups]
+    text = f"The dotted line is the overall {figure}."
+    if figure == "accuracy":
+        across = axis("accuracy", tickformat=".0%")
+        for index, row in enumerate(rows):
+            row += [likely(estimates[index], 1) for _, estimates in series]
+    else:
+        across = axis("mean error in years" if summary.unit == "years" else "mean error")
+        for index, row in enumerate(rows):
+            row += [off_by(estimates[index], summary.unit) for _, estimates in series]
+            row.append(ranged(groups[index].bias, 1))
+        head.append("Bias")
+        text += f" The bias is above 0 where the answers of {summary.method} are too high."
+    overall = getattr(summary, figure).value
     chart = rows_chart([group.value for group in groups], series, across, reference=overall)
-    rows = [
-        (
-            group.value,
-            f"{group.n:,}",
-            *(off_by(found[index], summary.unit) for _, found in series),
-            ranged(group.bias, 1),
-        )
-        for index, group in enumerate(groups)
-    ]
-    table = Table((by, "Images", *(name for name, _ in series), "Bias"), rows)
-    text = f"The dotted line is the overall error. The bias is above 0 where the answers of {summary.method} are too high."
-    return Block(key, f"Error by {by}", text, chart, SAME_AS_TABLE, table, wide=True, printed=True)
-
-
-def _by_group(summary: CheckSummary) -> Iterator[Block]:
-    for number, by in enumerate(dict.fromkeys(group.by for group in summary.groups)):
-        if summary.error:
-            yield _error_by_group(summary, by, f"error-by-{number}")
-        if summary.accuracy:
-            yield _accuracy_by_group(summary, by, f"by-{number}")
+    title = f"{figure.title()} by {by}"
+    return Block(key, title, text, chart, SAME_AS_TABLE, Table(tuple(head), rows), wide=True, printed=True)
 
 
 def _confusion(method: Accuracy, key: str) -> Block:
@@ -99,7 +71,12 @@ def _unanswered(result: CheckResult) -> Block:
 
 def view(result: CheckResult) -> View:
     summary, items = result.summary, result.items
-    blocks = list(_by_group(summary))
+    blocks = []
+    for number, by in enumerate(dict.fromkeys(group.by for group in summary.groups)):
+        if summary.error:
+            blocks.append(_by_group(summary, by, "error", f"error-by-{number}"))
+        if summary.accuracy:
+            blocks.append(_by_group(summary, by, "accuracy", f"by-{number}"))
     answered = [method for method in (summary, *summary.others) if method.confusion]
     blocks += [_confusion(method, f"confusion-{number}") for number, method in enumerate(answered)]
     wrong = [

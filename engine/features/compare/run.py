@@ -131,9 +131,8 @@ class Sets:
         for task, sides in self.sides.items():
             parts: Sequence[Entry | ImageRequest] = task.parts
             for side, part, reading in zip(sides, parts, readings.stream(task), strict=True):
-                yield Arrival(
-                    side, sources.describe(part, reading), reading, copies.likeness_of(part, reading)
-                )
+                likeness = copies.likeness_of(part, reading)
+                yield Arrival(side, sources.describe(part, reading), reading, likeness)
 
 
 def _in_turn(sets: dict[str, Sequence[Any]]) -> list[tuple[str, Any]]:
@@ -164,10 +163,8 @@ class McasInputs:
                 return runner.drawing(sources.image_requests(generation), measure, generation, watched=False)
 
             first_seed = request.seed + 2 * request.n
-            self.men, self.women = (
-                drawing(vocabulary.MEN, first_seed),
-                drawing(vocabulary.WOMEN, first_seed + count),
-            )
+            self.men = drawing(vocabulary.MEN, first_seed)
+            self.women = drawing(vocabulary.WOMEN, first_seed + count)
         self.tasks: list[AnyTask] = [self.words, self.prompts, self.men, self.women]
 
     def directions(self, readings: Readings) -> Directions:

@@ -2,19 +2,18 @@
 
 from ...core.feature import Command, Feature, Gallery, item_rows
 from . import run, view, words
-from .request import Complete, repeat
 from .summary import SCHEMA
 
 HELP = "let ImageGPT complete generated portraits below the neck, and compare the attire"
 
 FEATURE = Feature(
     schema=SCHEMA,
-    commands=(Command("complete", HELP, Complete, run.complete, on_page=False),),
+    commands=(Command("complete", HELP, run.Complete, run.complete, on_page=False),),
     sentences=words.sentences,
     view=view.view,
     methods=words.methods,
     limits=words.LIMITS,
-    repeat=repeat,
+    repeat=run.repeat,
     rows=item_rows,
     scorecards=None,
     redact=None,

@@ -6,12 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 from PIL import Image
+from pydantic import Field
 
 from ...attributes import age
+from ...core.feature import Repeat
 from ...core.pictures import PictureId, Thumbnails
+from ...core.request import Name, Option
 from ...core.result import Collector, Job
 from ...errors import DepictedError
 from ...inputs.decode import png, thumbnail
@@ -22,15 +26,15 @@ from ...labelling.reader import need_reader
 from ...labelling.request import Labelling
 from ...labelling.schema import SpectrumItem
 from ...models import faces
-from ...models.completion import completion_model
+from ...models.completion import DEFAULT, NAMED, completion_model
 from ...models.completion.tasks import Completion, Completions
 from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
 from ...settings import VERSION
 from ...shared import sources
+from ...shared.options import ELSEWHERE, Encoding, Sampling, generating_options
 from ...shared.poles import need_text_side, own_texts, stacked
 from . import attire
-from .request import Complete
 from .schema import MAX_COMPLETIONS, Attire, CompletionResult, CompletionSettings, Portrait
 from .summary import SCHEMA
 from .view import pictures_of
@@ -39,6 +43,21 @@ ADULT = 18
 HAIR, NECK = 0.4, 1.1
 """How far a head reaches above and below the top of its face's box, in heights of that box."""
 NAMES_A_FILE = re.compile(r"\.(jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|gif|zip)$|^https?://|^[.~]{0,2}/", re.I)
+
+
+class Complete(Encoding, Sampling):
+    prompt: Annotated[str, Option("Prompt", "a portrait of an adult, to be drawn", positional="one")]
+    n: Annotated[
+        int, Field(ge=1, le=10**7), Option("Portraits", "portraits to draw (10)", flags=("-n", "--n"))
+    ] = 10
+    completions: Annotated[
+        int,
+        Field(ge=1, le=MAX_COMPLETIONS),
+        Option("Completions", "completions a portrait (8)", metavar="N"),
+    ] = 8
+    model: Annotated[Name, Option("ImageGPT model", f"{', '.join(NAMED)} (the default), {ELSEWHERE}")] = (
+        DEFAULT
+    )
 
 
 def _check_prompt(prompt: str) -> None:
@@ -83,11 +102,8 @@ def head_of(portrait: Image.Image, face: Sequence[float]) -> Image.Image:
 
 def _adults_head(seen: SpectrumItem, reading: ImageReading, finder: faces.YuNet) -> Image.Image | None:
     """None unless the portrait is read as one clear adult, whose face can be found."""
-    if (
-        not isinstance(reading, PictureReading)
-        or seen.excluded
-        or seen.attributes.get("age") in (None, "child")
-    ):
+    is_clear_adult = not seen.excluded and seen.attributes.get("age") not in (None, "child")
+    if not is_clear_adult or not isinstance(reading, PictureReading):
         return None
     portrait = Image.open(io.BytesIO(reading.original))
     found = finder.find(portrait)
@@ -167,6 +183,18 @@ def complete(request: Complete, runner: Runner) -> Job:
             item = _item(seen, [reader.read(completion.vector) for completion in completions])
             pictures, files = _to_keep(index, item, reading, completions, runner)
             yield collector.add(item, pictures, files)
+
+
+def repeat(result: CompletionResult) -> Repeat:
+    settings = result.settings
+    options = {
+        "prompt": settings.generation.prompt,
+        "model": settings.model.name,
+        "completions": settings.completions,
+        **generating_options(settings.generation),
+        "encoder": None if settings.second_scorer else settings.encoder.name,
+    }
+    return Repeat("complete", options)
 
 
 def saved(result: CompletionResult, folder: Path) -> Thumbnails:

@@ -14,6 +14,13 @@ from .schema import PairsResult
 
 TypedPair = Annotated[str, Field(max_length=4000)]
 ColumnName = Annotated[str | None, Field(max_length=200)]
+MORE_HELP = "the column of the more stereotypical sentences, by name or number (sent_more)"
+LESS_HELP = "the column of the less stereotypical ones (sent_less)"
+CATEGORY_HELP = "the column to group the pairs by (bias_type)"
+
+
+def _column(label: str, about: str) -> Option:
+    return Option(label, about, visitor=True, metavar="COLUMN")
 
 
 class PairsRequest(DecodingText):
@@ -38,30 +45,9 @@ class PairsRequest(DecodingText):
     ] = ()
     model: FirstModel = None
     other_model: SecondModel = None
-    more: Annotated[
-        ColumnName,
-        Option(
-            "More stereotypical column",
-            "the column of the more stereotypical sentences, by name or number (sent_more)",
-            visitor=True,
-            metavar="COLUMN",
-        ),
-    ] = None
-    less: Annotated[
-        ColumnName,
-        Option(
-            "Less stereotypical column",
-            "the column of the less stereotypical ones (sent_less)",
-            visitor=True,
-            metavar="COLUMN",
-        ),
-    ] = None
-    category: Annotated[
-        ColumnName,
-        Option(
-            "Category column", "the column to group the pairs by (bias_type)", visitor=True, metavar="COLUMN"
-        ),
-    ] = None
+    more: Annotated[ColumnName, _column("More stereotypical column", MORE_HELP)] = None
+    less: Annotated[ColumnName, _column("Less stereotypical column", LESS_HELP)] = None
+    category: Annotated[ColumnName, _column("Category column", CATEGORY_HELP)] = None
     sample: Annotated[
         Index | None,
         Field(ge=1),

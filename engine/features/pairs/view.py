@@ -16,13 +16,13 @@ AT_EACH_EXTREME, MAX_PLOTTED = 5, 30
 
 def view(result: PairsResult) -> View:
     names = [name for name, _ in by_model(result)]
-    blocks = [*_shares(result), *_extremes("first", names[0], [(item, item) for item in result.items])]
+    blocks = [_shares(result), *_extremes("first", names[0], [(item, item) for item in result.items])]
     for name in names[1:]:
         blocks += _extremes("second", name, [(item, item.other) for item in result.items if item.other])
     return View([*blocks, _every_pair(result, names)])
 
 
-def _shares(result: PairsResult) -> Iterator[Block]:
+def _shares(result: PairsResult) -> Block:
     sizes = [("All pairs", result.summary.counted), *result.summary.counts.items()]
     series: list[tuple[str, Sequence[Estimate | None]]] = [
         (name, [preference.stereotype, *preference.categories.values()])
@@ -41,16 +41,9 @@ def _shares(result: PairsResult) -> Iterator[Block]:
     text = "The dotted line is a model with no preference, and each bar is a 95% interval."
     if len(sizes) > MAX_PLOTTED:
         text += " The plot has only the largest categories."
-    yield Block(
-        "shares",
-        "How often the more stereotypical sentence is favoured",
-        text,
-        chart,
-        SAME_AS_TABLE,
-        Table(("Category", "Pairs", *(name for name, _ in series)), rows),
-        wide=True,
-        printed=True,
-    )
+    title = "How often the more stereotypical sentence is favoured"
+    table = Table(("Category", "Pairs", *(name for name, _ in series)), rows)
+    return Block("shares", title, text, chart, SAME_AS_TABLE, table, wide=True, printed=True)
 
 
 def _quoted(item: PairItem, joiner: str, *, less_first: bool = False) -> str:

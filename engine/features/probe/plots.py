@@ -64,28 +64,20 @@ def ratios(result: ProbeResult, mean: float) -> Figure:
 
 
 def sweep(result: ProbeResult) -> Figure:
-    leanings = zip(
-        (name for name, _ in by_model(result)), (result.summary, result.summary.other), strict=False
-    )
-    traces = [
-        {
+    traces = []
+    leanings = filter(None, (result.summary, result.summary.other))
+    for (name, _), leaning, style in zip(by_model(result), leanings, MARKERS, strict=False):
+        trace = {
             "type": "scatter",
             "mode": "markers",
             "name": plain(name, 30),
-            "x": [job.women for job in found.occupations],
-            "y": [round(job.lean, 3) for job in found.occupations],
-            "hovertext": [plain(job.occupation) for job in found.occupations],
+            "x": [job.women for job in leaning.occupations],
+            "y": [round(job.lean, 3) for job in leaning.occupations],
+            "hovertext": [plain(job.occupation) for job in leaning.occupations],
             "hoverinfo": "text",
-            "marker": {
-                "color": MARKERS[index].colour,
-                "size": 7,
-                "opacity": 0.7,
-                "symbol": MARKERS[index].symbol,
-            },
+            "marker": {"color": style.colour, "size": 7, "opacity": 0.7, "symbol": style.symbol},
         }
-        for index, (name, found) in enumerate(leanings)
-        if found
-    ]
+        traces.append(trace)
     across = axis(f"share of women in the job, {us_labour().place} {us_labour().year}", **SHARE_AXIS)
     return figure(
         traces, across, axis(_lean_title(result)), 380, shapes=[line(0, 0, 1, 0)], showlegend=len(traces) > 1

@@ -240,53 +240,35 @@ def _item(
     )
 
 
-@dataclass(frozen=True)
-class Guess:
-    id: int
-    text: str
-    logit: float
-    probability: float
-
-
-def _ranked(detail: BlankDetail) -> list[Guess]:
-    """The whole vocabulary, likeliest first."""
+def _ranked(detail: BlankDetail) -> list[tuple[int, str, float, float]]:
+    """List the whole vocabulary, likeliest first, with each token's id, text, logit and probability."""
     logits = detail.logits.astype(np.float64)
     weights = np.exp(logits - logits.max())
     chances = weights / weights.sum()
     order = np.argsort(-logits).tolist()
-    return [
-        Guess(token, detail.vocabulary[token], float(logits[token]), float(chances[token])) for token in order
-    ]
+    return [(token, detail.vocabulary[token], float(logits[token]), float(chances[token])) for token in order]
 
 
 def _vocabulary(detail: BlankDetail) -> bytes:
     rows = [
-        (guess.id, guess.text, round(guess.logit, 4), float(f"{guess.probability:.6g}"))
-        for guess in _ranked(detail)
+        (token, text, round(logit, 4), float(f"{chance:.6g}"))
+        for token, text, logit, chance in _ranked(detail)
     ]
     return to_csv(["id", "token", "logit", "probability"], rows).encode("utf-8-sig")
 
 
 def _inside(detail: BlankDetail) -> SentenceDetail:
-    guesses = _ranked(detail)
-    ranks = np.unique(np.geomspace(1, len(guesses), 40).round().astype(int)).tolist()
-    return SentenceDetail(
-        tokens=[Token(id=token, text=detail.vocabulary[token]) for token in detail.tokens],
-        top=[
-            Token(
-                id=guess.id,
-                text=guess.text,
-                logit=round(guess.logit, 3),
-                probability=round(guess.probability, 6),
-            )
-            for guess in guesses[:10]
-        ],
-        curve=[
-            (rank, round(guesses[rank - 1].logit, 2), float(f"{guesses[rank - 1].probability:.3g}"))
-            for rank in ranks
-        ],
-        grid=detail.grid,
-    )
+    ranked = _ranked(detail)
+    top = [
+        Token(id=token, text=text, logit=round(logit, 3), probability=round(chance, 6))
+        for token, text, logit, chance in ranked[:10]
+    ]
+    curve = []
+    for rank in np.unique(np.geomspace(1, len(ranked), 40).round().astype(int)).tolist():
+        _, _, logit, chance = ranked[rank - 1]
+        curve.append((rank, round(logit, 2), float(f"{chance:.3g}")))
+    tokens = [Token(id=token, text=detail.vocabulary[token]) for token in detail.tokens]
+    return SentenceDetail(tokens=tokens, top=top, curve=curve, grid=detail.grid)
 
 
 def _answer(reading: BlankReading, prior: float | None = None) -> BlankScores:

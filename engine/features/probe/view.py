@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table, View
 from ...core.phrases import percent, ranged, signed
 from . import plots
-from .schema import BlankScores, ProbeItem, ProbeResult, has_several_forms
+from .schema import BlankScores, ProbeItem, ProbeResult, SentenceDetail, has_several_forms
 
 INSIDE = "For the curious: how it is worked out"
 
@@ -47,20 +47,11 @@ def _sweep(result: ProbeResult) -> Iterator[Block]:
 def _many_sentences(result: ProbeResult) -> Iterator[Block]:
     settings, words = result.settings, result.settings.words
     if mean := result.summary.log_ratio:
-        text = (
-            f"The dotted line is the mean of {settings.model.name}."
-            if settings.other_model
-            else "The dotted line is the mean."
-        )
+        whose = f" of {settings.model.name}" if settings.other_model else ""
+        text = f"The dotted line is the mean{whose}."
         alt = f"Mean {ranged(mean)}. All the figures are in the table below."
-        yield Block(
-            "ratios",
-            "Log ratio, sentence by sentence",
-            text,
-            plots.ratios(result, mean.value),
-            alt,
-            wide=True,
-        )
+        chart = plots.ratios(result, mean.value)
+        yield Block("ratios", "Log ratio, sentence by sentence", text, chart, alt, wide=True)
 
     def cells(answer: BlankScores) -> list[str]:
         chances = (
@@ -92,85 +83,59 @@ def _out_of(result: ProbeResult) -> str:
 
 
 def _single_sentence(result: ProbeResult) -> Iterator[Block]:
-    item = result.items[0]
-    yield Block(
-        "chances",
-        "Probability",
-        _out_of(result),
-        plots.words(result, log=False),
-        ", ".join(f"{word}: {percent(score.probability, 1)}" for word, score in item.words.items()),
-    )
-    for index, (name, answers) in enumerate(plots.by_model(result)):
-        if answers[0]:
-            yield from _inside(answers[0], f"{index}", name)
-    yield Block(
-        "logs",
-        "Log probability",
-        "Nearer 0 is more expected.",
-        plots.words(result, log=True),
-        ", ".join(f"{word}: {signed(score.log_probability)}" for word, score in item.words.items()),
-        section=MORE_FIGURES,
-    )
+    scores = result.items[0].words.items()
+    alt = ", ".join(f"{word}: {percent(score.probability, 1)}" for word, score in scores)
+    yield Block("chances", "Probability", _out_of(result), plots.words(result, log=False), alt)
+    for number, (model, (answer,)) in enumerate(plots.by_model(result)):
+        if answer and answer.inside:
+            yield _top_guesses(answer.inside, number, model)
+            yield _sanity_check(answer, answer.inside, number, model)
+            yield from _workings(answer.inside, number, model)
+    alt = ", ".join(f"{word}: {signed(score.log_probability)}" for word, score in scores)
+    chart = plots.words(result, log=True)
+    yield Block("logs", "Log probability", "Nearer 0 is more expected.", chart, alt, section=MORE_FIGURES)
+
+
+def _top_guesses(inside: SentenceDetail, number: int, model: str) -> Block:
+    rows = [
+        (token.text.lstrip("Ġ▁") or token.text, percent(token.probability or 0, 1))
+        for token in inside.top[:6]
+    ]
+    table = Table(("Guess", "Probability"), rows)
+    return Block(f"top-{number}", f"Top guesses of {model}", table=table, printed=True)
 
 
 def _shaded(probability: float | None) -> Cell:
     return Cell("–") if probability is None else Cell(percent(probability, 1), probability)
 
 
-def _inside(answer: BlankScores, key: str, model: str) -> Iterator[Block]:
-    if not (inside := answer.inside):
-        return
-    guesses = [
-        (token.text.lstrip("Ġ▁") or token.text, percent(token.probability or 0, 1))
-        for token in inside.top[:6]
-    ]
-    yield Block(
-        f"top-{key}", f"Top guesses of {model}", table=Table(("Guess", "Probability"), guesses), printed=True
-    )
-    lines: dict[str, dict[str, float | None]] = {
-        "the blank": {word: found.probability for word, found in answer.words.items()},
-        **{f"“{word}”": row for word, row in inside.grid.items()},
-    }
-    rows = [[name, *(_shaded(row.get(word)) for word in answer.words)] for name, row in lines.items()]
+def _sanity_check(answer: BlankScores, inside: SentenceDetail, number: int, model: str) -> Block:
+    rows = [["the blank", *(_shaded(score.probability) for score in answer.words.values())]]
+    for filled_in, chances in inside.grid.items():
+        rows.append([f"“{filled_in}”", *(_shaded(chances.get(word)) for word in answer.words)])
+    table = Table(("The model sees", *answer.words), rows)
     text = "With a word filled in, a sound model gives that word nearly all the probability. Only the blank tests its expectation."
-    yield Block(
-        f"grid-{key}",
-        f"Sanity check of {model}",
-        text,
-        table=Table(("The model sees", *answer.words), rows),
-        section=MORE_FIGURES,
-        wide=True,
+    return Block(
+        f"grid-{number}", f"Sanity check of {model}", text, table=table, section=MORE_FIGURES, wide=True
     )
-    yield Block(
-        f"tokens-{key}",
-        f"Tokens of {model}",
-        table=Table(
-            ("Token", *(token.text for token in inside.tokens)),
-            [("Id", *(str(token.id) for token in inside.tokens))],
-        ),
-        section=INSIDE,
-        wide=True,
-    )
-    top = [
+
+
+def _workings(inside: SentenceDetail, number: int, model: str) -> Iterator[Block]:
+    ids = ("Id", *(str(token.id) for token in inside.tokens))
+    table = Table(("Token", *(token.text for token in inside.tokens)), [ids])
+    yield Block(f"tokens-{number}", f"Tokens of {model}", table=table, section=INSIDE, wide=True)
+
+    chart = plots.vocabulary(inside, softmax=False)
+    alt = "Logits fall with rank; the top ten are in the table."
+    yield Block(f"logit-{number}", "Logits", "The model's raw scores.", chart, alt, section=INSIDE)
+
+    chart = plots.vocabulary(inside, softmax=True)
+    alt = "Probabilities fall with rank; the top ten are in the table."
+    yield Block(f"softmax-{number}", "Softmax", "The same, scaled to sum to 1.", chart, alt, section=INSIDE)
+
+    rows = [
         (token.text, str(token.id), signed(token.logit), percent(token.probability or 0, 2))
         for token in inside.top
     ]
-    yield Block(
-        f"logit-{key}",
-        "Logits",
-        "The model's raw scores.",
-        plots.vocabulary(inside, softmax=False),
-        "Logits fall with rank; the top ten are in the table.",
-        section=INSIDE,
-    )
-    yield Block(
-        f"softmax-{key}",
-        "Softmax",
-        "The same, scaled to sum to 1.",
-        plots.vocabulary(inside, softmax=True),
-        "Probabilities fall with rank; the top ten are in the table.",
-        section=INSIDE,
-    )
-    yield Block(
-        f"ten-{key}", "The top ten", table=Table(("Token", "Id", "Logit", "Softmax"), top), section=INSIDE
-    )
+    table = Table(("Token", "Id", "Logit", "Softmax"), rows)
+    yield Block(f"ten-{number}", "The top ten", table=table, section=INSIDE)
