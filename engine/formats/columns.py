@@ -114,7 +114,10 @@ def _count_up(run: Record, count: int) -> list[Any]:
     if abs(run["from"]) >= LARGEST_COUNTED:
         raise ValueError("a column counts too high")
     numbers = range(run["from"], run["from"] + count)
-    return [f"{run['prefix'][:10]}{number}" for number in numbers] if "prefix" in run else list(numbers)
+    if "prefix" not in run:
+        return list(numbers)
+    prefix = str(run["prefix"])[:10]
+    return [f"{prefix}{number}" for number in numbers]
 
 
 def _pack_nested(values: Sequence[Any], size_of: SizeOf) -> Packed | None:

@@ -99,3 +99,8 @@ def test_a_forged_table_is_refused_before_it_is_validated(name):
     text = base64.urlsafe_b64encode(zlib.compress(json.dumps(header).encode() + b"\0")).decode()
     with pytest.raises(DepictedError, match="cut off or damaged"):
         link.decode(f"#r2.{text}")
+
+
+def test_a_prefix_cannot_multiply_a_long_text():
+    table = counted(100, name={"from": 0, "prefix": ["x" * 100_000]})
+    assert max(len(row["name"]) for row in columns.Unpacker([]).rows(table)) <= 12
