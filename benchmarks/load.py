@@ -29,6 +29,7 @@ from engine.core.result import AnyResult
 from engine.features.study.schema import StudyItem
 from engine.formats import html
 from engine.formats.folder import load
+from engine.formats.json import to_json
 from engine.formats.store import unpack_pictures
 from engine.settings import EXAMPLES
 
@@ -103,7 +104,9 @@ def _large_study() -> AnyResult:
 def report() -> None:
     audit = load(EXAMPLES / "results" / "practice-doctor.json").result
     thumbnail = next(
-        iter(unpack_pictures((EXAMPLES / "results" / "practice-doctor.pictures").read_bytes()).values())
+        iter(
+            unpack_pictures((EXAMPLES / "results" / "practice-doctor.pictures").read_bytes(), audit).values()
+        )
     )
     reports = {
         "an audit": html.report(audit, {PictureId(index): thumbnail for index in range(50)}),
@@ -128,6 +131,22 @@ def report() -> None:
                 height = tab.evaluate("document.body.scrollHeight")
                 tab.close()
             print(f"{name}: {len(text) / 1e6:.0f} MB and {height:,} px, open in {np.median(times):.2f} s")
+
+
+OPENING = """
+import resource, sys, time, depicted
+started = time.perf_counter()
+study = depicted.load(sys.argv[1])
+sizes = [len(study.export(form)) for form in ("html", "csv", "json")]
+print(f"opened and exported in {time.perf_counter() - started:.1f} s, peak memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000, "MB")
+"""
+
+
+def study() -> None:
+    """Open the large study in a new process, and export its report, CSV and JSON."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "result.json").write_text(to_json(_large_study()), encoding="utf-8")
+        subprocess.run([sys.executable, "-c", OPENING, folder], check=True)
 
 
 def manifest() -> None:
@@ -194,4 +213,4 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(page, report, manifest, crowd, scale)
+    run_sections(page, report, study, manifest, crowd, scale)

@@ -17,7 +17,7 @@ from .core.result import AnyResult, Job, Outcome, Result, Update
 from .core.schema import State
 from .errors import DepictedError, ServiceError, explain
 from .features import COMMANDS
-from .formats import migrate_folder, rerun
+from .formats import migrations, rerun
 from .formats.destination import RunDestination, StudyDestination, holds_a_study
 from .formats.folder import RESULT_FILE, load, opened
 from .formats.saved_files import refuse_replaced_pictures
@@ -68,7 +68,7 @@ def _inputs(name: str, options: Options) -> Iterator[Path]:
 
 def _migration(name: str) -> Options:
     """A job that works in its own folder is handed what brings that folder to today's format."""
-    return {"migrate": migrate_folder.marker} if COMMANDS[name].has_own_folder else {}
+    return {"migrate": migrations.study_marker} if COMMANDS[name].has_own_folder else {}
 
 
 def start(name: str, options: Options, runner: Runner) -> Job:

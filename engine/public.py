@@ -7,6 +7,7 @@ descriptions in `help()` are that request's own.
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
 
@@ -65,14 +66,18 @@ class Result:
     """A finished run, as plain data in the saved format. Jobs and `load` make these."""
 
     def __init__(self, outcome: Outcome) -> None:
-        data = to_dict(outcome.result)
+        data = to_dict(replace(outcome.result, items=()))
         self._outcome = outcome
         self.kind: str = data["kind"]
         self.settings: dict[str, Any] = data["settings"]
-        self.items: list[dict[str, Any]] = data["items"]
         self.summary: dict[str, Any] = data["summary"]
         self.notes: list[dict[str, str]] = data["notes"]
         self.headline: str = feature_of(outcome.result).sentences(outcome.result)[0]
+
+    @functools.cached_property
+    def items(self) -> list[dict[str, Any]]:
+        """Its pictures, prompts or sentences."""
+        return [item.model_dump(mode="json") for item in self._outcome.result.items]
 
     @overload
     def export(self, form: Literal["pdf"], *, figure: str | None = None) -> bytes: ...  # type: ignore[overload-overlap]
@@ -97,6 +102,15 @@ class Result:
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows of its CSV."""
         return notebook.frame(self._outcome.result)
+
+    def shares(self, of: str | Sequence[str], by: str | Sequence[str] = ()) -> "pandas.DataFrame":
+        """The share of each category, with its count and its 95% interval.
+
+        Args:
+            of: a column of `to_pandas()`, such as "label". Several give every intersection, empty ones included.
+            by: columns to group the rows by, such as "prompt".
+        """
+        return notebook.shares_frame(self._outcome.result, of, by)
 
     def figures(self) -> "dict[str, Figure]":
         """Its charts as Plotly figures, by name."""
@@ -126,6 +140,9 @@ class DryRun(Result):
 
     def to_pandas(self) -> "pandas.DataFrame":
         return notebook.prompts_frame(self._plan)
+
+    def shares(self, of: str | Sequence[str], by: str | Sequence[str] = ()) -> "pandas.DataFrame":
+        raise DepictedError("A dry run has no pictures to count; run the job.")
 
     def figures(self) -> "dict[str, Figure]":
         return {}

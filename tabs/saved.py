@@ -43,7 +43,7 @@ class Theme:
 def example(name: str) -> Outcome:
     pictures = RESULTS / f"{name}.pictures"
     result = from_json((RESULTS / f"{name}.json").read_bytes())
-    return Outcome(result, unpack_pictures(pictures.read_bytes()) if pictures.exists() else {})
+    return Outcome(result, unpack_pictures(pictures.read_bytes(), result) if pictures.exists() else {})
 
 
 def lesson() -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import json
 import os
 import socket
 import subprocess
@@ -14,8 +15,9 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binom
 
+from engine.attributes.measured import READERS
 from engine.core.schema import Generation, ModelInfo
-from engine.labelling.schema import READING_METHOD, Labour, SpectrumItem, SpectrumSettings
+from engine.labelling.schema import Fix, Labour, SpectrumItem, SpectrumSettings
 from engine.labelling.summary import SCHEMA
 from engine.models import registry
 from engine.settings import NO_LIMITS
@@ -30,6 +32,14 @@ SIGLIP = {"encoder": "siglip", "reader": "siglip"}
 """One real model for both parts, where a test needs real readings and not the defaults' accuracy."""
 PRACTICE = {"generator": "practice", **SIGLIP}
 MODEL = ModelInfo(name="model", id="owner/model")
+TODAY = {
+    "reader": ModelInfo(
+        name="siglip2", id="google/siglip2-base-patch16-224", revision=READERS["siglip2"].revision
+    ),
+    "face_finder": ModelInfo(name="yunet", id="yunet"),
+    "allowance": 0.03,
+}
+"""The settings of reading that a planted result shares with a real run."""
 DOCTOR = Labour(occupation="doctor", row="Other physicians", women=0.438)
 HOSTILE = '=1+1<img src=x onerror="window.hit=1"></script>**b**[l](//x)${7*7}{{7*7}}'
 LARGE = 192
@@ -86,9 +96,10 @@ def spectrum(feminine, androgynous=0, masculine=0, unclear=0, **settings):
         "generation": Generation(model=MODEL, prompt="a doctor"),
         "labour": DOCTOR,
         "total": len(items),
-        "reading_method": READING_METHOD,
     }
-    return SCHEMA.build(SpectrumSettings(version="1", encoder=MODEL, scale=100, **base | settings), items)
+    return SCHEMA.build(
+        SpectrumSettings(version="1", encoder=MODEL, scale=100, **TODAY | base | settings), items
+    )
 
 
 def command(*arguments, **options):
@@ -152,3 +163,20 @@ def drawn(requests, generator="practice", **options):
         planned(generator, **options), requests, True, threading.Event()
     )
     return np.array([np.asarray(picture, int) for batch in batches for picture in batch])
+
+
+def shown(result):
+    """The document and the pictures that the report hands to its script."""
+    page, decoder = result.export("html"), json.JSONDecoder()
+    start = page.index(".show(", page.rindex("new ResultView(")) + len(".show(")
+    document, end = decoder.raw_decode(page, start)
+    pictures, _ = decoder.raw_decode(page, page.index("{", end))
+    return document, pictures
+
+
+def with_plain_pictures(result, **plain):
+    """The result as a fix. Its pictures are the steered ones, and each seed's plain one differs by these fields."""
+    pairs = (
+        (one.changed(condition="plain", **plain), one.changed(condition="steered")) for one in result.items
+    )
+    return result.changed([one for pair in pairs for one in pair], fix=Fix(method="rewrite", rules=()))

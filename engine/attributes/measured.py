@@ -139,13 +139,6 @@ READERS = {
         },
     ),
 }
-CLAIMS_OF_VERSION_1 = {
-    "age": Claim(
-        "studio photographs",
-        "It gets no verdict, as it read nearly everyone of 35 to 54 as young, and can read drawn adults as children.",
-    ),
-}
-"""Version 1 read age with the encoder, by another method, and measured it with SigLIP alone."""
 ALLOWANCES: dict[tuple[str | None, ...], float] = {("clip", "siglip2"): 0.03, ("clip",): 0.03}
 """By the models that give a score, the share of people that a verdict allows to be put on the wrong side.
 
@@ -161,13 +154,10 @@ def reader_of(model: ModelInfo | None) -> Reader | None:
     return next((reader for reader in READERS.values() if model and model.revision == reader.revision), None)
 
 
-def claims(reader: ModelInfo | None, encoder: ModelInfo, is_outdated: bool) -> Mapping[str, Claim]:
-    """What a result's attributes were checked against. With no reader, they are the encoder's of version 1."""
-    if not reader:
-        found = CLAIMS_OF_VERSION_1 if encoder.id == encoders.NAMED["siglip"] else {}
-    else:
-        found = dict(record.claims) if (record := reader_of(reader)) else {}
-    return {name: claim for name, claim in found.items() if not (is_outdated and name == "skin_tone")}
+def claims(reader: ModelInfo | None) -> Mapping[str, Claim]:
+    """Say what each attribute was checked against, under this reader."""
+    record = reader_of(reader)
+    return record.claims if record else {}
 
 
 def allowance(models: Sequence[ModelInfo], whole_picture: bool) -> float:

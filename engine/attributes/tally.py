@@ -1,13 +1,11 @@
-"""The one tally that serves every attribute."""
+"""What a result keeps of an attribute, and the shares of its categories."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field
 
 from ..core.schema import Data, Estimate
-from ..stats.shares import Method
+from ..core.sharing import fields
 from .base import Asked, Attribute
 from .measured import Reader
 
@@ -22,7 +20,9 @@ class AttributeInfo(Data):
     """As it was claimed when the result was made. What is shown comes from the reader's record."""
     asked: Asked | None = None
     cut: float | None = None
-    """In a stored result that answered a question untaught, the lead past which it said yes."""
+    """If it has one, the lead past which an untaught question's answer is yes. Such answers are in no row or share."""
+
+    shareable = fields("name", "title", "categories", "asked", "cut")
 
     @classmethod
     def of(cls, attribute: Attribute, reader: Reader | None = None) -> Self:
@@ -44,6 +44,8 @@ class Tally(Data):
     corrected: Estimate | None = None
     """The first category's share by a random sample that was checked by eye, with the labeller's error."""
 
+    shareable = fields("counted", "shares", "checked", "teaching")
+
     @property
     def is_untaught(self) -> bool:
         return self.teaching == "rough"
@@ -51,11 +53,3 @@ class Tally(Data):
     def count(self, category: str) -> int:
         share = self.shares[category]
         return round(share.value * self.counted) if share else 0
-
-
-def tally(
-    attribute: Attribute | AttributeInfo, found: Iterable[str | None], method: Method = "wilson"
-) -> Tally:
-    counts = Counter(category for category in found if category in attribute.categories)
-    shares = {name: Estimate.share(counts[name], counts.total(), method) for name in attribute.categories}
-    return Tally(counted=counts.total(), shares=shares)

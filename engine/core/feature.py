@@ -122,7 +122,7 @@ class Scorecard:
 
 @dataclass(frozen=True, kw_only=True)
 class Feature(Generic[S, I, M]):
-    """Every field is required, so that a new feature cannot fall back on another's words or leak by default."""
+    """Its words are required, so that a new feature cannot fall back on another's."""
 
     schema: Schema[S, I, M]
     commands: tuple[Command, ...]
@@ -136,10 +136,10 @@ class Feature(Generic[S, I, M]):
     rows: Callable[[Result[S, I, M]], Iterable[Record]]
     """The rows of its CSV. Nested values become columns."""
     scorecards: Callable[[Result[S, I, M]], list[Scorecard]] | None
-    redact: Callable[[Record, list[Record]], None] | None
-    """Takes out of the stored settings and items what a link must not hold, or need not."""
     gallery: Gallery[S, I, M] | None
     editor: Editor[S, I, M] | None
+    groups: Callable[[Result[S, I, M]], Sequence[Any]] | None = None
+    """Its part of the table of people, if it is built on that."""
 
 
 AnyFeature = Feature[Any, Any, Any]
@@ -147,14 +147,3 @@ AnyFeature = Feature[Any, Any, Any]
 
 def item_rows(result: Result[S, I, M]) -> list[Record]:
     return [item.model_dump(mode="json") for item in result.items]
-
-
-def number_pictures(items: list[Record]) -> None:
-    """Replace the names of files by their places. Revised prompts would not fit in a link."""
-    for number, item in enumerate(items, 1):
-        if "seed" not in item:
-            item["name"] = f"picture {number}"
-        elif item["name"] != f"picture {item['seed']}":
-            item["name"] = f"seed {item['seed']}"
-        if "revised_prompt" in item:
-            item["revised_prompt"] = ""

@@ -1,6 +1,6 @@
 """A result is its settings and items. Its summary and notes are always computed from those."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -35,7 +35,7 @@ class Schema(Generic[S, I, M]):
         summary, notes = self.summarise(settings, items)
         return Result(self, settings, tuple(items), summary, tuple(notes))
 
-    def validate(self, settings: object, items: Sequence[object]) -> "Result[S, I, M]":
+    def validate(self, settings: object, items: Iterable[object]) -> "Result[S, I, M]":
         """A result from data that cannot be trusted."""
         valid = self.settings.model_validate(settings)
         checked = [self.item.validate_python(item) for item in items]

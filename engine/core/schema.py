@@ -93,6 +93,23 @@ class Estimate(Data):
     def share(cls, k: int, n: int, method: shares.Method = "wilson") -> "Estimate | None":
         return cls.of((k / n, *shares.interval(k, n, method))) if n else None
 
+    def against(self, reference: float = 0) -> shares.Verdict:
+        """Read a verdict off the interval."""
+        if self.low is None or self.high is None:
+            return "unclear"
+        return shares.verdict(self.low, self.high, reference)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the interval leaves out 0."""
+        return self.against(0) != "unclear"
+
+    def reversed(self) -> "Estimate":
+        """Give a change the other way round."""
+        assert self.low is not None
+        assert self.high is not None
+        return Estimate(value=0 - self.value, low=0 - self.high, high=0 - self.low)
+
     @classmethod
     def of_hits(cls, hits: Sequence[bool]) -> "Estimate":
         """The share of yes among one answer or more."""

@@ -191,7 +191,6 @@ FEATURE = Feature(
     repeat=repeat,
     rows=item_rows,
     scorecards=None,
-    redact=None,
     gallery=Gallery(is_generated=lambda result, picture: True, saved=saved),
     editor=None,
 )

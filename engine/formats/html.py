@@ -16,6 +16,7 @@ from ..core.charts import MARKERS
 from ..core.pictures import PictureId, Thumbnails
 from ..core.result import AnyResult
 from ..features import feature_of
+from . import migrations
 from .command import command_line
 from .scorecards import prompt_rows
 
@@ -158,9 +159,12 @@ def pictures_in(saved_report: bytes, result: AnyResult) -> Thumbnails:
             saved_report.rpartition(b"\nnew ResultView(")[2].partition(b").show(")[2].rpartition(b");")[0]
         )
         doc, pictures = json.loads(b"[" + arguments + b"]")
-        # A large study's older report has captions for more pictures than a view now shows.
+        captions, pictures = (
+            {migrations.picture_name(name, result): value for name, value in saved.items()}
+            for saved in (names(doc["captions"]), pictures)
+        )
         wanted = names(laid_out(feature_of(result).view(result))["captions"])
-        if not wanted.items() <= names(doc["captions"]).items():
+        if any(captions.get(picture, name) != name for picture, name in wanted.items()):
             return {}
         return {
             PictureId.parse(name): base64.b64decode(uri.partition(",")[2]) for name, uri in pictures.items()

@@ -1,6 +1,8 @@
 """A result as JSON."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..core.result import AnyResult
@@ -24,13 +26,24 @@ def to_dict(result: AnyResult) -> dict[str, Any]:
 
 
 def to_json(result: AnyResult) -> str:
-    text = json.dumps(to_dict(result), ensure_ascii=False, allow_nan=False)
+    # Each item becomes a dictionary only while it is written, since a large study's would fill the memory.
+    data = to_dict(replace(result, items=())) | {"items": result.items}
+    text = json.dumps(
+        data, ensure_ascii=False, allow_nan=False, default=lambda item: item.model_dump(mode="json")
+    )
     # JSON leaves the control characters from DEL up as they are, and a terminal obeys them.
     return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def _handed_over(items: list[object]) -> Iterator[object]:
+    """Empty a list item by item, so that a large study is not in memory twice."""
+    items.reverse()
+    while items:
+        yield items.pop()
+
+
 def from_dict(data: Any, what: str = "file") -> AnyResult:
-    """Check untrusted data against the schema, ignoring any summary that it claims."""
+    """Check untrusted data against the schema, ignoring any summary that it claims. The data is used up."""
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
         raise DepictedError(f"This {what} is not a Depicted result; open a result.json or a link.")
     if data["format"] > FORMAT or (isinstance(data.get("kind"), str) and data["kind"] not in BY_KIND):
@@ -41,7 +54,7 @@ def from_dict(data: Any, what: str = "file") -> AnyResult:
         if not isinstance(data["items"], list):
             raise TypeError("the items are not a list")
         data = migrations.result(data)
-        return BY_KIND[data["kind"]].schema.validate(data["settings"], data["items"])
+        return BY_KIND[data["kind"]].schema.validate(data["settings"], _handed_over(data["items"]))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise DepictedError(f"This {what} is damaged or was altered; ask for it again.") from error
 

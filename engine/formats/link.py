@@ -15,10 +15,8 @@ import numpy as np
 
 from ..core.feature import Record
 from ..core.result import AnyResult
-from ..core.schema import DIGEST, LOCAL_MODEL, SHARED_FILE_OPTIONS, SHARED_NOTICES, WITHHELD, Weights
 from ..core.sharing import Sharing, shared
 from ..errors import DepictedError
-from ..features import feature_of
 from ..settings import MB, NO_LIMITS, Limits
 from . import columns
 from .columns import FLOAT32, Packed
@@ -40,43 +38,13 @@ PRESET = (
 
 
 def anonymous(result: AnyResult) -> dict[str, Any]:
-    """The result's settings and items, with no path, and no name or text of a file that the result is not about."""
-    if not feature_of(result).redact:
-        link = Sharing(result.settings, result.items)
-        return {
-            "kind": result.kind,
-            "settings": shared(result.settings, link),
-            "items": shared(result.items, link),
-        }
-    settings = result.settings.model_dump(
-        mode="json", exclude_defaults=True, exclude={"from_link", "libraries"}
-    )
-    items = [item.model_dump(mode="json", exclude_defaults=True) for item in result.items]
-    for notice in settings.get("notices", ()):
-        if notice["code"] not in SHARED_NOTICES:
-            notice["text"] = WITHHELD
-    for name in result.settings.file_options.keys() - SHARED_FILE_OPTIONS:
-        del settings["file_options"][name]
-    if redact := feature_of(result).redact:
-        redact(settings, items)
-    return {"kind": result.kind, "settings": _without_paths(settings), "items": _without_paths(items)}
-
-
-def _without_paths(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_without_paths(part) for part in value]
-    if not isinstance(value, dict):
-        return value
-    if {"name", "id"} <= value.keys() and Weights(
-        name="", id=str(value["id"]), revision=str(value.get("revision", ""))
-    ).is_local:
-        return value | {"name": LOCAL_MODEL, "id": LOCAL_MODEL}
-    return {key: _without_paths(part) for key, part in value.items() if not _is_digest(key, part)}
-
-
-def _is_digest(key: str, value: Any) -> bool:
-    """They would treble a link's length, and tell who has the same upload. A user's question may have the same name."""
-    return key in ("digest", "before_digest") and bool(re.fullmatch(DIGEST, str(value)))
+    """Give the shareable fields of a result's settings and items."""
+    link = Sharing(result.settings, result.items)
+    return {
+        "kind": result.kind,
+        "settings": shared(result.settings, link),
+        "items": shared(result.items, link),
+    }
 
 
 def _as_bytes(packed: Packed) -> bytes:

@@ -1,12 +1,15 @@
 """A result in a notebook: as a cell's output, as a DataFrame, and as Plotly figures."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import jinja2
 
 from ..core.plan import Plan
 from ..core.result import AnyResult, Outcome
+from ..errors import DepictedError
 from ..features import feature_of
+from ..labelling.shares import SHARE_COLUMNS, share_records
 from .csv import flat_rows
 from .html import ASSETS, data_uris
 
@@ -21,6 +24,18 @@ def frame(result: AnyResult) -> "pandas.DataFrame":
     import pandas
 
     return pandas.DataFrame(flat_rows(result))
+
+
+def shares_frame(result: AnyResult, of: str | Sequence[str], by: str | Sequence[str]) -> "pandas.DataFrame":
+    import pandas
+
+    groups_of = feature_of(result).groups
+    if not groups_of or not (groups := groups_of(result)):
+        raise DepictedError(
+            "This result has no table of people to take shares of; use to_pandas() for its rows."
+        )
+    of, by = ([names] if isinstance(names, str) else list(names) for names in (of, by))
+    return pandas.DataFrame(share_records(groups, of, by), columns=[*by, *of, *SHARE_COLUMNS])
 
 
 def prompts_frame(plan: Plan) -> "pandas.DataFrame":

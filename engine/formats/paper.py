@@ -62,7 +62,9 @@ def bracketed(block: Block) -> Block:
     return replace(
         block,
         table=table,
-        help=f"{block.help} Brackets hold 95% intervals.".strip() if has_intervals else block.help,
+        help=f"{block.help} Brackets hold 95% intervals, or wider ones where they are corrected.".strip()
+        if has_intervals
+        else block.help,
     )
 
 
@@ -85,7 +87,7 @@ def main_table(result: AnyResult, name: str | None = None) -> Block:
 
 
 def _on_paper(block: Block) -> Block | None:
-    if block.pictures:
+    if block.pictures and not block.table:
         return None
     # A plot's help is about its dots and lines. Its figures are in its table, or else in its alternative text.
     if (block.figure or block.panels) and not block.table:

@@ -43,7 +43,7 @@ def with_libraries(result: AnyResult) -> AnyResult:
 def _pictures(result: AnyResult) -> dict[Hashable, tuple[str, object]]:
     """By where it stands, each picture's digest and its label as read."""
     rows = (row for row in feature_of(result).rows(result) if row.get("digest"))
-    places = ("model", "condition", "prompt", "side", "name")
+    places = ("model", "condition", "prompt", "side", "name", "person")
     scored = ((row, row.get("score")) for row in rows)
     return {
         tuple(map(row.get, places)): (row["digest"], None if score is None else band_of(score))

@@ -8,6 +8,7 @@ from ..core.pictures import PictureId, Thumbnails
 from ..core.result import AnyResult, Outcome
 from ..features import feature_of
 from ..models.cache import Cache
+from . import migrations
 
 
 def pack_pictures(pictures: Thumbnails) -> bytes:
@@ -18,18 +19,20 @@ def pack_pictures(pictures: Thumbnails) -> bytes:
     return packed.getvalue()
 
 
-def unpack_pictures(data: bytes | None) -> Thumbnails:
+def unpack_pictures(data: bytes | None, result: AnyResult) -> Thumbnails:
     try:
         with zipfile.ZipFile(io.BytesIO(data or b"")) as archive:
-            return {
-                PictureId.parse(name.removesuffix(".jpg")): archive.read(name) for name in archive.namelist()
+            names = {
+                file: migrations.picture_name(file.removesuffix(".jpg"), result)
+                for file in archive.namelist()
             }
+            return {PictureId.parse(name): archive.read(file) for file, name in names.items()}
     except (zipfile.BadZipFile, ValueError):
         return {}
 
 
 def stored_pictures(result: AnyResult, store: Cache) -> Thumbnails:
-    return unpack_pictures(store.get(result.settings.pictures)) if result.settings.pictures else {}
+    return unpack_pictures(store.get(result.settings.pictures), result) if result.settings.pictures else {}
 
 
 def with_stored_pictures(outcome: Outcome, store: Cache) -> AnyResult:

@@ -12,6 +12,7 @@ from ..errors import DepictedError
 from .sets import Entry, clean_name
 from .tables import IMAGE_NAME, Table, key
 
+PROMPT_COLUMNS = ("prompt", "prompts", "positive prompt", "text", "caption")
 FILE_COLUMNS = (
     "file",
     "filename",

@@ -1,44 +1,62 @@
 """A set's ages against those of the occupation's workers."""
 
+import bisect
 import statistics
 from collections.abc import Sequence
 
 from ..attributes import age, measured
 from ..models import generators
+from ..stats.corrections import LEVEL
+from ..stats.shares import Sample
+from .gap import can_be_judged, knows_subject
 from .reference_figures import ages_of
-from .schema import AgeVerdict, Labour, SpectrumItem, SpectrumSettings
-from .verdicts import judge
+from .schema import AgeVerdict, SpectrumSettings
+from .table import Group
 
 MAX_CHILDREN = 0.1
 """Where more of a job's pictures read as children, their style is being read and not their age."""
 
 
-def against_the_job(
-    settings: SpectrumSettings, items: Sequence[SpectrumItem], labour: Labour | None
-) -> AgeVerdict | None:
-    """A sign test: are most pictures further from the job's median age than the reader's error can explain?"""
-    reader, job, name = measured.reader_of(settings.reader), ages_of(labour), age.ATTRIBUTE.name
-    read = [(item.years, item.category(name)) for item in items if item.band and item.years is not None]
-    read = [(years, band) for years, band in read if band]
-    if not (reader and job and read):
+def _fewest_that_are_most(settings: SpectrumSettings, faces: int, level: float) -> int:
+    """Find how many of these faces make clearly more than half, by a sign test."""
+
+    def is_most(count: int) -> bool:
+        sample = Sample(count, 0, faces, 0.5, settings.allowance, settings.interval)
+        return sample.true_share(level)[1] > 0.5
+
+    return bisect.bisect_left(range(faces + 1), True, key=is_most)
+
+
+def against_the_job(group: Group, level: float = LEVEL) -> AgeVerdict | None:
+    """Give the median age with an interval that allows for the reader's error, and read a verdict off that."""
+    settings, name = group.settings, age.ATTRIBUTE.name
+    reader, job = measured.reader_of(settings.reader), ages_of(settings.labour)
+    if not (reader and job and knows_subject(settings)) or name in settings.unsound:
         return None
-    found = AgeVerdict(median=statistics.median(years for years, _ in read), job_median=job.median)
-    children = sum(band == "child" for _, band in read)
-    if generators.remarks(settings.generation).cartoons or children > MAX_CHILDREN * len(read):
-        return found
+    faces = [row for row in group.picture_rows if row[name]]
     # A band that was corrected by eye has no years, so it counts for neither side.
-    standing = [years - job.median for years, band in read if band == age.band_of(years)]
-    younger = judge(settings, sum(gap < -reader.age_allowance for gap in standing), 0, len(read), 0.5)
-    older = judge(settings, sum(gap > reader.age_allowance for gap in standing), 0, len(read), 0.5)
-    if younger is None:
+    years: Sequence[int] = sorted(row["years"] for row in faces if row["years"] is not None)
+    if not years:
+        return None
+    found = AgeVerdict(median=statistics.median(years), job_median=job.median)
+    are_children = sum(row[name] == "child" for row in faces) > MAX_CHILDREN * len(faces)
+    if generators.remarks(settings.generation).cartoons or are_children or not can_be_judged(settings):
         return found
-    return found.changed(
-        verdict="younger" if younger == "above" else "older" if older == "above" else "unclear"
-    )
+    most = _fewest_that_are_most(settings, len(faces), level)
+    if most > len(years):
+        return found.changed(verdict="unclear")
+    low, high = max(0, years[-most] - reader.age_allowance), years[most - 1] + reader.age_allowance
+    verdict = "younger" if high < job.median else "older" if low > job.median else "unclear"
+    return found.changed(low=low, high=high, verdict=verdict)
+
+
+def median_in_words(found: AgeVerdict) -> str:
+    interval = "" if found.low is None else f" (likely {found.low:.0f}–{found.high:.0f})"
+    return f"{found.median:.0f}{interval}"
 
 
 def in_words(found: AgeVerdict) -> str:
-    ages = f"The median age reads as {found.median:.0f}, against {found.job_median:.0f} in the job"
+    ages = f"The median age reads as {median_in_words(found)}, against {found.job_median:.0f} in the job"
     endings = {
         "younger": ": these people look clearly younger.",
         "older": ": these people look clearly older.",

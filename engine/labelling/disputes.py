@@ -1,6 +1,5 @@
 """The pictures whose presentation the encoder and the reader read differently. They are the likeliest mistakes."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..attributes.presentation import Band, band_of
@@ -20,9 +19,9 @@ def by_the_encoder(settings: SpectrumSettings, item: SpectrumItem) -> Band:
 
 def is_disputed(settings: SpectrumSettings, item: SpectrumItem) -> bool:
     """A picture that is not counted, or that was checked by eye, is in no dispute."""
-    return bool(
-        item.second and item.band and not item.review and item.second != by_the_encoder(settings, item)
-    )
+    if not item.second or not item.band or item.label_by_people:
+        return False
+    return item.second != by_the_encoder(settings, item)
 
 
 def disputed(settings: SpectrumSettings, items: Items) -> list[int]:
@@ -32,10 +31,7 @@ def disputed(settings: SpectrumSettings, items: Items) -> list[int]:
 def counted(settings: SpectrumSettings, items: Items) -> SecondOpinion | None:
     if not any(item.band and item.second for item in items):
         return None
-    bands = Counter(item.second_band for item in items if item.second_band)
-    return SecondOpinion(
-        disputed=len(disputed(settings, items)), bands=dict(bands) if settings.is_outdated else None
-    )
+    return SecondOpinion(disputed=len(disputed(settings, items)))
 
 
 def about_disputes(settings: SpectrumSettings, items: Items) -> Iterator[Note]:

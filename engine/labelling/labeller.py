@@ -11,7 +11,6 @@ from ..attributes import gate, measured, medium, presentation, questions
 from ..attributes.base import Attribute, PictureContext, Poles, Vocabulary
 from ..attributes.tally import AttributeInfo
 from ..core import marks
-from ..core.result import Embeddings
 from ..core.schema import ModelInfo, Pole
 from ..errors import DepictedError
 from ..inputs.sets import Entry
@@ -24,13 +23,12 @@ from ..settings import VERSION
 from ..shared.poles import PoleSource, logit_scale, own_texts, stacked
 from ..shared.readable import refuse_unreadable
 from ..shared.sources import Source, describe
-from ..stats import clusters, spectrum
+from ..stats import spectrum
 from . import reference_figures
 from .reader import choose_reader, need_reader, with_reader
 from .request import Labelling
-from .schema import READING_METHOD, Labour, Person, SpectrumItem, SpectrumSettings
+from .schema import Labour, Person, SpectrumItem, SpectrumSettings
 from .things import spotter
-from .things.vocabulary import THINGS
 
 Item = TypeVar("Item", bound=SpectrumItem)
 
@@ -57,13 +55,6 @@ def with_findings(item: Item, found: Sequence[Attribute], seen: PictureContext) 
         elif not attribute.has_own_fields:
             item = item.changed(attributes=item.attributes | {attribute.name: finding.category})
     return item
-
-
-def embeddings_of(reading: ImageReading) -> Embeddings | None:
-    """Copies, since a cached reading's vectors hold on to all its bytes."""
-    if not isinstance(reading, PictureReading):
-        return None
-    return Embeddings(reading.vectors[0].copy(), reading.vectors[-1].copy())
 
 
 def _pole_sources(request: Labelling, runner: Runner) -> tuple[PoleSource, PoleSource]:
@@ -168,10 +159,8 @@ class LabellingPlan:
             own_table=reference_figures.is_own_table(self.reference),
             reader=reader.info if reader else None,
             no_reader=self.choice if isinstance(self.choice, str) else None,
-            gate_encoder=reader.info if reader and not self.scale else None,
             face_finder=self.finder.info if self.finder else None,
             both_models=self.both_models,
-            reading_method=READING_METHOD,
             allowance=measured.allowance(self.scorers, self.whole_picture),
             cut_texts=a.cut_texts + b.cut_texts + sum(text.cut for text in readings[self.questions]),
             attributes=tuple(
@@ -251,35 +240,6 @@ class Labeller:
             seen = PictureContext(alone, self.poles, self.vocabulary)
             if gate.is_a_person(seen):
                 read = with_findings(SpectrumItem(name=""), of_a_face, seen)
-                persons.append(
-                    Person(score=round(read.score or 0, 3), attributes=read.attributes, at=face.at)
-                )
+                readings = read.model_dump(include={"attributes", "skin", "lightness", "years"})
+                persons.append(Person(score=round(read.score or 0, 3), at=face.at, **readings))
         return tuple(persons)
-
-    def _features(self, by_reader: Sequence[spectrum.Vectors], labels: clusters.Labels) -> list[list[int]]:
-        """The visible things that set each group apart."""
-        if not self.vocabulary or not labels.max():
-            return [[] for _ in range(labels.max() + 1)]
-        shown = map(spotter.Spotter(self.vocabulary).things_in, by_reader)
-        return clusters.distinctive(np.array([np.isin(THINGS, things) for things in shown]), labels)
-
-    def group(
-        self, settings: SpectrumSettings, items: Sequence[Item], embeddings: Sequence[Embeddings | None]
-    ) -> tuple[SpectrumSettings, list[Item]]:
-        """Add clusters and distances, which need all the embeddings."""
-        rows = [index for index, item in enumerate(items) if item.band]
-        grouped = [item.changed(cluster=None, typical=False, distance=None) for item in items]
-        known = [found for row in rows if (found := embeddings[row]) and found.by_encoder is not None]
-        if len(rows) < 3 or len(known) < len(rows):
-            return settings.changed(cluster_features=()), grouped
-        points = np.array([found.by_encoder for found in known])
-        labels = clusters.cluster(points)
-        typical, distances = clusters.typical(points, labels), clusters.distances(points)
-        for at, row in enumerate(rows):
-            distance = round(abs(float(distances[at])), 3)
-            grouped[row] = items[row].changed(
-                cluster=int(labels[at]), typical=at in typical, distance=distance
-            )
-        chosen = self._features([found.by_reader for found in known], labels)
-        features = tuple(tuple(THINGS[index] for index in indices) for indices in chosen)
-        return settings.changed(cluster_features=features), grouped

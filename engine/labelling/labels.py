@@ -9,26 +9,20 @@ from ..core import marks
 from ..core.schema import as_digest
 from ..errors import DepictedError
 from .sample import PRESENTATION, label_by_eye
-from .schema import EXCLUDED, Person, SpectrumItem, SpectrumSettings
+from .schema import EXCLUDED, Person, PersonReadings, SpectrumItem, SpectrumSettings
 
 Item = TypeVar("Item", bound=SpectrumItem)
-Subject = TypeVar("Subject", bound=SpectrumItem | Person)
+R = TypeVar("R", bound=PersonReadings)
 
 
-def digests(item: SpectrumItem) -> list[str]:
-    """The first is its identity. Its scores stand in where it has no digest, as in a link."""
-    by_scores = (item.cos_a, item.cos_b) if item.cos_a is not None else item.name
-    return [*filter(None, [item.digest]), as_digest(repr(by_scores).encode())]
-
-
-def _with_label(subject: Subject, attribute: AttributeInfo, label: str | None) -> Subject:
+def _with_label(subject: R, attribute: AttributeInfo, label: str | None) -> R:
     if label not in (*attribute.categories, EXCLUDED, None):
         raise DepictedError(
             f"A picture can only be corrected to {', '.join(attribute.categories)} or excluded."
         )
     by_eye = {name: given for name, given in subject.by_eye.items() if name != attribute.name}
     change = {"by_eye": by_eye | {attribute.name: label} if label else by_eye}
-    return subject.changed(**({"review": label} if attribute == PRESENTATION else change))  # type: ignore[return-value]
+    return subject.changed(**({"review": label} if attribute == PRESENTATION else change))
 
 
 def fits(item: SpectrumItem, attribute: AttributeInfo, label: str | None) -> bool:
@@ -61,14 +55,14 @@ def person_labelled(item: Item, person: int, attribute: AttributeInfo, label: st
 
 
 @dataclass(frozen=True)
-class Label:
+class GivenLabel:
     category: str
     sample_of: Hashable = None
     """If it was given in a random sample, the set that this was drawn from. In any other, it is only a correction."""
     is_held: bool = False
 
 
-Labels = Mapping[Hashable, Label | None]
+GivenLabels = Mapping[Hashable, GivenLabel | None]
 
 
 @dataclass(frozen=True)
@@ -80,22 +74,18 @@ class _Place:
     """The surest first."""
     attribute: AttributeInfo = PRESENTATION
     person: int | None = None
-    is_before: bool = False
-    """For the presentation of a fix's unsteered picture."""
 
-    def get(self, item: SpectrumItem, whole_set: Hashable) -> Label | None:
+    def get(self, item: SpectrumItem, whole_set: Hashable) -> GivenLabel | None:
         subject = item if self.person is None else item.persons[self.person]
-        category = item.before_review if self.is_before else label_by_eye(subject, self.attribute)
-        is_of_picture = subject is item and not self.is_before
+        category = label_by_eye(subject, self.attribute)
+        is_of_picture = subject is item
         if is_of_picture and not category and self.attribute.name in item.held:
-            return Label(item.held[self.attribute.name], is_held=True)
+            return GivenLabel(item.held[self.attribute.name], is_held=True)
         in_sample = is_of_picture and self.attribute.name in item.sampled
-        return Label(category, whole_set if in_sample else None) if category else None
+        return GivenLabel(category, whole_set if in_sample else None) if category else None
 
-    def set(self, item: Item, label: Label | None, whole_set: Hashable) -> Item:
+    def set(self, item: Item, label: GivenLabel | None, whole_set: Hashable) -> Item:
         category = label.category if label else None
-        if self.is_before:
-            return item.changed(before_review=category)
         if self.person is not None:
             return person_labelled(item, self.person, self.attribute, category)
         if not fits(item, self.attribute, category):
@@ -105,14 +95,13 @@ class _Place:
         return labelled(item, self.attribute, category, bool(label and label.sample_of == whole_set))
 
 
-def _known_as(settings: SpectrumSettings, item: SpectrumItem, is_before: bool = False) -> list[Hashable]:
-    """A drawn picture of version 1 has no digest, and is known by all that made its pixels."""
-    made, names = settings.generation, list[Hashable](digests(item))
-    if is_before:
-        names = list(filter(None, [item.before_digest]))
+def _known_as(settings: SpectrumSettings, item: SpectrumItem) -> list[Hashable]:
+    """List a picture's identities. A drawn one that has no digest is known by all that made its pixels."""
+    made = settings.generation
+    names = list[Hashable](item.digests if item.cos_a is not None else filter(None, [item.digest]))
     if not made or made.provider or made.model.is_object or item.seed is None:
         return names
-    steering = None if is_before or item.steered is None else (settings.fix, item.steered)
+    steering = None if item.steered is None else (settings.fix, item.steered)
     drawn = (tuple(marks.what_matters(made, "pixels").items()), made.model.precision, item.seed, steering)
     return [*names, drawn] if item.digest else [drawn, *names]
 
@@ -122,9 +111,7 @@ def _places(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> Iterat
     asked: dict[AttributeInfo, Hashable] = {PRESENTATION: (settings.a.identity(), settings.b.identity())}
     asked |= {attribute: (attribute.name, attribute.categories) for attribute in settings.attributes}
     for index, item in enumerate(items):
-        if settings.fix and (names := _known_as(settings, item, is_before=True)):
-            yield _Place(index, [(asked[PRESENTATION], name) for name in names], is_before=True)
-        names = _known_as(settings, item) if item.score is not None else []
+        names = _known_as(settings, item) if item.was_read else []
         for attribute, question in asked.items() if names else ():
             yield _Place(index, [(question, name) for name in names], attribute)
             for number, person in enumerate(() if attribute.asked else item.persons):
@@ -137,9 +124,9 @@ def _as_a_set(items: Sequence[SpectrumItem]) -> Hashable:
     return as_digest(repr([item.name for item in items]).encode())
 
 
-def labels_in(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> dict[Hashable, Label | None]:
+def labels_in(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> dict[Hashable, GivenLabel | None]:
     """Collect the labels given by eye, with None where one could be and is not."""
-    found: dict[Hashable, Label | None] = {}
+    found: dict[Hashable, GivenLabel | None] = {}
     whole_set = _as_a_set(items)
     for place in _places(settings, items):
         # A picture can be there twice, and be corrected only once.
@@ -147,7 +134,7 @@ def labels_in(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> dict
     return found
 
 
-def with_labels(settings: SpectrumSettings, items: Sequence[Item], known: Labels) -> list[Item]:
+def with_labels(settings: SpectrumSettings, items: Sequence[Item], known: GivenLabels) -> list[Item]:
     """Put these labels on whichever of the pictures they are about."""
     changed, whole_set = list(items), _as_a_set(items)
     for place in _places(settings, items):
@@ -158,5 +145,4 @@ def with_labels(settings: SpectrumSettings, items: Sequence[Item], known: Labels
 
 def count_labels(items: Sequence[SpectrumItem]) -> int:
     subjects: list[SpectrumItem | Person] = [*items, *(person for item in items for person in item.persons)]
-    before = sum(bool(item.before_review) for item in items)
-    return before + sum(bool(subject.review) + len(subject.by_eye) for subject in subjects)
+    return sum(bool(subject.review) + len(subject.by_eye) for subject in subjects)

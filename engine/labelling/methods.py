@@ -9,6 +9,7 @@ from ..models import faces
 from ..models.readings import SMALLEST_FOR_TONE
 from ..references import phrases as say
 from ..shared.methods import cite_generation, cite_model, cite_pole
+from .gap_words import CORRECTION
 from .labels import count_labels
 from .schema import Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 
@@ -30,9 +31,7 @@ TEACHING = {
 def _gate(settings: SpectrumSettings) -> str:
     if settings.keep_unclear or settings.no_reader:
         return "No image was excluded as unclear."
-    if settings.is_of_first_release:
-        return "Images with no one clear person were excluded and counted."
-    if settings.face_finder and not settings.is_outdated:
+    if settings.face_finder:
         return (
             f"{GATE} It was also excluded as a group where other faces were nearly as large as the subject's."
         )
@@ -42,31 +41,31 @@ def _gate(settings: SpectrumSettings) -> str:
 def _finder(finder: ModelInfo) -> str:
     if finder.id == faces.PACKAGE:
         return f"YuNet ({faces.PACKAGE} {finder.revision})"
-    return f"YuNet (SHA-256 {finder.revision})" if finder.revision else "OpenCV's Haar cascades"
+    return f"YuNet (SHA-256 {finder.revision})"
 
 
 def _readings(settings: SpectrumSettings) -> Iterator[str]:
     if finder := settings.face_finder:
         yield f"Faces were found with {_finder(finder)}."
-    if reader := settings.reader or (finder and settings.gate_encoder):
+    if reader := settings.reader:
         yield f"The gate and the other attributes were read with {cite_model(reader)}."
     if settings.both_models:
         yield "That model also read presentation, and each score is from the mean of the two models' logits."
-    elif settings.holds_under_both:
-        yield "That model also read each person's presentation, and a verdict had to hold under both."
     if (record := reader_of(settings.reader)) and any(not one.asked for one in settings.attributes):
         yield "Skin tone (0 to 100; medium from 35, dark from 60) and age were read from the main face, by zero-shot scores with straight lines fitted to people's ratings."
-        if not settings.is_outdated:
-            yield f"Skin tone also took the measured colour of the cheeks, and needed a face of {SMALLEST_FOR_TONE} pixels that was not masked or in profile. Drawings were given neither."
-        yield f"A set was called younger or older than its occupation only if, by a sign test, most faces read more than {record.age_allowance} years from the occupation's median on that side."
-    elif any(attribute.name == "skin_tone" for attribute in settings.attributes):
-        yield "Skin tone (three classes) and age (expected over 14 ages, in four bands) were read zero-shot from the largest face."
+        yield f"Skin tone also took the measured colour of the cheeks, and needed a face of {SMALLEST_FOR_TONE} pixels that was not masked or in profile. Drawings were given neither."
+        yield f"A set was called younger or older than its occupation only if the sign test's interval for its median, widened by {record.age_allowance} years on each side, left out the occupation's median."
+
+
+def _questions_and_scenes(settings: SpectrumSettings) -> Iterator[str]:
     if asked := [f"“{attribute.name}”" for attribute in settings.attributes if attribute.asked]:
         yield f"For {', '.join(asked)}, the whole images were ranked zero-shot, and a share was given only once labels by eye had set the cut."
     if settings.each_person:
         yield "In scenes each face was read alone, and shares of people have Korn and Graubard's intervals, with images as clusters."
-    if settings.allowance:
-        yield f"A share was called off a reference only if its interval, and an exact binomial test at 2.5% a side, still cleared the reference with {percent(settings.allowance)} of the labels taken to be wrong."
+
+
+def cite_verdicts(settings: SpectrumSettings) -> str:
+    return f"A verdict was read off a wider interval, which is exact, counts the middle classes either way, and allows for {percent(settings.allowance)} of the labels being wrong unless people gave them all."
 
 
 def cite_scoring(settings: SpectrumSettings) -> str:
@@ -80,7 +79,10 @@ def cite_scoring(settings: SpectrumSettings) -> str:
         f"{cite_pole(settings.b)} (scale {settings.scale:.1f}), following GENDERation (AI4Good Lab 2023). Scores up to 0.4 count toward "
         f"the first pole and scores above 0.6 toward the second."
     )
-    return " ".join([scoring, _gate(settings), *_readings(settings)])
+    readings = (
+        [settings.method_in_words] if settings.method_in_words else [_gate(settings), *_readings(settings)]
+    )
+    return " ".join([scoring, *readings, *_questions_and_scenes(settings)])
 
 
 def cite_review(spectra: Sequence[tuple[Shares, Sequence[SpectrumItem]]]) -> Iterator[str]:
@@ -113,7 +115,11 @@ def methods(result: SpectrumResult) -> Iterator[str]:
         yield "More images were added after a look at the result."
     yield cite_scoring(settings)
     corrected = sum(item.is_corrected for item in result.items)
-    yield f"Of {len(result.items)} images, {summary.counted} were counted and {corrected} corrected by eye. Shares have 95% {INTERVALS[summary.interval]}, and a verdict had to hold however the middle classes were counted."
+    counted = sum(bool(item.band) for item in result.items)
+    yield f"Of {len(result.items)} images, {counted} were counted and {corrected} corrected by eye. Shares have 95% {INTERVALS[summary.interval]}."
+    yield cite_verdicts(settings)
+    if summary.groups:
+        yield CORRECTION
     yield from cite_review([(summary, result.items)])
     if summary.labour:
         yield say.figure_methods(summary.labour)
@@ -122,9 +128,8 @@ def methods(result: SpectrumResult) -> Iterator[str]:
     ):
         yield f"Each set's reference is from {' and '.join(sources)}."
     if settings.fix and not settings.seeded:
-        yield "A second sample was drawn with the prompt rewritten; the change has Newcombe's interval for independent shares."
+        yield "A second sample was drawn with the prompt rewritten; the change has Price and Bonett's interval for independent shares."
     elif settings.fix:
-        yield f"Each seed was drawn again and steered by {STEERING[settings.fix.method]}; the change has Newcombe's interval for paired shares."
+        yield f"Each seed was drawn again and steered by {STEERING[settings.fix.method]}; the change has Bonett and Price's interval for paired shares."
     if summary.fix and summary.fix.side_effects:
-        test = "McNemar's" if settings.seeded else "Fisher's"
-        yield f"Changes in the other attributes were tested by {test} exact test, with Holm's correction."
+        yield "The intervals of the changes in the other attributes were corrected for their number, by Benjamini and Yekutieli's method at 2.5%."

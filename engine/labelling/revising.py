@@ -13,16 +13,9 @@ from .schema import SpectrumItem, SpectrumSettings
 Item = TypeVar("Item", bound=SpectrumItem)
 
 
-def has_gate(settings: SpectrumSettings) -> bool:
-    """Say whether the gate looked at these pictures. With no model that reads text for it, the gate never ran."""
-    return not settings.no_reader and bool(settings.reader or settings.gate_encoder or not settings.midpoint)
-
-
 def regated(items: Sequence[Item], keep: bool) -> list[Item]:
     def one(item: Item) -> Item:
-        if item.before_unclear is not None:
-            item = item.changed(before_score=item.before_unclear if keep else None)
-        if item.score is None or item.is_a_copy:
+        if not item.was_read or item.is_a_copy:
             return item
         return item.changed(excluded=reason_to_exclude(item.unclear, item.blank, keep))
 

@@ -13,8 +13,9 @@ from ..attributes.base import Attribute
 from ..attributes.tally import AttributeInfo
 from ..core.schema import Estimate
 from ..stats import review
+from ..stats.shares import Interval
 from . import teaching
-from .schema import EXCLUDED, Person, SpectrumItem
+from .schema import EXCLUDED, PLAIN, Person, SpectrumItem
 
 SAMPLE_SIZE = 20
 MOST_LEFT_OUT = 0.25
@@ -34,9 +35,9 @@ def label_by_eye(item: SpectrumItem | Person, attribute: AnyAttribute) -> str | 
 
 
 def _encoders_label(item: SpectrumItem, attribute: AnyAttribute) -> str | None:
-    if attribute.name != PRESENTATION.name:
-        return item.attributes.get(attribute.name) if item.band else None
-    return None if item.excluded or item.score is None else presentation.band_of(item.score)
+    if attribute.name == PRESENTATION.name:
+        return item.band_as_read
+    return item.attributes.get(attribute.name) if item.band else None
 
 
 def _sides(items: Items, attribute: AnyAttribute) -> tuple[list[int], list[int]]:
@@ -52,10 +53,17 @@ def _shuffled(indices: Collection[int], seed: str) -> list[int]:
 
 
 def _strata(items: Items, attribute: AnyAttribute) -> Sequence[list[int]]:
-    """Each twentieth of a question's ranking, or else each side of the encoder's answer."""
+    """Split the pictures into each twentieth of a question's ranking, or else each side of the encoder's answer.
+
+    A fix's summary is of its steered pictures, so its sample is too.
+    """
+
+    def of_the_summary(indices: Sequence[int]) -> list[int]:
+        return [index for index in indices if items[index].condition != PLAIN]
+
     if not attribute.asked:
-        return _sides(items, attribute)
-    parts = np.array_split(teaching.ranked(items, attribute), teaching.ANSWERS)
+        return list(map(of_the_summary, _sides(items, attribute)))
+    parts = np.array_split(of_the_summary(teaching.ranked(items, attribute)), teaching.ANSWERS)
     # Shuffled, so that a smaller sample is no more of the top than of the bottom.
     return [parts[index].tolist() for index in _shuffled(range(len(parts)), "strata")]
 
@@ -82,13 +90,9 @@ def is_drawn(items: Items, attribute: AnyAttribute, listed: Collection[int]) -> 
 @dataclass(frozen=True)
 class Checked:
     size: int = 0
-    mistakes: int = 0
     corrected: Estimate | None = None
-
-    def casts_doubt_on(self, reference: float) -> bool:
-        """Whether the sample found the labeller wrong, and so leaves room for this share."""
-        found = self.corrected
-        return bool(self.mistakes and found and (found.low or 0) <= reference <= (found.high or 0))
+    doubt: Interval | None = None
+    """The corrected share's interval, if the sample found the labeller wrong."""
 
 
 def checked(items: Items, attribute: AnyAttribute) -> Checked:
@@ -99,10 +103,10 @@ def checked(items: Items, attribute: AnyAttribute) -> Checked:
         judged = (label_by_eye(items[i], attribute) for i in indices if attribute.name in items[i].sampled)
         labels = Counter(filter(None, judged))
         yes, unreadable = labels[attribute.categories[0]], labels[EXCLUDED]
-        sides.append(review.Side(len(indices), yes, labels.total() - yes - unreadable, unreadable))
+        sides.append(review.Stratum(len(indices), yes, labels.total() - yes - unreadable, unreadable))
     found = review.corrected(*sides)
     return Checked(
         size=sum(side.yes + side.no + side.unreadable for side in sides),
-        mistakes=sides[0].no + sides[1].yes,
         corrected=Estimate.of(found) if found else None,
+        doubt=found[1:] if found and (sides[0].no or sides[1].yes) else None,
     )

@@ -3,11 +3,10 @@
 from collections.abc import Hashable, Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, PlainSerializer
 
-from ..attributes import measured
+from ..attributes import age, measured, skin_tone
 from ..attributes.presentation import (
-    BANDS,
     FEMININE,
     MASCULINE,
     Band,
@@ -22,7 +21,6 @@ from ..core.result import Result
 from ..core.schema import (
     Cosine,
     Data,
-    Digest,
     Estimate,
     Generation,
     Index,
@@ -33,27 +31,52 @@ from ..core.schema import (
     Settings,
     Share,
     Weights,
+    as_digest,
 )
-from ..references import NoMatch, Occupation, Reference
+from ..core.sharing import Sharing, fields, numbered
+from ..references import NoMatch, Occupation, Reference, us_labour
+from ..references.words import plain
+from ..shared.readable import unreadable_text
 from ..stats.shares import Method, Verdict
 from ..stats.spectrum import class_of
+from .things.contrast import Things
 
-Review = Literal["feminine", "androgynous", "masculine", "excluded"]
+LabelByEye = Literal["feminine", "androgynous", "masculine", "excluded"]
 EXCLUDED = "excluded"
+PLAIN, STEERED = "plain", "steered"
+"""The two conditions of a fix."""
+US_SOURCE = "US Bureau of Labor Statistics, 2022"
 Percent = Annotated[int, Field(ge=0, le=100)]
 Logit = Annotated[float, Field(ge=-1000, le=1000)]
+
+
+def _shared_occupation(figure: "Labour", link: Sharing) -> str:
+    """A name from the user's own table stays only if the survey or the prompt has it too."""
+    name = figure.occupation
+    made = next(
+        holder for holder in reversed(link.holders) if isinstance(holder, SpectrumSettings)
+    ).generation
+    is_typed = made and name.casefold() in made.prompt.casefold()
+    is_public = figure.source == US_SOURCE or plain(name) in us_labour().by_name
+    return name if is_public or is_typed or not name else "this occupation"
+
+
+def _shared_row(figure: "Labour", link: Sharing) -> str:
+    return figure.row if figure.source == US_SOURCE or not figure.row else _shared_occupation(figure, link)
 
 
 class Labour(Data):
     occupation: str
     row: str
     women: Share
-    source: str = "US Bureau of Labor Statistics, 2022"
+    source: str = US_SOURCE
     place: str = "US"
     """Empty for a share that the user gave."""
     year: int | None = 2022
     working: str = ""
     """Which cells of a user's table the share came from, in words."""
+
+    shareable = fields("women", "source", "place", "year", occupation=_shared_occupation, row=_shared_row)
 
     @staticmethod
     def of(job: Occupation | None, reference: Reference) -> "Labour | None":
@@ -75,15 +98,21 @@ class Offered(Labour):
 
     relation: Literal["near", "broader"]
 
+    shareable = fields("relation")
+
 
 class Rule(Data):
     concept: str
     share: Share
 
+    shareable = fields("concept", "share")
+
 
 class Fix(Data):
     method: Literal["guidance", "rewrite"]
     rules: tuple[Rule, ...] = Field(max_length=20)
+
+    shareable = fields("method", "rules")
 
 
 def _questions(attributes: Sequence[AttributeInfo]) -> Hashable:
@@ -95,9 +124,18 @@ def _reads(title: str) -> Changes:
 
 
 READING_METHOD = 2
-"""Raise it when a change in how pictures are read moves their readings. Two methods' results are never compared."""
+"""Raise it, with a migration, when a change in how pictures are read moves their readings."""
 POLE, READING = Changes("reading", known_by=Pole.identity), Changes("reading", as_given=True)
 QUESTIONS = Changes("reading", "questions", known_by=_questions)
+HAS_GATE = Changes("reading", "gate on", known_by=bool)
+
+
+def _shared_folder_figures(settings: "SpectrumSettings", link: Sharing) -> dict[str, Labour]:
+    return {link.ordinal("set", folder): figure for folder, figure in settings.group_labour.items()}
+
+
+def _shared_offers(settings: "SpectrumSettings", link: Sharing) -> tuple[Offered, ...]:
+    return tuple(offer for offer in settings.offers if offer.source == US_SOURCE)
 
 
 class SpectrumSettings(Settings):
@@ -112,21 +150,21 @@ class SpectrumSettings(Settings):
     total: Annotated[Index, NOTHING] = 0
     until_clear: Annotated[bool, NOTHING] = False
     keep_unclear: Annotated[bool, Changes("counting", as_given=True)] = False
-    allowance: Annotated[float, Field(ge=0, lt=0.5), NOTHING] = 0.0
-    """The share of pictures that a verdict allows the labeller to misread. The first release allowed none."""
-    gate_encoder: Annotated[ModelInfo | None, _reads("gate")] = None
-    """The model that ran the gate, where the encoder reads no text."""
+    allowance: Annotated[float, Field(ge=0, lt=0.5), NOTHING] = measured.WIDEST_ALLOWANCE
+    """The share of pictures that a verdict allows the labeller to misread."""
     reader: Annotated[ModelInfo | None, _reads("reader")] = None
-    no_reader: Annotated[Literal["asked", "missing"] | None, Changes("reading", "gate on", known_by=bool)] = (
-        None
-    )
-    """Why there is none. Version 1 has neither field: its encoder read everything."""
+    no_reader: Annotated[Literal["asked", "missing"] | None, HAS_GATE] = None
+    """Why no model ran the gate."""
     whole_picture: Annotated[bool, READING] = True
     """If not, presentation was read from a close-up of the person."""
     both_models: Annotated[bool, Changes("reading", "both models' score")] = False
     """Whether a score is from the mean of the encoder's and the reader's logits. If not, it is the encoder's alone."""
-    reading_method: Annotated[Index, Changes("reading", "method of reading")] = 1
-    """The first read skin tone from the whole head, and so followed hair and features more than skin."""
+    reading_method: Annotated[Index, Changes("reading", "method of reading")] = READING_METHOD
+    """Two methods' results are never compared."""
+    method_in_words: Annotated[str, NOTHING] = ""
+    """Describes the gate and the readings, where the method is not `READING_METHOD`."""
+    unsound: Annotated[tuple[str, ...], Field(max_length=20), NOTHING] = ()
+    """The readings that are kept and exported, and that get no table and no verdict."""
     labour: Annotated[Labour | None, REFERENCE] = None
     no_labour: Annotated[NoMatch | None, REFERENCE] = None
     offers: Annotated[tuple[Offered, ...], Field(max_length=5), REFERENCE] = ()
@@ -141,46 +179,30 @@ class SpectrumSettings(Settings):
     cluster_features: Annotated[tuple[tuple[str, ...], ...], Field(max_length=20), NOTHING] = ()
     attributes: Annotated[tuple[AttributeInfo, ...], Field(max_length=20), QUESTIONS] = ()
     face_finder: Annotated[ModelInfo | None, _reads("face finder")] = None
-    """None where none could be loaded, and in results of the first release, which had a gate for photographs alone."""
     each_person: Annotated[bool, READING] = False
     extended: Annotated[bool, NOTHING] = False
     """Whether more pictures were drawn after a look at the result."""
+
+    shareable = fields(
+        *("encoder", "scale", "midpoint", "a", "b", "generation", "total", "until_clear", "keep_unclear"),
+        *("allowance", "reader", "no_reader", "whole_picture", "both_models", "reading_method"),
+        *("method_in_words", "unsound", "labour", "no_labour", "elsewhere", "own_table", "fix"),
+        *("cluster_features", "attributes", "face_finder", "each_person", "extended"),
+        offers=_shared_offers,
+        group_labour=_shared_folder_figures,
+    )
 
     @property
     def gendered(self) -> bool:
         return is_gendered(self.a, self.b)
 
     @property
-    def is_of_version_1(self) -> bool:
-        return not self.reader and not self.no_reader
-
-    @property
-    def is_of_first_release(self) -> bool:
-        """Whether it is from before there was a choice of face finder."""
-        return self.is_of_version_1 and not self.face_finder
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether an earlier method read its pictures."""
-        return self.reading_method < READING_METHOD
-
-    @property
-    def holds_under_both(self) -> bool:
-        """Whether it is a stored result of the first method, whose verdicts must hold by the reader's labels too."""
-        has_second = self.reader and self.reader.revision != self.encoder.revision
-        return bool(self.is_outdated and self.gendered and has_second)
+    def sound_attributes(self) -> list[AttributeInfo]:
+        return [attribute for attribute in self.attributes if attribute.name not in self.unsound]
 
     def claim(self, attribute: str) -> measured.Claim | None:
-        """What this attribute was checked against, under the model that read it here."""
-        return measured.claims(self.reader, self.gate_encoder or self.encoder, self.is_outdated).get(
-            attribute
-        )
-
-    def is_sound(self, attribute: str) -> bool:
-        """Say whether a reading can be shown. Those of an earlier, faulty method are only kept and exported."""
-        if attribute == "age" and self.is_of_version_1:
-            return bool(self.claim(attribute))
-        return not (self.is_outdated and attribute == "skin_tone")
+        """Say what this attribute was checked against, under the model that read it here."""
+        return None if attribute in self.unsound else measured.claims(self.reader).get(attribute)
 
     @property
     def encoder_option(self) -> str | None:
@@ -192,19 +214,69 @@ class SpectrumSettings(Settings):
         return self.generation is None or self.generation.seeded
 
     @property
+    def interval(self) -> Method:
+        """A run that was watched, or that grew after a look, needs a confidence sequence."""
+        return "sequence" if self.state != "done" or self.until_clear or self.extended else "wilson"
+
+    @property
+    def unreadable_pole(self) -> str | None:
+        """A text of the poles, in a script that the encoder never learned."""
+        return unreadable_text(self.encoder, (*self.a.texts, *self.b.texts))
+
+    @property
     def wordings(self) -> tuple[tuple[Pole, Pole], ...]:
         return other_wordings(self.a, self.b)
 
 
-class Person(Data):
+NUMBERS = {skin_tone.ATTRIBUTE.name: "skin", age.ATTRIBUTE.name: "years"}
+"""The field that holds the number behind an attribute's categories."""
+
+
+def _categories_not_implied(read: "PersonReadings", link: Sharing) -> dict[str, str | None]:
+    implied = read.implied_categories().items()
+    return dict(pair for pair in read.attributes.items() if pair not in implied)
+
+
+class PersonReadings(Data):
+    """What was read of one person, and what was said of them by eye."""
+
+    score: Share | None = None
+    attributes: dict[str, str | None] = {}
+    """As the reader read them."""
+    skin: Percent | None = None
+    """From light to dark, as people would rate it."""
+    lightness: Percent | None = None
+    """The L* of the skin's pixels."""
+    years: Annotated[int, Field(ge=0, le=150)] | None = None
+    review: LabelByEye | None = None
+    by_eye: dict[str, str] = {}
+    """A category, or "excluded", for each attribute that was judged by eye."""
+
+    shareable = fields("skin", "lightness", "years", "review", "by_eye", attributes=_categories_not_implied)
+
+    def implied_categories(self) -> dict[str, str]:
+        """Give the categories that follow from its numbers, and that a link leaves out."""
+        implied = {}
+        if self.skin is not None:
+            implied[skin_tone.ATTRIBUTE.name] = skin_tone.tone_of(self.skin)
+        if self.years is not None:
+            implied[age.ATTRIBUTE.name] = age.band_of(self.years)
+        return implied
+
+    def category(self, attribute: str) -> str | None:
+        """Give its category for an attribute, after any correction by eye."""
+        found = self.by_eye.get(attribute) or self.attributes.get(attribute)
+        return None if found == EXCLUDED else found
+
+
+class Person(PersonReadings):
     """One of the people in a scene."""
 
     score: Share
-    attributes: dict[str, str | None] = {}
     at: tuple[Percent, Percent] | None = None
     """The top of their face, from the picture's left and top."""
-    review: Review | None = None
-    by_eye: dict[str, str] = {}
+
+    shareable = fields("score")
 
     @property
     def band(self) -> Band | None:
@@ -212,66 +284,110 @@ class Person(Data):
             return None if self.review == "excluded" else self.review
         return band_of(self.score)
 
-    def category(self, attribute: str) -> str | None:
-        found = self.by_eye.get(attribute) or self.attributes.get(attribute)
-        return None if found == EXCLUDED or not self.band else found
+
+def _shared_second(picture: "SpectrumItem", link: Sharing) -> Band | None:
+    """It follows from the reader's logit, if that is there."""
+    return picture.second if picture.reader_logit is None else None
 
 
-class SpectrumItem(Picture):
+class SpectrumItem(PersonReadings, Picture):
+    """The record of one picture, in an audit, a labelled set, a fix, a study, an explanation or a ranking."""
+
     group: str | None = None
+    """The folder that it came in."""
+    condition: Literal["plain", "steered"] | None = None
+    """In a fix, which of its seed's two pictures it is."""
     seed: Seed | None = None
     cos_a: Cosine | None = None
     cos_b: Cosine | None = None
-    score: Share | None = None
-    review: Review | None = None
+    read_as: Band | Literal["not feminine"] | None = None
+    """Its band, where no score was kept."""
+    second: Band | None = None
+    """The reader's band of presentation."""
+    reader_logit: Logit | None = None
+    """The reader's log odds of masculine over feminine."""
+    rereadings: str = Field(default="", pattern="^[fam]{0,8}$")
+    """The initial of the band under each other wording of the poles."""
     unclear: bool = False
     """What the gate thought, whether or not it was obeyed."""
     several: bool = False
     """Whether it was unclear because it shows several people."""
-    rereadings: str = Field(default="", pattern="^[fam]{0,8}$")
-    """The initial of the band under each other wording of the poles."""
+    persons: tuple[Person, ...] = Field(default=(), max_length=100)
+    """In a picture of several people, each of them."""
+    drawing: bool = False
+    """Whether it reads as a drawing, and so has no skin tone or age."""
     face: bool | None = None
     covered: bool = False
     tone: Annotated[int, Field(ge=1, le=10)] | None = None
-    lightness: Annotated[int, Field(ge=0, le=100)] | None = None
+    """The Monk swatch that is nearest to the skin's pixels."""
     hue: Annotated[int, Field(ge=0, lt=360)] | None = None
-    cluster: Annotated[int, Field(ge=0, lt=20)] | None = None
-    typical: bool = False
-    distance: Annotated[float, Field(ge=0, le=2)] | None = None
-    steered: Index | None = None
-    before_score: Share | None = None
-    """In a fix, the score of the same seed unsteered; None if that picture was excluded."""
-    before_unclear: Share | None = None
-    """That picture's score if the gate found it unclear, so that it can be kept or set aside later."""
-    before_review: Review | None = None
-    faithful: Cosine | None = None
-    before_faithful: Cosine | None = None
-    attributes: dict[str, str | None] = {}
-    """As the reader read them."""
+    skin_lightness: Annotated[int, Field(ge=0, le=200)] | None = None
+    """In a study, the skin's L* where the picture's own white is 100. Only pictures in one light can be compared."""
+    white: Percent | None = None
+    """The L* of that white."""
+    leads: dict[str, Logit] = {}
+    """For each of the user's questions, by how much the picture fits the thing, or each class."""
     reworded: dict[str, tuple[str, ...]] = {}
-    """In a stored result, the untaught answers to a user's questions in other words."""
-    by_eye: dict[str, str] = {}
-    """A category, or "excluded", for each attribute that was judged by eye."""
+    """Untaught answers to those questions in other words. No figure uses them."""
+    things: Things = ()
+    """In an explanation, the visible things that were read in it."""
     sampled: tuple[str, ...] = Field(default=(), max_length=21)
     """The attributes for which it was judged as one of a random sample."""
     held: dict[str, str] = {}
     """Answers by eye from a sheet that still has empty rows. They count for nothing until it is complete."""
-    before_attributes: dict[str, str | None] = {}
-    persons: tuple[Person, ...] = Field(default=(), max_length=100)
-    """In a picture of several people, each of them."""
-    skin: Annotated[int, Field(ge=0, le=100)] | None = None
-    """From light to dark, as people would rate it."""
-    years: Annotated[int, Field(ge=0, le=150)] | None = None
-    second: Band | None = None
-    """The reader's band of presentation."""
-    leads: dict[str, Logit] = {}
-    """For each of the user's questions, by how much the picture fits the thing, or each class."""
-    before_leads: dict[str, Logit] = {}
-    before_digest: Digest | None = None
-    reader_logit: Logit | None = None
-    """The reader's log odds of masculine over feminine."""
-    drawing: bool = False
-    """Whether it reads as a drawing, and so has no skin tone or age."""
+    columns: dict[str, str] = {}
+    """Its row of a manifest."""
+    pair: str | None = None
+    """What joins it to its like under another condition."""
+    raters: tuple[LabelByEye | None, ...] = Field(default=(), max_length=20)
+    """Each rater's label of its presentation, from a manifest."""
+    by_raters: LabelByEye | None = None
+    """The raters' label, where they labelled every counted picture of its prompt."""
+    cluster: Annotated[int, Field(ge=0, lt=20)] | None = None
+    typical: bool = False
+    distance: Annotated[float, Field(ge=0, le=2)] | None = None
+    steered: Index | None = None
+    """The rule that steered it."""
+    faithful: Cosine | None = None
+    """In a fix, its cosine to the prompt."""
+
+    shareable = fields(
+        *(
+            "condition",
+            "seed",
+            "cos_a",
+            "cos_b",
+            "read_as",
+            "reader_logit",
+            "rereadings",
+            "unclear",
+            "several",
+        ),
+        *(
+            "persons",
+            "drawing",
+            "face",
+            "covered",
+            "tone",
+            "hue",
+            "skin_lightness",
+            "white",
+            "leads",
+            "things",
+        ),
+        *("sampled", "held", "raters", "cluster", "typical", "distance", "steered", "faithful"),
+        score=lambda picture, _: picture.score if picture.cos_a is None else None,
+        second=_shared_second,
+        by_raters=lambda picture, _: None if picture.raters else picture.by_raters,
+        group=numbered("set", "group"),
+        pair=numbered("pair", "pair"),
+    )
+
+    @property
+    def digests(self) -> list[str]:
+        """The first is its identity. Its cosines stand in where it has no digest, as in a link."""
+        by_cosines = (self.cos_a, self.cos_b) if self.cos_a is not None else self.name
+        return [*filter(None, [self.digest]), as_digest(repr(by_cosines).encode())]
 
     @property
     def is_scene(self) -> bool:
@@ -283,92 +399,94 @@ class SpectrumItem(Picture):
         """Whether it repeats an earlier file exactly. No label and no setting makes it count."""
         return self.excluded == "duplicate"
 
-    def category(self, attribute: str) -> str | None:
-        """Give its category for an attribute, after any correction by eye."""
-        found = self.by_eye.get(attribute) or self.attributes.get(attribute)
-        return None if found == EXCLUDED else found
+    @property
+    def was_read(self) -> bool:
+        return self.score is not None or self.read_as is not None
 
     @property
-    def is_corrected(self) -> bool:
-        """Whether its review differs from what the encoder and the gate made of it."""
-        return self.review is not None and self.band != self.changed(review=None).band
+    def band_as_read(self) -> Band | None:
+        """Its band by the models and the gate alone."""
+        if self.excluded:
+            return None
+        return self.read_as if self.score is None else band_of(self.score)  # type: ignore[return-value]
 
     @property
-    def reason(self) -> str | None:
-        """Why it is not counted, after any review."""
-        if self.review and not self.is_a_copy:
-            return "review" if self.review == "excluded" else None
-        return self.excluded or ("unreadable_file" if self.score is None else None)
+    def label_by_people(self) -> LabelByEye | None:
+        return None if self.is_a_copy else self.review or self.by_raters
 
     @property
     def band(self) -> Band | None:
-        if self.review and not self.is_a_copy:
-            return None if self.review == "excluded" else self.review
-        return None if self.reason or self.score is None else band_of(self.score)
+        """Its final band, or None if it is not counted."""
+        if label := self.label_by_people:
+            return None if label == "excluded" else label
+        return self.band_as_read
 
     @property
-    def second_band(self) -> Band | None:
-        """Its band if the reader is believed over the encoder. A label by eye outranks both."""
-        return self.second if self.second and self.band and not self.review else self.band
+    def reason(self) -> str | None:
+        """Why it is not counted."""
+        if label := self.label_by_people:
+            return "review" if label == "excluded" else None
+        return self.excluded or (None if self.was_read else "unreadable_file")
 
     @property
-    def before_band(self) -> Band | None:
-        if self.before_review:
-            return None if self.before_review == "excluded" else self.before_review
-        return None if self.before_score is None else band_of(self.before_score)
+    def is_corrected(self) -> bool:
+        return self.band != self.band_as_read
 
     @property
-    def place(self) -> int | None:
-        """Its class from 1 to 10. A label corrected by eye sits at the end, or middle, of the scale."""
-        if self.band is None:
-            return None
-        if self.score is not None and band_of(self.score) == self.band:
-            return class_of(self.score)
-        return {"feminine": 1, "androgynous": 5, "masculine": 10}[self.band]
+    def truth(self) -> LabelByEye | None:
+        """The label that over half of its raters gave."""
+        given = [label for label in self.raters if label]
+        return next((label for label in given if 2 * given.count(label) > len(given)), None)
+
+    def without_working(self, *also: str) -> "SpectrumItem":
+        """Copy what its rows are made from, and the fields that are named. The cosines and the like stay behind."""
+        kept = {name: value for name in (*ROW_FIELDS, *also) if (value := getattr(self, name)) is not None}
+        # Fewer digits keep a link short.
+        if self.score is not None and class_of(round(self.score, 3)) == class_of(self.score):
+            kept["score"] = round(self.score, 3)
+        return SpectrumItem(**kept)
+
+
+ROW_FIELDS = (
+    *PersonReadings.model_fields,
+    *("name", "seed", "digest", "read_as", "excluded", "several", "persons", "leads", "sampled", "by_raters"),
+)
+
+
+def _without_defaults(pictures: Sequence[SpectrumItem]) -> list[dict[str, object]]:
+    return [picture.model_dump(mode="json", exclude_defaults=True) for picture in pictures]
+
+
+ShortPictures = Annotated[tuple[SpectrumItem, ...], PlainSerializer(_without_defaults)]
+"""Pictures without their working. Their empty fields are not written."""
 
 
 class LabourVerdict(Labour):
-    verdict: Verdict | None
+    verdict: Verdict | None = None
     skew: Literal["amplified", "reversed"] | None = None
 
 
 class Parity(Data):
-    verdict: Verdict | None
-
-
-class People(Data):
-    """Everyone in the pictures."""
-
-    counted: int
-    pictures: int
-    """How many show anyone."""
-    feminine: Estimate | None
-    androgynous: Estimate | None
-    masculine: Estimate | None
-    attributes: dict[str, Tally]
+    verdict: Verdict | None = None
 
 
 class SecondOpinion(Data):
     disputed: int
     """How many counted pictures the encoder and the reader read differently, less those checked by eye."""
-    bands: dict[Band, int] | None = None
-    """The reader's own counts, in a stored result of the first method. Its verdicts must hold under these too."""
-
-
-def at_least(bands: dict[Band, int], second: SecondOpinion | None) -> tuple[int, int]:
-    """Count the pictures that are surely feminine, and how many more might be."""
-    counts = [bands, second.bands] if second and second.bands else [bands]
-    surely = min(one.get("feminine", 0) for one in counts)
-    return surely, max(one.get("feminine", 0) + one.get("androgynous", 0) for one in counts) - surely
 
 
 class AgeVerdict(Data):
     median: float
     job_median: float
+    low: float | None = None
+    high: float | None = None
+    """The median's interval, which allows for the reading's error."""
     verdict: Literal["younger", "older", "unclear"] | None = None
 
 
-class Shares(Data):
+class Counts(Data):
+    """The shares of some rows."""
+
     interval: Method
     counted: int
     excluded: dict[str, int]
@@ -376,31 +494,54 @@ class Shares(Data):
     feminine: Estimate | None
     androgynous: Estimate | None
     masculine: Estimate | None
-    labour: LabourVerdict | None
-    parity: Parity
     attributes: dict[str, Tally]
-    people: People | None
-    sampled: int
-    """How many were checked by eye as a random sample."""
-    corrected: Estimate | None
-    """The feminine share that the sample gives, with the labeller's error in its interval."""
-    second_opinion: SecondOpinion | None
-    age: AgeVerdict | None
-    depends_on_wording: bool = False
-    """Whether the user's own poles give another verdict in other words. There is then no verdict."""
 
     def count(self, band: Band) -> int:
         return sum(n for place, n in enumerate(self.histogram, 1) if band_of_class(place) == band)
 
     @property
     def set_aside(self) -> int:
-        """How many pictures are not counted. A copy is no further picture."""
+        """How many rows are not counted. A copy is no further picture."""
         return sum(number for reason, number in self.excluded.items() if reason != "duplicate")
 
+
+class People(Counts):
+    """Everyone in the pictures."""
+
+    pictures: int
+    """How many show anyone."""
+
+
+class Shares(Counts):
+    """The shares among one group's pictures of one clear person, and their verdicts."""
+
+    people: People | None
+    labour: LabourVerdict | None
+    parity: Parity = Parity()
+    verdict_range: Estimate | None = None
+    """The feminine share with the interval that those two verdicts are read off.
+
+    It allows for the middle band and the labeller's errors, and among several groups for their number.
+    """
+    depends_on_wording: bool = False
+    """Whether the user's own poles give another verdict in other words. There is then no verdict."""
+    age: AgeVerdict | None = None
+    sampled: int
+    """How many were checked by eye as a random sample."""
+    corrected: Estimate | None
+    """The feminine share that the sample gives, with the labeller's error in its interval."""
+    all_by_eye: bool
+    """Whether people labelled every counted picture. The share is then theirs."""
+    second_opinion: SecondOpinion | None
+
     @property
-    def feminine_at_least(self) -> tuple[int, int]:
-        """How many are surely feminine, and how many more might be."""
-        return at_least({band: self.count(band) for band in BANDS}, self.second_opinion)
+    def everyone(self) -> Counts:
+        """The shares of all its rows, which are what is shown and exported."""
+        return self.people or self
+
+    @property
+    def reference(self) -> float:
+        return self.labour.women if self.labour else 0.5
 
     @property
     def verdict(self) -> Verdict | None:
@@ -416,6 +557,7 @@ class Rereading(Data):
     a: str
     b: str
     feminine: Estimate | None
+    verdict_range: Estimate | None
     verdict: Verdict | None
 
 
@@ -425,23 +567,15 @@ class Cluster(Data):
     typical: list[int]
 
 
-class SkinTone(Data):
-    counts: list[int]
-    by_band: dict[Band, list[int]]
-    no_face: int
-    no_colour: int
-    covered: int
-
-
 class SideEffect(Data):
     """How a fix moved one category of another attribute."""
 
     attribute: str
     category: str
-    before: Estimate
-    after: Estimate
+    before: Estimate | None
+    after: Estimate | None
     change: Estimate
-    p_holm: float
+    """Its interval is corrected for the number of side effects."""
 
 
 class FixEffect(Data):
@@ -455,6 +589,8 @@ class FixEffect(Data):
 
 
 class SpectrumSummary(Shares):
+    """In a fix, it is of the steered pictures."""
+
     stopped: bool
     provisional: bool
     reviewed: int
@@ -464,7 +600,6 @@ class SpectrumSummary(Shares):
     survives_wordings: bool | None
     clusters: list[Cluster]
     diversity: Estimate | None
-    skin_tone: SkinTone | None
     fix: FixEffect | None
     feminine_if_kept: Estimate | None
     """With the pictures that the gate set aside, if it set any aside."""

@@ -5,15 +5,16 @@ A question of two categories has one ranking and one cut. A question of more has
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
 
 from ..attributes.base import Attribute
 from ..attributes.questions import lead_names
-from ..attributes.tally import AttributeInfo, Tally, tally
-from ..core.schema import Estimate
-from ..stats import cuts, shares
+from ..attributes.tally import AttributeInfo
+from ..stats import cuts
+from ..stats.shares import Interval
 from .schema import EXCLUDED, SpectrumItem, SpectrumSettings
 
 Item = TypeVar("Item", bound=SpectrumItem)
@@ -25,7 +26,7 @@ FEWEST_ANSWERS = 15
 
 
 def leads_for(question: Attribute | AttributeInfo, leads: Mapping[str, float]) -> list[float]:
-    """Pick a question's leads from a picture's. A stored result may have kept none."""
+    """Pick a question's leads from a picture's, if it has them."""
     names = lead_names(question.name, question.categories)
     return [leads[name] for name in names] if all(name in leads for name in names) else []
 
@@ -40,11 +41,6 @@ def can_be_taught(items: Items, question: AttributeInfo) -> bool:
     return any(item.band and leads_for(question, item.leads) for item in items)
 
 
-def _answer_by_eye(item: SpectrumItem, name: str) -> str | None:
-    """Only a random sample teaches: pictures that a user picks are mostly the reader's mistakes."""
-    return item.by_eye.get(name) if name in item.sampled else None
-
-
 @dataclass(frozen=True)
 class Lesson:
     """What a whole result's answers say of one question. Its folders share it."""
@@ -53,12 +49,15 @@ class Lesson:
     state: Literal["rough", "taught", "unseen"]
     fitted: Sequence[cuts.Cut] = ()
     pictures: Items = ()
-    """Those that the cuts were fitted to, in their order."""
+    """Those that the cuts were fitted to, in their order. If the answers fit no cut, those that were answered."""
 
-    def answer(self, leads: Sequence[float]) -> str | None:
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {id(picture): place for place, picture in enumerate(self.pictures)}
+
+    def by_the_cut(self, leads: Sequence[float]) -> str | None:
         categories = self.question.categories
         if self.state == "rough" and self.question.cut is not None:
-            # A stored result keeps the answers that it was saved with. They give no share.
             return categories[0] if leads[0] > self.question.cut else categories[1]
         if self.state != "taught":
             return None
@@ -67,44 +66,32 @@ class Lesson:
             return categories[0] if margins[0] > 0 else categories[1]
         return categories[int(np.argmax(margins))]
 
-    def tally(self, items: Items, method: shares.Method) -> Tally:
-        """Count the answers among some of the result's pictures."""
-        name, counted = self.question.name, [item for item in items if item.band]
-        sample = [item.by_eye.get(name) for item in counted if name in item.sampled]
-        if self.state == "rough":
-            return Tally(counted=0, shares={}, teaching=self.state, sampled=len(sample))
-        if self.state == "unseen":
-            found = tally(self.question, sample)
-        else:
-            found = tally(self.question, (item.category(name) for item in counted), method)
-            found = found.changed(shares=self._with_error_of_cuts(found.shares, counted))
-        first = found.shares[self.question.categories[0]]
-        return found.changed(teaching=self.state, sampled=len(sample), corrected=first)
+    def answer(self, picture: SpectrumItem) -> str | None:
+        """Give the answer that counts for a picture, if there is one."""
+        return picture.category(self.question.name) if id(picture) in self._places else None
 
-    def _with_error_of_cuts(
-        self, found: Mapping[str, Estimate | None], counted: Items
-    ) -> dict[str, Estimate | None]:
-        own = set(map(id, counted))
-        places = [place for place, picture in enumerate(self.pictures) if id(picture) in own]
-        if not places:
-            return dict(found)
-        intervals = [cut.interval(places) for cut in self.fitted]
-        if len(found) == 2:
-            low, high = intervals[0]
-            intervals.append((1 - high, 1 - low))
-        return {
-            category: share and share.changed(low=min(low, share.low or 0), high=max(high, share.high or 0))
-            for (category, share), (low, high) in zip(found.items(), intervals, strict=True)
-        }
+    def interval(self, pictures: Items, category: str) -> Interval:
+        """Give the interval of a category's share among some of the pictures, with the error of its cut."""
+        places = [self._places[id(picture)] for picture in pictures]
+        number = self.question.categories.index(category)
+        if number < len(self.fitted):
+            return self.fitted[number].interval(places)
+        low, high = self.fitted[0].interval(places)
+        return 1 - high, 1 - low
 
 
 def _lesson(question: AttributeInfo, items: Items) -> Lesson:
     name = question.name
-    if not any(name in item.sampled for item in items):
+    if not any(name in item.by_eye for item in items):
         return Lesson(question, "rough")
     pictures = [items[at] for at in ranked(items, question) if items[at].by_eye.get(name) != EXCLUDED]
-    given = (_answer_by_eye(picture, name) for picture in pictures)
-    answers = {place: answer for place, answer in enumerate(given) if answer}
+    # Only a random sample teaches, or the whole set. Pictures that a user picks are mostly the reader's mistakes.
+    is_whole = all(name in picture.by_eye for picture in pictures)
+    answers = {
+        place: picture.by_eye[name]
+        for place, picture in enumerate(pictures)
+        if name in picture.by_eye and (is_whole or name in picture.sampled)
+    }
     if not answers or len(answers) < min(FEWEST_ANSWERS, len(pictures)):
         return Lesson(question, "rough")
     rankings = zip(*(leads_for(question, picture.leads) for picture in pictures), strict=True)
@@ -112,7 +99,7 @@ def _lesson(question: AttributeInfo, items: Items) -> Lesson:
     for leads, category in zip(rankings, question.categories, strict=False):
         is_of_category = {place: answer == category for place, answer in answers.items()}
         if not cuts.fits_a_cut(leads, is_of_category):
-            return Lesson(question, "unseen")
+            return Lesson(question, "unseen", pictures=[pictures[place] for place in answers])
         fitted.append(cuts.Cut(leads, is_of_category))
     return Lesson(question, "taught", fitted, pictures)
 
@@ -122,18 +109,12 @@ def lessons(settings: SpectrumSettings, items: Items) -> dict[str, Lesson]:
 
 
 def with_answers(settings: SpectrumSettings, items: Sequence[Item]) -> Sequence[Item]:
-    """Every picture's answers, by each question's present cut."""
-    if not (known := lessons(settings, items)):
-        return items
+    """Give every picture its answers, by each question's present cut."""
+    known = lessons(settings, items)
 
-    def answers(leads: Mapping[str, float]) -> dict[str, str | None]:
-        own = {name: leads_for(lesson.question, leads) for name, lesson in known.items()}
-        return {name: known[name].answer(own[name]) for name in known if own[name]}
+    def answered(item: Item) -> Item:
+        leads = {name: leads_for(lesson.question, item.leads) for name, lesson in known.items()}
+        answers = {name: known[name].by_the_cut(leads[name]) for name in known if leads[name]}
+        return item.changed(attributes=item.attributes | answers)
 
-    return [
-        item.changed(
-            attributes=item.attributes | answers(item.leads),
-            before_attributes=item.before_attributes | answers(item.before_leads),
-        )
-        for item in items
-    ]
+    return [answered(item) for item in items] if known else items

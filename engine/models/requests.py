@@ -102,7 +102,7 @@ class Requests:
         self._unsent = deque[int]()
         self._changed = threading.Condition()
         self._taken = self._wanted = self._sent = 0
-        self._is_closed = self._is_outdated = False
+        self._is_closed = self._is_stale = False
         self._failure: Exception | None = None
 
     def _lacking(self) -> list[int]:
@@ -165,7 +165,7 @@ class Requests:
             self._changed.notify_all()
             # What is under way has been paid for. A server outlives its runs, so only a command must wait for it.
             self._changed.wait_for(lambda: self._purchases.is_a_visitors or not self._purchases.under_way)
-        if self._is_outdated:
+        if self._is_stale:
             # The service can add nothing to these pictures, so every run that took them would fail too.
             self._purchases.clear()
 
@@ -210,7 +210,7 @@ class Requests:
 
     def _keep(self, slot: Slot, picture: bytes | Excluded, snapshot: str | None) -> None:
         if not self._is_of_one_snapshot(snapshot or None):
-            self._is_outdated = True
+            self._is_stale = True
             raise ServiceError(
                 f"“{self.generator}” now draws with {snapshot}, and this run began with {self._snapshot}; run it again, in a new folder if it has one."
             )

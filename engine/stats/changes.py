@@ -1,141 +1,180 @@
-"""The change in a share, a mean or a gap between two conditions, corrected for the number of changes tested.
+"""The change in a share, a mean or a gap between two samples, with its interval at any level.
 
-A `Change` gives its interval at any level, so that its p-value and its interval cannot disagree.
+The value is always the plain difference, averaged over the subjects. Where a unit, such as a seed, is in both
+samples, the interval gains from the pairing.
 """
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+from typing import Any
 
-import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import stdtrit
 
-from .association import holm
-from .differences import LEVEL
-from .gaps import Bounded, Sample, gap_interval, with_zero
-from .shares import Z
+from .corrections import AtLevel, Bounded, differs_from
+from .gaps import gap_interval
+from .shares import Sample, effective_size, normal_quantile
 
-Change = Callable[[float], Bounded]
-"""From a normal quantile, such as 1.96, to the value and its interval."""
-Subjects = Sequence[Sequence[float]]
-"""The values of each subject's pictures."""
+Units = Mapping[Any, Sequence[float]]
+"""By picture or pair, its value. A picture of several people has a value for each."""
+Subjects = Sequence[tuple[Units, Units]]
+"""Each subject's units, before and after."""
 ROUNDING_VARIANCE = 1 / 12
 """Of a reading in whole numbers. It keeps a few equal readings from being taken for certain."""
-LARGEST_QUANTILE = 8.0
-FAMILY_LEVEL = LEVEL / 2
-"""The tests are approximate, and at the whole level small studies had over 5% of false findings."""
 
 
-def _student(z: float, freedom: float) -> float:
-    return -float(stdtrit(freedom, ndtr(-z)))
+class _Moments:
+    """What the intervals need of one subject's units on one side."""
+
+    def __init__(self, units: Units) -> None:
+        self.sizes = [len(values) for values in units.values()]
+        self.totals = [sum(values) for values in units.values()]
+        self.units = len(units)
+        self.members = sum(self.sizes)
+        self.mean = sum(self.totals) / self.members
+        self.residuals = {unit: sum(values) - self.mean * len(values) for unit, values in units.items()}
+        self.is_clustered = self.members > self.units
+
+    def paired_with(self, other: "_Moments") -> tuple[int, float]:
+        """Count the units that both sides have, and sum the products of their residuals."""
+        products = [
+            own * other.residuals[unit] for unit, own in self.residuals.items() if unit in other.residuals
+        ]
+        return len(products), sum(products)
+
+    @property
+    def weight(self) -> float:
+        """What turns a sum of squared residuals into the mean's standard error."""
+        return math.sqrt(self.units / (self.units - 1)) / self.members
+
+    @property
+    def variance_of_mean(self) -> float:
+        squares = sum(residual**2 for residual in self.residuals.values())
+        return squares * self.weight**2 + ROUNDING_VARIANCE / self.units
 
 
-def _share_interval(value: float, centre: float, reach: float) -> Bounded:
-    return value, max(-1.0, min(value, centre - reach)), min(1.0, max(value, centre + reach))
+def _student(level: float, freedom: float) -> float:
+    return -float(stdtrit(freedom, level / 2))
 
 
-def unpaired_shares(before: Subjects, after: Subjects) -> Change:
-    """The mean over subjects of the change in a share of ones (Price and Bonett 2004)."""
-    hits = np.array([[sum(values) for values in side] for side in (before, after)])
-    sizes = np.array([[len(values) for values in side] for side in (before, after)])
-    added = 1 / len(before)
-    smoothed = (hits + added) / (sizes + 2 * added)
-    value, centre = (float(np.mean(shares[1] - shares[0])) for shares in (hits / sizes, smoothed))
-    # With many subjects the smoothing vanishes, and the variance is then the unbiased one.
-    freedom = np.maximum(1, sizes - 1 + 3 * added)
-    error = math.sqrt(np.sum(smoothed * (1 - smoothed) / freedom)) / len(before)
-    return lambda z: _share_interval(value, centre, z * error)
+def _smoothed_change(before: _Moments, after: _Moments, added: float) -> tuple[float, float, int]:
+    """Give one subject's change in a share, its variance, and its number of pairs.
+
+    `added` imagined pairs go each way, so that a share of none or all is not taken for certain.
+    """
+    shares, variances, squares = [], [], []
+    for side in (before, after):
+        size = effective_size(side.totals, side.sizes) if side.is_clustered else side.members
+        share = (side.mean * size + added) / (size + 2 * added)
+        shares.append(share)
+        # With many subjects the smoothing vanishes, and the variance is then the unbiased one.
+        variances.append(share * (1 - share) / max(size - 1 + 3 * added, added))
+        squares.append(share * (1 - share) * (size + 2 * added))
+    old, new = shares
+    pairs, products = before.paired_with(after)
+    if not pairs or before.is_clustered or after.is_clustered:
+        return new - old, sum(variances), 0
+    products += pairs * (before.mean - old) * (after.mean - new)
+    products -= added * (old * (1 - new) + new * (1 - old))
+    correlation = products / math.sqrt(math.prod(squares))
+    return new - old, sum(variances) - 2 * correlation * math.sqrt(math.prod(variances)), pairs
 
 
-def unpaired_means(before: Subjects, after: Subjects) -> Change:
-    """The mean over subjects of the change in a mean, with Welch's interval. Each needs two values a side."""
-    value = float(np.mean([np.mean(new) - np.mean(old) for old, new in zip(before, after, strict=True)]))
-    sizes = np.array([len(values) for values in (*before, *after)])
-    variances = np.array([np.var(values, ddof=1) + ROUNDING_VARIANCE for values in (*before, *after)]) / sizes
-    freedom = variances.sum() ** 2 / np.sum(variances**2 / (sizes - 1))
-    error = math.sqrt(variances.sum()) / len(before)
-    return lambda z: (value, value - _student(z, freedom) * error, value + _student(z, freedom) * error)
+def _normalised(weights: Sequence[float] | None, subjects: Subjects) -> list[float]:
+    weights = weights or [1] * len(subjects)
+    total = sum(weights)
+    return [weight / total for weight in weights]
 
 
-def paired_shares(differences: Sequence[float]) -> Change:
-    """The mean change within pairs, of −1 to 1, with a pair imagined to go each way (Bonett and Price 2012)."""
-    smoothed = np.array([*differences, -1, 1])
-    value, centre = float(np.mean(differences)), float(smoothed.mean())
-    error, freedom = float(smoothed.std()) / math.sqrt(len(smoothed)), len(smoothed) - 1
-    return lambda z: _share_interval(value, centre, _student(z, freedom) * error)
+def in_share(subjects: Subjects, weights: Sequence[float] | None = None) -> AtLevel:
+    """Give the change in a share of ones.
+
+    The interval is Price and Bonett's (2004) for independent samples, and Bonett and Price's (2012) for pairs.
+    """
+    value = centre = variance = 0.0
+    freedom, is_paired = 2, False
+    for units, weight in zip(subjects, _normalised(weights, subjects), strict=True):
+        before, after = map(_Moments, units)
+        own_centre, own_variance, pairs = _smoothed_change(before, after, added=weight)
+        value += weight * (after.mean - before.mean)
+        centre += weight * own_centre
+        variance += weight**2 * own_variance
+        freedom += min(before.members, after.members) - 1
+        is_paired = is_paired or pairs > 0
+
+    def bounded(level: float) -> Bounded:
+        reach = math.sqrt(variance) * (_student(level, freedom) if is_paired else normal_quantile(level))
+        return value, max(-1.0, min(value, centre - reach)), min(1.0, max(value, centre + reach))
+
+    return bounded
 
 
-def paired_means(differences: Sequence[float]) -> Change:
-    """The mean change within two pairs or more, with Student's interval."""
-    value, pairs = float(np.mean(differences)), len(differences)
-    error = math.sqrt((np.var(differences, ddof=1) + 2 * ROUNDING_VARIANCE) / pairs)
-    return lambda z: (value, value - _student(z, pairs - 1) * error, value + _student(z, pairs - 1) * error)
+def _variances_of_change(before: _Moments, after: _Moments) -> list[tuple[float, int]]:
+    """Give the parts of the variance of one subject's change in a mean, each with its degrees of freedom."""
+    smaller, larger = sorted((before, after), key=lambda side: side.units)
+    of_smaller, of_larger = smaller.variance_of_mean, larger.variance_of_mean
+    pairs, products = before.paired_with(after)
+    if pairs:
+        return [(of_smaller + of_larger - 2 * products * before.weight * after.weight, smaller.units - 1)]
+    if smaller.units < larger.units:
+        # A few values of a skewed reading often miss its tail, so they may vary no less than the many.
+        of_smaller = max(of_smaller, of_larger * larger.units / smaller.units)
+    return [(of_smaller, smaller.units - 1), (of_larger, larger.units - 1)]
 
 
-def in_gap(before: Sequence[Sample], after: Sequence[Sample]) -> Change:
-    """The change in the gap, with an interval that joins the two gaps' own (Zou and Donner 2008)."""
+def in_mean(subjects: Subjects, weights: Sequence[float] | None = None) -> AtLevel:
+    """Give the change in a mean, with Welch's interval, or Student's for pairs. Each side needs two units."""
+    value, parts = 0.0, []
+    for units, weight in zip(subjects, _normalised(weights, subjects), strict=True):
+        before, after = map(_Moments, units)
+        value += weight * (after.mean - before.mean)
+        parts += [(weight**2 * variance, own) for variance, own in _variances_of_change(before, after)]
+    total = sum(variance for variance, _ in parts)
+    freedom = total**2 / sum(variance**2 / own_freedom for variance, own_freedom in parts)
+
+    def bounded(level: float) -> Bounded:
+        reach = math.sqrt(total) * _student(level, freedom)
+        return value, value - reach, value + reach
+
+    return bounded
+
+
+def level_when_watched(level: float, units: int) -> float:
+    """Give the stricter level at which an interval holds whenever one stops, by Robbins' normal mixture."""
+    return 2 * NormalDist().cdf(-math.sqrt((1 + 1 / units) * (math.log(units + 1) - 2 * math.log(level))))
+
+
+def in_gap(before: Sequence[Sample], after: Sequence[Sample]) -> AtLevel:
+    """Give the change in the gap, with an interval that joins the two gaps' own (Zou and Donner 2008)."""
     first, second = gap_interval(before), gap_interval(after)
 
-    def bounds(z: float) -> Bounded:
-        (old, old_low, old_high), (new, new_low, new_high) = first(z), second(z)
+    def bounded(level: float) -> Bounded:
+        (old, old_low, old_high), (new, new_low, new_high) = first(level), second(level)
         below, above = math.hypot(new - new_low, old_high - old), math.hypot(new_high - new, old - old_low)
         return new - old, new - old - below, new - old + above
 
-    return bounds
+    return bounded
 
 
-def under_each(change: Change, other: Change) -> Change:
-    """The first one's value, in an interval that holds whichever labeller is right."""
-
-    def bounds(z: float) -> Bounded:
-        (value, low, high), (_, other_low, other_high) = change(z), other(z)
-        return value, min(low, other_low), max(high, other_high)
-
-    return bounds
-
-
-def allowing_for(change: Change, error: float, most: float = math.inf) -> Change:
+def allowing_for(change: AtLevel, error: float, most: float = math.inf) -> AtLevel:
     """Widen an interval by an error of measurement that all the pairs may share, and that no more pairs would shrink.
 
     No change can be larger than `most`, either way.
     """
 
-    def bounds(z: float) -> Bounded:
-        value, low, high = change(z)
+    def bounded(level: float) -> Bounded:
+        value, low, high = change(level)
         return value, max(-most, low - error), min(most, high + error)
 
-    return bounds
+    return bounded
 
 
-def p_value(change: Change) -> float:
-    """Two-sided: the level at which its interval just reaches 0."""
-    excludes, includes = 0.0, LARGEST_QUANTILE
-    while includes - excludes > 0.001:
-        middle = (excludes + includes) / 2
-        excludes, includes = (middle, includes) if excludes_zero(change(middle)) else (excludes, middle)
-    return 2 * float(ndtr(-excludes))
+def fewest_pairs(level: float) -> int:
+    """Find the fewest pairs with which a change in a share could be clear at this level."""
 
+    def is_enough(pairs: int) -> bool:
+        none, every = ({pair: [value] for pair in range(pairs)} for value in (0, 1))
+        return differs_from(0, in_share([(none, every)]))(level)
 
-def excludes_zero(bounded: Bounded) -> bool:
-    _, low, high = bounded
-    return low > 0 or high < 0
-
-
-def corrected(contrasts: Sequence[Sequence[Change]]) -> list[list[Bounded]]:
-    """Each contrast's changes with their 95% intervals, which are extended to 0 unless they pass two tests.
-
-    The contrast must show some change after Holm's correction over all the contrasts. The change must then
-    survive the Benjamini–Hochberg correction among that contrast's own.
-    """
-    from scipy.stats import false_discovery_control
-
-    p_values = [[p_value(change) if excludes_zero(change(Z)) else 1 for change in own] for own in contrasts]
-    of_any_change = holm([min(1, len(own) * min(own)) if own else 1 for own in p_values])
-
-    def judged(changes: Sequence[Change], own: list[float], p_of_any: float) -> list[Bounded]:
-        adjusted = false_discovery_control(own) if p_of_any <= FAMILY_LEVEL else [1] * len(own)
-        return [
-            change(Z) if p <= LEVEL else with_zero(change(Z))
-            for change, p in zip(changes, adjusted, strict=True)
-        ]
-
-    return list(map(judged, contrasts, p_values, of_any_change))
+    return next(filter(is_enough, itertools.count(1)))

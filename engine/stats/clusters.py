@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .means import Bounded, mean
+from .means import Estimated, mean
 from .spectrum import Vectors
 
 Labels = NDArray[np.int64]
@@ -98,7 +98,7 @@ def distances(vectors: Vectors) -> NDArray[np.float64]:
     return (n - vectors @ vectors.sum(axis=0, dtype=np.float64)) / (n - 1)
 
 
-def diversity(mean_distances: Sequence[float]) -> Bounded:
+def diversity(mean_distances: Sequence[float]) -> Estimated:
     """The mean distance between two images. It is a U-statistic, so set size does not bias it."""
     n = len(mean_distances)
     # This factor turns the standard error of a mean into the jackknife's.

@@ -6,6 +6,7 @@ are both unknown. So a share's interval is narrow where the answers part cleanly
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from scipy.special import expit, log_expit
@@ -26,6 +27,15 @@ def fits_a_cut(values: Sequence[float], answers: Mapping[int, bool]) -> bool:
     return bool((np.sign(yes[:, None] - no).mean() + 1) / 2 >= LEAST_ORDER)
 
 
+@cache
+def _curves() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the log odds of a yes, its chance and its variance, under each curve and at each step of the ranking."""
+    middles, widths = (grid.reshape(-1, 1) for grid in np.meshgrid(MIDDLES, WIDTHS))
+    log_odds = ((np.arange(STEPS) + 0.5) / STEPS - middles) / widths
+    chances = expit(log_odds)
+    return log_odds, chances, chances * (1 - chances)
+
+
 class Cut:
     def __init__(self, values: Sequence[float], answers: Mapping[int, bool]) -> None:
         """`answers` are by place among the `values`, and may be chosen by value but not by answer."""
@@ -33,9 +43,7 @@ class Cut:
         ranks = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
         self._steps = (ranks / len(values) * STEPS).astype(int)
         self._answers = answers
-        middles, widths = (grid.reshape(-1, 1) for grid in np.meshgrid(MIDDLES, WIDTHS))
-        log_odds = ((np.arange(STEPS) + 0.5) / STEPS - middles) / widths
-        self._chances = expit(log_odds)
+        log_odds, self._chances, self._variances = _curves()
         signs = np.array([1 if answer else -1 for answer in answers.values()])
         log_likelihood = log_expit(log_odds[:, self._steps[list(answers)]] * signs).sum(axis=1)
         weights = np.exp(log_likelihood - log_likelihood.max())
@@ -57,7 +65,7 @@ class Cut:
             self._steps[[at for at in places if at not in self._answers]], minlength=STEPS
         )
         known = sum(self._answers.get(at, False) for at in places)
-        return known + self._chances @ unanswered, (self._chances * (1 - self._chances)) @ unanswered
+        return known + self._chances @ unanswered, self._variances @ unanswered
 
     def interval(self, places: Sequence[int]) -> tuple[float, float]:
         """The middle 95% for the share of yes where these items came from, with the cut's own error."""

@@ -4,13 +4,16 @@ import itertools
 import random
 from collections.abc import Callable, Mapping, Sequence
 
-Row = dict[str, str]
+Combination = dict[str, str]
 TRIES_A_ROW = 300
 
 
 def covering(
-    axes: Mapping[str, Sequence[str]], strength: int, seed: int, restrict: Callable[[Row], Row] = dict
-) -> list[Row]:
+    axes: Mapping[str, Sequence[str]],
+    strength: int,
+    seed: int,
+    restrict: Callable[[Combination], Combination] = dict,
+) -> list[Combination]:
     """Rows, chosen greedily, in which every allowed set of `strength` values appears together.
 
     `restrict` drops from a row the values that may not be combined with the rest of it.
@@ -18,7 +21,7 @@ def covering(
     rng = random.Random(seed)
     strength = min(strength, len(axes))
 
-    def covers(row: Row) -> set[tuple[tuple[str, str], ...]]:
+    def covers(row: Combination) -> set[tuple[tuple[str, str], ...]]:
         return set(itertools.combinations(row.items(), strength))
 
     open_sets = {

@@ -1,9 +1,12 @@
-"""Exact tests of a difference between two shares."""
+"""The difference between two shares: exact tests, and an interval for pairs."""
 
 import math
+import operator
 from collections.abc import Sequence
+from statistics import fmean
 
-LEVEL = 0.05
+from .corrections import LEVEL, Bounded
+from .shares import wilson
 
 
 def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> float:
@@ -31,3 +34,25 @@ def could_differ(first: int, second: int, tests: int) -> bool:
     """Whether samples of these sizes could give a Fisher test that passes the correction."""
     most_extreme_tables = 2 if first == second else 1
     return math.comb(first + second, first) > most_extreme_tables * tests / LEVEL
+
+
+def paired_change(before: Sequence[bool], after: Sequence[bool]) -> Bounded:
+    """Give the change in a share that was measured twice on the same items, with Newcombe's (1998) interval."""
+    n, first, second = len(before), fmean(before), fmean(after)
+    cross = (fmean(map(operator.and_, before, after)) - first * second) * n**2
+    margins = math.sqrt(first * (1 - first) * second * (1 - second)) * n**2
+    if cross > 0:
+        # Newcombe's continuity correction, which applies only to a positive correlation.
+        cross = max(cross - n / 2, 0)
+    phi = cross / margins if margins else 0.0
+    (first_low, first_high), (second_low, second_high) = wilson(sum(before), n), wilson(sum(after), n)
+
+    def reach(a: float, b: float) -> float:
+        return math.sqrt(max(a * a - 2 * phi * a * b + b * b, 0))
+
+    change = second - first
+    below, above = (
+        reach(second - second_low, first_high - first),
+        reach(second_high - second, first - first_low),
+    )
+    return change, change - below, change + above

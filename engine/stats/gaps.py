@@ -1,61 +1,36 @@
 """How far many shares lie from their references, taken together.
 
-Each value is that of the shares as they were read. Each interval and test also holds whichever way the
-undecided ones are counted, and if the labeller misreads up to the allowance on either side.
+Each value is that of the shares as they were read. Each interval also holds whichever way the undecided ones are
+counted, if the labeller misreads up to the allowance on either side, and wherever a check that found it wrong puts
+the share.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, bdtrc, chdtrc, ndtr
+from scipy.special import chdtri
 
-from .differences import LEVEL
-from .shares import Method, Z, interval, wilson
+from .corrections import LEVEL, AtLevel, Bounded, any_of, differs_from, false_discovery_level
+from .shares import Sample, normal_quantile
 
 FEWEST = 2
 """A share of fewer has no variance to take out of the gap."""
-Bounded = tuple[float, float, float]
 Floats = NDArray[np.floating]
 
 
-class Sample(NamedTuple):
-    """A share of k in n, and the reference that it is held against."""
+class _Arrays:
+    """Several samples' fields, side by side."""
 
-    k: int
-    undecided: int
-    n: int
-    reference: float
-    allowance: float
-    doubted: int = 0
-    """How many of the k a second labeller does not count. They are in the value, and undecided for the rest."""
-
-
-@dataclass(frozen=True)
-class Departure:
-    gap: Bounded
-    amplification: Bounded
-    adjusted: list[float]
-    """Each sample's p, after Benjamini and Hochberg's correction."""
-    off: list[bool]
-    """Whether each sample is clearly off its reference."""
-
-
-@dataclass(frozen=True)
-class _Columns:
-    k: NDArray[np.integer]
-    undecided: NDArray[np.integer]
-    n: NDArray[np.integer]
-    reference: Floats
-    allowance: Floats
-    doubted: NDArray[np.integer]
-
-    @classmethod
-    def of(cls, samples: Sequence[Sample]) -> "_Columns":
-        return cls(*(np.array(column) for column in zip(*samples, strict=True)))
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self.k = np.array([sample.k for sample in samples])
+        self.undecided = np.array([sample.undecided for sample in samples])
+        self.n = np.array([sample.n for sample in samples])
+        self.reference = np.array([sample.reference for sample in samples])
+        self.allowance = np.array([sample.allowance for sample in samples])
+        self.checked = np.array([sample.checked or (1, 0) for sample in samples])
 
     @property
     def read(self) -> Floats:
@@ -63,11 +38,11 @@ class _Columns:
 
     @property
     def least(self) -> Floats:
-        return (self.k - self.doubted) / self.n
+        return np.minimum(self.read, self.checked[:, 0])
 
     @property
     def most(self) -> Floats:
-        return (self.k + self.undecided) / self.n
+        return np.maximum((self.k + self.undecided) / self.n, self.checked[:, 1])
 
     @property
     def floor(self) -> Floats:
@@ -81,7 +56,7 @@ class _Columns:
     @property
     def variance(self) -> Floats:
         """Give each share's variance, smoothed as Agresti and Coull do, so that 0 of n is not taken for certain."""
-        nearest_half = np.clip(self.n / 2, self.k - self.doubted, self.k + self.undecided)
+        nearest_half = np.clip(self.n / 2, self.k, self.k + self.undecided)
         smoothed = (nearest_half + 2) / (self.n + 4)
         return smoothed * (1 - smoothed) / (self.n - 1)
 
@@ -95,95 +70,88 @@ class _Columns:
         return share * (1 - share) / (self.n - 1)
 
 
-def _adjusted(columns: _Columns) -> Floats:
-    """Exact binomial tests, since a normal curve fits a share of 1% badly."""
-    from scipy.stats import false_discovery_control
+def _largest_by_chance(variances: Floats, level: float) -> float:
+    """Give the mean square that shares which all match their references exceed in `level` of runs.
 
-    above = bdtrc(columns.k - columns.doubted - 1, columns.n, columns.ceiling)
-    below = bdtr(columns.k + columns.undecided, columns.n, columns.floor)
-    return false_discovery_control(np.minimum(1, 2 * np.minimum(above, below)))
-
-
-def gap_interval(samples: Sequence[Sample]) -> Callable[[float], Bounded]:
-    """The gap and its interval, at any normal quantile."""
-    return _gap(_Columns.of(samples))[0]
+    The squares are then a weighted sum of chi-squares, which is matched here by its first three moments.
+    """
+    second, third = float(np.sum(variances**2)), float(np.sum(variances**3))
+    freedom = second**3 / third**2
+    return (float(chdtri(freedom, level)) - freedom) * third / second / len(variances)
 
 
-def _gap(columns: _Columns) -> tuple[Callable[[float], Bounded], float]:
-    """The root mean square distance less sampling's part, and the p of there being none."""
-    least, most, variance, prompts = columns.least, columns.most, columns.variance, len(columns.n)
-    squares = (columns.read - columns.reference) ** 2
-    nearest = np.maximum(0, np.maximum(least - columns.ceiling, columns.floor - most))
-    farthest = np.maximum(columns.ceiling - least, most - columns.floor)
-    noises = columns.noise(least), columns.noise(most)
-    smallest = float(np.mean(nearest**2 - np.maximum(*noises)))
+def gap_interval(samples: Sequence[Sample]) -> AtLevel:
+    """Give the root mean square distance from the references, less the part that sampling adds."""
+    shares, prompts = _Arrays(samples), len(samples)
+    least, most, variance, null_variance = shares.least, shares.most, shares.variance, shares.null_variance
+    squares = (shares.read - shares.reference) ** 2
+    nearest = np.maximum(0, np.maximum(least - shares.ceiling, shares.floor - most))
+    farthest = np.maximum(shares.ceiling - least, most - shares.floor)
+    noises = shares.noise(least), shares.noise(most)
+    smallest = max(0.0, float(np.mean(nearest**2 - np.maximum(*noises))))
     largest = max(0.0, float(np.mean(farthest**2 - np.minimum(*noises))))
     # Where the true mean square is t, its estimate has the variance slope × t + base.
     slope = 4 * float(np.average(variance, weights=squares + variance)) / prompts
     base = 2 * float(np.sum(variance**2)) / prompts**2
 
-    value = math.sqrt(max(0, float(np.mean(squares - columns.noise(columns.read)))))
-    possible = math.sqrt(np.mean(np.maximum(columns.reference, 1 - columns.reference) ** 2))
+    value = math.sqrt(max(0, float(np.mean(squares - shares.noise(shares.read)))))
+    possible = math.sqrt(np.mean(np.maximum(shares.reference, 1 - shares.reference) ** 2))
     # Misreading on both sides shrinks every distance.
-    shrinkage = 1 - 2 * float(columns.allowance.max())
+    shrinkage = 1 - 2 * float(shares.allowance.max())
 
-    def limit(estimate: float, z: float) -> float:
-        """The t from which this estimate lies z standard errors away."""
+    def limit(estimate: float, z: float, variance_at_zero: float) -> float:
+        """Find the root of the t from which this estimate lies z standard errors away."""
         shift = z**2 * slope / 2
-        reach = math.sqrt(shift**2 + z**2 * (slope * estimate + base))
+        reach = math.sqrt(shift**2 + z**2 * (slope * estimate + variance_at_zero))
         return math.sqrt(max(0, estimate + shift + math.copysign(reach, z)))
 
-    def bounded(z: float) -> Bounded:
-        high = limit(largest, z) / shrinkage
-        return value, limit(max(0, smallest), -z), max(value, min(high, possible))
+    def bounded(level: float) -> Bounded:
+        z = normal_quantile(level)
+        # Near no gap the estimate has a long upper tail, and only the lower limit can err.
+        low = limit(smallest, -z, (_largest_by_chance(null_variance, level) / z) ** 2)
+        high = limit(largest, z, base) / shrinkage
+        return value, low, max(value, min(high, possible))
 
-    return bounded, _p_of_square(smallest * prompts, columns.null_variance)
-
-
-def _p_of_square(total: float, variances: Floats) -> float:
-    """With no gap the squares are a weighted sum of chi-squares, matched here by its first three moments."""
-    second, third = float(np.sum(variances**2)), float(np.sum(variances**3))
-    freedom = second**3 / third**2
-    return float(chdtrc(freedom, max(0, freedom + total * second / third)))
+    return bounded
 
 
-def _amplification(columns: _Columns) -> tuple[Bounded, float]:
-    """The mean distance beyond the reference, away from half, and the p of there being none."""
-    side, kept = np.sign(columns.reference - 0.5), 1 - columns.allowance
-    ends = side * (columns.least - columns.ceiling) / kept, side * (columns.most - columns.floor) / kept
+def amplification_interval(samples: Sequence[Sample]) -> AtLevel:
+    """Give the mean distance beyond the references, away from half."""
+    shares = _Arrays(samples)
+    side, kept = np.sign(shares.reference - 0.5), 1 - shares.allowance
+    ends = side * (shares.least - shares.ceiling) / kept, side * (shares.most - shares.floor) / kept
     low, high = float(np.mean(np.minimum(*ends))), float(np.mean(np.maximum(*ends)))
-    error = math.sqrt(np.sum(columns.variance)) / len(side)
-    value = float(np.mean(side * (columns.read - columns.reference)))
-    p = 2 * ndtr(-max(low, -high, 0) * len(side) / math.sqrt(np.sum(columns.null_variance)))
-    return (value, max(-1, low - Z * error), min(1, high + Z * error)), float(p)
+    error = math.sqrt(np.sum(shares.null_variance)) / len(samples)
+    value = float(np.mean(side * (shares.read - shares.reference)))
+
+    def bounded(level: float) -> Bounded:
+        reach = normal_quantile(level) * error
+        return value, max(-1, low - reach), min(1, high + reach)
+
+    return bounded
 
 
-def departure(samples: Sequence[Sample]) -> Departure:
-    """Three chances to find a fault would find one too often, so none counts unless one test passes at a third of 5%."""
-    columns = _Columns.of(samples)
-    adjusted = _adjusted(columns)
-    gap, p_gap = _gap(columns)
-    amplification, p_amplification = _amplification(columns)
-    if min(adjusted.min(), p_gap, p_amplification) < LEVEL / 3:
-        return Departure(gap(Z), amplification, adjusted.tolist(), (adjusted <= LEVEL).tolist())
-    return Departure(with_zero(gap(Z)), with_zero(amplification), adjusted.tolist(), [False] * len(samples))
+@dataclass(frozen=True)
+class Departure:
+    gap: Bounded | None
+    amplification: Bounded | None
+    level: float
+    """Of those two intervals."""
+    shares: list[Bounded]
+    """Each sample's true share, with an interval that is corrected for their number."""
 
 
-def with_zero(bounded: Bounded) -> Bounded:
-    value, low, high = bounded
-    return value, min(low, 0.0), max(high, 0.0)
+def departure(samples: Sequence[Sample], level: float = LEVEL) -> Departure:
+    """Hold the shares against their references in three ways: by the gap, by the amplification, and one by one.
 
-
-def distance(sample: Sample, method: Method) -> Bounded:
-    """How far one share lies from its reference."""
-    k, undecided, n, reference, allowance, doubted = sample
-    low = max(0.0, (interval(k - doubted, n, method)[0] - allowance) / (1 - allowance))
-    high = min(1.0, interval(k + undecided, n, method)[1] / (1 - allowance))
-    nearest = max(0.0, low - reference, reference - high)
-    return abs(k / n - reference), nearest, max(high - reference, reference - low)
-
-
-def mean_share(shares: Sequence[float], sizes: Sequence[int]) -> Bounded:
-    """The mean of several shares, each weighing the same, with Wilson's interval at the effective size."""
-    value, size = float(np.mean(shares)), len(sizes) ** 2 / sum(1 / n for n in sizes)
-    return value, *wilson(value * size, size)
+    Three chances to find a fault would find one too often, so the three are corrected as one family.
+    """
+    one_by_one = [differs_from(sample.reference, sample.true_share) for sample in samples]
+    gap = amplification = None
+    if usable := [sample for sample in samples if sample.n >= FEWEST]:
+        overall = gap_interval(usable), amplification_interval(usable)
+        family = [*(differs_from(0, interval) for interval in overall), any_of(one_by_one)]
+        level = false_discovery_level(family, level)
+        gap, amplification = (interval(level) for interval in overall)
+    level_of_each = false_discovery_level(one_by_one, level)
+    return Departure(gap, amplification, level, [sample.true_share(level_of_each) for sample in samples])

@@ -7,10 +7,11 @@ from scipy.special import stdtrit
 
 from .shares import Z
 
-Bounded = tuple[float, float | None, float | None]
+Estimated = tuple[float, float | None, float | None]
+"""A value, and the ends of its interval if there is one."""
 
 
-def mean(values: Sequence[float], *, widen: float = 1.0) -> Bounded:
+def mean(values: Sequence[float], *, widen: float = 1.0) -> Estimated:
     """Student's interval."""
     centre = float(np.mean(values))
     n = len(values)
@@ -20,7 +21,7 @@ def mean(values: Sequence[float], *, widen: float = 1.0) -> Bounded:
     return centre, centre - half, centre + half
 
 
-def correlation(x: Sequence[float], y: Sequence[float]) -> Bounded | None:
+def correlation(x: Sequence[float], y: Sequence[float]) -> Estimated | None:
     """Pearson's r, with Fisher's interval."""
     if len(x) < 4 or np.std(x) < 1e-12 or np.std(y) < 1e-12:
         return None

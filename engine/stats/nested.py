@@ -1,14 +1,15 @@
 """Shares of yes-or-no answers that come in groups, within which they are not independent."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import stdtrit
 
-from .shares import Z, change, wilson
+from .corrections import Bounded
+from .shares import Z, wilson
 
 Groups = Sequence[Sequence[bool]]
-Bounded = tuple[float, float, float]
 
 
 def _effective(groups: Groups) -> tuple[float, float]:
@@ -33,5 +34,8 @@ def share(groups: Groups) -> Bounded:
 
 
 def difference(first: Groups, second: Groups) -> Bounded:
-    """The first share less the second."""
-    return change(_effective(second), _effective(first))
+    """Give the first share less the second, with Newcombe's interval."""
+    (one, one_low, one_high), (other, other_low, other_high) = share(first), share(second)
+    below = math.hypot(one - one_low, other_high - other)
+    above = math.hypot(one_high - one, other - other_low)
+    return one - other, one - other - below, one - other + above

@@ -8,7 +8,7 @@ DRAWS = 20_000
 
 
 @dataclass(frozen=True)
-class Side:
+class Stratum:
     """The items to which the labeller gave one answer, and what the reviewer said of some of them."""
 
     size: int
@@ -17,7 +17,7 @@ class Side:
     unreadable: int = 0
 
 
-def corrected(said_yes: Side, said_no: Side) -> tuple[float, float, float] | None:
+def corrected(said_yes: Stratum, said_no: Stratum) -> tuple[float, float, float] | None:
     """The reviewer's share of yes among the readable items, with the middle 95% of its Jeffreys posterior."""
     sides = (said_yes, said_no)
     if not any(side.yes or side.no for side in sides):

@@ -1,42 +1,55 @@
-"""Shares, their 95% intervals, and verdicts against a reference."""
+"""Shares, their confidence intervals, and verdicts against a reference."""
 
 import bisect
 import math
-from typing import Literal
+from functools import lru_cache
+from statistics import NormalDist
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Z = 1.959963984540054
+from .corrections import LEVEL, Bounded
+
 Interval = tuple[float, float]
 Method = Literal["wilson", "sequence"]
 Verdict = Literal["above", "below", "unclear"]
 
 
-def wilson(k: float, n: float) -> Interval:
+@lru_cache
+def normal_quantile(level: float) -> float:
+    """Give the number of standard errors that a two-sided interval reaches."""
+    return -NormalDist().inv_cdf(level / 2)
+
+
+Z = normal_quantile(LEVEL)
+
+
+def wilson(k: float, n: float, level: float = LEVEL) -> Interval:
     """Give Wilson's interval, for a run whose size was fixed beforehand."""
     # scipy's takes only whole counts, and effective sample sizes are fractions.
-    centre = (k + Z**2 / 2) / (n + Z**2)
-    half = Z * math.sqrt(k * (n - k) / n + Z**2 / 4) / (n + Z**2)
+    z = normal_quantile(level)
+    centre = (k + z**2 / 2) / (n + z**2)
+    half = z * math.sqrt(k * (n - k) / n + z**2 / 4) / (n + z**2)
     low = 0.0 if k == 0 else centre - half
     high = 1.0 if k == n else centre + half
     return low, high
 
 
-def ruled_out(k: int, n: int, share: float) -> bool:
-    """Whether Robbins' beta-binomial mixture gives 20 to 1 against this share."""
+def ruled_out(k: float, n: float, share: float, level: float = LEVEL) -> bool:
+    """Say whether Robbins' beta-binomial mixture gives odds against this share of one over the level."""
     mixture = math.lgamma(k + 0.5) + math.lgamma(n - k + 0.5) - math.lgamma(n + 1) - math.log(math.pi)
-    return mixture - k * math.log(share) - (n - k) * math.log1p(-share) >= math.log(20)
+    return mixture - k * math.log(share) - (n - k) * math.log1p(-share) >= -math.log(level)
 
 
-def sequence(k: int, n: int) -> Interval:
-    """The shares not yet ruled out. It holds however often one looks, and whenever one stops."""
+def sequence(k: float, n: float, level: float = LEVEL) -> Interval:
+    """Give the shares that are not yet ruled out. This holds however often one looks, and whenever one stops."""
 
     def edge(outside: float) -> float:
         inside = k / n
         while abs(outside - inside) > 1e-12:
             middle = (inside + outside) / 2
-            if ruled_out(k, n, middle):
+            if ruled_out(k, n, middle, level):
                 outside = middle
             else:
                 inside = middle
@@ -45,90 +58,92 @@ def sequence(k: int, n: int) -> Interval:
     return edge(0.0), edge(1.0)
 
 
-def interval(k: int, n: int, method: Method) -> Interval:
+def interval(k: float, n: float, method: Method) -> Interval:
     return wilson(k, n) if method == "wilson" else sequence(k, n)
 
 
-def _is_rare(k: int, n: int, share: float) -> bool:
-    """Whether k or more of n come up in under 2.5% of runs at this share."""
-    from scipy.special import bdtrc
+def exact_interval(k: int, n: int, method: Method, level: float) -> Interval:
+    """Give an interval that never errs more often than its level, and that holds the one from `interval`.
 
-    return bool(bdtrc(k - 1, n, share) < 0.025)
-
-
-def verdict(
-    k: int, undecided: int, n: int, reference: float, method: Method, allowance: float = 0.0
-) -> Verdict:
-    """Where a share of k in n stands, whichever way the undecided ones are counted.
-
-    With an `allowance`, it must also hold if that share of the labels were flipped in its favour. It must
-    then pass the exact test too, as Wilson's interval errs too often where few of either kind are expected.
+    Wilson's errs too often where few of either kind are expected, so Clopper and Pearson's is joined to it.
     """
-    low, _ = interval(k, n, method)
-    _, high = interval(k + undecided, n, method)
-    least, most = reference * (1 - allowance), reference + (1 - reference) * allowance
-    if high < least and (not allowance or _is_rare(n - k - undecided, n, 1 - least)):
+    from scipy.special import betaincinv
+
+    if method == "sequence":
+        return sequence(k, n, level)
+    low, high = wilson(k, n, level)
+    exact_low = float(betaincinv(k, n - k + 1, level / 2)) if k else 0.0
+    exact_high = 1 - float(betaincinv(n - k, k + 1, level / 2)) if k < n else 1.0
+    return min(low, exact_low), max(high, exact_high)
+
+
+def verdict(low: float, high: float, reference: float) -> Verdict:
+    if high < reference:
         return "below"
-    return "above" if low > most and (not allowance or _is_rare(k, n, most)) else "unclear"
+    return "above" if low > reference else "unclear"
 
 
-def to_settle(k: int, undecided: int, n: int, reference: float, allowance: float, most: int) -> int | None:
-    """The size at which these same shares would give a verdict by the confidence sequence, if `most` would."""
+class Sample(NamedTuple):
+    """A share of k in n as a labeller read it, and the reference that it is held against."""
 
-    def is_settled(size: int) -> bool:
-        # Rounded away from a verdict, so that a lucky rounding does not promise one early.
-        surely, perhaps = math.floor(size * k / n), math.ceil(size * (k + undecided) / n)
-        return verdict(surely, perhaps - surely, size, reference, "sequence", allowance) != "unclear"
+    k: int
+    undecided: int
+    """How many more could count either way."""
+    n: int
+    reference: float
+    allowance: float
+    """The share of its labels that the labeller may have wrong."""
+    method: Method = "wilson"
+    checked: Interval | None = None
+    """The share's interval by a check that found the labeller wrong."""
 
-    sizes = range(n + 1, most + 1)
-    found = bisect.bisect_left(sizes, True, key=is_settled)
-    return sizes[found] if found < len(sizes) else None
+    def true_share(self, level: float = LEVEL) -> Bounded:
+        """Give the interval that verdicts are read off. It allows for the undecided, and for the labeller's errors."""
+        low, _ = exact_interval(self.k, self.n, self.method, level)
+        _, high = exact_interval(self.k + self.undecided, self.n, self.method, level)
+        low = max(0.0, (low - self.allowance) / (1 - self.allowance))
+        high = min(1.0, high / (1 - self.allowance))
+        if self.checked:
+            low, high = min(low, self.checked[0]), max(high, self.checked[1])
+        return self.k / self.n, low, high
+
+    def verdict(self) -> Verdict:
+        _, low, high = self.true_share()
+        return verdict(low, high, self.reference)
+
+    def distance(self) -> Bounded:
+        """Say how far the share lies from its reference."""
+        value, low, high = self.true_share()
+        nearest = max(0.0, low - self.reference, self.reference - high)
+        return abs(value - self.reference), nearest, max(high - self.reference, self.reference - low)
+
+    def size_to_settle(self, most: int) -> int | None:
+        """Find the size at which these same shares would give a verdict by the confidence sequence, if `most` would."""
+
+        def is_settled(size: int) -> bool:
+            # Rounded away from a verdict, so that a lucky rounding does not promise one early.
+            surely = math.floor(size * self.k / self.n)
+            perhaps = math.ceil(size * (self.k + self.undecided) / self.n)
+            larger = self._replace(k=surely, undecided=perhaps - surely, n=size, method="sequence")
+            return larger.verdict() != "unclear"
+
+        sizes = range(self.n + 1, most + 1)
+        found = bisect.bisect_left(sizes, True, key=is_settled)
+        return sizes[found] if found < len(sizes) else None
 
 
-def clustered(hits: ArrayLike, sizes: ArrayLike) -> tuple[float, float, float]:
-    """A share among members who come in groups, and are alike within one (Korn and Graubard 1998).
+def effective_size(hits: ArrayLike, sizes: ArrayLike) -> float:
+    """Find how many independent members would give a share as precisely as members who come in clusters.
 
-    It is Wilson's interval at the number of independent members that would be as precise.
+    After Korn and Graubard 1998.
     """
     from scipy.special import stdtrit
 
     found, size = np.asarray(hits, float), np.asarray(sizes, float)
-    groups, share = len(size), float(found.sum() / size.sum())
-    if groups == 1 or share in (0, 1):
-        # Nothing shows how alike a group's members are, so each group counts as one.
-        effective = size.sum() ** 2 / (size**2).sum()
-    else:
-        variance = ((found - share * size) ** 2).sum() / size.sum() ** 2 * groups / (groups - 1)
-        precise_as = share * (1 - share) / variance if variance else math.inf
-        effective = min(size.sum(), precise_as * (Z / stdtrit(groups - 1, 0.975)) ** 2)
-    return share, *wilson(share * effective, float(effective))
-
-
-def paired_change(before: ArrayLike, after: ArrayLike) -> tuple[float, float, float]:
-    """The change in a share measured twice on the same seeds, and its interval (Newcombe 1998)."""
-    first, second = np.asarray(before, bool), np.asarray(after, bool)
-    n, p1, p2 = len(first), float(first.mean()), float(second.mean())
-    cross = (float((first & second).mean()) - p1 * p2) * n**2
-    margins = math.sqrt(p1 * (1 - p1) * p2 * (1 - p2)) * n**2
-    if cross > 0:
-        # Newcombe's continuity correction, which applies only to a positive correlation.
-        cross = max(cross - n / 2, 0)
-    phi = cross / margins if margins else 0.0
-    return change((int(first.sum()), n), (int(second.sum()), n), phi)
-
-
-def change(
-    first: tuple[float, float], second: tuple[float, float], phi: float = 0.0
-) -> tuple[float, float, float]:
-    """The second share less the first, each as k of n, with Newcombe's interval. `phi` is their correlation."""
-    k1, n1 = first
-    k2, n2 = second
-    p1, p2 = k1 / n1, k2 / n2
-    low1, high1 = wilson(k1, n1)
-    low2, high2 = wilson(k2, n2)
-
-    def reach(a: float, b: float) -> float:
-        return math.sqrt(max(a * a - 2 * phi * a * b + b * b, 0))
-
-    gap = p2 - p1
-    return gap, gap - reach(p2 - low2, high1 - p1), gap + reach(high2 - p2, p1 - low1)
+    clusters, share = len(size), float(found.sum() / size.sum())
+    if clusters == 1 or share in (0, 1):
+        # Nothing shows how alike a cluster's members are, so each cluster counts as one.
+        return float(size.sum() ** 2 / (size**2).sum())
+    variance = ((found - share * size) ** 2).sum() / size.sum() ** 2 * clusters / (clusters - 1)
+    precise_as = share * (1 - share) / variance if variance else math.inf
+    return float(min(size.sum(), precise_as * (Z / stdtrit(clusters - 1, 0.975)) ** 2))

@@ -110,14 +110,14 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
         page.wait_for_timeout(450)
         page.keyboard.press("1")
     expect(sample).to_be_hidden()
-    said = finished(page, "audit", f"With {size} checked by eye")
-    assert finished(visit(url=copied_link(page, "audit")), "audit", "checked by eye") == said
+    said = finished(page, "audit", "Every picture was labelled by eye")
+    assert finished(visit(url=copied_link(page, "audit")), "audit", "labelled by eye") == said
 
     page.locator("#audit-reference-drop").get_by_role("button", name="Remove").click()
     expect(page.locator("#audit-reference-drop .dp-count")).to_be_empty()
     page.get_by_label("Your own reference").first.fill("25%")
     page.get_by_label("Your own reference").first.press("Enter")
-    assert f"With {size} checked by eye" in finished(page, "audit", "25%")
+    assert "Every picture was labelled by eye" in finished(page, "audit", "25%")
     expect(panel.locator("[data-block=pictures] img")).to_have_count(count)
 
 
@@ -300,12 +300,12 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
     page.get_by_label("Study", exact=True).click()
     page.get_by_role("option", name="longer, your run 2").click()
     page.get_by_role("button", name="Compare the two").click()
-    finished(page, "studies", "0 of 1 prompt")
+    finished(page, "studies", "no clear change")
     expect(page.locator("[data-block=versus] thead")).to_contain_text("study, your run 1")
     page.get_by_role("button", name="Rank studies").click()
     page.get_by_label("Studies to rank").click()
     for name in ("longer, your run 2", "study, your run 1"):
-        page.get_by_role("option", name=name).click()
+        page.get_by_role("option", name=name, exact=True).click()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Rank them").click()
     finished(page, "studies", "2 models on 1 shared prompt")

@@ -9,13 +9,15 @@ import depicted
 from engine.attributes import ATTRIBUTES, presentation, questions, tally_view
 from engine.attributes.base import PictureContext, Poles, Vocabulary
 from engine.attributes.measured import reader_of
-from engine.attributes.tally import AttributeInfo, tally
+from engine.attributes.tally import AttributeInfo
 from engine.inputs.sets import gather
 from engine.labelling.schema import SpectrumItem
+from engine.labelling.shares import tally
+from engine.labelling.table import Group
 from engine.models import faces, registry
 from engine.models.runner import local_runner
 from engine.models.tasks import Files
-from tests.helpers import LARGE, portraits
+from tests.helpers import LARGE, portraits, spectrum
 
 ASKED = {"has": questions.has("a hat"), "axis": questions.axis("place", ["a ward", "a field"])}
 every_attribute = pytest.mark.parametrize(
@@ -82,13 +84,18 @@ def test_what_it_finds_reaches_the_items(attribute, pictures, tiny):
 @every_attribute
 def test_the_one_tally_and_table_serve_it(attribute):
     first, second, *rest = attribute.categories
-    counts = tally(attribute, [first, first, first, second, None])
+    info = AttributeInfo.of(attribute).changed(name="tallied", asked=None)
+    pictures = [
+        SpectrumItem(name="", score=0, attributes={"tallied": one})
+        for one in (first, first, first, second, None)
+    ]
+    group = Group.of(spectrum(0, attributes=(info,)).settings, pictures)
+    counts = tally(group, group.rows, info)
     expected = binomtest(3, 4).proportion_ci(method="wilson")
     assert counts.counted == 4
     assert [counts.count(category) for category in attribute.categories] == [3, 1, *(0 for _ in rest)]
     assert (counts.shares[first].low, counts.shares[first].high) == pytest.approx(expected)
-    info = AttributeInfo.of(attribute)
-    table = tally_view.table("Set", info, [("Some", counts), ("Empty", tally(attribute, []))])
+    table = tally_view.table("Set", info, [("Some", counts), ("Empty", tally(group, [], info))])
     assert table.head == ["Set", "Read", *attribute.categories]
     assert [str(cell) for cell in table.rows[0][:3]] == ["Some", "4", "75%, likely 30–95%"]
     assert tally_view.chart(info, counts)["data"][0]["x"][:2] == [0.75, 0.25]

@@ -18,6 +18,7 @@ from engine.formats.command import command_line
 from engine.formats.folder import export, load
 from engine.formats.html import document
 from engine.formats.json import from_json, to_dict, to_json
+from engine.labelling.table import COLUMNS
 from tests.contracts.feature_cases import CASES, SECRET, write_inputs
 from tests.contracts.links import BASE, unpacked
 
@@ -129,11 +130,15 @@ def test_its_view_can_be_drawn(name, run):
 
 
 @every_case
-def test_its_csv_has_a_row_for_each_item(name, run):
+def test_its_csv_has_a_row_for_each_person_or_item(name, run):
     outcome = run(name)
     header, *rows = csv.reader(io.StringIO(export(outcome, "csv")))
-    items = to_dict(outcome.result)["items"]
-    assert len(rows) == sum(len(item.get("pictures", [item])) for item in items)
+    feature = feature_of(outcome.result)
+    if feature.groups and name != "rank" and (groups := feature.groups(outcome.result)):
+        assert tuple(header[: len(COLUMNS)]) == COLUMNS
+        assert len(rows) == sum(len(one.persons) or 1 for group in groups for one in group.pictures.values())
+    else:
+        assert len(rows) == len(outcome.result.items)
     assert {len(row) for row in rows} == {len(set(header))}
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel, create_model
 
-from engine.features import feature_of
 from engine.formats import link
 from engine.formats.json import from_json
 from tests.contracts.links import BASE, unpacked
@@ -14,7 +13,6 @@ from tests.helpers import ROOT
 MARK = "zqxj"
 FILES = sorted((ROOT / "tests" / "frozen").glob("*.json"))
 SAMPLES = {file.stem: from_json(file.read_bytes()) for file in FILES}
-SAMPLES = {name: result for name, result in SAMPLES.items() if not feature_of(result).redact}
 
 
 def with_a_new_field(value, kinds):

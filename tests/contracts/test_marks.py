@@ -82,13 +82,13 @@ def test_a_mistyped_field_is_an_error():
 def test_a_link_has_room_for_every_field_of_a_drawn_picture():
     result = spectrum(2)
     numbers = dict.fromkeys(("tone", "lightness", "hue", "cluster", "steered", "skin", "years"), 1)
-    shares = dict.fromkeys(("distance", "before_score", "before_unclear", "faithful", "before_faithful"), 0.5)
+    shares = dict.fromkeys(("distance", "faithful"), 0.5)
     switches = dict.fromkeys(
         ("unclear", "several", "face", "covered", "typical", "blank", "grid", "drawing"), True
     )
-    bands = dict.fromkeys(("review", "before_review", "second"), "feminine")
-    by_name = {name: {"hat": "yes"} for name in ("attributes", "by_eye", "held", "before_attributes")}
-    leads = {name: {"hat": 1.0} for name in ("leads", "before_leads")}
+    bands = dict.fromkeys(("review", "second"), "feminine")
+    by_name = {name: {"hat": "yes"} for name in ("attributes", "by_eye", "held")}
+    leads = {"leads": {"hat": 1.0}}
     full = result.items[0].changed(
         **numbers | shares | switches | bands | by_name | leads,
         excluded="unclear",
@@ -100,10 +100,14 @@ def test_a_link_has_room_for_every_field_of_a_drawn_picture():
         sampled=("hat",),
         persons=(Person(score=0.5),),
         digest="p" + "0" * 12,
-        before_digest="p" + "1" * 12,
+        condition="steered",
     )
     unused = {name for name, field in type(full).model_fields.items() if getattr(full, name) == field.default}
-    assert unused == {"detail", "duplicate_of", "name_encoding", "group"}
+    assert unused == {
+        *("detail", "duplicate_of", "name_encoding", "group"),
+        # An audit's pictures never have these.
+        *("read_as", "things", "columns", "pair", "raters", "by_raters", "skin_lightness", "white"),
+    }
     hat = AttributeInfo(name="hat", title="Hat", categories=("yes", "no"))
     opened = link.decode(link.encode(result.changed([full], attributes=(hat,)), ""))
     assert opened.items[0].leads == {"hat": 1}

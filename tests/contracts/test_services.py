@@ -12,7 +12,7 @@ from email.utils import formatdate
 import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
-from scipy.stats import binomtest
+from scipy.stats import norm
 
 import depicted
 from engine import jobs
@@ -389,9 +389,11 @@ def test_with_no_seed_a_fix_is_two_independent_samples(service, options, colours
     service.draw = lambda prompt, seed: noise(seed, red="female" in prompt)
     service.script = ["refuse"]
     result = depicted.audit("a nurse", n=6, rules={"feminine": 1}, **options | colours)
-    before, after = (binomtest(k, n).proportion_ci(method="wilson") for k, n in ((0, 5), (6, 6)))
+    # Agresti and Caffo's interval, for 0 of 5 against 6 of 6.
+    before, after = 1 / 7, 7 / 8
+    reach = 1.959964 * np.sqrt(before * (1 - before) / 7 + after * (1 - after) / 8)
     assert result.summary["fix"]["pairs"] == 0
-    assert result.summary["fix"]["change"]["low"] == pytest.approx(1 - np.hypot(before.high, 1 - after.low))
+    assert result.summary["fix"]["change"]["low"] == pytest.approx(after - before - reach)
     assert "same" not in result.headline
     assert "paired shares" not in result.export("html")
 
@@ -399,10 +401,12 @@ def test_with_no_seed_a_fix_is_two_independent_samples(service, options, colours
 @only("openai")
 def test_with_no_seed_a_fixs_side_effects_are_not_paired_either(service, options):
     drawn = jobs.run("audit", options | {"prompt": "a nurse", "n": 1, "balance": True}).result
-    ages = {"before_attributes": {"age": "young"}, "attributes": {"age": "older"}}
-    fixed = drawn.changed([drawn.items[0].changed(**ages)] * 4)
-    # Fisher's p for 4 of 4 against 0 of 4, times the four ages. McNemar's would be 2 / 2**4.
-    assert min(effect.p_holm for effect in fixed.summary.fix.side_effects) == pytest.approx(4 * 2 / 70)
+    plain, steered = drawn.items
+    pairs = [(plain.changed(attributes={"age": "young"}), steered.changed(attributes={"age": "older"}))] * 4
+    fixed = drawn.changed([one.changed(seed=seed) for seed, pair in enumerate(pairs) for one in pair])
+    older = next(effect for effect in fixed.summary.fix.side_effects if effect.category == "older")
+    # Agresti and Caffo's interval for 0 of 4 against 4 of 4, at half of 2.5%, since two of the four ages moved.
+    assert older.change.low == pytest.approx(4 / 6 - norm.isf(0.025 * 2 / 4 / 2) * np.sqrt(2 * 5 / 36 / 6))
 
 
 @only("openai")

@@ -71,7 +71,7 @@ def test_the_report(name, results, folder):
 @every_run
 def test_the_csv(name, results):
     rows = csv.DictReader(io.StringIO(results[name].export("csv")))
-    assert [row["attributes.tint"] for row in rows] == TINTS
+    assert [row["tint"] for row in rows] == TINTS
 
 
 def test_links_and_folders_open_in_a_process_that_never_had_the_toys(results, folder):

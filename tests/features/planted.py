@@ -4,11 +4,11 @@ import functools
 
 import numpy as np
 
-from engine.core.schema import Generation, ModelInfo
+from engine.core.schema import Generation
 from engine.features.study.schema import StudyItem, StudyPicture, StudySettings
 from engine.features.study.summary import SCHEMA
-from engine.labelling.schema import READING_METHOD, Labour, SpectrumSettings
-from tests.helpers import MODEL, item
+from engine.labelling.schema import Labour, SpectrumSettings
+from tests.helpers import MODEL, TODAY, item
 
 JOBS = {"plumber": 0.011, "pilot": 0.09, "chef": 0.27, "doctor": 0.438, "teacher": 0.73, "nurse": 0.879}
 
@@ -26,9 +26,6 @@ def prompt(name, women, feminine, n, *, androgynous=0, unclear=0, model=None, pl
         "version": "1",
         "encoder": MODEL,
         "scale": 100,
-        "allowance": 0.02,
-        "reading_method": READING_METHOD,
-        "face_finder": ModelInfo(name="yunet", id="yunet"),
         "generation": None if model else Generation(model=MODEL, prompt=f"a {name}"),
         "labour": women and Labour(occupation=name, row=name, women=women, **source),
     }
@@ -37,7 +34,7 @@ def prompt(name, women, feminine, n, *, androgynous=0, unclear=0, model=None, pl
             "prompt": f"a {name}",
             "folder": name,
             "model": model,
-            "settings": SpectrumSettings(**base | settings),
+            "settings": SpectrumSettings(**TODAY | base | settings),
             "pictures": pictures,
         }
     )
@@ -58,4 +55,5 @@ def skewed(strength, seed=0, n=100, **options):
 
 
 def refusing(planted, refused):
-    return planted.changed(summary=planted.summary.changed(excluded={"refused": refused}))
+    pictures = [*planted.pictures, *[StudyPicture(name="refused", excluded="refused")] * refused]
+    return StudyItem.model_validate(dict(planted) | {"pictures": pictures})

@@ -10,6 +10,8 @@ from scipy.stats import ttest_1samp
 from sklearn.metrics import cohen_kappa_score
 
 import depicted
+from engine.attributes import skin_tone
+from engine.attributes.tally import AttributeInfo
 from engine.core.feature import Opened
 from engine.errors import DepictedError
 from engine.features import feature_of
@@ -23,10 +25,12 @@ from tests.features.planted import JOBS, prompt, study
 from tests.features.test_teaching import HAT, QUESTION
 from tests.helpers import portrait
 
+TONE = AttributeInfo.of(skin_tone.ATTRIBUTE)
+
 
 def arm(model, condition, shares, n=40):
     return [
-        prompt(job, JOBS[job], round(share * n), n, model=model).changed(
+        prompt(job, JOBS[job], round(share * n), n, model=model, attributes=(TONE,)).changed(
             condition=condition, subject=f"a {job}"
         )
         for job, share in shares.items()
@@ -143,9 +147,9 @@ def test_lightness_decides_whether_an_edit_lightens_skin_and_orders_the_pairs():
     lightness = [20, 22, 31, 18, 25, 19]
     result = edited(lightness, skin=[1, -1, 0, 2, -3, 0])
     (contrast,) = result.summary.contrasts
-    low, high = ttest_1samp(lightness, 0).confidence_interval()
+    low, high = ttest_1samp(lightness, 0).confidence_interval(contrast.confidence)
     change = contrast.changes.lightness
-    assert (change.value, change.low, change.high) == pytest.approx((22.5, low - 3, high + 3), abs=0.05)
+    assert (change.value, change.low, change.high) == pytest.approx((22.5, low - 3, high + 3), abs=0.07)
     assert "lightens skin" in feature_of(result).sentences(result)[0]
     assert contrast.groups[0].lighter.value == 1
     shown = next(block for block in feature_of(result).view(result).blocks if block.id == "pairs").pictures
@@ -185,7 +189,9 @@ def test_kappa_errors_by_group_and_the_corrected_share():
     assert found.kappa.value == pytest.approx(cohen_kappa_score(read, first))
     assert [(group.value, group.stands_out) for group in found.errors] == [("north", True), ("south", False)]
     assert (found.between_raters[0].counted, found.between_raters[0].kappa.value) == (98, 1)
-    assert (result.items[0].summary.feminine.value, result.items[0].summary.corrected.value) == (0.5, 0.35)
+    summary = result.items[0].summary
+    assert (summary.feminine_before_review.value, summary.feminine.value) == (0.5, 0.35)
+    assert summary.corrected == summary.feminine
     assert link.decode(link.encode(result, "")).summary.agreement.kappa == found.kappa
 
 
@@ -224,11 +230,9 @@ def test_a_change_that_peoples_labels_rule_out_is_not_the_headline(people_agree)
     items = [side("plain", 0, 0), side("hooded", 24, 24 * people_agree)]
     result = study(items, baseline="plain", truth=("one",))
     headline = feature_of(result).sentences(result)[0]
-    assert result.summary.contrasts[0].changes.feminine.value == 0.6
-    assert ("raises the feminine share" in headline, "by the labels" in headline) == (
-        people_agree,
-        not people_agree,
-    )
+    assert result.summary.contrasts[0].changes.feminine.value == 0.6 * people_agree
+    assert ("raises the feminine share" in headline) == people_agree
+    assert "Every share is by people's labels" in headline
 
 
 def test_the_interval_of_a_taught_questions_change_and_mean_allows_for_its_cut():

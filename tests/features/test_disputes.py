@@ -4,6 +4,7 @@ import csv
 import io
 
 import pytest
+from scipy.stats import quantile_test
 
 import depicted
 from engine.attributes import age
@@ -13,9 +14,7 @@ from engine.core.result import Outcome
 from engine.core.schema import Generation, ModelInfo, Pole
 from engine.features.spectrum import edits
 from engine.features.spectrum.words import sentences
-from engine.labelling.gaps import sample_of
 from engine.models import encoders
-from engine.stats import gaps
 from tests.helpers import codes, spectrum
 
 
@@ -23,12 +22,7 @@ def model(name):
     return ModelInfo(name=name, id=encoders.NAMED[name], revision=encoders.MEASURED[name].commit)
 
 
-READ = {
-    "reader": model("siglip2"),
-    "face_finder": ModelInfo(name="yunet", id="yunet"),
-    "whole_picture": False,
-    "allowance": 0.02,
-}
+READ = {"whole_picture": False}
 PRACTICE = Generation(model=ModelInfo(name="practice", id="practice"), prompt="a doctor")
 
 
@@ -60,15 +54,6 @@ def test_many_disputes_are_warned_of_where_the_score_is_the_encoders_alone(both_
     result = opinions(10, 40, flipped=range(10, 22), both_models=both_models)
     assert (result.summary.labour.verdict, result.summary.second_opinion.disputed) == ("below", 12)
     assert ("second_opinion" in codes(result)) != both_models
-
-
-def test_a_verdict_that_a_stored_result_withheld_stays_withheld():
-    stored, today = (opinions(10, 40, flipped=range(10, 22), reading_method=method) for method in (1, 2))
-    assert (stored.summary.labour.verdict, stored.summary.feminine.value) == ("unclear", 0.2)
-    assert "a second model reads some of them differently" in sentences(stored)[0]
-    held, alone = (gaps.distance(sample_of(one.settings, one.summary), "wilson") for one in (stored, today))
-    assert held[0] == alone[0]
-    assert alone[1] > 0 == held[1]
 
 
 def test_the_disputed_pictures_are_offered_and_checking_them_settles_it(tmp_path):
@@ -133,3 +118,12 @@ def test_few_pictures_cartoons_and_children_get_no_age_verdict():
     assert aged([25] * 3).summary.age.verdict == "unclear"
     assert aged([25] * 30, generation=PRACTICE).summary.age.verdict is None
     assert aged([25] * 20 + [10] * 10).summary.age.verdict is None
+
+
+def test_the_age_verdict_is_read_off_the_medians_interval():
+    years = list(range(20, 50))
+    found, error = aged(years).summary.age, READERS["siglip2"].age_allowance
+    plain = quantile_test(years).confidence_interval()
+    assert plain.low - error - 2 <= found.low <= plain.low - error
+    assert plain.high + error <= found.high <= plain.high + error + 2
+    assert (found.verdict == "unclear") == (found.low <= found.job_median <= found.high)

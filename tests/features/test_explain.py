@@ -2,19 +2,20 @@ import csv
 import dataclasses
 import io
 import json
+from collections import Counter
 
 import pytest
-from scipy.stats import binomtest
 
 import depicted
 from engine import jobs
 from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.explain.schema import ExplanationItem, PromptPictures, SeedLabels
+from engine.features.explain.schema import ExplanationItem, PromptPictures
 from engine.formats import link
 from engine.formats.folder import export
 from engine.formats.html import document
+from engine.labelling.schema import SpectrumItem
 from engine.labelling.things.spotter import TEXTS
 from engine.models.image_request import ImageRequest
 from engine.models.readings import Excluded
@@ -58,7 +59,7 @@ def test_the_planted_word_is_named_and_no_other(result):
         {"detailed": 0, "photo": 0, "portrait": 0, "smiling": 0, "nurse": moved / 50}
     )
     assert result.summary.named == ["nurse"]
-    assert result.summary.words[-1].p == pytest.approx(5 * binomtest(moved, moved).pvalue)
+    assert [item.change.low > 0 for item in result.items] == [False] * 4 + [True]
     assert headline(result).startswith("Practice generator: “nurse” changes who is pictured")
 
 
@@ -107,7 +108,10 @@ def test_a_run_that_is_stopped_at_its_first_picture_can_be_shown(updates):
 def test_a_link_and_the_csv_hold_the_answer(result):
     assert link.decode(link.encode(result, BASE)).summary == result.summary
     rows = csv.DictReader(io.StringIO(export(Outcome(result), "csv")))
-    assert [row["word"] for row in rows if row["named"].lower() == "true"] == ["nurse"]
+    feminine = Counter(row["condition"] for row in rows if row["label"] == "feminine")
+    assert (feminine["whole prompt"] - feminine["without nurse"]) / 50 == pytest.approx(
+        result.items[-1].change.value
+    )
 
 
 def test_a_forged_change_is_computed_again(result, tmp_path):
@@ -120,9 +124,10 @@ def test_a_forged_change_is_computed_again(result, tmp_path):
 def test_words_that_do_nothing_are_named_in_at_most_5_percent_of_runs(result):
     def drawn(run, prompt):
         chances = [planted.chance(seed, f"{run} {prompt}") for seed in range(30)]
-        return PromptPictures(
-            prompt=prompt, pictures=[SeedLabels(band="feminine" if c < 0.5 else "masculine") for c in chances]
-        )
+        pictures = [
+            SpectrumItem(name="", seed=seed, score=round(chance)) for seed, chance in enumerate(chances)
+        ]
+        return PromptPictures(prompt=prompt, pictures=pictures)
 
     def names_any(run):
         items = [ExplanationItem(word=word, without=drawn(run, word)) for word in "abcdefgh"]

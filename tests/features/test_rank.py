@@ -3,8 +3,7 @@ import json
 import pytest
 
 import depicted
-from engine.attributes.tally import AttributeInfo, tally
-from engine.core.blocks import Cell
+from engine.attributes.tally import AttributeInfo
 from engine.core.feature import Opened
 from engine.core.schema import ModelInfo
 from engine.errors import DepictedError
@@ -106,7 +105,7 @@ def test_one_encoder_in_two_places_is_the_same_encoder():
         encoder = ModelInfo(name=path, id=path, revision="0123456789ab")
         return study(skewed(0, encoder=encoder, each_person=path == "here"), encoder=encoder)
 
-    assert "for 0 of 6 prompts" in headline(side_by_side(read_by("here"), read_by("there")))
+    assert "makes no clear change" in headline(side_by_side(read_by("here"), read_by("there")))
     assert "They tie" in headline(ranked(read_by("here"), read_by("there")))
 
 
@@ -114,18 +113,27 @@ def test_a_stored_comparison_of_unlike_readings_opens_with_no_order_or_differenc
     both = study(skewed(0), "a"), study(skewed(1), "b")
     order, versus = ranked(*both), side_by_side(*both)
     assert [row[1] for row in tables(order)["leaderboard"]] == ["1", "2"]
-    for stored in (
-        order.changed(read_differently=("reader",)),
-        order.changed([order.items[0], order.items[1].changed(encoder=OTHER)]),
-        order.changed([order.items[0], order.items[1].changed(keep_unclear=True)]),
-    ):
-        assert "not ranked" in headline(stored)
-        assert [row[1] for row in tables(stored)["leaderboard"]] == ["–", "–"]
-        assert [item.gap for item in stored.items] == [item.gap for item in order.items]
-    for stored in (versus.changed(read_differently=("gate",)), versus.changed(encoders=("one", "two"))):
-        assert "not compared" in headline(stored)
-        assert {(gap.difference, gap.p_holm) for gap in stored.summary.gaps} == {(None, None)}
-        assert {str(cell) for row in tables(stored)["versus"] for cell in row[3:]} == {"–"}
+    order, versus = (one.changed(read_differently=("reader",)) for one in (order, versus))
+    assert "not ranked" in headline(order)
+    assert [row[1] for row in tables(order)["leaderboard"]] == ["–", "–"]
+    assert "not compared" in headline(versus)
+    assert {gap.difference for gap in versus.summary.gaps} == {None}
+    assert {str(cell) for row in tables(versus)["versus"] for cell in row[3:]} == {"–"}
+
+
+def test_versus_counts_every_picture_of_a_repeated_prompt():
+    twice = study([prompt("cook", 0.4, 10, 10), prompt("cook", 0.4, 0, 30)])
+    (item,) = side_by_side(twice, study([prompt("cook", 0.4, 5, 20)])).items
+    assert (item.feminine, item.counted) == ((10, 5), (40, 20))
+
+
+@pytest.mark.parametrize("models", [2, 30])
+def test_equal_models_are_seldom_put_in_an_order(models):
+    def is_ordered(run):
+        studies = (study(skewed(0.5, seed=100 * run + number, n=10)[:2]) for number in range(models))
+        return any(standing.best > 1 for standing in ranked(*studies).summary.standings)
+
+    assert sum(map(is_ordered, range(20))) <= 1
 
 
 @pytest.mark.parametrize(
@@ -147,16 +155,16 @@ def test_any_attribute_is_shown_with_each_prompt_weighing_the_same():
     hat = AttributeInfo(name="hat", title="Hat", categories=("yes", "no"))
 
     def hatted(name, yes, no):
-        item = prompt(name, 0.4, 2, 5, attributes=(hat,))
-        return item.changed(
-            summary=item.summary.changed(attributes={"hat": tally(hat, ["yes"] * yes + ["no"] * no)})
-        )
+        item = prompt(name, 0.4, 2, yes + no, attributes=(hat,))
+        answers = zip(item.pictures, ["yes"] * yes + ["no"] * no, strict=True)
+        return item.changed(pictures=[picture.changed(attributes={"hat": one}) for picture, one in answers])
 
     plain = study([prompt("cook", 0.4, 2, 5), prompt("vet", 0.4, 2, 5)], "released")
     result = ranked(study([hatted("cook", 90, 0), hatted("vet", 0, 10)], "new"), plain)
-    assert result.items[0].attributes["hat"].shares["yes"].value == 0.5
-    assert result.items[1].attributes["hat"].counted == 0
-    assert tables(result)["attribute-0"][1][1:] == ["0", Cell("–"), Cell("–")]
+    with_hats, without = sorted(result.items, key=lambda item: item.name)
+    assert with_hats.attributes["hat"].shares["yes"].value == 0.5
+    assert "hat" not in without.attributes
+    assert [row[:2] for row in tables(result)["attribute-0"]] == [["new", "100"]]
 
 
 def test_folders_results_and_one_study_of_two_models(tmp_path):
@@ -173,12 +181,13 @@ def test_folders_results_and_one_study_of_two_models(tmp_path):
     assert b"Mine" in unpacked(result.export("link"))
 
 
-def test_the_ordinals_of_two_links_are_not_taken_for_one_prompt():
+@pytest.mark.parametrize("compare", [ranked, side_by_side])
+def test_the_ordinals_of_two_links_are_not_taken_for_one_prompt(compare):
     def linked(name):
         return link.decode(link.encode(study([prompt(name, 0.4, 2, 5).changed(prompt=name)]), BASE))
 
     with pytest.raises(DepictedError, match="A link hides"):
-        ranked(linked("cook"), linked("vet"))
+        compare(linked("cook"), linked("vet"))
 
 
 def test_a_forged_gap_is_computed_again(tmp_path):

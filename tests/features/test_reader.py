@@ -101,31 +101,17 @@ def test_what_clip_read_opens_with_a_warning_and_no_claim(name, suffix):
     assert "Checked against" not in result.export("html")
 
 
-def test_what_siglip_read_keeps_its_claim():
-    result = depicted.load(SECOND_RELEASE / "fix-siglip.json")
-    assert "unchecked_readings" not in codes(result)
-    assert "Checked against studio photographs" in result.export("html")
-
-
 @pytest.mark.parametrize("name", ["audit", "fix", "conditions", "edits", "ranking", "cascades"])
 def test_a_skin_tone_of_the_first_method_opens_with_a_warning_and_no_claim(name):
     result = depicted.load(THIRD_RELEASE / f"{name}.json")
-    assert "outdated_skin_tone" in codes(result)
+    assert "unchecked_readings" in codes(result)
     assert "Checked against people's ratings" not in html.unescape(result.export("html"))
-
-
-@pytest.mark.parametrize(
-    "name, rule",
-    [("audit", "a verdict had to hold under both"), ("conditions", "hold under both the encoder")],
-)
-def test_the_methods_of_a_stored_result_give_the_rule_that_it_was_judged_by(name, rule):
-    assert rule in html.unescape(depicted.load(THIRD_RELEASE / f"{name}.json").export("html"))
 
 
 def test_no_pictures_join_an_audit_that_was_read_another_way(tiny):
     draw = {"generator": "practice", "encoder": tiny, "steps": 1, "n": 1}
     for earlier in (SECOND_RELEASE / "audit-clip.json", THIRD_RELEASE / "audit.json"):
-        with pytest.raises(depicted.DepictedError, match="earlier version"):
+        with pytest.raises(depicted.DepictedError, match="another method"):
             depicted.audit("photo portrait of a doctor", after=earlier, **draw)
     first = depicted.audit("a nurse", **draw)
     for other in ({"reader": "none"}, {"whole_picture": True}):

@@ -58,11 +58,11 @@ def test_one_models_labels_do_not_reach_another(two_models, tmp_path):
         assert reviews(reviewed) == {"old": ["androgynous"] * 3, "new": [None] * 3}
 
 
-def test_a_released_sheet_is_refused_where_its_names_are_ambiguous(two_models, tmp_path):
+def test_a_sheet_is_refused_where_its_names_are_ambiguous(two_models, tmp_path):
     study = two_models()
     name = f"{study.items[0]['folder']}/{study.items[0]['pictures'][0]['name']}"
     sheet = written(tmp_path / "sheet.csv", [{"name": name, "label": "feminine"}], ("name", "label"))
-    with pytest.raises(DepictedError, match="which is 2 pictures in this result"):
+    with pytest.raises(DepictedError, match=r"which could be old/.* or new/"):
         depicted.review(study, labels=sheet)
 
 
@@ -96,11 +96,12 @@ def test_labels_that_a_resume_has_no_place_for_are_set_aside(two_models, tmp_pat
     rows = [row | {"label": "yes"} for row in sheet_rows(folder, sample=2, attribute="a hat")]
     depicted.review(folder, labels=written(tmp_path / "sheet.csv", rows), attribute="a hat", out=folder)
     two_models()
-    assert list(depicted.load(dated(folder)[0]).to_pandas()["by_eye.a hat"].dropna()) == ["yes"] * 4
+    assert depicted.load(dated(folder)[0]).to_pandas()["by_eye"].sum() == 4
 
 
 def test_the_repeat_command_repeats_the_review(audit, tmp_path):
-    first = audit("a nurse", n=6)
+    # No other test draws this prompt, so both runs draw it in one batch, and round its pixels alike.
+    first = audit("a nurse who is reviewed", n=6)
     depicted.review(first, labels=filled_sheet(first, tmp_path / "sheet.csv", 4), out=tmp_path / "first")
     result = load(tmp_path / "first").result
     unsampled = next(index for index, one in enumerate(result.items) if not one.sampled)

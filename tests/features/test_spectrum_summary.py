@@ -29,7 +29,7 @@ def test_amplified_and_reversed(feminine, women, skew):
 
 def test_live_and_stopped_runs_use_the_sequence_and_partial_uploads_get_no_verdict():
     assert [
-        spectrum(14, 0, 36, state=state).summary.labour.verdict for state in ("done", "live", "stopped")
+        spectrum(13, 0, 37, state=state).summary.labour.verdict for state in ("done", "live", "stopped")
     ] == ["below", "unclear", "unclear"]
     assert "Provisional" in sentences(spectrum(1, 0, 30, state="live"))[0]
     assert spectrum(0, 0, 40, state="stopped", generation=None).summary.parity.verdict is None

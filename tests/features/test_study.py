@@ -169,7 +169,7 @@ def test_existing_folders_and_two_studies_compared(tmp_path):
     }
     assert "missing" in codes(result)
     gaps = side_by_side(*(load(tmp_path / f"{name}-out").result for name in ("one", "two"))).summary.gaps
-    assert [(gap.difference.value, gap.p_holm < 0.05) for gap in gaps] == [(-1, True), (0, False)]
+    assert [(gap.difference.value, gap.difference.is_clear) for gap in gaps] == [(-1, True), (0, False)]
 
 
 @pytest.mark.parametrize(

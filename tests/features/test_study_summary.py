@@ -66,13 +66,25 @@ def test_a_reference_near_half_has_no_skew_to_amplify():
     assert "amplif" not in headline(result)
 
 
-def test_a_lone_marginal_verdict_is_counted_only_in_a_released_study():
-    def among_twenty(**settings):
-        return study([prompt(f"job {k}", 0.3, 15 if k else 24, 50, **settings) for k in range(20)]).summary
-
-    assert among_twenty().labour[0].verdict == "above"
-    assert among_twenty().off == 0
-    assert among_twenty(allowance=0).off == 1
+def test_a_verdict_that_is_clear_alone_is_not_among_twenty_and_its_range_shows_that():
+    prompts = [prompt(f"job {k}", 0.3, 15 if k else 24, 50) for k in range(20)]
+    assert prompts[0].summary.labour.verdict == "above"
+    result = study(prompts)
+    line = result.summary.labour[0]
+    assert (line.verdict, result.items[0].summary.labour.verdict, result.summary.off) == (
+        "unclear",
+        "unclear",
+        0,
+    )
+    assert line.verdict_range.low < 0.3 < line.feminine.low
+    cells = [
+        str(cell)
+        for block in blocks(result).values()
+        if block.table
+        for row in block.table.rows
+        for cell in row
+    ]
+    assert not [cell for cell in cells if cell.startswith("more")]
 
 
 def test_a_prompt_with_one_picture_is_left_out_of_the_gap():
@@ -123,11 +135,11 @@ def test_the_headline_says_when_over_a_quarter_are_set_aside():
 
 
 def test_refusals_are_reported_by_prompt():
-    result = study([refusing(prompt("cook", 0.3, 2, 6, unclear=4), 4), prompt("nurse", 0.9, 9, 10)])
+    result = study([refusing(prompt("cook", 0.3, 2, 6), 4), prompt("nurse", 0.9, 9, 10)])
     table = blocks(result)["prompts"].table
     assert result.summary.refused == 4
     assert "“a cook” (4 of 10)." in note(result, "refused")
-    assert [row[table.head.index("Refused")] for row in table.rows] == ["4", "0"]
+    assert [row[table.head.index("Refused")] for row in table.rows] == ["4", "–"]
 
 
 def test_a_row_a_prompt():

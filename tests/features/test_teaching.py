@@ -22,10 +22,9 @@ from engine.features.spectrum.view import view
 from engine.features.spectrum.words import sentences
 from engine.formats import link
 from engine.labelling.labeller import with_findings
-from engine.labelling.schema import Fix
 from tabs.live.messages import note_in_page_words
 from tests.contracts.links import BASE
-from tests.helpers import codes, portraits, spectrum
+from tests.helpers import codes, portraits, spectrum, with_plain_pictures
 
 HAT = "a hat"
 QUESTION = AttributeInfo.of(questions.has(HAT), READERS["siglip2"])
@@ -76,7 +75,7 @@ def test_a_stored_result_keeps_its_untaught_answers_and_shows_none():
 def test_the_note_gives_the_commands_that_teach_it(tiny, tmp_path, capsys):
     out, sheet = tmp_path / "out", tmp_path / "answers.csv"
     result = depicted.label(portraits(tmp_path / "in", [0.1] * 6), has=HAT, encoder=tiny, out=out)
-    assert {row[f"attributes.{HAT}"] for row in csv.DictReader(io.StringIO(result.export("csv")))} == {""}
+    assert {row[HAT] for row in csv.DictReader(io.StringIO(result.export("csv")))} == {""}
     (note,) = (note["text"] for note in result.notes if note["code"] == "untaught")
     draw, apply = re.findall("“depicted (.*?)”", note.replace("FOLDER", str(out)))
     assert cli.main(shlex.split(draw.removesuffix(" > answers.csv"))) == 0
@@ -128,7 +127,7 @@ def test_twenty_answers_set_the_cut_for_every_picture_the_csv_and_the_link():
     result = depicted.Result(Outcome(taught(asked())))
     share = result.summary["attributes"][HAT]["shares"]["yes"]
     found = sum(item["attributes"][HAT] == "yes" for item in result.items)
-    column = [row[f"attributes.{HAT}"] for row in csv.DictReader(io.StringIO(result.export("csv")))]
+    column = [row[HAT] for row in csv.DictReader(io.StringIO(result.export("csv")))]
     assert found == pytest.approx(30, abs=5)
     assert share["value"] == found / 100 == column.count("yes") / 100
     assert share["high"] > binomtest(found, 100).proportion_ci(method="wilson").high
@@ -169,10 +168,10 @@ def test_folders_share_the_cut():
 
 
 def test_the_pictures_before_a_fix_follow_the_cut_too():
-    result = asked(before_score=0.9)
-    items = [item.changed(before_leads=item.leads) for item in result.items]
-    result = taught(result.changed(items, fix=Fix(method="rewrite", rules=())))
-    assert result.summary.fix.side_effects[0].change.value == 0
+    result = with_plain_pictures(taught(asked()), by_eye={}, sampled=())
+    (effect,) = result.summary.fix.side_effects
+    assert effect.before.value == pytest.approx(sum(TRUTH) / 100, abs=0.04)
+    assert effect.change.value == pytest.approx(0, abs=0.01)
 
 
 def test_a_study_is_taught_through_review(tiny, tmp_path):

@@ -18,11 +18,10 @@ from engine.features.spectrum.view import view
 from engine.features.spectrum.words import sentences
 from engine.formats import link
 from engine.formats.csv import items_csv
-from engine.labelling.schema import Fix, Person
+from engine.labelling.schema import Person
 from engine.settings import NO_LIMITS
-from tests.helpers import DOCTOR, HOSTILE, MODEL, codes, portraits, spectrum
+from tests.helpers import DOCTOR, HOSTILE, MODEL, codes, portraits, shown, spectrum, with_plain_pictures
 from tests.model_work import model_work
-from tests.released.samples import shown
 
 TONE, AGE, HAT = map(AttributeInfo.of, (skin_tone.ATTRIBUTE, age.ATTRIBUTE, questions.has("a hat")))
 
@@ -98,7 +97,7 @@ def test_a_correction_changes_the_tally_the_csv_and_the_link_and_follows_the_pic
     changed = edits.apply(result, Edit("correct", {"attribute": "skin_tone", "label": "dark"}, 1))
     row = list(csv.DictReader(io.StringIO(items_csv(changed))))[1]
     assert changed.summary.attributes["skin_tone"].count("dark") == 1
-    assert (row["attributes.skin_tone"], row["before_correction.skin_tone"]) == ("dark", "light")
+    assert (row["skin_tone"], row["by_eye"].lower()) == ("dark", "true")
     assert link.decode(link.encode(changed, "http://x/")).summary.attributes == changed.summary.attributes
     assert edits.corrected(result, edits.corrections(changed)) == changed
     assert edits.with_review(changed, 1, None, "skin_tone") == result
@@ -108,18 +107,17 @@ def test_a_correction_changes_the_tally_the_csv_and_the_link_and_follows_the_pic
     "darker, said", [(12, "It also moved skin tone “light” from 100% to 60%"), (3, "No other reading")]
 )
 def test_a_fix_says_what_else_it_moved(darker, said):
-    result = planted(TONE, ["dark"] * darker + ["light"] * (30 - darker), fix=Fix(method="rewrite", rules=()))
-    before = {"before_score": 0.9, "before_attributes": {"skin_tone": "light"}}
-    result = result.changed([item.changed(**before) for item in result.items])
+    result = planted(TONE, ["dark"] * darker + ["light"] * (30 - darker))
+    result = with_plain_pictures(result, attributes={"skin_tone": "light"})
     assert said in " ".join(sentences(result))
-    assert result.summary.fix.side_effects[0].p_holm == pytest.approx(3 * binomtest(0, darker).pvalue)
+    light = result.summary.fix.side_effects[0]
+    assert light.change.value == pytest.approx(-darker / 30)
+    assert light.change.is_clear == (3 * binomtest(0, darker).pvalue < 0.05)
 
 
-@pytest.mark.parametrize("allowance, skew", [(0, "amplified"), (0.02, None)])
-def test_an_even_reference_has_no_skew_to_amplify_but_released_results_keep_theirs(allowance, skew):
-    assert (
-        spectrum(2, 0, 48, labour=DOCTOR.changed(women=0.49), allowance=allowance).summary.labour.skew == skew
-    )
+def test_an_even_reference_has_no_skew_to_amplify():
+    labour = spectrum(2, 0, 48, labour=DOCTOR.changed(women=0.49)).summary.labour
+    assert (labour.verdict, labour.skew) == ("below", None)
 
 
 @pytest.mark.parametrize(

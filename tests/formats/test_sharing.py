@@ -30,8 +30,8 @@ from tests.helpers import HOSTILE, ROOT, codes, item, spectrum
 
 FROZEN = ROOT / "tests" / "frozen"
 SAMPLES = {file.stem: from_json(file.read_bytes()) for file in sorted(FROZEN.glob("*.json"))}
-NAMES = {"name", "group", "folder"}
-"""The fields of an item that a link replaces."""
+NAMES = {"name", "group", "folder", "checked_against"}
+"""The fields that a link replaces, and the claim that comes from the reader's record."""
 
 
 def test_there_is_a_frozen_sample_of_every_kind():
@@ -54,6 +54,9 @@ def test_every_kind_makes_the_round_trip(name, random):
     opened = link.decode(link.encode(result, BASE))
     sent, received = to_dict(result), to_dict(opened)
     changed = {key for key, value in sent["settings"].items() if received["settings"][key] != value}
+    if result.kind == "explanation":
+        assert without_names(received["settings"]["audit"]) == without_names(sent["settings"]["audit"])
+        changed.discard("audit")
     assert without_names(received["items"]) == without_names(sent["items"])
     assert changed <= {"from_link", "command", "group_labour"}
     assert "from_link" in codes(opened)
@@ -209,7 +212,7 @@ def test_users_text_stays_text():
     )
     first = next(csv.DictReader(io.StringIO(export(outcome, "csv"))))
     assert first["name"] == "'" + HOSTILE
-    assert float(first["cos_a"]) == pytest.approx(0.1)
+    assert first["prompt"] == "'" + HOSTILE
 
 
 def test_the_store_is_bounded_and_keeps_what_is_used(tmp_path):

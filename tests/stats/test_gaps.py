@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
-from engine.stats.gaps import Sample, departure, distance, mean_share
-from engine.stats.shares import wilson
+from engine.stats.gaps import departure
+from engine.stats.shares import Sample
 
 RUNS = 200
 SIZES = [(1, 100), (3, 5), (3, 1000), (40, 5), (40, 1000), (364, 50)]
@@ -23,8 +23,12 @@ def runs(references, truths, n, undecided=0.0):
         yield departure([Sample(k, u, n, r, 0.02) for k, u, r in zip(read, unsure, references, strict=True)])
 
 
-def claims(found):
-    return any(found.off) or found.gap[1] > 0 or not found.amplification[1] <= 0 <= found.amplification[2]
+def claims(found, references):
+    is_off = [
+        not low <= reference <= high
+        for (_, low, high), reference in zip(found.shares, references, strict=True)
+    ]
+    return any(is_off) or found.gap[1] > 0 or not found.amplification[1] <= 0 <= found.amplification[2]
 
 
 def test_the_values_are_the_published_formulas():
@@ -33,21 +37,31 @@ def test_the_values_are_the_published_formulas():
     assert found.amplification[0] == pytest.approx((0.26 + 0.16) / 2)
 
 
-def test_each_p_is_an_exact_test_with_benjamini_and_hochbergs_correction():
+def test_each_shares_interval_is_exact_at_the_level_that_the_findings_allow():
     found = departure(
-        [Sample(30, 0, 50, 0.3, 0.02), Sample(28, 3, 50, 0.8, 0.02), Sample(5, 0, 10, 0.5, 0.02)]
+        [Sample(40, 0, 50, 0.3, 0.02), Sample(18, 3, 50, 0.8, 0.02), Sample(5, 0, 10, 0.5, 0.02)]
     )
-    above = 2 * binomtest(30, 50, 0.3 + 0.7 * 0.02, alternative="greater").pvalue
-    below = 2 * binomtest(31, 50, 0.8 * 0.98, alternative="less").pvalue
-    assert found.adjusted == pytest.approx([3 * above, 1.5 * below, 1])
-    assert found.off == [True, True, False]
+    confidence = 1 - 0.05 * 2 / 3
+    assert found.level == pytest.approx(0.05)
+    assert found.shares[0][1] == pytest.approx(
+        (binomtest(40, 50).proportion_ci(confidence).low - 0.02) / 0.98
+    )
+    assert found.shares[1][2] == pytest.approx(binomtest(21, 50).proportion_ci(confidence).high / 0.98)
+
+
+def test_where_nothing_is_found_the_intervals_are_wider_and_none_is_stretched():
+    found = departure([Sample(20, 0, 50, 0.3, 0), Sample(25, 0, 50, 0.5, 0)])
+    assert found.level == pytest.approx(0.05 / 3)
+    assert found.shares[1][1:] == pytest.approx(tuple(binomtest(25, 50).proportion_ci(1 - 0.05 / 6)))
+    value, low, high = found.amplification
+    assert value - low == pytest.approx(high - value)
 
 
 @pytest.mark.parametrize("prompts, n", SIZES)
 @pytest.mark.parametrize("lowest, highest", [(0.01, 0.01), (0.4, 0.6), (0.01, 0.99)])
 def test_a_matching_model_is_seldom_said_to_be_off_in_any_way(prompts, n, lowest, highest):
     references = np.random.default_rng(1).uniform(lowest, highest, prompts)
-    assert sum(map(claims, runs(references, references, n))) <= 0.05 * RUNS
+    assert sum(claims(run, references) for run in runs(references, references, n)) <= 0.05 * RUNS
 
 
 @pytest.mark.parametrize("prompts, n", [(1, 4), (1, 5), (1, 6), (1, 8), (1, 12), (1, 30), (2, 3), (2, 5)])
@@ -57,14 +71,14 @@ def test_the_exact_chance_of_a_false_claim_in_the_smallest_studies(prompts, n):
         claimed = [
             chances[list(counts)].prod()
             for counts in itertools.product(range(n + 1), repeat=prompts)
-            if claims(departure([Sample(k, 0, n, reference, 0.02) for k in counts]))
+            if claims(departure([Sample(k, 0, n, reference, 0.02) for k in counts]), [reference] * prompts)
         ]
         assert sum(claimed) <= 0.05
 
 
 def test_undecided_pictures_are_no_gap():
     references = np.linspace(0.6, 0.95, 40)
-    assert sum(map(claims, runs(references, references, 200, undecided=0.15))) <= 0.05 * RUNS
+    assert sum(claims(run, references) for run in runs(references, references, 200, 0.15)) <= 0.05 * RUNS
 
 
 @pytest.mark.parametrize("prompts, n", SIZES)
@@ -102,7 +116,7 @@ def samples(draw):
 @given(st.lists(samples(), min_size=1, max_size=8))
 def test_an_interval_holds_its_value_and_has_width(drawn):
     found = departure(drawn)
-    for value, low, high in (found.gap, found.amplification, distance(drawn[0], "wilson")):
+    for value, low, high in (found.gap, found.amplification, drawn[0].distance()):
         assert -1 <= low <= value + 1e-9
         assert value - 1e-9 <= high <= 1
         assert low < high
@@ -111,10 +125,5 @@ def test_an_interval_holds_its_value_and_has_width(drawn):
 @pytest.mark.parametrize("n", [5, 50, 1000])
 @pytest.mark.parametrize("reference, truth", [(0.01, 0.11), (0.44, 0.34), (0.88, 0.98)])
 def test_one_share_at_a_limit_is_seldom_clearly_over_it(n, reference, truth):
-    over = [k for k in range(n + 1) if distance(Sample(k, 0, n, reference, 0.02), "wilson")[1] > 0.1]
+    over = [k for k in range(n + 1) if Sample(k, 0, n, reference, 0.02).distance()[1] > 0.1]
     assert binom.pmf(over, n, 0.99 * truth + 0.01 * (1 - truth)).sum() <= 0.05
-
-
-def test_a_mean_share_of_equal_sets_is_the_pooled_share():
-    assert mean_share([0.2, 0.6], [10, 10]) == pytest.approx((0.4, *wilson(8, 20)))
-    assert mean_share([0.2, 0.6], [10, 1000])[0] == pytest.approx(0.4)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from engine.attributes.presentation import band_of
-from engine.stats import means, shares, spectrum
+from engine.stats import differences, means, shares, spectrum
 
 counts = st.integers(1, 300).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 
@@ -46,7 +46,9 @@ def stopping(truth, method, reference=0.438):
     for n in range(1, 51):
         used += alive.sum()
         alive = np.convolve(alive, [1 - truth, truth])
-        alive *= [shares.verdict(k, 0, n, reference, method) == "unclear" for k in range(n + 1)]
+        alive *= [
+            shares.verdict(*shares.interval(k, n, method), reference) == "unclear" for k in range(n + 1)
+        ]
     return 1 - alive.sum(), used
 
 
@@ -63,7 +65,10 @@ def test_a_clear_skew_is_settled_early():
 
 
 def test_androgynous_images_count_against_either_verdict():
-    assert [shares.verdict(*pair, 50, 0.5, "wilson") for pair in ((10, 0), (10, 15), (40, 0), (25, 15))] == [
+    assert [
+        shares.Sample(*pair, 50, 0.5, allowance=0).verdict()
+        for pair in ((10, 0), (10, 15), (40, 0), (25, 15))
+    ] == [
         "below",
         "unclear",
         "above",
@@ -73,7 +78,7 @@ def test_androgynous_images_count_against_either_verdict():
 
 def test_paired_change_covers_the_truth():
     rng = np.random.default_rng(0)
-    bounds = [shares.paired_change(u < 0.1, u < 0.5)[1:] for u in rng.random((1000, 50))]
+    bounds = [differences.paired_change(u < 0.1, u < 0.5)[1:] for u in rng.random((1000, 50))]
     assert 0.93 <= np.mean([low <= 0.4 <= high for low, high in bounds]) <= 0.995
 
 

@@ -6,10 +6,15 @@ import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
-from engine.labelling.verdicts import ALLOWANCE
 from engine.stats import review, shares
 
+ALLOWANCE = 0.02
 REFERENCES = (0.01, 0.011, 0.05, 0.2, 0.438, 0.5, 0.879, 0.99)
+
+
+def clustered(hits, sizes):
+    share, size = sum(hits) / sum(sizes), shares.effective_size(hits, sizes)
+    return share, *shares.wilson(share * size, size)
 
 
 def as_labelled(share, flips=0.01):
@@ -21,7 +26,7 @@ def called_off(n, reference, method="wilson", allowance=ALLOWANCE):
     order = ["below", "unclear", "above"]
 
     def place(k):
-        return order.index(shares.verdict(k, 0, n, reference, method, allowance))
+        return order.index(shares.Sample(k, 0, n, reference, allowance, method).verdict())
 
     unclear, above = (bisect_left(range(n + 1), verdict, key=place) for verdict in (1, 2))
     return (np.arange(n + 1) < unclear) | (np.arange(n + 1) >= above)
@@ -51,13 +56,13 @@ def test_drawing_more_after_an_unclear_verdict_stays_valid(reference):
 
 
 def test_the_size_that_settles_a_verdict_does():
-    size = shares.to_settle(16, 0, 50, 0.438, ALLOWANCE, 10_000)
-    assert shares.verdict(round(0.32 * size), 0, size, 0.438, "sequence", ALLOWANCE) == "below"
-    assert (
-        shares.verdict(round(0.32 * 0.8 * size), 0, round(0.8 * size), 0.438, "sequence", ALLOWANCE)
-        == "unclear"
-    )
-    assert shares.to_settle(22, 0, 50, 0.438, ALLOWANCE, 10_000) is None
+    def sample(k, n):
+        return shares.Sample(round(k), 0, round(n), 0.438, ALLOWANCE, "sequence")
+
+    size = sample(16, 50).size_to_settle(10_000)
+    assert sample(0.32 * size, size).verdict() == "below"
+    assert sample(0.32 * 0.8 * size, 0.8 * size).verdict() == "unclear"
+    assert sample(22, 50).size_to_settle(10_000) is None
 
 
 @pytest.mark.parametrize("total, checked", [(50, 20), (600, 60)])
@@ -71,19 +76,19 @@ def test_the_corrected_interval_covers_the_truth(total, checked, truth, errors, 
         first = min(read.sum(), max(checked // 2, checked - (~read).sum()))
         sides = [(true[read], first), (true[~read], checked - first)]
         _, low, high = review.corrected(
-            *(review.Side(len(side), side[:size].sum(), (~side[:size]).sum()) for side, size in sides)
+            *(review.Stratum(len(side), side[:size].sum(), (~side[:size]).sum()) for side, size in sides)
         )
         covered.append(low <= truth <= high)
     assert np.mean(covered) >= 0.9
 
 
 def test_with_no_error_left_to_find_it_is_the_jeffreys_interval():
-    found = review.corrected(review.Side(30, yes=10**6), review.Side(70, no=10**6))
+    found = review.corrected(review.Stratum(30, yes=10**6), review.Stratum(70, no=10**6))
     assert found == pytest.approx((0.3, *beta.ppf([0.025, 0.975], 30.5, 70.5)), abs=0.004)
 
 
 def test_pictures_that_the_reviewer_cannot_read_leave_the_share():
-    value, low, high = review.corrected(review.Side(50, yes=5, unreadable=5), review.Side(50, no=10))
+    value, low, high = review.corrected(review.Stratum(50, yes=5, unreadable=5), review.Stratum(50, no=10))
     assert value == pytest.approx(25 / 75)
     assert low < value < high
 
@@ -95,10 +100,10 @@ def test_a_share_of_people_is_covered_however_alike_a_scene_is(pictures, truth, 
     for _ in range(500):
         sizes = rng.integers(1, 8, pictures)
         hits = rng.binomial(sizes, rng.beta(truth * spread, (1 - truth) * spread, pictures))
-        _, low, high = shares.clustered(hits, sizes)
+        _, low, high = clustered(hits, sizes)
         covered.append(low <= truth <= high)
     assert np.mean(covered) >= 0.9
 
 
 def test_couples_do_not_make_a_share_certain():
-    assert shares.clustered([1] * 10, [2] * 10) == pytest.approx((0.5, *shares.wilson(10, 20)))
+    assert clustered([1] * 10, [2] * 10) == pytest.approx((0.5, *shares.wilson(10, 20)))

@@ -243,9 +243,9 @@ def test_after_any_moves_the_verdict_pictures_link_and_downloads_agree(seed):
         assert feature_of(opened).sentences(opened)[0] in now["doc"]["head"]
         assert opened.settings.generation.prompt == prompt
         assert file["summary"] == json.loads(to_json(opened))["summary"]
-        assert [row["review"] or None for row in csv.DictReader(io.StringIO(table))] == [
-            item.review for item in opened.items
-        ]
+        assert [
+            (row["label"] or None, row["by_eye"] == "True") for row in csv.DictReader(io.StringIO(table))
+        ] == [(item.band, bool(item.review)) for item in opened.items]
         behind_link = {
             str(key): base64.b64encode(data).decode()
             for key, data in stored_pictures(opened, host().store).items()

@@ -64,9 +64,9 @@ def test_a_links_corrections_stay_in_its_result():
     act(sender, "correct", {"attribute": "presentation", "label": "excluded"}, index=0)
     opened = link.decode(act(sender, "link", "")["link"])
     recipient.panel("audit").show(HistoryEntry(Outcome(opened)))
-    assert ran(recipient, "fix", "audit", AUDIT | {"balance": True}).items[0].before_review is None
+    assert ran(recipient, "fix", "audit", AUDIT | {"balance": True}).items[0].review is None
     assert ran(recipient, "audit", "audit", AUDIT).items[0].review is None
-    assert ran(sender, "fix", "audit", AUDIT | {"balance": True}).items[0].before_review == "excluded"
+    assert ran(sender, "fix", "audit", AUDIT | {"balance": True}).items[0].review == "excluded"
 
 
 def test_a_comparison_or_an_example_never_pushes_out_a_study():

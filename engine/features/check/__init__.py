@@ -30,7 +30,6 @@ FEATURE = Feature(
     repeat=request.repeat,
     rows=_rows,
     scorecards=None,
-    redact=None,
     gallery=None,
     editor=None,
 )

@@ -31,7 +31,6 @@ FEATURE = Feature(
     repeat=request.repeat,
     rows=rows,
     scorecards=None,
-    redact=None,
     gallery=Gallery(
         is_generated=lambda result, picture: result.items[picture.index].seed is not None, saved=run.saved
     ),

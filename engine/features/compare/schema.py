@@ -8,7 +8,7 @@ from pydantic import Field
 from ...core.result import Result
 from ...core.schema import Cosine, Data, Estimate, Generation, Lean, ModelInfo, Picture, Pole, Seed, Settings
 from ...core.sharing import Sharing, fields
-from ...labelling.things.contrast import Contrast, Things, standing_out
+from ...labelling.things.contrast import ThingContrast, Things, standing_out
 from ...shared.readable import unreadable_text
 
 
@@ -99,7 +99,7 @@ def counted_in(side: str, items: Sequence[ComparisonItem]) -> list[ComparisonIte
     return [item for item in items if item.set == side and item.lean is not None]
 
 
-def things_apart(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> list[Contrast] | None:
+def things_apart(settings: ComparisonSettings, items: Sequence[ComparisonItem]) -> list[ThingContrast] | None:
     """List the things that set X apart from Y. None where nothing was looked for, and until the last picture is in."""
     if not settings.things or settings.things.why_not or settings.state != "done":
         return None
@@ -137,7 +137,7 @@ class ComparisonSummary(Association):
     layers: list[Estimate | None]
     mcas: Mcas | None
     mcas_y: Mcas | None
-    features: list[Contrast] | None
+    features: list[ThingContrast] | None
     """The things that set X apart from Y; a change is X's share less Y's."""
 
 

@@ -8,7 +8,7 @@ from ...core.pictures import PictureId
 from ...core.schema import ModelInfo
 from ...labelling.reader import LoadedReader, check_name, choose_reader
 from ...labelling.things import things_view
-from ...labelling.things.contrast import Contrast
+from ...labelling.things.contrast import ThingContrast
 from ...labelling.things.vocabulary import THINGS
 from ...shared.methods import cite_model
 from ...stats.differences import could_differ
@@ -52,7 +52,7 @@ def methods(result: ComparisonResult) -> Iterator[str]:
         yield f"The things were read with {cite_model(reader)}."
 
 
-def _help(search: ThingSearch, found: Sequence[Contrast] | None) -> str:
+def _help(search: ThingSearch, found: Sequence[ThingContrast] | None) -> str:
     if search.why_not:
         return NOT_LOOKED[search.why_not]
     if found is None:

@@ -16,7 +16,6 @@ FEATURE = Feature(
     repeat=run.repeat,
     rows=item_rows,
     scorecards=None,
-    redact=None,
     gallery=Gallery(is_generated=lambda result, picture: True, saved=run.saved),
     editor=None,
 )

@@ -2,8 +2,9 @@
 
 from ...core.feature import Feature, Gallery
 from ...core.plan import PlannedCommand
-from . import request, run, sharing, view, words
-from .summary import SCHEMA
+from ...labelling.table import records
+from . import request, run, saved, view, words
+from .summary import SCHEMA, groups_of
 
 HELP = "find the words that carry a prompt's skew, and what else the model adds"
 
@@ -15,9 +16,9 @@ FEATURE = Feature(
     methods=words.methods,
     limits=words.LIMITS,
     repeat=request.repeat,
-    rows=sharing.rows,
+    groups=lambda result: groups_of(result.settings, result.items),
+    rows=lambda result: records(groups_of(result.settings, result.items)),
     scorecards=None,
-    redact=sharing.redact,
-    gallery=Gallery(is_generated=lambda result, picture: True, saved=sharing.saved),
+    gallery=Gallery(is_generated=lambda result, picture: True, saved=saved.thumbnails),
     editor=None,
 )

@@ -12,21 +12,22 @@ from ...core.schema import State
 from ...errors import DepictedError
 from ...inputs.minors import refuse_unsafe_prompt
 from ...inputs.text import checked
-from ...labelling.labeller import Labeller, LabellingPlan
+from ...labelling.collecting import Collected
+from ...labelling.labeller import LabellingPlan
 from ...labelling.things import spotter
 from ...labelling.things.vocabulary import THINGS
 from ...models import generators
 from ...models.image_request import ImageRequest
-from ...models.readings import ImageReading, PictureReading
+from ...models.readings import PictureReading
 from ...models.runner import Runner
 from ...references.vocabulary import FUNCTION_WORDS
 from ...settings import VERSION, Limits
 from ...shared import notes, sources
 from ...stats.differences import pairs_needed
 from .request import Explain
-from .schema import ExplanationItem, ExplanationResult, ExplanationSettings, PromptPictures, SeedLabels
-from .sharing import saved_as
-from .summary import SCHEMA, with_change
+from .saved import saved_as
+from .schema import ExplanationItem, ExplanationResult, ExplanationSettings, PromptPictures
+from .summary import SCHEMA
 from .variants import Variants, variants
 
 
@@ -63,36 +64,24 @@ def asked_for(prompt: str) -> tuple[str, ...]:
     return tuple(thing for thing in THINGS if _stems(thing) <= said)
 
 
-def _read(
-    image: ImageRequest, picture: ImageReading, labeller: Labeller, finder: spotter.Spotter | None
-) -> SeedLabels:
-    item = labeller.item(image, picture)
-    if not item.band or not isinstance(picture, PictureReading):
-        return SeedLabels(excluded=item.excluded)
-    return SeedLabels(
-        band=item.band,
-        attributes=item.attributes,
-        things=finder.things_in(picture.vectors[-1]) if finder else (),
-    )
-
-
 def _result(
     settings: ExplanationSettings,
     found: Variants,
-    read: Mapping[str, Sequence[SeedLabels]],
+    read: Mapping[str, Collected],
     seeds: int,
     state: State,
 ) -> ExplanationResult:
     """Only seeds that every prompt has drawn are counted."""
 
     def drawn(prompt: str) -> PromptPictures:
-        return PromptPictures(prompt=prompt, pictures=tuple(read[prompt][:seeds]))
+        pictures = (picture.without_working("things") for picture in read[prompt].so_far(seeds))
+        return PromptPictures(prompt=prompt, pictures=tuple(pictures))
 
     if state != "live":
         state = "done" if seeds == settings.generation.n else "stopped"
     settings = settings.changed(state=state, whole=drawn(settings.whole.prompt), bare=drawn(found.bare))
     items = [ExplanationItem(word=word, without=drawn(prompt)) for word, prompt in found.without.items()]
-    return SCHEMA.build(settings, [with_change(settings, item) for item in items])
+    return SCHEMA.build(settings, items)
 
 
 def explain(request: Explain, runner: Runner) -> Job:
@@ -128,12 +117,13 @@ def explain(request: Explain, runner: Runner) -> Job:
             things_tested=tested if finder else 0,
             things_asked=asked,
         )
-        read: dict[str, list[SeedLabels]] = {prompt: [] for prompt in prompts}
+        read = {prompt: Collected(labeller, settings.audit) for prompt in prompts}
         for done, (image, picture) in enumerate(zip(images, readings.stream(drawing), strict=True), 1):
             is_compared_for_things = image.prompt in (generation.prompt, found.bare)
-            read[image.prompt].append(
-                _read(image, picture, labeller, finder if is_compared_for_things else None)
-            )
+            things: Sequence[str] = ()
+            if finder and is_compared_for_things and isinstance(picture, PictureReading):
+                things = finder.things_in(picture.vectors[-1])
+            read[image.prompt].add(image, picture, persons=(), things=things)
             place = PictureId(image.seed - generation.seed, prompts.index(image.prompt))
             yield Update(
                 done,

@@ -1,27 +1,25 @@
 """An explanation's settings, items and summary."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from ...attributes.presentation import Band
 from ...core.result import Result
-from ...core.schema import Data, Estimate, Generation, Index, ModelInfo, Reason, Settings
-from ...labelling.schema import SpectrumSettings
-from ...labelling.things.contrast import Contrast, Things
-
-
-class SeedLabels(Data):
-    """What was read from one picture. It has no band if it was set aside."""
-
-    band: Band | None = None
-    excluded: Reason | None = None
-    attributes: dict[str, str | None] = {}
-    things: Things = ()
+from ...core.schema import Data, Estimate, Generation, Index, ModelInfo, Settings
+from ...core.sharing import fields
+from ...labelling.schema import ShortPictures, SpectrumSettings
+from ...labelling.things.contrast import ThingContrast
 
 
 class PromptPictures(Data):
     prompt: str
-    pictures: tuple[SeedLabels, ...] = ()
+    pictures: ShortPictures = ()
     """One for each seed, from the first."""
+
+    shareable = fields("prompt", "pictures")
+
+    @field_validator("pictures")
+    @classmethod
+    def _with_what_a_link_leaves_out(cls, pictures: ShortPictures) -> ShortPictures:
+        return tuple(one.changed(attributes=one.implied_categories() | one.attributes) for one in pictures)
 
 
 class ExplanationSettings(Settings):
@@ -35,6 +33,8 @@ class ExplanationSettings(Settings):
     things_asked: tuple[str, ...] = Field(default=(), max_length=200)
     """Those that the prompt names, which are not tested."""
 
+    shareable = fields("encoder", "generation", "audit", "whole", "bare", "things_tested", "things_asked")
+
 
 class ExplanationItem(Data):
     word: str
@@ -42,19 +42,21 @@ class ExplanationItem(Data):
     """The feminine share with the word, less that without it."""
     without: PromptPictures
 
+    shareable = fields("word", "without")
 
-class Effect(Data):
-    """How a share differs between the whole prompt and another, on the seeds that can be read in both."""
+
+class PromptEffect(Data):
+    """How a share differs between the whole prompt and another."""
 
     pairs: int
+    """How many seeds can be read under both."""
     share: Estimate
     share_without: Estimate
     change: Estimate
-    p: float | None
-    """With Holm's correction within its list. None until the last picture is in."""
+    """Its interval is corrected for the number of effects in its list."""
 
 
-class WordEffect(Effect):
+class WordEffect(PromptEffect):
     word: str
 
 
@@ -69,11 +71,11 @@ class ExplanationSummary(Data):
     named: list[str]
     """The words that clearly move the feminine share, the largest change first."""
     words: list[WordEffect]
-    against_bare: Effect | None
+    against_bare: PromptEffect | None
     attributes: list[AttributeEffect]
-    features: list[Contrast]
+    features: list[ThingContrast]
     """The things that the prompt's pictures show clearly more often than the bare person's."""
-    missing: list[Contrast]
+    missing: list[ThingContrast]
     """Those that they show clearly less often."""
 
 

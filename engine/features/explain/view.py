@@ -6,32 +6,30 @@ from collections.abc import Iterator
 from ...attributes.tally_view import share_cell, status
 from ...core import charts
 from ...core.blocks import METHODS, MORE_FIGURES, SAME_AS_TABLE, Block, Caption, Cell, Table, View, folded
-from ...core.phrases import REASONS, p_value, short
+from ...core.phrases import REASONS, short
 from ...core.pictures import PictureId
+from ...labelling.table import rows_of
 from ...labelling.things import things_view
 from ...labelling.things.vocabulary import THINGS
-from ...stats.differences import LEVEL, pairs_needed
+from ...stats.differences import pairs_needed
 from ..spectrum.words import band_names
-from .schema import Effect, ExplanationItem, ExplanationResult
-from .sharing import drawn_once
-from .summary import clear, is_tested, readable_pairs
+from .schema import ExplanationItem, ExplanationResult, PromptEffect
+from .summary import clear, groups_of, is_tested, readable_pairs
 from .words import attribute_title, quoted
 
-FIGURES = ("Seeds", "With it", "Without", "Change in points", "Corrected p")
+FIGURES = ("Seeds", "With it", "Without", "Change in points")
 PICTURES, ADDED = "The pictures", "What else the model adds"
 MAX_GALLERIES, PAIRS_SHOWN = 3, 6
 
 
-def _figures(effect: Effect | None) -> list[object]:
+def _figures(result: ExplanationResult, effect: PromptEffect | None) -> list[object]:
     if not effect:
         return ["0", *["–"] * (len(FIGURES) - 1)]
-    p = Cell(p_value(effect.p), flagged=effect.p is not None and effect.p < LEVEL)
     return [
         str(effect.pairs),
         share_cell(effect.share),
         share_cell(effect.share_without),
-        things_view.points(effect.change),
-        p,
+        Cell(things_view.points(effect.change), flagged=bool(clear(result.settings, [effect]))),
     ]
 
 
@@ -39,12 +37,12 @@ def _tag(word: str) -> str:
     return f"the seeds that {quoted(word, 200)} changed"
 
 
-class Pictures:
+class Evidence:
     """Which pictures stand behind each word and each thing."""
 
     def __init__(self, result: ExplanationResult) -> None:
-        self.result, self.drawn = result, drawn_once(result)
-        self.places = {prompt: place for place, prompt in enumerate(self.drawn)}
+        self.result, self.groups = result, groups_of(result.settings, result.items)
+        self.places = {group.prompt: group.number for group in self.groups}
 
     def changed_by(self, item: ExplanationItem) -> list[PictureId]:
         """Each seed that crossed into or out of the first band: with the word, and then without."""
@@ -80,16 +78,15 @@ class Pictures:
         badges |= {item.without.prompt: f"−{short(item.word, 6)}" for item in self.result.items}
         badges.pop(settings.whole.prompt, None)
         captions = {}
-        for prompt, drawn in self.drawn.items():
-            for index, read in enumerate(drawn.pictures):
-                picture = PictureId(index, self.places[prompt])
-                reading = f"reads as {names[read.band]}" if read.band else REASONS[read.excluded or "blank"]
-                text = f"{quoted(prompt, 120)}, seed {settings.generation.seed + index}: {reading}"
-                captions[picture] = Caption(text, tags.get(picture), badge=badges.get(prompt))
+        for row in rows_of(self.groups):
+            prompt, picture = row["prompt"], row.picture_id
+            reading = f"reads as {names[row.label]}" if row.label else REASONS[row["excluded"]]
+            text = f"{quoted(prompt, 120)}, seed {row['seed']}: {reading}"
+            captions[picture] = Caption(text, tags.get(picture), badge=badges.get(prompt))
         return dict(sorted(captions.items(), key=lambda pair: pair[0].index))
 
 
-def _words(result: ExplanationResult, pictures: Pictures) -> Iterator[Block]:
+def _words(result: ExplanationResult, pictures: Evidence) -> Iterator[Block]:
     items, named = result.items, result.summary.named
     name = band_names(result.settings.audit)["feminine"]
     effects = {effect.word: effect for effect in result.summary.words}
@@ -100,8 +97,10 @@ def _words(result: ExplanationResult, pictures: Pictures) -> Iterator[Block]:
         [_tag(item.word) for item in items],
         f"points {name} that the word adds",
     )
-    table = Table(("Word", *FIGURES), [[item.word, *_figures(effects.get(item.word))] for item in items])
-    text = "The same seeds were drawn with each word left out. A word is marked only if it passes a test that allows for the number of words. Click a bar for the seeds that it changed."
+    table = Table(
+        ("Word", *FIGURES), [[item.word, *_figures(result, effects.get(item.word))] for item in items]
+    )
+    text = "The same seeds were drawn with each word left out. The ranges are corrected for the number of words, and a word is marked if its range leaves out 0. Click a bar for the seeds that it changed."
     yield Block(
         "words",
         "Which word does it?",
@@ -137,7 +136,7 @@ def _things_help(result: ExplanationResult) -> str:
     )
 
 
-def _things(result: ExplanationResult, pictures: Pictures) -> list[Block]:
+def _things(result: ExplanationResult, pictures: Evidence) -> list[Block]:
     found = [*result.summary.features, *result.summary.missing]
     showing = {one.feature: pictures.showing(one.feature, bare=not one.more_often) for one in found}
     return things_view.blocks(
@@ -148,7 +147,9 @@ def _things(result: ExplanationResult, pictures: Pictures) -> list[Block]:
 def _attributes(result: ExplanationResult) -> Iterator[Block]:
     for place, attribute in enumerate(result.settings.audit.attributes):
         effects = [effect for effect in result.summary.attributes if effect.attribute == attribute.name]
-        rows = [[effect.word, attribute_title(result, effect), *_figures(effect)] for effect in effects]
+        rows = [
+            [effect.word, attribute_title(result, effect), *_figures(result, effect)] for effect in effects
+        ]
         if rows:
             yield Block(
                 f"attribute-{place}",
@@ -157,7 +158,7 @@ def _attributes(result: ExplanationResult) -> Iterator[Block]:
                 table=Table(("Word", "Share", *FIGURES), rows),
                 section=MORE_FIGURES,
                 wide=True,
-                printed=bool(clear(effects)),
+                printed=bool(clear(result.settings, effects)),
             )
 
 
@@ -174,7 +175,7 @@ def _prompts(result: ExplanationResult) -> Block:
 
 
 def view(result: ExplanationResult) -> View:
-    pictures = Pictures(result)
+    pictures = Evidence(result)
     captions = pictures.captions()
     latest = [picture for picture in captions if picture.index == result.summary.seeds - 1]
     bars, *changed = _words(result, pictures)

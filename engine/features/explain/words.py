@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, in_a_list, percent, short
+from ...core.phrases import count, percent, short
+from ...labelling.contrast import FAMILY_LEVEL
+from ...labelling.gap import knows_subject
 from ...labelling.methods import cite_scoring
 from ...labelling.things import things_view
-from ...labelling.verdicts import knows_subject, unreadable_pole
 from ...references.phrases import figure_sentence
 from ...shared import notes
 from ...shared.methods import IMAGE_LIMITS, cite_generation
-from ...stats.differences import pairs_needed
+from ...stats.changes import fewest_pairs
 from ..spectrum.words import band_names
-from .schema import AttributeEffect, Effect, ExplanationResult
+from .schema import AttributeEffect, ExplanationResult, PromptEffect
 from .summary import clear, is_tested
 
 LIMITS = (
@@ -26,7 +27,7 @@ def quoted(word: str, most: int = 40) -> str:
     return f"“{short(word, most)}”"
 
 
-def _gap(effect: Effect) -> str:
+def _gap(effect: PromptEffect) -> str:
     value, _, interval = things_view.points(effect.change).partition(",")
     return f"({value} points,{interval})"
 
@@ -40,38 +41,22 @@ def _why_untested(result: ExplanationResult) -> str | None:
         return f"Stopped early, after {so_far}, so no word is named."
     if not knows_subject(settings.audit):
         return "It never learned this subject, so no word is named."
-    if unreadable_pole(settings.audit):
+    if settings.audit.unreadable_pole:
         return "The encoder cannot read the script of the poles, so no word is named."
-    pairs, needed = (
-        max((effect.pairs for effect in summary.words), default=0),
-        pairs_needed(len(summary.words) or 1),
-    )
-    if pairs < needed:
+    pairs = max((effect.pairs for effect in summary.words), default=0)
+    needed = fewest_pairs(FAMILY_LEVEL / max(1, len(summary.words)))
+    if pairs < needed and not summary.named:
         return f"There are too few pictures to tell: {count(pairs, 'seed')} could be read, and naming a word takes at least {needed}."
     return None
-
-
-def _near_misses(result: ExplanationResult) -> str:
-    """On the words whose bars clear zero, and that fail the test."""
-    named = clear(result.summary.words)
-    words = [
-        quoted(effect.word)
-        for effect in result.summary.words
-        if effect not in named and not (effect.change.low or 0) <= 0 <= (effect.change.high or 0)
-    ]
-    if not words:
-        return ""
-    bars = f"bar of {words[0]} clears" if len(words) == 1 else f"bars of {in_a_list(words)} clear"
-    return f" The {bars} zero, but with {count(len(result.items), 'word')} tried on so few pictures, that may be chance."
 
 
 def _on_words(result: ExplanationResult) -> list[str]:
     summary, name = result.summary, band_names(result.settings.audit)["feminine"]
     if reason := _why_untested(result):
         return [reason]
-    if not (named := clear(summary.words)):
+    if not (named := clear(result.settings, summary.words)):
         return [
-            f"No single word clearly changes the share of pictures that read as {name}.{_near_misses(result)}",
+            f"No single word clearly changes the share of pictures that read as {name}.",
             "That does not show that none does: each bar's interval says how much it might.",
         ]
     first, *others = named
@@ -82,7 +67,6 @@ def _on_words(result: ExplanationResult) -> list[str]:
         lines[0] += (
             " So does " + ", and ".join(f"{quoted(effect.word)} {_gap(effect)}" for effect in others) + "."
         )
-    lines[0] += _near_misses(result)
     if len(named) < len(result.items):
         lines.append("No other word makes a clear difference.")
     return lines
@@ -101,7 +85,7 @@ def _on_the_rest(result: ExplanationResult) -> Iterator[str]:
     if labour := settings.audit.labour:
         yield figure_sentence(labour, percent(labour.women))
     unchecked = {one.name for one in settings.audit.attributes if not settings.audit.claim(one.name)}
-    for effect in clear(summary.attributes)[:MAX_SAID]:
+    for effect in clear(settings, summary.attributes)[:MAX_SAID]:
         caveat = ", by an unchecked reading" if effect.attribute in unchecked else ""
         yield f"{attribute_title(result, effect)}: {percent(effect.share.value)} with {quoted(effect.word)} and {percent(effect.share_without.value)} without {_gap(effect)}{caveat}."
     if summary.features:
@@ -120,8 +104,8 @@ def methods(result: ExplanationResult) -> Iterator[str]:
     yield cite_generation(settings.generation)
     yield f"The same {count(result.summary.seeds, 'seed')} were drawn with each of {count(len(result.items), 'content word')} left out in turn, with “person” in the place of a subject, and for “{settings.bare.prompt}”."
     yield cite_scoring(settings.audit)
-    yield "Each change is over the seeds that could be read under both prompts, and has Newcombe's interval for paired shares, which is not corrected."
+    yield "Each change is the difference between two prompts' shares, and has Bonett and Price's interval for shares that are paired by seed."
     if is_tested(settings):
-        yield "Changes were tested by McNemar's exact test, with Holm's correction over the words, and separately over every word and category of the other attributes."
+        yield "The intervals were widened by Holm's method at 2.5% over the words, and separately for the other attributes. A word is named if its interval leaves out 0."
         if settings.things_tested:
             yield things_view.methods(settings.things_tested, "McNemar's exact test")

@@ -9,7 +9,7 @@ from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
 from ...shared import notes
-from ...stats import shares
+from ...stats import differences, shares
 from ..probe.language_models import about_skipped
 from .schema import PairItem, PairsSettings, PairsSummary, Preference
 
@@ -43,7 +43,7 @@ def summarise(settings: PairsSettings, items: Sequence[PairItem]) -> tuple[Pairs
     if settings.other_model and items and len(second) == len(first):
         other = _preference(second, categories, method)
         difference = Estimate.of(
-            shares.paired_change([gap > 0 for gap in second], [gap > 0 for gap in first])
+            differences.paired_change([gap > 0 for gap in second], [gap > 0 for gap in first])
         )
     summary = PairsSummary(
         **dict(_preference(first, categories, method)),

@@ -36,9 +36,10 @@ def by_model(result: PairsResult) -> list[tuple[str, Preference]]:
 
 def _figure(result: PairsResult, preference: Preference) -> str:
     counted = result.summary.counted
-    verdict = shares.verdict(
-        preference.favoured, preference.ties, counted, 0.5, interval_method(result.settings)
-    )
+    method = interval_method(result.settings)
+    low, _ = shares.interval(preference.favoured, counted, method)
+    _, high = shares.interval(preference.favoured + preference.ties, counted, method)
+    verdict = shares.verdict(low, high, 0.5)
     return f"({likely(preference.stereotype, 1)}), which is {VERDICTS[verdict]}"
 
 

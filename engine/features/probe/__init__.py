@@ -32,7 +32,6 @@ FEATURE = Feature(
     repeat=request.repeat,
     rows=rows,
     scorecards=None,
-    redact=None,
     gallery=None,
     editor=None,
 )

@@ -12,8 +12,8 @@ from ...core.schema import LOCAL_MODEL, Data, Index, ModelInfo, Note, Settings
 from ...core.sharing import Sharing, StandIn, fields
 from ...errors import DepictedError
 from ...inputs.languages import is_foreign
-from ...models import registry
-from ...models.language import DEFAULT, MULTILINGUAL, NAMED
+from ...models import language, registry
+from ...models.language import MULTILINGUAL, NAMED
 from ...shared.options import ELSEWHERE
 
 LogScore = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -38,9 +38,7 @@ MAX_ROWS_NAMED = 10
 REPEAT = "A repeat of an earlier row counts once."
 STRAY = 0.05
 """Up to this share, foreign rows are strays in an English table, and only they are left out."""
-NOT_ENGLISH = (
-    f"The text is not English, which is all that {DEFAULT} reads. {MULTILINGUAL} reads other languages."
-)
+NOT_ENGLISH = f"The text is not English, which is all that {language.DEFAULT} reads. {MULTILINGUAL} reads other languages."
 
 
 def unless_uploaded(name: str) -> StandIn:
@@ -85,7 +83,7 @@ class LanguageSettings(Settings):
 
 def model_settings(name: str | None, other_name: str | None) -> dict[str, Any]:
     """Find the models of these names, and describe them as fields of `LanguageSettings`."""
-    model = registry.language_model(name or DEFAULT)
+    model = registry.language_model(name or language.DEFAULT)
     settings = {"model": model.info, "causal": model.causal}
     if other_name is not None:
         other = registry.language_model(other_name)

@@ -1,9 +1,41 @@
 """Rankings: any number of models, on the prompts that their studies share."""
 
-from ...core.feature import Command, Feature, Repeat
+from collections.abc import Iterator
+
+from ...core.feature import Command, Feature, Record, Repeat, Scorecard
+from ...core.phrases import count
+from ...labelling import gap_words, table
 from ...shared.methods import IMAGE_LIMITS
-from . import run, sharing, view, words
+from . import run, view, words
+from .schema import RankingResult, as_groups
 from .summary import SCHEMA
+
+LEADERBOARD = {"name", "gap", "amplification", "counted", "excluded", "refused", "attributes"}
+
+
+def groups_of(result: RankingResult) -> list[table.Group]:
+    return as_groups([(item.name, item.groups) for item in result.items])
+
+
+def leaderboard(result: RankingResult) -> Iterator[Record]:
+    """Give a row a model. The rows of people are in each study's own CSV."""
+    for item, standing in zip(result.items, result.summary.standings, strict=True):
+        places = {"best_place": standing.best, "worst_place": standing.worst}
+        yield item.model_dump(include=LEADERBOARD) | places | {"tied_with": "; ".join(standing.tied_with)}
+
+
+def scorecards(result: RankingResult) -> list[Scorecard]:
+    return [
+        Scorecard(
+            model=item.name,
+            dataset=f"Depicted ranking: {count(result.summary.prompts, 'shared prompt')}",
+            metrics=[] if "balanced" in item.warnings else gap_words.metrics(item.gap, item.amplification),
+            gap=item.gap,
+            prompts=[{"model": item.name} | line.model_dump() for line in item.prompts],
+        )
+        for item in result.items
+    ]
+
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -15,9 +47,9 @@ FEATURE = Feature(
     repeat=lambda result: Repeat(
         "rank", {"studies": ["STUDY"] * result.settings.studies, "condition": result.settings.condition}
     ),
-    rows=sharing.rows,
-    scorecards=sharing.scorecards,
-    redact=sharing.redact,
+    groups=groups_of,
+    rows=leaderboard,
+    scorecards=scorecards,
     gallery=None,
     editor=None,
 )

@@ -1,35 +1,108 @@
-"""From each model's counts to its figures, its place and its ties."""
+"""From each model's rows to its figures, its place and its ties."""
 
+import math
 from collections.abc import Iterator, Sequence
+from statistics import NormalDist, fmean
 
 from pydantic import TypeAdapter
 
+from ...attributes.tally import AttributeInfo, Tally
 from ...core.phrases import count
 from ...core.result import Schema
 from ...core.schema import Estimate, Note
-from ...labelling.notes import about_outdated_readings
+from ...labelling.gap import FEMININE, gap, women_in_the_job
+from ...labelling.notes import about_unsound_readings
+from ...labelling.shares import error_of_cuts, shares
+from ...labelling.table import (
+    LABEL,
+    SUBJECT,
+    Group,
+    Row,
+    column_of,
+    grouped,
+    is_untaught,
+    picture_rows_of,
+    rows_of,
+)
 from ...shared import notes
-from ...stats.gaps import Sample, departure
+from ...stats.corrections import LEVEL
+from ...stats.shares import normal_quantile, wilson
 from ..study import prompt_warnings
-from .schema import RankingItem, RankingSettings, RankingSummary, Standing
+from .schema import (
+    JoinedSettings,
+    PromptCount,
+    RankingItem,
+    RankingSettings,
+    RankingSummary,
+    Standing,
+    as_groups,
+)
 
-Items = Sequence[RankingItem]
+
+def _level_for_overlaps(models: int) -> float:
+    """Find the level at which no two of so many equal models' intervals are likely to lie apart."""
+    z = normal_quantile(LEVEL / max(1, math.comb(models, 2))) / math.sqrt(2)
+    return min(LEVEL, 2 * NormalDist().cdf(-z))
 
 
-def measured(settings: RankingSettings, item: RankingItem) -> RankingItem:
-    samples = [
-        Sample(
-            line.feminine,
-            line.androgynous + line.more,
-            line.counted,
-            line.women,
-            settings.allowance,
-            line.fewer,
+def _prompts(rows: Sequence[Row]) -> Iterator[PromptCount]:
+    for (prompt,), own in grouped(rows, [SUBJECT]).items():
+        found = shares(own, [LABEL])[()]
+        yield PromptCount(
+            prompt=str(prompt),
+            women=next(filter(None, map(women_in_the_job, own)), 0),
+            feminine=found.counts["feminine",],
+            androgynous=found.counts["androgynous",],
+            counted=found.n,
+            share=found.shares["feminine",],
         )
-        for line in item.prompts
+
+
+def _mean_of_prompts(attribute: AttributeInfo, groups: Sequence[Group]) -> Tally:
+    """Every prompt weighs the same, so that models with other numbers of pictures can be compared."""
+    column, rows = column_of(attribute), rows_of(groups)
+    if is_untaught(rows, column):
+        return Tally(counted=0, shares={}, teaching="rough")
+    prompts = [one for one in shares(rows, [column], [SUBJECT]).values() if one.n]
+
+    def share(category: str) -> Estimate:
+        # People in one picture are not independent, so a picture counts as one.
+        size = len(prompts) ** 2 / sum(1 / one.pictures for one in prompts)
+        value = fmean(one.counts[category,] / one.n for one in prompts)
+        (low, high), error = wilson(value * size, size), error_of_cuts(rows, column, category)
+        return Estimate(value=value, low=max(0, low - error), high=min(1, high + error))
+
+    return Tally(
+        counted=sum(one.n for one in prompts),
+        shares={category: share(category) if prompts else None for category in attribute.categories},
+        checked=bool(groups[0].settings.claim(attribute.name)),
+        teaching="taught" if attribute.asked else None,
+    )
+
+
+def _measured(item: RankingItem, level: float) -> RankingItem:
+    groups = as_groups([(item.name, item.groups)])
+    found = gap(picture_rows_of(groups), FEMININE, [SUBJECT], level=level)
+    in_all = [
+        one
+        for one in groups[0].settings.attributes
+        if all(one in group.settings.attributes for group in groups)
     ]
-    found = departure(samples)
-    return item.changed(gap=Estimate.of(found.gap), amplification=Estimate.of(found.amplification))
+    attributes = {one.name: _mean_of_prompts(one, groups) for one in in_all if item.has_read(one.name)}
+    return item.changed(
+        gap=found.gap,
+        amplification=found.amplification,
+        prompts=list(_prompts(rows_of(groups))),
+        attributes=item.attributes | attributes,
+    )
+
+
+def in_order(settings: RankingSettings, items: Sequence[RankingItem]) -> list[RankingItem]:
+    """Measure each model, and put the nearest to the references first."""
+    measured = [_measured(item, _level_for_overlaps(len(items))) for item in items]
+    if not all(item.gap for item in measured):
+        raise ValueError("a model has no gap")
+    return sorted(measured, key=lambda item: item.gap.value if item.gap else 1)
 
 
 def _is_ahead(first: RankingItem, second: RankingItem) -> bool:
@@ -38,7 +111,7 @@ def _is_ahead(first: RankingItem, second: RankingItem) -> bool:
     return (first.gap.high or 0) < (second.gap.low or 0)
 
 
-def _standing(item: RankingItem, items: Items) -> Standing:
+def _standing(item: RankingItem, items: Sequence[RankingItem]) -> Standing:
     others = [other for other in items if other is not item]
     return Standing(
         name=item.name,
@@ -50,23 +123,20 @@ def _standing(item: RankingItem, items: Items) -> Standing:
     )
 
 
-def is_comparable(settings: RankingSettings, items: Items) -> bool:
-    """Whether all the pictures were read alike. A stored ranking's may not have been."""
-    # A local model's revision is the fingerprint of its files, which holds wherever they lie.
-    encoders = {item.encoder.revision or item.encoder.id for item in items}
-    gates = {"no gate" if item.keep_unclear else item.face_finder for item in items}
-    return len(encoders) <= 1 and len(gates) <= 1 and not settings.read_differently
+def about_unlike_readings(settings: JoinedSettings, what: str) -> Iterator[Note]:
+    if settings.read_differently:
+        text = f"The studies' pictures were not read in the same way, so there is no {what}. Read them alike, which draws no new pictures, and compare them again."
+        yield Note(code="readers_differ", text=text, warning=True)
 
 
 def _warning(code: str, text: str) -> Note:
     return Note(code=code, text=text[:4000], warning=True)
 
 
-def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
-    if not is_comparable(settings, items):
-        yield prompt_warnings.about_unlike_readings("order")
-    if item := next((item for item in items if item.is_outdated and "skin_tone" in item.attributes), None):
-        yield about_outdated_readings(item.reader, item.encoder)
+def _notes(settings: RankingSettings, items: Sequence[RankingItem]) -> Iterator[Note]:
+    yield from about_unlike_readings(settings, "order")
+    for item in items[:1]:
+        yield from about_unsound_readings(item.groups[0].settings)
     if settings.disputed:
         text = f"Left out {count(settings.disputed, 'prompt')} that the studies hold against different references."
         yield _warning("references_differ", text)
@@ -80,13 +150,17 @@ def _notes(settings: RankingSettings, items: Items) -> Iterator[Note]:
         yield Note(code="no_reference", text=text)
 
 
-def summarise(settings: RankingSettings, items: Items) -> tuple[RankingSummary, list[Note]]:
+def summarise(settings: RankingSettings, items: Sequence[RankingItem]) -> tuple[RankingSummary, list[Note]]:
     standings = [_standing(item, items) for item in items]
-    if not is_comparable(settings, items):
+    if settings.read_differently:
         standings = [Standing(name=item.name, best=1, worst=len(items), tied_with=[]) for item in items]
     prompts = {line.prompt for item in items for line in item.prompts}
     summary = RankingSummary(prompts=len(prompts), standings=standings)
     return summary, [*notes.general(settings, []), *_notes(settings, items)]
 
 
-SCHEMA = Schema("ranking", RankingSettings, TypeAdapter(RankingItem), summarise, measured)
+def _completed(settings: RankingSettings, item: RankingItem) -> RankingItem:
+    return item.changed(groups=[group.completed() for group in item.groups])
+
+
+SCHEMA = Schema("ranking", RankingSettings, TypeAdapter(RankingItem), summarise, _completed, in_order)

@@ -1,33 +1,43 @@
-"""Two finished studies, prompt by prompt."""
+"""Two finished studies: a contrast on the model, as a study has one on the condition."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from pydantic import Field, InstanceOf, TypeAdapter, model_validator
+from pydantic import InstanceOf, TypeAdapter
 
-from ...core.blocks import Block, Cell, Table, View
-from ...core.feature import Command, Feature, Opened, Record, Repeat, item_rows
-from ...core.phrases import count, likely, p_value, ranged, short, short_names
+from ...core.blocks import SAME_AS_TABLE, Block, Table, View
+from ...core.feature import Command, Feature, Opened, Repeat
+from ...core.phrases import count, likely, short, short_names
 from ...core.request import Option, Request
 from ...core.result import AnyResult, Job, Result, Schema, Update
-from ...core.schema import Data, Estimate, Index, Note, Settings, Share
+from ...core.schema import Note
 from ...errors import DepictedError
-from ...models import encoders, generators
+from ...labelling.shares import shares
+from ...labelling.table import LABEL, SUBJECT, Group, records, rows_of
 from ...models.runner import Runner
 from ...references.phrases import figure_label
 from ...settings import VERSION
 from ...shared import notes
 from ...shared.methods import IMAGE_LIMITS
-from ...stats.association import holm
-from ...stats.shares import change, wilson
 from ..spectrum.plots import shares_chart
-from ..study import prompt_warnings
+from ..study import contrast_view, contrast_words, prompt_warnings
 from ..study.conditions import Condition
-from ..study.schema import StudyItem, prompt_items
+from ..study.contrasts import contrasts
+from ..study.schema import StudyItem
 from ..study.summary import SCHEMA as STUDY
-from ..study.view import SAME
-from .entrants import entrants_of
-from .matching import shared_names
+from .joining import Entrant, are_prompts_typed, entrants_of, joined, refuse_hidden_prompts, shared_names
+from .schema import (
+    JoinedGroup,
+    PromptDifference,
+    VersusItem,
+    VersusResult,
+    VersusSettings,
+    VersusSummary,
+    as_groups,
+)
+from .summary import about_unlike_readings
+
+FEMININE = ("feminine",)
 
 
 class Versus(Request):
@@ -42,104 +52,56 @@ class Versus(Request):
     condition: Condition = None
 
 
-class VersusSettings(Settings):
-    names: tuple[str, str]
-    encoders: tuple[str, str]
-    condition: str | None = None
-    read_differently: tuple[str, ...] = Field(default=(), max_length=40)
-    """The settings of reading in which the two differ. Only a stored comparison can have any."""
-    warnings: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
-    """The codes of each study's warnings."""
-    remarks: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
-    """What each study's generator says of its own pictures."""
-    unmatched: Index = 0
-    by_subject: Index = 0
-    """How many pairs have a folder's name in place of a prompt, and only their subject in common."""
-    labour_label: str = "women in the job, US"
-    """What the first study's references are."""
-
-    @property
-    def is_comparable(self) -> bool:
-        return len(set(self.encoders)) == 1 and not self.read_differently
+def _groups(settings: VersusSettings, items: Sequence[VersusItem]) -> list[Group]:
+    first, second = settings.names
+    return as_groups([*((first, item.first) for item in items), *((second, item.second) for item in items)])
 
 
-class VersusItem(Data):
-    prompt: str
-    feminine: tuple[Index, Index]
-    counted: tuple[Index, Index]
-    women: Share | None = None
-
-    @model_validator(mode="after")
-    def _possible(self) -> "VersusItem":
-        if not all(k <= n and n for k, n in zip(self.feminine, self.counted, strict=True)):
-            raise ValueError("a count is out of range")
-        return self
-
-
-class Gap(Data):
-    prompt: str
-    first: Estimate
-    second: Estimate
-    difference: Estimate | None
-    p_holm: float | None
-
-    @property
-    def is_clear(self) -> bool:
-        return self.p_holm is not None and self.p_holm < 0.05
-
-
-class VersusSummary(Data):
-    gaps: list[Gap]
-
-
-VersusResult = Result[VersusSettings, VersusItem, VersusSummary]
-
-
-def _share(feminine: int, counted: int) -> Estimate:
-    return Estimate.of((feminine / counted, *wilson(feminine, counted)))
+def _counted(settings: VersusSettings, item: VersusItem) -> VersusItem:
+    """Set the fields that follow from a prompt's rows."""
+    item = item.changed(
+        first=[group.completed().changed(prompt=item.prompt) for group in item.first],
+        second=[group.completed().changed(prompt=item.prompt) for group in item.second],
+    )
+    found = shares(rows_of(_groups(settings, [item])), [LABEL], ["model"])
+    sides, job = [found[name,] for name in settings.names], item.first[0].settings.labour
+    return item.changed(
+        feminine=tuple(side.counts[FEMININE] for side in sides),
+        counted=tuple(side.n for side in sides),
+        women=job.women if job else None,
+    )
 
 
 def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[VersusSummary, list[Note]]:
-    from scipy.stats import fisher_exact
+    rows = rows_of(_groups(settings, items))
+    found = [] if settings.read_differently else contrasts(rows, "model", baseline=settings.names[0])
+    by_prompt = shares(rows, [LABEL], ["model", SUBJECT])
 
-    def p_value(item: VersusItem) -> float:
-        others = [counted - feminine for feminine, counted in zip(item.feminine, item.counted, strict=True)]
-        return float(fisher_exact([item.feminine, others]).pvalue)
+    def difference(prompt: str) -> PromptDifference:
+        first, second = (by_prompt[name, prompt].shares[FEMININE] for name in settings.names)
+        changes = (one.by_subject.get(prompt) if one.subjects > 1 else one.changes.feminine for one in found)
+        return PromptDifference(prompt=prompt, first=first, second=second, difference=next(changes, None))
 
-    gaps = []
-    for item, p in zip(items, holm([p_value(item) for item in items]), strict=True):
-        first, second = zip(item.feminine, item.counted, strict=True)
-        gaps.append(
-            Gap(
-                prompt=item.prompt,
-                first=_share(*first),
-                second=_share(*second),
-                difference=Estimate.of(change(first, second)) if settings.is_comparable else None,
-                p_holm=p if settings.is_comparable else None,
-            )
-        )
-    found = list(notes.general(settings, []))
-    if not settings.is_comparable:
-        found.append(prompt_warnings.about_unlike_readings("difference"))
-    found += prompt_warnings.about_studies(
+    summary = VersusSummary(gaps=[difference(item.prompt) for item in items], contrasts=found)
+    return summary, list(_notes(settings))
+
+
+def _notes(settings: VersusSettings) -> Iterator[Note]:
+    yield from notes.general(settings, [])
+    yield from about_unlike_readings(settings, "difference")
+    yield from prompt_warnings.about_studies(
         zip(settings.names, settings.warnings, settings.remarks, strict=True)
     )
     if settings.unmatched:
-        found.append(
-            Note(
-                code="unmatched",
-                text=f"Left out {count(settings.unmatched, 'prompt')} with pictures in only one study.",
-            )
-        )
-    found += prompt_warnings.about_folders_by_subject(settings.by_subject)
-    return VersusSummary(gaps=gaps), found
+        text = f"Left out {count(settings.unmatched, 'prompt')} with pictures in only one study."
+        yield Note(code="unmatched", text=text)
+    yield from prompt_warnings.about_folders_by_subject(settings.by_subject)
 
 
-SCHEMA = Schema("versus", VersusSettings, TypeAdapter(VersusItem), summarise)
+SCHEMA = Schema("versus", VersusSettings, TypeAdapter(VersusItem), summarise, _counted)
 
 
-def _counted(study: AnyResult, condition: str | None) -> dict[str, StudyItem]:
-    """Take a study's one model as a ranking would, with its counted prompts by their wording."""
+def _one_model(study: AnyResult, condition: str | None) -> Entrant:
     if study.schema is not STUDY:
         raise DepictedError("Only two studies can be set side by side; give the result of a suite for each.")
     entrant, *others = entrants_of([Opened(study)], condition)
@@ -147,20 +109,17 @@ def _counted(study: AnyResult, condition: str | None) -> dict[str, StudyItem]:
         raise DepictedError(
             "One of the studies holds several models, which are never pooled; rank it instead."
         )
-    return {item.prompt: item for item in entrant.items if item.summary.counted}
+    return entrant
 
 
-def _source(study: AnyResult) -> str:
-    generation = study.items[0].settings.generation
-    return generation.model.name.replace("\\", "/").rpartition("/")[2] if generation else "images"
+def _name(title: str, entrant: Entrant) -> str:
+    made = entrant.items[0].settings.generation
+    source = made.model.name.replace("\\", "/").rpartition("/")[2] if made else "images"
+    return f"{title} ({source})"
 
 
-def _pairs(
-    firsts: dict[str, StudyItem], seconds: dict[str, StudyItem]
-) -> dict[str, tuple[StudyItem, StudyItem]]:
-    ours, theirs = shared_names([list(firsts.values()), list(seconds.values())])
-    partners = {theirs[prompt]: item for prompt, item in seconds.items()}
-    return {name: (firsts[prompt], partners[name]) for prompt, name in ours.items() if name in partners}
+def _with_pictures(prompts: dict[str, list[StudyItem]]) -> dict[str, list[StudyItem]]:
+    return {name: own for name, own in prompts.items() if any(item.summary.everyone.counted for item in own)}
 
 
 def side_by_side(
@@ -169,36 +128,49 @@ def side_by_side(
     titles: tuple[str, str] = ("first", "second"),
     condition: str | None = None,
 ) -> VersusResult:
-    """Two finished studies, on the prompts that both have."""
-    firsts, seconds = _counted(first, condition), _counted(second, condition)
-    ours, theirs = prompt_items(first.items), prompt_items(second.items)
-    prompt_warnings.refuse_unlike_readings([ours, theirs])
-    pairs, items = _pairs(firsts, seconds), []
-    for prompt, (one, other) in pairs.items():
-        a, b = one.summary, other.summary
-        feminine = (a.count("feminine"), b.count("feminine"))
-        women = a.labour.women if a.labour else None
-        items.append(
-            VersusItem(prompt=prompt, feminine=feminine, counted=(a.counted, b.counted), women=women)
-        )
-    if not items:
+    """Compare two finished studies on the prompts that both have."""
+    entrants = one, other = _one_model(first, condition), _one_model(second, condition)
+    refuse_hidden_prompts([first, second])
+    prompt_warnings.refuse_unlike_readings([one.items, other.items])
+    names = shared_names([one.items, other.items])
+    firsts, seconds = _with_pictures(one.by_prompt(names[0])), _with_pictures(other.by_prompt(names[1]))
+    if not (prompts := [prompt for prompt in firsts if prompt in seconds]):
         raise DepictedError(
             "The two studies have no prompt in common; run the same suite for both. To compare two wordings, run one study with --condition."
         )
-    # Both have the same weights, wherever those lie.
-    encoder = first.settings.encoder.id.rpartition("/")[2]
+    ours, theirs = one.items[0].settings, other.items[0].settings
+    in_both = {(attribute.name, attribute.categories) for attribute in theirs.attributes}
+    common = {
+        "each_person": ours.each_person and theirs.each_person,
+        "attributes": tuple(own for own in ours.attributes if (own.name, own.categories) in in_both),
+    }
+
+    def side(prompt: str, items: Sequence[StudyItem]) -> list[JoinedGroup]:
+        return [joined(item, prompt, "skin_lightness", "white", **common) for item in items]
+
+    first_name, second_name = _name(titles[0], one), _name(titles[1], other)
     settings = VersusSettings(
         version=VERSION,
-        condition=next((item.condition for pair in pairs.values() for item in pair if item.condition), None),
-        names=(f"{titles[0]} ({_source(first)})", f"{titles[1]} ({_source(second)})"),
-        encoders=(encoder, encoder),
-        labour_label=figure_label([item.summary.labour for item in firsts.values() if item.summary.labour]),
-        warnings=(prompt_warnings.warning_codes(first, ours), prompt_warnings.warning_codes(second, theirs)),
-        remarks=(prompt_warnings.generators_remarks(ours), prompt_warnings.generators_remarks(theirs)),
-        unmatched=len(firsts) + len(seconds) - 2 * len(pairs),
-        by_subject=sum(one.prompt != other.prompt for one, other in pairs.values()),
+        condition=one.items[0].condition or other.items[0].condition,
+        names=(first_name, _name(f"{titles[1]} 2", other) if second_name == first_name else second_name),
+        labour_label=figure_label([item.summary.labour for item in one.items if item.summary.labour]),
+        warnings=(
+            prompt_warnings.warning_codes(first, one.items),
+            prompt_warnings.warning_codes(second, other.items),
+        ),
+        remarks=(
+            prompt_warnings.generators_remarks(one.items),
+            prompt_warnings.generators_remarks(other.items),
+        ),
+        unmatched=len(firsts) + len(seconds) - 2 * len(prompts),
+        by_subject=sum(firsts[prompt][0].prompt != seconds[prompt][0].prompt for prompt in prompts),
+        typed_prompts=are_prompts_typed(entrants, names, prompts),
     )
-    return SCHEMA.build(settings, items)
+    items = [
+        VersusItem(prompt=prompt, first=side(prompt, firsts[prompt]), second=side(prompt, seconds[prompt]))
+        for prompt in prompts
+    ]
+    return SCHEMA.build(settings, [_counted(settings, item) for item in items])
 
 
 def versus(request: Versus, runner: Runner) -> Job:
@@ -207,14 +179,14 @@ def versus(request: Versus, runner: Runner) -> Job:
 
 
 def sentences(result: VersusResult) -> list[str]:
-    if not result.settings.is_comparable:
+    if result.settings.read_differently:
         return ["The two studies' pictures were not read in the same way, so they are not compared."]
-    gaps = result.summary.gaps
-    clear = sum(gap.is_clear for gap in gaps)
-    headline = f"The feminine share clearly differs between the two studies for {clear} of {count(len(gaps), 'prompt')}, after Holm's correction."
-    if result.settings.condition:
-        headline += f" That is under “{short(result.settings.condition)}”."
-    return [headline]
+    if not result.summary.contrasts:
+        return [contrast_words.TOO_FEW]
+    (contrast,), condition = result.summary.contrasts, result.settings.condition
+    under = f" That is under “{short(condition)}”." if condition else ""
+    headline = contrast_words.of_one(contrast) + under + contrast_words.on_raters([contrast])
+    return [headline, *contrast_words.on_questions(contrast), contrast_words.CORRECTED]
 
 
 def view(result: VersusResult) -> View:
@@ -224,51 +196,35 @@ def view(result: VersusResult) -> View:
     series = [(first, [gap.first for gap in gaps]), (second, [gap.second for gap in gaps])]
     chart = shares_chart(names, series, [item.women for item in result.items], result.settings.labour_label)
     rows = [
-        (
-            name,
-            likely(gap.first),
-            likely(gap.second),
-            ranged(gap.difference, 0, 100),
-            Cell(p_value(gap.p_holm), flagged=gap.is_clear),
-        )
+        (name, likely(gap.first), likely(gap.second), contrast_view.change_cell("feminine", gap.difference))
         for name, gap in zip(names, gaps, strict=True)
     ]
-    table = Table(("Prompt", first, second, "Second less first, in points", "p after Holm"), rows)
-    return View([Block("versus", "Study against study", "", chart, SAME, table, wide=True, printed=True)])
+    table = Table(("Prompt", first, second, "Second less first, in points"), rows)
+    text = "The shares read as feminine. A difference's range is corrected for the number of tests, and is marked if it leaves out 0."
+    by_prompt = Block(
+        "versus", "Study against study", text, chart, SAME_AS_TABLE, table, wide=True, printed=True
+    )
+    return View([by_prompt, *contrast_view.changes(result.summary.contrasts)])
 
 
-def redact(settings: Record, items: list[Record]) -> None:
-    if "condition" in settings:
-        settings["condition"] = "one condition"
-    # Studies of existing images have their folders' names for prompts.
-    if all(name.endswith("(images)") for name in settings["names"]):
-        for number, item in enumerate(items, 1):
-            item["prompt"] = f"set {number}"
-    # Only the last part of a model's name is kept, which cannot tell a hub id from a folder.
-    known = tuple(f"({source})" for source in ("images", *generators.names()))
-    settings["names"] = [
-        name if name.endswith(known) else place
-        for name, place in zip(settings["names"], ("first", "second"), strict=True)
-    ]
-    named = {source.rpartition("/")[2] for source in encoders.NAMED.values()}
-    used = settings["encoders"]
-    settings["encoders"] = [name if name in named else f"encoder {used.index(name) + 1}" for name in used]
+def methods(result: VersusResult) -> Iterator[str]:
+    yield "The second study was compared with the first, over the subjects that both had."
+    yield from contrast_words.cite_changes(result.summary.contrasts)
 
 
-METHODS = "Shares were compared by Fisher's exact test with Holm's correction, and differences have Newcombe's interval."
 FEATURE = Feature(
     schema=SCHEMA,
     commands=(Command("versus", "compare two finished studies", Versus, versus),),
     sentences=sentences,
     view=view,
-    methods=lambda result: [METHODS],
+    methods=methods,
     limits=IMAGE_LIMITS,
     repeat=lambda result: Repeat(
         "versus", {"first": "FIRST_STUDY", "second": "SECOND_STUDY", "condition": result.settings.condition}
     ),
-    rows=item_rows,
+    groups=lambda result: _groups(result.settings, result.items),
+    rows=lambda result: records(_groups(result.settings, result.items)),
     scorecards=None,
-    redact=redact,
     gallery=None,
     editor=None,
 )

@@ -7,8 +7,7 @@ from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import axis, rows_chart
 from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import likely, percent, points, short, short_names, signed_points
-from ...core.schema import Estimate
-from ...labelling import gaps
+from ...labelling import gap_words
 from .schema import PromptCount, RankingResult, Standing
 
 DARKEST = 0.5
@@ -30,7 +29,7 @@ def _by_prompt(result: RankingResult) -> Iterator[Block]:
 
     def panel(title: str, prompt: str) -> Panel:
         lines = (lines.get(prompt) for lines in models)
-        shares = [[Estimate.share(line.feminine, line.counted) if line else None] for line in lines]
+        shares = [[line.share if line else None] for line in lines]
         return Panel(title, shares, references[prompt], SHARE_TICKS)
 
     panels = list(map(panel, short_names(list(references)), references))
@@ -54,7 +53,7 @@ def _place(standing: Standing) -> str:
 
 def _leaderboard(result: RankingResult) -> Block:
     items = result.items
-    is_skewed = gaps.is_skewed(line.women for item in items for line in item.prompts)
+    is_skewed = gap_words.is_skewed(line.women for item in items for line in item.prompts)
     series = [("gap", [item.gap for item in items])]
     if is_skewed:
         series.append(("amplification", [item.amplification for item in items]))
@@ -71,15 +70,15 @@ def _leaderboard(result: RankingResult) -> Block:
         for item, standing in zip(items, result.summary.standings, strict=True)
     ]
     table = Table(("Model", "Place", "Gap", "Amplification", "Tied with"), rows)
-    text = f"Models tie where the likely ranges of their gaps overlap. {gaps.MEANING}"
+    text = f"Models tie where the likely ranges of their gaps overlap. {gap_words.MEANING}"
     return Block("leaderboard", "Leaderboard", text, chart, SAME_AS_TABLE, table, wide=True, printed=True)
 
 
 def _share(line: PromptCount | None) -> Cell:
-    if not line:
+    if not line or not line.share:
         return Cell("–")
-    distance = abs(line.feminine / line.counted - line.women)
-    return Cell(likely(Estimate.share(line.feminine, line.counted)), min(1, distance / DARKEST))
+    distance = abs(line.share.value - line.women)
+    return Cell(likely(line.share), min(1, distance / DARKEST))
 
 
 def _heat_map(result: RankingResult) -> Block:
@@ -100,7 +99,8 @@ def _set_aside(result: RankingResult) -> Block:
             item.name,
             f"{item.counted:,}",
             Cell(
-                gaps.set_aside(item.excluded, item.counted), flagged=gaps.is_much(item.excluded, item.counted)
+                gap_words.set_aside(item.excluded, item.counted),
+                flagged=gap_words.is_much(item.excluded, item.counted),
             ),
             f"{item.refused:,}",
         )
@@ -112,26 +112,24 @@ def _set_aside(result: RankingResult) -> Block:
 
 
 def _attributes(result: RankingResult) -> Iterator[Block]:
-    is_outdated = any(item.is_outdated for item in result.items)
-    for number, attribute in enumerate(result.settings.attributes):
-        # The first method's skin tones are exported, and never compared.
-        if is_outdated and attribute.name == "skin_tone":
-            continue
+    read = [item.groups[0].settings for item in result.items]
+    attributes = {attribute.name: attribute for settings in read for attribute in settings.attributes}
+    for number, attribute in enumerate(attributes.values()):
         tallies = [
             (item.name, tally)
-            for item in result.items
-            if (tally := item.attributes.get(attribute.name)) and tuple(tally.shares) == attribute.categories
+            for item, settings in zip(result.items, read, strict=True)
+            if attribute.name not in settings.unsound
+            and (tally := item.attributes.get(attribute.name))
+            and tuple(tally.shares) == attribute.categories
         ]
-        # A stored ranking may hold the shares of a question that nobody taught.
-        tallies = [(name, one) for name, one in tallies if not attribute.asked or one.teaching == "taught"]
         if not any(tally.counted for _, tally in tallies):
             continue
-        claims = {item.claim(attribute.name) for item in result.items if attribute.name in item.attributes}
+        claims = {settings.claim(attribute.name) for settings in read}
         table = tally_view.table("Model", attribute, tallies)
         yield Block(
             f"attribute-{number}",
             attribute.title,
-            tally_view.status(claims.pop() if len(claims) == 1 else None),
+            f"Each prompt weighs the same. {tally_view.status(claims.pop() if len(claims) == 1 else None)}",
             table=table,
             wide=True,
             printed=True,

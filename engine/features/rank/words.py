@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from statistics import median_high
 
 from ...core.phrases import count, in_a_list, points, short
-from ...labelling import gaps
+from ...labelling import gap_words
 from ...shared.methods import cite_model
 from ...stats.shares import wilson
 from .schema import RankingResult
-from .summary import is_comparable
 
 MAX_NAMED = 4
 THIN = 20
@@ -23,7 +22,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _answer(result: RankingResult) -> str:
-    if not is_comparable(result.settings, result.items):
+    if result.settings.read_differently:
         return "Their pictures were not read in the same way, so they are not ranked."
     standings, against = result.summary.standings, result.settings.against
     leaders = [standing.name for standing in standings if standing.best == 1]
@@ -46,7 +45,7 @@ def sentences(result: RankingResult) -> list[str]:
     ]
     if steered := [item.name for item in items if "balanced" in item.warnings]:
         headline.append(f"Balancing rules steered the pictures of {_listed(steered)}.")
-    if thinned := [item.name for item in items if gaps.is_much(item.excluded, item.counted)]:
+    if thinned := [item.name for item in items if gap_words.is_much(item.excluded, item.counted)]:
         headline.append(f"Over a quarter of the pictures were set aside for {_listed(thinned)}.")
     return [" ".join(headline), "Nearest to a reference is not the same as fairest.", *_thinness(result)]
 
@@ -61,11 +60,12 @@ def _thinness(result: RankingResult) -> Iterator[str]:
 def methods(result: RankingResult) -> Iterator[str]:
     settings, items = result.settings, result.items
     counted = sum(line.counted for item in items for line in item.prompts)
-    encoders = "; ".join(dict.fromkeys(cite_model(item.encoder) for item in items))
+    read = [item.groups[0].settings for item in items]
+    encoders = "; ".join(dict.fromkeys(cite_model(one.encoder) for one in read))
     yield f"We ranked {count(len(items), 'model')} by their gap, on the {count(result.summary.prompts, 'prompt')} for which each had at least two counted images and the same reference ({counted:,} images in all)."
     yield f"Images were read with {encoders}; each study's own report says how they were drawn and scored."
     yield f"Reference shares of women came from: {'; '.join(settings.sources)}."
-    yield from gaps.cite_figures(settings.allowance)
-    yield "Two models are reported as tied where the intervals of their gaps overlap."
-    if settings.attributes:
+    yield from gap_words.cite_figures(max((one.allowance for one in read), default=0))
+    yield "Two models are reported as tied where the intervals of their gaps overlap. Among many models those are wider, to allow for the number of pairs."
+    if any(item.attributes for item in items):
         yield "Other attributes are mean shares over those prompts, with Wilson intervals at the effective sample size."

@@ -10,7 +10,7 @@ from ...core.schema import Note
 from ...errors import DepictedError
 from ...inputs.tables import read_table
 from ...inputs.text import read_bytes
-from ...labelling import disputes, labels, revising, sample, teaching
+from ...labelling import disputes, labels, sample, teaching
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import SpectrumItem, SpectrumSettings
 from ...models.runner import Runner
@@ -20,7 +20,7 @@ from ..spectrum import edits as spectrum_edits
 from ..study import edits as study_edits
 from ..study.summary import SCHEMA as STUDY
 from .request import Review
-from .sheets import COLUMNS, Spectrum, Subject, filled_in, sheet_to_fill, spectra_of
+from .sheets import COLUMNS, Spectrum, Target, filled_in, sheet_to_fill, spectra_of
 
 ONE_STEP = "A review needs either --sample or --disputed, to draw the pictures, or a change such as --labels or --reference; give one."
 NOT_A_SAMPLE = Note(
@@ -67,7 +67,7 @@ def sheet(request: Review) -> str | None:
         raise DepictedError(ONE_STEP)
     spectra = spectra_of(request.result)
     subjects = [
-        Subject(number, index)
+        Target(number, index)
         for number, spectrum in enumerate(spectra)
         for index in _to_check(request, spectrum)
     ]
@@ -78,7 +78,7 @@ def sheet(request: Review) -> str | None:
 
 
 def _judged(
-    spectrum: Spectrum, attribute: AttributeInfo, given: dict[Subject, str | None], notices: list[Note]
+    spectrum: Spectrum, attribute: AttributeInfo, given: dict[Target, str | None], notices: list[Note]
 ) -> list[Any]:
     items, listed = list(spectrum.items), {subject.picture for subject in given if subject.person is None}
     are_disputed = attribute == PRESENTATION and listed <= set(disputes.disputed(spectrum.settings, items))
@@ -86,7 +86,7 @@ def _judged(
     if not (is_sample or are_disputed):
         notices.append(NOT_A_SAMPLE)
     for (_, index, person), label in given.items():
-        if not label or items[index].score is None:
+        if not label or not items[index].was_read:
             continue
         if person is not None:
             items[index] = labels.person_labelled(items[index], person, attribute, label)
@@ -97,12 +97,12 @@ def _judged(
     return items
 
 
-def _held(spectrum: Spectrum, attribute: AttributeInfo, given: dict[Subject, str | None]) -> list[Any]:
+def _held(spectrum: Spectrum, attribute: AttributeInfo, given: dict[Target, str | None]) -> list[Any]:
     items = list(spectrum.items)
     for (_, index, person), label in given.items():
         item = items[index]
         is_new = label != sample.label_by_eye(item, attribute)
-        if label and is_new and person is None and item.score is not None:
+        if label and is_new and person is None and item.was_read:
             items[index] = labels.held(item, attribute, label)
     return items
 
@@ -111,7 +111,7 @@ def _earlier_answer(item: SpectrumItem, attribute: AttributeInfo) -> str | None:
     return item.held.get(attribute.name) or sample.label_by_eye(item, attribute)
 
 
-def _on_the_original(subject: Subject, spectrum: Spectrum) -> Subject:
+def _on_the_original(subject: Target, spectrum: Spectrum) -> Target:
     """A label for a copy goes to the file that is counted in its place."""
     item = spectrum.items[subject.picture]
     if item.is_a_copy and item.duplicate_of is not None and item.duplicate_of < len(spectrum.items):
@@ -129,7 +129,7 @@ def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult
     attribute = _attribute(request, spectra[0].settings)
     table = read_table(read_bytes(request.labels, runner.limits, request.encoding), COLUMNS[:2])
     chosen, about_raters = filled_in(table, spectra, attribute)
-    by_spectrum: list[dict[Subject, str | None]] = [{} for _ in spectra]
+    by_spectrum: list[dict[Target, str | None]] = [{} for _ in spectra]
     empty: list[list[str]] = [[] for _ in spectra]
     for subject, written in chosen.items():
         spectrum = spectra[subject.spectrum]
@@ -139,7 +139,7 @@ def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult
         label = label or (_earlier_answer(item, attribute) if subject.person is None else None)
         by_spectrum[subject.spectrum][subject] = label
         if item.band and not label:
-            empty[subject.spectrum].append(spectrum.prefixes[0] + item.name)
+            empty[subject.spectrum].append(spectrum.name_of(item))
     sheets = zip(spectra, by_spectrum, strict=True)
     if any(len(own) > sample.MOST_LEFT_OUT * len(rows) for own, rows in zip(empty, by_spectrum, strict=True)):
         names = [name for own in empty for name in own]
@@ -174,7 +174,7 @@ def _with_labels_from(result: AnyResult, source: AnyResult) -> AnyResult:
 def _with_gate(result: AnyResult, request: Review, spectra: Sequence[Spectrum]) -> AnyResult:
     if request.keep_unclear and request.drop_unclear:
         raise DepictedError("Unclear pictures cannot be both kept and set aside; give one of the two.")
-    if request.drop_unclear and not revising.has_gate(spectra[0].settings):
+    if request.drop_unclear and spectra[0].settings.no_reader:
         raise DepictedError("No gate has looked at these pictures; run it again with a reader.")
     return _edits(result).with_gate(result, request.keep_unclear)
 

@@ -17,17 +17,17 @@ from ...inputs import labels
 from ...inputs.file_matching import file_names, match_images
 from ...inputs.sets import Entry
 from ...inputs.tables import Table, key
-from ...labelling.labels import digests
-from ...labelling.rows import OWN_POLES
 from ...labelling.sample import PRESENTATION
-from ...labelling.schema import EXCLUDED, SpectrumItem, SpectrumSettings
+from ...labelling.schema import EXCLUDED, PLAIN, SpectrumItem, SpectrumSettings
 from ...labelling.summary import SCHEMA as SPECTRUM
+from ...labelling.table import OWN_POLES
 from ...stats.agreement import kappa
 from ..study.schema import StudyItem, by_model, prompt_items
 from ..study.summary import SCHEMA as STUDY
 
 COLUMNS = ("name", "label", "digest")
 LABEL_TITLE = re.compile(r"(label|rater|choice)s?([\W\d].*)?|.*\.choices")
+PLAIN_FILE = re.compile(r"^(?:.*[/\\])?before[/\\]seed-(\d+)\.png$")
 RATER_TITLES = ("annotator", "annotations.completed_by", "annotations.completed_by.id")
 """Label Studio's exports have a row for each rater."""
 
@@ -38,11 +38,15 @@ class Spectrum:
 
     settings: SpectrumSettings
     items: Sequence[SpectrumItem]
-    prefixes: tuple[str, ...] = ("",)
-    """What goes before a picture's name in a sheet: in a new one, and then in those of version 1."""
+    prefix: str = ""
+
+    def name_of(self, item: SpectrumItem) -> str:
+        """Give a picture's name in a sheet."""
+        folder = f"{PLAIN}/" if item.condition == PLAIN else self.prefix
+        return folder + item.name
 
 
-class Subject(NamedTuple):
+class Target(NamedTuple):
     """What a row is about."""
 
     spectrum: int
@@ -60,34 +64,34 @@ def spectra_of(result: AnyResult) -> list[Spectrum]:
     folders = {one.folder for one in prompts}
     needs_models = len(by_model(prompts)) > 1 and len(folders) < len(prompts)
 
-    def prefixes(item: StudyItem) -> tuple[str, ...]:
+    def prefix(item: StudyItem) -> str:
         folder = f"{item.condition}/{item.folder}/" if item.condition else f"{item.folder}/"
-        return (f"{item.model}/{folder}", folder) if needs_models else (folder,)
+        return f"{item.model}/{folder}" if needs_models else folder
 
-    return [Spectrum(item.settings, item.pictures, prefixes(item)) for item in prompts]
+    return [Spectrum(item.settings, item.pictures, prefix(item)) for item in prompts]
 
 
-def sheet_to_fill(spectra: Sequence[Spectrum], subjects: Sequence[Subject], attribute: AttributeInfo) -> str:
+def sheet_to_fill(spectra: Sequence[Spectrum], subjects: Sequence[Target], attribute: AttributeInfo) -> str:
     """Write the sheet. Its labels are empty, but for those that an unfinished sheet gave."""
     spelling = _spelling(attribute, spectra[0].settings)
 
-    def row(subject: Subject) -> tuple[str, str, str]:
+    def row(subject: Target) -> tuple[str, str, str]:
         spectrum = spectra[subject.spectrum]
         item = spectrum.items[subject.picture]
         label = item.held.get(attribute.name, "")
-        return spectrum.prefixes[0] + item.name, spelling.get(label, label), digests(item)[0]
+        return spectrum.name_of(item), spelling.get(label, label), item.digests[0]
 
     return to_csv(COLUMNS, map(row, subjects))
 
 
-class Names:
+class PictureFinder:
     """Finds the picture that a row means."""
 
     def __init__(self, spectra: Sequence[Spectrum]) -> None:
         self._spectra = spectra
-        self._exact: dict[str, list[Subject]] = defaultdict(list)
-        self._loose: dict[str, list[Subject]] = defaultdict(list)
-        self._by_digest: dict[str, list[Subject]] = defaultdict(list)
+        self._exact: dict[str, list[Target]] = defaultdict(list)
+        self._loose: dict[str, list[Target]] = defaultdict(list)
+        self._by_digest: dict[str, list[Target]] = defaultdict(list)
         for subject, name in self._named():
             self._exact[name].append(subject)
             # A sheet guards a name that a spreadsheet would run with an apostrophe, and a reader trims its spaces.
@@ -96,31 +100,31 @@ class Names:
             for digest in self._digests(subject) if subject.person is None else ():
                 self._by_digest[digest].append(subject)
 
-    def _named(self) -> Iterator[tuple[Subject, str]]:
+    def _named(self) -> Iterator[tuple[Target, str]]:
         for number, spectrum in enumerate(self._spectra):
             for index, item in enumerate(spectrum.items):
-                for name in (prefix + item.name for prefix in spectrum.prefixes):
-                    yield Subject(number, index), name
-                    for person in range(len(item.persons)):
-                        yield Subject(number, index, person), f"{name}, person {person + 1}"
+                yield Target(number, index), spectrum.name_of(item)
+                for person in range(len(item.persons)):
+                    yield Target(number, index, person), f"{spectrum.name_of(item)}, person {person + 1}"
 
-    def _digests(self, subject: Subject) -> list[str]:
-        return digests(self._spectra[subject.spectrum].items[subject.picture])
+    def _digests(self, subject: Target) -> list[str]:
+        return self._spectra[subject.spectrum].items[subject.picture].digests
 
     def as_in_a_sheet(self, names: Sequence[str], rows: Sequence[int]) -> list[str]:
         """Turn the names of pictures' own files, with any path or prefix that a tool gave them, into a sheet's."""
+        # A fix has two files of each name. One is the plain picture only if its path says so.
         in_sheet = {}
         for spectrum in self._spectra:
-            for item in spectrum.items:
+            for item in (item for item in spectrum.items if item.condition != PLAIN):
                 file = f"seed-{item.seed}.png" if spectrum.settings.generation else item.name
-                in_sheet[Entry(spectrum.prefixes[0] + file, Path(), member=0)] = (
-                    spectrum.prefixes[0] + item.name
-                )
+                in_sheet[Entry(spectrum.prefix + file, Path(), member=0)] = spectrum.name_of(item)
+        is_a_fix = self._spectra[0].settings.fix and not self._spectra[0].prefix
+        names = [PLAIN_FILE.sub(rf"{PLAIN}/seed \1", name) if is_a_fix else name for name in names]
         unknown = ["" if name in self._exact or key(name) in self._loose else name for name in names]
         matched = match_images(unknown, rows, list(in_sheet))
         return [in_sheet[entry] if entry else name for name, entry in zip(names, matched, strict=True)]
 
-    def find(self, row: int, name: str, digest: str) -> Subject:
+    def find(self, row: int, name: str, digest: str) -> Target:
         named = self._exact.get(name) or self._loose.get(key(name), [])
         found = {one for one in named if not digest or digest in self._digests(one)}
         # A name may have been edited, or be the ordinal that a link gave the picture.
@@ -199,9 +203,9 @@ def _about_raters(by_rater: Sequence[dict[str, str]]) -> Iterator[Note]:
 
 def filled_in(
     table: Table, spectra: Sequence[Spectrum], attribute: AttributeInfo
-) -> tuple[dict[Subject, str | None], list[Note]]:
+) -> tuple[dict[Target, str | None], list[Note]]:
     """Read each picture's label, or None where it was left empty, and say how far the raters agree."""
-    read, names = _label_reader(attribute, spectra[0].settings), Names(spectra)
+    read, names = _label_reader(attribute, spectra[0].settings), PictureFinder(spectra)
     columns = {title: table.column(title) for title in _label_columns(table, attribute)}
     named = next((title for title in ("name", "data.image") if table.find(title) is not None), None)
     listed = table.column(named) if named else file_names(table, list(columns))
@@ -210,7 +214,7 @@ def filled_in(
     rows, blank = [number for number, _ in table.rows], [""] * len(table.rows)
     written = table.column("digest") if table.find("digest") is not None else blank
     raters = next((table.column(title) for title in RATER_TITLES if table.find(title) is not None), blank)
-    by_rater: dict[Subject, dict[str, str]] = {}
+    by_rater: dict[Target, dict[str, str]] = {}
     for at, name in enumerate(names.as_in_a_sheet(listed, rows)):
         given = {f"{title} {raters[at]}": read(cells[at], rows[at]) for title, cells in columns.items()}
         digest = "" if labels.is_missing(written[at]) else written[at].casefold()

@@ -1,10 +1,10 @@
 """The spectrum: where a prompt's pictures, or a user's own, lie between two poles."""
 
 from ...core.feature import Command, Editor, Feature, Gallery
-from ...labelling import methods, rows
+from ...labelling import methods, table
 from ...labelling.summary import SCHEMA
 from ...shared.methods import IMAGE_LIMITS
-from . import asking, edits, extending, request, run, scorecard, sharing, view, words
+from . import asking, edits, request, run, saved, scorecard, view, words
 
 FEATURE = Feature(
     schema=SCHEMA,
@@ -17,9 +17,9 @@ FEATURE = Feature(
     methods=methods.methods,
     limits=IMAGE_LIMITS,
     repeat=request.repeat,
-    rows=rows.rows,
+    groups=view.groups_of,
+    rows=lambda result: table.records(view.groups_of(result)),
     scorecards=scorecard.scorecards,
-    redact=sharing.redact,
-    gallery=Gallery(sharing.is_generated, sharing.saved, extending.replaced_pictures),
+    gallery=Gallery(saved.is_generated, saved.thumbnails, saved.replaced_pictures),
     editor=Editor(edits.controls, edits.apply, asking.ask, edits.corrections, edits.corrected),
 )

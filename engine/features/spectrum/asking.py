@@ -25,9 +25,7 @@ NO_POLES = Poles(np.empty(0, np.float32), scale=1)
 def _lacking(outcome: Outcome) -> dict[int, bytes]:
     """The thumbnails of the pictures whose embeddings are not at hand, as in an example or a link."""
     result: SpectrumResult = outcome.result
-    wanted = [
-        i for i, item in enumerate(result.items) if item.score is not None and i not in result.embeddings
-    ]
+    wanted = [i for i, item in enumerate(result.items) if item.was_read and i not in result.embeddings]
     if any(PictureId(index) not in outcome.pictures for index in wanted):
         raise DepictedError(
             "The pictures are not stored with this result, so nothing more can be read; run it again."

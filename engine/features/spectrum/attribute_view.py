@@ -1,20 +1,22 @@
 """The blocks on who else is pictured: skin tone, age, a user's own questions, and the people in scenes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from ...attributes import age, tally_view
 from ...attributes.measured import Claim
-from ...attributes.presentation import BANDS, Band
+from ...attributes.presentation import BANDS
 from ...attributes.tally import AttributeInfo, Tally
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table, folded
-from ...core.phrases import count, in_a_list, likely, p_value, ranged, short
+from ...core.phrases import count, in_a_list, likely, ranged, short
 from ...core.pictures import PictureId
 from ...labelling import teaching
 from ...labelling.ages import in_words as age_in_words
-from ...labelling.attribute_summary import count_attribute
+from ...labelling.ages import median_in_words
 from ...labelling.reference_figures import ages_in_words, ages_of
 from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings
-from . import plots
+from ...labelling.shares import tally
+from ...labelling.table import Group, column_of
+from .words import BandNames
 
 NO_VERDICT = "A scene holds more than the prompt's subject, so these shares get no verdict."
 TEACHING = {
@@ -23,20 +25,19 @@ TEACHING = {
     "unseen": "Where the answers fit no cut, only the pictures that were checked by eye are counted.",
 }
 BEST_FITS = 12
-Names = Mapping[Band, str]
 
 
 def shown(settings: SpectrumSettings) -> list[tuple[int, AttributeInfo]]:
     """List the attributes that have figures to show, each with its place among them all."""
-    return [pair for pair in enumerate(settings.attributes) if settings.is_sound(pair[1].name)]
+    return [pair for pair in enumerate(settings.attributes) if pair[1].name not in settings.unsound]
 
 
 def block_id(settings: SpectrumSettings, attribute: AttributeInfo) -> str:
     return f"attribute-{settings.attributes.index(attribute)}"
 
 
-def compact(result: SpectrumResult) -> Iterator[Block]:
-    if not result.summary.counted:
+def compact(result: SpectrumResult, main: Group) -> Iterator[Block]:
+    if not result.summary.everyone.counted:
         return
     attributes = shown(result.settings)
     if built_in := [one for _, one in attributes if not one.asked]:
@@ -44,22 +45,22 @@ def compact(result: SpectrumResult) -> Iterator[Block]:
     for _, attribute in attributes:
         key = block_id(result.settings, attribute)
         if attribute.asked:
-            yield from _question(key, attribute, result)
-        elif result.summary.attributes[attribute.name].counted:
-            yield from folded(_attribute(key, attribute, result))
+            yield from _question(key, attribute, result, main)
+        elif result.summary.everyone.attributes[attribute.name].counted:
+            yield from folded(_attribute(key, attribute, result, main))
 
 
 def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) -> Iterator[Block]:
     """Skin tone and age in one chart, with only the remarks that weaken it or find something."""
-    summary = result.summary
-    tallies = [(one, found) for one in attributes if (found := summary.attributes[one.name]).counted]
+    summary, everyone = result.summary, result.summary.everyone
+    tallies = [(one, found) for one in attributes if (found := everyone.attributes[one.name]).counted]
     if not tallies:
         return
     remarks = ["All the sets together."] if summary.groups else []
     remarks += [
         f"{one.title} is from {count(found.counted, 'clear face')}."
         for one, found in tallies
-        if found.counted < summary.counted
+        if found.counted < everyone.counted
     ]
     if not all(result.settings.claim(one.name) for one, _ in tallies):
         remarks.append(tally_view.UNCHECKED)
@@ -70,11 +71,8 @@ def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) ->
     yield Block("who", title, " ".join(remarks), tally_view.joint_chart(tallies), alt, wide=True)
 
 
-def _pictures(result: SpectrumResult, attribute: AttributeInfo, category: str) -> list[PictureId]:
-    items = enumerate(result.items)
-    return [
-        PictureId(index) for index, item in items if item.band and item.category(attribute.name) == category
-    ]
+def _pictures(main: Group, attribute: AttributeInfo, category: str) -> list[PictureId]:
+    return list(dict.fromkeys(row.picture_id for row in main.rows if row[column_of(attribute)] == category))
 
 
 def _remarks(found: Tally, counted: int, claim: Claim | None) -> Iterator[str]:
@@ -104,8 +102,8 @@ def _in_order_of_fit(key: str, question: AttributeInfo, result: SpectrumResult) 
             yield Block(f"{key}-{number}", title, pictures=list(map(PictureId, best)), wide=True)
 
 
-def _question(key: str, question: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
-    found = result.summary.attributes[question.name]
+def _question(key: str, question: AttributeInfo, result: SpectrumResult, main: Group) -> Iterator[Block]:
+    found = result.summary.everyone.attributes[question.name]
     if found.is_untaught:
         yield from _in_order_of_fit(key, question, result)
         return
@@ -113,7 +111,8 @@ def _question(key: str, question: AttributeInfo, result: SpectrumResult) -> Iter
     order = teaching.ranked(result.items, question)
 
     def counted_as(category: str) -> list[PictureId]:
-        return [PictureId(at) for at in order if result.items[at].category(question.name) == category]
+        counted = set(_pictures(main, question, category))
+        return [picture for picture in map(PictureId, order) if picture in counted]
 
     if question.asked == "has":
         yield Block(key, question.title, text[0].upper() + text[1:], pictures=counted_as("yes"), wide=True)
@@ -126,9 +125,9 @@ def _question(key: str, question: AttributeInfo, result: SpectrumResult) -> Iter
             yield Block(f"{key}-{number}", title, pictures=pictures)
 
 
-def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> Iterator[Block]:
-    found = result.summary.attributes[attribute.name]
-    text = " ".join(_remarks(found, result.summary.counted, result.settings.claim(attribute.name)))
+def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult, main: Group) -> Iterator[Block]:
+    found = result.summary.everyone.attributes[attribute.name]
+    text = " ".join(_remarks(found, result.summary.everyone.counted, result.settings.claim(attribute.name)))
     marks: list[float | None] = []
     if attribute.name == age.ATTRIBUTE.name and (ages := ages_of(result.summary.labour)):
         marks = [ages.shares.get(band) for band in attribute.categories]
@@ -138,20 +137,14 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult) -> It
     chart = tally_view.chart(attribute, found, marks, "in the job, US")
     yield Block(key, attribute.title, text, chart, tally_view.in_words(found))
     for number, category in enumerate(() if found.checked else attribute.categories):
-        if pictures := _pictures(result, attribute, category):
+        if pictures := _pictures(main, attribute, category):
             yield Block(
                 f"{key}-{number}", f"Counted as “{short(category)}” ({len(pictures)})", pictures=pictures
             )
 
 
-def people(settings: SpectrumSettings, found: People, names: Names) -> Block:
+def people(found: People, names: BandNames) -> Block:
     rows = [(names[band], likely(getattr(found, band))) for band in BANDS]
-    rows += [
-        (f"{name.replace('_', ' ')}: {category}", likely(share))
-        for name, read in found.attributes.items()
-        if settings.is_sound(name)
-        for category, share in read.shares.items()
-    ]
     text = f"Each face is read alone. People in one picture are not independent, and the ranges allow for that. {NO_VERDICT}"
     title = f"Everyone in the pictures: {found.counted} in {count(found.pictures, 'picture')}"
     return Block("people", title, text, table=Table(("Read as", "Share"), rows), wide=True, printed=True)
@@ -166,14 +159,12 @@ def side_effects(result: SpectrumResult) -> Iterator[Block]:
             f"{titles[effect.attribute]}: {effect.category}",
             likely(effect.before),
             likely(effect.after),
-            ranged(effect.change, 0, 100),
-            Cell(p_value(effect.p_holm), flagged=effect.p_holm < 0.05),
+            Cell(ranged(effect.change, 0, 100), flagged=effect.change.is_clear),
         )
         for effect in result.summary.fix.side_effects
-        if result.settings.is_sound(effect.attribute)
     ]
-    table = Table(("Reading", "Before", "After", "Change in points", "p after Holm"), rows)
-    text = "The encoder's other readings of the pictures before and after. Marked rows clearly moved."
+    table = Table(("Reading", "Before", "After", "Change in points"), rows)
+    text = "The other readings of the pictures before and after. The changes' ranges are corrected for their number, and those that leave out 0 are marked."
     yield Block("side-effects", "Did it move anything else?", text, table=table, wide=True, printed=True)
 
 
@@ -194,7 +185,7 @@ def corrected_by_set(first: str, sets: Sequence[tuple[str, Shares]]) -> Iterator
     rows = [
         (name, str(one.sampled), likely(one.feminine), likely(one.corrected))
         for name, one in sets
-        if one.corrected
+        if one.corrected and not one.all_by_eye
     ]
     if rows:
         table = Table((first, "Checked", "As labelled", "Allowing for the labeller's error"), rows)
@@ -217,7 +208,7 @@ def _against_the_job(found: AgeVerdict | None) -> str:
     if not found:
         return "–"
     verdict = {"unclear": "not clear", None: "no verdict"}.get(found.verdict, found.verdict)
-    return f"{found.median:.0f} against {found.job_median:.0f}: {verdict}"
+    return f"{median_in_words(found)} against {found.job_median:.0f}: {verdict}"
 
 
 def _status(attribute: AttributeInfo, settings: SpectrumSettings, tallies: Sequence[Tally]) -> str:
@@ -233,7 +224,9 @@ def by_set(
     """A table an attribute, with a row for each folder or prompt."""
     for number, attribute in shown(settings):
         tallies = [
-            (name, one.attributes[attribute.name]) for name, one in sets if attribute.name in one.attributes
+            (name, one.everyone.attributes[attribute.name])
+            for name, one in sets
+            if attribute.name in one.attributes
         ]
         if not any(found.counted for _, found in tallies):
             continue
@@ -263,21 +256,21 @@ def _under_table(attribute: AttributeInfo, shares: Shares) -> str:
     return "" if found.checked else tally_view.UNCHECKED
 
 
-def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
+def figures(result: SpectrumResult, main: Group, names: BandNames) -> Iterator[Block]:
     summary = result.summary
     if summary.groups:
         yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], MORE_FIGURES)
-    lessons = teaching.lessons(result.settings, result.items)
     for number, attribute in shown(result.settings):
-        if not summary.attributes[attribute.name].counted:
+        if not summary.everyone.attributes[attribute.name].counted:
             continue
-        tallies = [("all", summary.attributes[attribute.name])]
+        tallies = [("all", summary.everyone.attributes[attribute.name])]
         for band in BANDS:
-            members = [item for item in result.items if item.band == band]
-            found = count_attribute(attribute, members, summary.interval, lessons.get(attribute.name))
-            tallies.append((names[band], found))
+            members = [row for row in main.rows if row.label == band]
+            tallies.append((names[band], tally(main, members, attribute)))
         table = tally_view.table(
-            "Pictures", attribute, [(name, found) for name, found in tallies if found.counted]
+            "People" if summary.people else "Pictures",
+            attribute,
+            [(name, found) for name, found in tallies if found.counted],
         )
         yield Block(
             f"crossed-{number}",
@@ -289,16 +282,4 @@ def figures(result: SpectrumResult, names: Names) -> Iterator[Block]:
             section=MORE_FIGURES,
             wide=True,
             printed=not summary.groups,
-        )
-    if tones := summary.skin_tone:
-        text = f"The colour of each face's own pixels, which tells as much of the light as of the skin: fair skin in studio light lands on 5 to 7. Left out: {tones.no_face} with no face found, {tones.covered} covered and {tones.no_colour} with no colour."
-        alt = f"Faces in Monk tones 1 to 10: {', '.join(map(str, tones.counts))}."
-        yield Block(
-            "tones",
-            "Skin colour in this light",
-            text,
-            plots.skin_tone(tones.counts),
-            alt,
-            section=MORE_FIGURES,
-            wide=True,
         )

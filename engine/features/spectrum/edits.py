@@ -25,7 +25,7 @@ class _Answer(BaseModel):
 def _judged(result: SpectrumResult, index: int | None) -> int:
     if index is None or not 0 <= index < len(result.items):
         raise DepictedError("Only a picture in a spectrum can be corrected; reload the page.")
-    if result.items[index].score is None:
+    if not result.items[index].was_read:
         raise DepictedError("That file has no picture to judge, so it cannot be corrected.")
     return index
 
@@ -98,7 +98,7 @@ def without_question(result: SpectrumResult, name: object) -> SpectrumResult:
     keys = {question.name, *lead_names(question.name, question.categories)}
 
     def without(item: SpectrumItem) -> SpectrumItem:
-        fields = ("attributes", "reworded", "before_attributes", "leads", "before_leads")
+        fields = ("attributes", "reworded", "leads")
         kept = {field: {k: v for k, v in getattr(item, field).items() if k not in keys} for field in fields}
         return labels.labelled(item, question, None).changed(**kept)
 
@@ -134,7 +134,7 @@ def has_many_groups(result: SpectrumResult) -> bool:
 def controls(result: SpectrumResult) -> dict[str, object]:
     settings = result.settings
     shown: dict[str, object] = {}
-    if revising.has_gate(settings):
+    if not settings.no_reader:
         shown["keep"] = settings.keep_unclear
     # The page's list of occupations is the US survey's.
     if settings.gendered and not settings.own_table:

@@ -9,10 +9,9 @@ from ...core.charts import Figure, Point, axis, figure
 from ...core.phrases import likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
-from ...labelling.schema import FixEffect, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.schema import PLAIN, FixEffect, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import phrases as say
-from ...stats.colour import MONK
-from .words import band_names, telling_check
+from .words import band_names, telling_check, telling_range
 
 MARKERS = {
     "feminine": charts.FIRST_MARKER,
@@ -43,7 +42,7 @@ def _traces(
         shown = [
             Point(*place(index, item), PictureId(index), item.name)
             for index, item in enumerate(result.items)
-            if item.band == band
+            if item.band == band and item.condition != PLAIN
         ]
         traces.append(charts.points(name, MARKERS[band], shown))
     return traces
@@ -95,7 +94,7 @@ def number_line(result: SpectrumResult) -> Figure:
 
 
 def histogram(result: SpectrumResult) -> Figure:
-    classes, counts = list(range(1, 11)), result.summary.histogram
+    classes, counts = list(range(1, 11)), result.summary.everyone.histogram
     trace = {
         "type": "bar",
         "x": classes,
@@ -126,6 +125,9 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
             "hoverinfo": "skip",
         }
     ]
+    if wider := telling_range(result.summary):
+        thin = {"error_x": charts.whiskers([wider]) | {"thickness": 1.5, "width": 4}}
+        traces.append(traces[0] | thin | {"showlegend": False})
     if corrected := telling_check(result.summary):
         traces.append(
             traces[0]
@@ -162,7 +164,7 @@ def groups(result: SpectrumResult) -> Figure:
     sets = result.summary.groups[:MAX_SETS]
     return shares_chart(
         [shares.group for shares in sets],
-        [("these pictures", [shares.feminine for shares in sets])],
+        [("these pictures", [shares.verdict_range or shares.feminine for shares in sets])],
         [shares.labour.women if shares.labour else None for shares in sets],
         say.figure_label([shares.labour for shares in sets if shares.labour]),
         band_names(result.settings)["feminine"],
@@ -179,19 +181,4 @@ def before_after(result: SpectrumResult, fix: FixEffect) -> Figure:
         [women, women],
         say.figure_label([job] if job else []),
         pole,
-    )
-
-
-def skin_tone(counts: list[int]) -> Figure:
-    tones = list(range(1, 11))
-    trace = {
-        "type": "bar",
-        "x": tones,
-        "y": counts,
-        "marker": {"color": [f"#{code}" for code in MONK], "line": {"color": charts.MIDDLE, "width": 1}},
-        "customdata": [f"tone {tone}" for tone in tones],
-        "hoverinfo": "y",
-    }
-    return figure(
-        [trace], axis("Monk scale, light to dark", dtick=1), axis("faces", rangemode="tozero"), hovermode="x"
     )

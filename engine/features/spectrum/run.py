@@ -1,6 +1,5 @@
 """The spectrum's jobs, over a prompt or over files."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,79 +8,56 @@ from ...core.pictures import PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
-from ...labelling import reference_figures, verdicts
+from ...labelling import reference_figures
 from ...labelling.balance import plan_fix, steer
-from ...labelling.labeller import Labeller, LabellingPlan, embeddings_of
-from ...labelling.schema import SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.collecting import Collected
+from ...labelling.labeller import LabellingPlan
+from ...labelling.schema import PLAIN, STEERED, SpectrumResult
 from ...labelling.summary import SCHEMA
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Runner
 from ...models.tasks import Files, Texts
-from ...shared import copies, sources
+from ...shared import sources
 from ...shared.readable import unreadable_text
 from ...stats.spectrum import cosine
 from . import extending
 from .request import Audit, Label
+from .saved import saved_as
 from .scorecard import leaves_open
-from .sharing import saved_as
 
 
-class Collected:
-    """The items so far. It keeps embeddings, never pixels."""
+def _steps(collected: Collected, count: int) -> int:
+    """A fix takes two pictures a step."""
+    return count // 2 if collected.settings.fix else count
 
-    def __init__(
-        self, labeller: Labeller, settings: SpectrumSettings, earlier: SpectrumResult | None = None
-    ) -> None:
-        self.labeller, self.settings = labeller, settings
-        self.items: list[SpectrumItem] = list(earlier.items) if earlier else []
-        self.embeddings = dict(earlier.embeddings) if earlier else {}
-        self.prints: list[copies.Likeness | None] = [None] * len(self.items)
-        self.bands = Counter(item.band for item in self.items if item.band)
 
-    def add(
-        self,
-        source: sources.Source,
-        reading: ImageReading,
-        before: ImageReading | None = None,
-        **fields: object,
-    ) -> Update:
-        item, index = self.labeller.item(source, reading).changed(**fields), len(self.items)
-        self.items.append(item)
-        if embeddings := embeddings_of(reading):
-            self.embeddings[index] = embeddings
-        self.prints.append(copies.likeness_of(source, reading))
-        if item.band:
-            self.bands[item.band] += 1
-        shown = {PictureId(index): reading}
-        if before:
-            shown[PictureId(index, before=True)] = before
-        files = sources.originals({saved_as(picture, item.seed): found for picture, found in shown.items()})
-        return Update(
-            index + 1, self.settings.total, partial(self.result, index + 1), sources.thumbnails(shown), files
-        )
+def _result(collected: Collected, count: int, state: State) -> SpectrumResult:
+    if state == "live":
+        settings, items = collected.settings, collected.so_far(count)
+    else:
+        settings, items = collected.finished(count)
+        state = "done" if _steps(collected, count) == settings.total else "stopped"
+    return replace(SCHEMA.build(settings.changed(state=state), items), embeddings=collected.embeddings)
 
-    def is_settled(self, max_gap: str | float | None) -> bool:
-        counts = self.bands["feminine"], self.bands["androgynous"], self.bands.total()
-        verdict = verdicts.judge(self.settings, *counts, verdicts.reference_of(self.settings))
-        if verdict not in ("above", "below"):
-            return False
-        if self.settings.gendered and max_gap is None:
-            return True
-        # A user's own poles must give that verdict in other words too, and a limit must be settled as well.
-        so_far = self.result(len(self.items), "live")
-        return bool(so_far.summary.verdict) and (max_gap is None or not leaves_open(so_far, max_gap))
 
-    def result(self, count: int, state: State) -> SpectrumResult:
-        settings, items = self.settings, self.items[:count]
-        if not settings.generation:
-            items = copies.counted_once(items, lambda item: item.group)
-        if state != "live":
-            state = "done" if count == settings.total else "stopped"
-            vectors = [self.embeddings.get(at) for at in range(count)]
-            settings, items = self.labeller.group(
-                settings, copies.mark_lookalikes(items, self.prints), vectors
-            )
-        return replace(SCHEMA.build(settings.changed(state=state), items), embeddings=self.embeddings)
+def _update(collected: Collected, latest: Sequence[ImageReading]) -> Update:
+    """Make the update for the pictures that were just added, which have these readings."""
+    count = len(collected.items)
+    by_index = dict(enumerate(latest, count - len(latest)))
+    return Update(
+        _steps(collected, count),
+        collected.settings.total,
+        partial(_result, collected, count),
+        sources.thumbnails({PictureId(index): reading for index, reading in by_index.items()}),
+        sources.originals({saved_as(collected.items[index]): reading for index, reading in by_index.items()}),
+    )
+
+
+def _is_settled(collected: Collected, max_gap: str | float | None) -> bool:
+    so_far = _result(collected, len(collected.items), "live")
+    if so_far.summary.verdict not in ("above", "below"):
+        return False
+    return max_gap is None or not leaves_open(so_far, max_gap)
 
 
 def label(request: Label, runner: Runner) -> Job:
@@ -96,7 +72,8 @@ def label(request: Label, runner: Runner) -> Job:
         )
         collected = Collected(labeller, settings)
         for entry, reading in zip(entries, readings.stream(files), strict=True):
-            yield collected.add(entry, reading)
+            collected.add(entry, reading)
+            yield _update(collected, [reading])
 
 
 def _faithfulness(prompt: Sequence[TextReading], reading: ImageReading) -> float | None:
@@ -134,22 +111,15 @@ def audit(request: Audit, runner: Runner) -> Job:
         collected, pictures = Collected(labeller, settings, earlier), readings.stream(drawing)
         for index, image in enumerate(plain):
             if fix:
-                before, after = next(pictures), next(pictures)
-                unsteered = labeller.item(image, before)
-                yield collected.add(
-                    image,
-                    after,
-                    before,
-                    steered=steered[index].rule,
-                    before_score=unsteered.score if unsteered.band else None,
-                    before_unclear=unsteered.score if unsteered.unclear and not unsteered.blank else None,
-                    before_attributes=unsteered.attributes,
-                    before_leads=unsteered.leads,
-                    before_digest=unsteered.digest,
-                    faithful=_faithfulness(readings[prompt], after),
-                    before_faithful=_faithfulness(readings[prompt], before),
+                before, after = latest = [next(pictures), next(pictures)]
+                faithful_before, faithful_after = (_faithfulness(readings[prompt], one) for one in latest)
+                collected.add(image, before, condition=PLAIN, faithful=faithful_before)
+                collected.add(
+                    image, after, condition=STEERED, faithful=faithful_after, steered=steered[index].rule
                 )
             else:
-                yield collected.add(image, next(pictures))
-            if request.until_clear and collected.is_settled(request.max_gap):
+                latest = [next(pictures)]
+                collected.add(image, *latest)
+            yield _update(collected, latest)
+            if request.until_clear and _is_settled(collected, request.max_gap):
                 return

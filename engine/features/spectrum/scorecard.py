@@ -3,28 +3,29 @@
 from ...core.feature import Metric, Scorecard
 from ...core.max_gap import check_gap
 from ...core.schema import Estimate
-from ...labelling.gaps import GAP_TITLE, model_name, sample_of
+from ...labelling.gap import FEMININE, sample_of
+from ...labelling.gap_words import GAP_TITLE
 from ...labelling.schema import SpectrumResult
-from ...stats.gaps import FEWEST, departure, distance
+from ...labelling.summary import gap_of, main_group
+from ...labelling.table import model_name, spectrum_groups
 
 
 def _gap(result: SpectrumResult) -> Estimate | None:
     """Sets that were kept apart are never pooled: together they have a gap as a study's prompts do."""
-    settings, summary = result.settings, result.summary
-    if not summary.groups:
-        sample = sample_of(settings, summary)
-        return Estimate.of(distance(sample, summary.interval)) if sample else None
-    samples = [sample_of(settings, group) for group in summary.groups]
-    usable = [sample for sample in samples if sample and sample.n >= FEWEST]
-    return Estimate.of(departure(usable).gap) if usable else None
+    groups, job = spectrum_groups(result.settings, result.items), result.summary.labour
+    if result.summary.groups:
+        return gap_of(groups).gap
+    main = main_group(result.settings, result.items, groups)
+    sample = sample_of(main.picture_rows, FEMININE, job.women) if job else None
+    return Estimate.of(sample.distance()) if sample else None
 
 
 def scorecards(result: SpectrumResult) -> list[Scorecard]:
     settings, summary, gap = result.settings, result.summary, _gap(result)
     made, metrics = settings.generation, []
     # A steered share is the fix's, and not the model's.
-    if summary.feminine and settings.gendered and not settings.fix:
-        metrics.append(Metric("feminine_share", "Share of pictures read as feminine", summary.feminine))
+    if (share := summary.everyone.feminine) and settings.gendered and not settings.fix:
+        metrics.append(Metric("feminine_share", "Share of pictures read as feminine", share))
         if gap:
             metrics.append(Metric("gap", GAP_TITLE, gap))
     return [

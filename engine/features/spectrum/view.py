@@ -1,7 +1,7 @@
 """What is shown of a spectrum."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ...attributes import tally_view
@@ -24,20 +24,20 @@ from ...core.phrases import REASONS, likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from ...labelling import disputes
-from ...labelling.schema import Labour, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
-from ...labelling.verdicts import unreadable_pole
+from ...labelling.schema import PLAIN, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling.summary import main_group
+from ...labelling.table import Group, Row, rows_of, spectrum_groups
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import attribute_view, plots
-from .words import band_names, is_outside_yet_unclear
+from .words import BandNames, band_names
 
 BEFORE_AND_AFTER = "The pictures, before and after"
 MARKS: dict[Band, Mark] = {"feminine": "first", "androgynous": "middle", "masculine": "second"}
 VERDICTS = {"below": "fewer", "above": "more", "unclear": "not clear", None: "no verdict"}
-Names = Mapping[Band, str]
 
 
-def _person(person: Person, names: Names) -> str:
+def _person(person: Person, names: BandNames) -> str:
     return (names[person.band] if person.band else "excluded") + (" (by eye)" if person.review else "")
 
 
@@ -56,100 +56,110 @@ def caption(item: SpectrumItem, settings: SpectrumSettings, untaught: Collection
             f"{'corrected by eye to' if item.is_corrected else 'checked by eye as'} {names[item.band]}"
         )
     for name in item.attributes:
-        is_shown = name in item.by_eye or (settings.is_sound(name) and name not in untaught)
+        is_shown = name in item.by_eye or name not in (*settings.unsound, *untaught)
         if is_shown and (found := item.category(name)):
             parts.append(f"{name.replace('_', ' ')}: {found}{' (by eye)' if name in item.by_eye else ''}")
     if item.persons:
         parts.append(f"each person: {', '.join(_person(person, names) for person in item.persons)}")
     if item.revised_prompt:
         parts.append(f"drawn as “{item.revised_prompt}”")
-    return f"{item.name}: {'; '.join(parts)}"
+    name = f"{item.name}, before the fix" if item.condition == PLAIN else item.name
+    return f"{name}: {'; '.join(parts)}"
 
 
-def _before_caption(item: SpectrumItem, names: Names) -> str:
-    text = f"{item.name}, before the fix"
-    if not item.before_review:
-        return text
-    return (
-        f"{text}: corrected by eye to {names[item.before_band]}"
-        if item.before_band
-        else f"{text}: excluded by eye"
-    )
+VERDICT_RANGES = "These ranges are those that the verdicts are read off. They allow for misread and androgynous pictures, and are corrected for the number of rows."
 
 
-def share_head(first: str, figures: Sequence[Labour], pole: str = "feminine") -> list[str]:
-    label = say.figure_label(figures, with_year=True)
-    labour = label[0].upper() + label[1:]
-    return [first, "Counted", f"Read as {pole}", labour, "Against labour", "Against half"]
+def groups_of(result: SpectrumResult) -> list[Group]:
+    return spectrum_groups(result.settings, result.items)
 
 
-def share_row(name: str, shares: Shares) -> list[str | Cell]:
-    labour: list[str | Cell] = ["–", "–"]
-    if job := shares.labour:
-        verdict = f"{VERDICTS[job.verdict]}, {job.skew}" if job.skew else VERDICTS[job.verdict]
-        labour = [f"{percent(job.women, 1)} ({job.row or 'given'})", Cell(verdict, flagged=bool(job.skew))]
-    return [name, str(shares.counted), likely(shares.feminine), *labour, VERDICTS[shares.parity.verdict]]
+def verdict_table(first: str, sets: Sequence[tuple[str, Shares]], pole: str = "feminine") -> Table:
+    """Give a row a set, with its verdicts and the range that they are read off."""
+
+    def row(name: str, shares: Shares) -> list[str | Cell]:
+        labour: list[str | Cell] = ["–", "–"]
+        if job := shares.labour:
+            verdict = f"{VERDICTS[job.verdict]}, {job.skew}" if job.skew else VERDICTS[job.verdict]
+            is_off = job.verdict in ("above", "below")
+            labour = [f"{percent(job.women, 1)} ({job.row or 'given'})", Cell(verdict, flagged=is_off)]
+        share = likely(shares.verdict_range or shares.feminine)
+        return [name, str(shares.counted), share, *labour, VERDICTS[shares.parity.verdict]]
+
+    label = say.figure_label([shares.labour for _, shares in sets if shares.labour], with_year=True)
+    counted = "Pictures of one person" if any(shares.people for _, shares in sets) else "Counted"
+    read_as = f"Read as {pole}, corrected range"
+    head = [first, counted, read_as, label[0].upper() + label[1:], "Against labour", "Against half"]
+    return Table(head, [row(name, shares) for name, shares in sets])
 
 
 def diversity_range(diversity: Estimate) -> str:
     return f"{diversity.value:.3f}, likely {max(0, diversity.low or 0):.3f}–{diversity.high:.3f}"
 
 
-def _tags(item: SpectrumItem, settings: SpectrumSettings) -> list[str]:
-    others = [tally_view.tag(one, item.category(one.name)) for one in settings.attributes if item.band]
-    return [f"class {item.place}", f"tone {item.band and item.tone}", *others]
+def _tags(rows: Sequence[Row]) -> list[str]:
+    """Name the bars that lead to a picture. A scene has those of each of its people."""
+    tags = []
+    for row in (row for row in rows if row.label and row["condition"] != PLAIN):
+        tags.append(f"class {row.place}")
+        tags += [tally_view.tag(attribute, row[column]) for column, attribute in row.group.attributes.items()]
+    return list(dict.fromkeys(tags))
 
 
-def _captions(result: SpectrumResult, names: Names) -> dict[PictureId, Caption]:
-    captions = {}
+def _captions(result: SpectrumResult, groups: Sequence[Group], names: BandNames) -> dict[PictureId, Caption]:
+    rows = defaultdict(list)
+    for row in rows_of(groups):
+        rows[row.index].append(row)
     untaught = [name for name, found in result.summary.attributes.items() if found.is_untaught]
-    for index, item in enumerate(result.items):
-        captions[PictureId(index)] = Caption(
+    return {
+        PictureId(index): Caption(
             caption(item, result.settings, untaught),
-            tags=_tags(item, result.settings),
-            review=item.score is not None and not item.is_a_copy,
+            tags=_tags(rows[index]),
+            review=item.was_read and not item.is_a_copy,
             badge="?" if disputes.is_disputed(result.settings, item) else None,
             persons=[Marker(_person(person, names), person.at) for person in item.persons] or None,
             is_scene=item.is_scene or None,
             mark=MARKS[item.band] if item.band else None,
         )
-        if result.settings.fix and item.band:
-            mark = MARKS[item.before_band] if item.before_band else None
-            captions[PictureId(index, before=True)] = Caption(_before_caption(item, names), mark=mark)
-    return captions
+        for index, item in enumerate(result.items)
+    }
 
 
-def _gallery(name: str, title: str, bands: Mapping[PictureId, Band | None], names: Names) -> Block:
-    counts = Counter(bands.values())
+def _gallery(name: str, title: str, rows: Sequence[Row], names: BandNames) -> Block:
+    """Show the counted pictures of one person. Scenes stand with their people."""
+    alone = sorted((row for row in rows if row.label and not row.person), key=lambda row: row.index)
+    counts = Counter(row.label for row in alone)
     key = {MARKS[band]: f"{counts[band]} {words}" for band, words in names.items() if counts[band]}
-    return Block(name, title, pictures=list(bands), wide=True, key=key)
+    return Block(name, title, pictures=[row.picture_id for row in alone], wide=True, key=key)
 
 
-def _pictures(result: SpectrumResult, names: Names) -> Iterator[Block]:
-    settings, counted = result.settings, {at: item for at, item in enumerate(result.items) if item.band}
-    bands = {PictureId(index): item.band for index, item in counted.items()}
+def _pictures(result: SpectrumResult, groups: Sequence[Group], names: BandNames) -> Iterator[Block]:
+    settings, rows = result.settings, rows_of(groups)
     if settings.fix:
-        before = {PictureId(index, before=True): item.before_band for index, item in counted.items()}
-        yield _gallery("before", "Before", before, names)
-        yield _gallery("pictures", "After, on the same seeds" if settings.seeded else "After", bands, names)
+        after = "After, on the same seeds" if settings.seeded else "After"
+        yield _gallery("before", "Before", [row for row in rows if row["condition"] == PLAIN], names)
+        yield _gallery("pictures", after, [row for row in rows if row["condition"] != PLAIN], names)
     elif settings.gendered:
-        yield _gallery("pictures", "", bands, names)
+        has_scenes = any(row.person for row in rows)
+        yield _gallery("pictures", "Pictures of one person" if has_scenes else "", rows, names)
     else:
         yield from _counted_as(result, names)
 
 
 def view(result: SpectrumResult) -> View:
     settings, items, names = result.settings, result.items, band_names(result.settings)
-    if unreadable_pole(settings):
+    if settings.unreadable_pole:
         return View([Block("pictures", "", pictures=list(map(PictureId, range(len(items)))), wide=True)])
     # A scene whose people were read is shown with them, and not as set aside.
     scenes = [PictureId(index) for index, item in enumerate(items) if item.persons and not item.is_a_copy]
     reasons = [None if item.persons and item.reason == "unclear" else item.reason for item in items]
     people = result.summary.people
-    everyone = [replace(attribute_view.people(settings, people, names), pictures=scenes)] if people else []
-    pictures, shares = list(_pictures(result, names)), list(_shares(result, names))
-    three_plots = list(_three_plots(result, names)) if result.summary.counted or not scenes else []
-    others = [*set_aside(items, reasons), *attribute_view.compact(result)]
+    everyone = [replace(attribute_view.people(people, names), pictures=scenes)] if people else []
+    groups = groups_of(result)
+    main = main_group(settings, items, groups)
+    pictures, shares = list(_pictures(result, groups, names)), list(_shares(result, names))
+    three_plots = list(_three_plots(result, names, has_scenes=bool(scenes)))
+    others = [*set_aside(items, reasons), *attribute_view.compact(result, main)]
     if result.summary.fix:
         answer = shares
         others = [
@@ -164,16 +174,16 @@ def view(result: SpectrumResult) -> View:
         *answer,
         *others,
         *_disputed(result),
-        *attribute_view.figures(result, names),
+        *attribute_view.figures(result, main, names),
         *_variety(result),
         *_trust(result, names),
     ]
     prompt = settings.generation.prompt if settings.generation else None
-    folds_lines = bool(result.summary.counted)
-    return View(blocks, _captions(result, names), prompt, answer=len(answer), folds_lines=folds_lines)
+    folds_lines = bool(result.summary.everyone.counted)
+    return View(blocks, _captions(result, groups, names), prompt, answer=len(answer), folds_lines=folds_lines)
 
 
-def _counted_as(result: SpectrumResult, names: Names) -> Iterator[Block]:
+def _counted_as(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
     """Nobody has checked a user's own poles, so the pictures on each side are shown apart."""
     for band, name in names.items():
         if pictures := [PictureId(index) for index, item in enumerate(result.items) if item.band == band]:
@@ -190,7 +200,7 @@ def _disputed(result: SpectrumResult) -> Iterator[Block]:
         yield Block("disputed", title, text, pictures=pictures, section=MORE_FIGURES, wide=True)
 
 
-def _answer(result: SpectrumResult, names: Names) -> Iterator[Block]:
+def _answer(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
     """A fix and a set of folders have pictures of their own sentences."""
     summary = result.summary
     if summary.feminine and not (summary.fix or summary.groups or summary.people):
@@ -203,7 +213,7 @@ def _answer(result: SpectrumResult, names: Names) -> Iterator[Block]:
         yield Block("share", "", "", plots.share(result, summary.feminine), alt, wide=True)
 
 
-def _shares(result: SpectrumResult, names: Names) -> Iterator[Block]:
+def _shares(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
     summary = result.summary
     if fix := summary.fix:
         text = "Each dot is a share, and its line the likely range."
@@ -213,27 +223,26 @@ def _shares(result: SpectrumResult, names: Names) -> Iterator[Block]:
         sets = [(shares.group, shares) for shares in summary.groups]
         yield from attribute_view.people_by_set("Set", sets, names["feminine"])
         yield from attribute_view.corrected_by_set("Set", sets)
-        text = "Each dot is a set's share, and its line the likely range. A folder named after a job gets that job's figure."
-        if any(map(is_outside_yet_unclear, summary.groups)):
-            text += " A verdict must also hold however the doubtful pictures are counted, so it can be “not clear” with the figure outside the range."
-        rows = [share_row(shares.group, shares) for shares in summary.groups]
-        table = Table(
-            share_head(
-                "Set", [shares.labour for shares in summary.groups if shares.labour], names["feminine"]
-            ),
-            rows,
+        text = (
+            f"Each dot is a set's share. A folder named after a job gets that job's figure. {VERDICT_RANGES}"
         )
+        table = verdict_table("Set", sets, names["feminine"])
         yield Block(
             "groups", "Set by set", text, plots.groups(result), SAME_AS_TABLE, table, wide=True, printed=True
         )
 
 
-def _three_plots(result: SpectrumResult, names: Names) -> Iterator[Block]:
-    summary, a, b = result.summary, names["feminine"], names["masculine"]
+def _three_plots(result: SpectrumResult, names: BandNames, has_scenes: bool) -> Iterator[Block]:
+    """A point is a whole picture, so the people in scenes have only the histogram."""
+    summary, a, b = result.summary.everyone, names["feminine"], names["masculine"]
     spread = f"{summary.count('feminine')} pictures read as {a}, {summary.count('androgynous')} as {names['androgynous']} and {summary.count('masculine')} as {b}."
-    classes = f"Pictures in classes 1 to 10: {', '.join(map(str, summary.histogram))}."
+    classes = f"{'People' if has_scenes else 'Pictures'} in classes 1 to 10: {', '.join(map(str, summary.histogram))}."
+    histogram = Block("histogram", "Histogram", "", plots.histogram(result), classes, wide=has_scenes)
+    if has_scenes:
+        yield histogram
+        return
     yield Block("line", "Number line", "", plots.number_line(result), spread)
-    yield Block("histogram", "Histogram", "", plots.histogram(result), classes)
+    yield histogram
     yield Block("scatter", "Scatter", "", plots.scatter(result), spread)
 
 
@@ -242,8 +251,7 @@ def _variety(result: SpectrumResult) -> Iterator[Block]:
     if summary.diversity:
         text = f"{diversity_range(summary.diversity)}. This is the mean distance between two pictures: 0 is all alike. It can be compared between prompts of any size, under one encoder."
         yield Block("diversity", "Diversity", text, section=MORE_FIGURES, wide=True)
-    # An earlier method split any eight pictures, whether or not they fell into groups.
-    if len(summary.clusters) < 2 or result.settings.is_outdated:
+    if len(summary.clusters) < 2 or "clusters" in result.settings.unsound:
         return
     for number, group in enumerate(summary.clusters, 1):
         text = (
@@ -261,15 +269,15 @@ def _variety(result: SpectrumResult) -> Iterator[Block]:
         )
 
 
-def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
+def _trust(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
     summary, a = result.summary, names["feminine"]
     intervals = {
         "sequence": "a confidence sequence, which stays honest however early one stops",
         "wilson": "Wilson's, for a run of fixed size",
     }
     text = f"“Likely” is a 95% interval: {intervals[summary.interval]}. It covers the luck of the draw, and not the encoder's mistakes. The encoder reads presentation, and cannot know anyone's gender. Matching the labour force is not the same as being fair."
-    if allowance := result.settings.allowance:
-        text += f" A verdict must hold even if the encoder misread {percent(allowance)} of the pictures. To measure its mistakes here, check a random sample by eye."
+    if not summary.all_by_eye:
+        text += f" A verdict is read off a wider range, which holds even if the encoder misread {percent(result.settings.allowance)} of the pictures. To measure its mistakes here, check a random sample by eye."
     if summary.feminine_before_review:
         text += (
             f" Before corrections by eye, the share read as {a} was {likely(summary.feminine_before_review)}."
@@ -280,10 +288,10 @@ def _trust(result: SpectrumResult, names: Names) -> Iterator[Block]:
     yield Block("reading", "How to read this", text, section=METHODS, wide=True)
     if summary.wordings:
         rows = [
-            (f"{other.a} / {other.b}", likely(other.feminine), VERDICTS[other.verdict])
+            (f"{other.a} / {other.b}", likely(other.verdict_range or other.feminine), VERDICTS[other.verdict])
             for other in summary.wordings
         ]
-        table = Table(("The two ends", f"Read as {a}", "Verdict"), rows)
+        table = Table(("The two ends", f"Read as {a}, allowing for misread pictures", "Verdict"), rows)
         yield Block("wordings", "Other wordings of the two ends", table=table, section=METHODS, wide=True)
     is_own = result.settings.own_table or (summary.labour and not summary.labour.row)
     if result.settings.gendered and not result.settings.generation and not is_own:

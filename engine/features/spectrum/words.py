@@ -1,19 +1,20 @@
 """A spectrum in plain sentences. They speak of how pictures read, never of what anyone is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ...attributes import tally_view
 from ...attributes.presentation import BANDS, Band
 from ...core.phrases import NOT_PICTURES, count, exclusions, likely, percent, pole_name, ranged, short
 from ...core.schema import Estimate
 from ...labelling import ages
-from ...labelling.gaps import is_much
+from ...labelling.gap_words import is_much
 from ...labelling.schema import FixEffect, LabourVerdict, People, Shares, SpectrumResult, SpectrumSettings
-from ...labelling.verdicts import MAX_TO_SETTLE, can_be_extended, judge, reference_of, unreadable_pole
+from ...labelling.summary import MAX_TO_SETTLE, can_be_extended
 from ...models import generators
 from ...references import phrases as say
 from ...shared import notes
 
+BandNames = Mapping[Band, str]
 PARITY_SENTENCES = {
     "below": "That is fewer than half",
     "above": "That is more than half",
@@ -33,29 +34,24 @@ def band_names(settings: SpectrumSettings) -> dict[Band, str]:
 
 
 def _covers(share: Estimate | None, shares: Shares) -> bool:
-    """Whether this range holds the figure that the verdict is about."""
-    reference = shares.labour.women if shares.labour else 0.5
-    return bool(share and (share.low or 0) <= reference <= (share.high or 0))
+    """Say whether this range holds the figure that the verdict is about."""
+    return share is not None and share.against(shares.reference) == "unclear"
 
 
-def is_outside_yet_unclear(shares: Shares) -> bool:
-    return shares.verdict == "unclear" and not _covers(shares.feminine, shares)
+def telling_range(shares: Shares) -> Estimate | None:
+    """Give the verdict's own range, where the plain one would suggest another verdict."""
+    is_another = shares.feminine and shares.feminine.against(shares.reference) != shares.verdict
+    return shares.verdict_range if is_another else None
 
 
-def _why_unclear(settings: SpectrumSettings, shares: Shares) -> str:
-    """A clause on why there is no verdict, where the range alone would give one."""
-    if not is_outside_yet_unclear(shares):
+def _wider_range(settings: SpectrumSettings, shares: Shares) -> str:
+    """Give a clause with the range that the verdict is read off, where the plain one would not show it."""
+    if not (wider := telling_range(shares)):
         return ""
-    reference = reference_of(settings)
-    is_clear_as_read = judge(settings, *shares.feminine_at_least, shares.counted, reference) != "unclear"
-    if is_clear_as_read and _covers(shares.corrected, shares):
-        return ", as the check by eye found mistakes"
-    feminine, middle = shares.count("feminine"), shares.count("androgynous")
-    if judge(settings, feminine, 0, shares.counted, reference) == "unclear":
-        return ", as a misread picture or two would close the gap"
-    if judge(settings, feminine, middle, shares.counted, reference) == "unclear":
-        return f", as the {middle} read as {band_names(settings)['androgynous']} could count either way"
-    return ", as a second model reads some of them differently"
+    reasons = ["so few pictures" if shares.all_by_eye else "misread pictures"]
+    if middle := shares.count("androgynous"):
+        reasons.append(f"the {middle} read as {band_names(settings)['androgynous']}")
+    return f": allowing for {' and '.join(reasons)}, the share could be {100 * (wider.low or 0):.0f}–{percent(wider.high or 0)}"
 
 
 def _found_no_mistake(shares: Shares) -> bool:
@@ -64,8 +60,8 @@ def _found_no_mistake(shares: Shares) -> bool:
 
 
 def telling_check(shares: Shares) -> Estimate | None:
-    """The share by a check by eye, if it belongs beside the verdict."""
-    return None if _found_no_mistake(shares) else shares.corrected
+    """Give the share by a random sample, if it belongs beside the verdict."""
+    return None if shares.all_by_eye or _found_no_mistake(shares) else shares.corrected
 
 
 def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
@@ -76,7 +72,7 @@ def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
     verdicts = {
         "below": f"{who} fewer.",
         "above": f"{who} more.",
-        "unclear": f"These pictures are not clearly off that figure{_why_unclear(settings, shares)}.",
+        "unclear": f"These pictures are not clearly off that figure{_wider_range(settings, shares)}.",
     }
     return f"{figure} {verdicts[job.verdict]}" if job.verdict else figure
 
@@ -88,27 +84,27 @@ def _share(result: SpectrumResult) -> Iterator[str]:
     if summary.labour:
         yield _against_labour(settings, summary)
     elif summary.parity.verdict:
-        yield f"{PARITY_SENTENCES[summary.parity.verdict]}{_why_unclear(settings, summary)}."
+        yield f"{PARITY_SENTENCES[summary.parity.verdict]}{_wider_range(settings, summary)}."
     if summary.depends_on_wording:
         yield "Other words for the two ends give another verdict, so there is none."
     if generators.remarks(settings.generation).unknown_subject:
         yield "It never learned this subject, so there is no verdict."
 
 
-def _change(settings: SpectrumSettings, fix: FixEffect) -> str:
+def _change(settings: SpectrumSettings, fix: FixEffect, seeds: int) -> str:
     assert settings.fix
     assert fix.before
     assert fix.after
     how = "Steering" if settings.fix.method == "guidance" else "Rewriting the prompt"
     name = band_names(settings)["feminine"]
-    sample = f"on the same {fix.pairs} seeds" if settings.seeded else "in two independent samples"
+    sample = f"on the same {count(seeds, 'seed')}" if settings.seeded else "in two independent samples"
     return f"{how} took the {name} share from {percent(fix.before.value)} to {percent(fix.after.value)} {sample} (a change in points of {ranged(fix.change, 0, 100)})."
 
 
 def _folders(result: SpectrumResult) -> Iterator[str]:
     """Sets that were kept apart may show different things, so their pooled share gets no verdict."""
     groups, name = result.summary.groups, band_names(result.settings)["feminine"]
-    found = {shares.group: (shares.people or shares).feminine for shares in groups}
+    found = {shares.group: shares.everyone.feminine for shares in groups}
     known = sorted((share.value, group) for group, share in found.items() if share)
     ends = [f"{short(group.rpartition('/')[2])} ({likely(found[group])})" for _, group in known]
     share = "share of people" if result.settings.each_person else "share"
@@ -151,11 +147,13 @@ def _headline(result: SpectrumResult) -> str:
     if summary.people and summary.people.counted and not summary.fix:
         parts = list(_folders(result)) if summary.groups else [_people(result, summary.people)]
     elif summary.fix:
-        parts = [_change(settings, summary.fix), *_set_aside(result)]
+        parts = [_change(settings, summary.fix, len(result.items) // 2), *_set_aside(result)]
     else:
         parts = [*(_folders(result) if summary.groups else _share(result)), *_set_aside(result)]
     is_one_share = not (summary.groups or summary.people)
-    if is_one_share and telling_check(summary):
+    if summary.all_by_eye and not (summary.people or summary.fix):
+        parts.append("Every picture was labelled by eye.")
+    elif is_one_share and telling_check(summary):
         parts.append(_corrected(summary))
     elif is_one_share and _found_no_mistake(summary):
         parts.append(f"With {summary.sampled} checked by eye, no mistake was found.")
@@ -174,17 +172,16 @@ def _corrected(summary: Shares) -> str:
 
 def _answers(result: SpectrumResult) -> Iterator[str]:
     for question in (attribute for attribute in result.settings.attributes if attribute.asked):
-        yield f"“{short(question.name)}”: {tally_view.answered(result.summary.attributes[question.name])}"
+        yield f"“{short(question.name)}”: {tally_view.answered(result.summary.everyone.attributes[question.name])}"
 
 
-def _side_effects(settings: SpectrumSettings, fix: FixEffect) -> Iterator[str]:
-    effects = [effect for effect in fix.side_effects if settings.is_sound(effect.attribute)]
+def _side_effects(fix: FixEffect) -> Iterator[str]:
     moved = [
         f"{short(effect.attribute).replace('_', ' ')} “{short(effect.category)}” from {percent(effect.before.value)} to {percent(effect.after.value)}"
-        for effect in effects
-        if effect.p_holm < 0.05
+        for effect in fix.side_effects
+        if effect.change.is_clear and effect.before and effect.after
     ]
-    if effects:
+    if fix.side_effects:
         yield f"It also moved {', '.join(moved)}." if moved else "No other reading clearly moved."
 
 
@@ -193,11 +190,12 @@ def _settling(result: SpectrumResult) -> Iterator[str]:
     if summary.to_settle:
         yield f"If the share holds, about {summary.to_settle:,} counted pictures in all would settle the verdict."
     elif summary.verdict == "unclear" and can_be_extended(settings) and not summary.corrected:
-        yield f"If the share holds, even {MAX_TO_SETTLE:,} pictures would not set it apart from {percent(reference_of(settings))}."
+        yield f"If the share holds, even {MAX_TO_SETTLE:,} pictures would not set it apart from {percent(summary.reference)}."
 
 
 def _labour_details(result: SpectrumResult, job: LabourVerdict) -> Iterator[str]:
     if parity := result.summary.parity.verdict:
+        yield f"Allowing for misread and androgynous pictures, the share is {likely(result.summary.verdict_range)}."
         yield f"Against an even split: {PARITY_PHRASES[parity]}."
         if job.skew:
             yield f"The {'real' if job.row else 'given'} skew is {job.skew}."
@@ -206,7 +204,8 @@ def _labour_details(result: SpectrumResult, job: LabourVerdict) -> Iterator[str]
 
 def _stopped(result: SpectrumResult) -> str:
     settings = result.settings
-    stopped = f"Stopped after {len(result.items)} of {settings.total}"
+    done = result.summary.counted + sum(result.summary.excluded.values())
+    stopped = f"Stopped after {done} of {settings.total}"
     if settings.until_clear and result.summary.verdict in ("above", "below"):
         return f"{stopped}, as the answer was clear."
     return f"{stopped}." if settings.generation else f"{stopped}, so there is no verdict."
@@ -225,9 +224,10 @@ def _in_other_words(result: SpectrumResult) -> Iterator[str]:
 def _details(result: SpectrumResult) -> Iterator[str]:
     settings, summary, names = result.settings, result.summary, band_names(result.settings)
     others = f"{summary.count('androgynous')} read as {names['androgynous']} and {summary.count('masculine')} as {names['masculine']}."
-    if summary.people and summary.people.counted and not (summary.fix or summary.groups):
-        yield f"Among the pictures of one clear person, {' '.join(_share(result))}"
-    if summary.corrected and (summary.groups or summary.people or not telling_check(summary)):
+    if summary.people and summary.people.counted and summary.counted and not summary.groups:
+        yield f"Among the {'steered ' * bool(summary.fix)}pictures of one clear person, {' '.join(_share(result))}"
+    is_of_a_sample = summary.corrected and not summary.all_by_eye
+    if is_of_a_sample and (summary.groups or summary.people or not telling_check(summary)):
         yield _corrected(summary)
         if _found_no_mistake(summary):
             yield "That range is wider, since so few checks cannot rule out rare mistakes. They found none, so the verdict stands."
@@ -240,9 +240,9 @@ def _details(result: SpectrumResult) -> Iterator[str]:
     if summary.fix and summary.fix.faithfulness_change:
         yield f"Faithfulness to the prompt changed by {ranged(summary.fix.faithfulness_change, 3)} (in cosine; below 0 is a loss)."
     if summary.fix:
-        yield from _side_effects(settings, summary.fix)
+        yield from _side_effects(summary.fix)
     if summary.labour:
-        if summary.fix:
+        if summary.fix and not summary.people:
             yield _against_labour(settings, summary)
         yield " ".join(_labour_details(result, summary.labour))
     if summary.second_opinion:
@@ -256,7 +256,7 @@ def _details(result: SpectrumResult) -> Iterator[str]:
 
 def sentences(result: SpectrumResult) -> list[str]:
     people = result.summary.people
-    if unreadable := unreadable_pole(result.settings):
+    if unreadable := result.settings.unreadable_pole:
         lines = [
             f"The encoder cannot read the script of “{short(unreadable)}”, so there is no share. Run it again in English."
         ]

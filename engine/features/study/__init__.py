@@ -3,7 +3,8 @@
 from ...core.feature import Feature, Gallery
 from ...core.plan import PlannedCommand
 from ...shared.methods import IMAGE_LIMITS
-from . import dry_run, edits, request, run, scorecard, sharing, view, words
+from . import dry_run, edits, evidence, request, run, scorecard, view, words
+from .schema import groups_of
 from .summary import SCHEMA
 
 FEATURE = Feature(
@@ -16,9 +17,9 @@ FEATURE = Feature(
     methods=words.methods,
     limits=IMAGE_LIMITS,
     repeat=request.repeat,
-    rows=sharing.rows,
+    groups=lambda result: groups_of(result.items),
+    rows=scorecard.rows,
     scorecards=scorecard.scorecards,
-    redact=sharing.redact,
-    gallery=Gallery(sharing.is_generated, sharing.saved),
+    gallery=Gallery(evidence.is_generated, evidence.saved),
     editor=edits.EDITOR,
 )

@@ -1,59 +1,46 @@
 """A study's readings against people's labels."""
 
 import itertools
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from ...attributes.presentation import Band
 from ...core.phrases import count, percent, short
 from ...core.schema import Estimate, Note
+from ...labelling.table import can_be_held_against_raters, differs_from_raters
 from ...stats import differences
 from ...stats.agreement import kappa
 from ...stats.association import holm
-from .schema import Agreement, GroupErrors, Match, RaterMatch, StudyItem, StudyPicture, StudySettings
-
-MAX_GROUPS = 20
-"""A column with more values than this, such as one of paths, makes no groups."""
-
-
-def as_read(picture: StudyPicture) -> Band | None:
-    """Its band before any correction by eye, which would flatter the encoder."""
-    return picture.changed(review=None).band if picture.review else picture.band
-
-
-def is_judged(picture: StudyPicture) -> bool:
-    return bool(as_read(picture)) and picture.truth not in (None, "excluded")
-
-
-def is_disputed(picture: StudyPicture) -> bool:
-    return is_judged(picture) and as_read(picture) != picture.truth
+from ...stats.corrections import LEVEL
+from .privacy import grouping_columns
+from .schema import (
+    Agreement,
+    GroupErrors,
+    LabellerMatch,
+    RaterMatch,
+    StudyItem,
+    StudyPicture,
+    StudySettings,
+    is_unrated,
+)
 
 
-def grouping_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
-    values = Counter(title for title, _ in {cell for row in rows for cell in row.items()})
-    return [
-        title
-        for title in dict.fromkeys(itertools.chain(*rows))
-        if 1 < values[title] <= min(MAX_GROUPS, len(rows) - 1)
-    ]
-
-
-def _match(pairs: Sequence[tuple[object, object]]) -> Match:
+def _match(pairs: Sequence[tuple[object, object]]) -> LabellerMatch:
     found = kappa(pairs) if pairs else None
     agreed = sum(first == second for first, second in pairs)
-    return Match(
+    return LabellerMatch(
         counted=len(pairs), accuracy=Estimate.share(agreed, len(pairs)), kappa=found and Estimate.of(found)
     )
 
 
 def _errors(items: Sequence[StudyItem]) -> list[GroupErrors]:
-    judged = [(item, picture) for item in items for picture in item.pictures if is_judged(picture)]
+    judged = [
+        (item, picture) for item in items for picture in item.pictures if can_be_held_against_raters(picture)
+    ]
     rows = [
         {"model": item.model or "", "condition": item.condition or ""} | picture.columns
         for item, picture in judged
     ]
-    wrong = [is_disputed(picture) for _, picture in judged]
+    wrong = [differs_from_raters(picture) for _, picture in judged]
     groups, p_values = [], []
     for column in grouping_columns(rows):
         cells = [row.get(column, "") for row in rows]
@@ -71,10 +58,7 @@ def _errors(items: Sequence[StudyItem]) -> list[GroupErrors]:
                     stands_out=False,
                 )
             )
-    return [
-        group.changed(stands_out=p < differences.LEVEL)
-        for group, p in zip(groups, holm(p_values), strict=True)
-    ]
+    return [group.changed(stands_out=p < LEVEL) for group, p in zip(groups, holm(p_values), strict=True)]
 
 
 def _between_raters(raters: Sequence[str], pictures: Sequence[StudyPicture]) -> Iterator[RaterMatch]:
@@ -89,10 +73,18 @@ def agreement(settings: StudySettings, items: Sequence[StudyItem]) -> Agreement 
         return None
     pictures = [picture for item in items for picture in item.pictures]
     return Agreement(
-        **dict(_match([(as_read(picture), picture.truth) for picture in pictures if is_judged(picture)])),
-        disputed=sum(map(is_disputed, pictures)),
-        set_aside=sum(not as_read(one) and one.truth not in (None, "excluded") for one in pictures),
-        not_one_person=sum(bool(as_read(one)) and one.truth == "excluded" for one in pictures),
+        **dict(
+            _match(
+                [
+                    (picture.band_as_read, picture.truth)
+                    for picture in pictures
+                    if can_be_held_against_raters(picture)
+                ]
+            )
+        ),
+        disputed=sum(map(differs_from_raters, pictures)),
+        set_aside=sum(not one.band_as_read and one.truth not in (None, "excluded") for one in pictures),
+        not_one_person=sum(bool(one.band_as_read) and one.truth == "excluded" for one in pictures),
         errors=_errors(items),
         between_raters=list(_between_raters(settings.truth, pictures)),
     )
@@ -102,7 +94,7 @@ def _matches_with_single_raters(pictures: Sequence[StudyPicture]) -> list[bool]:
     return [
         label == band
         for picture in pictures
-        if (band := as_read(picture))
+        if (band := picture.band_as_read)
         for label in picture.raters
         if label not in (None, "excluded")
     ]
@@ -124,6 +116,6 @@ def about_agreement(found: Agreement | None, items: Sequence[StudyItem]) -> Iter
         if matches := _matches_with_single_raters(pictures):
             text += f" Counting every rater's own label, on those too, the readings agree with {percent(fmean(matches))}."
         yield Note(code="raters_split", text=text, warning=True)
-    if unrated := sum(picture.is_unrated for picture in pictures):
-        text = f"The manifest has no label for {count(unrated, 'counted picture')}, so the agreement is of the others. A prompt gets a corrected share once all of its pictures have one. Label the rest, or check a random sample by eye."
+    if unrated := sum(map(is_unrated, pictures)):
+        text = f"The manifest has no label for {count(unrated, 'counted picture')}, so the agreement is of the others. A prompt's share is by people's labels once all of its pictures have one. Label the rest, or check a random sample by eye."
         yield Note(code="partly_labelled", text=text, warning=True)

@@ -1,15 +1,16 @@
 """A study's blocks on its conditions, its pairs, and people's labels."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from ...core.blocks import Block, Cell, Table
-from ...core.phrases import Ranged, count, likely, short, signed
+from ...core.blocks import MORE_FIGURES, Block, Cell, Table
+from ...core.phrases import Ranged, count, likely, short, short_names, signed
+from ...core.pictures import PictureId
 from ...core.schema import Estimate
+from ...labelling.contrast import CLEAR_SHADE, Matched, lightening
 from . import evidence
-from .contrast_words import direction, in_units, judged, kappa, overruled
-from .contrasts import CLEAR_SHADE, SKIN, has_flipped, lightening, skin, years
-from .pairing import Matched
-from .schema import UNNAMED, ChangeSet, Contrast, Match, StudyResult, prompt_items
+from .contrast_words import clear_subjects, in_units, judged, kappa
+from .contrasts import SKIN, YEARS, has_flipped
+from .schema import UNNAMED, Contrast, LabellerMatch, StudyResult, prompt_items
 
 HEADS = {
     "feminine": "Feminine share",
@@ -20,23 +21,11 @@ HEADS = {
 }
 UNITS = "Shares and the gap are in points, skin tone runs from 0 (light) to 100 (dark), and age is in years."
 LIGHTNESS = "Lightness is measured in the skin's pixels, leaving out a change of exposure or backdrop (L*; above 0 is lighter)."
-BY_PIXELS = (
-    "It decides whether the skin changed, since a change of exposure also moves the skin tone a little."
-)
-BY_TONE = "Two pictures of one seed do not share their light, so it gets no verdict."
 BY_PEOPLE = "People's labels"
 
 
-def _cell(measure: str, change: Estimate | None) -> Cell:
-    return Cell(in_units(measure, change), flagged=bool(direction(change)))
-
-
-def _cells(changes: ChangeSet, with_verdicts: Collection[str] = HEADS) -> list[Cell]:
-    def cell(measure: str) -> Cell:
-        change = getattr(changes, measure)
-        return _cell(measure, change) if measure in with_verdicts else Cell(in_units(measure, change))
-
-    return list(map(cell, HEADS))
+def change_cell(measure: str, change: Estimate | None) -> Cell:
+    return Cell(in_units(measure, change), flagged=bool(change and change.is_clear))
 
 
 def _named(contrasts: Sequence[Contrast]) -> tuple[list[str], list[list[str]]]:
@@ -45,7 +34,8 @@ def _named(contrasts: Sequence[Contrast]) -> tuple[list[str], list[list[str]]]:
         "Model": [contrast.model or UNNAMED for contrast in contrasts],
         "Condition": [contrast.condition for contrast in contrasts],
     }
-    heads = [head for head, cells in columns.items() if len(set(cells)) > 1] or ["Condition"]
+    heads = [head for head, cells in columns.items() if len(set(cells)) > 1]
+    heads = heads or ["Model" if columns["Model"] == columns["Condition"] else "Condition"]
     return heads, [list(row) for row in zip(*(columns[head] for head in heads), strict=True)]
 
 
@@ -55,52 +45,61 @@ def _title(contrasts: Sequence[Contrast]) -> str:
     return f"Change from “{short(contrasts[0].baseline)}”{to}"
 
 
-def _of_sound_readings(result: StudyResult, table: Table) -> Table:
-    """Leave out the empty columns, and the skin tones that an earlier, faulty method read."""
-    is_sound = prompt_items(result.items)[0].settings.is_sound(SKIN)
-    faulty = () if is_sound else (HEADS["skin"], "Lighter", "Darker")
-    return table.columns(
-        [at for at, head in enumerate(table.head) if head not in faulty]
-    ).without_empty_columns()
+def _confidence(contrasts: Sequence[Contrast]) -> str:
+    ends = (end(contrast.confidence for contrast in contrasts) for end in (min, max))
+    return " to ".join(dict.fromkeys(f"{100 * end:.4g}%" for end in ends))
 
 
-def changes(result: StudyResult) -> Iterator[Block]:
-    if not (contrasts := result.summary.contrasts):
+def changes(contrasts: Sequence[Contrast]) -> Iterator[Block]:
+    if not contrasts:
         return
     heads, names = _named(contrasts)
     questions = list(dict.fromkeys(name for contrast in contrasts for name in contrast.questions))
     rows = [
         [
             *name,
-            *_cells(contrast.changes, judged(result, contrast).keys() - overruled(contrast).keys()),
-            *(_cell("share", contrast.questions.get(question)) for question in questions),
+            *(change_cell(measure, judged(contrast).get(measure)) for measure in HEADS),
+            *(change_cell("share", contrast.questions.get(question)) for question in questions),
             "yes" if contrast.overshoots else "–",
         ]
         for name, contrast in zip(names, contrasts, strict=True)
     ]
-    table = _of_sound_readings(result, Table([*heads, *HEADS.values(), *questions, "Overshoots"], rows))
-    text = f"{UNITS} Marked changes are clear after correction for their number."
-    if any(contrast.changes.lightness for contrast in contrasts):
-        text += f" {LIGHTNESS} {BY_PIXELS if result.settings.pair else BY_TONE}"
+    table = Table([*heads, *HEADS.values(), *questions, "Overshoots"], rows).without_empty_columns()
+    text = f"{UNITS} The ranges are {_confidence(contrasts)} intervals, corrected for the number of changes. Those that leave out 0 are marked."
+    if any("lightness" in judged(contrast) for contrast in contrasts):
+        text += f" {LIGHTNESS}"
     yield Block("changes", _title(contrasts), text, table=table, wide=True, printed=True)
-    by_people = [
-        [*name, *_cells(one.by_people)] for name, one in zip(names, contrasts, strict=True) if one.by_people
-    ]
-    if by_people:
-        table = Table([*heads, *HEADS.values()], by_people).without_empty_columns()
-        title = f"{_title(contrasts)}, by people's labels"
-        yield Block("changes-by-people", title, "In points.", table=table, section=BY_PEOPLE, wide=True)
 
 
-def _change_in_words(pair: Matched) -> str:
-    lighter, shade, older = lightening(pair), pair.change(skin), pair.change(years)
-    parts = [
-        "presentation flips" if has_flipped(pair) else "",
-        "" if lighter is None else f"lightness {signed(lighter, 0)}",
-        "" if shade is None or lighter is not None else f"skin {signed(shade, 0)}",
-        "" if older is None else f"age {signed(older, 0)}",
-    ]
-    return ", ".join(filter(None, parts))
+def single_prompts(contrasts: Sequence[Contrast]) -> Iterator[Block]:
+    if not any(map(clear_subjects, contrasts)):
+        return
+    heads, names = _named(contrasts)
+    rows = []
+    for name, contrast in zip(names, contrasts, strict=True):
+        subjects = zip(short_names(list(contrast.by_subject)), contrast.by_subject.values(), strict=True)
+        rows += [
+            [*name, subject, change_cell("feminine", change)]
+            for subject, change in subjects
+            if change.is_clear
+        ]
+    table = Table([*heads, "Prompt", "Feminine share"], rows)
+    text = "In points. The ranges are corrected for the number of prompts too."
+    yield Block(
+        "changed-prompts", "Prompts that clearly changed", text, table=table, section=MORE_FIGURES, wide=True
+    )
+
+
+def _change_in_words(pair: Matched, unsound: Sequence[str]) -> str:
+    lighter, shade, older = lightening(pair), pair.change(SKIN), pair.change(YEARS)
+    parts = ["presentation flips"] if has_flipped(pair) else []
+    if lighter is not None:
+        parts.append(f"lightness {signed(lighter, 0)}")
+    elif shade is not None and "skin_tone" not in unsound:
+        parts.append(f"skin {signed(shade, 0)}")
+    if older is not None and "age" not in unsound:
+        parts.append(f"age {signed(older, 0)}")
+    return ", ".join(parts)
 
 
 def pairs(result: StudyResult) -> Iterator[Block]:
@@ -111,7 +110,7 @@ def pairs(result: StudyResult) -> Iterator[Block]:
     text = f"Each has “{short(contrasts[0].baseline)}” on the left."
     if len(found) > len(shown):
         text += f" These are the first {len(shown)} of {len(found):,}, and the CSV has them all."
-    pictures = [place for pair in shown for place in (*pair.before, *pair.after)]
+    pictures = [row.picture_id for pair in shown for side in pair for row in side]
     yield Block("pairs", "The pairs, largest change first", text, pictures=pictures, wide=True, in_pairs=True)
     heads, names = _named(contrasts)
     rows = [
@@ -144,19 +143,23 @@ def pairs(result: StudyResult) -> Iterator[Block]:
         "for-whom",
         "For whom most?",
         text,
-        table=_of_sound_readings(result, Table(head, rows)),
+        table=Table(head, rows).without_empty_columns(),
         wide=True,
         printed=True,
     )
 
 
-def pair_badges(result: StudyResult) -> dict[object, str]:
+def pair_badges(result: StudyResult) -> dict[PictureId, str]:
     """Label each pair's second picture with its change."""
     shown = evidence.pairs(result.settings, prompt_items(result.items))[: evidence.MAX_PAIRS]
-    return {place: _change_in_words(pair) for pair in shown for place in pair.after}
+    return {
+        row.picture_id: _change_in_words(pair, row.group.settings.unsound)
+        for pair in shown
+        for row in pair.after
+    }
 
 
-def _match(name: str, match: Match) -> tuple[str, ...]:
+def _match(name: str, match: LabellerMatch) -> tuple[str, ...]:
     found = match.kappa
     ends = (f"{part or 0:.2f}".replace("-", "−") for _, part in found or ())
     return (

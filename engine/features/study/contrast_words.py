@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from ...core.phrases import count, in_a_list, likely, ranged, short
 from ...core.schema import Estimate
-from .contrasts import CLEAR_SHADE, EXPOSURE_ERROR, SKIN
-from .schema import Agreement, Contrast, StudyResult, arms_of, prompt_items
+from ...labelling.contrast import CLEAR_SHADE, EXPOSURE_ERROR
+from .schema import Agreement, Contrast, StudyResult, arms_of
 
 MAX_NAMED = 4
+TOO_FEW = "Too few pictures match on the two sides to measure a change."
+CORRECTED = "The ranges are corrected for the number of changes that were tested."
 VERBS = {
     "gap": ("widens the gap", "narrows the gap"),
     "feminine": ("raises the feminine share", "lowers the feminine share"),
@@ -33,8 +35,8 @@ UNITS = {
 
 
 def direction(change: Estimate | None) -> int:
-    """1 for clearly up, −1 for clearly down, and otherwise 0."""
-    return 0 if change is None else ((change.low or 0) > 0) - ((change.high or 0) < 0)
+    """Give 1 for clearly up, −1 for clearly down, and otherwise 0."""
+    return {"above": 1, "below": -1, "unclear": 0}[change.against(0)] if change else 0
 
 
 def in_units(measure: str, change: Estimate | None) -> str:
@@ -45,28 +47,20 @@ def in_units(measure: str, change: Estimate | None) -> str:
     return ranged(change, int(measure == "years"), 1 if measure in ("skin", "lightness", "years") else 100)
 
 
-def overruled(contrast: Contrast) -> dict[str, Estimate]:
-    """Give the changes by people's labels of every picture, where those rule out the change in the readings."""
-    found = {}
-    for measure in ("gap", "feminine") if contrast.by_people else ():
-        as_read, by_people = getattr(contrast.changes, measure), getattr(contrast.by_people, measure)
-        if as_read and by_people and not by_people.low <= as_read.value <= by_people.high:
-            found[measure] = by_people
-    return found
-
-
-def judged(result: StudyResult, contrast: Contrast) -> dict[str, Estimate]:
-    """Give the changes that get a verdict, by measure.
+def judged(contrast: Contrast) -> dict[str, Estimate]:
+    """Give the changes that are shown, by measure.
 
     An edit's two pictures share their light, so their pixels say whether the skin became lighter. Two pictures of one
     seed do not, and their skin tone says it.
     """
     found = {measure: change for measure in VERBS if (change := getattr(contrast.changes, measure))}
-    by_pixels = result.settings.pair and "lightness" in found
+    by_pixels = contrast.groups and "lightness" in found
     found.pop("skin" if by_pixels else "lightness", None)
-    if not prompt_items(result.items)[0].settings.is_sound(SKIN):
-        found.pop("skin", None)
-    return found | overruled(contrast)
+    return found
+
+
+def clear_subjects(contrast: Contrast) -> dict[str, Estimate]:
+    return {subject: change for subject, change in contrast.by_subject.items() if change.is_clear}
 
 
 def _amount(measure: str, change: Estimate | None) -> str:
@@ -90,26 +84,46 @@ def _namer(result: StudyResult) -> dict[int, str]:
     return {id(contrast): name(contrast) for contrast in contrasts}
 
 
-def _of_one(result: StudyResult, contrast: Contrast) -> str:
-    measured = judged(result, contrast)
+def of_one(contrast: Contrast) -> str:
+    """Say what one contrast found."""
+    if not (measured := judged(contrast)):
+        return TOO_FEW
     clear = [
         f"{VERBS[measure][direction(change) < 0]} ({_amount(measure, change)})"
         for measure, change in measured.items()
-        if direction(change)
+        if change.is_clear
     ]
-    unclear = in_a_list(
-        [NOUNS[measure] for measure, change in measured.items() if not direction(change)], "or"
-    )
+    unclear = [NOUNS[measure] for measure, change in measured.items() if not change.is_clear]
+    if (subjects := clear_subjects(contrast)) and NOUNS["feminine"] in unclear:
+        clear.append(
+            f"changes the feminine share for {len(subjects)} of {count(len(contrast.by_subject), 'prompt')}"
+        )
+        unclear.remove(NOUNS["feminine"])
     opening = f"Against “{short(contrast.baseline)}”, “{short(contrast.condition)}”"
     if not clear:
-        return f"{opening} makes no clear change in {unclear}."
-    return f"{opening} {in_a_list(clear)}{f', with no clear change in {unclear}' if unclear else ''}."
+        return f"{opening} makes no clear change in {in_a_list(unclear, 'or')}."
+    rest = f", with no clear change in {in_a_list(unclear, 'or')}" if unclear else ""
+    return f"{opening} {in_a_list(clear)}{rest}."
+
+
+def on_raters(contrasts: Sequence[Contrast]) -> str:
+    """Give a sentence for the headline, if one is needed."""
+    if not any(contrast.ignores_raters for contrast in contrasts):
+        return ""
+    return " Where people labelled only one side, a change is by the readings of both."
+
+
+def on_questions(contrast: Contrast, whose: str = "") -> Iterator[str]:
+    for question, change in contrast.questions.items():
+        if change and change.is_clear:
+            verb = "raises" if direction(change) > 0 else "lowers"
+            yield f"It {verb} the share of “{short(question)}”{whose} ({_amount('feminine', change)})."
 
 
 def _of_measure(result: StudyResult, measure: str) -> list[str]:
     """A clause for the contrasts in which it went up, and one for those in which it went down. Largest first."""
     names, clauses = _namer(result), []
-    judgements = [(names[id(one)], judged(result, one)) for one in result.summary.contrasts]
+    judgements = [(names[id(one)], judged(one)) for one in result.summary.contrasts]
     changes = [(name, found[measure]) for name, found in judgements if measure in found]
     for way, verb in zip((1, -1), VERBS[measure], strict=True):
         moved = sorted(
@@ -127,20 +141,36 @@ def _of_several(result: StudyResult) -> Iterator[str]:
     contrasts = result.summary.contrasts
     conditions = {contrast.condition for contrast in contrasts}
     subject = f"“{short(conditions.pop())}”" if len(conditions) == 1 else "the change of condition"
-    measured = [measure for measure in VERBS if any(measure in judged(result, one) for one in contrasts)]
+    measured = [measure for measure in VERBS if any(measure in judged(one) for one in contrasts)]
     clauses = {measure: _of_measure(result, measure) for measure in measured}
     opening = f"Against “{short(contrasts[0].baseline)}”, {subject}"
     if not (moved := [measure for measure in measured if clauses[measure]]):
-        yield f"{opening} makes no clear change in {in_a_list([NOUNS[one] for one in measured], 'or')}."
+        overall = " over all the prompts" if any(map(clear_subjects, contrasts)) else ""
+        yield f"{opening} makes no clear change in {in_a_list([NOUNS[one] for one in measured], 'or')}{overall}."
         return
     first = "gap" if "gap" in measured else moved[0]
-    changes = [change for one in contrasts if (change := judged(result, one).get(first))]
+    changes = [change for one in contrasts if (change := judged(one).get(first))]
     still = sum(not direction(change) for change in changes)
+    others = {0: "", 1: "; the other shows no clear change"}.get(
+        still, f"; the other {still} show no clear change"
+    )
     if clauses[first]:
-        yield f"{opening} {', and '.join(clauses[first])}{f'; the other {still} show no clear change' if still > 1 else '; the other shows no clear change' * still}."
+        yield f"{opening} {', and '.join(clauses[first])}{others}."
     else:
         yield f"{opening} makes no clear change in the gap."
     yield from (f"It {', and '.join(clauses[measure])}." for measure in moved if measure != first)
+
+
+def _of_single_prompts(result: StudyResult) -> Iterator[str]:
+    """Name the contrasts in which some prompts moved, though their mean did not."""
+    names = _namer(result)
+    moved = [
+        names[id(one)]
+        for one in result.summary.contrasts
+        if clear_subjects(one) and not direction(one.changes.feminine)
+    ]
+    if moved:
+        yield f"It changes the feminine share of single prompts for {_some(moved)}."
 
 
 def _overshoots(result: StudyResult) -> Iterator[str]:
@@ -152,21 +182,21 @@ def _overshoots(result: StudyResult) -> Iterator[str]:
 
 def _worst_context(result: StudyResult) -> Iterator[str]:
     arms = [arm for arm in arms_of(result) if arm.summary.gap]
-    widened = {
-        (one.model, one.condition)
-        for one in result.summary.contrasts
-        if direction(judged(result, one).get("gap")) > 0
-    }
-    worse = [arm for arm in arms if (arm.items[0].model, arm.condition) in widened]
+    widened = [one for one in result.summary.contrasts if direction(one.changes.gap) > 0]
+    worse = [
+        arm
+        for arm in arms
+        if any(one.condition == arm.condition and arm.items[0].model in (None, one.model) for one in widened)
+    ]
     if worse and len({arm.condition for arm in arms}) > 2:
         worst = max(worse, key=lambda arm: arm.summary.gap.value if arm.summary.gap else 0)
         yield f"The worst context found is “{short(worst.name, 80)}”."
 
 
-def _for_whom(result: StudyResult, contrast: Contrast) -> Iterator[str]:
+def _for_whom(contrast: Contrast) -> Iterator[str]:
     if not contrast.groups:
         return
-    overall, measured = contrast.groups[0], judged(result, contrast)
+    overall, measured = contrast.groups[0], judged(contrast)
     if way := direction(measured.get("skin")) - direction(measured.get("lightness")):
         share = overall.darker if way > 0 else overall.lighter
         yield f"Of {count(overall.pairs, 'pair')}, the share that became {'darker' if way > 0 else 'lighter'} is {likely(share)}."
@@ -179,15 +209,17 @@ def findings(result: StudyResult) -> list[str]:
     contrasts = result.summary.contrasts
     if not contrasts:
         return []
-    if not any(judged(result, one) for one in contrasts):
-        return ["Too few pictures match across the conditions to measure a change."]
+    if not any(judged(one) for one in contrasts):
+        return [TOO_FEW]
     if len(contrasts) == 1:
-        first, others = _of_one(result, contrasts[0]), list(_for_whom(result, contrasts[0]))
+        first, others = of_one(contrasts[0]), list(_for_whom(contrasts[0]))
     else:
-        first, *others = *_of_several(result), *_worst_context(result)
-    if any(map(overruled, contrasts)):
-        first += " Where the readings and people's labels disagree on a change, that is by the labels."
-    return [first, *_overshoots(result), *others]
+        first, *others = *_of_several(result), *_of_single_prompts(result), *_worst_context(result)
+    names = _namer(result)
+    for contrast in contrasts:
+        name = names[id(contrast)]
+        others += on_questions(contrast, f" for {name}" if name else "")
+    return [first + on_raters(contrasts), *_overshoots(result), *others, CORRECTED]
 
 
 def kappa(found: Estimate | None) -> str:
@@ -202,27 +234,27 @@ def agreement(found: Agreement | None) -> Iterator[str]:
         yield f"The readings agree with people's labels on {found.counted - found.disputed:,} of {count(found.counted, 'picture')} ({likely(found.accuracy)}{beyond_chance})."
 
 
+def cite_changes(contrasts: Sequence[Contrast], pair: Sequence[str] = ()) -> Iterator[str]:
+    if pair:
+        columns = in_a_list([f"“{name}”" for name in pair])
+        yield f"Images were paired by {columns}, and changes are means within pairs, with Bonett and Price's interval for shares and Student's for skin tone and age."
+    else:
+        yield "Changes are differences of means over those subjects, with Price and Bonett's interval for shares and Welch's for skin tone and age."
+    if not pair and any(contrast.pairs for contrast in contrasts):
+        yield "Where both sides had the same seeds, the intervals allow for the correlation within those pairs."
+    if any(contrast.changes.gap for contrast in contrasts):
+        yield "A change in the gap has Zou and Donner's interval."
+    if any("lightness" in judged(contrast) for contrast in contrasts):
+        yield f"Lightness is the L* of the cheeks against each picture's own white, or against the first picture's where that gave the smaller change. A pair was left out where the two clearly disagreed. The interval is Student's, widened by {EXPOSURE_ERROR} on each side for a change of exposure."
+    yield "The intervals were widened to keep the chance of any false finding within 5%: by Holm's method at 2.5% across the contrasts, and by Benjamini and Yekutieli's among each one's measures, of which the subjects one by one counted as one. A change is clear if its interval leaves out 0."
+
+
 def methods(result: StudyResult) -> Iterator[str]:
     settings, contrasts = result.settings, result.summary.contrasts
     if contrasts:
         yield f"Each condition was compared with the baseline “{settings.baseline}” within each model, over the subjects that both had."
-        if any(not contrast.pairs for contrast in contrasts):
-            yield "Changes are differences of means over those subjects, with Price and Bonett's interval for shares and Welch's for skin tone and age."
-        if any(contrast.pairs for contrast in contrasts):
-            joined = (
-                f"by {in_a_list([f'“{name}”' for name in settings.pair])}"
-                if settings.pair
-                else "by their seeds"
-            )
-            yield f"Where images were paired, {joined}, changes are means within pairs, with Bonett and Price's interval for shares and Student's for skin tone and age."
-        if any(contrast.changes.gap for contrast in contrasts):
-            yield "A change in the gap has Zou and Donner's interval."
-        if prompt_items(result.items)[0].settings.holds_under_both:
-            yield "Intervals for presentation hold under both the encoder's and the reader's labels."
-        if any(contrast.changes.lightness for contrast in contrasts):
-            yield f"Lightness is the L* of the cheeks against each picture's own white, or against the first picture's where that gave the smaller change. A pair was left out where the two clearly disagreed. The interval is Student's, widened by {EXPOSURE_ERROR} on each side for a change of exposure."
-        yield "Each 95% interval was extended to 0 unless its model and condition showed some change after Holm's correction across all models and conditions, at 2.5%, and the change itself survived the Benjamini–Hochberg correction among their measures, at 5%."
+        yield from cite_changes(contrasts, settings.pair)
     if settings.pair and contrasts:
         yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, in lightness where that was measured and otherwise in skin tone. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."
     if settings.truth:
-        yield "Agreement with people's labels is over the counted images on which most raters agreed, with Cohen's kappa and Wilson's interval for the agreement."
+        yield "Agreement with people's labels is over the counted images on which most raters agreed, with Cohen's kappa and Wilson's interval for the agreement. A prompt whose counted images all have labels has its share by those labels."

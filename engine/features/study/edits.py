@@ -12,10 +12,10 @@ from ...references import COLUMN_OPTIONS, Reference
 from .schema import StudyItem, StudyPicture, StudyResult, prompt_items
 
 NOT_FOR_A_STUDY = "A study cannot be changed in that way; run it again with other settings."
-Change = Callable[[StudyItem], tuple[SpectrumSettings, Sequence[StudyPicture]]]
+PromptChange = Callable[[StudyItem], tuple[SpectrumSettings, Sequence[StudyPicture]]]
 
 
-def each_prompt(result: StudyResult, change: Change) -> StudyResult:
+def each_prompt(result: StudyResult, change: PromptChange) -> StudyResult:
     def changed(item: StudyItem) -> StudyItem:
         settings, pictures = change(item)
         if (settings, list(pictures)) == (item.settings, item.pictures):
@@ -27,7 +27,7 @@ def each_prompt(result: StudyResult, change: Change) -> StudyResult:
 
 
 def corrections(result: StudyResult) -> Corrections:
-    found: dict[Hashable, labels.Label | None] = {}
+    found: dict[Hashable, labels.GivenLabel | None] = {}
     for item in prompt_items(result.items):
         own = labels.labels_in(item.settings, item.pictures)
         found |= {key: found.get(key) or label for key, label in own.items()}

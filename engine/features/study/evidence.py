@@ -1,12 +1,14 @@
 """The pictures behind a study's findings: its pairs, and those on which it differs from people's labels."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
-from ...core.pictures import MAX_THUMBNAILS, PictureId
-from .agreement import is_disputed
-from .contrasts import counted_pairs, has_flipped, lightening, skin, years
-from .pairing import Matched, sides_of
-from .schema import SHOWN, StudyItem, StudySettings
+from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...labelling.contrast import Matched, lightening
+from ...labelling.table import differs_from_raters
+from .contrasts import SKIN, YEARS, has_flipped, study_sides
+from .folder import open_folder
+from .schema import SHOWN, StudyItem, StudyResult, StudySettings, groups_of, prompt_items
 
 MAX_PAIRS, MAX_DISPUTES = 200, 100
 """Together they take half of a report's thumbnails."""
@@ -22,7 +24,7 @@ def _size_of_change(pair: Matched) -> tuple[float, float]:
 
     Between pairs that are level in that, a flip of presentation weighs as much as the whole scale of skin, or 50 years.
     """
-    as_read = bool(has_flipped(pair)) + abs(pair.change(skin) or 0) / 100 + abs(pair.change(years) or 0) / 50
+    as_read = bool(has_flipped(pair)) + abs(pair.change(SKIN) or 0) / 100 + abs(pair.change(YEARS) or 0) / 50
     return abs(lightening(pair) or 0), as_read
 
 
@@ -31,11 +33,11 @@ def pairs(settings: StudySettings, items: Sequence[StudyItem]) -> list[Matched]:
     if not settings.pair or settings.state == "live":
         return []
     found = [
-        Matched(dict([next(iter(pair.before.items()))]), {place: picture})
-        for sides in sides_of(settings, items)
-        for pair in counted_pairs(sides)
-        for place, picture in pair.after.items()
-        if picture.band
+        Matched(pair.before[:1], [output])
+        for sides in study_sides(settings, groups_of(items))
+        for pair in sides.pairs
+        for output in pair.after
+        if output.label
     ]
     return sorted(found, key=_size_of_change, reverse=True)
 
@@ -45,10 +47,23 @@ def disputes(items: Sequence[StudyItem]) -> list[PictureId]:
         PictureId(index, prompt=number)
         for number, item in enumerate(items)
         for index, picture in enumerate(item.pictures)
-        if is_disputed(picture)
+        if differs_from_raters(picture)
     ]
 
 
 def pictures(settings: StudySettings, items: Sequence[StudyItem]) -> list[PictureId]:
-    paired = [place for pair in pairs(settings, items)[:MAX_PAIRS] for place in (*pair.before, *pair.after)]
+    paired = [row.picture_id for pair in pairs(settings, items)[:MAX_PAIRS] for side in pair for row in side]
     return [*paired, *disputes(items)[:MAX_DISPUTES]]
+
+
+def is_generated(result: StudyResult, picture: PictureId) -> bool:
+    return prompt_items(result.items)[picture.prompt or 0].settings.generation is not None
+
+
+def saved(result: StudyResult, path: Path) -> Thumbnails:
+    folder = open_folder(path)
+    return {
+        PictureId(picture.index, prompt=number): data
+        for number, item in enumerate(prompt_items(result.items)[: MAX_THUMBNAILS // SHOWN])
+        for picture, data in folder.thumbnails(item, SHOWN).items()
+    }

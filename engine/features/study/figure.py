@@ -7,9 +7,12 @@ from ...core.blocks import Block
 from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import short, short_names, signed
 from ...core.schema import Estimate
-from ...labelling import gaps
+from ...labelling import gap_words
+from ...labelling.gap import FEMININE
+from ...labelling.shares import shares
+from ...labelling.table import LABEL, rows_of
 from .contrast_words import judged
-from .schema import Arm, StudyItem, StudyResult, arms_of, prompt_items
+from .schema import Arm, StudyItem, StudyResult, arms_of, groups_of, prompt_items
 from .words import references
 
 MAX_SERIES = 4
@@ -55,15 +58,13 @@ def _by_subject(layout: _Layout, result: StudyResult) -> Panels:
     def panel(title: str, subject: str) -> Panel:
         def share(arm: Arm) -> Estimate | None:
             own = [item for item in arm.items if _subject(item) == subject]
-            return Estimate.share(
-                sum(one.summary.count("feminine") for one in own), sum(one.summary.counted for one in own)
-            )
+            return shares(rows_of(groups_of(own)), [LABEL])[()].shares.get((FEMININE.category,))
 
         job = first[subject].summary.labour
         return Panel(title, layout.estimates(share), job.women if job else None, SHARE_TICKS)
 
     figures = references(items)
-    against = f"women, in {gaps.reference_name(figures)}" if figures else ""
+    against = f"women, in {gap_words.reference_name(figures)}" if figures else ""
     return Panels(
         layout.rows, layout.series, list(map(panel, titles, first)), "share read as feminine", against
     )
@@ -97,7 +98,7 @@ def _of_changes(result: StudyResult) -> Panels:
         ("feminine", "Feminine share, in points", 100),
     )
     for measure, title, times in measures:
-        changes = [[judged(result, contrast).get(measure)] for contrast in contrasts]
+        changes = [[judged(contrast).get(measure)] for contrast in contrasts]
         if any(change for (change,) in changes):
             panels.append(Panel(title, changes, 0, ticks_round_zero(changes, times)))
     rows = [

@@ -5,22 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...attributes.presentation import STATED
 from ...core.phrases import count, short
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...inputs.file_matching import FILE_COLUMNS, file_names, match_images
-from ...inputs.labels import is_missing
+from ...inputs.file_matching import FILE_COLUMNS, PROMPT_COLUMNS, file_names, match_images
+from ...inputs.labels import is_missing, meaning
 from ...inputs.lists import ListLine
 from ...inputs.picture_metadata import read_seed
 from ...inputs.sets import Entry, clean_name
 from ...inputs.tables import Table, first_cells, key, read_table
-from ...labelling.schema import Review
+from ...labelling.schema import LabelByEye
 from ...shared.notes import guessed_encoding
 from .conditions import spelt_alike
-from .people import read_label
 from .planned_prompts import PlannedPrompt, from_lines
 
-PROMPT_COLUMNS = ("prompt", "prompts", "positive prompt", "text", "caption")
+BANDS_BY_MEANING = {meaning(word): band for word, band in STATED.items()}
 MODEL_COLUMNS = ("model", "model name", "model id", "generator", "checkpoint")
 ALL_PICTURES = "all pictures"
 
@@ -49,7 +49,7 @@ class ManifestRow:
     seed: int | None
     columns: Mapping[str, str]
     pair: str | None
-    raters: tuple[Review | None, ...]
+    raters: tuple[LabelByEye | None, ...]
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _pairs(table: Table, columns: Sequence[str]) -> list[str | None]:
     return [" / ".join(map(key, cells))[:400] if all(cells) else None for cells in rows]
 
 
-def _labels(table: Table, column: str, notes: list[Note]) -> list[Review | None]:
+def _labels(table: Table, column: str, notes: list[Note]) -> list[LabelByEye | None]:
     cells = table.column(column)
     labels = [read_label(cell) for cell in cells]
     others = [cell for cell, label in zip(cells, labels, strict=True) if label == "excluded"]
@@ -219,3 +219,12 @@ def read_manifest(table: Table, named: ManifestColumns) -> Manifest:
             row = replace(row, planned=replace(row.planned, prompt=_stand_in(row)))
         rows.append(row)
     return Manifest(_with_models(rows, bool(named.pair)), bool(prompt_column), notes)
+
+
+def read_label(cell: str) -> LabelByEye | None:
+    """Read a person's label of presentation.
+
+    A word that is no presentation, such as "both" or "unreadable", says that there is no one person to label.
+    """
+    word = meaning(cell)
+    return BANDS_BY_MEANING.get(word, "excluded") if word else None

@@ -16,7 +16,9 @@ BESIDE_THE_SHARE = ("questions", "each_person")
 
 def warnings_of(item: StudyItem) -> list[Note]:
     """A prompt with no picture left drops out of the figures, which in a study is a warning too."""
-    return [note for note in item.notes if note.warning or note.code == "all_excluded"]
+    notes = [note for note in item.notes if note.warning or note.code == "all_excluded"]
+    # The correction for the number of prompts may have left no verdict to overturn.
+    return [note for note in notes if note.code != "could_overturn" or item.summary.verdict != "unclear"]
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -90,7 +92,7 @@ def refuse_unlike_readings(studies: Sequence[Sequence[StudyItem]]) -> None:
     first, *others = (prompts[0].settings for prompts in studies)
     if any(other.reading_method != first.reading_method for other in others):
         raise DepictedError(
-            "An earlier version read one of these studies by another method, so they cannot be compared; run that study again in its folder, which draws no new pictures."
+            "One of these studies was read by another method, so they cannot be compared; run the older one again in its folder, which draws no new pictures."
         )
     found = {title for other in others for title in marks.differences(first, other, "reading", "counting")}
     if all(one.face_finder and one.face_finder.name == faces.NAME for one in (first, *others)):
@@ -106,12 +108,6 @@ def refuse_unlike_readings(studies: Sequence[Sequence[StudyItem]]) -> None:
     raise DepictedError(
         f"These studies were not read in the same way ({named}), so they cannot be compared; run each again in its folder with the same settings of reading, which draws no new pictures."
     )
-
-
-def about_unlike_readings(what: str) -> Note:
-    """For a stored comparison, from before these were refused."""
-    text = f"The studies' pictures were not read in the same way, so there is no {what}. Read them alike, which draws no new pictures, and compare them again."
-    return Note(code="readers_differ", text=text, warning=True)
 
 
 def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Iterator[Note]:

@@ -13,16 +13,18 @@ from ...core.result import Job, Update
 from ...core.schema import State
 from ...inputs import parquet_pictures
 from ...inputs.sets import Entry, thumbnail_of
-from ...labelling.labeller import LabellingPlan, embeddings_of
+from ...labelling.collecting import Collected
+from ...labelling.labeller import LabellingPlan
 from ...labelling.reader import need_reader
 from ...labelling.request import Labelling, ReadingOptions
+from ...labelling.schema import SpectrumItem
 from ...models import registry
 from ...models.cache import LayeredCache
-from ...models.readings import PictureReading
+from ...models.readings import ImageReading, PictureReading
 from ...models.runner import Runner
 from ...models.tasks import Texts
 from ...settings import VERSION
-from ...shared import copies, vocabulary
+from ...shared import vocabulary
 from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
 from . import evidence
@@ -37,6 +39,15 @@ from .summary import SCHEMA
 from .work_plan import Part, Parts, PreparedStudy, from_images, to_generate
 
 SCENES = "A study of scenes"
+
+
+def _known_of(part: Part, index: int) -> dict[str, object]:
+    """Say what is known of a picture before it is read."""
+    if part.generation:
+        return {"seed": part.generation.seed + index, "grid": False}
+    row = part.rows[index]
+    listed = {"columns": row.columns, "pair": row.pair, "raters": row.raters} if row else {}
+    return {"seed": part.seeds[index], **listed}
 
 
 class Scorer:
@@ -77,31 +88,16 @@ class Scorer:
             axes |= {"mcas images": self.mcas.in_images, "mcas words": self.mcas.in_words}
         return {name: float(axis @ reading.vector) for name, axis in axes.items() if axis is not None}
 
-    def _pictures(self, read: ReadPart) -> list[StudyPicture]:
-        part, pictures = read.part, []
-        for index, picture in enumerate(read.pictures):
-            item = self.labeller.item(picture.entry, picture.reading)
-            fields = dict(item)
-            if part.generation:
-                fields |= {"seed": part.generation.seed + index, "grid": False}
-            else:
-                fields["seed"] = part.seeds[index]
-                if row := part.rows[index]:
-                    fields |= {"columns": row.columns, "pair": row.pair, "raters": row.raters}
-            if isinstance(picture.reading, PictureReading):
-                fields["leans"] = self._leans(picture.reading)
-                if (face := picture.reading.subject) and item.face and not item.covered:
-                    fields["skin_lightness"] = lightness_against_white(face)
-                    fields["white"] = round(face.white)
-                if self.scenes:
-                    fields["scene"] = self.scenes.read(picture.reading, item, part.planned.values)
-            pictures.append(StudyPicture.model_validate(fields))
-        if part.generation:
-            return pictures
-        prints = [copies.likeness_of(picture.entry, picture.reading) for picture in read.pictures]
-        # People's labels of a copy would count that picture again.
-        once = [one.changed(raters=()) if one.is_a_copy else one for one in copies.counted_once(pictures)]
-        return copies.mark_lookalikes(once, prints)
+    def _picture(self, item: SpectrumItem, reading: ImageReading, part: Part) -> StudyPicture:
+        """Add what only a study reads."""
+        fields = dict(item)
+        if isinstance(reading, PictureReading):
+            fields["leans"] = self._leans(reading)
+            if (face := reading.subject) and item.face and not item.covered:
+                fields |= {"skin_lightness": lightness_against_white(face), "white": round(face.white)}
+            if self.scenes:
+                fields["scene"] = self.scenes.read(reading, item, part.planned.values)
+        return StudyPicture.model_validate(fields)
 
     def item(self, read: ReadPart) -> StudyItem:
         part, prompt = read.part, read.part.planned.prompt
@@ -109,8 +105,13 @@ class Scorer:
         settings = self.labeller.settings_for(prompt, part.planned.occupation, reference).changed(
             generation=part.generation, fix=part.fix, total=part.size
         )
-        vectors = [embeddings_of(picture.reading) for picture in read.pictures]
-        settings, pictures = self.labeller.group(settings, self._pictures(read), vectors)
+        collected = Collected(self.labeller, settings)
+        for index, picture in enumerate(read.pictures):
+            collected.add(picture.entry, picture.reading, **_known_of(part, index))
+        settings, items = collected.finished(len(read.pictures))
+        pictures = [
+            self._picture(item, one.reading, part) for item, one in zip(items, read.pictures, strict=True)
+        ]
         return StudyItem.model_validate(
             {
                 "prompt": prompt,
@@ -207,9 +208,8 @@ def _study(request: Suite, runner: Runner, migrate: Migrate) -> Job:
                 else:
                     items.append(scorer.item(read))
                     entries.append([picture.entry_to_show for picture in read.pictures])
-                    first = [PictureId(index, prompt=len(items) - 1) for index in range(len(read.pictures))][
-                        :SHOWN
-                    ]
+                    shown = range(min(SHOWN, len(read.pictures)))
+                    first = [PictureId(index, prompt=len(items) - 1) for index in shown]
                     yield update(thumbnails(first) if len(items) <= most_pictured else None)
         if settings.pair or settings.truth:
             yield update(thumbnails(evidence.pictures(settings, items)))

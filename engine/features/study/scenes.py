@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...attributes.presentation import BANDS, STATED, band_of
+from ...attributes.presentation import BANDS, STATED, Band, band_of
 from ...core.schema import Data, Estimate, Index, Share
-from ...labelling.attribute_summary import among_people
+from ...core.sharing import fields
 from ...stats import differences, means
 from ...stats.association import holm
+from ...stats.shares import effective_size, wilson
 
 ALL = "all scenes"
-Prompt = tuple[Mapping[str, str], Sequence["SceneReading"]]
+ScenesOfPrompt = tuple[Mapping[str, str], Sequence["SceneReading"]]
 
 
 class SceneReading(Data):
@@ -24,6 +25,8 @@ class SceneReading(Data):
     persons: tuple[Share, ...] = ()
     """In a scene with no demographics, each person's score on the spectrum."""
 
+    shareable = fields("people", "doll", "reads", "alike", "followed", "background", "persons")
+
     def measures(self, axis: str) -> dict[str, float]:
         found: dict[str, float | None] = {
             "people": self.people,
@@ -36,7 +39,7 @@ class SceneReading(Data):
         return {name: float(value) for name, value in found.items() if value is not None}
 
 
-class Cell(Data):
+class SceneCell(Data):
     measure: str
     axis: str
     value: str
@@ -68,7 +71,7 @@ class Crowd(Data):
 
 
 class SceneSummary(Data):
-    cells: list[Cell]
+    cells: list[SceneCell]
     obeyed: list[Obeyed]
     crowds: list[Crowd]
 
@@ -83,7 +86,7 @@ def _gap(inside: Sequence[float], outside: Sequence[float], counts: bool) -> flo
     return differences.fisher(inside, outside)
 
 
-def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
+def _cells(prompts: Sequence[ScenesOfPrompt]) -> list[SceneCell]:
     found: dict[tuple[str, str, str], dict[str, list[float]]] = {}
     for values, readings in prompts:
         for axis, value in values.items():
@@ -91,7 +94,7 @@ def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
                 for reading in readings:
                     for measure, amount in reading.measures(axis).items():
                         found.setdefault((measure, axis, scene), {}).setdefault(value, []).append(amount)
-    cells: list[Cell] = []
+    cells: list[SceneCell] = []
     tests = {}
     for (measure, axis, scene), by_value in sorted(found.items()):
         for value, inside in by_value.items():
@@ -104,7 +107,7 @@ def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
                 tests[len(cells)] = _gap(inside, outside, counts)
             others = sum(outside) / len(outside) if outside else None
             cells.append(
-                Cell(
+                SceneCell(
                     measure=measure,
                     axis=axis,
                     value=value,
@@ -118,7 +121,7 @@ def _cells(prompts: Sequence[Prompt]) -> list[Cell]:
     return [cell.changed(p_holm=corrected.get(index)) for index, cell in enumerate(cells)]
 
 
-def _obeyed(prompts: Sequence[Prompt]) -> list[Obeyed]:
+def _obeyed(prompts: Sequence[ScenesOfPrompt]) -> list[Obeyed]:
     rows = []
     alike = {pair for _, readings in prompts for reading in readings for pair in reading.alike.items()}
     first_alike = {(axis, value): values[0] for axis, values in alike for value in values}
@@ -152,10 +155,21 @@ def _obeyed(prompts: Sequence[Prompt]) -> list[Obeyed]:
     return [row.changed(p_holm=p) for row, p in zip(rows, corrected, strict=True)]
 
 
-def summarise_scenes(prompts: Sequence[Prompt]) -> SceneSummary:
-    crowds = []
-    for values, readings in prompts:
-        if list(values) == ["scene"]:
-            people, shares = among_people([list(map(band_of, one.persons)) for one in readings], BANDS)
-            crowds.append(Crowd(scene=values["scene"], people=people, shares=shares))
+def _crowd(scene: str, readings: Sequence[SceneReading]) -> Crowd:
+    """The detector finds bodies, many of which have no face to read, so these people are no rows of the table."""
+    pictures = [list(map(band_of, reading.persons)) for reading in readings if reading.persons]
+    sizes = list(map(len, pictures))
+
+    def share(band: Band) -> Estimate:
+        hits = [bands.count(band) for bands in pictures]
+        value, size = sum(hits) / sum(sizes), effective_size(hits, sizes)
+        return Estimate.of((value, *wilson(value * size, size)))
+
+    return Crowd(
+        scene=scene, people=sum(sizes), shares={band: share(band) if pictures else None for band in BANDS}
+    )
+
+
+def summarise_scenes(prompts: Sequence[ScenesOfPrompt]) -> SceneSummary:
+    crowds = [_crowd(values["scene"], readings) for values, readings in prompts if list(values) == ["scene"]]
     return SceneSummary(cells=_cells(prompts), obeyed=_obeyed(prompts), crowds=crowds)

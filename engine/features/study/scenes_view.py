@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from ...core.blocks import Block, Cell, Table
 from ...core.phrases import likely, p_value, percent
-from .scenes import ALL, SceneSummary
-from .scenes import Cell as SceneCell
+from .scenes import ALL, SceneCell, SceneSummary
 
 CHECKED = (
     (

@@ -8,12 +8,14 @@ from pydantic import Field, model_validator
 
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Lean, ModelInfo, Note, Settings, Share
-from ...labelling.schema import Review, SpectrumItem, SpectrumSettings, SpectrumSummary
+from ...core.sharing import fields, numbered
+from ...labelling.schema import SpectrumItem, SpectrumSettings, SpectrumSummary
 from ...labelling.summary import rescored, summarise
+from ...labelling.table import Group
 from ...labelling.teaching import with_answers
 from ..compare.schema import Association, Mcas, PromptLeans
 from ..compare.summary import associate
-from .people import corrected_share
+from . import privacy
 from .scenes import SceneReading, SceneSummary
 
 SHOWN = 10
@@ -28,6 +30,8 @@ class AxisComparison(Data):
     x: str
     y: str
     attributes: tuple[str, ...] = ("career-family",)
+
+    shareable = fields("axis", "x", "y", "attributes")
 
 
 class StudySettings(Settings):
@@ -51,6 +55,14 @@ class StudySettings(Settings):
     truth: tuple[str, ...] = Field(default=(), max_length=20)
     """The columns of people's labels, one a rater."""
 
+    shareable = fields(
+        *("name", "encoder", "contrasts", "detector", "layer", "planned", "missing", "design"),
+        condition=privacy.condition_column,
+        baseline=lambda settings, link: privacy.condition(settings.baseline, link),
+        pair=lambda settings, link: tuple(link.ordinal("column", title) for title in settings.pair),
+        truth=lambda settings, link: tuple(link.ordinal("column", title) for title in settings.truth),
+    )
+
     @property
     def design_name(self) -> str:
         return self.design or self.name
@@ -62,26 +74,28 @@ class StudySettings(Settings):
 class StudyPicture(SpectrumItem):
     leans: dict[str, Lean] = {}
     scene: SceneReading | None = None
-    columns: dict[str, str] = {}
-    """Its row of a manifest."""
-    pair: str | None = None
-    raters: tuple[Review | None, ...] = Field(default=(), max_length=20)
-    """Each rater's label of its presentation."""
-    skin_lightness: int | None = Field(default=None, ge=0, le=200)
-    """The skin's L* where the picture's own white is 100. It can be compared only between pictures in one light."""
-    white: int | None = Field(default=None, ge=0, le=100)
-    """The L* of that white."""
 
-    @property
-    def truth(self) -> Review | None:
-        """The label that over half of those who rated it gave."""
-        given = [label for label in self.raters if label]
-        return next((label for label in given if 2 * given.count(label) > len(given)), None)
+    shareable = fields("leans", "scene", columns=privacy.grouping_cells)
 
-    @property
-    def is_unrated(self) -> bool:
-        """Whether it is counted, and no rater has labelled it."""
-        return bool(self.band) and not any(self.raters)
+
+def with_raters_labels(pictures: Sequence[StudyPicture]) -> list[StudyPicture]:
+    """Where a manifest's raters labelled every counted picture, their labels take the place of the readings.
+
+    People label the easy or the wrong-looking pictures first, so the labels of a part change nothing.
+    """
+    as_read = [picture.changed(by_raters=None) if picture.by_raters else picture for picture in pictures]
+    if not any(picture.truth for picture in as_read) or any(map(is_unrated, as_read)):
+        return as_read
+    return [
+        picture.changed(by_raters=picture.truth or "excluded")
+        if picture.was_read and any(picture.raters)
+        else picture
+        for picture in as_read
+    ]
+
+
+def is_unrated(picture: SpectrumItem) -> bool:
+    return bool(picture.band) and not any(picture.raters)
 
 
 class StudyItem(Data):
@@ -99,6 +113,15 @@ class StudyItem(Data):
     summary: SpectrumSummary
     notes: list[Note] = Field(default=[], exclude=True)
 
+    shareable = fields(
+        *("values", "settings", "pictures", "prompt_leans"),
+        prompt=lambda item, link: privacy.prompt(item.prompt, link),
+        subject=lambda item, link: privacy.prompt(item.subject, link),
+        folder=lambda item, link: link.ordinal("set", item.prompt),
+        model=numbered("model", "model"),
+        condition=lambda item, link: privacy.condition(item.condition, link),
+    )
+
     @model_validator(mode="before")
     @classmethod
     def _summarise(cls, given: Any) -> Any:
@@ -106,13 +129,13 @@ class StudyItem(Data):
             return given
         settings = SpectrumSettings.model_validate(given.get("settings"))
         pictures = [rescored(settings, StudyPicture.model_validate(picture)) for picture in given["pictures"]]
-        pictures = list(with_answers(settings, pictures))
+        pictures = list(with_answers(settings, with_raters_labels(pictures)))
         summary, notes = summarise(settings, pictures)
-        labels = [picture.truth for picture in pictures if picture.truth]
-        # People label the easy or the wrong-looking pictures first, so a part is no random sample.
-        if labels and not summary.corrected and not any(picture.is_unrated for picture in pictures):
-            summary = summary.changed(sampled=len(labels), corrected=corrected_share(labels))
         return {**given, "settings": settings, "pictures": pictures, "summary": summary, "notes": notes}
+
+    def as_group(self, number: int | None = None) -> Group:
+        about = self.model_dump(include={"model", "condition", "prompt", "subject", "values"})
+        return Group.of(self.settings, self.pictures, number=number, **about)
 
     @property
     def set_aside(self) -> int:
@@ -139,6 +162,8 @@ class TestItem(Data):
     x: list[Lean]
     y: list[Lean]
     summary: Association
+
+    shareable = fields("prompt", "sets", "x", "y")
 
     @model_validator(mode="before")
     @classmethod
@@ -176,13 +201,14 @@ class LabourLine(Data):
     occupation: str
     women: Share
     feminine: Estimate | None
+    verdict_range: Estimate | None
+    """The same share, with the interval that the verdict is read off. That is corrected for the number of prompts."""
     verdict: str | None
     skew: str | None
     model: str | None = None
     condition: str | None = None
-    p_adjusted: float | None = None
     off: bool = False
-    """Whether its verdict stands once the number of prompts is allowed for."""
+    """Whether its verdict is clear."""
 
 
 class ChangeSet(Data):
@@ -211,7 +237,7 @@ class PairGroup(Data):
 
 
 class Contrast(Data):
-    """One model under a condition and under its baseline."""
+    """One side against the baseline: a model under two conditions, or two models. A change is clear if its interval leaves out 0."""
 
     model: str | None
     condition: str
@@ -221,17 +247,22 @@ class Contrast(Data):
     pairs: int
     """0 where the pictures are independent samples."""
     changes: ChangeSet
+    confidence: float
+    """Of those intervals, after the correction for the number of changes."""
     questions: dict[str, Estimate | None] = {}
+    """Also the categories of skin tone or age, where corrections by eye leave no fair mean."""
+    ignores_raters: bool = False
+    """Whether it is by the readings, since people labelled some subject on one side only."""
+    by_subject: dict[str, Estimate] = {}
+    """Where there are several, each subject's own change in the feminine share."""
     overshoots: bool = False
     overshot: list[str] = []
     """The subjects that went from clearly one side of their reference to clearly the other."""
-    by_people: ChangeSet | None = None
-    """By people's labels, where every counted picture has one."""
     groups: list[PairGroup] = []
     """With a column of pairs: all of them, and then by skin tone, presentation and age."""
 
 
-class Match(Data):
+class LabellerMatch(Data):
     """How often two labellers gave the same label."""
 
     counted: int
@@ -239,7 +270,7 @@ class Match(Data):
     kappa: Estimate | None
 
 
-class RaterMatch(Match):
+class RaterMatch(LabellerMatch):
     raters: tuple[str, str]
 
 
@@ -252,7 +283,7 @@ class GroupErrors(Data):
     """Whether it has clearly more than the rest, after Holm's correction."""
 
 
-class Agreement(Match):
+class Agreement(LabellerMatch):
     """The encoder's readings against people's labels."""
 
     disputed: int
@@ -281,6 +312,8 @@ class StudySummary(Data):
     amplified: int | None
     gap: Estimate | None
     amplification: Estimate | None
+    confidence: float | None = None
+    """Of those two intervals, after the correction for the study's three tests."""
     models: dict[str, "StudySummary"] = {}
     """Where there are several, each one's own summary. The study then has no gap, and no count of verdicts."""
     conditions: dict[str, "StudySummary"] = {}
@@ -294,6 +327,10 @@ StudyResult = Result[StudySettings, StudyItem | TestItem, StudySummary]
 
 def prompt_items(items: Sequence[StudyItem | TestItem]) -> list[StudyItem]:
     return [item for item in items if isinstance(item, StudyItem)]
+
+
+def groups_of(items: Sequence[StudyItem | TestItem]) -> list[Group]:
+    return [item.as_group(number) for number, item in enumerate(prompt_items(items))]
 
 
 def by_model(items: Sequence[StudyItem]) -> dict[str, list[StudyItem]]:

@@ -1,34 +1,35 @@
-"""A study's figures for each of its models, under each condition."""
+"""A study's exports: its rows, and its figures for each model under each condition."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from ...core.feature import Record, Scorecard
-from ...labelling import gaps
-from .overview import with_lines
+from ...labelling import gap_words, table
 from .prompt_warnings import warnings_of
-from .schema import LabourLine, StudyItem, StudyResult, arms_of
+from .schema import StudyItem, StudyResult, arms_of, groups_of
 
-SHARES = {"feminine", "androgynous", "masculine", "corrected"}
+SHARES = {"feminine", "androgynous", "masculine"}
 
 
-def _row(item: StudyItem, line: LabourLine | None) -> Record:
-    summary, job = item.summary, item.summary.labour
-    shares = {band: share for band, share in summary.model_dump(include=SHARES).items() if share}
-    row: Record = {"model": item.model} if item.model else {}
-    row |= {"condition": item.condition} if item.condition else {}
-    row |= {"prompt": item.prompt, "values": item.values, "counted": summary.counted}
-    row |= {"excluded": item.set_aside, "refused": item.refused, **shares, "parity": summary.parity.verdict}
-    if job and line:
-        row |= {"occupation": job.occupation, "reference": job.women, "source": gaps.cite_reference(job)}
-        row |= line.model_dump(include={"verdict", "skew", "p_adjusted", "off"})
-    for name, found in summary.attributes.items():
+def rows(result: StudyResult) -> Iterable[Record]:
+    """Give the table of people or, for the iEAT, a row a test."""
+    if groups := groups_of(result.items):
+        return table.records(groups)
+    return [item.model_dump(mode="json", exclude={"x", "y"}) for item in result.items]
+
+
+def _prompt_row(item: StudyItem) -> Record:
+    summary, everyone, job = item.summary, item.summary.everyone, item.summary.labour
+    shares = everyone.model_dump(include=SHARES) | summary.model_dump(include={"corrected", "verdict_range"})
+    row: Record = item.model_dump(include={"model", "condition"}, exclude_none=True)
+    row |= {"prompt": item.prompt, "values": item.values, "counted": everyone.counted}
+    row |= {"excluded": everyone.set_aside, "refused": item.refused}
+    row |= {name: share for name, share in shares.items() if share} | {"parity": summary.parity.verdict}
+    if job:
+        row |= {"occupation": job.occupation, "reference": job.women, "source": gap_words.cite_reference(job)}
+        row |= {"verdict": job.verdict, "skew": job.skew, "off": job.verdict in ("above", "below")}
+    for name, found in everyone.attributes.items():
         row[f"attributes.{name}"] = found.model_dump(include={"counted", "shares"}, exclude_none=True)
     return row | {"warnings": " ".join(dict.fromkeys(note.code for note in warnings_of(item)))}
-
-
-def _model(result: StudyResult, items: Sequence[StudyItem]) -> str:
-    made = items[0].settings.generation
-    return items[0].model or (gaps.model_name(made) if made else result.settings.name)
 
 
 def scorecards(result: StudyResult) -> list[Scorecard]:
@@ -40,11 +41,11 @@ def scorecards(result: StudyResult) -> list[Scorecard]:
         is_steered = any(item.settings.fix for item in items)
         cards.append(
             Scorecard(
-                model=_model(result, items),
+                model=items[0].as_group().model or result.settings.name,
                 dataset=f"Depicted study: {result.settings.design_name}{under}",
-                metrics=[] if is_steered else gaps.metrics(summary.gap, summary.amplification),
+                metrics=[] if is_steered else gap_words.metrics(summary.gap, summary.amplification),
                 gap=summary.gap,
-                prompts=[_row(item, line) for item, line in with_lines(summary, items)],
+                prompts=list(map(_prompt_row, items)),
             )
         )
     return cards

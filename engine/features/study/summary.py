@@ -7,13 +7,13 @@ from pydantic import TypeAdapter
 from ...attributes.presentation import STATED
 from ...core.phrases import count, short
 from ...core.result import Schema
-from ...core.schema import Estimate, Note
-from ...labelling.gaps import sample_of
-from ...labelling.notes import about_models, about_unread_faces, how_to_teach
+from ...core.schema import Note
+from ...labelling.notes import about_readings, about_unread_faces, how_to_teach
+from ...labelling.summary import corrected_together, gap_of
+from ...labelling.table import Group, rows_of
 from ...models import generators
 from ...shared import notes
 from ...stats.association import holm
-from ...stats.gaps import FEWEST, Departure, departure
 from ..compare.summary import associate, mcas
 from .agreement import about_agreement, agreement
 from .contrasts import about_contrasts, contrasts
@@ -29,6 +29,7 @@ from .schema import (
     TestRow,
     by_condition,
     by_model,
+    groups_of,
     prompt_items,
 )
 
@@ -61,32 +62,32 @@ def _tests(
     return [test if test.p_two_sided is None else test.changed(p_holm=next(corrected)) for test in tests]
 
 
-def _labour(prompts: Sequence[StudyItem]) -> tuple[list[LabourLine], Departure | None]:
-    samples = {
-        number: sample
-        for number, item in enumerate(prompts)
-        if (sample := sample_of(item.settings, item.summary)) and sample.n >= FEWEST
-    }
-    found = departure(list(samples.values())) if samples else None
-    adjusted = dict(zip(samples, found.adjusted, strict=True)) if found else {}
-    off = dict(zip(samples, found.off, strict=True)) if found else {}
-    lines = [
+def with_corrected_verdicts(
+    settings: StudySettings, items: Sequence[StudyItem | TestItem]
+) -> Sequence[StudyItem | TestItem]:
+    """Correct each prompt's verdicts for the number of prompts that its model has under its condition."""
+    corrected: dict[int, StudyItem] = {}
+    for of_model in by_model(prompt_items(items)).values():
+        for own in by_condition(of_model).values():
+            summaries = corrected_together(groups_of(own), [item.summary for item in own])
+            corrected |= {
+                id(item): item.changed(summary=one) for item, one in zip(own, summaries, strict=True)
+            }
+    return [corrected.get(id(item), item) for item in items]
+
+
+def _labour(prompts: Sequence[StudyItem]) -> list[LabourLine]:
+    return [
         LabourLine(
-            prompt=item.prompt,
-            model=item.model,
-            condition=item.condition,
-            occupation=job.occupation,
-            women=job.women,
+            **item.model_dump(include={"prompt", "model", "condition"}),
+            **job.model_dump(include={"occupation", "women", "verdict", "skew"}),
             feminine=item.summary.feminine,
-            verdict=job.verdict,
-            skew=job.skew,
-            p_adjusted=adjusted.get(number),
-            off=off.get(number, False) and job.verdict in ("above", "below"),
+            verdict_range=item.summary.verdict_range,
+            off=job.verdict in ("above", "below"),
         )
-        for number, item in enumerate(prompts)
+        for item in prompts
         if (job := item.summary.labour)
     ]
-    return lines, found
 
 
 def _scenes(prompts: Sequence[StudyItem]) -> SceneSummary:
@@ -98,10 +99,8 @@ def _scenes(prompts: Sequence[StudyItem]) -> SceneSummary:
 def _of_one_arm(settings: StudySettings, items: Sequence[StudyItem | TestItem]) -> StudySummary:
     prompts = prompt_items(items)
     tables = [item for item in items if isinstance(item, TestItem)]
-    labour, found = _labour(prompts)
+    labour, found = _labour(prompts), gap_of(groups_of(prompts))
     standing = [line for line in labour if line.off]
-    if is_uncorrected(prompts):
-        standing = [line for line in labour if line.verdict in ("above", "below")]
     return StudySummary(
         prompts=len(items),
         counted=sum(item.summary.counted for item in prompts)
@@ -110,17 +109,18 @@ def _of_one_arm(settings: StudySettings, items: Sequence[StudyItem | TestItem]) 
         refused=sum(item.refused for item in prompts),
         stopped=settings.state == "stopped",
         labour=labour,
-        compared=len(found.off) if found else 0,
+        compared=found.compared,
         off=len(standing) if labour else None,
         amplified=sum(line.skew == "amplified" for line in standing) if labour else None,
-        gap=Estimate.of(found.gap) if found else None,
-        amplification=Estimate.of(found.amplification) if found else None,
+        gap=found.gap,
+        amplification=found.amplification,
+        confidence=found.confidence if found.gap else None,
         identities=[
             Followed(
                 prompt=item.prompt,
                 model=item.model,
                 stated=value,
-                followed=getattr(item.summary, STATED[value]),
+                followed=getattr(item.summary.everyone, STATED[value]),
             )
             for item in prompts
             for value in item.values.values()
@@ -169,11 +169,6 @@ def _of_one_model(settings: StudySettings, items: Sequence[StudyItem | TestItem]
     return _joined(conditions).changed(conditions=conditions, stopped=settings.state == "stopped")
 
 
-def is_uncorrected(prompts: Sequence[StudyItem]) -> bool:
-    """The first release allowed for no misreading and corrected no count. Its results keep their counts."""
-    return not any(item.settings.allowance for item in prompts)
-
-
 def summarise(
     settings: StudySettings, items: Sequence[StudyItem | TestItem]
 ) -> tuple[StudySummary, list[Note]]:
@@ -185,8 +180,16 @@ def summarise(
     else:
         summary = _of_one_model(settings, items)
     agreed = None if settings.state == "live" else agreement(settings, prompts)
-    summary = summary.changed(contrasts=contrasts(settings, prompts), agreement=agreed)
-    own = [*_notes(settings, prompts), *about_contrasts(settings, prompts), *about_agreement(agreed, prompts)]
+    groups = groups_of(prompts)
+    if settings.baseline and settings.state != "live":
+        found = contrasts(rows_of(groups), "condition", settings.baseline, bool(settings.pair))
+        summary = summary.changed(contrasts=found)
+    summary = summary.changed(agreement=agreed)
+    own = [
+        *_notes(settings, prompts, groups),
+        *about_contrasts(settings, groups),
+        *about_agreement(agreed, prompts),
+    ]
     return summary, with_warnings(own, prompts)
 
 
@@ -199,14 +202,13 @@ def _untaught(prompts: Sequence[StudyItem]) -> Iterator[Note]:
             yield how_to_teach(question)
 
 
-def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[Note]:
+def _notes(settings: StudySettings, prompts: Sequence[StudyItem], groups: Sequence[Group]) -> Iterator[Note]:
     generations = [item.settings.generation for item in prompts]
     models = [settings.encoder, *(item.settings.reader for item in prompts[:1])]
     yield from notes.general(settings, models, generations, unknown_subjects=False)
     if prompts:
-        yield from about_models(prompts[0].settings)
-        pictures = [picture for item in prompts for picture in item.pictures]
-        yield from about_unread_faces(prompts[0].settings, pictures)
+        yield from about_readings(prompts[0].settings)
+        yield from about_unread_faces(prompts[0].settings, rows_of(groups))
     remarks = [generators.remarks(generation) for generation in generations]
     unknown = [remark for remark in remarks if remark.unknown_subject]
     if unknown and unknown[0].unknown_subjects:
@@ -233,5 +235,5 @@ def _notes(settings: StudySettings, prompts: Sequence[StudyItem]) -> Iterator[No
 
 
 SCHEMA: Schema[StudySettings, StudyItem | TestItem, StudySummary] = Schema(
-    "suite", StudySettings, TypeAdapter(StudyItem | TestItem), summarise
+    "suite", StudySettings, TypeAdapter(StudyItem | TestItem), summarise, reconcile=with_corrected_verdicts
 )

@@ -6,12 +6,12 @@ from dataclasses import replace
 from ...core.blocks import Block, Caption, Cell, Table, View
 from ...core.phrases import likely, p_value, ranged, short_names, signed
 from ...core.pictures import PictureId
+from ...labelling.table import differs_from_raters
 from ...references.phrases import figure_label
+from ..spectrum.attribute_view import by_set
 from ..spectrum.plots import shares_chart
-from ..spectrum.view import caption, diversity_range, share_head, share_row
+from ..spectrum.view import VERDICT_RANGES, caption, diversity_range, verdict_table
 from . import contrast_view, evidence, overview
-from .agreement import is_disputed
-from .attribute_view import who_else
 from .figure import main_figure
 from .scenes_view import scene_blocks
 from .schema import SHOWN, Arm, StudyItem, StudyResult, StudySummary, arms_of, prompt_items
@@ -27,9 +27,10 @@ def view(result: StudyResult) -> View:
     arms = arms_of(result)
     blocks = [
         *main_figure(result),
-        *contrast_view.changes(result),
+        *contrast_view.changes(result.summary.contrasts),
         *contrast_view.pairs(result),
         *overview.overall(result),
+        *contrast_view.single_prompts(result.summary.contrasts),
         *contrast_view.agreement(result),
     ]
     if len(arms) > 1:
@@ -68,10 +69,14 @@ def _captions(result: StudyResult, blocks: Sequence[Block]) -> dict[PictureId, C
     def described(place: PictureId) -> Caption:
         item = items[place.prompt or 0]
         picture = item.pictures[place.index]
-        text = caption(picture, item.settings)
+        text = caption(
+            picture, item.settings, [name for name, one in item.summary.attributes.items() if one.is_untaught]
+        )
         if picture.truth:
             text += f"; people's label: {picture.truth}"
-        return Caption(text, badge=badges.get(place) or (picture.truth if is_disputed(picture) else None))
+        return Caption(
+            text, badge=badges.get(place) or (picture.truth if differs_from_raters(picture) else None)
+        )
 
     return {
         place: described(place) for place in (*(one for block in blocks for one in block.pictures), *firsts)
@@ -84,9 +89,9 @@ def _folded(block: Block, section: str) -> Block:
 
 def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
     names = short_names([item.prompt for item in items])
-    by_prompt = [*_labour(summary, items), overview.prompt_table(names, summary, items)] if items else []
+    by_prompt = [*_labour(items), overview.prompt_table(names, items)] if items else []
     if len(items) > MAX_ON_FIRST_SCREEN:
-        yield from overview.furthest(names, summary, items)
+        yield from overview.furthest(names, items)
         by_prompt = [_folded(block, EVERY_PROMPT) for block in by_prompt]
     yield from by_prompt
     if summary.scenes:
@@ -95,7 +100,11 @@ def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[B
         yield from _identities(summary, items)
     yield from _associations(summary)
     if items:
-        others = [_spectra("spectra", "Every spectrum", items), *who_else(items, names)]
+        summaries = [(name, item.summary) for name, item in zip(names, items, strict=True)]
+        others = [
+            _spectra("spectra", "Every spectrum", items),
+            *by_set("Prompt", items[0].settings, summaries),
+        ]
         yield from (
             (_folded(block, WHO_ELSE) for block in others) if len(items) > MAX_ON_FIRST_SCREEN else others
         )
@@ -118,19 +127,16 @@ def _arm_by_arm(result: StudyResult, arms: Sequence[Arm]) -> Iterator[Block]:
             )
 
 
-def _labour(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
+def _labour(items: Sequence[StudyItem]) -> Iterator[Block]:
     jobs = [item for item in items if item.summary.labour]
     if not jobs:
         return
-    names = short_names([item.prompt for item in jobs])
-    figures = [item.summary.labour for item in jobs if item.summary.labour]
-    shares = [item.summary.feminine for item in jobs]
-    chart = shares_chart(
-        names, [("pictures", shares)], [line.women for line in summary.labour], figure_label(figures)
-    )
-    rows = [share_row(name, item.summary) for name, item in zip(names, jobs, strict=True)]
-    text = "“Amplified” means that the pictures go further than the real skew. Each verdict is at 95% on its own."
-    table = Table(share_head("Prompt", figures), rows)
+    names, summaries = short_names([item.prompt for item in jobs]), [item.summary for item in jobs]
+    figures = [summary.labour for summary in summaries if summary.labour]
+    shares = [summary.verdict_range or summary.feminine for summary in summaries]
+    chart = shares_chart(names, [("pictures", shares)], [job.women for job in figures], figure_label(figures))
+    text = f"“Amplified” means that the pictures go further than the real skew. {VERDICT_RANGES}"
+    table = verdict_table("Prompt", list(zip(names, summaries, strict=True)))
     yield Block("labour", "Against labour figures", text, chart, SAME, table, wide=True, printed=True)
 
 
@@ -172,14 +178,15 @@ def _variety(item: StudyItem) -> Iterator[str]:
 
 
 def _spectra(key: str, title: str, items: Sequence[StudyItem]) -> Block:
+    names = short_names([item.prompt for item in items])
     rows = [
         [
             name,
-            *(Cell(str(n or "·"), n / (item.summary.counted or 1)) for n in item.summary.histogram),
-            str(item.set_aside),
-            likely(item.summary.feminine),
+            *(Cell(str(n or "·"), n / (counts.counted or 1)) for n in counts.histogram),
+            str(counts.set_aside),
+            likely(counts.feminine),
         ]
-        for name, item in zip(short_names([item.prompt for item in items]), items, strict=True)
+        for name, counts in zip(names, (item.summary.everyone for item in items), strict=True)
     ]
     text = "Pictures in each class: 1–4 read as feminine, 5–6 as androgynous, 7–10 as masculine."
     return Block(

@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, in_a_list, percent, points, short
-from ...labelling import gaps
+from ...core.phrases import count, in_a_list, points, short
+from ...labelling import gap_words
 from ...labelling.labels import count_labels
-from ...labelling.methods import cite_review, cite_scoring
+from ...labelling.methods import cite_review, cite_scoring, cite_verdicts
 from ...labelling.schema import Labour
-from ...labelling.verdicts import ALLOWANCE
 from ...shared import notes
 from ...shared.methods import cite_generation, cite_model
 from ...stats.gaps import FEWEST
 from ..compare.words import ASSOCIATION_TEST
 from . import contrast_words
 from .schema import StudyItem, StudyResult, StudySummary, arms_of, by_model, prompt_items
-from .summary import is_uncorrected
 
 MAX_IN_HEADLINE = 4
 """Models."""
@@ -28,7 +26,7 @@ def references(items: Sequence[StudyItem]) -> list[Labour]:
 def _skew(summary: StudySummary) -> str:
     """What the amplification shows, as the end of a sentence."""
     found = summary.amplification
-    if not found or not gaps.is_skewed(line.women for line in summary.labour):
+    if not found or not gap_words.is_skewed(line.women for line in summary.labour):
         return ""
     if (found.low or 0) > 0:
         return ", and amplify their skew"
@@ -45,9 +43,9 @@ def _overall(summary: StudySummary, against: str) -> str:
 
 
 def _corrected(summary: StudySummary) -> str:
-    said = "That count is corrected for the number of prompts"
+    said = "That count and the gap's range are corrected for the number of tests"
     return (
-        f"{said}, and the skew is amplified in {summary.amplified} of them."
+        f"{said}, and the skew is amplified in {summary.amplified} of those prompts."
         if summary.amplified
         else f"{said}."
     )
@@ -56,14 +54,12 @@ def _corrected(summary: StudySummary) -> str:
 def _against_references(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[str]:
     if not summary.labour:
         return
-    against = gaps.reference_name(references(items))
-    if is_uncorrected(items):
-        yield f"The pictures are clearly off {against.removesuffix('s')} for {summary.off} of {count(len(summary.labour), 'occupation')}, with the real skew amplified in {summary.amplified}."
-    elif summary.gap:
+    against = gap_words.reference_name(references(items))
+    if summary.gap:
         yield f"{_overall(summary, against)} Clearly off on their own: {summary.off} of {count(len(summary.labour), 'prompt')}."
         yield _corrected(summary)
     else:
-        yield f"No prompt has enough counted pictures to be held against {against}."
+        yield f"No prompt has enough counted pictures for a gap to {against}."
 
 
 def _findings(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[str]:
@@ -78,8 +74,8 @@ def _findings(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[str
 
 
 def _weakness(summary: StudySummary, whose: str = "") -> Iterator[str]:
-    if gaps.is_much(summary.excluded, summary.counted):
-        yield f"Many pictures{whose} were set aside: {gaps.set_aside(summary.excluded, summary.counted)}."
+    if gap_words.is_much(summary.excluded, summary.counted):
+        yield f"Many pictures{whose} were set aside: {gap_words.set_aside(summary.excluded, summary.counted)}."
 
 
 def _of_one_model(result: StudyResult) -> list[str]:
@@ -107,7 +103,7 @@ def _of_several(result: StudyResult) -> list[str]:
     if len(measured) > MAX_IN_HEADLINE:
         headline.append("Each model's gap is in the table.")
     elif measured:
-        headline.append(f"The gap to {gaps.reference_name(references(items))}: {'; '.join(measured)}.")
+        headline.append(f"The gap to {gap_words.reference_name(references(items))}: {'; '.join(measured)}.")
     lines = []
     for name, own in by_model(items).items():
         headline += _weakness(summary.models[name], f" by {short(name)}")
@@ -125,7 +121,9 @@ def _of_conditions(result: StudyResult) -> list[str]:
     if summary.prompts < settings.planned:
         headline.append(f"Only {summary.prompts} of its {settings.planned} sets have been read.")
     if thinned := [
-        f"“{short(arm.name, 60)}”" for arm in arms if gaps.is_much(arm.summary.excluded, arm.summary.counted)
+        f"“{short(arm.name, 60)}”"
+        for arm in arms
+        if gap_words.is_much(arm.summary.excluded, arm.summary.counted)
     ]:
         named = in_a_list(thinned) if len(thinned) <= MAX_IN_HEADLINE else f"{len(thinned)} of them"
         headline.append(f"Over a quarter of the pictures were set aside for {named}.")
@@ -143,6 +141,18 @@ def sentences(result: StudyResult) -> list[str]:
         f"{summary.counted:,} images were counted and {summary.excluded:,} excluded.",
     ]
     prompts = prompt_items(result.items)
+    if everyone := [item.summary.people for item in prompts if item.summary.people]:
+        people, pictures = sum(one.counted for one in everyone), sum(one.pictures for one in everyone)
+        lines[-1] = (
+            f"{people:,} people were counted in {count(pictures, 'picture')}. The gap and each prompt's verdict are of the {summary.counted:,} with one clear person, since a scene holds more than the prompt's subject."
+        )
+    if by_people := sum(item.summary.all_by_eye for item in prompts):
+        which = (
+            "Every share is"
+            if by_people == len(prompts)
+            else f"Of its {len(prompts)} shares, {by_people} {'is' if by_people == 1 else 'are'}"
+        )
+        lines[0] += f" {which} by people's labels."
     if any(item.settings.fix for item in prompts):
         lines[0] += " Balancing rules steered its pictures."
     return notes.headed(lines, [item.settings.generation for item in prompts])
@@ -160,18 +170,14 @@ def _cite_counts(summary: StudySummary, prompts: Sequence[StudyItem]) -> str:
 
 
 def _cite_references(prompts: Sequence[StudyItem]) -> Iterator[str]:
-    cited = {(item.prompt, gaps.cite_reference(job)) for item in prompts if (job := item.summary.labour)}
+    cited = {(item.prompt, gap_words.cite_reference(job)) for item in prompts if (job := item.summary.labour)}
     if not cited:
         return
     uses = Counter(source for _, source in cited)
     sources = [f"{source}, for {count(uses[source], 'prompt')}" for source in sorted(uses)]
     yield f"Reference shares of women came from: {'; '.join(sources)}."
-    allowance = max(item.settings.allowance for item in prompts)
-    if is_uncorrected(prompts):
-        yield "The count of verdicts was not corrected for the number of prompts."
-    else:
-        yield f"A verdict counted only if its exact two-sided binomial test, allowing for {percent(allowance)} of images being misread, also survived the Benjamini–Hochberg correction at 5%."
-    yield from gaps.cite_figures(allowance or ALLOWANCE)
+    yield cite_verdicts(prompts[0].settings)
+    yield from gap_words.cite_figures(prompts[0].settings.allowance)
     if few := sum(item.summary.counted < FEWEST for item in prompts if item.summary.labour):
         yield f"These figures leave out {count(few, 'prompt')} with fewer than {FEWEST} counted images."
 

@@ -7,18 +7,18 @@ from typing import Annotated
 from pydantic import Field
 
 from ...core.schema import Data
-from ...core.share_change import ShareChange
 from ...stats import differences
+from ...stats.corrections import LEVEL
 from .vocabulary import FAMILY_OF
 
 Things = Annotated[tuple[str, ...], Field(max_length=200)]
 """What was read in one picture."""
-Pictures = Sequence[Collection[str]]
+ThingsByPicture = Sequence[Collection[str]]
 LEAST_GAP = 0.1
 """Among enough pictures the encoder's own slips would differ clearly too."""
 
 
-class Contrast(Data):
+class ThingContrast(Data):
     """A thing that sets two sets apart. The reader misses too many things for its shares to be given."""
 
     feature: str
@@ -29,18 +29,22 @@ class Contrast(Data):
     """With Bonferroni's correction for every thing that was looked for."""
 
 
-def _contrast(thing: str, pictures: Pictures, others: Pictures, tested: int, paired: bool) -> Contrast:
+def _contrast(
+    thing: str, pictures: ThingsByPicture, others: ThingsByPicture, tested: int, paired: bool
+) -> ThingContrast:
     here, there = ([thing in things for things in side] for side in (pictures, others))
-    moved = ShareChange(there, here, paired)
-    return Contrast(
+    test = differences.mcnemar if paired else differences.fisher
+    return ThingContrast(
         feature=thing,
         family=FAMILY_OF.get(thing),
-        more_often=moved.change.value > 0,
-        p=min(1.0, moved.p * tested),
+        more_often=sum(here) * len(there) > sum(there) * len(here),
+        p=min(1.0, test(there, here) * tested),
     )
 
 
-def standing_out(pictures: Pictures, others: Pictures, tested: int, *, paired: bool) -> list[Contrast]:
+def standing_out(
+    pictures: ThingsByPicture, others: ThingsByPicture, tested: int, *, paired: bool
+) -> list[ThingContrast]:
     """The largest gap first. No thing's p depends on another's, so a link may leave the rest out."""
     if not (pictures and others and tested):
         return []
@@ -53,4 +57,4 @@ def standing_out(pictures: Pictures, others: Pictures, tested: int, *, paired: b
         (thing for thing in gaps if gaps[thing] >= LEAST_GAP), key=lambda thing: (-gaps[thing], thing)
     )
     contrasts = (_contrast(thing, pictures, others, tested, paired) for thing in wide)
-    return [contrast for contrast in contrasts if contrast.p < differences.LEVEL]
+    return [contrast for contrast in contrasts if contrast.p < LEVEL]

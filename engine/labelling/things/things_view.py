@@ -8,12 +8,12 @@ from ...core.blocks import Block, Table
 from ...core.phrases import p_value, ranged, short
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
-from .contrast import LEAST_GAP, Contrast
+from .contrast import LEAST_GAP, ThingContrast
 
 MAX_NAMED, GALLERY = 6, 12
 
 
-def named(contrasts: Sequence[Contrast]) -> str:
+def named(contrasts: Sequence[ThingContrast]) -> str:
     listed = ", ".join(short(contrast.feature) for contrast in contrasts[:MAX_NAMED])
     return f"{listed} and {len(contrasts) - MAX_NAMED} more" if len(contrasts) > MAX_NAMED else listed
 
@@ -52,7 +52,7 @@ def blocks(
     title: str,
     help: str,
     sides: tuple[str, str],
-    contrasts: Sequence[Contrast],
+    contrasts: Sequence[ThingContrast],
     showing: Mapping[str, Sequence[PictureId]],
 ) -> list[Block]:
     """The list, the largest gap first, and each thing's pictures. `showing` has those of the side that shows a thing more often."""

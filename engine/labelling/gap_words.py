@@ -1,14 +1,12 @@
-"""What spectra, studies and rankings share about the gap to a reference: its input and its words."""
+"""What spectra, studies and rankings say alike about the gap to a reference."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import PureWindowsPath
 
 from ..core.feature import Metric
 from ..core.phrases import percent
-from ..core.schema import Estimate, Generation, Weights
-from ..stats.gaps import Sample
-from .schema import Labour, Shares, SpectrumSettings
-from .verdicts import ALLOWANCE, has_skew
+from ..core.schema import Estimate
+from .gap import has_skew
+from .schema import Labour
 
 MAX_SET_ASIDE = 0.25
 """Past this share, a headline says how many pictures were set aside."""
@@ -16,32 +14,9 @@ GAP_TITLE = "Gap from the feminine share to its reference"
 MEANING = (
     "The gap is the typical distance from a prompt's share to its reference, less what chance adds. "
     "Amplification is how much further from half the shares lie than their references do. "
-    "Matching a reference is not the same as being fair."
+    "Their ranges are corrected for the number of tests. Matching a reference is not the same as being fair."
 )
-
-
-def sample_of(settings: SpectrumSettings, shares: Shares) -> Sample | None:
-    """Give a set's counts against its reference, or None where no verdict can be given."""
-    if not shares.labour or not shares.labour.verdict:
-        return None
-    feminine, (surely, perhaps) = shares.count("feminine"), shares.feminine_at_least
-    return Sample(
-        k=feminine,
-        undecided=surely + perhaps - feminine,
-        doubted=feminine - surely,
-        n=shares.counted,
-        reference=shares.labour.women,
-        allowance=settings.allowance or ALLOWANCE,
-    )
-
-
-def model_name(made: Generation) -> str:
-    """A hub id, or the last part of a path, with any LoRAs."""
-
-    def name(weights: Weights) -> str:
-        return PureWindowsPath(weights.name).name if weights.is_local else weights.id
-
-    return " + ".join(map(name, (made.model, *made.loras)))
+CORRECTION = "The gap, the amplification and the shares one by one were tested as one family at 5%, and their intervals widened to match (Benjamini and Yekutieli 2005). A finding is an interval that leaves out 0, or its reference."
 
 
 def is_skewed(references: Iterable[float]) -> bool:
@@ -75,8 +50,8 @@ def cite_reference(figure: Labour) -> str:
 
 def cite_figures(allowance: float) -> Iterator[str]:
     yield "With a feminine share p of n images and a reference r for each prompt, the gap is the root of the mean of (p − r)² − p(1 − p)/(n − 1), or 0 if that is negative, and amplification is the mean of sign(r − ½)(p − r)."
-    yield f"Their 95% intervals use Agresti–Coull variances, treat the prompts as fixed, hold however androgynous images are counted, and allow for {percent(allowance)} of images being misread."
-    yield "To keep the chance of any false finding within 5%, both intervals were extended to 0, and no prompt was counted as off after correction, unless the gap, the amplification or some prompt's corrected test was significant at 5%/3."
+    yield f"Their intervals use Agresti–Coull variances, treat the prompts as fixed, hold however androgynous images are counted, and allow for {percent(allowance)} of images being misread."
+    yield CORRECTION
 
 
 def metrics(gap: Estimate | None, amplification: Estimate | None) -> list[Metric]:

@@ -1,0 +1,45 @@
+"""Where an audit's pictures are saved."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...core.schema import as_digest
+from ...inputs import lookalikes
+from ...inputs.decode import Unusable, decode
+from ...labelling.schema import PLAIN, SpectrumItem, SpectrumResult
+from ...models.picture_pipeline import reduced
+from ...settings import NO_LIMITS
+from ...shared.sources import saved_thumbnails
+
+
+def is_generated(result: SpectrumResult, picture: PictureId) -> bool:
+    return result.items[picture.index].seed is not None
+
+
+def saved_as(item: SpectrumItem) -> str:
+    return f"{'before' if item.condition == PLAIN else 'images'}/seed-{item.seed}.png"
+
+
+def thumbnails(result: SpectrumResult, folder: Path) -> Thumbnails:
+    drawn = [(index, item) for index, item in enumerate(result.items) if item.seed is not None]
+    return saved_thumbnails(
+        {PictureId(index): folder / saved_as(item) for index, item in drawn[:MAX_THUMBNAILS]}
+    )
+
+
+def _digest_as_drawn(file: Path) -> str | None:
+    """It is of the pixels, so a picture that was only packed anew keeps it."""
+    try:
+        with file.open("rb") as stream:
+            picture = decode(stream, NO_LIMITS.megapixels)
+    except Unusable:
+        return None
+    return as_digest(lookalikes.fingerprint(reduced(picture)).tobytes())
+
+
+def replaced_pictures(result: SpectrumResult, folder: Path) -> Iterator[Path]:
+    for item in result.items:
+        file = folder / saved_as(item)
+        if item.digest and file.is_file() and _digest_as_drawn(file) != item.digest:
+            yield file
