@@ -151,8 +151,8 @@ def _of_several(result: StudyResult) -> Iterator[str]:
     first = "gap" if "gap" in measured else moved[0]
     changes = [change for one in contrasts if (change := judged(one).get(first))]
     still = sum(not direction(change) for change in changes)
-    others = {0: "", 1: "; the other shows no clear change"}.get(
-        still, f"; the other {still} show no clear change"
+    others = {0: "", 1: "; for the other, that is not clear"}.get(
+        still, f"; for the other {still}, that is not clear"
     )
     if clauses[first]:
         yield f"{opening} {', and '.join(clauses[first])}{others}."
