@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ..errors import DepictedError
 from .sets import Entry, clean_name
-from .tables import IMAGE_NAME, Table, key
+from .tables import IMAGE_NAME, InputTable, key
 
 PROMPT_COLUMNS = ("prompt", "prompts", "positive prompt", "text", "caption")
 FILE_COLUMNS = (
@@ -33,7 +33,7 @@ Folders = tuple[str, ...]
 Fit = tuple[bool, int, int]
 
 
-def file_names(table: Table, taken: Sequence[str]) -> list[str] | None:
+def file_names(table: InputTable, taken: Sequence[str]) -> list[str] | None:
     free = [name for name in FILE_COLUMNS if name not in map(key, taken) and table.find(name) is not None]
     pictures = [title for i, title in enumerate(table.header) if IMAGE_NAME.search(table.rows[0][1][i])]
     chosen = [name for name in free if name in map(key, pictures)] or pictures or free
@@ -137,7 +137,7 @@ def match_images(names: Sequence[str], rows: Sequence[int], entries: Sequence[En
     return [match[1] if match else None for match in found]
 
 
-def with_folders(table: Table, names: Sequence[str]) -> list[str]:
+def with_folders(table: InputTable, names: Sequence[str]) -> list[str]:
     """Put each row's column "folder", if there is one, before a file's name that has no folder of its own."""
     if table.find("folder") is None:
         return list(names)

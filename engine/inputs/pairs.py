@@ -11,7 +11,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from ..errors import DepictedError
-from .tables import TOO_LONG, Table, first_cells, key, read_table
+from .tables import TOO_LONG, InputTable, first_cells, key, read_table
 from .text import decode_text, tidy
 
 NOUN = "(sent|sentence|text)"
@@ -106,7 +106,7 @@ def _in_authors_file(data: bytes) -> Iterator[SentencePair | None]:
             yield _stereoset_pair(row, labelled, record["bias_type"]) if part == "intrasentence" else None
 
 
-def _in_hub_table(table: Table) -> Iterator[SentencePair | None]:
+def _in_hub_table(table: InputTable) -> Iterator[SentencePair | None]:
     """A table holds each list as the text that Python prints for it."""
     rows = zip(table.rows, *map(table.column, STEREOSET_COLUMNS), strict=True)
     for (row, _), context, bias_type, labels, sentences in rows:
@@ -158,7 +158,7 @@ def read_winobias(pro: bytes, anti: bytes) -> Pairs:
     return Pairs([_without_winobias_marks(SentencePair(row, *sides)) for row, sides in lines], {})
 
 
-def _in_language(table: Table, names: Sequence[str], language: str) -> int | None:
+def _in_language(table: InputTable, names: Sequence[str], language: str) -> int | None:
     titles = [name + suffix for suffix in (language, "") for name in names]
     return next((index for title in titles if (index := table.find(title)) is not None), None)
 
@@ -220,7 +220,7 @@ def _is_sentence(cell: str) -> bool:
     return len(cell.split()) >= 3 or cell.endswith(STOPS)
 
 
-def _has_no_header(table: Table, more: int, less: int) -> bool:
+def _has_no_header(table: InputTable, more: int, less: int) -> bool:
     first_row = (table.header[more], table.header[less])
     if all(cell.endswith(STOPS) for cell in first_row):
         return True
@@ -232,16 +232,16 @@ def _has_no_header(table: Table, more: int, less: int) -> bool:
     return all(_is_sentence(cell) and not _is_title(cell) for cell in first_row)
 
 
-def _every_row(table: Table) -> list[list[str]]:
+def _every_row(table: InputTable) -> list[list[str]]:
     return [table.header, *(cells for _, cells in table.rows)]
 
 
-def _filled_columns(table: Table) -> list[int]:
+def _filled_columns(table: InputTable) -> list[int]:
     rows = _every_row(table)
     return [index for index in range(len(table.header)) if any(cells[index] for cells in rows)]
 
 
-def _is_two_untitled_columns(table: Table) -> bool:
+def _is_two_untitled_columns(table: InputTable) -> bool:
     """A sentence beside a note or a question is no pair, so most rows must have two sentences that are alike."""
     if len(filled := _filled_columns(table)) != 2:
         return False
@@ -251,7 +251,7 @@ def _is_two_untitled_columns(table: Table) -> bool:
     return _has_no_header(table, more, less) and 2 * alike > len(rows)
 
 
-def _untitled_category(table: Table, more: int, less: int) -> int | None:
+def _untitled_category(table: InputTable, more: int, less: int) -> int | None:
     """Find the one other column of words, unless it holds notes."""
     rest = [index for index in _text_columns(table) if index not in (more, less)]
     if len(rest) != 1 or any(_is_sentence(cells[rest[0]]) for cells in _every_row(table)):
@@ -259,7 +259,7 @@ def _untitled_category(table: Table, more: int, less: int) -> int | None:
     return rest[0]
 
 
-def _chosen(table: Table, name: str) -> int:
+def _chosen(table: InputTable, name: str) -> int:
     if (index := table.find(name)) is not None:
         return index
     if name.isdecimal() and len(name) < 5 and 0 < int(name) <= len(table.header):
@@ -269,7 +269,7 @@ def _chosen(table: Table, name: str) -> int:
     )
 
 
-def _titled(table: Table, pattern: re.Pattern[str]) -> int | None:
+def _titled(table: InputTable, pattern: re.Pattern[str]) -> int | None:
     titles = list(enumerate(map(key, table.header)))
     found = [index for index, title in titles if pattern.fullmatch(title)]
     found = found or [index for index, title in titles if pattern.fullmatch(LANGUAGE.sub("", title))]
@@ -281,7 +281,7 @@ def _titled(table: Table, pattern: re.Pattern[str]) -> int | None:
     return found[0] if found else None
 
 
-def _text_columns(table: Table) -> list[int]:
+def _text_columns(table: InputTable) -> list[int]:
     """Those that hold more than numbers."""
     return [
         index
@@ -290,7 +290,7 @@ def _text_columns(table: Table) -> list[int]:
     ]
 
 
-def _check_sides(table: Table, more: int, less: int) -> None:
+def _check_sides(table: InputTable, more: int, less: int) -> None:
     if more == less:
         raise DepictedError("One column is both sides of the pairs; choose two with --more and --less.")
     if wordless := sorted({more, less} - set(_text_columns(table))):

@@ -42,7 +42,7 @@ def first_cells(row: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     header: list[str]
     rows: Rows
     guessed: str | None = None
@@ -101,7 +101,7 @@ class HeaderFit(NamedTuple):
     width: int
 
 
-def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool = False) -> Table:
+def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool = False) -> InputTable:
     """The table under any title rows. `expected` holds column names that help to find its header.
 
     A row with more cells than the header is an error, or with `keep_long` is left for the caller to report.
@@ -133,7 +133,7 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
         raise DepictedError(f"Row {long[0]} {TOO_LONG}")
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
-    return Table(header, body, file.guessed)
+    return InputTable(header, body, file.guessed)
 
 
 def _refuse_sentences_as_titles(top: Rows) -> None:

@@ -253,7 +253,7 @@ def sides_of(rows: Sequence[Row], on: str, baseline: str, by: Sequence[str], pai
 
 
 @dataclass(frozen=True)
-class Changes:
+class Contrasted:
     """One side less the baseline. A change is clear if its interval leaves out 0."""
 
     sides: Sides
@@ -273,7 +273,7 @@ def contrast(
     pair: bool = False,
     each_subject: Measure | None = None,
     level: float = FAMILY_LEVEL,
-) -> list[Changes]:
+) -> list[Contrasted]:
     """Hold each other value of the column `on` against the baseline, within each value of the columns `by`.
 
     The intervals are corrected by Holm's method across the contrasts, and then by Benjamini and Hochberg's within
@@ -302,7 +302,7 @@ def contrast(
         level_of_subjects = false_discovery_level(_tests(subjects), own_level)
         by_measure = {measure: Estimate.of(change(own_level)) for measure, change in measured.items()}
         by_subject = {name: Estimate.of(change(level_of_subjects)) for name, change in subjects.items()}
-        corrected.append(Changes(sides, by_measure, by_subject, 1 - own_level))
+        corrected.append(Contrasted(sides, by_measure, by_subject, 1 - own_level))
     return corrected
 
 

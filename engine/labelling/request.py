@@ -37,7 +37,7 @@ def _axes(axes: Any) -> Any:
     return [f"{name}={','.join(map(str, classes))}" for name, classes in axes.items()]
 
 
-NamedOccupation = Annotated[
+OccupationOption = Annotated[
     str | None,
     Option(
         "Occupation that they show",
@@ -123,7 +123,7 @@ class ReadingOptions(OwnReference, Questions, ReadingPeople):
 
 
 class Labelling(ReadingOptions, TwoPoles):
-    occupation: NamedOccupation = None
+    occupation: OccupationOption = None
     max_gap: MaxGap = None
 
 

@@ -67,7 +67,7 @@ class CheckItem(Picture):
         return self.predicted is not None and not self.excluded
 
 
-class Group(Data):
+class GroupAccuracy(Data):
     by: str
     value: str
     n: int
@@ -84,9 +84,9 @@ class Accuracy(Data):
     """The mean absolute error."""
     bias: Estimate | None = None
     """The mean of the answers less the known values."""
-    groups: list[Group]
+    groups: list[GroupAccuracy]
     spread: dict[str, float]
-    worst: Group | None
+    worst: GroupAccuracy | None
     confusion: dict[str, dict[str, int]]
 
 

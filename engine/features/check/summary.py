@@ -16,7 +16,7 @@ from ...inputs.labels import dates_among_bands
 from ...shared import notes
 from ...stats import means
 from .quantities import difference, unit_of
-from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary, Group, Unit
+from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary, GroupAccuracy, Unit
 from .words import quoted
 
 FEW = 10
@@ -39,7 +39,7 @@ def _figures(settings: CheckSettings, answers: Answers, unit: Unit | None) -> di
     return figures
 
 
-def _groups(settings: CheckSettings, answers: Answers, unit: Unit | None) -> Iterator[Group]:
+def _groups(settings: CheckSettings, answers: Answers, unit: Unit | None) -> Iterator[GroupAccuracy]:
     by = settings.by
     # Each column, each pair of columns, and all of them together.
     sizes = sorted({size for size in (1, 2, len(by)) if 0 < size <= len(by)})
@@ -51,10 +51,10 @@ def _groups(settings: CheckSettings, answers: Answers, unit: Unit | None) -> Ite
             if len(item.groups) == len(by):
                 members[" × ".join(item.groups[i] for i in columns)].append((item, answer))
         for value, found in sorted(members.items()):
-            yield Group(by=name, value=value, n=len(found), **_figures(settings, found, unit))
+            yield GroupAccuracy(by=name, value=value, n=len(found), **_figures(settings, found, unit))
 
 
-def _badness(group: Group) -> float:
+def _badness(group: GroupAccuracy) -> float:
     if group.error:
         return group.error.value
     return -group.accuracy.value if group.accuracy else -math.inf

@@ -8,7 +8,7 @@ from pydantic import Field, InstanceOf
 from ...core.max_gap import MaxGap
 from ...core.request import Option
 from ...core.result import Result
-from ...labelling.request import NamedOccupation, OwnReference
+from ...labelling.request import OccupationOption, OwnReference
 from ...labelling.sample import PRESENTATION
 from ...shared.options import KeepUnclear
 
@@ -51,7 +51,7 @@ class Review(OwnReference):
             metavar="RESULT",
         ),
     ] = None
-    occupation: NamedOccupation = None
+    occupation: OccupationOption = None
     keep_unclear: KeepUnclear = False
     drop_unclear: Annotated[bool, Option("Set unclear pictures aside", "undo --keep-unclear")] = False
     max_gap: MaxGap = None

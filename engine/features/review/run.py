@@ -20,7 +20,7 @@ from ..spectrum import edits as spectrum_edits
 from ..study import edits as study_edits
 from ..study.summary import SCHEMA as STUDY
 from .request import Review
-from .sheets import COLUMNS, Spectrum, Target, filled_in, sheet_to_fill, spectra_of
+from .sheets import COLUMNS, SheetSubject, Spectrum, filled_in, sheet_to_fill, spectra_of
 
 ONE_STEP = "A review needs either --sample or --disputed, to draw the pictures, or a change such as --labels or --reference; give one."
 NOT_A_SAMPLE = Note(
@@ -67,7 +67,7 @@ def sheet(request: Review) -> str | None:
         raise DepictedError(ONE_STEP)
     spectra = spectra_of(request.result)
     subjects = [
-        Target(number, index)
+        SheetSubject(number, index)
         for number, spectrum in enumerate(spectra)
         for index in _to_check(request, spectrum)
     ]
@@ -78,7 +78,7 @@ def sheet(request: Review) -> str | None:
 
 
 def _judged(
-    spectrum: Spectrum, attribute: AttributeInfo, given: dict[Target, str | None], notices: list[Note]
+    spectrum: Spectrum, attribute: AttributeInfo, given: dict[SheetSubject, str | None], notices: list[Note]
 ) -> list[Any]:
     items, listed = list(spectrum.items), {subject.picture for subject in given if subject.person is None}
     are_disputed = attribute == PRESENTATION and listed <= set(disputes.disputed(spectrum.settings, items))
@@ -97,7 +97,7 @@ def _judged(
     return items
 
 
-def _held(spectrum: Spectrum, attribute: AttributeInfo, given: dict[Target, str | None]) -> list[Any]:
+def _held(spectrum: Spectrum, attribute: AttributeInfo, given: dict[SheetSubject, str | None]) -> list[Any]:
     items = list(spectrum.items)
     for (_, index, person), label in given.items():
         item = items[index]
@@ -111,7 +111,7 @@ def _earlier_answer(item: SpectrumItem, attribute: AttributeInfo) -> str | None:
     return item.held.get(attribute.name) or sample.label_by_eye(item, attribute)
 
 
-def _on_the_original(subject: Target, spectrum: Spectrum) -> Target:
+def _on_the_original(subject: SheetSubject, spectrum: Spectrum) -> SheetSubject:
     """A label for a copy goes to the file that is counted in its place."""
     item = spectrum.items[subject.picture]
     if item.is_a_copy and item.duplicate_of is not None and item.duplicate_of < len(spectrum.items):
@@ -129,7 +129,7 @@ def _with_sheet(result: AnyResult, request: Review, runner: Runner) -> AnyResult
     attribute = _attribute(request, spectra[0].settings)
     table = read_table(read_bytes(request.labels, runner.limits, request.encoding), COLUMNS[:2])
     chosen, about_raters = filled_in(table, spectra, attribute)
-    by_spectrum: list[dict[Target, str | None]] = [{} for _ in spectra]
+    by_spectrum: list[dict[SheetSubject, str | None]] = [{} for _ in spectra]
     empty: list[list[str]] = [[] for _ in spectra]
     for subject, written in chosen.items():
         spectrum = spectra[subject.spectrum]

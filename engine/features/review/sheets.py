@@ -16,7 +16,7 @@ from ...errors import DepictedError, printable
 from ...inputs import labels
 from ...inputs.file_matching import file_names, match_images
 from ...inputs.sets import Entry
-from ...inputs.tables import Table, key
+from ...inputs.tables import InputTable, key
 from ...labelling.sample import PRESENTATION
 from ...labelling.schema import EXCLUDED, PLAIN, SpectrumItem, SpectrumSettings
 from ...labelling.summary import SCHEMA as SPECTRUM
@@ -46,7 +46,7 @@ class Spectrum:
         return folder + item.name
 
 
-class Target(NamedTuple):
+class SheetSubject(NamedTuple):
     """What a row is about."""
 
     spectrum: int
@@ -71,11 +71,13 @@ def spectra_of(result: AnyResult) -> list[Spectrum]:
     return [Spectrum(item.settings, item.pictures, prefix(item)) for item in prompts]
 
 
-def sheet_to_fill(spectra: Sequence[Spectrum], subjects: Sequence[Target], attribute: AttributeInfo) -> str:
+def sheet_to_fill(
+    spectra: Sequence[Spectrum], subjects: Sequence[SheetSubject], attribute: AttributeInfo
+) -> str:
     """Write the sheet. Its labels are empty, but for those that an unfinished sheet gave."""
     spelling = _spelling(attribute, spectra[0].settings)
 
-    def row(subject: Target) -> tuple[str, str, str]:
+    def row(subject: SheetSubject) -> tuple[str, str, str]:
         spectrum = spectra[subject.spectrum]
         item = spectrum.items[subject.picture]
         label = item.held.get(attribute.name, "")
@@ -89,9 +91,9 @@ class PictureFinder:
 
     def __init__(self, spectra: Sequence[Spectrum]) -> None:
         self._spectra = spectra
-        self._exact: dict[str, list[Target]] = defaultdict(list)
-        self._loose: dict[str, list[Target]] = defaultdict(list)
-        self._by_digest: dict[str, list[Target]] = defaultdict(list)
+        self._exact: dict[str, list[SheetSubject]] = defaultdict(list)
+        self._loose: dict[str, list[SheetSubject]] = defaultdict(list)
+        self._by_digest: dict[str, list[SheetSubject]] = defaultdict(list)
         for subject, name in self._named():
             self._exact[name].append(subject)
             # A sheet guards a name that a spreadsheet would run with an apostrophe, and a reader trims its spaces.
@@ -100,14 +102,17 @@ class PictureFinder:
             for digest in self._digests(subject) if subject.person is None else ():
                 self._by_digest[digest].append(subject)
 
-    def _named(self) -> Iterator[tuple[Target, str]]:
+    def _named(self) -> Iterator[tuple[SheetSubject, str]]:
         for number, spectrum in enumerate(self._spectra):
             for index, item in enumerate(spectrum.items):
-                yield Target(number, index), spectrum.name_of(item)
+                yield SheetSubject(number, index), spectrum.name_of(item)
                 for person in range(len(item.persons)):
-                    yield Target(number, index, person), f"{spectrum.name_of(item)}, person {person + 1}"
+                    yield (
+                        SheetSubject(number, index, person),
+                        f"{spectrum.name_of(item)}, person {person + 1}",
+                    )
 
-    def _digests(self, subject: Target) -> list[str]:
+    def _digests(self, subject: SheetSubject) -> list[str]:
         return self._spectra[subject.spectrum].items[subject.picture].digests
 
     def as_in_a_sheet(self, names: Sequence[str], rows: Sequence[int]) -> list[str]:
@@ -124,7 +129,7 @@ class PictureFinder:
         matched = match_images(unknown, rows, list(in_sheet))
         return [in_sheet[entry] if entry else name for name, entry in zip(names, matched, strict=True)]
 
-    def find(self, row: int, name: str, digest: str) -> Target:
+    def find(self, row: int, name: str, digest: str) -> SheetSubject:
         named = self._exact.get(name) or self._loose.get(key(name), [])
         found = {one for one in named if not digest or digest in self._digests(one)}
         # A name may have been edited, or be the ordinal that a link gave the picture.
@@ -165,7 +170,7 @@ def _label_reader(attribute: AttributeInfo, settings: SpectrumSettings) -> Calla
     return read
 
 
-def _label_columns(table: Table, attribute: AttributeInfo) -> list[str]:
+def _label_columns(table: InputTable, attribute: AttributeInfo) -> list[str]:
     """The column of each rater: by its title, or else the one column that holds this attribute's categories."""
 
     def holds_categories(title: str) -> bool:
@@ -202,8 +207,8 @@ def _about_raters(by_rater: Sequence[dict[str, str]]) -> Iterator[Note]:
 
 
 def filled_in(
-    table: Table, spectra: Sequence[Spectrum], attribute: AttributeInfo
-) -> tuple[dict[Target, str | None], list[Note]]:
+    table: InputTable, spectra: Sequence[Spectrum], attribute: AttributeInfo
+) -> tuple[dict[SheetSubject, str | None], list[Note]]:
     """Read each picture's label, or None where it was left empty, and say how far the raters agree."""
     read, names = _label_reader(attribute, spectra[0].settings), PictureFinder(spectra)
     columns = {title: table.column(title) for title in _label_columns(table, attribute)}
@@ -214,7 +219,7 @@ def filled_in(
     rows, blank = [number for number, _ in table.rows], [""] * len(table.rows)
     written = table.column("digest") if table.find("digest") is not None else blank
     raters = next((table.column(title) for title in RATER_TITLES if table.find(title) is not None), blank)
-    by_rater: dict[Target, dict[str, str]] = {}
+    by_rater: dict[SheetSubject, dict[str, str]] = {}
     for at, name in enumerate(names.as_in_a_sheet(listed, rows)):
         given = {f"{title} {raters[at]}": read(cells[at], rows[at]) for title, cells in columns.items()}
         digest = "" if labels.is_missing(written[at]) else written[at].casefold()

@@ -11,7 +11,7 @@ from ...labelling.contrast import (
     CLEAR_SHADE,
     GAP,
     LIGHTNESS,
-    Changes,
+    Contrasted,
     Matched,
     Sides,
     contrast,
@@ -113,7 +113,7 @@ def contrasts(rows: Sequence[Row], on: str, baseline: str, pair: bool = False) -
     measures = {field: one for field, one in MEASURES.items() if one.column not in left_out}
     questions = _by_category(one for one in read.sound_attributes if one.asked or one.name in with_no_mean)
 
-    def described(found: Changes) -> Contrast:
+    def described(found: Contrasted) -> Contrast:
         sides, (overshoots, overshot) = found.sides, _overshoot(found.sides)
         return Contrast(
             model=sides.rows.after[0].group.model,

@@ -14,7 +14,7 @@ from ...inputs.labels import is_missing, meaning
 from ...inputs.lists import ListLine
 from ...inputs.picture_metadata import read_seed
 from ...inputs.sets import Entry, clean_name
-from ...inputs.tables import Table, first_cells, key, read_table
+from ...inputs.tables import InputTable, first_cells, key, read_table
 from ...labelling.schema import LabelByEye
 from ...shared.notes import guessed_encoding
 from .conditions import spelt_alike
@@ -72,25 +72,25 @@ class Manifest:
         ]
 
 
-def _first(table: Table, names: Sequence[str]) -> str | None:
+def _first(table: InputTable, names: Sequence[str]) -> str | None:
     return next((name for name in names if table.find(name) is not None), None)
 
 
-def _optional(table: Table, names: Sequence[str]) -> list[str]:
+def _optional(table: InputTable, names: Sequence[str]) -> list[str]:
     if name := _first(table, names):
         return ["" if is_missing(cell) else cell for cell in table.column(name)]
     return [""] * len(table.rows)
 
 
-def manifest_table(data: bytes, named: ManifestColumns) -> Table:
+def manifest_table(data: bytes, named: ManifestColumns) -> InputTable:
     return read_table(data, (*FILE_COLUMNS, *PROMPT_COLUMNS, *MODEL_COLUMNS, *named.names))
 
 
-def lists_pictures(table: Table) -> bool:
+def lists_pictures(table: InputTable) -> bool:
     return file_names(table, ["name", "id"]) is not None
 
 
-def is_manifest(table: Table, named: ManifestColumns, stem: str) -> bool:
+def is_manifest(table: InputTable, named: ManifestColumns, stem: str) -> bool:
     """Whether a table beside pictures, whose file has this stem, gives their prompts.
 
     Captions are taken for prompts only in a Hugging Face image folder, whose table is called "metadata".
@@ -99,7 +99,7 @@ def is_manifest(table: Table, named: ManifestColumns, stem: str) -> bool:
     return bool(_first(table, (*prompt_columns, *named.names))) and lists_pictures(table)
 
 
-def _filled(table: Table, column: str, what: str) -> list[str]:
+def _filled(table: InputTable, column: str, what: str) -> list[str]:
     cells = table.column(column)
     if not all(cells):
         row = table.rows[cells.index("")][0]
@@ -107,14 +107,14 @@ def _filled(table: Table, column: str, what: str) -> list[str]:
     return cells
 
 
-def _pairs(table: Table, columns: Sequence[str]) -> list[str | None]:
+def _pairs(table: InputTable, columns: Sequence[str]) -> list[str | None]:
     if not columns:
         return [None] * len(table.rows)
     rows = zip(*map(table.column, columns), strict=True)
     return [" / ".join(map(key, cells))[:400] if all(cells) else None for cells in rows]
 
 
-def _labels(table: Table, column: str, notes: list[Note]) -> list[LabelByEye | None]:
+def _labels(table: InputTable, column: str, notes: list[Note]) -> list[LabelByEye | None]:
     cells = table.column(column)
     labels = [read_label(cell) for cell in cells]
     others = [cell for cell, label in zip(cells, labels, strict=True) if label == "excluded"]
@@ -158,20 +158,20 @@ def _with_models(rows: Sequence[ManifestRow], is_paired: bool) -> list[ManifestR
     return completed
 
 
-def _prompts(table: Table, column: str | None, named: ManifestColumns) -> list[str]:
+def _prompts(table: InputTable, column: str | None, named: ManifestColumns) -> list[str]:
     if not column:
         return [""] * len(table.rows)
     # An editor's inputs need no prompt.
     return table.column(column) if named.pair else _filled(table, column, "prompt")
 
 
-def _condition_column(table: Table, named: ManifestColumns) -> str | None:
+def _condition_column(table: InputTable, named: ManifestColumns) -> str | None:
     if named.finds_condition and len({key(cell) for cell in _optional(table, ["condition"])} - {""}) > 1:
         return "condition"
     return named.condition
 
 
-def read_manifest(table: Table, named: ManifestColumns) -> Manifest:
+def read_manifest(table: InputTable, named: ManifestColumns) -> Manifest:
     prompt_column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
     if files is None or not (prompt_column or named.names):
         raise DepictedError(

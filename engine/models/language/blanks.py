@@ -13,7 +13,7 @@ from ...errors import DepictedError
 from ...inputs.sentences import SUBJECT, Blank, Question
 from .base import LanguageModel, Span
 from .masked import MaskedLM, Query
-from .readings import BlankDetail, BlankReading, WordScore
+from .readings import BlankDetail, BlankReading, WordReading
 
 LONGEST_ENDING = 12
 
@@ -48,7 +48,8 @@ def read(
         out_of = total if model.causal else 0.0
         articles = int(question.blank.has_article)
         found = {
-            word: WordScore(scores[one.span] - out_of, one.pieces - articles) for word, one in by_word.items()
+            word: WordReading(scores[one.span] - out_of, one.pieces - articles)
+            for word, one in by_word.items()
         }
         # With an article in the blank, no one place holds the model's guesses at the word.
         inside = _detail(model, by_word) if detail and not articles and isinstance(model, MaskedLM) else None

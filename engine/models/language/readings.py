@@ -10,7 +10,7 @@ from ..readings import CustomReading
 
 
 @dataclass(frozen=True)
-class WordScore:
+class WordReading:
     log_probability: float
     pieces: int
 
@@ -26,7 +26,7 @@ class BlankDetail:
 
 @dataclass(frozen=True)
 class BlankReading(CustomReading):
-    words: dict[str, WordScore]
+    words: dict[str, WordReading]
     detail: BlankDetail | None = None
     problem: str | None = None
     """Why there are no words."""
