@@ -115,6 +115,12 @@ def test_it_is_saved_as_format_2_and_opens_again_unchanged(name, tmp_path):
         assert result.export(form)
 
 
+@pytest.mark.parametrize("file", sorted(FROZEN.glob("format-2/*.csv")), ids=lambda file: file.stem)
+def test_its_table_keeps_every_cell(file):
+    with file.open(encoding="utf-8", newline="") as text:
+        assert changes(rows_of(depicted.load(file.with_suffix(".json"))), list(csv.DictReader(text))) == []
+
+
 def numbers(value):
     if isinstance(value, dict | list):
         return [

@@ -1,4 +1,4 @@
-"""Study folders of format 1 resume, with nothing drawn or paid for again."""
+"""Stored study folders resume, with nothing drawn or paid for again."""
 
 import json
 import shutil
@@ -18,6 +18,7 @@ SAMPLES = {
     "study": ("study.txt", {"n": 2, "encoder": "siglip"}),
     "4e54fe1/study": ("4e54fe1/study.txt", {"n": 2, "encoder": "clip"}),
     "d7a17c3/study": ("d7a17c3/study.yaml", {"n": 3, "encoder": "clip"}),
+    "format-2/study": ("format-2/study.yaml", {"n": 3}),
 }
 
 

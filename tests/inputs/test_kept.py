@@ -21,7 +21,7 @@ from engine.models.readings import TextReading
 from tests.helpers import ROOT, portraits, spectrum
 from tests.inputs.test_images import TILES, sheet
 
-STORED_STUDIES = sorted((ROOT / "tests/frozen").glob("**/study/readings"))
+OF_FORMAT_1 = [ROOT / "tests/frozen" / name / "study/readings" for name in ("", "4e54fe1", "d7a17c3")]
 VECTOR = np.float32([0.6, 0.8, 0])
 ENTRY = cache_format.pack(TextReading(VECTOR))
 
@@ -46,7 +46,7 @@ def test_a_damaged_entry_is_made_again(tmp_path, monkeypatch, tiny):
     assert file.read_bytes() == whole
 
 
-@pytest.mark.parametrize("folder", STORED_STUDIES, ids=lambda folder: folder.parents[1].name)
+@pytest.mark.parametrize("folder", OF_FORMAT_1, ids=lambda folder: folder.parents[1].name)
 def test_an_entry_of_another_layout_misses_and_hides_no_grid(folder, tmp_path, monkeypatch, tiny):
     monkeypatch.setenv("DEPICTED_CACHE", str(tmp_path / "cache"))
     sheet(TILES[:9], 3).save(tmp_path / "grid.png")
