@@ -28,7 +28,7 @@ def nurse() -> None:
     print("named:", result.summary["named"])
     for effect in result.summary["words"]:
         change = "{value:+.2f}, from {low:+.2f} to {high:+.2f}".format(**effect["change"])
-        print(f"  {effect['word']}: {change}, p = {effect['p']:.2g}")
+        print(f"  {effect['word']}: {change}")
     _print_things([*result.summary["features"], *result.summary["missing"]])
     print("characters in its link:", len(result.export("link")))
 
