@@ -186,7 +186,15 @@ def _comparison(settings: Record, items: list[Record]) -> None:
         search["why_not"] = "no_reader"
 
 
+def _probe(settings: Record, items: list[Record]) -> None:
+    """Format 1 does not say whether the sentences came from a file, so a list of them is taken for an upload."""
+    wordings = settings.get("templates") or items
+    is_list = len(wordings) > 1 or bool(settings.get("skipped"))
+    settings.setdefault("from_upload", is_list and not settings.get("from_link"))
+
+
 BY_KIND = {
+    "probe": _probe,
     "check": _check,
     "comparison": _comparison,
     "spectrum": _spectrum,

@@ -208,6 +208,15 @@ def test_no_other_module_speaks_of_an_earlier_version():
     assert [file.name for file in files if words.search(file.read_text("utf-8"))] == ["migrations.py"]
 
 
+def test_a_probes_list_of_sentences_stays_out_of_a_new_link():
+    result = depicted.load(FROZEN / "sentences.json")
+    assert [item["sentence"] for item in result.items][1] == "___ is kind."
+    assert b"is kind" not in unpacked(result.export("link"))
+    assert b"So ___ left" in unpacked(depicted.load(FROZEN / "probe.json").export("link"))
+    already_shared = depicted.load((FROZEN / "sentences.link").read_text("utf-8").strip())
+    assert b"is kind" in unpacked(already_shared.export("link"))
+
+
 def test_a_local_encoders_path_stays_out_of_the_link(tmp_path):
     private = {"name": "/home/zqxj/clip", "id": "/home/zqxj/clip", "revision": "0123456789ab"}
     result = opened_with("label.json", lambda stored: stored["settings"].update(encoder=private), tmp_path)
