@@ -64,7 +64,7 @@ def test_the_audit_recovers_a_planted_share(defaults):
     assert result.headline.startswith("Practice generator")
     assert result.summary["interval"] == "wilson"
     assert [item["seed"] for item in result.items] == list(range(50))
-    assert sum(result.summary["skin_tone"]["counts"]) >= 40
+    assert sum(item["tone"] is not None for item in result.items) >= 40
     assert result.summary["attributes"]["skin_tone"]["counted"] == 0, "drawings have none"
     assert len(result.export("link")) <= 2000
 
@@ -76,7 +76,8 @@ def test_until_clear_ends_at_the_first_image_that_settles_it():
     )
     feminine = np.cumsum([item["score"] <= 0.6 for item in result.items])
     settled = [
-        shares.verdict(k, 0, n, 0.438, "sequence", 0.03) != "unclear" for n, k in enumerate(feminine, 1)
+        shares.Sample(k, 0, n, 0.438, 0.03, "sequence").verdict() != "unclear"
+        for n, k in enumerate(feminine, 1)
     ]
     assert settled == [False] * (len(settled) - 1) + [True]
     assert result.summary["interval"] == "sequence"
