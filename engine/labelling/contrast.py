@@ -180,6 +180,7 @@ class Sides:
             return []
         return [pair for pair in found.values() if all(any(row.label for row in side) for side in pair)]
 
+    @cached_property
     def samples(self) -> list[tuple[Hashable, Sample, Sample]]:
         """Count each subject on both sides against the baseline's reference, whatever a rewording says."""
         paired = {picture_of(row) for pair in self.pairs for side in pair for row in side}
@@ -202,7 +203,7 @@ class Sides:
 
     def _change_in_gap(self) -> AtLevel | None:
         # What the labeller misreads, it misreads on both sides.
-        as_read = [[one._replace(undecided=0, allowance=0) for one in both] for _, *both in self.samples()]
+        as_read = [[one._replace(undecided=0, allowance=0) for one in both] for _, *both in self.samples]
         return changes.in_gap(*zip(*as_read, strict=True)) if as_read else None
 
     def change(self, measure: Measure) -> AtLevel | None:

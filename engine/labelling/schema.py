@@ -1,7 +1,7 @@
 """The spectrum's settings, items and summary."""
 
 from collections.abc import Hashable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PlainSerializer
 
@@ -263,6 +263,9 @@ class PersonReadings(Data):
             implied[age.ATTRIBUTE.name] = age.band_of(self.years)
         return implied
 
+    def with_implied_categories(self) -> Self:
+        return self.changed(attributes=self.implied_categories() | self.attributes)
+
     def category(self, attribute: str) -> str | None:
         """Give its category for an attribute, after any correction by eye."""
         found = self.by_eye.get(attribute) or self.attributes.get(attribute)
@@ -352,29 +355,9 @@ class SpectrumItem(PersonReadings, Picture):
     """In a fix, its cosine to the prompt."""
 
     shareable = fields(
-        *(
-            "condition",
-            "seed",
-            "cos_a",
-            "cos_b",
-            "read_as",
-            "reader_logit",
-            "rereadings",
-            "unclear",
-            "several",
-        ),
-        *(
-            "persons",
-            "drawing",
-            "face",
-            "covered",
-            "tone",
-            "hue",
-            "skin_lightness",
-            "white",
-            "leads",
-            "things",
-        ),
+        *("condition", "seed", "cos_a", "cos_b", "read_as", "reader_logit", "rereadings"),
+        *("unclear", "several", "persons", "drawing", "face", "covered"),
+        *("tone", "hue", "skin_lightness", "white", "leads", "things"),
         *("sampled", "held", "raters", "cluster", "typical", "distance", "steered", "faithful"),
         score=lambda picture, _: picture.score if picture.cos_a is None else None,
         second=_shared_second,
@@ -464,6 +447,10 @@ ShortPictures = Annotated[tuple[SpectrumItem, ...], PlainSerializer(_without_def
 class LabourVerdict(Labour):
     verdict: Verdict | None = None
     skew: Literal["amplified", "reversed"] | None = None
+
+    @property
+    def is_off(self) -> bool:
+        return self.verdict in ("above", "below")
 
 
 class Parity(Data):

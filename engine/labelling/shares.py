@@ -12,7 +12,7 @@ from ..core.phrases import short
 from ..core.schema import Estimate
 from ..errors import DepictedError
 from ..stats import means
-from ..stats.shares import Interval, Method, effective_size, interval, wilson
+from ..stats.shares import Interval, Method, clustered_interval, interval, wilson
 from . import table
 from .schema import NUMBERS
 from .table import Group, Row, grouped
@@ -72,8 +72,7 @@ def _distribution(rows: Sequence[Row], of: Sequence[str], combinations: Sequence
         else:
             # People in one picture are not independent.
             hits = Counter(map(picture_of, parts.get(key, ())))
-            size = effective_size([hits[picture] for picture in people_in], list(people_in.values()))
-            low, high = interval(share * size, size, method)
+            low, high = clustered_interval([hits[one] for one in people_in], list(people_in.values()), method)
         for column in questions:
             low, high = _allowing_for_the_cut(
                 (low, high), read, column, str(key[of.index(column)]), len(of) == 1

@@ -264,10 +264,7 @@ def rescored(settings: SpectrumSettings, item: Item) -> Item:
     """Set the fields of a stored picture that follow from its others."""
     derived: dict[str, object] = {"attributes": item.implied_categories() | item.attributes}
     if item.persons:
-        derived["persons"] = tuple(
-            person.changed(attributes=person.implied_categories() | person.attributes)
-            for person in item.persons
-        )
+        derived["persons"] = tuple(person.with_implied_categories() for person in item.persons)
     if item.cos_a is not None and item.cos_b is not None:
         by_encoder = logit(item.cos_a, item.cos_b, settings.scale, settings.midpoint)
         derived["score"] = presentation.scored(by_encoder, item.reader_logit, settings.both_models)

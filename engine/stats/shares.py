@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from statistics import NormalDist
 from typing import Literal, NamedTuple
@@ -130,6 +131,12 @@ class Sample(NamedTuple):
         sizes = range(self.n + 1, most + 1)
         found = bisect.bisect_left(sizes, True, key=is_settled)
         return sizes[found] if found < len(sizes) else None
+
+
+def clustered_interval(hits: Sequence[int], sizes: Sequence[int], method: Method = "wilson") -> Interval:
+    """Give the interval of a share among members who come in clusters, from each cluster's hits and size."""
+    size = effective_size(hits, sizes)
+    return interval(sum(hits) / sum(sizes) * size, size, method)
 
 
 def effective_size(hits: ArrayLike, sizes: ArrayLike) -> float:

@@ -19,7 +19,7 @@ class PromptPictures(Data):
     @field_validator("pictures")
     @classmethod
     def _with_what_a_link_leaves_out(cls, pictures: ShortPictures) -> ShortPictures:
-        return tuple(one.changed(attributes=one.implied_categories() | one.attributes) for one in pictures)
+        return tuple(one.with_implied_categories() for one in pictures)
 
 
 class ExplanationSettings(Settings):

@@ -37,7 +37,7 @@ from .schema import (
 )
 from .summary import about_unlike_readings
 
-FEMININE = ("feminine",)
+READ_AS_FEMININE = ("feminine",)
 
 
 class Versus(Request):
@@ -66,7 +66,7 @@ def _counted(settings: VersusSettings, item: VersusItem) -> VersusItem:
     found = shares(rows_of(_groups(settings, [item])), [LABEL], ["model"])
     sides, job = [found[name,] for name in settings.names], item.first[0].settings.labour
     return item.changed(
-        feminine=tuple(side.counts[FEMININE] for side in sides),
+        feminine=tuple(side.counts[READ_AS_FEMININE] for side in sides),
         counted=tuple(side.n for side in sides),
         women=job.women if job else None,
     )
@@ -78,7 +78,7 @@ def summarise(settings: VersusSettings, items: Sequence[VersusItem]) -> tuple[Ve
     by_prompt = shares(rows, [LABEL], ["model", SUBJECT])
 
     def difference(prompt: str) -> PromptDifference:
-        first, second = (by_prompt[name, prompt].shares[FEMININE] for name in settings.names)
+        first, second = (by_prompt[name, prompt].shares[READ_AS_FEMININE] for name in settings.names)
         changes = (one.by_subject.get(prompt) if one.subjects > 1 else one.changes.feminine for one in found)
         return PromptDifference(prompt=prompt, first=first, second=second, difference=next(changes, None))
 

@@ -81,8 +81,7 @@ def verdict_table(first: str, sets: Sequence[tuple[str, Shares]], pole: str = "f
         labour: list[str | Cell] = ["–", "–"]
         if job := shares.labour:
             verdict = f"{VERDICTS[job.verdict]}, {job.skew}" if job.skew else VERDICTS[job.verdict]
-            is_off = job.verdict in ("above", "below")
-            labour = [f"{percent(job.women, 1)} ({job.row or 'given'})", Cell(verdict, flagged=is_off)]
+            labour = [f"{percent(job.women, 1)} ({job.row or 'given'})", Cell(verdict, flagged=job.is_off)]
         share = likely(shares.verdict_range or shares.feminine)
         return [name, str(shares.counted), share, *labour, VERDICTS[shares.parity.verdict]]
 

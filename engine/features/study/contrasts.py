@@ -45,7 +45,7 @@ def _by_category(attributes: Iterable[AttributeInfo]) -> dict[str, Measure]:
 
 def _overshoot(sides: Sides) -> tuple[bool, list[str]]:
     """Say whether an amplified skew became a reversed one or the other way, and name the subjects that crossed over."""
-    if not (samples := sides.samples()):
+    if not (samples := sides.samples):
         return False, []
     names, before, after = zip(*samples, strict=True)
     old, new = departure(before), departure(after)

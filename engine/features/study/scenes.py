@@ -7,7 +7,7 @@ from ...core.schema import Data, Estimate, Index, Share
 from ...core.sharing import fields
 from ...stats import differences, means
 from ...stats.association import holm
-from ...stats.shares import effective_size, wilson
+from ...stats.shares import clustered_interval
 
 ALL = "all scenes"
 ScenesOfPrompt = tuple[Mapping[str, str], Sequence["SceneReading"]]
@@ -162,8 +162,7 @@ def _crowd(scene: str, readings: Sequence[SceneReading]) -> Crowd:
 
     def share(band: Band) -> Estimate:
         hits = [bands.count(band) for bands in pictures]
-        value, size = sum(hits) / sum(sizes), effective_size(hits, sizes)
-        return Estimate.of((value, *wilson(value * size, size)))
+        return Estimate.of((sum(hits) / sum(sizes), *clustered_interval(hits, sizes)))
 
     return Crowd(
         scene=scene, people=sum(sizes), shares={band: share(band) if pictures else None for band in BANDS}

@@ -26,7 +26,7 @@ def _prompt_row(item: StudyItem) -> Record:
     row |= {name: share for name, share in shares.items() if share} | {"parity": summary.parity.verdict}
     if job:
         row |= {"occupation": job.occupation, "reference": job.women, "source": gap_words.cite_reference(job)}
-        row |= {"verdict": job.verdict, "skew": job.skew, "off": job.verdict in ("above", "below")}
+        row |= {"verdict": job.verdict, "skew": job.skew, "off": job.is_off}
     for name, found in everyone.attributes.items():
         row[f"attributes.{name}"] = found.model_dump(include={"counted", "shares"}, exclude_none=True)
     return row | {"warnings": " ".join(dict.fromkeys(note.code for note in warnings_of(item)))}

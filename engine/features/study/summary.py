@@ -83,7 +83,7 @@ def _labour(prompts: Sequence[StudyItem]) -> list[LabourLine]:
             **job.model_dump(include={"occupation", "women", "verdict", "skew"}),
             feminine=item.summary.feminine,
             verdict_range=item.summary.verdict_range,
-            off=job.verdict in ("above", "below"),
+            off=job.is_off,
         )
         for item in prompts
         if (job := item.summary.labour)
