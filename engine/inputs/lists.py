@@ -209,6 +209,12 @@ def _without_header(
         f"No column is called “{'sentence' if mark else 'prompt'}”, and the first row has {first}; give --column a name, or a number if there is no header."
     )
     is_one_column = not _has_columns(file) or all(len(cells) == 1 for _, cells in rows)
+    if file.has_names:
+        # Its first row is names, unless it was made from a list that had no header.
+        if not (column or mark):
+            raise unsure
+        rows = rows if _marked(rows[:1], mark) else rows[1:]
+        readings = [rows]
     if column and not (column == "1" and is_one_column and _is_ragged(rows)):
         index = int(column) - 1
     elif is_one_column:
@@ -218,7 +224,7 @@ def _without_header(
         return lines
     elif len(marked := _marked(rows, mark)) == 1 and not _is_ragged(rows):
         index = marked.pop()
-        rows = rows if _marked(rows[:1], mark) else rows[1:]
+        rows = rows if file.has_names or _marked(rows[:1], mark) else rows[1:]
     else:
         raise unsure
     return [ListLine(number, "".join(cells[index : index + 1])) for number, cells in rows]

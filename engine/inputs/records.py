@@ -42,7 +42,7 @@ def json_lines(text: str) -> Lines:
         return _lines(list(_objects(text)))
     except json.JSONDecodeError as error:
         raise DepictedError(f"Line {error.lineno} of the table is not valid JSON; correct it.") from error
-    except (RecursionError, AttributeError, ValueError) as error:
+    except (RecursionError, AttributeError, TypeError, ValueError) as error:
         raise DepictedError("The JSON is not a list of records; save one object a row.") from error
 
 
@@ -67,6 +67,9 @@ def _lines(objects: Sequence[Mapping[str, Any]]) -> Lines:
     import pandas
 
     rows: Any = objects[0]
+    if len(objects) == 1 and rows.keys() == {"columns", "data"}:
+        # As pandas' to_json splits a table. The empty line gives each row the number that it has in a CSV.
+        return [[], *map(list, [rows["columns"], *rows["data"]])]
     if len(objects) == 1 and all(map(_is_column, rows.values())):
         length, width = max(map(len, rows.values())), len(rows)
     else:
