@@ -20,6 +20,7 @@ from ..errors import DepictedError
 from ..settings import MB, NO_LIMITS, Limits
 from .decode import Unusable, decode, inspect, thumbnail
 from .grids import Tile
+from .tables import IMAGE_NAME
 from .text import is_guess
 
 # A ZIP's names are in a DOS code page. Left to choose among Windows' too, chardet misreads "café" and "Ärztin".
@@ -133,13 +134,13 @@ def gather(
     Names start with their folder's or ZIP's own if there are several sources, or with `apart`.
     """
     found: list[Entry] = []
-    times_named = Counter(source.name for source in sources)
+    with_parents = _to_name_by_parent(sources)
     with Opener() as opener:
         for source in sources:
             if isinstance(source, Entry):
                 found.append(source)
             else:
-                label = shown_as or _label(source, times_named)
+                label = shown_as or _label(source, source in with_parents)
                 found += _listed(source, opener, limits, label, apart or len(sources) > 1)
         # Counting first refuses a huge archive before any of it is read.
         check_count(sum(not is_caption(entry.name) for entry in found), limits)
@@ -214,10 +215,21 @@ def clean_name(name: str) -> str:
     return "/".join(part for part in text.split("/") if part not in ("", ".", ".."))[-900:]
 
 
-def _label(source: Path, times_named: Counter[str]) -> str:
-    """A source's own name, with its parent's where that is needed to tell two apart."""
+def _to_name_by_parent(sources: Sources) -> set[Path]:
+    """The sources that only their parents' names tell apart.
+
+    A parent's name makes a group, so where one picture needs it, all have it: no group lacks some of its own.
+    """
+    paths = {source for source in sources if isinstance(source, Path)}
+    times_named = Counter(path.name for path in paths)
+    alike = {path for path in paths if times_named[path.name] > 1}
+    pictures = {path for path in paths if IMAGE_NAME.search(path.name)}
+    return alike | pictures if alike & pictures else alike
+
+
+def _label(source: Path, with_parent: bool) -> str:
     path = Path(os.path.abspath(source))
-    return f"{path.parent.name}/{path.name}" if times_named[source.name] > 1 else path.name
+    return f"{path.parent.name}/{path.name}" if with_parent else path.name
 
 
 def _listed(path: Path, opener: Opener, limits: Limits, label: str, several: bool) -> Iterator[Entry]:
