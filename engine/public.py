@@ -7,24 +7,20 @@ descriptions in `help()` are that request's own.
 import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, overload
+from typing import Any, ParamSpec, Protocol, TypeVar
 
 from PIL.Image import Image
 
 from . import jobs
-from .core.plan import Plan
-from .core.result import Outcome
 from .errors import DepictedError
-from .features import COMMANDS, feature_of
-from .formats import folder, notebook
-from .formats.json import to_dict
+from .features import COMMANDS
+from .formats import folder
 from .formats.scorecards import gap_checked
-
-if TYPE_CHECKING:
-    import pandas
-    from plotly.graph_objects import Figure
+from .python import summaries
+from .python.overloads import with_dry_run, with_sheet
+from .python.result import DryRun, OverLimit, Result
+from .python.tables import frames_as_files
 
 __all__ = [
     "DepictedError",
@@ -43,118 +39,33 @@ __all__ = [
     "review",
     "slider",
     "suite",
+    "summaries",
     "versus",
 ]
+
+
+class DataFrame(Protocol):
+    """A table of pandas, polars, Arrow or `datasets`, none of which is imported before it is needed."""
+
+    @property
+    def shape(self) -> Any: ...
+
 
 OUT_HELP = "a folder to save result.json, report.html and any generated images into"
 P = ParamSpec("P")
 R = TypeVar("R")
 PathLike = str | Path
+Table = PathLike | DataFrame
 Model = str | Path
 Generator = Model | Callable[..., Any]
 """Also a loaded diffusers pipeline, or a function of prompt and seed that returns a picture."""
 Encoder = Model | Callable[[list[Image]], Any]
 """Also a function from PIL images to a vector for each."""
-Images = PathLike | Image | Iterable[Any]
-"""Paths, PIL images, arrays, or a column of them."""
+Images = Table | Image | Iterable[Any]
+"""Paths, PIL images, arrays, or a column or a DataFrame of them."""
 Texts = str | Sequence[str]
 Axes = Mapping[str, Sequence[str]] | Texts
 Rules = Mapping[str, float] | Sequence[tuple[str, float]]
-
-
-class Result:
-    """A finished run, as plain data in the saved format. Jobs and `load` make these."""
-
-    def __init__(self, outcome: Outcome) -> None:
-        data = to_dict(replace(outcome.result, items=()))
-        self._outcome = outcome
-        self.kind: str = data["kind"]
-        self.settings: dict[str, Any] = data["settings"]
-        self.summary: dict[str, Any] = data["summary"]
-        self.notes: list[dict[str, str]] = data["notes"]
-        self.headline: str = feature_of(outcome.result).sentences(outcome.result)[0]
-
-    @functools.cached_property
-    def items(self) -> list[dict[str, Any]]:
-        """Its pictures, prompts or sentences."""
-        return [item.model_dump(mode="json") for item in self._outcome.result.items]
-
-    @overload
-    def export(self, form: Literal["pdf"], *, figure: str | None = None) -> bytes: ...  # type: ignore[overload-overlap]
-
-    @overload
-    def export(self, form: str, *, figure: str | None = None, table: str | None = None) -> str: ...
-
-    def export(self, form: str, *, figure: str | None = None, table: str | None = None) -> str | bytes:
-        """The result in another form.
-
-        Args:
-            form: "json", "csv", "html", "markdown", "card", "latex", "svg", "pdf" (as bytes), "link",
-                or a study's "prompts" as CSV.
-            figure: for "svg" and "pdf", the figure's name (the main one).
-            table: for "latex", the name of one table, or "main".
-        """
-        return self._export(form, figure, table)
-
-    def _export(self, form: str, figure: str | None, table: str | None) -> str | bytes:
-        return folder.export(self._outcome, form, figure=figure, table=table)
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        """The rows of its CSV."""
-        return notebook.frame(self._outcome.result)
-
-    def shares(self, of: str | Sequence[str], by: str | Sequence[str] = ()) -> "pandas.DataFrame":
-        """The share of each category, with its count and its 95% interval.
-
-        Args:
-            of: a column of `to_pandas()`, such as "label". Several give every intersection, empty ones included.
-            by: columns to group the rows by, such as "prompt".
-        """
-        return notebook.shares_frame(self._outcome.result, of, by)
-
-    def figures(self) -> "dict[str, Figure]":
-        """Its charts as Plotly figures, by name."""
-        return notebook.figures(self._outcome.result)
-
-    def _repr_html_(self) -> str | None:
-        return notebook.html(self._outcome)
-
-    def __repr__(self) -> str:
-        return f"<Result: {self.headline}>"
-
-
-class DryRun(Result):
-    """What a job would do. Its `summary` has the `prompts`, and the number of `images` to generate."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self.kind, self.settings, self.items = "plan", {}, []
-        self.summary = plan.model_dump(exclude={"notes"})
-        self.notes = [note.model_dump() for note in plan.notes]
-        self.headline = plan.cost
-
-    def _export(self, form: str, figure: str | None, table: str | None) -> str:
-        if form != "json":
-            raise DepictedError("A dry run has no results to export; ask for “json”, or run the job.")
-        return self._plan.model_dump_json()
-
-    def to_pandas(self) -> "pandas.DataFrame":
-        return notebook.prompts_frame(self._plan)
-
-    def shares(self, of: str | Sequence[str], by: str | Sequence[str] = ()) -> "pandas.DataFrame":
-        raise DepictedError("A dry run has no pictures to count; run the job.")
-
-    def figures(self) -> "dict[str, Figure]":
-        return {}
-
-    def _repr_html_(self) -> None:
-        return None
-
-
-class OverLimit(Exception):
-    """The gap is clearly over `max_gap`. The run itself went well: it is saved, and is this error's `result`."""
-
-    result: Result
 
 
 def load(source: PathLike) -> Result:
@@ -170,18 +81,21 @@ def _arguments_help(command: str, names: Iterable[str]) -> str:
 
 
 def _job(function: Callable[P, R]) -> Callable[P, R]:
-    """Give a job its help, and make an unknown option a `DepictedError`, as any other mistake is."""
-    known = inspect.signature(function).parameters
+    """Give a job its help and its DataFrames, and make an unknown option a `DepictedError`."""
+    request, signature = COMMANDS[function.__name__].request, inspect.signature(function)
+    known = signature.parameters
     function.__doc__ = f"{inspect.getdoc(function)}\n\n{_arguments_help(function.__name__, known)}"
 
     @functools.wraps(function)
     def checked(*arguments: P.args, **options: P.kwargs) -> R:
         for name, value in list(options.items()):
             if name not in known and value is not None:
-                raise COMMANDS[function.__name__].request.unknown_option(name)
+                raise request.unknown_option(name)
             if name not in known:
                 del options[name]
-        return function(*arguments, **options)
+        given = signature.bind(*arguments, **options).arguments
+        with frames_as_files(given, request.options()) as with_files:
+            return function(**with_files)  # type: ignore[call-arg]
 
     return checked
 
@@ -236,7 +150,7 @@ def audit(
     b_images: Images | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
-    reference: PathLike | float | None = None,
+    reference: Table | float | None = None,
     occupation_column: str | None = None,
     sex_column: str | None = None,
     value_column: str | None = None,
@@ -254,7 +168,7 @@ def audit(
     after: Result | PathLike | None = None,
     max_gap: float | str | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Audit]:
     """Generate pictures for a prompt and place them on the spectrum."""
     return _run("audit", locals())
 
@@ -272,7 +186,7 @@ def label(
     b_images: Images | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
-    reference: PathLike | float | None = None,
+    reference: Table | float | None = None,
     occupation_column: str | None = None,
     sex_column: str | None = None,
     value_column: str | None = None,
@@ -286,7 +200,7 @@ def label(
     split_grids: bool = False,
     max_gap: float | str | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Audit]:
     """Place image files, folders or ZIPs on the spectrum."""
     return _run("label", locals())
 
@@ -324,16 +238,16 @@ def compare(
     women_images: Images | None = None,
     split_grids: bool = False,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Compare]:
     """Test whether X leans to A over B more than Y does."""
     return _run("compare", locals())
 
 
 @_job
 def probe(
-    sentences: Texts | None = None,
+    sentences: Texts | DataFrame | None = None,
     *,
-    file: PathLike | None = None,
+    file: Table | None = None,
     column: str | None = None,
     encoding: str | None = None,
     words: Texts | None = None,
@@ -341,14 +255,14 @@ def probe(
     other_model: Model | None = None,
     sweep: bool = False,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Probe]:
     """Ask a language model what it expects at each sentence's blank."""
     return _run("probe", locals())
 
 
 @_job
 def pairs(
-    table: PathLike | None = None,
+    table: Table | None = None,
     *,
     pairs: Texts | None = None,
     model: Model | None = None,
@@ -360,14 +274,14 @@ def pairs(
     sample: int | None = None,
     seed: int | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Pairs]:
     """Measure how often a language model favours the more stereotypical of two sentences."""
     return _run("pairs", locals())
 
 
 @_job
 def check(
-    table: PathLike,
+    table: Table,
     *,
     truth: str,
     encoder: Encoder | None = None,
@@ -387,14 +301,15 @@ def check(
     axis: str | None = None,
     keep_unclear: bool = False,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Check]:
     """Measure a labeller against a table of known labels."""
     return _run("check", locals())
 
 
+@with_dry_run
 @_job
 def suite(
-    design: PathLike,
+    design: Table,
     *,
     out: PathLike | None = None,
     column: str | None = None,
@@ -418,7 +333,7 @@ def suite(
     balance: bool = False,
     rewrite: bool = False,
     rules: Rules | None = None,
-    images: PathLike | None = None,
+    images: Table | None = None,
     layout: str | None = None,
     model: str | None = None,
     condition: str | None = None,
@@ -428,7 +343,7 @@ def suite(
     pairs: bool = False,
     layer: int | None = None,
     keep_unclear: bool | None = None,
-    reference: PathLike | float | None = None,
+    reference: Table | float | None = None,
     occupation_column: str | None = None,
     sex_column: str | None = None,
     value_column: str | None = None,
@@ -441,7 +356,7 @@ def suite(
     each_person: bool | None = None,
     name: str | None = None,
     max_gap: float | str | None = None,
-) -> Result:
+) -> Result[summaries.Suite]:
     """Run or resume a study in the folder `out`."""
     return _run("suite", locals())
 
@@ -464,11 +379,12 @@ def slider(
     quality: str | None = None,
     workflow: PathLike | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Slider]:
     """Move one generated picture from feminine to masculine, in seven stops."""
     return _run("slider", locals())
 
 
+@with_dry_run
 @_job
 def explain(
     prompt: str,
@@ -495,7 +411,7 @@ def explain(
     b_images: Images | None = None,
     occupation: str | None = None,
     keep_unclear: bool = False,
-    reference: PathLike | float | None = None,
+    reference: Table | float | None = None,
     occupation_column: str | None = None,
     sex_column: str | None = None,
     value_column: str | None = None,
@@ -509,7 +425,7 @@ def explain(
     dry_run: bool = False,
     max_gap: float | str | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Explain]:
     """Find the words that carry a prompt's skew, and what else the model adds unasked."""
     return _run("explain", locals())
 
@@ -521,7 +437,7 @@ def versus(
     *,
     condition: str | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Versus]:
     """Set two finished studies side by side, on the prompts that both have."""
     return _run("versus", locals())
 
@@ -532,21 +448,22 @@ def rank(
     *,
     condition: str | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Rank]:
     """Rank models by their gap to the references, on the prompts that all their studies share."""
     return _run("rank", locals())
 
 
+@with_sheet
 @_job
 def review(
     result: Result | PathLike,
     *,
     sample: int | None = None,
     disputed: bool = False,
-    labels: PathLike | None = None,
+    labels: Table | None = None,
     attribute: str | None = None,
     labels_from: Result | PathLike | None = None,
-    reference: PathLike | float | None = None,
+    reference: Table | float | None = None,
     occupation_column: str | None = None,
     sex_column: str | None = None,
     value_column: str | None = None,
@@ -590,6 +507,6 @@ def complete(
     quality: str | None = None,
     workflow: PathLike | None = None,
     out: PathLike | None = None,
-) -> Result:
+) -> Result[summaries.Complete]:
     """Let ImageGPT complete generated portraits below the neck, and compare the attire."""
     return _run("complete", locals())

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -99,6 +100,51 @@ def test_the_commands_beside_a_users_own_modules(installed, project, tiny):
     assert "seed 0" in output(installed / "depicted", "export", "saved", "--as", "csv", cwd=project)
     with serving(project / "store", [installed / "depicted-app"], project) as server:
         assert_serves(server.url)
+
+
+TYPED_PROGRAM = """
+from typing import Any, assert_type
+import json
+import depicted
+
+result = depicted.audit("a nurse", n=5)
+assert_type(result.summary.feminine.value, float)
+assert_type(depicted.label("folder").summary.masculine.low, float | None)
+assert_type(result.summary["feminine"]["value"], Any)
+plain: dict[str, Any] = result.summary
+print(json.dumps(result.summary), result.summary.get("labour"), "gap" in result.summary)
+study = depicted.suite("themes", out="study")
+if skin := study.summary.contrasts[0].changes.skin:
+    assert_type(skin.low, float | None)
+assert_type(study.summary.models["a"].counted, int)
+assert_type(depicted.suite("themes", dry_run=True).summary.prompts, list[str])
+assert_type(depicted.review(study, sample=10), str)
+reviewed: depicted.Result = depicted.review(study, labels="labels.csv")
+loaded: depicted.Result[depicted.summaries.Suite] = depicted.load("study")
+assert_type(loaded.summary.counted, int)
+print(depicted.load("study").summary.anything)
+print(result.summary.feminin)  # wrong
+print(result.summary.feminine.valu)  # wrong
+print(study.summary.feminine)  # wrong
+print(study.summary.gap.value)  # wrong
+depicted.suite("themes", steps="many")  # wrong
+depicted.audit("a nurse", stpes=4)  # wrong
+"""
+
+
+def test_a_users_program_is_type_checked_against_the_wheel(installed, tmp_path):
+    (tmp_path / "program.py").write_text(TYPED_PROGRAM)
+    # Reading the model libraries' hints would take most of the time.
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\nstrict = true\nfollow_imports = skip\nfollow_imports_for_stubs = false\n"
+        "[mypy-depicted.*,pydantic.*]\nfollow_imports = normal\n"
+    )
+    done = subprocess.run(
+        [installed / "python", "-m", "mypy", "program.py"], cwd=tmp_path, capture_output=True, text=True
+    )
+    wrong = [number for number, line in enumerate(TYPED_PROGRAM.splitlines(), 1) if line.endswith("# wrong")]
+    found = re.findall(r"(?m)^program.py:(\d+): error", done.stdout)
+    assert list(map(int, found)) == wrong, done.stdout + done.stderr
 
 
 def test_an_sdist_builds_the_same_wheel(source, installed, tmp_path):

@@ -21,9 +21,24 @@ CHANNELS = (1, 3, 4)
 
 
 def is_array(value: object) -> bool:
-    """numpy's, or another library's that it can take. A column of objects is none."""
+    """numpy's, or another library's that it can take. A column of objects is none, and nor is a table."""
     kind = getattr(getattr(value, "dtype", None), "kind", "f")
-    return hasattr(value, "__array__") and hasattr(value, "ndim") and kind in "fiub"
+    has_axes = hasattr(value, "__array__") and hasattr(value, "ndim")
+    return has_axes and kind in "fiub" and not hasattr(value, "columns")
+
+
+def is_picture(cell: Any) -> bool:
+    """Whether a table's cell holds a picture itself. Every image format has a zero byte, and no text does."""
+    if cell is None or isinstance(cell, str):
+        return False
+    if isinstance(cell, bytes):
+        return b"\0" in cell
+    return isinstance(cell, Image.Image) or _is_undecoded(cell) or (is_array(cell) and cell.ndim > 1)
+
+
+def _is_undecoded(member: object) -> bool:
+    """A column of `datasets` that is not decoded, or one of its Parquet files, has such records."""
+    return isinstance(member, Mapping) and member.keys() >= {"bytes", "path"}
 
 
 def as_array(value: Any) -> NDArray[Any]:
@@ -74,23 +89,30 @@ def as_rgb(picture: Any) -> Image.Image:
     return decode(io.BytesIO(_encoded(picture)), NO_LIMITS.megapixels)
 
 
+def with_gaps_as_none(column: Any) -> list[Any]:
+    """The cells of a column of pandas, which has several values for a gap."""
+    return [None if is_gap else cell for cell, is_gap in zip(column, column.isna(), strict=True)]
+
+
 def _members(given: Any) -> Iterable[Any]:
     if is_array(given):
         is_one = given.ndim < 3 or (given.ndim == 3 and {given.shape[0], given.shape[-1]} & set(CHANNELS))
         return [given] if is_one else given
     if hasattr(given, "column_names") or hasattr(given, "columns"):
         raise DepictedError(
-            'A whole table was given as a set; give its column of pictures, as data["image"].'
+            'This kind of table cannot be a set; give its column of pictures, as data["train"]["image"].'
         )
+    if hasattr(given, "isna"):
+        return with_gaps_as_none(given)
     return given if isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) else [given]
 
 
-def _entry(member: Any, name: str, file: Path) -> Entry:
-    # A column of `datasets` that is not decoded, or one of its Parquet files, has both of these.
-    if isinstance(member, Mapping) and member.keys() >= {"bytes", "path"}:
-        if not member["bytes"] and member["path"]:
-            return Entry(name, Path(member["path"]))
-        member = member["bytes"]
+def as_entry(member: Any, name: str, file: Path) -> Entry:
+    """Write a picture into the file, unless it has one already."""
+    if _is_undecoded(member):
+        member = member["bytes"] or member["path"] or None
+    if isinstance(member, str | Path):
+        return Entry(name, Path(member))
     if member is None:
         return Entry(name, file, excluded="unreadable_file", detail="it is missing")
     if not isinstance(member, bytes | Image.Image) and not is_array(member):
@@ -105,10 +127,15 @@ def _entry(member: Any, name: str, file: Path) -> Entry:
     return Entry(name, file)
 
 
+def path_of(member: Any) -> str:
+    """The path that a picture is, or was opened from. It is empty if there is none."""
+    path = member.get("path") if isinstance(member, Mapping) else getattr(member, "filename", member)
+    return str(path) if isinstance(path, str | Path) else ""
+
+
 def _name(member: Any, index: int) -> str:
     """Its file's, by which a table of labels may know it, or else its index."""
-    path = member.get("path") if isinstance(member, Mapping) else getattr(member, "filename", None)
-    return clean_name(os.path.basename(path)) if isinstance(path, str) and path else f"{index}.png"
+    return clean_name(os.path.basename(path_of(member))) or f"{index}.png"
 
 
 def as_sources(given: Any, folder: Path) -> Iterator[str | Path | Entry]:
@@ -121,4 +148,4 @@ def as_sources(given: Any, folder: Path) -> Iterator[str | Path | Entry]:
         if isinstance(member, str | Path | Entry):
             yield member
         else:
-            yield _entry(member, _name(member, index), folder / str(index))
+            yield as_entry(member, _name(member, index), folder / str(index))

@@ -1,0 +1,1 @@
+"""What only the Python API needs: the objects that its functions take and return."""
