@@ -123,7 +123,8 @@ def test_an_array_keeps_its_pixels(height, width, seed, as_fractions, channels_f
         (PIXELS * np.nan, "no normalising"),
         ([np.zeros((8, 8, 7))], "is no picture"),
         ([object()], "is no picture"),
-        (datasets.Dataset.from_dict({"image": [1]}), "give its column"),
+        (datasets.Dataset.from_dict({"image": [1]}), "no column of pictures"),
+        (datasets.DatasetDict(train=datasets.Dataset.from_dict({"image": [1]})), "give its column"),
         ([], "no images"),
     ],
 )
