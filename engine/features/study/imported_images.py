@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ...core.schema import Note
 from ...errors import DepictedError
+from ...inputs.frames import start_of_paths
 from ...inputs.lists import TABLES
 from ...inputs.picture_metadata import PictureOrigin, from_parameters, from_record, origin_of
 from ...inputs.sets import Entry, Opener, check_count, every_file, gather, read_beside
@@ -105,7 +106,7 @@ class ImageImporter:
         table = manifest_table(read_bytes(path, self.limits, self.encoding), self.columns)
         manifest = read_manifest(table, self.columns)
         check_count(len(manifest.rows), self.limits)
-        entries = manifest.on_disk(path.parent)
+        entries = manifest.on_disk(start_of_paths(path))
         if not any(entries):
             # The table may name its pictures without their folder, or by their place on another machine.
             entries = manifest.among(every_file(path.parent, self.opener, self.limits))
