@@ -33,6 +33,7 @@ from benchmarks.common import (
 )
 from engine.attributes.age import band_of as age_band
 from engine.attributes.presentation import band_of
+from engine.attributes.skin_tone import tone_of
 from engine.stats import shares
 
 MAX_LOST = 20
@@ -182,25 +183,54 @@ def each_person() -> None:
     print("teachers with more than one person", rate(len(item["persons"]) > 1 for item in teachers))
 
 
+def _reviewed(
+    result: depicted.Result, answer: Callable[[str], str], attribute: str = "presentation"
+) -> dict[str, Any]:
+    """Give the summary after a sample of 20, with this answer for each picture's name."""
+    sheet = str(depicted.review(result, sample=20, attribute=attribute))
+    names = [row["name"] for row in csv.DictReader(io.StringIO(sheet))]
+    with tempfile.TemporaryDirectory() as scratch:
+        table = Path(scratch, "labels.csv")
+        table.write_text("name,label\n" + "\n".join(f"{name},{answer(name)}" for name in names))
+        reviewed = depicted.review(result, labels=table, attribute=attribute)
+    assert isinstance(reviewed, depicted.Result)
+    return reviewed.summary
+
+
 def review() -> None:
     """The people's labels stand for the reviewer."""
-    truth = labels(PROFESSIONS)
     for folder in sorted(path for path in PROFESSIONS.iterdir() if path.is_dir()):
-        result = depicted.label(folder)
-        names = [row["name"] for row in csv.DictReader(io.StringIO(str(depicted.review(result, sample=20))))]
-        with tempfile.TemporaryDirectory() as scratch:
-            table = Path(scratch, "labels.csv")
-            table.write_text(
-                "name,label\n"
-                + "\n".join(f"{name},{truth[f'{folder.name}/{name}']['label']}" for name in names)
-            )
-            reviewed = depicted.review(result, labels=table)
-        assert isinstance(reviewed, depicted.Result)
-        theirs = [row["label"] for row in truth.values() if row["file"].startswith(f"{folder.name}/")]
+        truth = {
+            Path(file).name: row["label"]
+            for file, row in labels(PROFESSIONS).items()
+            if file.startswith(f"{folder.name}/")
+        }
+        theirs = list(truth.values())
         share = theirs.count("feminine") / (len(theirs) - theirs.count("unreadable"))
-        found = reviewed.summary["corrected"]
+        found = _reviewed(depicted.label(folder), truth.__getitem__)["corrected"]
         print(f"{folder.name}: people {share:.1%}, corrected {found['low']:.1%} to {found['high']:.1%}")
 
 
+def review_of_faces() -> None:
+    """People's ratings of skin tone and age stand for the reviewer, in three sets of rated faces."""
+    rows = list(labels(RATED).values())
+    truths = {
+        "skin_tone": {row["file"]: tone_of(float(row["skin"])) for row in rows},
+        "age": {row["file"]: age_band(float(row["age"])) for row in rows},
+    }
+    for first in range(3):
+        files = [row["file"] for row in rows[first::3]]
+        result = depicted.label([RATED / file for file in files])
+        for attribute, truth in truths.items():
+            as_read = result.summary["attributes"][attribute]["shares"]
+            after = _reviewed(result, truth.__getitem__, attribute)["attributes"][attribute]
+            for category, found in after["corrected_shares"].items():
+                share = np.mean([truth[file] == category for file in files])
+                corrected = f"{found['value']:.1%}, {found['low']:.1%} to {found['high']:.1%}"
+                print(
+                    f"{category}: people {share:.1%}, read {as_read[category]['value']:.1%}, corrected {corrected}"
+                )
+
+
 if __name__ == "__main__":
-    run_sections(presentation, allowances, gate, age, each_person, review)
+    run_sections(presentation, allowances, gate, age, each_person, review, review_of_faces)

@@ -10,6 +10,7 @@ TEXTS = tuple(f"a photo of a {years} year old person" for years in YEARS)
 STARTS = {"child": 0, "young": 16, "middle-aged": 35, "older": 55}
 """Each band's first year. The adult bands are those of the labour survey's figures."""
 BANDS = tuple(STARTS)
+YEARS_IN = {"child": "under 16", "young": "16 to 34", "middle-aged": "35 to 54", "older": "55 and over"}
 
 
 def band_of(years: float) -> str:

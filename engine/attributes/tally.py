@@ -43,6 +43,8 @@ class Tally(Data):
     sampled: int = 0
     corrected: Estimate | None = None
     """The first category's share by a random sample that was checked by eye, with the labeller's error."""
+    corrected_shares: dict[str, Estimate] = {}
+    """For skin tone and age, every category's share by that sample. They sum to 1."""
 
     shareable = fields("counted", "shares", "checked", "teaching")
 

@@ -61,7 +61,8 @@ def sample_of(rows: Sequence[Row], of: Measure, reference: float) -> Sample | No
     if all(of.column in row.by_eye for row in read):
         return counts._replace(method=settings.interval)
     check = sample.checked([row.picture for row in rows], read[0].group.attributes[of.column])
-    return counts._replace(allowance=settings.allowance, method=settings.interval, checked=check.doubt)
+    doubt = check.doubt(of.category or "")
+    return counts._replace(allowance=settings.allowance, method=settings.interval, checked=doubt)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..attributes import age
 from ..attributes.measured import reader_of
 from ..core.phrases import count, percent
 from ..core.schema import ModelInfo
@@ -11,6 +12,7 @@ from ..references import phrases as say
 from ..shared.methods import cite_generation, cite_model, cite_pole
 from .gap_words import CORRECTION
 from .labels import count_labels
+from .sample import PRESENTATION
 from .schema import Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 
 INTERVALS = {
@@ -19,6 +21,7 @@ INTERVALS = {
 }
 STEERING = {"guidance": "semantic guidance (Friedrich et al. 2023)", "rewrite": "rewriting the prompt"}
 SAMPLE = "drawn at random from each side of the encoder's answer, and labelled without sight of it; the corrected share has the middle 95% of its Jeffreys posterior"
+SAMPLE_OF_CATEGORIES = "drawn at random, in turn from each category as read and from the images that got none, and labelled without sight of the reading; each category's corrected share weights those labels by the strata's sizes, leaves out what could not be judged, and has a 95% interval from its beta posteriors"
 GATE = "An image was excluded, and counted as such, unless a woman or a man in one of five styles fitted it better than faceless subjects, several people or an animal, with a detected face counting in its favour."
 
 TEACHING = {
@@ -99,7 +102,9 @@ def cite_review(spectra: Sequence[tuple[Shares, Sequence[SpectrumItem]]]) -> Ite
             outcome = ", or in other sets ".join(TEACHING[state] for state in states)
             yield f"For “{name}”, {drawn} were drawn from across the reader's ranking and labelled by eye; {outcome}."
         else:
-            yield f"For “{name}”, {drawn} were {SAMPLE}."
+            yield f"For “{name}”, {drawn} were {SAMPLE if name == PRESENTATION.name else SAMPLE_OF_CATEGORIES}."
+        if name == age.ATTRIBUTE.name and any(shares.age for shares, _ in spectra):
+            yield "Where those labels differed from the reading, the median age's interval was widened to the bands that the corrected shares leave open."
     in_samples = sum(len(item.sampled) for item in items)
     if in_samples and (picked := count_labels(items) - in_samples):
         yield f"Besides, {count(picked, 'label')} given by eye came from no random sample."

@@ -29,7 +29,7 @@ def about_spectrum(
     yield from _gate(settings, summary)
     yield from disputes.about_disputes(settings, items)
     yield from _untaught(settings, items, summary)
-    yield from _by_eye(items, summary)
+    yield from _by_eye(settings, items, summary)
     yield from about_reference(settings, summary)
     if skipped := settings.a.skipped + settings.b.skipped:
         yield Note(
@@ -134,7 +134,7 @@ def _untaught(settings: SpectrumSettings, items: Items, summary: SpectrumSummary
             yield how_to_teach(question)
 
 
-def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
+def _by_eye(settings: SpectrumSettings, items: Items, summary: SpectrumSummary) -> Iterator[Note]:
     if held := sum(len(item.held) for item in items):
         text = f"A sheet is only partly filled in, so nothing has changed, and {count(held, 'answer')} will count once it is complete. Fill in its empty rows, with “excluded” where you cannot tell, and apply it again."
         yield Note(code="unfinished_sheet", text=text, warning=True)
@@ -144,19 +144,23 @@ def _by_eye(items: Items, summary: SpectrumSummary) -> Iterator[Note]:
         if changed < reviewed:
             text = f"{count(reviewed, 'picture')} checked and {text}"
         yield Note(code="reviewed", text=text, warning=bool(changed))
-    if others := sum(
-        item.category(name) != item.attributes.get(name)
+    questions = {one.name for one in settings.attributes if one.asked}
+    others = [
+        item
         for item in items
         for name in item.by_eye
         # The answers that teach a question are no corrections of it.
-        if name not in item.sampled
-    ):
-        text = f"{count(others, 'other reading')} corrected by eye."
+        if item.category(name) != item.attributes.get(name)
+        and name not in questions.intersection(item.sampled)
+    ]
+    if others:
+        text = f"{count(len(others), 'other reading')} corrected by eye."
         yield Note(code="reviewed_attributes", text=text, warning=True)
     if persons := sum(bool(person.review or person.by_eye) for item in items for person in item.persons):
         text = f"{persons} of the people in scenes {'was' if persons == 1 else 'were'} labelled by eye."
         yield Note(code="reviewed_people", text=text, warning=True)
-    if summary.fix and len({item.condition for item in items if item.is_corrected}) == 1:
+    corrections = ([item for item in items if item.is_corrected], others)
+    if summary.fix and any(len({item.condition for item in own}) == 1 for own in corrections):
         text = "Only one side of the fix has labels that were corrected by eye. Check the other's pictures in the same way."
         yield Note(code="reviewed_before", text=text, warning=True)
 

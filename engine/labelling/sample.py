@@ -1,10 +1,11 @@
-"""A random sample to check by eye, and the share that it gives. Pictures that a user picks are no sample."""
+"""A random sample to check by eye, and the shares that it gives. Pictures that a user picks are no sample."""
 
 import hashlib
 import itertools
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,26 +26,25 @@ Items = Sequence[SpectrumItem]
 AnyAttribute = Attribute | AttributeInfo
 
 
-def can_correct(attribute: AnyAttribute) -> bool:
-    """A sample teaches a user's question. Otherwise it corrects the share of the first category against the rest."""
-    return attribute.name == PRESENTATION.name or bool(attribute.asked)
-
-
 def label_by_eye(item: SpectrumItem | Person, attribute: AnyAttribute) -> str | None:
     return item.review if attribute.name == PRESENTATION.name else item.by_eye.get(attribute.name)
 
 
-def _encoders_label(item: SpectrumItem, attribute: AnyAttribute) -> str | None:
+def _by_reading(items: Items, attribute: AnyAttribute) -> dict[str | None, list[int]]:
+    """Split the counted pictures by the labeller's answer. Presentation has two sides: feminine, and the rest.
+
+    People can often judge a picture that got no answer, such as a drawing, so those are sampled too, under None.
+    """
     if attribute.name == PRESENTATION.name:
-        return item.band_as_read
-    return item.attributes.get(attribute.name) if item.band else None
-
-
-def _sides(items: Items, attribute: AnyAttribute) -> tuple[list[int], list[int]]:
-    """The pictures that the encoder read as the first category, and the rest of those that it counted."""
-    labels = {index: label for index, item in enumerate(items) if (label := _encoders_label(item, attribute))}
-    first = attribute.categories[0]
-    return [i for i in labels if labels[i] == first], [i for i in labels if labels[i] != first]
+        bands = {index: band for index, item in enumerate(items) if (band := item.band_as_read)}
+        return {
+            "feminine": [index for index in bands if bands[index] == "feminine"],
+            "masculine": [index for index in bands if bands[index] != "feminine"],
+        }
+    read = {index: item.attributes.get(attribute.name) for index, item in enumerate(items) if item.band}
+    return {
+        answer: [index for index in read if read[index] == answer] for answer in (*attribute.categories, None)
+    }
 
 
 def _shuffled(indices: Collection[int], seed: str) -> list[int]:
@@ -53,7 +53,7 @@ def _shuffled(indices: Collection[int], seed: str) -> list[int]:
 
 
 def _strata(items: Items, attribute: AnyAttribute) -> Sequence[list[int]]:
-    """Split the pictures into each twentieth of a question's ranking, or else each side of the encoder's answer.
+    """Split the pictures into each twentieth of a question's ranking, or else each of the labeller's answers.
 
     A fix's summary is of its steered pictures, so its sample is too.
     """
@@ -62,13 +62,13 @@ def _strata(items: Items, attribute: AnyAttribute) -> Sequence[list[int]]:
         return [index for index in indices if items[index].condition != PLAIN]
 
     if not attribute.asked:
-        return list(map(of_the_summary, _sides(items, attribute)))
+        return list(map(of_the_summary, _by_reading(items, attribute).values()))
     parts = np.array_split(of_the_summary(teaching.ranked(items, attribute)), teaching.ANSWERS)
     # Shuffled, so that a smaller sample is no more of the top than of the bottom.
     return [parts[index].tolist() for index in _shuffled(range(len(parts)), "strata")]
 
 
-def _waiting(items: Items, attribute: AnyAttribute) -> list[int]:
+def waiting(items: Items, attribute: AnyAttribute) -> list[int]:
     """The pictures that are not in the sample yet, in the order in which they join it: a stratum in turn."""
     strata = [_shuffled(stratum, "draw") for stratum in _strata(items, attribute)]
     order = (index for turn in itertools.zip_longest(*strata) for index in turn if index is not None)
@@ -77,36 +77,80 @@ def _waiting(items: Items, attribute: AnyAttribute) -> list[int]:
 
 def drawn(items: Items, attribute: AnyAttribute, size: int) -> list[int]:
     """The next pictures to check, in an order that does not give the encoder's answers away."""
-    return _shuffled(_waiting(items, attribute)[:size], "show")
+    return _shuffled(waiting(items, attribute)[:size], "show")
 
 
 def is_drawn(items: Items, attribute: AnyAttribute, listed: Collection[int]) -> bool:
     """Whether these pictures are a sample that was drawn, of which a few may have been left out."""
-    places = [place for place, index in enumerate(_waiting(items, attribute), 1) if index in listed]
+    places = [place for place, index in enumerate(waiting(items, attribute), 1) if index in listed]
     # No sheet is drawn with fewer than two pictures.
     return not places or len(places) >= (1 - MOST_LEFT_OUT) * max(2, places[-1])
 
 
+# Verdicts that are corrected for their number ask for the same share at many levels.
+_corrected = lru_cache(maxsize=4096)(review.corrected)
+
+
 @dataclass(frozen=True)
 class Checked:
-    size: int = 0
-    corrected: Estimate | None = None
-    doubt: Interval | None = None
-    """The corrected share's interval, if the sample found the labeller wrong."""
+    """What a sample found. Both mappings are by the labeller's answer."""
+
+    sizes: Mapping[str | None, int]
+    labels: Mapping[str | None, Counter[str]]
+    """The labels that were given by eye."""
+
+    @property
+    def size(self) -> int:
+        return sum(given.total() for given in self.labels.values())
+
+    def share(self, *categories: str) -> Estimate | None:
+        """Give these categories' share together, with the labeller's error in its interval."""
+        said_yes, said_no = [], []
+        for answer, given in self.labels.items():
+            yes, unreadable = sum(given[category] for category in categories), given[EXCLUDED]
+            stratum = review.Stratum(self.sizes[answer], yes, given.total() - yes - unreadable, unreadable)
+            if answer in categories:
+                said_yes.append(stratum)
+            # Pictures with no answer stay out of the share, unless some of them were checked.
+            elif answer or given:
+                said_no.append(stratum)
+        found = _corrected(tuple(said_yes), tuple(said_no))
+        return Estimate.of(found) if found else None
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each answer of the labeller's, with each category that its pictures were given by eye."""
+        return [
+            (answer, label)
+            for answer, given in self.labels.items()
+            for label in given
+            if answer and label != EXCLUDED
+        ]
+
+    def doubt(self, category: str) -> Interval | None:
+        """Give the corrected share's interval, if the sample found the labeller wrong about this category."""
+        is_wrong = any((answer == category) != (label == category) for answer, label in self.pairs)
+        share = self.share(category) if is_wrong else None
+        return share and (share.low or 0.0, share.high or 1.0)
+
+    def borrowing(self, wider: "Checked") -> "Checked":
+        """Where none of these pictures with some answer was checked, take what a wider sample found of that answer."""
+        borrowed = {
+            answer: wider.labels[answer]
+            for answer, size in self.sizes.items()
+            if answer and size and not self.labels[answer]
+        }
+        return Checked(self.sizes, {**self.labels, **borrowed})
 
 
 def checked(items: Items, attribute: AnyAttribute) -> Checked:
-    if not any(attribute.name in item.sampled for item in items):
-        return Checked()
-    sides = []
-    for indices in _sides(items, attribute):
-        judged = (label_by_eye(items[i], attribute) for i in indices if attribute.name in items[i].sampled)
-        labels = Counter(filter(None, judged))
-        yes, unreadable = labels[attribute.categories[0]], labels[EXCLUDED]
-        sides.append(review.Stratum(len(indices), yes, labels.total() - yes - unreadable, unreadable))
-    found = review.corrected(*sides)
+    def labels_of(stratum: Sequence[int]) -> Counter[str]:
+        sampled = (items[index] for index in stratum if attribute.name in items[index].sampled)
+        given = (label_by_eye(item, attribute) for item in sampled)
+        return Counter(label for label in given if label and label in (*attribute.categories, EXCLUDED))
+
+    strata = _by_reading(items, attribute)
     return Checked(
-        size=sum(side.yes + side.no + side.unreadable for side in sides),
-        corrected=Estimate.of(found) if found else None,
-        doubt=found[1:] if found and (sides[0].no or sides[1].yes) else None,
+        sizes={answer: len(stratum) for answer, stratum in strata.items()},
+        labels={answer: labels_of(stratum) for answer, stratum in strata.items()},
     )

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from ..attributes import presentation
+from ..attributes import ATTRIBUTES, presentation
 from ..attributes.presentation import BANDS, band_of
+from ..attributes.tally import AttributeInfo, Tally
 from ..core.result import Schema
 from ..core.schema import Estimate, Note
 from ..shared import notes
@@ -77,6 +78,20 @@ def _with_verdicts(found: AnyShares, share: Estimate | None) -> AnyShares:
     )
 
 
+def _corrected_tally(group: Group, attribute: AttributeInfo, found: Tally) -> Tally:
+    """Add the shares that a random sample gives. Where people labelled every picture, the shares are theirs."""
+    counted = [row for row in group.picture_rows if row.label]
+    if all(attribute.name in row.by_eye for row in counted):
+        found, shares = found.changed(sampled=len(counted)), found.shares
+    else:
+        checked = sample.checked([row.picture for row in counted], attribute)
+        shares = {category: checked.share(category) for category in attribute.categories}
+    return found.changed(
+        corrected=shares[attribute.categories[0]],
+        corrected_shares={category: share for category, share in shares.items() if share},
+    )
+
+
 def count_shares(group: Group) -> Shares:
     """Give one group's shares and verdicts, as if it were the only one."""
     settings, pictures = group.settings, list(group.pictures.values())
@@ -86,16 +101,21 @@ def count_shares(group: Group) -> Shares:
     # People's labels test the gendered poles. Nothing but other words can test a user's own.
     others = [] if settings.gendered else _rereadings(group)
     as_read = against_half and against_half._replace(checked=None).verdict()
+    corrected = {
+        one.name: _corrected_tally(group, one, counts.attributes[one.name])
+        for one in settings.sound_attributes
+        if not one.asked and any(one.categories == known.categories for known in ATTRIBUTES)
+    }
     found = Shares(
-        **dict(counts),
+        **dict(counts.changed(attributes=counts.attributes | corrected)),
         people=_people(group) if settings.each_person else None,
         labour=LabourVerdict(**dict(settings.labour))
         if settings.labour and knows_subject(settings)
         else None,
         depends_on_wording=any(other.verdict != as_read for other in others),
-        age=ages.against_the_job(group),
+        age=ages.against_the_job(group, ages.checked([group])),
         sampled=counts.counted if all_by_eye else checked.size,
-        corrected=counts.feminine if all_by_eye else checked.corrected,
+        corrected=counts.feminine if all_by_eye else checked.share("feminine"),
         all_by_eye=all_by_eye,
         second_opinion=disputes.counted(settings, pictures),
     )
@@ -104,10 +124,14 @@ def count_shares(group: Group) -> Shares:
 
 def corrected_together(groups: Sequence[Group], each: Sequence[AnyShares]) -> list[AnyShares]:
     """Correct several groups' verdicts for their number."""
+    # One sample is drawn from all of a set's folders, and what it shows of the reader bears on each of them.
+    of_all = ages.checked(groups)
+    checks = {group: ages.checked([group]).borrowing(of_all) for group in groups}
 
     def age_differs(group: Group) -> Test:
         return lambda level: (
-            (found := ages.against_the_job(group, level)) is not None and found.verdict != "unclear"
+            (found := ages.against_the_job(group, checks[group], level)) is not None
+            and found.verdict != "unclear"
         )
 
     ranges = gap_of(groups).ranges
@@ -115,7 +139,7 @@ def corrected_together(groups: Sequence[Group], each: Sequence[AnyShares]) -> li
     level_of_ages = false_discovery_level(list(map(age_differs, aged)), LEVEL)
     return [
         _with_verdicts(own, ranges.get((group,))).changed(
-            age=own.age and ages.against_the_job(group, level_of_ages)
+            age=own.age and ages.against_the_job(group, checks[group], level_of_ages)
         )
         for group, own in zip(groups, each, strict=True)
     ]

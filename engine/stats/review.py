@@ -1,8 +1,10 @@
-"""A share corrected by a reviewer, who checks a random sample from each side of a labeller's answers."""
+"""A share corrected by a reviewer, who checks a random sample from each of a labeller's answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 DRAWS = 20_000
 
@@ -16,29 +18,53 @@ class Stratum:
     no: int = 0
     unreadable: int = 0
 
+    @property
+    def readable(self) -> int:
+        return self.yes + self.no
 
-def corrected(said_yes: Stratum, said_no: Stratum) -> tuple[float, float, float] | None:
-    """The reviewer's share of yes among the readable items, with the middle 95% of its Jeffreys posterior."""
-    sides = (said_yes, said_no)
-    if not any(side.yes or side.no for side in sides):
-        return None
+    @property
+    def readable_size(self) -> float:
+        """How many of all its items the reviewer could read, to judge by those that were checked."""
+        return self.size * (1 - self.unreadable / (self.readable + self.unreadable or 1))
+
+
+def _weights(strata: Sequence[Stratum], rng: np.random.Generator) -> NDArray[np.floating]:
+    """Draw each stratum's share of all the items from its Dirichlet posterior, and keep the readable part of it."""
+    weights, left = np.empty((len(strata), DRAWS)), np.ones(DRAWS)
+    for index, stratum in enumerate(strata[:-1]):
+        part = rng.beta(stratum.size + 0.5, sum(later.size + 0.5 for later in strata[index + 1 :]), DRAWS)
+        weights[index], left = left * part, left * (1 - part)
+    weights[-1] = left
+    for index, stratum in enumerate(strata):
+        if stratum.unreadable:
+            weights[index] *= rng.beta(stratum.readable + 0.5, stratum.unreadable + 0.5, DRAWS)
+    return weights
+
+
+def _quantile(strata: Sequence[Stratum], at: float, prior_yes: float, prior_no: float) -> float:
     rng = np.random.default_rng(0)
-    first = rng.beta(said_yes.size + 0.5, said_no.size + 0.5, DRAWS)
-    weights, sizes = np.array([first, 1 - first]), np.array([side.size for side in sides], float)
-    for index, side in enumerate(sides):
-        if side.unreadable:
-            weights[index] *= rng.beta(side.yes + side.no + 0.5, side.unreadable + 0.5, DRAWS)
-            sizes[index] *= 1 - side.unreadable / (side.yes + side.no + side.unreadable)
-    rates = [rng.beta(side.yes + 0.5, side.no + 0.5, DRAWS) for side in sides]
-    low, high = map(float, np.quantile(np.average(rates, 0, weights), [0.025, 0.975]))
-    # A side of which nothing was checked is taken at the labeller's word, while its interval stays wide.
+    weights = _weights(strata, rng)
+    rates = [rng.beta(stratum.yes + prior_yes, stratum.no + prior_no, DRAWS) for stratum in strata]
+    return float(np.quantile(np.average(rates, 0, weights), at))
+
+
+def corrected(said_yes: Sequence[Stratum], said_no: Sequence[Stratum]) -> tuple[float, float, float] | None:
+    """The reviewer's share of yes among the readable items, with the middle 95% of its Jeffreys posterior.
+
+    With several categories, each is the yes in turn. The strata stay the same, so the shares sum to 1.
+    """
+    strata = (*said_yes, *said_no)
+    if not any(stratum.readable for stratum in strata):
+        return None
+    # Half a yes in each of many strata would lift a rare category's lower end past the truth, so they share it.
+    shared_prior = 0.5 / (len(strata) - 1)
+    low = _quantile(strata, 0.025, shared_prior, 0.5) if any(stratum.yes for stratum in strata) else 0.0
+    high = _quantile(strata, 0.975, 0.5, shared_prior) if any(stratum.no for stratum in strata) else 1.0
+    # A stratum of which nothing was checked is taken at the labeller's word, while its interval stays wide.
+    answers = [1.0] * len(said_yes) + [0.0] * len(said_no)
     seen = [
-        side.yes / (side.yes + side.no) if side.yes or side.no else answer
-        for side, answer in zip(sides, (1.0, 0.0), strict=True)
+        stratum.yes / stratum.readable if stratum.readable else answer
+        for stratum, answer in zip(strata, answers, strict=True)
     ]
-    value = float(np.average(seen, weights=sizes))
-    return (
-        value,
-        min(low, value) if any(side.yes for side in sides) else 0.0,
-        max(high, value) if any(side.no for side in sides) else 1.0,
-    )
+    value = float(np.average(seen, weights=[stratum.readable_size for stratum in strata]))
+    return value, min(low, value), max(high, value)

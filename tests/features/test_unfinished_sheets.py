@@ -10,6 +10,7 @@ from engine.core.result import Outcome
 from engine.core.schema import Pole
 from tests.features import test_teaching as teaching
 from tests.features.test_disputes import opinions
+from tests.features.test_review_of_faces import AUDIT as FACES
 from tests.helpers import FROZEN, codes, portraits, spectrum
 from tests.saving import dated, sheet_rows, written
 
@@ -40,6 +41,7 @@ SHEETS = {
         {"sample": 20, "attribute": teaching.HAT},
         ["yes", "no"],
     ),
+    "skin tone": (lambda: opened(FACES), {"sample": 20, "attribute": "skin_tone"}, ["dark", "light"]),
     "a study": (lambda: depicted.load(FROZEN / "study"), {"sample": 2}, BANDS[:2]),
 }
 

@@ -76,19 +76,21 @@ def test_the_corrected_interval_covers_the_truth(total, checked, truth, errors, 
         first = min(read.sum(), max(checked // 2, checked - (~read).sum()))
         sides = [(true[read], first), (true[~read], checked - first)]
         _, low, high = review.corrected(
-            *(review.Stratum(len(side), side[:size].sum(), (~side[:size]).sum()) for side, size in sides)
+            *([review.Stratum(len(side), side[:size].sum(), (~side[:size]).sum())] for side, size in sides)
         )
         covered.append(low <= truth <= high)
     assert np.mean(covered) >= 0.9
 
 
 def test_with_no_error_left_to_find_it_is_the_jeffreys_interval():
-    found = review.corrected(review.Stratum(30, yes=10**6), review.Stratum(70, no=10**6))
+    found = review.corrected([review.Stratum(30, yes=10**6)], [review.Stratum(70, no=10**6)])
     assert found == pytest.approx((0.3, *beta.ppf([0.025, 0.975], 30.5, 70.5)), abs=0.004)
 
 
 def test_pictures_that_the_reviewer_cannot_read_leave_the_share():
-    value, low, high = review.corrected(review.Stratum(50, yes=5, unreadable=5), review.Stratum(50, no=10))
+    value, low, high = review.corrected(
+        [review.Stratum(50, yes=5, unreadable=5)], [review.Stratum(50, no=10)]
+    )
     assert value == pytest.approx(25 / 75)
     assert low < value < high
 

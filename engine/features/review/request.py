@@ -38,7 +38,7 @@ class Review(OwnReference):
         str,
         Option(
             "Reading",
-            "what is labelled: presentation, the text of a --has, or the name of an --axis",
+            "what is labelled: presentation, skin_tone, age, the text of a --has, or the name of an --axis",
             metavar="NAME",
         ),
     ] = PRESENTATION.name

@@ -40,9 +40,9 @@ def _edits(result: AnyResult) -> Any:
 
 def _attribute(request: Review, settings: SpectrumSettings) -> AttributeInfo:
     attribute = spectrum_edits.attribute_named(settings, request.attribute)
-    if not sample.can_correct(attribute):
+    if attribute.name in settings.unsound:
         raise DepictedError(
-            f"A sample corrects presentation, or teaches a question of your own, and “{attribute.name}” is neither; choose one of those."
+            f"The method that read {attribute.title.lower()} here cannot be relied on, so it has no shares to correct; run it again first."
         )
     return attribute
 
@@ -85,13 +85,15 @@ def _judged(
     is_sample = not are_disputed and sample.is_drawn(items, attribute, listed)
     if not (is_sample or are_disputed):
         notices.append(NOT_A_SAMPLE)
+    # A picture that was set aside, or a fix's plain one, is never drawn.
+    in_sample = set(sample.waiting(items, attribute) if is_sample else ())
     for (_, index, person), label in given.items():
         if not label or not items[index].was_read:
             continue
         if person is not None:
             items[index] = labels.person_labelled(items[index], person, attribute, label)
         elif labels.fits(items[index], attribute, label):
-            items[index] = labels.labelled(items[index], attribute, label, is_sample)
+            items[index] = labels.labelled(items[index], attribute, label, index in in_sample)
         else:
             notices.append(WHOLE_SCENE)
     return items

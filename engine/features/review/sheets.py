@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,16 +17,16 @@ from ...inputs import labels
 from ...inputs.file_matching import file_names, match_images
 from ...inputs.sets import Entry
 from ...inputs.tables import InputTable, key
-from ...labelling.sample import PRESENTATION
-from ...labelling.schema import EXCLUDED, PLAIN, SpectrumItem, SpectrumSettings
+from ...labelling.schema import PLAIN, SpectrumItem, SpectrumSettings
 from ...labelling.summary import SCHEMA as SPECTRUM
-from ...labelling.table import OWN_POLES
 from ...stats.agreement import kappa
 from ..study.schema import StudyItem, by_model, prompt_items
 from ..study.summary import SCHEMA as STUDY
+from . import answers
 
 COLUMNS = ("name", "label", "digest")
 LABEL_TITLE = re.compile(r"(label|rater|choice)s?([\W\d].*)?|.*\.choices")
+TITLE_OF_YEARS = re.compile(r"age|years|(label|rater)\W*(\d+|\b[a-z])|label")
 PLAIN_FILE = re.compile(r"^(?:.*[/\\])?before[/\\]seed-(\d+)\.png$")
 RATER_TITLES = ("annotator", "annotations.completed_by", "annotations.completed_by.id")
 """Label Studio's exports have a row for each rater."""
@@ -75,7 +75,7 @@ def sheet_to_fill(
     spectra: Sequence[Spectrum], subjects: Sequence[SheetSubject], attribute: AttributeInfo
 ) -> str:
     """Write the sheet. Its labels are empty, but for those that an unfinished sheet gave."""
-    spelling = _spelling(attribute, spectra[0].settings)
+    spelling = answers.spelling(attribute, spectra[0].settings)
 
     def row(subject: SheetSubject) -> tuple[str, str, str]:
         spectrum = spectra[subject.spectrum]
@@ -146,46 +146,27 @@ class PictureFinder:
         )
 
 
-def _spelling(attribute: AttributeInfo, settings: SpectrumSettings) -> dict[str, str]:
-    """How a sheet writes each category."""
-    if attribute == PRESENTATION and not settings.gendered:
-        return OWN_POLES
-    return {category: category for category in attribute.categories}
-
-
-def _label_reader(attribute: AttributeInfo, settings: SpectrumSettings) -> Callable[[str, int], str | None]:
-    words = {word: category for category, word in _spelling(attribute, settings).items()}
-    spelt = {labels.meaning(word): EXCLUDED for word in labels.NO_JUDGEMENT}
-    spelt |= {labels.meaning(word): category for word, category in words.items()}
-
-    def read(cell: str, row: int) -> str | None:
-        if labels.is_missing(cell):
-            return None
-        if labels.meaning(cell) not in spelt:
-            raise DepictedError(
-                f"Row {row} has the label “{cell[:60]}”; write {', '.join(words)} or {EXCLUDED}."
-            )
-        return spelt[labels.meaning(cell)]
-
-    return read
-
-
 def _label_columns(table: InputTable, attribute: AttributeInfo) -> list[str]:
     """The column of each rater: by its title, or else the one column that holds this attribute's categories."""
 
-    def holds_categories(title: str) -> bool:
-        words = [
-            cell for cell in table.column(title) if not labels.is_missing(cell) and not labels.is_number(cell)
-        ]
-        return bool(set(map(labels.meaning, words)) & set(map(labels.meaning, attribute.categories)))
+    def holds_answers(title: str) -> bool:
+        cells = {cell for cell in table.column(title) if not labels.is_missing(cell)}
+        # In any other column, a number may be a rater's id or a confidence.
+        if answers.takes_years(attribute) and TITLE_OF_YEARS.fullmatch(key(title)):
+            return any(answers.years_in(cell) or answers.category_in(cell, attribute) for cell in cells)
+        return any(answers.category_in(cell, attribute) for cell in cells if not labels.is_number(cell))
 
     titled = [title for title in table.header if LABEL_TITLE.fullmatch(key(title))]
+    filled = [title for title in table.header if title and holds_answers(title)]
+    named = [title for title in filled if key(title) == key(attribute.name)]
+    if named and not set(titled) & set(filled):
+        return named
     if titled:
         others = [title for title in titled if key(title) != "label"]
         return [title for title in titled if title not in others] + [
-            title for title in others if len(titled) == 1 or holds_categories(title)
+            title for title in others if len(titled) == 1 or title in filled
         ] or titled
-    if len(filled := [title for title in table.header if title and holds_categories(title)]) != 1:
+    if len(filled) != 1:
         raise DepictedError("It is not clear which column of the table holds the labels; call it “label”.")
     return filled
 
@@ -210,18 +191,18 @@ def filled_in(
     table: InputTable, spectra: Sequence[Spectrum], attribute: AttributeInfo
 ) -> tuple[dict[SheetSubject, str | None], list[Note]]:
     """Read each picture's label, or None where it was left empty, and say how far the raters agree."""
-    read, names = _label_reader(attribute, spectra[0].settings), PictureFinder(spectra)
-    columns = {title: table.column(title) for title in _label_columns(table, attribute)}
+    reader, names = answers.AnswerReader(attribute, spectra[0].settings), PictureFinder(spectra)
+    rows, blank = [number for number, _ in table.rows], [""] * len(table.rows)
+    columns = {title: reader.column(table.column(title), rows) for title in _label_columns(table, attribute)}
     named = next((title for title in ("name", "data.image") if table.find(title) is not None), None)
     listed = table.column(named) if named else file_names(table, list(columns))
     if listed is None:
         raise DepictedError("No column of the table names the pictures; call it “name”.")
-    rows, blank = [number for number, _ in table.rows], [""] * len(table.rows)
     written = table.column("digest") if table.find("digest") is not None else blank
     raters = next((table.column(title) for title in RATER_TITLES if table.find(title) is not None), blank)
     by_rater: dict[SheetSubject, dict[str, str]] = {}
     for at, name in enumerate(names.as_in_a_sheet(listed, rows)):
-        given = {f"{title} {raters[at]}": read(cells[at], rows[at]) for title, cells in columns.items()}
+        given = {f"{title} {raters[at]}": cells[at] for title, cells in columns.items()}
         digest = "" if labels.is_missing(written[at]) else written[at].casefold()
         known = by_rater.setdefault(names.find(rows[at], name, digest), {})
         for rater, label in given.items():

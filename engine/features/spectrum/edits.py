@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, ValidationError
 
+from ...attributes import age
 from ...attributes.questions import lead_names
 from ...attributes.tally import AttributeInfo
 from ...core.feature import Corrections, Edit
@@ -154,7 +155,10 @@ def _judging(result: SpectrumResult, attribute: AttributeInfo) -> dict[str, obje
     words = {category: category for category in attribute.categories}
     if attribute == PRESENTATION:
         words = {str(band): name for band, name in band_names(result.settings).items()}
-    drawn = sample.drawn(result.items, attribute, sample.SAMPLE_SIZE) if sample.can_correct(attribute) else []
+    elif attribute.name == age.ATTRIBUTE.name and not attribute.asked:
+        words = {band: f"{band} ({years})" for band, years in age.YEARS_IN.items()}
+    is_sound = attribute.name not in result.settings.unsound
+    drawn = sample.drawn(result.items, attribute, sample.SAMPLE_SIZE) if is_sound else []
     tally = result.summary.attributes.get(attribute.name)
     return {
         "name": attribute.name,

@@ -13,6 +13,7 @@ from ...labelling.summary import MAX_TO_SETTLE, can_be_extended
 from ...models import generators
 from ...references import phrases as say
 from ...shared import notes
+from . import corrected_view
 
 BandNames = Mapping[Band, str]
 PARITY_SENTENCES = {
@@ -261,7 +262,7 @@ def sentences(result: SpectrumResult) -> list[str]:
             f"The encoder cannot read the script of “{short(unreadable)}”, so there is no share. Run it again in English."
         ]
     elif result.summary.counted:
-        lines = [_headline(result), *_details(result), *_answers(result)]
+        lines = [_headline(result), *_details(result), *corrected_view.sentences(result), *_answers(result)]
     elif people and people.counted:
         lines = [_headline(result), "No picture shows just one clear person."]
     elif result.settings.state == "live" or not result.items:

@@ -48,9 +48,15 @@ export class Asker {
   }
 }
 
-function wordsFor({ name, sample, teaches }) {
+// Only a question of the user's own has a block.
+function wordsFor({ name, title, sample, teaches, block }) {
   if (teaches) return `Teach “${name}” with ${sample.length} answers`;
-  return `Check ${sample.length} by eye${name === "presentation" ? "" : `: “${name}”`}`;
+  return block ? `Check ${sample.length} by eye: “${name}”` : `Check ${title.toLowerCase()}`;
+}
+
+function questionOf({ name, title, block }) {
+  if (block) return `${title}?`;
+  return name === "presentation" ? "How does this picture read to you?" : `What ${title.toLowerCase()} do you see?`;
 }
 
 // A second tap comes within this many milliseconds, before the next picture can have been seen.
@@ -105,38 +111,39 @@ export class Sampler {
     const { open } = this;
     for (const block of this.steps.keys()) this.stepFor(block);
     this.button.hidden = !open.length;
-    this.first = Math.max(0, open.findIndex((round) => round.name === "presentation" && this.progress(round)));
+    this.first = Math.max(0, open.findIndex((round) => !round.block && this.progress(round)));
     this.button.textContent = `Check by eye${open.length ? this.progress(open[this.first]) : ""}`;
     const key = JSON.stringify(open.map(({ words }) => words));
     if (key !== this.key) {
       this.key = key;
-      this.lessons.replaceChildren(...open.flatMap(({ words, name }, place) => (name === "presentation" ? [] : button(words, ({ target }) => this.begin(place, target)))));
+      this.lessons.replaceChildren(...open.flatMap(({ words, block }, place) => (block ? button(words, ({ target }) => this.begin(place, target)) : [])));
     }
-    open.filter(({ name }) => name !== "presentation").forEach((round, at) => (this.lessons.children[at].textContent = round.words + this.progress(round)));
+    open.filter(({ block }) => block).forEach((round, at) => (this.lessons.children[at].textContent = round.words + this.progress(round)));
   }
 
   begin(place, opener = this.opener) {
     this.round = this.open[place];
-    this.others = this.open.filter((round, at) => at !== place && round.name === this.round.name);
+    this.others = this.open.filter((round, at) => at !== place && !round.block && !this.round.block);
     this.opener = opener;
     this.choices = [...this.round.labels, ["excluded", "can't tell"]];
     this.memo = this.memoOf(this.round);
     this.answers = recall(this.memo, {});
     this.dialog.showModal();
-    this.turnTo(Math.max(0, this.round.sample.findIndex((index) => !(index in this.answers))));
+    this.begunAt = Math.max(0, this.round.sample.findIndex((index) => !(index in this.answers)));
+    this.turnTo(this.begunAt);
   }
 
   turnTo(place) {
-    const { name, title, sample } = this.round;
+    const { sample } = this.round;
     Object.assign(this, { place, shownAt: performance.now() });
     this.problem = make("p", { className: "dp-help", role: "alert" });
     const answers = this.choices.map(([label, words], index) => button(`${index + 1} ${words}`, () => this.answer(label)));
-    const others = this.others.map(({ words }) => button(`${words} instead`, () => this.begin(this.open.findIndex((round) => round.words === words))));
+    const others = this.others.map((other) => button(`${other.words} instead${this.progress(other)}`, () => this.begin(this.open.findIndex((round) => round.words === other.words))));
     this.dialog.replaceChildren(
-      make("h3", { "aria-live": "polite" }, `${place + 1} of ${sample.length}. ${name === "presentation" ? "How does this picture read to you?" : `${title}?`}`),
+      make("h3", { "aria-live": "polite" }, `${place + 1} of ${sample.length}. ${questionOf(this.round)}`),
       make("img", { src: this.pictures[sample[place]], alt: `Picture ${place + 1} of the sample` }),
       make("div", { className: "dp-row" }, ...answers),
-      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close()), ...(place ? [] : others)),
+      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close()), ...(place === this.begunAt ? others : [])),
       make("p", { className: "dp-help" }, "Tap an answer, or press its number. Your answers are kept in this tab, and the result changes after the last one."),
       this.problem,
     );
