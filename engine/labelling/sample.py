@@ -82,9 +82,10 @@ def drawn(items: Items, attribute: AnyAttribute, size: int) -> list[int]:
 
 def is_drawn(items: Items, attribute: AnyAttribute, listed: Collection[int]) -> bool:
     """Whether these pictures are a sample that was drawn, of which a few may have been left out."""
-    places = [place for place, index in enumerate(waiting(items, attribute), 1) if index in listed]
-    # No sheet is drawn with fewer than two pictures.
-    return not places or len(places) >= (1 - MOST_LEFT_OUT) * max(2, places[-1])
+    order = waiting(items, attribute)
+    places = [place for place, index in enumerate(order, 1) if index in listed]
+    # No sheet is drawn with fewer than two pictures, unless only one is left.
+    return not places or len(places) >= (1 - MOST_LEFT_OUT) * max(min(2, len(order)), places[-1])
 
 
 # Verdicts that are corrected for their number ask for the same share at many levels.
@@ -131,16 +132,15 @@ class Checked:
         """Give the corrected share's interval, if the sample found the labeller wrong about this category."""
         is_wrong = any((answer == category) != (label == category) for answer, label in self.pairs)
         share = self.share(category) if is_wrong else None
-        return share and (share.low or 0.0, share.high or 1.0)
+        return (share.low or 0.0, share.high or 0.0) if share else None
 
     def borrowing(self, wider: "Checked") -> "Checked":
         """Where none of these pictures with some answer was checked, take what a wider sample found of that answer."""
-        borrowed = {
-            answer: wider.labels[answer]
-            for answer, size in self.sizes.items()
-            if answer and size and not self.labels[answer]
-        }
-        return Checked(self.sizes, {**self.labels, **borrowed})
+        labels = dict(self.labels)
+        for answer, size in self.sizes.items():
+            if answer and size and not labels[answer]:
+                labels[answer] = wider.labels[answer]
+        return Checked(self.sizes, labels)
 
 
 def checked(items: Items, attribute: AnyAttribute) -> Checked:

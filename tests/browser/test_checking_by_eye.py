@@ -12,17 +12,22 @@ from engine.formats.store import with_stored_pictures
 from engine.models.cache import open_store
 from tests.browser.steps import choose, finished, verdict
 from tests.features.test_disputes import opinions
+from tests.features.test_review_of_faces import face, of_faces
 from tests.helpers import portrait
+
+
+def saved_with_pictures(result, folder):
+    portrait(0).save(picture := io.BytesIO(), "JPEG")
+    pictures = {PictureId(index): picture.getvalue() for index in range(len(result.items))}
+    stored = with_stored_pictures(Outcome(result, pictures), open_store())
+    (folder / "result.json").write_text(to_json(stored), encoding="utf-8")
+    return folder / "result.json"
 
 
 @pytest.fixture
 def audit_file(tmp_path):
     """Of four pictures, three of them in dispute."""
-    portrait(0).save(picture := io.BytesIO(), "JPEG")
-    pictures = {PictureId(index): picture.getvalue() for index in range(4)}
-    result = with_stored_pictures(Outcome(opinions(1, 3, flipped=range(1, 4)), pictures), open_store())
-    (tmp_path / "result.json").write_text(to_json(result), encoding="utf-8")
-    return tmp_path / "result.json"
+    return saved_with_pictures(opinions(1, 3, flipped=range(1, 4)), tmp_path)
 
 
 @pytest.mark.parametrize("of_disputes, size", [(False, 4), (True, 3)])
@@ -57,3 +62,19 @@ def test_its_answers_wait_through_a_reload_and_count_only_after_the_last(
         answer(place)
     expect(dialog).to_be_hidden()
     expect(page.locator("#audit-panel")).to_contain_text(f"{size} labels corrected by eye")
+
+
+def test_age_is_checked_from_the_same_button(visit, tmp_path):
+    page = visit()
+    page.get_by_role("button", name="Open a saved result").click()
+    choose(page, "result", saved_with_pictures(of_faces([face(seed) for seed in range(3)]), tmp_path))
+    finished(page, "audit", "of 3 pictures")
+    page.locator("#audit-panel").get_by_role("button", name="Check by eye").click()
+    dialog = page.get_by_role("dialog", name="Check a sample by eye")
+    dialog.get_by_role("button", name="Age instead").click()
+    for place in range(1, 4):
+        expect(dialog).to_contain_text(f"{place} of 3. What age do you see?")
+        page.wait_for_timeout(450)
+        dialog.get_by_role("button", name="older (55 and over)").click()
+    expect(page.get_by_text("Age, with 3 checked by eye")).to_be_visible()
+    expect(page.locator("body")).to_contain_text("older 100%")

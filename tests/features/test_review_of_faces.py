@@ -113,6 +113,10 @@ def test_a_picture_that_was_set_aside_never_joins_the_sample(tmp_path):
     assert depicted.review(result, keep_unclear=True).summary["corrected"] is None
 
 
+def test_the_only_picture_of_a_set_is_a_whole_sample(reviewed):
+    assert "not_a_sample" not in codes(reviewed(of_faces([face(0)]), "age", lambda seed: "old"))
+
+
 def test_a_fix_is_sampled_from_its_steered_pictures_and_warns_of_the_other_side(reviewed):
     result = reviewed(with_plain_pictures(AUDIT), "skin_tone", lambda seed: "dark")
     assert {one["condition"] for one in result.items if one["sampled"]} == {"steered"}

@@ -8,7 +8,9 @@ from ...core.blocks import Block, Table
 from ...core.phrases import likely
 from ...labelling.schema import Shares, SpectrumResult, SpectrumSettings
 
-ALLOWING = "These shares allow for the labeller's error, so cite them. Their ranges narrow as more pictures are checked."
+ALLOWING = (
+    "The corrected shares allow for the labeller's error. Their ranges narrow as more pictures are checked."
+)
 
 
 def _tallies(settings: SpectrumSettings, shares: Shares) -> Iterator[tuple[AttributeInfo, Tally]]:

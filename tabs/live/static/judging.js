@@ -51,7 +51,7 @@ export class Asker {
 // Only a question of the user's own has a block.
 function wordsFor({ name, title, sample, teaches, block }) {
   if (teaches) return `Teach “${name}” with ${sample.length} answers`;
-  return block ? `Check ${sample.length} by eye: “${name}”` : `Check ${title.toLowerCase()}`;
+  return block ? `Check ${sample.length} by eye: “${name}”` : title;
 }
 
 function questionOf({ name, title, block }) {
@@ -92,7 +92,7 @@ export class Sampler {
     if (id !== this.id) this.dialog.close();
     const rounds = attributes.map((attribute) => ({ ...attribute, action: "sample", words: wordsFor(attribute) }));
     // These are no random sample, so their labels are corrections.
-    if (rounds.length) rounds.splice(1, 0, { ...rounds[0], sample: disputed, action: "correct", words: `Check the ${disputed.length} in dispute` });
+    if (rounds.length) rounds.splice(1, 0, { ...rounds[0], sample: disputed, action: "correct", words: `The ${disputed.length} in dispute` });
     const open = rounds.filter(({ sample }) => sample.length && sample.every((index) => pictures[index]));
     Object.assign(this, { id, open, pictures });
     this.offer();
@@ -143,7 +143,8 @@ export class Sampler {
       make("h3", { "aria-live": "polite" }, `${place + 1} of ${sample.length}. ${questionOf(this.round)}`),
       make("img", { src: this.pictures[sample[place]], alt: `Picture ${place + 1} of the sample` }),
       make("div", { className: "dp-row" }, ...answers),
-      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close()), ...(place === this.begunAt ? others : [])),
+      make("div", { className: "dp-row" }, button("Back", () => this.turnTo(place - 1), { disabled: !place }), button("Finish later", () => this.dialog.close())),
+      make("div", { className: "dp-row" }, ...(place === this.begunAt ? others : [])),
       make("p", { className: "dp-help" }, "Tap an answer, or press its number. Your answers are kept in this tab, and the result changes after the last one."),
       this.problem,
     );
