@@ -467,7 +467,7 @@ class AgeVerdict(Data):
     job_median: float
     low: float | None = None
     high: float | None = None
-    """The median's interval, which allows for the reading's error."""
+    """The median's interval, which allows for the reading's error. A check by eye can leave it no upper end."""
     verdict: Literal["younger", "older", "unclear"] | None = None
 
 

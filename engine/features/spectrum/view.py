@@ -29,7 +29,7 @@ from ...labelling.summary import main_group
 from ...labelling.table import Group, Row, rows_of, spectrum_groups
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
-from . import attribute_view, plots
+from . import attribute_view, corrected_view, plots
 from .words import BandNames, band_names
 
 BEFORE_AND_AFTER = "The pictures, before and after"
@@ -158,7 +158,11 @@ def view(result: SpectrumResult) -> View:
     main = main_group(settings, items, groups)
     pictures, shares = list(_pictures(result, groups, names)), list(_shares(result, names))
     three_plots = list(_three_plots(result, names, has_scenes=bool(scenes)))
-    others = [*set_aside(items, reasons), *attribute_view.compact(result, main)]
+    others = [
+        *set_aside(items, reasons),
+        *attribute_view.compact(result, main),
+        *corrected_view.blocks(result),
+    ]
     if result.summary.fix:
         answer = shares
         others = [

@@ -29,6 +29,8 @@ def _prompt_row(item: StudyItem) -> Record:
         row |= {"verdict": job.verdict, "skew": job.skew, "off": job.is_off}
     for name, found in everyone.attributes.items():
         row[f"attributes.{name}"] = found.model_dump(include={"counted", "shares"}, exclude_none=True)
+        if summary.attributes[name].corrected_shares:
+            row[f"attributes.{name}"] |= summary.attributes[name].model_dump(include={"corrected_shares"})
     return row | {"warnings": " ".join(dict.fromkeys(note.code for note in warnings_of(item)))}
 
 

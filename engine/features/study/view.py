@@ -8,6 +8,7 @@ from ...core.phrases import likely, p_value, ranged, short_names, signed
 from ...core.pictures import PictureId
 from ...labelling.table import differs_from_raters
 from ...references.phrases import figure_label
+from ..spectrum import corrected_view
 from ..spectrum.attribute_view import by_set
 from ..spectrum.plots import shares_chart
 from ..spectrum.view import VERDICT_RANGES, caption, diversity_range, verdict_table
@@ -104,6 +105,7 @@ def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[B
         others = [
             _spectra("spectra", "Every spectrum", items),
             *by_set("Prompt", items[0].settings, summaries),
+            *corrected_view.by_set("Prompt", items[0].settings, summaries),
         ]
         yield from (
             (_folded(block, WHO_ELSE) for block in others) if len(items) > MAX_ON_FIRST_SCREEN else others
