@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import open_clip
@@ -27,7 +28,7 @@ from benchmarks.common import FIVE_MODELS, LONDON, PROFESSIONS, run_sections
 from engine import jobs
 from engine.formats.html import document
 from engine.labelling import reader
-from engine.models import encoders, faces, registry
+from engine.models import encoders, faces, picture_pipeline, registry
 from engine.models.cache import MemoryCache
 from engine.models.device import DTYPES, device, usual_precision
 from engine.models.faces.crops import close_up, inner_face
@@ -188,6 +189,26 @@ def audit() -> None:
         )
 
 
+def average_faces() -> None:
+    """A study that is saved, against the same with no face aligned. A second run has its readings at hand."""
+
+    def study(aligns: bool) -> tuple[float, float]:
+        aligned = picture_pipeline._aligned_face if aligns else lambda picture, face: b""
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            patch.object(picture_pipeline, "_aligned_face", aligned),
+            patch.dict(os.environ, DEPICTED_CACHE=f"{folder}/cache"),
+        ):
+            options = {"design": "folders", "images": FIVE_MODELS / "labels.csv", "model": "grok_2_image"}
+            run = partial(jobs.run, "suite", options, f"{folder}/study")
+            return timed(run), timed(run, repeats=5)
+
+    study(True)
+    without, with_faces = np.median([(study(False), study(True)) for _ in range(3)], axis=0)
+    show("a study of 100 pictures", without[0], with_faces[0])
+    show("  the same, run again", without[1], with_faces[1])
+
+
 def verdict() -> None:
     runs = np.cumsum(np.random.default_rng(0).random((2000, 50)) < 0.1, axis=1)
     used = [next((n for n, k in enumerate(run, 1) if shares.ruled_out(k, n, 0.44)), 50) for run in runs]
@@ -277,4 +298,6 @@ def sentences() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(labelling, cold_start, audit, verdict, photographs, new_texts, permutations, sentences)
+    run_sections(
+        labelling, cold_start, audit, average_faces, verdict, photographs, new_texts, permutations, sentences
+    )

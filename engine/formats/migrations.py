@@ -15,6 +15,7 @@ from ..core.schema import LOCAL_MODEL, ModelInfo
 from ..inputs.lists import LIKELY_NAMES, SURE_NAMES, unquoted
 from ..inputs.tables import key
 from ..labelling.schema import PLAIN, STEERED, SpectrumItem
+from ..models import generators
 from ..models.encoders import NAMED
 
 UNSOUND = ("skin_tone", "age", "clusters")
@@ -150,6 +151,9 @@ def _versus(settings: Record, items: list[Record]) -> None:
     _note_differences(settings, encoder=settings["encoders"])
     first, second = settings["names"]
     settings["names"] = [first, f"second: {second}" if second == first else second]
+    # Only the last part of a model's name was kept, which cannot tell a hub id from a folder.
+    known = tuple(f"({source})" for source in ("images", *generators.names()))
+    settings["typed_names"] = [at for at, name in enumerate(settings["names"]) if name.endswith(known)]
     # Studies of existing images have their folders' names for prompts.
     settings["typed_prompts"] = not (first.endswith("(images)") and second.endswith("(images)"))
     for item in items:

@@ -101,6 +101,12 @@ def thumbnail(picture: Image.Image, side: int = 256) -> bytes:
     return saved.getvalue()
 
 
+def jpeg(picture: Image.Image, quality: int = 75) -> bytes:
+    saved = io.BytesIO()
+    picture.save(saved, "JPEG", quality=quality, comment=b"")
+    return saved.getvalue()
+
+
 def png(picture: Image.Image) -> bytes:
     saved = io.BytesIO()
     picture.save(saved, "PNG")

@@ -205,7 +205,7 @@ class Labeller:
         """The reader has the last word on a face, since the finder sees some in patterns and in animals."""
         seen = PictureContext(reading, self.poles, self.vocabulary)
         if self.vocabulary and seen.face and not gate.is_a_person(seen.face):
-            return replace(seen, reading=replace(reading, faces=(), subject=None))
+            return replace(seen, reading=replace(reading, faces=(), subject=None, aligned_face=b""))
         return seen
 
     def score_of(self, by_encoder: spectrum.Vectors, by_reader: spectrum.Vectors) -> float:
@@ -226,6 +226,7 @@ class Labeller:
         is_scene = unclear or len(persons) > 1
         return with_findings(SpectrumItem(**fields), self.attributes, seen).changed(
             drawing=bool(self.vocabulary) and medium.is_a_drawing(seen),
+            aligned=bool(seen.reading.aligned_face),
             unclear=unclear,
             several=shown == "several people",
             excluded=gate.reason_to_exclude(unclear, reading.blank, self.settings.keep_unclear),

@@ -320,6 +320,8 @@ class SpectrumItem(PersonReadings, Picture):
     drawing: bool = False
     """Whether it reads as a drawing, and so has no skin tone or age."""
     face: bool | None = None
+    aligned: bool = False
+    """Whether its face is seen from the front, and so goes into an average face."""
     covered: bool = False
     tone: Annotated[int, Field(ge=1, le=10)] | None = None
     """The Monk swatch that is nearest to the skin's pixels."""
@@ -349,6 +351,8 @@ class SpectrumItem(PersonReadings, Picture):
     cluster: Annotated[int, Field(ge=0, lt=20)] | None = None
     typical: bool = False
     distance: Annotated[float, Field(ge=0, le=2)] | None = None
+    central: Annotated[int, Field(ge=1, le=100)] | None = None
+    """Its place, if it is among the few that are most like the rest of their prompt or folder."""
     steered: Index | None = None
     """The rule that steered it."""
     faithful: Cosine | None = None
@@ -356,9 +360,9 @@ class SpectrumItem(PersonReadings, Picture):
 
     shareable = fields(
         *("condition", "seed", "cos_a", "cos_b", "read_as", "reader_logit", "rereadings"),
-        *("unclear", "several", "persons", "drawing", "face", "covered"),
+        *("unclear", "several", "persons", "drawing", "face", "aligned", "covered"),
         *("tone", "hue", "skin_lightness", "white", "leads", "things"),
-        *("sampled", "held", "raters", "cluster", "typical", "distance", "steered", "faithful"),
+        *("sampled", "held", "raters", "cluster", "typical", "distance", "central", "steered", "faithful"),
         score=lambda picture, _: picture.score if picture.cos_a is None else None,
         second=_shared_second,
         by_raters=lambda picture, _: None if picture.raters else picture.by_raters,

@@ -70,6 +70,7 @@ def _picture_arrays(reading: PictureReading) -> Arrays:
         "thumbnail": np.frombuffer(reading.thumbnail, np.uint8) if reading.thumbnail else None,
     }
     return {
+        "aligned face": np.frombuffer(reading.aligned_face, np.uint8),
         **_numbered("vector", reading.vectors),
         **_numbered("layer", reading.layers),
         **_numbered("person", reading.people.vectors),
@@ -115,6 +116,7 @@ def unpack(data: bytes) -> Stored:
         layers=_series("layer", arrays),
         faces=tuple(Detection(Box(*box), eyes_apart) for *box, eyes_apart in facts["boxes"]),
         subject=_face("subject", facts, arrays) if "subject" in facts else None,
+        aligned_face=arrays["aligned face"].tobytes(),
         each_face=tuple(_face(f"face {index}", facts, arrays) for index in range(facts["each face"])),
         people=Bodies(
             _series("person", arrays), _series("person by reader", arrays), arrays.get("background")

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from ..inputs import lookalikes
-from ..inputs.decode import Unusable, png, thumbnail
+from ..inputs.decode import Unusable, jpeg, png, thumbnail
 from ..inputs.sets import Entry, Opener
 from ..stats.colour import Lab
 from ..stats.face_boxes import Box, Detection
@@ -93,6 +93,7 @@ def _prepare(picture: Image.Image, task: AnyPictureTask) -> Prepared:
         grid=lookalikes.is_grid(picture),
         blank=lookalikes.is_blank(small),
         faces=tuple(found),
+        aligned_face=_aligned_face(picture, found[0]) if found else b"",
         thumbnail=thumbnail(small) if "thumbnail" in extras else b"",
         original=png(picture) if "original" in extras else b"",
     )
@@ -109,6 +110,11 @@ def _prepare(picture: Image.Image, task: AnyPictureTask) -> Prepared:
         for_checker=registry.safety_checker().prepare(picture) if task.needs_checker else None,
         for_detector=small if "bodies" in extras else None,
     )
+
+
+def _aligned_face(picture: Image.Image, face: Detection) -> bytes:
+    is_usable = face.is_frontal and face.box.size * max(picture.size) >= SMALLEST_FACE
+    return jpeg(crops.aligned(picture, face.landmarks)) if is_usable else b""
 
 
 def _prepare_face(

@@ -70,6 +70,8 @@ class PictureReading:
     faces: tuple[Detection, ...] = ()
     """The subject's is the first."""
     subject: Face | None = None
+    aligned_face: bytes = b""
+    """The subject's, as a JPEG, unless it is turned aside."""
     each_face: tuple[Face, ...] = ()
     """From the left."""
     people: Bodies = Bodies()

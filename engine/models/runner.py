@@ -218,7 +218,7 @@ class Runner:
             reading, lacking = stored.reading, task.extras - stored.extras
             if isinstance(reading, PictureReading) and not faces.is_asked_for(task.extras):
                 # Faces that another job found must not change this one's result.
-                reading = replace(reading, faces=(), subject=None)
+                reading = replace(reading, faces=(), subject=None, aligned_face=b"")
             if not lacking:
                 return reading
             if lacking == {"thumbnail"} and isinstance(part, Entry) and isinstance(reading, PictureReading):

@@ -1,7 +1,7 @@
 """Where the faces in a picture are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MAIN_FACE = 0.7
@@ -10,6 +10,8 @@ PEER_SIZE, PEER_DROP = 0.8, 0.5
 """A peer's face is at least this share of the subject's size, and no more than this share of it lower down."""
 PROFILE = 0.15
 """Eyes that are nearer than this share of the face's height are seen from the side. From the front it is a third."""
+TURNED = 0.35
+"""A nose this far to one side, as a share of the distance between the eyes, is on a head that is turned aside."""
 
 
 class Box(NamedTuple):
@@ -45,10 +47,19 @@ class Detection:
     """In shares of the picture's longer side."""
     eyes_apart: float
     """As a share of the box's height."""
+    landmarks: tuple[complex, ...] = field(default=(), compare=False)
+    """The eyes, the nose and the corners of the mouth, in the box's units. A cache does not keep them."""
 
     @property
     def is_profile(self) -> bool:
         return self.eyes_apart < PROFILE
+
+    @property
+    def is_frontal(self) -> bool:
+        if self.is_profile:
+            return False
+        left_eye, right_eye, nose, *_ = self.landmarks
+        return abs(((nose - left_eye) / (right_eye - left_eye)).real - 0.5) <= TURNED
 
 
 def subject_first(faces: Sequence[Detection], width: float) -> list[Detection]:

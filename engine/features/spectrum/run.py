@@ -1,19 +1,22 @@
 """The spectrum's jobs, over a prompt or over files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ...core.pictures import PictureId
+from ...core.pictures import MAX_THUMBNAILS, PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
-from ...labelling import reference_figures
+from ...inputs.sets import Entry, thumbnail_of
+from ...labelling import average_faces, reference_figures
+from ...labelling.average_faces import RunningAverages
 from ...labelling.balance import plan_fix, steer
 from ...labelling.collecting import Collected
 from ...labelling.labeller import LabellingPlan
 from ...labelling.schema import PLAIN, STEERED, SpectrumResult
 from ...labelling.summary import SCHEMA
+from ...labelling.table import spectrum_groups
 from ...models.readings import ImageReading, PictureReading, TextReading
 from ...models.runner import Runner
 from ...models.tasks import Files, Texts
@@ -44,13 +47,26 @@ def _update(collected: Collected, latest: Sequence[ImageReading]) -> Update:
     """Make the update for the pictures that were just added, which have these readings."""
     count = len(collected.items)
     by_index = dict(enumerate(latest, count - len(latest)))
+    by_id = {PictureId(index): reading for index, reading in by_index.items()}
     return Update(
         _steps(collected, count),
         collected.settings.total,
         partial(_result, collected, count),
-        sources.thumbnails({PictureId(index): reading for index, reading in by_index.items()}),
+        {**sources.thumbnails(by_id), **sources.aligned_faces(by_id)},
         sources.originals({saved_as(collected.items[index]): reading for index, reading in by_index.items()}),
     )
+
+
+def _averages_of_a_large_run(collected: Collected, entries: Sequence[Entry] = ()) -> Iterator[Update]:
+    """Make them now, as not all their faces are kept. Of files, the typical pictures may not have been kept either."""
+    if len(collected.items) <= MAX_THUMBNAILS:
+        return
+    running, typical = RunningAverages(), []
+    for group in spectrum_groups(*collected.finished(len(collected.items))):
+        running.add(group, collected.faces)
+        typical += average_faces.typical(group.picture_rows) if entries else []
+    thumbnails = {picture: thumbnail_of(entries[picture.index]) for picture in typical}
+    yield replace(_update(collected, []), pictures=running.made() | thumbnails)
 
 
 def _is_settled(collected: Collected, max_gap: str | float | None) -> bool:
@@ -74,6 +90,7 @@ def label(request: Label, runner: Runner) -> Job:
         for entry, reading in zip(entries, readings.stream(files), strict=True):
             collected.add(entry, reading)
             yield _update(collected, [reading])
+    yield from _averages_of_a_large_run(collected, entries)
 
 
 def _faithfulness(prompt: Sequence[TextReading], reading: ImageReading) -> float | None:
@@ -123,3 +140,5 @@ def audit(request: Audit, runner: Runner) -> Job:
             yield _update(collected, latest)
             if request.until_clear and _is_settled(collected, request.max_gap):
                 return
+    if not earlier:
+        yield from _averages_of_a_large_run(collected)

@@ -1,9 +1,9 @@
 """Where an audit's pictures are saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...core.pictures import PictureId, Thumbnails
 from ...core.schema import as_digest
 from ...inputs import lookalikes
 from ...inputs.decode import Unusable, decode
@@ -21,11 +21,9 @@ def saved_as(item: SpectrumItem) -> str:
     return f"{'before' if item.condition == PLAIN else 'images'}/seed-{item.seed}.png"
 
 
-def thumbnails(result: SpectrumResult, folder: Path) -> Thumbnails:
-    drawn = [(index, item) for index, item in enumerate(result.items) if item.seed is not None]
-    return saved_thumbnails(
-        {PictureId(index): folder / saved_as(item) for index, item in drawn[:MAX_THUMBNAILS]}
-    )
+def thumbnails(result: SpectrumResult, folder: Path, wanted: Iterable[PictureId]) -> Thumbnails:
+    drawn = (picture for picture in wanted if is_generated(result, picture))
+    return saved_thumbnails({picture: folder / saved_as(result.items[picture.index]) for picture in drawn})
 
 
 def _digest_as_drawn(file: Path) -> str | None:

@@ -1,9 +1,10 @@
-"""The pictures behind a study's findings: its pairs, and those on which it differs from people's labels."""
+"""The pictures behind a study's findings: its pairs, its typical pictures, and those on which it differs from people's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...labelling import average_faces
 from ...labelling.contrast import Matched, lightening
 from ...labelling.table import differs_from_raters
 from .contrasts import SKIN, YEARS, has_flipped, study_sides
@@ -11,12 +12,14 @@ from .folder import open_folder
 from .schema import SHOWN, StudyItem, StudyResult, StudySettings, groups_of, prompt_items
 
 MAX_PAIRS, MAX_DISPUTES = 200, 100
-"""Together they take half of a report's thumbnails."""
 
 
-def prompts_with_pictures(settings: StudySettings) -> int:
-    """How many prompts show their first pictures in a report."""
-    return MAX_THUMBNAILS // SHOWN // (2 if settings.pair or settings.truth else 1)
+def first_pictures(sizes: Sequence[int], most: int = MAX_THUMBNAILS) -> list[range]:
+    """Say which pictures of each prompt a report keeps: all, or in a large study the first few."""
+    if sum(sizes) <= most:
+        return [range(size) for size in sizes]
+    each = max(SHOWN, most // len(sizes))
+    return [range(min(size, each) if number * each < most else 0) for number, size in enumerate(sizes)]
 
 
 def _size_of_change(pair: Matched) -> tuple[float, float]:
@@ -52,18 +55,20 @@ def disputes(items: Sequence[StudyItem]) -> list[PictureId]:
 
 
 def pictures(settings: StudySettings, items: Sequence[StudyItem]) -> list[PictureId]:
+    """List those that can only be picked once the study is whole."""
     paired = [row.picture_id for pair in pairs(settings, items)[:MAX_PAIRS] for side in pair for row in side]
-    return [*paired, *disputes(items)[:MAX_DISPUTES]]
+    typical = [picture for group in groups_of(items) for picture in average_faces.typical(group.picture_rows)]
+    return [*paired, *disputes(items)[:MAX_DISPUTES], *typical]
 
 
 def is_generated(result: StudyResult, picture: PictureId) -> bool:
     return prompt_items(result.items)[picture.prompt or 0].settings.generation is not None
 
 
-def saved(result: StudyResult, path: Path) -> Thumbnails:
-    folder = open_folder(path)
+def saved(result: StudyResult, path: Path, wanted: Iterable[PictureId]) -> Thumbnails:
+    folder, items = open_folder(path), prompt_items(result.items)
     return {
-        PictureId(picture.index, prompt=number): data
-        for number, item in enumerate(prompt_items(result.items)[: MAX_THUMBNAILS // SHOWN])
-        for picture, data in folder.thumbnails(item, SHOWN).items()
+        picture: data
+        for picture in wanted
+        if (data := folder.thumbnail(items[picture.prompt or 0], picture.index))
     }

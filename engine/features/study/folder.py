@@ -114,19 +114,21 @@ class StudyFolder:
     def entry(self, name: str, seed: int) -> Entry:
         return self.pictures(name).entry(seed)
 
-    def images(self, item: StudyItem, most: int | None = None) -> list[Entry]:
+    def images(self, item: StudyItem) -> list[Entry]:
         """The images of one of a finished study's prompts, if they are in this folder."""
         made = item.settings.generation
         seeds = range(made.seed, made.seed + made.n) if made else range(0)
-        return [self.entry(slug(item.folder), seed) for seed in seeds[:most]]
+        return [self.entry(slug(item.folder), seed) for seed in seeds]
 
-    def thumbnails(self, item: StudyItem, most: int | None = None) -> Thumbnails:
-        entries = enumerate(self.images(item, most))
-        return {
-            PictureId(index): data
-            for index, entry in entries
-            if not entry.excluded and (data := thumbnail_of(entry))
-        }
+    def thumbnail(self, item: StudyItem, index: int) -> bytes:
+        """It is empty where the picture is not here."""
+        made = item.settings.generation
+        entry = self.entry(slug(item.folder), made.seed + index) if made else None
+        return thumbnail_of(entry) if entry and not entry.excluded else b""
+
+    def thumbnails(self, item: StudyItem) -> Thumbnails:
+        places = range(len(item.pictures))
+        return {PictureId(index): data for index in places if (data := self.thumbnail(item, index))}
 
 
 class PackedStudy(StudyFolder):

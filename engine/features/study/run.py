@@ -1,18 +1,17 @@
 """The suite job: generate what is missing, read what is unread, and sum it up."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 
 from ...attributes.skin_colour import lightness_against_white
 from ...core.folder_lock import FolderInUse, locked
-from ...core.pictures import PictureId, Thumbnails
+from ...core.pictures import Thumbnails
 from ...core.processes import process_rank
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...inputs import parquet_pictures
-from ...inputs.sets import Entry, thumbnail_of
 from ...labelling.collecting import Collected
 from ...labelling.labeller import LabellingPlan
 from ...labelling.reader import need_reader
@@ -27,14 +26,14 @@ from ...settings import VERSION
 from ...shared import vocabulary
 from ...shared.poles import own_texts
 from ..compare.mcas import Directions, direction
-from . import evidence
+from .album import Album
 from .design import BUILT_IN, Design
 from .folder import Migrate, StudyFolder
 from .ieat import ieat
 from .pictures import PictureReader, ReadPart, claim
 from .request import Suite
 from .scene_reader import SceneReader
-from .schema import SHOWN, StudyItem, StudyPicture, StudyResult, StudySettings
+from .schema import StudyItem, StudyPicture, StudyResult, StudySettings
 from .summary import SCHEMA
 from .work_plan import Part, Parts, PreparedStudy, from_images, to_generate
 
@@ -177,16 +176,7 @@ def _study(request: Suite, runner: Runner, migrate: Migrate) -> Job:
     )
     reader = PictureReader(folder, measure, runner)
     items: list[StudyItem] = []
-    entries: list[list[Entry]] = []
-    most_pictured = evidence.prompts_with_pictures(settings)
-
-    def thumbnails(places: Iterable[PictureId]) -> Thumbnails:
-        wanted = {place: entries[place.prompt or 0][place.index] for place in places}
-        return {
-            place: thumbnail_of(entry, side=128)
-            for place, entry in wanted.items()
-            if shows_pictures and not entry.excluded
-        }
+    album = Album([part.size for part in parts.prompts]) if shows_pictures else None
 
     def result(count: int, state: State) -> StudyResult:
         return SCHEMA.build(settings.called(request.name).changed(state=state), items[:count])
@@ -207,12 +197,9 @@ def _study(request: Suite, runner: Runner, migrate: Migrate) -> Job:
                         scorer.add_mcas_images(*men_and_women)
                 else:
                     items.append(scorer.item(read))
-                    entries.append([picture.entry_to_show for picture in read.pictures])
-                    shown = range(min(SHOWN, len(read.pictures)))
-                    first = [PictureId(index, prompt=len(items) - 1) for index in shown]
-                    yield update(thumbnails(first) if len(items) <= most_pictured else None)
-        if settings.pair or settings.truth:
-            yield update(thumbnails(evidence.pictures(settings, items)))
+                    yield update(album.add(items[-1], read) if album else None)
+        if album:
+            yield update(album.at_the_end(settings, items))
 
     with ExitStack() as locks:
         if process_rank().size > 1:

@@ -1,4 +1,4 @@
-"""The parts of a face that are read: its close-up, its inner face, and the colour of its skin."""
+"""The parts of a face that are read: its close-up, its inner face, the colour of its skin, and its aligned copy."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,9 @@ CLOSE_UP_FACES = 1.7
 """A close-up's width, in faces."""
 MEASURED_SIDE = 128
 """Masks and colours are worked out on a copy of at most this many pixels a side."""
+ALIGNED_SIZE = (160, 192)
+ALIGNED_LANDMARKS = np.array([60 + 86j, 100 + 86j, 80 + 109j, 64 + 131j, 96 + 131j])
+"""Where the eyes, the nose and the corners of the mouth lie in an aligned face."""
 Edges = tuple[int, int, int, int]
 
 
@@ -48,6 +51,15 @@ def close_up(picture: Image.Image, face: Box, neighbours: Sequence[Box] = ()) ->
 def inner_face(picture: Image.Image, face: Box) -> Image.Image:
     """Crop the face from the brows to the chin, which holds almost no hair."""
     return picture.crop(_edges(picture, face.part(0.05, 0.15, 0.95, 0.95)))
+
+
+def aligned(picture: Image.Image, landmarks: Sequence[complex]) -> Image.Image:
+    """Turn, scale and shift a face so that its landmarks lie, by least squares, where every other face's do."""
+    turn, shift = np.polyfit(ALIGNED_LANDMARKS, np.array(landmarks) * max(picture.size), 1)
+    to_picture = (turn.real, -turn.imag, shift.real, turn.imag, turn.real, shift.imag)
+    return picture.transform(
+        ALIGNED_SIZE, Image.Transform.AFFINE, to_picture, Image.Resampling.BILINEAR, fillcolor=GREY
+    )
 
 
 def _reduced(picture: Image.Image) -> Image.Image:

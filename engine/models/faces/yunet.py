@@ -45,9 +45,11 @@ class YuNet(ABC):
         faces = []
         for row in self._detect(np.ascontiguousarray(np.asarray(square)[..., ::-1])).tolist():
             x, y, width, height = row[:4]
-            eyes_apart = abs(complex(*row[4:6]) - complex(*row[6:8]))
+            landmarks = tuple(
+                complex(row[at] - margin, row[at + 1] - margin) / inner for at in range(4, 14, 2)
+            )
             box = Box(x - margin, y - margin, width, height).scaled(1 / inner)
-            faces.append(Detection(box, eyes_apart / height))
+            faces.append(Detection(box, abs(landmarks[1] - landmarks[0]) / box.height, landmarks))
         faces.sort(key=lambda face: -face.box.size)
         return subject_first(faces, picture.width / max(picture.size)) if faces else []
 
