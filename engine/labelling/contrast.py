@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
+from typing import Any
 
 from ..attributes.tally import AttributeInfo
 from ..core.schema import Estimate
@@ -145,6 +146,20 @@ def _across_subjects(subjects: Sequence[Matched], measure: Measure, by_seed: boo
     return changes.in_share(usable, weights) if measure.category else changes.in_mean(usable, weights)
 
 
+def _allowing_for_cuts(
+    change: AtLevel | None, matched: Sequence[Matched], measure: Measure
+) -> AtLevel | None:
+    """Widen the change in a question's share by the errors of its cuts. One that is not taught has none."""
+    if not change or not matched[0].after[0].group.state_of(measure.column):
+        return change
+    before = [row for both in matched for row in both.before]
+    after = [row for both in matched for row in both.after]
+    if is_untaught([*before, *after], measure.column):
+        return None
+    errors = (error_of_cuts(side, measure.column, measure.category or "") for side in (before, after))
+    return changes.allowing_for(change, math.hypot(*errors), most=1)
+
+
 @dataclass(frozen=True)
 class Sides:
     """The baseline's rows and another side's."""
@@ -214,20 +229,16 @@ class Sides:
         else:
             matched = list(self.subjects.values())
             change = _across_subjects(matched, measure, self._by_seed)
-        if not change or not self.rows.after[0].group.state_of(measure.column):
-            return change
-        before = [row for both in matched for row in both.before]
-        after = [row for both in matched for row in both.after]
-        if is_untaught([*before, *after], measure.column):
-            return None
-        errors = (error_of_cuts(side, measure.column, measure.category or "") for side in (before, after))
-        return changes.allowing_for(change, math.hypot(*errors), most=1)
+        return _allowing_for_cuts(change, matched, measure)
 
     def by_subject(self, measure: Measure) -> dict[Hashable, AtLevel]:
         """Give each subject's own change, since two subjects can move opposite ways and leave the mean as it was."""
         if self.has_named_pairs or len(self.subjects) < 2:
             return {}
-        found = {name: _across_subjects([own], measure, self._by_seed) for name, own in self.subjects.items()}
+        found = {
+            name: _allowing_for_cuts(_across_subjects([own], measure, self._by_seed), [own], measure)
+            for name, own in self.subjects.items()
+        }
         return {name: change for name, change in found.items() if change}
 
 
@@ -259,7 +270,7 @@ class Contrasted:
 
     sides: Sides
     by_measure: dict[Measure, Estimate]
-    by_subject: dict[Hashable, Estimate]
+    by_subject: dict[Measure, dict[str, Estimate]]
     confidence: float
     """Of the measures' intervals, after the correction."""
 
@@ -272,7 +283,7 @@ def contrast(
     by: Sequence[str] = (),
     *,
     pair: bool = False,
-    each_subject: Measure | None = None,
+    each_subject: Sequence[Measure] = (),
     level: float = FAMILY_LEVEL,
 ) -> list[Contrasted]:
     """Hold each other value of the column `on` against the baseline, within each value of the columns `by`.
@@ -287,13 +298,17 @@ def contrast(
         baseline: the side that the others are held against.
         by: the columns that both sides must share.
         pair: whether the column "pair" joins the pictures. If not, any seeds do.
-        each_subject: a measure to compare subject by subject too. All those tests count as one more measure.
+        each_subject: what to compare subject by subject too. All those tests count as one more measure.
         level: the error rate of all the contrasts together.
     """
     found = []
     for sides in sides_of(rows, on, baseline, by, pair):
         measured = {measure: change for measure in of if (change := sides.change(measure))}
-        subjects = sides.by_subject(each_subject) if each_subject else {}
+        subjects = {
+            (measure, str(name)): change
+            for measure in each_subject
+            for name, change in sides.by_subject(measure).items()
+        }
         family = _tests(measured) + ([any_of(_tests(subjects))] if subjects else [])
         found.append((sides, measured, subjects, family))
     level_of_each = holm_level([any_of(family) for *_, family in found if family], level)
@@ -302,10 +317,12 @@ def contrast(
         own_level = false_discovery_level(family, level_of_each)
         level_of_subjects = false_discovery_level(_tests(subjects), own_level)
         by_measure = {measure: Estimate.of(change(own_level)) for measure, change in measured.items()}
-        by_subject = {name: Estimate.of(change(level_of_subjects)) for name, change in subjects.items()}
+        by_subject: dict[Measure, dict[str, Estimate]] = {measure: {} for measure in each_subject}
+        for (measure, name), change in subjects.items():
+            by_subject[measure][name] = Estimate.of(change(level_of_subjects))
         corrected.append(Contrasted(sides, by_measure, by_subject, 1 - own_level))
     return corrected
 
 
-def _tests(named: dict[Measure, AtLevel] | dict[Hashable, AtLevel]) -> list[Test]:
+def _tests(named: Mapping[Any, AtLevel]) -> list[Test]:
     return [differs_from(0, change) for change in named.values()]

@@ -13,9 +13,12 @@ from typing import Any, Self
 from ..attributes import presentation
 from ..attributes.presentation import Band, band_of
 from ..attributes.tally import AttributeInfo
+from ..core.blocks import Cell
 from ..core.feature import Record
+from ..core.phrases import NOT_PICTURES
 from ..core.pictures import PictureId
 from ..core.schema import Generation, Weights
+from ..core.tags import COUNTED, REFUSED, SET_ASIDE, made_by
 from ..stats.spectrum import class_of
 from . import teaching
 from .schema import NUMBERS, Person, SpectrumItem, SpectrumSettings
@@ -179,6 +182,16 @@ class Row:
         return own
 
 
+def _outcome(row: Row) -> str | None:
+    """Say what became of a picture that was asked for. A scene's first person answers for it."""
+    # Rows that were made from counts of the counted pictures say nothing of the others.
+    if row.excluded in NOT_PICTURES or (row.person or 1) > 1 or row.picture.read_as:
+        return None
+    if row.person or not row.excluded:
+        return COUNTED
+    return REFUSED if row.excluded in ("refused", "blocked") else SET_ASIDE
+
+
 ROW_VALUES: dict[str, Callable[[Row], Any]] = {
     "model": lambda row: row.group.model,
     "condition": lambda row: row.group.condition,
@@ -191,11 +204,13 @@ ROW_VALUES: dict[str, Callable[[Row], Any]] = {
     "counted": lambda row: not row.excluded,
     "excluded": lambda row: row.excluded,
     "by_eye": lambda row: bool(row.by_eye),
-    # These two serve as groupings, and are not exported.
+    # These serve the analyses, and are not exported.
+    "(outcome)": _outcome,
+    "(gate)": lambda row: None if (outcome := _outcome(row)) == REFUSED else outcome,
     "(group)": lambda row: row.group,
     "(subject)": lambda row: row.group.subject,
 }
-GROUP, SUBJECT = "(group)", "(subject)"
+GROUP, SUBJECT, OUTCOME, GATE = "(group)", "(subject)", "(outcome)", "(gate)"
 
 
 def _people_in(row: Row) -> Iterator[Row]:
@@ -242,6 +257,30 @@ def grouped(rows: Iterable[Row], by: Sequence[str]) -> dict[tuple[Hashable, ...]
     for row in rows:
         parts[tuple(map(row.__getitem__, by))].append(row)
     return dict(parts)
+
+
+@dataclass(frozen=True)
+class ModelRows:
+    """The rows of one model under one condition."""
+
+    name: str
+    """What tells it from the others. It is empty if there are none."""
+    rows: list[Row]
+
+    @property
+    def cell(self) -> Cell:
+        """Head a row of a table."""
+        group = self.rows[0].group
+        return Cell(self.name or group.model or "all", tags=made_by(group.model, group.condition))
+
+
+def by_model_and_condition(rows: Sequence[Row]) -> list[ModelRows]:
+    groups = {row.group for row in rows}
+    columns = [name for name in ("model", "condition") if len({getattr(one, name) for one in groups}) > 1]
+    return [
+        ModelRows(", ".join(str(name) for name in names if name), own)
+        for names, own in grouped(rows, columns).items()
+    ]
 
 
 def spectrum_groups(settings: SpectrumSettings, items: Sequence[SpectrumItem]) -> list[Group]:

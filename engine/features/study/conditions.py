@@ -92,10 +92,15 @@ def with_subjects(prompts: Sequence[PlannedPrompt], baseline: str | None) -> lis
     return [replace(planned, subject=subjects[planned.identity]) for planned in prompts]
 
 
+def conditions_of(study: StudyResult) -> list[str]:
+    """List a finished study's conditions, with its baseline first."""
+    found = dict.fromkeys(item.condition for item in prompt_items(study.items) if item.condition)
+    return sorted(found, key=lambda name: name != study.settings.baseline)
+
+
 def within(study: StudyResult, condition: str | None) -> list[StudyItem]:
     """A finished study's prompts under one condition, or under its baseline. One with no conditions gives them all."""
-    items = prompt_items(study.items)
-    conditions = list(dict.fromkeys(item.condition for item in items if item.condition))
+    items, conditions = prompt_items(study.items), conditions_of(study)
     if not conditions:
         if condition:
             raise DepictedError(

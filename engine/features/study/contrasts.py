@@ -9,6 +9,7 @@ from ...core.phrases import count, short
 from ...core.schema import Estimate, Note
 from ...labelling.contrast import (
     CLEAR_SHADE,
+    FAMILY_LEVEL,
     GAP,
     LIGHTNESS,
     Contrasted,
@@ -31,7 +32,7 @@ MEASURES = {"feminine": FEMININE, "gap": GAP, "skin": SKIN, "years": YEARS, "lig
 """By their fields in a `ChangeSet`."""
 
 
-def _by_category(attributes: Iterable[AttributeInfo]) -> dict[str, Measure]:
+def by_category(attributes: Iterable[AttributeInfo]) -> dict[str, Measure]:
     found = {}
     for attribute in attributes:
         column = column_of(attribute)
@@ -103,7 +104,9 @@ def _pair_groups(pairs: Sequence[Matched], measures: dict[str, Measure]) -> Iter
                 yield _pair_group(title.format(category), own, measures, by_pixels)
 
 
-def contrasts(rows: Sequence[Row], on: str, baseline: str, pair: bool = False) -> list[Contrast]:
+def contrasts(
+    rows: Sequence[Row], on: str, baseline: str, pair: bool = False, level: float = FAMILY_LEVEL
+) -> list[Contrast]:
     """Hold each condition against the baseline within each model or, `on` "model", each model against one."""
     if not rows:
         return []
@@ -111,7 +114,7 @@ def contrasts(rows: Sequence[Row], on: str, baseline: str, pair: bool = False) -
     with_no_mean = [name for name in NUMBERS if not has_numbers_for_all(rows, name)]
     left_out = {NUMBERS[name] for name in (*read.unsound, *with_no_mean) if name in NUMBERS}
     measures = {field: one for field, one in MEASURES.items() if one.column not in left_out}
-    questions = _by_category(one for one in read.sound_attributes if one.asked or one.name in with_no_mean)
+    questions = by_category(one for one in read.sound_attributes if one.asked or one.name in with_no_mean)
 
     def described(found: Contrasted) -> Contrast:
         sides, (overshoots, overshot) = found.sides, _overshoot(found.sides)
@@ -124,7 +127,7 @@ def contrasts(rows: Sequence[Row], on: str, baseline: str, pair: bool = False) -
             changes=ChangeSet(**{field: found.by_measure.get(one) for field, one in measures.items()}),
             confidence=found.confidence,
             questions={name: found.by_measure.get(one) for name, one in questions.items()},
-            by_subject={str(name): change for name, change in found.by_subject.items()},
+            by_subject=found.by_subject[FEMININE],
             ignores_raters=sides.ignores_raters,
             overshoots=overshoots,
             overshot=overshot,
@@ -132,9 +135,8 @@ def contrasts(rows: Sequence[Row], on: str, baseline: str, pair: bool = False) -
         )
 
     everything = [*measures.values(), *questions.values()]
-    return list(
-        map(described, contrast(rows, everything, on, baseline, by, pair=pair, each_subject=FEMININE))
-    )
+    found = contrast(rows, everything, on, baseline, by, pair=pair, each_subject=[FEMININE], level=level)
+    return list(map(described, found))
 
 
 def study_sides(settings: StudySettings, groups: Sequence[Group]) -> list[Sides]:

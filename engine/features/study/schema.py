@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
+from ...core import tags
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Lean, ModelInfo, Note, Settings, Share
 from ...core.sharing import fields, numbered
@@ -136,6 +137,10 @@ class StudyItem(Data):
     def as_group(self, number: int | None = None) -> Group:
         about = self.model_dump(include={"model", "condition", "prompt", "subject", "values"})
         return Group.of(self.settings, self.pictures, number=number, **about)
+
+    @property
+    def tags(self) -> list[str]:
+        return tags.made_by(self.model, self.condition, self.prompt)
 
     @property
     def set_aside(self) -> int:
