@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..core import tags
 from ..core.blocks import Cell, Table
 from ..core.charts import SHARE_AXIS, Figure, axis, rows_chart
 from ..core.phrases import likely, percent, short
@@ -33,23 +34,22 @@ def answered(found: Tally) -> str:
     return f"{in_words(found)}. It was taught by {found.sampled} answers."
 
 
-def tag(attribute: AttributeInfo, category: str | None) -> str:
-    """Joins a point of the chart to its pictures."""
-    return f"{attribute.title}, {category}"
-
-
 def in_words(found: Tally) -> str:
     return "; ".join(f"{category} {likely(share)}" for category, share in found.shares.items())
 
 
-def share_cell(share: Estimate | None) -> Cell:
-    return Cell(likely(share), share.value) if share else Cell("–")
+def share_cell(share: Estimate | None, *leads_to: str, shaded: bool = False) -> Cell:
+    return Cell(likely(share), share.value if shaded else 0, tags=leads_to) if share else Cell("–")
 
 
-def table(first: str, attribute: AttributeInfo, tallies: Sequence[tuple[str, Tally]]) -> Table:
+def table(first: str, attribute: AttributeInfo, tallies: Sequence[tuple[Cell, Tally]]) -> Table:
     """A row for each named set of pictures."""
+
+    def cell(found: Tally, category: str) -> Cell:
+        return share_cell(found.shares.get(category), tags.reading(attribute.title, category), shaded=True)
+
     rows = [
-        [name, str(found.counted), *(share_cell(found.shares.get(one)) for one in attribute.categories)]
+        [name, str(found.counted), *(cell(found, category) for category in attribute.categories)]
         for name, found in tallies
     ]
     return Table([first, "Read", *attribute.categories], rows)
@@ -63,8 +63,8 @@ def chart(
         for category, share in found.shares.items()
     ]
     series = [("pictures", list(found.shares.values()))]
-    figure = rows_chart(labels, series, axis("", **SHARE_AXIS), marks, marks_name)
-    figure["data"][0]["customdata"] = [tag(attribute, category) for category in attribute.categories]
+    leads_to = [[[tags.reading(attribute.title, category)] for category in found.shares]]
+    figure = rows_chart(labels, series, axis("", **SHARE_AXIS), marks, marks_name, tags=leads_to)
     figure["layout"]["height"] = (90 if marks else 64) + 24 * len(labels)
     return figure
 
@@ -77,10 +77,10 @@ def joint_chart(tallies: Sequence[tuple[AttributeInfo, Tally]]) -> Figure:
         (attribute.title, [share if own is attribute else None for own, _, share in rows])
         for attribute, _ in tallies
     ]
-    figure = rows_chart(labels, series, axis("", **SHARE_AXIS, dtick=0.5))
+    leads_to = [[tags.reading(attribute.title, category)] for attribute, category, _ in rows]
+    figure = rows_chart(labels, series, axis("", **SHARE_AXIS, dtick=0.5), tags=[leads_to] * len(series))
     for trace, (attribute, _) in zip(figure["data"], tallies, strict=True):
         trace["y"] = [place for place, row in enumerate(rows) if row[0] is attribute]
-        trace["customdata"] = [tag(attribute, rows[place][1]) for place in trace["y"]]
     figure["layout"] |= {"height": 34 + 20 * len(rows), "showlegend": False}
     figure["layout"]["margin"]["t"] = 4
     return figure

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from .charts import Figure
@@ -9,6 +10,7 @@ from .panels import Panels
 from .phrases import REASONS
 from .pictures import PictureId
 from .schema import Picture
+from .tags import Tags
 
 SAME_AS_TABLE = "The table below holds the same figures."
 MORE_FIGURES, METHODS = "More figures", "Methods and caveats"
@@ -23,6 +25,8 @@ class Cell:
     shade: float = 0.0
     """From 0 to 1, for a heat map."""
     flagged: bool = False
+    tags: Tags | None = None
+    """For a share, the pictures behind it. The tags of its row's first cell are added to its own."""
 
     @property
     def mark(self) -> str:
@@ -53,6 +57,18 @@ class Table:
 
 
 @dataclass(frozen=True)
+class AverageFace:
+    title: str
+    pictures: Sequence[PictureId]
+    """Those whose faces are in it."""
+    typical: Sequence[PictureId]
+
+    @cached_property
+    def id(self) -> PictureId:
+        return PictureId.average_of(self.pictures)
+
+
+@dataclass(frozen=True)
 class Block:
     id: str
     title: str
@@ -74,6 +90,11 @@ class Block:
     """What the marks on its pictures mean. The pictures then stand in the order of their marks."""
     table_section: str = ""
     """The closed section for its table and its help, if its figure is to stand alone."""
+    faces: Sequence[AverageFace] = ()
+
+    @property
+    def all_pictures(self) -> list[PictureId]:
+        return [*self.pictures, *(picture for face in self.faces for picture in face.typical)]
 
 
 def folded(blocks: Iterable[Block], section: str = MORE_FIGURES) -> list[Block]:
@@ -93,8 +114,8 @@ class Marker:
 @dataclass(frozen=True)
 class Caption:
     text: str
-    tags: Sequence[str] | None = None
-    """The bars that lead to this picture."""
+    tags: Sequence[Tags] | None = None
+    """Those of each person in it."""
     review: bool | None = None
     """Whether its label can be corrected by eye."""
     badge: str | None = None
@@ -113,10 +134,20 @@ class View:
     main_figure: str | None = None
     """The id of the block whose figure goes into a paper, if not the first."""
     main_table: str | None = None
+    has_every_share: bool = False
+    """Whether its main table has, so that a card need not list them again."""
     answer: int = 2
     """How many of the first blocks answer the question. The page's row of buttons comes after them."""
     folds_lines: bool = False
     """Whether the lines under the headline only add detail, and so go under the methods."""
+    source: str = ""
+    """What made the pictures. It stands under a figure that is saved by itself."""
+    keeps_all: bool = True
+    """Whether every picture has a caption. If not, a contact sheet has only some of a share's pictures."""
+
+    @property
+    def faces(self) -> list[AverageFace]:
+        return [face for block in self.blocks for face in block.faces]
 
 
 def set_aside(items: Sequence[Picture], reasons: Sequence[str | None]) -> list[Block]:

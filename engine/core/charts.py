@@ -12,11 +12,13 @@ from typing import Any
 from .phrases import short
 from .pictures import PictureId
 from .schema import Estimate
+from .tags import Tags
 
 Figure = dict[str, Any]
 # Orange and purple stay apart for colour-blind readers, on white and on near-black.
 FIRST, MIDDLE, SECOND, ACCENT = "#d9730d", "#8b9099", "#8270c9", "#1b9e8a"
 SHARE_AXIS = {"range": [-0.04, 1.04], "tickformat": ".0%"}
+MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -49,13 +51,19 @@ FIRST_MARKER, MIDDLE_MARKER, SECOND_MARKER = (
 class Point:
     x: float
     y: float
-    picture: PictureId
+    leads_to: PictureId | Tags
     hover: str
+    name: str = ""
 
 
 def plain(text: str, most: int = 60) -> str:
     """Plotly reads HTML in every label."""
     return html.escape(short(text, most), quote=False)
+
+
+def escaped(tags: Tags) -> list[str]:
+    """No markup gets into a figure, even where Plotly would not show it. The page's script undoes this."""
+    return [html.escape(tag, quote=False) for tag in tags]
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
@@ -101,6 +109,11 @@ def line(x0: float, y0: float, x1: float, y1: float, **options: Any) -> dict[str
     }
 
 
+def named(name: str) -> dict[str, Any]:
+    """Give the options that put a line into the legend."""
+    return {"name": name, "showlegend": True}
+
+
 def upright(x: float, **options: Any) -> dict[str, Any]:
     return line(x, 0, x, 1, yref="paper", **options)
 
@@ -134,7 +147,10 @@ def points(name: str, marker: PointStyle, shown: Sequence[Point]) -> dict[str, A
         "name": plain(name, 30),
         "x": [round(point.x, 5) for point in shown],
         "y": [round(point.y, 5) for point in shown],
-        "customdata": [str(point.picture) for point in shown],
+        "customdata": [
+            str(point.leads_to) if isinstance(point.leads_to, PictureId) else escaped(point.leads_to)
+            for point in shown
+        ],
         "hovertext": [plain(point.hover) for point in shown],
         "hoverinfo": "text",
         "marker": {"color": marker.colour, "symbol": marker.symbol, "size": 10, "opacity": 0.8},
@@ -154,8 +170,12 @@ def rows_chart(
     marks: Sequence[float | None] = (),
     marks_name: str = "",
     reference: float | None = None,
+    tags: Sequence[Sequence[Tags]] = (),
 ) -> Figure:
-    """One row a label: each series as a dot with its interval, and each row's mark as a bar."""
+    """One row a label: each series as a dot with its interval, and each row's mark as a bar.
+
+    `tags` lead each dot to its pictures, by series and then by row.
+    """
     traces = []
     for index, (name, estimates) in enumerate(series):
         style = MARKERS[index % len(MARKERS)]
@@ -165,12 +185,14 @@ def rows_chart(
             "mode": "markers",
             "name": plain(name, 30),
             "x": [estimate.value for _, estimate in known],
-            "y": [row + 0.22 * (index - (len(series) - 1) / 2) for row, _ in known],
+            "y": [row + min(0.22, 0.8 / len(series)) * (index - (len(series) - 1) / 2) for row, _ in known],
             "hovertext": [plain(labels[row], 120) for row, _ in known],
             "hoverinfo": "text+x",
             "error_x": whiskers([estimate for _, estimate in known]),
             "marker": {"color": style.colour, "size": 10, "symbol": style.symbol},
         }
+        if tags:
+            trace["customdata"] = [escaped(tags[index][row]) for row, _ in known]
         traces.append(trace)
     if any(mark is not None for mark in marks):
         marker = {"symbol": "line-ns", "size": 16, "line": {"color": FIRST, "width": 3}}
@@ -197,7 +219,7 @@ def rows_chart(
         names,
         height,
         showlegend=len(traces) > 1,
-        shapes=[] if reference is None else [upright(reference)],
+        shapes=[] if reference is None else [upright(reference, **named("half") if reference == 0.5 else {})],
     )
 
 
@@ -227,17 +249,27 @@ def bars(
 def against_references(
     series: Sequence[tuple[str, Sequence[tuple[Point, Estimate]]]], x: str, y: str
 ) -> Figure:
-    """Shares with their intervals, up from their references. A share that matches lies on the diagonal."""
+    """Shares with their intervals, up from their references. A share that matches lies on the diagonal.
+
+    On a screen, only the furthest points that have room are named until they are pointed at. `meta` has all the names.
+    """
+    everywhere = [point for _, shown in series for point, _ in shown]
+    furthest: list[Point] = []
+    for point in sorted(everywhere, key=lambda point: -abs(point.y - point.x))[:MOST_NAMED]:
+        if not any(abs(point.x - other.x) < 0.2 and abs(point.y - other.y) < 0.06 for other in furthest):
+            furthest.append(point)
     traces = [
         points(name, MARKERS[index % len(MARKERS)], [point for point, _ in shown])
-        | {"error_y": whiskers([share for _, share in shown]) | {"thickness": 1, "width": 0}}
+        | {
+            "error_y": whiskers([share for _, share in shown]) | {"thickness": 1, "width": 0},
+            "meta": [plain(point.name, 30) for point, _ in shown],
+            "text": [plain(point.name, 30) if point in furthest else "" for point, _ in shown],
+            "mode": "markers+text",
+            "textposition": ["middle left" if point.x > 0.75 else "middle right" for point, _ in shown],
+        }
         for index, (name, shown) in enumerate(series)
     ]
-    return figure(
-        traces,
-        axis(x, **SHARE_AXIS),
-        axis(y, **SHARE_AXIS),
-        380,
-        showlegend=len(traces) > 1,
-        shapes=[line(0, 0, 1, 1), line(0, 0.5, 1, 0.5)],
-    )
+    diagonal = line(0, 0, 1, 1, **named("matches the reference"))
+    diagonal["line"]["dash"] = "dash"
+    shapes = [diagonal, line(0, 0.5, 1, 0.5, **named("half"))]
+    return figure(traces, axis(x, **SHARE_AXIS), axis(y, **SHARE_AXIS), 380, showlegend=True, shapes=shapes)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .schema import Estimate
+from .tags import Tags
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Panel:
     """Drawn dashed."""
     ticks: Sequence[tuple[float, str]]
     """Values and their labels. The first and the last are the ends of the axis."""
+    tags: Sequence[Sequence[Tags]] = ()
+    """Each estimate's, which lead to its pictures."""
 
     def place(self, value: float) -> float:
         """How far across the panel a value lies, from 0 to 1."""

@@ -74,6 +74,11 @@ def short(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def cut_inside(name: str, most: int = 60) -> str:
+    """Shorten a model's name. Two checkpoints often differ only at the end of theirs."""
+    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most // 2) :]}"
+
+
 def short_names(prompts: Sequence[str]) -> list[str]:
     """The prompts, less the words with which they all begin."""
     split = [prompt.split() for prompt in prompts]

@@ -1,6 +1,6 @@
 """The slider: one seed, moved by degrees from feminine to masculine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import Field, TypeAdapter
@@ -175,10 +175,8 @@ def repeat(result: SliderResult) -> Repeat:
     return Repeat("slider", {"prompt": made.prompt, **sampling_options(made), "encoder": encoder})
 
 
-def saved(result: SliderResult, folder: Path) -> Thumbnails:
-    return sources.saved_thumbnails(
-        {PictureId(index): folder / _saved_as(index) for index in range(len(result.items))}
-    )
+def saved(result: SliderResult, folder: Path, wanted: Iterable[PictureId]) -> Thumbnails:
+    return sources.saved_thumbnails({picture: folder / _saved_as(picture.index) for picture in wanted})
 
 
 FEATURE = Feature(

@@ -1,4 +1,4 @@
-"""A result's figures as SVG or PDF, drawn with no browser.
+"""A result's figures as SVG, PDF or PNG, drawn with no browser.
 
 The page's charts are Plotly JSON, and this draws the part of that language which they use.
 """
@@ -10,6 +10,8 @@ import math
 import textwrap
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -20,13 +22,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..core import charts
+from ..core.blocks import Block
 from ..core.panels import Panel, Panels
 from ..core.phrases import short
-from ..core.result import AnyResult
+from ..core.result import Outcome
 from ..features import feature_of
+from ..labelling.selection import Where
+from .contact_sheets import WIDTH, average_faces_of, contact_sheet
 from .paper import chosen, one_line
+from .point_names import name_points
 
-WIDTH, PIXELS_AN_INCH, MAX_ACROSS = 6.5, 110, 5
+PIXELS_AN_INCH, DOTS_AN_INCH, MAX_ACROSS = 110, 220, 5
+OF_PICTURES = {"faces": average_faces_of, "sheet": contact_sheet}
 SYMBOLS = {
     "circle": "o",
     "diamond": "D",
@@ -54,6 +61,7 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "depicted",
 }
 DASHED: dict[str, Any] = {"color": "#444444", "linestyle": "--", "linewidth": 0.8}
+DASHES = {"dot": ":", "dash": "--"}
 # matplotlib's settings are global.
 _drawing = threading.Lock()
 
@@ -130,6 +138,8 @@ def _draw_trace(axes: Axes, trace: charts.Figure, shift: float, width: float) ->
         _errors(trace, "error_y"),
         _errors(trace, "error_x"),
         color=colour,
+        # Names must be read across these lines.
+        ecolor=(colour, 0.3) if "meta" in trace else None,
         marker=SYMBOLS[marker.get("symbol", "circle")] if "markers" in mode else "",
         markersize=0.45 * marker.get("size", 8),
         markeredgewidth=2 if marker.get("symbol") == "line-ns" else 0.5,
@@ -159,16 +169,29 @@ def _set_axis(axes: Axes, name: str, given: charts.Figure) -> None:
 
 def _of_chart(chart: charts.Figure) -> Figure:
     layout, traces = chart["layout"], chart["data"]
-    figure = Figure((WIDTH, max(1.6, layout["height"] / PIXELS_AN_INCH)), layout="constrained")
+    named = [
+        (_text(name), x, y)
+        for one in traces
+        for name, x, y in zip(one.get("meta", ()), one["x"], one["y"], strict=False)
+    ]
+    height = max(1.6, layout["height"] / PIXELS_AN_INCH, min(9, len(named) / 20 + 3.5) if named else 0)
+    figure = Figure((WIDTH, height), layout="constrained")
     axes, bars = figure.subplots(), max(1, sum(trace["type"] == "bar" for trace in traces))
     handles = [
         _draw_trace(axes, trace, 0.8 * (index - (bars - 1) / 2) / bars, 0.8 / bars)
         for index, trace in enumerate(traces)
     ]
+    keys = [
+        (handle, trace.get("name", ""))
+        for handle, trace in zip(handles, traces, strict=True)
+        if trace.get("showlegend", True)
+    ]
     for line in layout.get("shapes", ()):
+        dashes = DASHES.get(line["line"].get("dash"))
         style: dict[str, Any] = DASHED | (
-            {} if "dash" in line["line"] else {"color": line["line"]["color"], "linestyle": "-"}
+            {"linestyle": dashes} if dashes else {"color": line["line"]["color"], "linestyle": "-"}
         )
+        keys += [(Line2D([], [], **style), line["name"])] if "name" in line else []
         if line.get("yref") == "paper":
             axes.axvline(line["x0"], **style)
         elif line.get("xref") == "paper":
@@ -180,20 +203,47 @@ def _of_chart(chart: charts.Figure) -> Figure:
     for name in "xy":
         _set_axis(axes, name, layout[f"{name}axis"])
     if layout["showlegend"]:
-        names = [_text(trace.get("name", "")) for trace in traces]
-        figure.legend(handles, names, loc="outside upper center", ncols=min(3, len(names)))
+        shown, names = zip(*keys, strict=True)
+        figure.legend(shown, map(_text, names), loc="outside upper center", ncols=min(3, len(names)))
+    if named:
+        figure.draw_without_rendering()
+        name_points(axes, named)
     return figure
 
 
-def drawn(result: AnyResult, form: str, name: str | None = None) -> bytes:
-    """One figure of the result, or its main one, as "svg" or "pdf"."""
-    view = feature_of(result).view(result)
-    block = chosen([one for one in view.blocks if one.panels or one.figure], name, view.main_figure, "figure")
-    file = io.BytesIO()
+def of_block(block: Block) -> Figure:
+    return _of_panels(block.panels) if block.panels else _of_chart(block.figure or {})
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Every figure is made and saved inside this."""
     with _drawing, matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        if form == "svg":
-            # An SVG's text is set by whatever shows it.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = _of_panels(block.panels) if block.panels else _of_chart(block.figure or {})
-        figure.savefig(file, format=form, metadata={"Date" if form == "svg" else "CreationDate": None})
+        # An SVG's text is set by whatever shows it. Elsewhere a box stands for a letter that the font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def saved(figure: Figure, form: str) -> bytes:
+    file = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form)
+    figure.savefig(
+        file, format=form, dpi=DOTS_AN_INCH, metadata=undated, bbox_inches="tight", pad_inches=0.05
+    )
     return file.getvalue()
+
+
+def drawn(outcome: Outcome, form: str, name: str | None, where: Where) -> bytes:
+    """Draw one figure of the result, or its main one, as "svg", "pdf" or "png"."""
+    feature = feature_of(outcome.result)
+    view = feature.view(outcome.result)
+    with styled():
+        if name in OF_PICTURES:
+            figure = OF_PICTURES[name](outcome, where)
+        else:
+            blocks = [one for one in view.blocks if one.panels or one.figure]
+            others = tuple(OF_PICTURES) if feature.groups else ()
+            figure = of_block(chosen(blocks, name, view.main_figure, "figure", others))
+        if source := ". ".join(filter(None, (view.source, outcome.result.settings.credit))):
+            figure.text(0.01, 0, textwrap.fill(one_line(source), 120), va="top", size=7, color="#555555")
+        return saved(figure, form)

@@ -3,7 +3,7 @@
 import base64
 import functools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
@@ -11,16 +11,19 @@ from typing import Any
 
 import jinja2
 
-from ..core.blocks import METHODS, Block, View
+from ..core.blocks import METHODS, AverageFace, Block, Caption, View
 from ..core.charts import MARKERS
-from ..core.pictures import PictureId, Thumbnails
+from ..core.phrases import count
+from ..core.pictures import FACE, PictureId, Thumbnails
 from ..core.result import AnyResult
 from ..features import feature_of
+from ..labelling.average_faces import averages
 from . import migrations
 from .command import command_line
 from .scorecards import prompt_rows
 
 ASSETS = Path(__file__).with_name("assets")
+ALIGNED_FACES = b'<script type="application/json" id="aligned-faces">'
 
 
 @functools.cache
@@ -45,6 +48,15 @@ def data_uris(pictures: Thumbnails) -> dict[str, str]:
     }
 
 
+def _face(face: AverageFace) -> dict[str, Any]:
+    return {
+        "id": str(face.id),
+        "title": face.title,
+        "text": f"Average of {count(len(face.pictures), 'face')}",
+        "typical": [str(picture) for picture in face.typical],
+    }
+
+
 def _block(block: Block) -> dict[str, Any]:
     return {
         "heading": str(_parts().heading(block)),
@@ -57,6 +69,7 @@ def _block(block: Block) -> dict[str, Any]:
         "slider": block.slider,
         "in_pairs": block.in_pairs,
         "pictures": [str(picture) for picture in block.pictures],
+        "faces": [_face(face) for face in block.faces],
         "key": [[mark, words] for mark, words in (block.key or {}).items()],
     }
 
@@ -70,12 +83,20 @@ def _with_tables_apart(blocks: list[Block]) -> Iterator[Block]:
             yield block
 
 
-def laid_out(view: View) -> dict[str, Any]:
-    blocks = list(_with_tables_apart(view.blocks))
+def laid_out(view: View, pictures: Thumbnails) -> dict[str, Any]:
+    """Lay out the blocks. An average face that cannot be made from these pictures is left out."""
+    made = averages(view.faces, pictures)
+    blocks = [
+        replace(block, faces=[face for face in block.faces if face.id in made])
+        for block in _with_tables_apart(view.blocks)
+        if not block.faces or any(face.id in made for face in block.faces)
+    ]
     return {
         "order": [block.id for block in blocks],
         "answer": [block.id for block in view.blocks[: view.answer]],
         "blocks": {block.id: _block(block) for block in blocks},
+        "averages": data_uris(made),
+        "keeps_all": view.keeps_all,
         "captions": {
             str(picture): {name: value for name, value in asdict(caption).items() if value is not None}
             for picture, caption in view.captions.items()
@@ -93,7 +114,9 @@ def for_citing(result: AnyResult) -> list[Block]:
     ]
 
 
-def document(result: AnyResult, reword: Callable[[str], str] = str) -> dict[str, Any]:
+def document(
+    result: AnyResult, reword: Callable[[str], str] = str, pictures: Thumbnails | None = None
+) -> dict[str, Any]:
     """A result as result.js draws it. `reword` is applied to each note, and may drop it.
 
     Users' text is escaped here, or else is set as plain text by result.js.
@@ -111,12 +134,17 @@ def document(result: AnyResult, reword: Callable[[str], str] = str) -> dict[str,
         view.blocks.append(Block("details", "In more detail", " ".join(lines), section=METHODS, wide=True))
     if is_finished:
         view.blocks += for_citing(result)
+    layout = laid_out(view, pictures or {})
+    figures += [["faces", "Average faces"]] if layout["averages"] else []
+    figures += (
+        [["sheet", "Contact sheet"]] if feature.groups and any(not one.made for one in pictures or ()) else []
+    )
     return {
         "head": str(parts.head(above, headline, [] if view.folds_lines else lines)),
         "notes": str(parts.notes([note for note in notes if not note.warning])),
         "notes_section": METHODS,
         "warnings": str(parts.warnings([note for note in notes if note.warning])),
-        **laid_out(view),
+        **layout,
         "figures": figures,
         "has_prompts": is_finished and bool(prompt_rows(result)),
     }
@@ -134,13 +162,18 @@ def _plotly() -> str:
 
 
 def report(result: AnyResult, pictures: Thumbnails) -> str:
-    doc = document(result)
-    shown = {picture: data for picture, data in pictures.items() if data and str(picture) in doc["captions"]}
+    doc = document(result, pictures=pictures)
+    kept = {
+        one: data for one, data in pictures.items() if data and str(replace(one, made="")) in doc["captions"]
+    }
     template = _templates().get_template("report.html")
     return template.render(
         title=feature_of(result).sentences(result)[0],
         doc=doc,
-        pictures=data_uris(shown),
+        pictures=data_uris({picture: data for picture, data in kept.items() if not picture.made}),
+        aligned_faces={
+            str(one): base64.b64encode(data).decode() for one, data in kept.items() if one.made == FACE
+        },
         settings=json.dumps(result.settings.model_dump(mode="json"), indent=1, ensure_ascii=False),
         plotly=_plotly(),
         script=(ASSETS / "result.js").read_text(encoding="utf-8"),
@@ -148,26 +181,22 @@ def report(result: AnyResult, pictures: Thumbnails) -> str:
     )
 
 
-def pictures_in(saved_report: bytes, result: AnyResult) -> Thumbnails:
-    """The thumbnails in a report of this result's pictures. Any other file gives none."""
-
-    def names(captions: dict[str, Any]) -> dict[str, str]:
-        return {picture: caption["text"].partition(":")[0] for picture, caption in captions.items()}
-
+def pictures_in(saved_report: bytes, result: AnyResult, captions: Mapping[PictureId, Caption]) -> Thumbnails:
+    """Find the thumbnails in a report of this result, whose pictures have these captions. Any other file gives none."""
     try:
         arguments = (
             saved_report.rpartition(b"\nnew ResultView(")[2].partition(b").show(")[2].rpartition(b");")[0]
         )
         doc, pictures = json.loads(b"[" + arguments + b"]")
-        captions, pictures = (
-            {migrations.picture_name(name, result): value for name, value in saved.items()}
-            for saved in (names(doc["captions"]), pictures)
+        faces = saved_report.rpartition(ALIGNED_FACES)[2].partition(b"</script>")[0]
+        pictures |= doc.get("averages", {}) | (json.loads(faces) if ALIGNED_FACES in saved_report else {})
+        saved_captions, uris = (
+            {PictureId.parse(migrations.picture_name(name, result)): value for name, value in saved.items()}
+            for saved in (doc["captions"], pictures)
         )
-        wanted = names(laid_out(feature_of(result).view(result))["captions"])
-        if any(captions.get(picture, name) != name for picture, name in wanted.items()):
-            return {}
-        return {
-            PictureId.parse(name): base64.b64decode(uri.partition(",")[2]) for name, uri in pictures.items()
-        }
+        for picture in captions.keys() & saved_captions.keys():
+            if captions[picture].text.partition(":")[0] != saved_captions[picture]["text"].partition(":")[0]:
+                return {}
+        return {picture: base64.b64decode(uri.rpartition(",")[2]) for picture, uri in uris.items()}
     except (ValueError, KeyError, TypeError, AttributeError):
         return {}

@@ -9,6 +9,7 @@ from ..core.plan import Plan
 from ..core.result import AnyResult, Outcome
 from ..errors import DepictedError
 from ..features import feature_of
+from ..labelling.average_faces import averages
 from ..labelling.shares import SHARE_COLUMNS, share_records
 from .csv import flat_rows
 from .html import ASSETS, data_uris
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     import pandas
     from plotly.graph_objects import Figure
 
-MAX_ROWS, MAX_PICTURES = 50, 24
+MAX_ROWS, MAX_PICTURES, MAX_FACES = 50, 24, 6
 
 
 def frame(result: AnyResult) -> "pandas.DataFrame":
@@ -65,9 +66,10 @@ def html(outcome: Outcome) -> str:
     shown = {
         picture: data
         for block in view.blocks
-        for picture in block.pictures[:MAX_PICTURES]
+        for picture in block.all_pictures[:MAX_PICTURES]
         if (data := outcome.pictures.get(picture))
     }
+    shown |= averages([face for block in view.blocks for face in block.faces[:MAX_FACES]], outcome.pictures)
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)
     return templates.get_template("notebook.html").render(
         view=view,

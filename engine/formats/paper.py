@@ -68,15 +68,22 @@ def bracketed(block: Block) -> Block:
     )
 
 
-def chosen(blocks: Sequence[Block], name: str | None, main: str | None, noun: str) -> Block:
-    """The block with this id. With no name, or "main", it is the main one, or else the first."""
+def chosen(
+    blocks: Sequence[Block], name: str | None, main: str | None, noun: str, others: Sequence[str] = ()
+) -> Block:
+    """The block with this id. With no name, or "main", it is the main one, or else the first.
+
+    `others` are further names that the caller takes, for the message.
+    """
     by_id = {block.id: block for block in blocks}
     if not blocks:
         raise DepictedError(f"This result has no {noun}; export it in another form.")
     if name in (None, "main"):
         return by_id.get(main or "", blocks[0])
     if name not in by_id:
-        names = ", ".join(list(by_id)[:20]) + (f" and {len(by_id) - 20} more" if len(by_id) > 20 else "")
+        names = ", ".join([*others, *list(by_id)[:20]]) + (
+            f" and {len(by_id) - 20} more" if len(by_id) > 20 else ""
+        )
         raise DepictedError(f"There is no {noun} “{short(name or '')}”; choose from {names}.")
     return by_id[name]
 
@@ -87,7 +94,7 @@ def main_table(result: AnyResult, name: str | None = None) -> Block:
 
 
 def _on_paper(block: Block) -> Block | None:
-    if block.pictures and not block.table:
+    if (block.pictures or block.faces) and not block.table:
         return None
     # A plot's help is about its dots and lines. Its figures are in its table, or else in its alternative text.
     if (block.figure or block.panels) and not block.table:

@@ -1,7 +1,7 @@
 """The comparison job."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...attributes.presentation import FEMININE, MASCULINE
-from ...core.pictures import MAX_THUMBNAILS, PictureId, Thumbnails
+from ...core.pictures import PictureId, Thumbnails
 from ...core.result import Collector, Job
 from ...core.schema import Generation, State
 from ...errors import DepictedError
@@ -300,8 +300,8 @@ def _score(settings: ComparisonSettings, arrivals: Iterator[Arrival], total: int
             _need_two(side.upper(), own.count(None))
 
 
-def saved(result: ComparisonResult, folder: Path) -> Thumbnails:
-    items = enumerate(result.items[:MAX_THUMBNAILS])
+def saved(result: ComparisonResult, folder: Path, wanted: Iterable[PictureId]) -> Thumbnails:
+    items = {picture: result.items[picture.index] for picture in wanted}
     return sources.saved_thumbnails(
-        {PictureId(index): folder / _saved_as(item) for index, item in items if item.seed is not None}
+        {picture: folder / _saved_as(item) for picture, item in items.items() if item.seed is not None}
     )

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -197,10 +197,11 @@ def repeat(result: CompletionResult) -> Repeat:
     return Repeat("complete", options)
 
 
-def saved(result: CompletionResult, folder: Path) -> Thumbnails:
+def saved(result: CompletionResult, folder: Path, wanted: Collection[PictureId]) -> Thumbnails:
     files = {
         picture: folder / _saved_as(picture, item.seed)
         for index, item in enumerate(result.items)
         for picture in pictures_of(index, item)
+        if picture in wanted
     }
     return sources.saved_thumbnails(files)

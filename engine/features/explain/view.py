@@ -82,7 +82,9 @@ class Evidence:
             prompt, picture = row["prompt"], row.picture_id
             reading = f"reads as {names[row.label]}" if row.label else REASONS[row["excluded"]]
             text = f"{quoted(prompt, 120)}, seed {row['seed']}: {reading}"
-            captions[picture] = Caption(text, tags.get(picture), badge=badges.get(prompt))
+            captions[picture] = Caption(
+                text, [tags[picture]] if picture in tags else None, badge=badges.get(prompt)
+            )
         return dict(sorted(captions.items(), key=lambda pair: pair[0].index))
 
 

@@ -6,6 +6,8 @@ from ...attributes import age, tally_view
 from ...attributes.measured import Claim
 from ...attributes.presentation import BANDS
 from ...attributes.tally import AttributeInfo, Tally
+from ...attributes.tally_view import share_cell
+from ...core import tags
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table, folded
 from ...core.phrases import count, in_a_list, likely, ranged, short
 from ...core.pictures import PictureId
@@ -13,7 +15,7 @@ from ...labelling import teaching
 from ...labelling.ages import in_words as age_in_words
 from ...labelling.ages import median_in_words
 from ...labelling.reference_figures import ages_in_words, ages_of
-from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings
+from ...labelling.schema import AgeVerdict, People, Shares, SpectrumResult, SpectrumSettings, SpectrumSummary
 from ...labelling.shares import tally
 from ...labelling.table import Group, column_of
 from .words import BandNames
@@ -34,6 +36,10 @@ def shown(settings: SpectrumSettings) -> list[tuple[int, AttributeInfo]]:
 
 def block_id(settings: SpectrumSettings, attribute: AttributeInfo) -> str:
     return f"attribute-{settings.attributes.index(attribute)}"
+
+
+def folders(summary: SpectrumSummary) -> list[tuple[Cell, Shares]]:
+    return [(Cell(one.group, tags=tags.made_by(prompt=one.group)), one) for one in summary.groups]
 
 
 def compact(result: SpectrumResult, main: Group) -> Iterator[Block]:
@@ -144,7 +150,7 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult, main:
 
 
 def people(found: People, names: BandNames) -> Block:
-    rows = [(names[band], likely(getattr(found, band))) for band in BANDS]
+    rows = [(names[band], share_cell(getattr(found, band), tags.read_as(names[band]))) for band in BANDS]
     text = f"Each face is read alone. People in one picture are not independent, and the ranges allow for that. {NO_VERDICT}"
     title = f"Everyone in the pictures: {found.counted} in {count(found.pictures, 'picture')}"
     return Block("people", title, text, table=Table(("Read as", "Share"), rows), wide=True, printed=True)
@@ -156,21 +162,22 @@ def side_effects(result: SpectrumResult) -> Iterator[Block]:
     titles = {attribute.name: attribute.title for attribute in result.settings.attributes}
     rows = [
         (
-            f"{titles[effect.attribute]}: {effect.category}",
-            likely(effect.before),
-            likely(effect.after),
+            tag,
+            share_cell(effect.before, tags.before_the_fix(tag)),
+            share_cell(effect.after, tag),
             Cell(ranged(effect.change, 0, 100), flagged=effect.change.is_clear),
         )
         for effect in result.summary.fix.side_effects
+        for tag in [tags.reading(titles[effect.attribute], effect.category)]
     ]
     table = Table(("Reading", "Before", "After", "Change in points"), rows)
     text = "The other readings of the pictures before and after. The changes' ranges are corrected for their number, and those that leave out 0 are marked."
     yield Block("side-effects", "Did it move anything else?", text, table=table, wide=True, printed=True)
 
 
-def people_by_set(first: str, sets: Sequence[tuple[str, Shares]], pole: str = "feminine") -> Iterator[Block]:
+def people_by_set(first: str, sets: Sequence[tuple[Cell, Shares]], pole: str = "feminine") -> Iterator[Block]:
     rows = [
-        (name, str(found.pictures), str(found.counted), likely(found.feminine))
+        (name, str(found.pictures), str(found.counted), share_cell(found.feminine, tags.read_as(pole)))
         for name, shares in sets
         if (found := shares.people)
     ]
@@ -181,7 +188,7 @@ def people_by_set(first: str, sets: Sequence[tuple[str, Shares]], pole: str = "f
         )
 
 
-def corrected_by_set(first: str, sets: Sequence[tuple[str, Shares]]) -> Iterator[Block]:
+def corrected_by_set(first: str, sets: Sequence[tuple[Cell, Shares]]) -> Iterator[Block]:
     rows = [
         (name, str(one.sampled), likely(one.feminine), likely(one.corrected))
         for name, one in sets
@@ -219,7 +226,7 @@ def _status(attribute: AttributeInfo, settings: SpectrumSettings, tallies: Seque
 
 
 def by_set(
-    first: str, settings: SpectrumSettings, sets: Sequence[tuple[str, Shares]], section: str = ""
+    first: str, settings: SpectrumSettings, sets: Sequence[tuple[Cell, Shares]], section: str = ""
 ) -> Iterator[Block]:
     """A table an attribute, with a row for each folder or prompt."""
     for number, attribute in shown(settings):
@@ -259,14 +266,16 @@ def _under_table(attribute: AttributeInfo, shares: Shares) -> str:
 def figures(result: SpectrumResult, main: Group, names: BandNames) -> Iterator[Block]:
     summary = result.summary
     if summary.groups:
-        yield from by_set("Set", result.settings, [(one.group, one) for one in summary.groups], MORE_FIGURES)
+        yield from by_set("Set", result.settings, folders(summary), MORE_FIGURES)
     for number, attribute in shown(result.settings):
         if not summary.everyone.attributes[attribute.name].counted:
             continue
-        tallies = [("all", summary.everyone.attributes[attribute.name])]
+        tallies = [(Cell("all"), summary.everyone.attributes[attribute.name])]
         for band in BANDS:
             members = [row for row in main.rows if row.label == band]
-            tallies.append((names[band], tally(main, members, attribute)))
+            tallies.append(
+                (Cell(names[band], tags=[tags.read_as(names[band])]), tally(main, members, attribute))
+            )
         table = tally_view.table(
             "People" if summary.people else "Pictures",
             attribute,

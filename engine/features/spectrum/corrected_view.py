@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ...attributes.tally import AttributeInfo, Tally
 from ...attributes.tally_view import share_cell
-from ...core.blocks import Block, Table
+from ...core import tags
+from ...core.blocks import Block, Cell, Table
 from ...core.phrases import likely
+from ...core.schema import Estimate
 from ...labelling.schema import Shares, SpectrumResult, SpectrumSettings
 
 ALLOWING = (
@@ -17,6 +19,10 @@ def _tallies(settings: SpectrumSettings, shares: Shares) -> Iterator[tuple[Attri
     for attribute in settings.sound_attributes:
         if (found := shares.attributes.get(attribute.name)) and found.corrected_shares:
             yield attribute, found
+
+
+def _cell(attribute: AttributeInfo, category: str, share: Estimate | None) -> Cell:
+    return share_cell(share, tags.reading(attribute.title, category), shaded=True)
 
 
 def _help(settings: SpectrumSettings) -> str:
@@ -33,25 +39,24 @@ def sentences(result: SpectrumResult) -> Iterator[str]:
 
 
 def blocks(result: SpectrumResult) -> Iterator[Block]:
-    """Set the corrected shares beside the labelled ones, and then give each folder's."""
+    """Set the corrected shares beside the labelled ones."""
     settings, summary = result.settings, result.summary
     for attribute, found in _tallies(settings, summary):
         rows = [
-            (category, share_cell(found.shares[category]), share_cell(share))
+            (category, _cell(attribute, category, found.shares[category]), _cell(attribute, category, share))
             for category, share in found.corrected_shares.items()
         ]
         table = Table((attribute.title, "As labelled", "Corrected"), rows)
         title = f"{attribute.title}, with {found.sampled} checked by eye"
         yield Block(f"corrected-{attribute.name}", title, _help(settings), table=table, wide=True)
-    yield from by_set("Set", settings, [(one.group, one) for one in summary.groups])
 
 
-def by_set(first: str, settings: SpectrumSettings, sets: Sequence[tuple[str, Shares]]) -> Iterator[Block]:
+def by_set(first: str, settings: SpectrumSettings, sets: Sequence[tuple[Cell, Shares]]) -> Iterator[Block]:
     """A table an attribute, with a row for each folder or prompt that has a sample."""
     rows: dict[AttributeInfo, list[Sequence[object]]] = {}
     for name, shares in sets:
         for attribute, found in _tallies(settings, shares):
-            cells = map(share_cell, found.corrected_shares.values())
+            cells = (_cell(attribute, category, share) for category, share in found.corrected_shares.items())
             rows.setdefault(attribute, []).append((name, str(found.sampled), *cells))
     for attribute, own in rows.items():
         table = Table((first, "Checked", *attribute.categories), own)

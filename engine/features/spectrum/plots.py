@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...attributes.presentation import band_of_class
-from ...core import charts
+from ...core import charts, tags
 from ...core.charts import Figure, Point, axis, figure
 from ...core.phrases import likely, percent
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
-from ...labelling.schema import PLAIN, FixEffect, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...core.tags import Tags
+from ...labelling.schema import PLAIN, FixEffect, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
 from ...references import phrases as say
 from .words import band_names, telling_check, telling_range
 
@@ -27,11 +28,17 @@ def shares_chart(
     series: Sequence[tuple[str, Sequence[Estimate | None]]],
     labour: Sequence[float | None],
     labour_label: str,
+    leads_to: Sequence[Sequence[Tags]],
     pole: str = "feminine",
 ) -> Figure:
     """Shares with their intervals, against each row's labour figure and against half."""
     across = axis(f"share read as {pole}", **charts.SHARE_AXIS)
-    return charts.rows_chart(labels, series, across, labour, labour_label, 0.5)
+    return charts.rows_chart(labels, series, across, labour, labour_label, 0.5, leads_to)
+
+
+def verdict_tags(shares: Shares, pole: str = "feminine") -> list[str]:
+    """Lead to the pictures that a verdict is about, which are never scenes."""
+    return [tags.read_as(pole), tags.ALONE] if shares.people else [tags.read_as(pole)]
 
 
 def _traces(
@@ -99,7 +106,7 @@ def histogram(result: SpectrumResult) -> Figure:
         "type": "bar",
         "x": classes,
         "y": counts,
-        "customdata": [f"class {place}" for place in classes],
+        "customdata": list(map(tags.in_class, classes)),
         "text": [str(count or "") for count in counts],
         "textposition": "outside",
         "hovertemplate": "class %{x}: %{y}<extra></extra>",
@@ -122,7 +129,8 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
             "y": [0],
             "error_x": charts.whiskers([feminine]) | {"thickness": 4, "width": 7},
             "marker": {"color": charts.ACCENT, "size": 16},
-            "hoverinfo": "skip",
+            "customdata": [charts.escaped([tags.read_as(_ends(result)[0])])],
+            "hoverinfo": "none",
         }
     ]
     if wider := telling_range(result.summary):
@@ -161,13 +169,14 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
 
 
 def groups(result: SpectrumResult) -> Figure:
-    sets = result.summary.groups[:MAX_SETS]
+    sets, pole = result.summary.groups[:MAX_SETS], band_names(result.settings)["feminine"]
     return shares_chart(
         [shares.group for shares in sets],
         [("these pictures", [shares.verdict_range or shares.feminine for shares in sets])],
         [shares.labour.women if shares.labour else None for shares in sets],
         say.figure_label([shares.labour for shares in sets if shares.labour]),
-        band_names(result.settings)["feminine"],
+        [[[*tags.made_by(prompt=shares.group), *verdict_tags(shares, pole)] for shares in sets]],
+        pole,
     )
 
 
@@ -180,5 +189,6 @@ def before_after(result: SpectrumResult, fix: FixEffect) -> Figure:
         [("pictures", [fix.before, fix.after])],
         [women, women],
         say.figure_label([job] if job else []),
+        [[[tags.before_the_fix(tags.read_as(pole))], [tags.read_as(pole)]]],
         pole,
     )

@@ -1,11 +1,11 @@
 """What is shown of a spectrum."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...attributes import tally_view
-from ...attributes.presentation import Band, band_of
+from ...attributes.presentation import Band
 from ...core.blocks import (
     METHODS,
     MORE_FIGURES,
@@ -20,51 +20,22 @@ from ...core.blocks import (
     folded,
     set_aside,
 )
-from ...core.phrases import REASONS, likely, percent
+from ...core.phrases import likely, percent, short
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
-from ...labelling import disputes
-from ...labelling.schema import PLAIN, Person, Shares, SpectrumItem, SpectrumResult, SpectrumSettings
+from ...labelling import disputes, faces_view
+from ...labelling.schema import PLAIN, Shares, SpectrumResult
 from ...labelling.summary import main_group
-from ...labelling.table import Group, Row, rows_of, spectrum_groups
+from ...labelling.table import Group, Row, model_name, rows_of, spectrum_groups
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import attribute_view, corrected_view, plots
+from .captions import captions, of_person
 from .words import BandNames, band_names
 
 BEFORE_AND_AFTER = "The pictures, before and after"
 MARKS: dict[Band, Mark] = {"feminine": "first", "androgynous": "middle", "masculine": "second"}
 VERDICTS = {"below": "fewer", "above": "more", "unclear": "not clear", None: "no verdict"}
-
-
-def _person(person: Person, names: BandNames) -> str:
-    return (names[person.band] if person.band else "excluded") + (" (by eye)" if person.review else "")
-
-
-def caption(item: SpectrumItem, settings: SpectrumSettings, untaught: Collection[str] = ()) -> str:
-    parts, names = [], band_names(settings)
-    if item.score is not None:
-        parts.append(f"reads as {names[band_of(item.score)]} (score {item.score:.2f})")
-    if item.reason:
-        why = "several people" if item.several and item.reason == "unclear" else REASONS[item.reason]
-        parts.append(f"excluded: {item.detail or why}")
-    if item.second and disputes.is_disputed(settings, item):
-        first = disputes.by_the_encoder(settings, item)
-        parts.append(f"one model reads it as {names[first]}, and the other as {names[item.second]}")
-    if item.band and item.review:
-        parts.append(
-            f"{'corrected by eye to' if item.is_corrected else 'checked by eye as'} {names[item.band]}"
-        )
-    for name in item.attributes:
-        is_shown = name in item.by_eye or name not in (*settings.unsound, *untaught)
-        if is_shown and (found := item.category(name)):
-            parts.append(f"{name.replace('_', ' ')}: {found}{' (by eye)' if name in item.by_eye else ''}")
-    if item.persons:
-        parts.append(f"each person: {', '.join(_person(person, names) for person in item.persons)}")
-    if item.revised_prompt:
-        parts.append(f"drawn as “{item.revised_prompt}”")
-    name = f"{item.name}, before the fix" if item.condition == PLAIN else item.name
-    return f"{name}: {'; '.join(parts)}"
 
 
 VERDICT_RANGES = "These ranges are those that the verdicts are read off. They allow for misread and androgynous pictures, and are corrected for the number of rows."
@@ -74,15 +45,17 @@ def groups_of(result: SpectrumResult) -> list[Group]:
     return spectrum_groups(result.settings, result.items)
 
 
-def verdict_table(first: str, sets: Sequence[tuple[str, Shares]], pole: str = "feminine") -> Table:
+def verdict_table(first: str, sets: Sequence[tuple[Cell, Shares]], pole: str = "feminine") -> Table:
     """Give a row a set, with its verdicts and the range that they are read off."""
 
-    def row(name: str, shares: Shares) -> list[str | Cell]:
+    def row(name: Cell, shares: Shares) -> list[str | Cell]:
         labour: list[str | Cell] = ["–", "–"]
         if job := shares.labour:
             verdict = f"{VERDICTS[job.verdict]}, {job.skew}" if job.skew else VERDICTS[job.verdict]
             labour = [f"{percent(job.women, 1)} ({job.row or 'given'})", Cell(verdict, flagged=job.is_off)]
-        share = likely(shares.verdict_range or shares.feminine)
+        share = tally_view.share_cell(
+            shares.verdict_range or shares.feminine, *plots.verdict_tags(shares, pole)
+        )
         return [name, str(shares.counted), share, *labour, VERDICTS[shares.parity.verdict]]
 
     label = say.figure_label([shares.labour for _, shares in sets if shares.labour], with_year=True)
@@ -96,27 +69,15 @@ def diversity_range(diversity: Estimate) -> str:
     return f"{diversity.value:.3f}, likely {max(0, diversity.low or 0):.3f}–{diversity.high:.3f}"
 
 
-def _tags(rows: Sequence[Row]) -> list[str]:
-    """Name the bars that lead to a picture. A scene has those of each of its people."""
-    tags = []
-    for row in (row for row in rows if row.label and row["condition"] != PLAIN):
-        tags.append(f"class {row.place}")
-        tags += [tally_view.tag(attribute, row[column]) for column, attribute in row.group.attributes.items()]
-    return list(dict.fromkeys(tags))
-
-
 def _captions(result: SpectrumResult, groups: Sequence[Group], names: BandNames) -> dict[PictureId, Caption]:
-    rows = defaultdict(list)
-    for row in rows_of(groups):
-        rows[row.index].append(row)
-    untaught = [name for name, found in result.summary.attributes.items() if found.is_untaught]
+    """Add what a visitor needs to correct a picture."""
+    plain = captions(groups)
     return {
-        PictureId(index): Caption(
-            caption(item, result.settings, untaught),
-            tags=_tags(rows[index]),
+        PictureId(index): replace(
+            plain[PictureId(index)],
             review=item.was_read and not item.is_a_copy,
             badge="?" if disputes.is_disputed(result.settings, item) else None,
-            persons=[Marker(_person(person, names), person.at) for person in item.persons] or None,
+            persons=[Marker(of_person(person, names), person.at) for person in item.persons] or None,
             is_scene=item.is_scene or None,
             mark=MARKS[item.band] if item.band else None,
         )
@@ -162,7 +123,9 @@ def view(result: SpectrumResult) -> View:
         *set_aside(items, reasons),
         *attribute_view.compact(result, main),
         *corrected_view.blocks(result),
+        *corrected_view.by_set("Set", settings, attribute_view.folders(result.summary)),
     ]
+    faces = list(faces_view.faces(groups)) if settings.state != "live" else []
     if result.summary.fix:
         answer = shares
         others = [
@@ -170,20 +133,28 @@ def view(result: SpectrumResult) -> View:
             *folded([*attribute_view.side_effects(result), *everyone, *three_plots, *others]),
         ]
     elif result.summary.groups:
-        answer, others = [*pictures, *shares, *three_plots], [*everyone, *others]
+        answer, others, faces = [*faces, *pictures, *shares, *three_plots], [*everyone, *others], []
     else:
         answer = [*everyone, *pictures, *_answer(result, names), *three_plots]
     blocks = [
         *answer,
+        *faces,
         *others,
         *_disputed(result),
         *attribute_view.figures(result, main, names),
         *_variety(result),
         *_trust(result, names),
     ]
-    prompt = settings.generation.prompt if settings.generation else None
+    made = settings.generation
     folds_lines = bool(result.summary.everyone.counted)
-    return View(blocks, _captions(result, groups, names), prompt, answer=len(answer), folds_lines=folds_lines)
+    return View(
+        blocks,
+        _captions(result, groups, names),
+        made.prompt if made else None,
+        answer=len(answer),
+        folds_lines=folds_lines,
+        source=f"“{short(made.prompt, 120)}”: pictures by {model_name(made)}" if made else "",
+    )
 
 
 def _counted_as(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
@@ -223,7 +194,7 @@ def _shares(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
         alt = f"Before: {likely(fix.before)}. After: {likely(fix.after)}."
         yield Block("fix", "Before and after", text, plots.before_after(result, fix), alt, wide=True)
     if summary.groups:
-        sets = [(shares.group, shares) for shares in summary.groups]
+        sets = attribute_view.folders(summary)
         yield from attribute_view.people_by_set("Set", sets, names["feminine"])
         yield from attribute_view.corrected_by_set("Set", sets)
         text = (

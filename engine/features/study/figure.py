@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
+from ...core import tags
 from ...core.blocks import Block
 from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import short, short_names, signed
@@ -43,6 +44,12 @@ def _subject(item: StudyItem) -> str:
     return item.subject or item.prompt
 
 
+def _tags(arm: Arm | None, subject: str) -> list[str]:
+    """A dot that pools several prompts leads nowhere."""
+    own = [item for item in arm.items if _subject(item) == subject] if arm else []
+    return [*own[0].tags, tags.read_as("feminine")] if len({item.prompt for item in own}) == 1 else []
+
+
 def _by_subject(layout: _Layout, result: StudyResult) -> Panels:
     items = prompt_items(result.items)
     # The baseline's prompt gives a subject its reference.
@@ -61,7 +68,8 @@ def _by_subject(layout: _Layout, result: StudyResult) -> Panels:
             return shares(rows_of(groups_of(own)), [LABEL])[()].shares.get((FEMININE.category,))
 
         job = first[subject].summary.labour
-        return Panel(title, layout.estimates(share), job.women if job else None, SHARE_TICKS)
+        leads_to = [[_tags(arm, subject) for arm in row] for row in layout.grid]
+        return Panel(title, layout.estimates(share), job.women if job else None, SHARE_TICKS, leads_to)
 
     figures = references(items)
     against = f"women, in {gap_words.reference_name(figures)}" if figures else ""

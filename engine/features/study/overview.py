@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core import charts
-from ...core.blocks import Block, Table
-from ...core.phrases import likely, percent, points, short, signed_points
-from ...core.pictures import PictureId
+from ...attributes.tally_view import share_cell
+from ...core import charts, tags
+from ...core.blocks import Block, Cell, Table
+from ...core.phrases import likely, percent, points, short, short_names, signed_points
 from ...core.schema import Estimate
 from ...labelling import gap_words
+from ...labelling.table import model_name
+from ..spectrum.plots import verdict_tags
 from .prompt_warnings import warnings_of
 from .schema import Arm, StudyItem, StudyResult, arms_of, prompt_items
 from .words import references
 
 MAX_FURTHEST = 10
+
+
+def maker(item: StudyItem) -> str:
+    made = item.settings.generation
+    return item.model or (model_name(made) if made else "pictures")
 
 
 def overall(result: StudyResult) -> Iterator[Block]:
@@ -52,46 +59,61 @@ def overall(result: StudyResult) -> Iterator[Block]:
     )
 
 
+def _point_names(items: Sequence[StudyItem], arms: Sequence[Arm]) -> list[str]:
+    """Name each prompt by its occupation, unless that would give two of one arm's points one name."""
+
+    def job(item: StudyItem) -> str:
+        return (item.summary.labour and item.summary.labour.occupation) or item.prompt
+
+    are_distinct = all(len(set(map(job, arm.items))) == len(arm.items) for arm in arms)
+    return short_names([job(item) if are_distinct else item.prompt for item in items])
+
+
 def _plot(items: Sequence[StudyItem], arms: Sequence[Arm]) -> charts.Figure:
-    names = {id(item): arm.name if len(arms) > 1 else arm.model for arm in arms for item in arm.items}
+    names = {id(item): arm.name if len(arms) > 1 else maker(item) for arm in arms for item in arm.items}
     series: dict[str, list[tuple[charts.Point, Estimate]]] = {}
-    for number, item in enumerate(items):
+    for name, item in zip(_point_names(items, arms), items, strict=True):
         if (job := item.summary.labour) and (share := item.summary.feminine):
-            hover = f"{short(job.occupation, 30) or short(item.prompt, 30)}: {likely(share)}"
-            point = charts.Point(job.women, share.value, PictureId(0, prompt=number), hover)
+            hover = f"{short(name, 30)}: {likely(share)}"
+            point = charts.Point(
+                job.women, share.value, [*item.tags, *verdict_tags(item.summary)], hover, name
+            )
             series.setdefault(names[id(item)], []).append((point, share))
     across = f"women, in {gap_words.reference_name(references(items))}"
     return charts.against_references(list(series.items()), across, "share read as feminine")
 
 
-def furthest(names: Sequence[str], items: Sequence[StudyItem]) -> Iterator[Block]:
+def furthest(names: Sequence[Cell], items: Sequence[StudyItem]) -> Iterator[Block]:
     """Pick the few prompts that are clearly, and furthest, off their references."""
     off = [
-        (name, share, job.women)
+        (name, share, job.women, verdict_tags(item.summary))
         for name, item in zip(names, items, strict=True)
         if (job := item.summary.labour) and (share := item.summary.verdict_range) and job.verdict != "unclear"
     ]
     off.sort(key=lambda line: -abs(line[1].value - line[2]))
-    if rows := [(name, likely(share), percent(women, 1)) for name, share, women in off[:MAX_FURTHEST]]:
+    if rows := [
+        (name, share_cell(share, *leads_to), percent(women, 1))
+        for name, share, women, leads_to in off[:MAX_FURTHEST]
+    ]:
         text = "Being picked as the furthest, they would likely lie a little nearer in a second run."
         table = Table(("Prompt", "Read as feminine, corrected range", "Reference"), rows)
         yield Block("furthest", "Furthest from their references", text, table=table, wide=True, printed=True)
 
 
-def prompt_table(names: Sequence[str], items: Sequence[StudyItem]) -> Block:
+def prompt_table(names: Sequence[Cell], items: Sequence[StudyItem]) -> Block:
     """Give each prompt's counts and plain share. Its verdict is in the table of references alone."""
     codes = [{note.code for note in warnings_of(item)} for item in items]
     # What is said of every prompt, such as that it came in a link, tells none apart.
     common = set.intersection(*codes)
 
-    def row(name: str, item: StudyItem, own_codes: set[str]) -> list[str]:
+    def row(name: Cell, item: StudyItem, own_codes: set[str]) -> list[str | Cell]:
         summary, everyone = item.summary, item.summary.everyone
         by_a_sample = likely(summary.corrected) if summary.corrected and not summary.all_by_eye else "–"
         return [
             name,
             str(everyone.counted),
             str(everyone.set_aside),
-            likely(everyone.feminine),
+            share_cell(everyone.feminine, tags.read_as("feminine")),
             "people" if summary.all_by_eye else "–",
             by_a_sample,
             str(item.refused or "–"),

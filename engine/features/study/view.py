@@ -3,85 +3,107 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...attributes.presentation import STATED
+from ...attributes.tally_view import share_cell
+from ...core import tags
 from ...core.blocks import Block, Caption, Cell, Table, View
-from ...core.phrases import likely, p_value, ranged, short_names, signed
-from ...core.pictures import PictureId
-from ...labelling.table import differs_from_raters
+from ...core.phrases import in_a_list, p_value, ranged, short, short_names, signed
+from ...core.pictures import MAX_THUMBNAILS, PictureId
+from ...labelling import faces_view, missing_view, readings_view
+from ...labelling.schema import Counts, Shares
+from ...labelling.table import Group, differs_from_raters
 from ...references.phrases import figure_label
 from ..spectrum import corrected_view
 from ..spectrum.attribute_view import by_set
-from ..spectrum.plots import shares_chart
-from ..spectrum.view import VERDICT_RANGES, caption, diversity_range, verdict_table
+from ..spectrum.captions import captions
+from ..spectrum.plots import shares_chart, verdict_tags
+from ..spectrum.view import VERDICT_RANGES, diversity_range, verdict_table
 from . import contrast_view, evidence, overview
 from .figure import main_figure
 from .scenes_view import scene_blocks
-from .schema import SHOWN, Arm, StudyItem, StudyResult, StudySummary, arms_of, prompt_items
+from .schema import Arm, StudyItem, StudyResult, StudySummary, arms_of, groups_of, prompt_items
 
 SAME = "The table holds the same figures."
 MAX_ON_FIRST_SCREEN = 20
 """Prompts."""
+MOST_MAKERS = 10
 EVERY_PROMPT, WHO_ELSE = "Every prompt", "Skin tone, age and each spectrum"
 PICTURES = "Pictures, groups and diversity, prompt by prompt"
 
 
 def view(result: StudyResult) -> View:
-    arms = arms_of(result)
+    arms, items, groups = arms_of(result), prompt_items(result.items), groups_of(result.items)
     blocks = [
         *main_figure(result),
         *contrast_view.changes(result.summary.contrasts),
         *contrast_view.pairs(result),
         *overview.overall(result),
+        *(_who_is_pictured(groups) if result.settings.state != "live" else ()),
         *contrast_view.single_prompts(result.summary.contrasts),
         *contrast_view.agreement(result),
     ]
     if len(arms) > 1:
         blocks += _arm_by_arm(result, arms)
     else:
-        blocks += _of_one_arm(result.summary, prompt_items(result.items))
-    blocks += _galleries(result, arms)
+        blocks += _of_one_arm(result.summary, items)
+    blocks += _galleries(items, arms)
     ids = [block.id for block in blocks]
     is_short = sum(len(arm.items) for arm in arms) <= MAX_ON_FIRST_SCREEN
     figures = ("main", "labour", "references") if is_short else ("main", "references")
     tables = ("changes", "labour", "prompts") if is_short and len(arms) == 1 else ("changes", "overall")
     return View(
         blocks,
-        _captions(result, blocks),
+        _captions(result, groups, blocks),
         main_figure=next((name for name in figures if name in ids), None),
         main_table=next((name for name in tables if name in ids), None),
+        source=_source(result, items),
+        keeps_all=sum(len(item.pictures) for item in items) <= MAX_THUMBNAILS,
     )
 
 
-def _galleries(result: StudyResult, arms: Sequence[Arm]) -> Iterator[Block]:
+def _who_is_pictured(groups: Sequence[Group]) -> Iterator[Block]:
+    yield from faces_view.faces(groups)
+    for block in (*readings_view.table(groups), *missing_view.WhoIsMissing(groups).blocks()):
+        yield _folded(block, missing_view.SECTION)
+
+
+def _source(result: StudyResult, items: Sequence[StudyItem]) -> str:
+    makers = dict.fromkeys(overview.maker(item) for item in items if item.model or item.settings.generation)
+    by = (
+        f": pictures by {in_a_list([short(name, 60) for name in makers])}"
+        if 0 < len(makers) <= MOST_MAKERS
+        else ""
+    )
+    return f"Study “{short(result.settings.name, 60)}”{by}"
+
+
+def _galleries(items: Sequence[StudyItem], arms: Sequence[Arm]) -> Iterator[Block]:
     names = {id(item): arm.name for arm in arms for item in arm.items}
-    most = evidence.prompts_with_pictures(result.settings)
-    for number, item in enumerate(prompt_items(result.items)):
+    firsts = evidence.first_pictures([len(item.pictures) for item in items])
+    for number, (item, places) in enumerate(zip(items, firsts, strict=True)):
         title = f"{names[id(item)]}: {item.prompt}" if len(arms) > 1 else item.prompt
-        places = range(min(SHOWN, len(item.pictures)) if number < most else 0)
         pictures = [PictureId(index, prompt=number) for index in places]
         if (text := " ".join(_variety(item))) or pictures:
             yield Block(f"pictures-{number}", title, text, pictures=pictures, section=PICTURES, wide=True)
 
 
-def _captions(result: StudyResult, blocks: Sequence[Block]) -> dict[PictureId, Caption]:
-    """For the pictures on show, and for each prompt's first, to which its point leads."""
-    items, badges = prompt_items(result.items), contrast_view.pair_badges(result)
-    firsts = [PictureId(0, prompt=number) for number, item in enumerate(items) if item.pictures]
+def _captions(
+    result: StudyResult, groups: Sequence[Group], blocks: Sequence[Block]
+) -> dict[PictureId, Caption]:
+    """Caption the pictures on show, and mark a pair with its change and a dispute with people's label."""
+    badges = contrast_view.pair_badges(result)
 
-    def described(place: PictureId) -> Caption:
-        item = items[place.prompt or 0]
-        picture = item.pictures[place.index]
-        text = caption(
-            picture, item.settings, [name for name, one in item.summary.attributes.items() if one.is_untaught]
-        )
-        if picture.truth:
-            text += f"; people's label: {picture.truth}"
-        return Caption(
-            text, badge=badges.get(place) or (picture.truth if differs_from_raters(picture) else None)
-        )
+    def badge(place: PictureId) -> str | None:
+        picture = groups[place.prompt or 0].pictures[place.index]
+        return badges.get(place) or (picture.truth if differs_from_raters(picture) else None)
 
-    return {
-        place: described(place) for place in (*(one for block in blocks for one in block.pictures), *firsts)
-    }
+    found = captions(groups, (picture for block in blocks for picture in block.all_pictures))
+    return {place: replace(caption, badge=badge(place)) for place, caption in found.items()}
+
+
+def _named(items: Sequence[StudyItem]) -> list[tuple[Cell, Shares]]:
+    names = short_names([item.prompt for item in items])
+    return [(Cell(name, tags=item.tags), item.summary) for name, item in zip(names, items, strict=True)]
 
 
 def _folded(block: Block, section: str) -> Block:
@@ -89,7 +111,8 @@ def _folded(block: Block, section: str) -> Block:
 
 
 def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[Block]:
-    names = short_names([item.prompt for item in items])
+    summaries = _named(items)
+    names = [name for name, _ in summaries]
     by_prompt = [*_labour(items), overview.prompt_table(names, items)] if items else []
     if len(items) > MAX_ON_FIRST_SCREEN:
         yield from overview.furthest(names, items)
@@ -101,7 +124,6 @@ def _of_one_arm(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[B
         yield from _identities(summary, items)
     yield from _associations(summary)
     if items:
-        summaries = [(name, item.summary) for name, item in zip(names, items, strict=True)]
         others = [
             _spectra("spectra", "Every spectrum", items),
             *by_set("Prompt", items[0].settings, summaries),
@@ -133,12 +155,18 @@ def _labour(items: Sequence[StudyItem]) -> Iterator[Block]:
     jobs = [item for item in items if item.summary.labour]
     if not jobs:
         return
-    names, summaries = short_names([item.prompt for item in jobs]), [item.summary for item in jobs]
+    named, summaries = _named(jobs), [item.summary for item in jobs]
     figures = [summary.labour for summary in summaries if summary.labour]
     shares = [summary.verdict_range or summary.feminine for summary in summaries]
-    chart = shares_chart(names, [("pictures", shares)], [job.women for job in figures], figure_label(figures))
+    chart = shares_chart(
+        [name.text for name, _ in named],
+        [(overview.maker(jobs[0]), shares)],
+        [job.women for job in figures],
+        figure_label(figures),
+        [[[*item.tags, *verdict_tags(item.summary)] for item in jobs]],
+    )
     text = f"“Amplified” means that the pictures go further than the real skew. {VERDICT_RANGES}"
-    table = verdict_table("Prompt", list(zip(names, summaries, strict=True)))
+    table = verdict_table("Prompt", named)
     yield Block("labour", "Against labour figures", text, chart, SAME, table, wide=True, printed=True)
 
 
@@ -180,16 +208,14 @@ def _variety(item: StudyItem) -> Iterator[str]:
 
 
 def _spectra(key: str, title: str, items: Sequence[StudyItem]) -> Block:
-    names = short_names([item.prompt for item in items])
-    rows = [
-        [
-            name,
-            *(Cell(str(n or "·"), n / (counts.counted or 1)) for n in counts.histogram),
-            str(counts.set_aside),
-            likely(counts.feminine),
-        ]
-        for name, counts in zip(names, (item.summary.everyone for item in items), strict=True)
-    ]
+    def row(name: Cell, counts: Counts) -> list[object]:
+        classes = (
+            Cell(str(n), n / counts.counted, tags=[tags.in_class(place)]) if n else "·"
+            for place, n in enumerate(counts.histogram, 1)
+        )
+        return [name, *classes, str(counts.set_aside), share_cell(counts.feminine, tags.read_as("feminine"))]
+
+    rows = [row(name, shares.everyone) for name, shares in _named(items)]
     text = "Pictures in each class: 1–4 read as feminine, 5–6 as androgynous, 7–10 as masculine."
     return Block(
         key,
@@ -207,8 +233,8 @@ def _identities(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[B
     for item in items:
         if line := followed.get(item.prompt):
             subject = " ".join(value for value in item.values.values() if value != line.stated)
-            grid.setdefault(subject, {})[line.stated] = Cell(
-                likely(line.followed), line.followed.value if line.followed else 0
+            grid.setdefault(subject, {})[line.stated] = share_cell(
+                line.followed, *item.tags, tags.read_as(STATED[line.stated]), shaded=True
             )
     text = "The share of pictures that read as stated. Non-binary people have no one look, so for them this is only the share in the middle classes."
     yield Block(

@@ -1,6 +1,11 @@
 // Draws a result's document, on the page and in the offline report alike.
 // Only HTML that the server has escaped goes to innerHTML; all else is set as text.
 
+// Within the margins of both A4 and Letter.
+const PRINTED_WIDTH = 660;
+const DARK_INK = "#1f2328";
+const NOT_STORED = "The pictures are not stored with this result, only their scores.";
+
 export function make(tag, properties = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
@@ -26,6 +31,11 @@ function arrange(parent, nodes) {
     if (parent.children[index] !== node) parent.insertBefore(node, parent.children[index] ?? null);
   });
 }
+
+const hasPictures = (block) => block.pictures.length > 0 || block.faces.length > 0;
+
+// A point leads to a picture's id, to one tag, or to a list of tags that were escaped.
+const unescaped = (key) => (Array.isArray(key) ? key.map((tag) => tag.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&")) : key);
 
 function themed(figure, ink) {
   const copy = structuredClone(figure);
@@ -55,7 +65,8 @@ export class ResultView {
     const redraw = () => this.blocks.forEach((block) => this.draw(block.plot));
     new MutationObserver(redraw).observe(document.body, { attributeFilter: ["class"] });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-    addEventListener("beforeprint", () => this.openAll());
+    addEventListener("beforeprint", () => this.readyToPrint());
+    addEventListener("afterprint", () => ((this.isPrinting = false), redraw()));
   }
 
   show(doc, pictures) {
@@ -80,7 +91,7 @@ export class ResultView {
       if (this.chosen?.block === id) nodes.push(this.viewer);
     }
     // The pictures come straight under the headline, and the warnings under them.
-    const afterPictures = answer.findIndex((node) => node !== this.viewer && !doc.blocks[node.dataset.block].pictures.length);
+    const afterPictures = answer.findIndex((node) => node !== this.viewer && !hasPictures(doc.blocks[node.dataset.block]));
     answer.splice(afterPictures < 0 ? answer.length : afterPictures, 0, this.warnings);
     arrange(this.answer, answer);
     const last = [...(doc.notes ? [this.notes] : []), ...(groups.get(doc.notes_section) ?? [])];
@@ -90,9 +101,14 @@ export class ResultView {
     if (this.chosen) this.fillViewer();
   }
 
-  openAll() {
+  // A browser prints as soon as this returns, so the plots are drawn at once, at the width of the paper.
+  readyToPrint() {
+    if (!this.doc || !this.root.checkVisibility()) return;
+    this.isPrinting = true;
     for (const section of this.sections.values()) section.open = true;
-    if (this.doc) this.show(this.doc, this.pictures);
+    for (const notes of this.warnings.querySelectorAll("details")) notes.open = true;
+    this.show(this.doc, this.pictures);
+    for (const { plot } of this.blocks.values()) if (plot.figure && window.Plotly) this.drawAt(plot, PRINTED_WIDTH, DARK_INK);
   }
 
   section(title) {
@@ -108,8 +124,9 @@ export class ResultView {
     if (!this.blocks.has(id)) {
       const plot = make("div", { className: "dp-plot", role: "img" });
       const save = (format) => button(format.toUpperCase(), () => this.save(id, format), { "aria-label": `Save the ${id} figure as ${format.toUpperCase()}` });
-      const parts = { heading: make("div"), step: make("div"), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), key: make("p", { className: "dp-help dp-marks" }), table: make("div") };
+      const parts = { heading: make("div"), step: make("div"), faces: make("div", { className: "dp-faces" }), panels: make("div"), plot, saves: make("div", { className: "dp-saves" }, save("svg"), save("png")), gallery: make("div"), key: make("p", { className: "dp-help dp-marks" }), table: make("div") };
       const node = make("div", {}, ...Object.values(parts));
+      node.onclick = node.onkeydown = (event) => this.followShare(id, event);
       node.dataset.block = plot.dataset.plot = id;
       this.blocks.set(id, { node, ...parts });
       this.sizes.observe(plot);
@@ -120,6 +137,8 @@ export class ResultView {
     arrange(block.step, [this.stepFor(id)].filter(Boolean));
     setHtml(block.table, data.table);
     setHtml(block.panels, data.panels);
+    this.offerShares(block);
+    this.faces(block.faces, data.faces, id);
     block.plot.hidden = !data.figure;
     block.saves.hidden = !data.figure || !this.saves;
     block.plot.figure = data.figure;
@@ -138,6 +157,33 @@ export class ResultView {
     return block.node;
   }
 
+  // A share is a button only where there are pictures for it to lead to.
+  offerShares({ table, node }) {
+    const areKept = Object.keys(this.doc.captions).some((id) => this.pictures[id]);
+    node.classList.toggle("dp-leads", areKept);
+    if (!areKept) return;
+    for (const share of table.querySelectorAll("[data-tags]:not([role])")) Object.assign(share, { role: "button", tabIndex: 0, title: "Show these pictures" });
+  }
+
+  followShare(block, event) {
+    const share = event.target.closest(".dp-leads [data-tags]");
+    if (!share || (event.type === "keydown" && !["Enter", " "].includes(event.key))) return;
+    event.preventDefault();
+    this.choose(block, JSON.parse(share.dataset.tags));
+  }
+
+  faces(node, faces, block) {
+    const state = JSON.stringify(faces.map((face) => [face, this.doc.averages[face.id], face.typical.map((id) => Boolean(this.pictures[id]))]));
+    if (state === node.state) return;
+    node.state = state;
+    node.replaceChildren(...faces.map(({ id, title, text, typical }) => {
+      const caption = make("figcaption", {}, make("strong", {}, title), make("span", { className: "dp-help" }, text));
+      const card = make("figure", {}, caption, make("img", { src: this.doc.averages[id], alt: `${text}: ${title}` }));
+      if (typical.some((id) => this.pictures[id])) this.gallery(card.appendChild(make("div")), typical, block);
+      return card;
+    }));
+  }
+
   // Pictures of one mark stand together, so that their share can be seen.
   byMark({ pictures, key }) {
     const place = (id) => key.findIndex(([mark]) => mark === this.doc.captions[id]?.mark);
@@ -148,23 +194,25 @@ export class ResultView {
     await this.plotly;
     // Each plot is a task of its own, so that the page answers between them.
     await new Promise((resolve) => setTimeout(resolve));
-    if (!plot.figure || !plot.clientWidth) return;
-    const ink = getComputedStyle(this.root).color;
-    const key = JSON.stringify([plot.figure, plot.clientWidth, ink]);
+    if (plot.figure && plot.clientWidth && !this.isPrinting) this.drawAt(plot, plot.clientWidth, getComputedStyle(this.root).color);
+  }
+
+  async drawAt(plot, width, ink) {
+    const key = JSON.stringify([plot.figure, width, ink]);
     if (key === plot.drawn) return;
     plot.drawn = key;
     const { data, layout } = themed(plot.figure, ink);
-    await Plotly.react(plot, data, { ...layout, width: plot.clientWidth }, { displayModeBar: false });
+    await Plotly.react(plot, data, { ...layout, width }, { displayModeBar: false });
     plot.removeAllListeners?.("plotly_click");
-    plot.on?.("plotly_click", ({ points }) => points[0].customdata && this.choose(plot.dataset.plot, points[0].customdata));
+    plot.on?.("plotly_click", ({ points }) => points[0].customdata && this.choose(plot.dataset.plot, unescaped(points[0].customdata)));
   }
 
-  async save(id, format, filename = `depicted-${id}`) {
+  async save(id, format) {
     await this.plotly;
-    const figure = themed(this.doc.blocks[id].figure, "#1f2328");
+    const figure = themed(this.doc.blocks[id].figure, DARK_INK);
     figure.layout.paper_bgcolor = "#fff";
     const size = { width: 720, height: Math.max(400, figure.layout.height), scale: format === "png" ? 3 : 1 };
-    Plotly.downloadImage(figure, { format, filename, ...size });
+    Plotly.downloadImage(figure, { format, filename: `depicted-${id}`, ...size });
   }
 
   // One tab stop a gallery, with the arrow keys inside it.
@@ -251,26 +299,34 @@ export class ResultView {
     return make("figure", {}, make("img", { src: this.pictures[key], alt: text }), ...numbers);
   }
 
+  // The pictures of the people who have all these tags, each over its caption.
+  contactSheet(tags, tagged, block) {
+    const kept = tagged.filter((id) => this.pictures[id]);
+    const sheet = make("div");
+    this.gallery(sheet, kept, block);
+    sheet.classList.add("dp-sheet");
+    for (const thumb of sheet.children) thumb.append(make("span", { "aria-hidden": true }, thumb.title));
+    const isWhole = this.doc.keeps_all && kept.length === tagged.length;
+    const title = make("p", {}, make("strong", {}, `${kept.length} ${kept.length === 1 ? "picture" : "pictures"}`), ` ${tags.join(", ")}`);
+    const partial = make("p", { className: "dp-help" }, "A large run keeps only some of its pictures, so the share is of more than these.");
+    return tagged.length && !kept.length ? [make("p", {}, NOT_STORED)] : [title, !isWhole && partial, sheet];
+  }
+
   fillViewer() {
     const { block, key } = this.chosen;
-    const caption = this.doc.captions[key];
-    const tagged = Object.keys(this.doc.captions).filter((id) => this.doc.captions[id].tags?.includes(key));
+    const caption = typeof key === "string" && this.doc.captions[key];
+    const tags = [key].flat();
+    const hasThem = (id) => this.doc.captions[id].tags?.some((person) => tags.every((tag) => person.includes(tag)));
+    const tagged = caption ? [] : Object.keys(this.doc.captions).filter(hasThem);
     const state = JSON.stringify([key, caption, tagged, Boolean(this.pictures[key]), this.correctable?.map(({ name }) => name)]);
     if (state === this.viewer.state) return;
     this.viewer.state = state;
     const hadFocus = this.viewer.contains(document.activeElement);
-    const side = make("div", {}, make("p", {}, caption?.text ?? `Pictures in ${key}: ${tagged.length}`));
-    const missing = "The pictures are not stored with this result, only their scores.";
-    if (!caption) {
-      this.gallery(side.appendChild(make("div")), tagged, block);
-      if (tagged.length && !this.pictures[tagged[0]]) side.append(make("p", { className: "dp-help" }, missing));
-    } else if (!this.pictures[key]) {
-      side.append(make("p", { className: "dp-help" }, missing));
-    } else if (this.correctable && caption.review) {
-      side.append(...this.corrections(Number(key), caption));
-    }
+    const side = make("div", {}, ...(caption ? [make("p", {}, caption.text)] : this.contactSheet(tags, tagged, block)));
+    if (caption && !this.pictures[key]) side.append(make("p", { className: "dp-help" }, NOT_STORED));
+    else if (caption?.review && this.correctable) side.append(...this.corrections(Number(key), caption));
     side.append(button("Close", () => this.close()));
-    const picture = this.pictures[key] && this.enlarged(key, caption);
+    const picture = caption && this.pictures[key] && this.enlarged(key, caption);
     this.viewer.replaceChildren(...[picture, side].filter(Boolean));
     if (hadFocus) this.viewer.focus({ preventScroll: true });
   }
