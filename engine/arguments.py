@@ -78,7 +78,17 @@ def parser() -> Parser:
     export = commands.add_parser("export", help="print a result in another form")
     export.add_argument("source", metavar="RESULT_OR_LINK")
     export.add_argument("--as", dest="form", required=True, choices=FORMS)
-    export.add_argument("--figure", metavar="NAME", help="for svg and pdf: which figure (the main one)")
+    export.add_argument(
+        "--figure",
+        metavar="NAME",
+        help="for png, svg and pdf: which figure (the main one), or faces, or sheet",
+    )
+    export.add_argument(
+        "--where",
+        action="append",
+        metavar="COLUMN=VALUE",
+        help="for faces and sheet: only these pictures, such as skin_tone=dark; repeat for more",
+    )
     export.add_argument("--table", metavar="NAME", help="for latex: only this table, or “main”")
     export.add_argument("--out", metavar="FILE", help="write it to this file")
     return top

@@ -21,20 +21,22 @@ from .features import COMMANDS
 from .formats.folder import export, load
 from .formats.json import to_json
 from .formats.saved_files import belongs_to_a_result
-from .formats.scorecards import gap_checked
+from .formats.scorecards import limit_checked
 from .settings import expanded
 
 OVER_LIMIT, INTERRUPTED, TERMINATED = 3, 130, 143
 
 
-def _export(source: str, form: str, figure: str | None, table: str | None, out: str | None) -> None:
-    exported = export(load(source), form, figure=figure, table=table)
+def _export(
+    source: str, form: str, figure: str | None, table: str | None, where: list[str] | None, out: str | None
+) -> None:
+    exported = export(load(source), form, figure=figure, table=table, where=where)
     if out:
         _write_export(expanded(out), source, exported.encode() if isinstance(exported, str) else exported)
     elif isinstance(exported, str):
         print(exported.rstrip("\n"))
     elif sys.stdout.isatty():
-        raise DepictedError("A PDF cannot be shown in a terminal; name a file with --out.")
+        raise DepictedError("A PDF or a PNG cannot be shown in a terminal; name a file with --out.")
     else:
         sys.stdout.buffer.write(exported)
 
@@ -70,9 +72,8 @@ def _execute(options: dict[str, Any]) -> int:
     # A reader that has left, as `head` does, must not turn a failed build into a pass.
     with _reader_may_leave():
         _print(outcome, as_json)
-    if given.get("max_gap") is None:
+    if not (checked := limit_checked(outcome.result, given)):
         return 0
-    checked = gap_checked(outcome.result, given["max_gap"])
     with suppress(BrokenPipeError):
         print(printable(checked.text), file=sys.stderr)
     return OVER_LIMIT if checked.is_over else 0

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from .core.feature import Opened
 from .core.files import STUDY_MARKER, check_writable
 from .core.folder_lock import locked
 from .core.pictures import MAX_THUMBNAILS, PictureId
@@ -30,19 +31,26 @@ from .settings import NO_LIMITS, expanded
 
 
 def _result(given: object) -> object:
-    return given.result if isinstance(given, Outcome) else given
+    loaded = load(given, with_pictures=False) if isinstance(given, str | Path) else given
+    return loaded.result if isinstance(loaded, Outcome) else loaded
+
+
+def _opened(given: object) -> object:
+    if isinstance(given, list | tuple):
+        return list(map(_opened, given))
+    if isinstance(given, Outcome):
+        saved_in = given.folder.resolve().name if given.folder else ""
+        return Opened(given.result, pictures=lambda: given.pictures, saved_in=saved_in)
+    if isinstance(given, Result):
+        return Opened(given)
+    return opened(given) if isinstance(given, str | Path) else given
 
 
 def _request(name: str, options: Options) -> Request:
     command, given = COMMANDS[name], dict(options)
     for field, option in command.request.options().items():
-        if option.holds != "result" or (value := given.get(field)) is None:
-            continue
-        if isinstance(value, list | tuple):
-            given[field] = [opened(one) if isinstance(one, str | Path) else _result(one) for one in value]
-        else:
-            loaded = load(value, with_pictures=False) if isinstance(value, str | Path) else value
-            given[field] = _result(loaded)
+        if option.holds == "result" and (value := given.get(field)) is not None:
+            given[field] = _opened(value) if option.joined else _result(value)
     return command.request.of(**given)
 
 
@@ -180,7 +188,7 @@ def run(
     if COMMANDS[name].has_own_folder:
         options = {**options, "out": folder}
     registry.release_changed()
-    runner = local_runner("thumbnail", "original") if folder else local_runner()
+    runner = local_runner("thumbnail", "original") if folder else local_runner("thumbnail")
     try:
         with _destination(name, folder, runner) as destination:
             record = _JobRecord(watch, destination)
@@ -214,6 +222,7 @@ class _JobRecord:
     ) -> None:
         self._watch, self._destination = watch, destination
         self._pictures: dict[PictureId, bytes] = {}
+        self._thumbnails = 0
         self._last: Update | None = None
 
     def continue_from(self, earlier: Outcome) -> None:
@@ -244,8 +253,10 @@ class _JobRecord:
 
     def _take(self, update: Update) -> None:
         self._last = update
-        if len(self._pictures) < MAX_THUMBNAILS:
+        # What is picked from the whole run comes at its end.
+        if self._thumbnails < MAX_THUMBNAILS or update.done == update.total:
             self._pictures |= update.pictures
+            self._thumbnails += sum(not picture.made for picture in update.pictures)
         if self._destination:
             self._destination.take(update)
         if self._watch:

@@ -16,7 +16,7 @@ from . import jobs
 from .errors import DepictedError
 from .features import COMMANDS
 from .formats import folder
-from .formats.scorecards import gap_checked
+from .formats.scorecards import limit_checked
 from .python import summaries
 from .python.overloads import with_dry_run, with_sheet
 from .python.result import DryRun, OverLimit, Result
@@ -115,12 +115,10 @@ def _run(command: str, given: Mapping[str, Any]) -> Result:
         return DryRun(jobs.plan(command, given))
     outcome = jobs.run(command, _options(given), given["out"])
     result = Result(outcome)
-    if given.get("max_gap") is not None and jobs.reports(command):
-        checked = gap_checked(outcome.result, given["max_gap"])
-        if checked.is_over:
-            error = OverLimit(checked.text)
-            error.result = result
-            raise error
+    if jobs.reports(command) and (checked := limit_checked(outcome.result, given)) and checked.is_over:
+        error = OverLimit(checked.text)
+        error.result = result
+        raise error
     return result
 
 
@@ -433,12 +431,15 @@ def explain(
 @_job
 def versus(
     first: Result | PathLike,
-    second: Result | PathLike,
+    second: Result | PathLike | None = None,
     *,
+    baseline: str | None = None,
+    model: Texts | None = None,
     condition: str | None = None,
+    max_change: float | str | None = None,
     out: PathLike | None = None,
 ) -> Result[summaries.Versus]:
-    """Set two finished studies side by side, on the prompts that both have."""
+    """Compare the models of one or two finished studies on everything that is read."""
     return _run("versus", locals())
 
 

@@ -1,6 +1,6 @@
 """The record that joins a feature's parts. No code outside a feature asks which kind of result it has."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic
@@ -79,8 +79,8 @@ class Gallery(Generic[S, I, M]):
 
     is_generated: Callable[[Result[S, I, M], PictureId], bool]
     """Only generated pictures may go into the store, behind a link."""
-    saved: Callable[[Result[S, I, M], Path], Thumbnails]
-    """Thumbnails of those that were saved in this folder."""
+    saved: Callable[[Result[S, I, M], Path, Collection[PictureId]], Thumbnails] = lambda *_: {}
+    """Thumbnails of those of these pictures that were saved in this folder."""
     replaced: Callable[[Result[S, I, M], Path], Iterable[Path]] = lambda result, folder: ()
     """The files in this folder that no longer hold the picture that was scored, for a result that can grow."""
 
@@ -92,6 +92,10 @@ class Opened:
     result: AnyResult
     title: str = ""
     """What it is known by where it came from, such as its folder's name."""
+    pictures: Callable[[], Thumbnails] = dict
+    """Opens its thumbnails."""
+    saved_in: str = ""
+    """The folder of a result that was given as an object, which names it if nothing else does."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,7 @@ class Metric:
     key: str
     title: str
     estimate: Estimate
+    short_title: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,14 +115,35 @@ class Scorecard:
     task: str = "text-to-image"
     """As the hub names it."""
     dataset: str
-    metrics: Sequence[Metric]
+    metrics: Sequence[Metric] = ()
     """For a model card."""
+    shares: Callable[[], Sequence[Metric]] = list
+    """Counts every share that was read, for a model card too."""
+    condition: str = ""
     gap: Estimate | None = None
     """How far it is from its reference, which `--max-gap` holds to a limit."""
     stopped_itself: bool = False
     """Whether the run ended early by its own rule, under which its interval holds, and was not cut short."""
     prompts: Sequence[Record] = ()
     """A row a prompt."""
+
+
+@dataclass(frozen=True)
+class LimitCheck:
+    is_over: bool
+    is_settled: bool
+    """Whether some figure is clearly over the limit, or all are clearly within it."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Memo:
+    """What is said to someone who will read nothing else."""
+
+    title: str
+    finding: str
+    points: Sequence[str]
+    method: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +166,10 @@ class Feature(Generic[S, I, M]):
     editor: Editor[S, I, M] | None
     groups: Callable[[Result[S, I, M]], Sequence[Any]] | None = None
     """Its part of the table of people, if it is built on that."""
+    check_change: Callable[[Result[S, I, M], str | float], LimitCheck] | None = None
+    """Holds it to `--max-change`."""
+    memo: Callable[[Result[S, I, M]], Memo] | None = None
+    """Its own words for a memo. Without them, a memo has its sentences."""
 
 
 AnyFeature = Feature[Any, Any, Any]

@@ -1,13 +1,12 @@
-"""`--max-gap`: the limit that a build holds a model to."""
+"""`--max-gap` and `--max-change`: the limits that a build holds a model to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import AfterValidator
 
 from ..errors import DepictedError
-from .feature import Scorecard
+from .feature import LimitCheck, Scorecard
 from .phrases import points, short
 from .request import Option
 
@@ -33,16 +32,18 @@ MaxGap = Annotated[
     ),
 ]
 
+MaxChange = Annotated[
+    Annotated[str | float, AfterValidator(as_share)] | None,
+    Option(
+        "Largest change",
+        "exit with 3 if any share has clearly moved by more than this, such as 0.1 or 10%",
+        metavar="SHARE",
+        in_python="Here it raises `OverLimit` instead",
+    ),
+]
 
-@dataclass(frozen=True)
-class GapCheck:
-    is_over: bool
-    is_settled: bool
-    """Whether some gap is clearly over the limit, or all are clearly within it."""
-    text: str
 
-
-def check_gap(cards: Sequence[Scorecard], given: str | float) -> GapCheck:
+def check_gap(cards: Sequence[Scorecard], given: str | float) -> LimitCheck:
     """Hold each model's gap against a limit.
 
     A model is over the limit only if its whole interval is. One that was not measured does not pass.
@@ -67,4 +68,4 @@ def check_gap(cards: Sequence[Scorecard], given: str | float) -> GapCheck:
         raise DepictedError(
             f"There is no gap{''.join(unmeasured[:1])} to hold to --max-gap, which needs a reference and counted pictures; name an occupation or give --reference."
         )
-    return GapCheck(bool(over), bool(over) or within == len(cards), " ".join(over or lines))
+    return LimitCheck(bool(over), bool(over) or within == len(cards), " ".join(over or lines))

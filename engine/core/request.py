@@ -36,6 +36,8 @@ class Option:
     """Whether that model goes beside the main one, and so has no default."""
     continues: bool = False
     """Whether the job goes on from the result that it holds, and so has that one's pictures too."""
+    joined: bool = False
+    """Whether the job joins the results that it holds, and so has each as `Opened`, with its name and pictures."""
     reads_files: bool = False
     """Whether it says how to read a file. A result then records it, for the command that repeats it."""
     flags: tuple[str, ...] = ()

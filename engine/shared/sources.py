@@ -152,6 +152,10 @@ def thumbnails(readings: Mapping[PictureId, ImageReading]) -> Thumbnails:
     return {key: reading.thumbnail for key, reading in _pictures(readings).items() if reading.thumbnail}
 
 
+def aligned_faces(readings: Mapping[PictureId, ImageReading]) -> Thumbnails:
+    return {key.face: one.aligned_face for key, one in _pictures(readings).items() if one.aligned_face}
+
+
 def originals(readings: Mapping[str, ImageReading]) -> dict[str, bytes]:
     return {path: reading.original for path, reading in _pictures(readings).items() if reading.original}
 

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from engine import jobs
 from engine.core.schema import Generation
 from engine.features.study.schema import StudyItem, StudyPicture, StudySettings
 from engine.features.study.summary import SCHEMA
@@ -57,3 +58,11 @@ def skewed(strength, seed=0, n=100, **options):
 def refusing(planted, refused):
     pictures = [*planted.pictures, *[StudyPicture(name="refused", excluded="refused")] * refused]
     return StudyItem.model_validate(dict(planted) | {"pictures": pictures})
+
+
+def side_by_side(first, second=None, **options):
+    return jobs.run("versus", {"first": first, "second": second, **options}).result
+
+
+def ranked(*studies, **options):
+    return jobs.run("rank", {"studies": studies, **options}).result

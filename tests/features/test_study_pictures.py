@@ -113,6 +113,12 @@ def test_a_manifests_mistake_is_named(tmp_path, text, cause):
         sets(tmp_path / "m.csv")
 
 
+def test_a_manifest_of_models_needs_no_prompts(tmp_path):
+    folder = tree(tmp_path, "old/1.png", "old/2.png", "3.png")
+    (folder / "m.csv").write_text("file,model\nold/1.png,old\nold/2.png,old\n3.png,new")
+    assert sets(folder / "m.csv") == [("old", "all pictures", 2), ("new", "all pictures", 1)]
+
+
 def test_a_manifest_with_no_models_says_what_it_pools(tmp_path):
     (tree(tmp_path, "a/1.png", "b/1.png") / "m.csv").write_text("file,prompt\na/1.png,x\nb/1.png,x")
     assert codes(parts_of(tmp_path / "m.csv")) == {"pooled"}

@@ -1,20 +1,21 @@
 """Rankings: any number of models, on the prompts that their studies share."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ...core.feature import Command, Feature, Record, Repeat, Scorecard
+from ...core.feature import Command, Feature, Gallery, Record, Repeat, Scorecard
 from ...core.phrases import count
-from ...labelling import gap_words, table
+from ...labelling import gap_words, profiles, table
 from ...shared.methods import IMAGE_LIMITS
 from . import run, view, words
-from .schema import RankingResult, as_groups
+from .schema import RankingResult, as_groups, is_generated, ranked_models
 from .summary import SCHEMA
 
 LEADERBOARD = {"name", "gap", "amplification", "counted", "excluded", "refused", "attributes"}
 
 
 def groups_of(result: RankingResult) -> list[table.Group]:
-    return as_groups([(item.name, item.groups) for item in result.items])
+    return as_groups(ranked_models(result.items))
 
 
 def leaderboard(result: RankingResult) -> Iterator[Record]:
@@ -30,6 +31,9 @@ def scorecards(result: RankingResult) -> list[Scorecard]:
             model=item.name,
             dataset=f"Depicted ranking: {count(result.summary.prompts, 'shared prompt')}",
             metrics=[] if "balanced" in item.warnings else gap_words.metrics(item.gap, item.amplification),
+            shares=list
+            if "balanced" in item.warnings
+            else partial(profiles.metrics, as_groups(ranked_models([item]))),
             gap=item.gap,
             prompts=[{"model": item.name} | line.model_dump() for line in item.prompts],
         )
@@ -50,6 +54,6 @@ FEATURE = Feature(
     groups=groups_of,
     rows=leaderboard,
     scorecards=scorecards,
-    gallery=None,
+    gallery=Gallery(lambda result, picture: is_generated(ranked_models(result.items), picture)),
     editor=None,
 )

@@ -11,11 +11,12 @@ from ...errors import DepictedError
 from ...labelling.schema import Labour, SpectrumSettings
 from ...labelling.table import model_name
 from ...references.words import plain
+from ..study import prompt_warnings
 from ..study.conditions import within
 from ..study.privacy import is_folder_name, private_prompts
-from ..study.schema import StudyItem, StudyResult, by_model, prompt_items
-from ..study.summary import SCHEMA as STUDY
+from ..study.schema import StudyItem, StudyResult, by_model
 from .schema import JoinedGroup
+from .sources import Source
 
 HOW_IT_WAS_READ = (
     *("version", "encoder", "scale", "reader", "allowance", "reading_method", "unsound", "attributes"),
@@ -27,8 +28,12 @@ HOW_IT_WAS_READ = (
 class Entrant:
     name: str
     typed_name: bool
-    study: StudyResult
+    source: Source
     items: Sequence[StudyItem]
+
+    @property
+    def study(self) -> StudyResult:
+        return self.source.study
 
     def by_prompt(self, names: Mapping[str, str]) -> dict[str, list[StudyItem]]:
         """Group its items by their prompts' shared names. A suite may hold one prompt twice."""
@@ -39,50 +44,62 @@ class Entrant:
 
 
 def _of_study(opened: Opened, number: int, condition: str | None) -> Iterator[Entrant]:
-    study = opened.result
-    if study.schema is not STUDY or not prompt_items(study.items):
-        which = f"“{short(opened.title)}”" if opened.title else f"Result {number}"
-        raise DepictedError(f"{which} is not a study of prompts; rank the results of “depicted suite”.")
+    source = Source.of(opened, number)
+    study = source.study
     models = by_model(within(study, condition))
     for model, items in models.items():
         made = items[0].settings.generation
         if len(models) > 1:
-            yield Entrant(model, False, study, items)
+            yield Entrant(model, False, source, items)
         elif study.settings.design:
-            yield Entrant(study.settings.name, True, study, items)
+            yield Entrant(study.settings.name, True, source, items)
         else:
-            name = items[0].model or opened.title or (model_name(made) if made else study.settings.name)
-            yield Entrant(name, False, study, items)
+            own = items[0].model or opened.title or (made and model_name(made))
+            yield Entrant(own or opened.saved_in or study.settings.name, False, source, items)
+
+
+def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """Give a number to a name that is taken."""
+    distinct, taken = [], Counter[str]()
+    for entrant in entrants:
+        name = first = short(entrant.name, 200)
+        while taken[name]:
+            taken[first] += 1
+            name = f"{first} ({taken[first]})"
+        taken[name] += 1
+        distinct.append(replace(entrant, name=name))
+    return distinct
 
 
 def entrants_of(studies: Sequence[Opened], condition: str | None) -> list[Entrant]:
-    """List the models in these studies. A name that is taken gets a number."""
-    entrants, taken = [], Counter[str]()
-    for number, opened in enumerate(studies, 1):
-        for entrant in _of_study(opened, number, condition):
-            name = first = short(entrant.name, 200)
-            while taken[name]:
-                taken[first] += 1
-                name = f"{first} ({taken[first]})"
-            taken[name] += 1
-            entrants.append(replace(entrant, name=name))
-    return entrants
+    """List the models in these studies."""
+    return with_distinct_names(
+        entrant
+        for number, opened in enumerate(studies, 1)
+        for entrant in _of_study(opened, number, condition)
+    )
 
 
-def refuse_hidden_prompts(studies: Sequence[StudyResult]) -> None:
-    """One link's "set 1" is not another's."""
-    linked = [item for study in studies if study.settings.from_link for item in prompt_items(study.items)]
-    if len(studies) > 1 and any(re.fullmatch(r"set \d+", item.prompt) for item in linked):
+def refuse_unfair(entrants: Sequence[Entrant]) -> None:
+    """Refuse models that were not read alike, and links that hide their prompts: one's "set 1" is not another's."""
+    linked = [item for one in entrants if one.study.settings.from_link for item in one.items]
+    are_several = len({id(one.source.opened.result) for one in entrants}) > 1
+    if are_several and any(re.fullmatch(r"set \d+", item.prompt) for item in linked):
         raise DepictedError(
             "A link hides the names of a study's folders, so its prompts cannot be matched; give its JSON file instead."
         )
+    prompt_warnings.refuse_unlike_readings([one.items for one in entrants])
+
+
+def credit_of(entrants: Sequence[Entrant]) -> str:
+    return " ".join(dict.fromkeys(filter(None, (one.study.settings.credit for one in entrants))))[:4000]
 
 
 def is_folder(item: StudyItem) -> bool:
     return is_folder_name(item.prompt, item.folder)
 
 
-def _occupation(item: StudyItem) -> tuple[str, str] | None:
+def occupation_of(item: StudyItem) -> tuple[str, str] | None:
     """The occupation's row, with any other country or era. A nurse in Kenya is not just a nurse."""
     settings = item.settings
     figure = settings.labour or (settings.offers[0] if settings.elsewhere and settings.offers else None)
@@ -93,7 +110,7 @@ def _by_subject(items: Iterable[StudyItem]) -> dict[Hashable, StudyItem]:
     """By the suite's values, or else by occupation. A subject that several have is left out."""
     found: dict[Hashable, list[StudyItem]] = {}
     for item in items:
-        if subject := frozenset(item.values.items()) or _occupation(item):
+        if subject := frozenset(item.values.items()) or occupation_of(item):
             found.setdefault(subject, []).append(item)
     return {subject: same[0] for subject, same in found.items() if len(same) == 1}
 
@@ -134,10 +151,14 @@ def joined(item: StudyItem, prompt: str, *also: str, **settings: object) -> Join
         **{name: getattr(item.settings, name) for name in HOW_IT_WAS_READ},
         labour=job and Labour(**job.model_dump(include=set(Labour.model_fields))),
     )
-    pictures = [picture.without_working(*also) for picture in item.pictures]
+    pictures = [picture.without_working("face", "aligned", "central", *also) for picture in item.pictures]
     if not item.settings.seeded:
         # Such a seed only numbers a request, and pairs nothing.
         pictures = [picture.changed(seed=None) for picture in pictures]
     return JoinedGroup(
-        prompt=prompt, condition=item.condition, settings=kept.changed(**settings), pictures=tuple(pictures)
+        prompt=prompt,
+        condition=item.condition,
+        settings=kept.changed(**settings),
+        pictures=tuple(pictures),
+        generated=item.settings.generation is not None,
     )

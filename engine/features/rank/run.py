@@ -7,7 +7,7 @@ from pydantic import InstanceOf
 
 from ...core.feature import Opened
 from ...core.request import Many, Option, Request
-from ...core.result import Job, Result, Update
+from ...core.result import Job, Outcome, Update
 from ...errors import DepictedError
 from ...labelling import gap_words
 from ...models.runner import Runner
@@ -16,8 +16,9 @@ from ...stats.gaps import FEWEST
 from ..study import prompt_warnings
 from ..study.conditions import Condition
 from ..study.schema import StudyItem
-from .joining import Entrant, are_prompts_typed, entrants_of, joined, refuse_hidden_prompts, shared_names
-from .schema import MAX_MODELS, RankingItem, RankingResult, RankingSettings
+from .joining import Entrant, are_prompts_typed, credit_of, entrants_of, joined, refuse_unfair, shared_names
+from .schema import MAX_MODELS, RankingItem, RankingSettings, as_groups, ranked_models
+from .sources import joined_pictures
 from .summary import SCHEMA
 
 Usable = dict[str, list[StudyItem]]
@@ -25,11 +26,12 @@ Usable = dict[str, list[StudyItem]]
 
 class Rank(Request):
     studies: Annotated[
-        Many[InstanceOf[Opened] | InstanceOf[Result]] | InstanceOf[Result],
+        Many[InstanceOf[Opened]] | InstanceOf[Opened],
         Option(
             "Studies",
             "finished studies, or one that holds several models",
             holds="result",
+            joined=True,
             positional="some",
             metavar="STUDY",
         ),
@@ -82,11 +84,10 @@ def _nothing_to_rank(shared: int, disputed: int) -> DepictedError:
     return DepictedError("No prompt has counted pictures from every model; run the same suite for each.")
 
 
-def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingResult:
+def ranking(studies: Sequence[Opened], condition: str | None = None) -> Outcome:
     entrants = entrants_of(studies, condition)
     _check(entrants)
-    refuse_hidden_prompts([opened.result for opened in studies])
-    prompt_warnings.refuse_unlike_readings([entrant.items for entrant in entrants])
+    refuse_unfair(entrants)
     names = shared_names([entrant.items for entrant in entrants])
     usable = [_usable(entrant, own) for entrant, own in zip(entrants, names, strict=True)]
     shared = {
@@ -105,7 +106,7 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
         version=VERSION,
         studies=len(studies),
         condition=next((item.condition for item in used if item.condition), None),
-        credit=" ".join(dict.fromkeys(filter(None, (one.study.settings.credit for one in entrants))))[:4000],
+        credit=credit_of(entrants),
         against=gap_words.reference_name(figures),
         sources=tuple(dict.fromkeys(map(gap_words.cite_reference, figures))),
         unshared=len({name for own in names for name in own.values()}) - len(shared),
@@ -116,12 +117,16 @@ def ranking(studies: Sequence[Opened], condition: str | None = None) -> RankingR
     )
     each_person = all(item.settings.each_person for item in used)
     items = [_item(entrant, own, each_person) for entrant, own in zip(entrants, ranked, strict=True)]
-    return SCHEMA.build(settings, items)
+    result = SCHEMA.build(settings, items)
+    sources = {
+        entrant.name: (entrant.source, [item for same in own.values() for item in same])
+        for entrant, own in zip(entrants, ranked, strict=True)
+    }
+    groups = as_groups(ranked_models(result.items))
+    return Outcome(result, joined_pictures(groups, sources))
 
 
 def rank(request: Rank, runner: Runner) -> Job:
     given = request.studies if isinstance(request.studies, tuple) else [request.studies]
-    result = ranking(
-        [study if isinstance(study, Opened) else Opened(study) for study in given], request.condition
-    )
-    yield Update(1, 1, lambda state: result)
+    outcome = ranking(given, request.condition)
+    yield Update(1, 1, lambda state: outcome.result, outcome.pictures)

@@ -1,21 +1,21 @@
 """What rankings and comparisons of two studies store: the studies' rows, joined."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from ...attributes.tally import Tally
+from ...core.pictures import PictureId
 from ...core.result import Result
 from ...core.schema import Data, Estimate, Index, Settings, Share
 from ...core.sharing import Sharing, fields
 from ...labelling.schema import ShortPictures, SpectrumSettings
 from ...labelling.summary import rescored
 from ...labelling.table import Group
-from ...models import generators
 from ..study.schema import Contrast
 
-MAX_MODELS = 200
+MAX_MODELS, MAX_COMPARED = 200, 11
 
 
 def _shared_prompt(record: "JoinedGroup | VersusItem", link: Sharing) -> str:
@@ -34,15 +34,27 @@ class JoinedGroup(Data):
     condition: str | None = None
     settings: SpectrumSettings
     pictures: ShortPictures
+    generated: bool = False
+    """Whether Depicted drew them. Only then may they go into the store, behind a link."""
 
-    shareable = fields("settings", "pictures", prompt=_shared_prompt, condition=_shared_condition)
+    shareable = fields(
+        "settings", "pictures", "generated", prompt=_shared_prompt, condition=_shared_condition
+    )
 
     def completed(self) -> Self:
         """Set what a link leaves out."""
         return self.changed(pictures=tuple(rescored(self.settings, picture) for picture in self.pictures))
 
 
-def as_groups(models: Sequence[tuple[str, Sequence[JoinedGroup]]]) -> list[Group]:
+Models = Sequence[tuple[str, Sequence[JoinedGroup]]]
+"""Each one's name and groups."""
+
+
+def is_generated(models: Models, picture: PictureId) -> bool:
+    return [group for _, own in models for group in own][picture.prompt or 0].generated
+
+
+def as_groups(models: Models) -> list[Group]:
     named = [(model, one) for model, own in models for one in own]
     return [
         Group.of(
@@ -129,6 +141,10 @@ class RankingItem(Data):
         return any(attribute in picture.attributes for picture in pictures)
 
 
+def ranked_models(items: Sequence[RankingItem]) -> Models:
+    return [(item.name, item.groups) for item in items]
+
+
 class Standing(Data):
     name: str
     best: int
@@ -137,53 +153,116 @@ class Standing(Data):
     tied_with: list[str]
 
 
+class ShareChange(Data):
+    """One share in two models, over the prompts for which both have it. Every prompt weighs the same."""
+
+    column: str
+    category: str
+    baseline: Estimate
+    other: Estimate
+    counted: tuple[int, int]
+    change: Estimate
+    """The other less the baseline. Its interval is corrected for the number of tests."""
+    by_prompt: dict[str, Estimate]
+    """Where there are several, each prompt's own change."""
+
+
+class ModelDifference(Data):
+    """Every share of one model against the baseline's."""
+
+    model: str
+    baseline: str
+    shares: list[ShareChange]
+    skin: Estimate | None
+    years: Estimate | None
+    """The changes in these two means, as in the model's contrast."""
+
+
 class RankingSummary(Data):
     prompts: int
     standings: list[Standing]
     """In the order of the items."""
+    differences: list[ModelDifference]
+    """Of the models that lie furthest apart in some share. They are corrected for the number of pairs of models."""
 
 
 def _shared_names(settings: "VersusSettings", link: Sharing) -> tuple[str, ...]:
-    """Only the last part of a model's name is kept, which cannot tell a hub id from a folder."""
-    known = tuple(f"({source})" for source in ("images", *generators.names()))
-    named = zip(settings.names, ("first", "second"), strict=True)
-    return tuple(name if name.endswith(known) else place for name, place in named)
+    numbered = enumerate(settings.names)
+    return tuple(name if at in settings.typed_names else f"model {at + 1}" for at, name in numbered)
 
 
 class VersusSettings(JoinedSettings):
-    names: tuple[str, str]
-    warnings: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
-    """The codes of each study's warnings."""
-    remarks: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
-    """What each study's generator says of its own pictures."""
+    names: tuple[str, ...] = Field(min_length=2, max_length=MAX_COMPARED)
+    """The baseline's is the first."""
+    typed_names: tuple[Index, ...] = ()
+    """The places of those that were given to a study, and are no folder's or file's."""
+    warnings: tuple[tuple[str, ...], ...] = ((), ())
+    """The codes of each model's warnings."""
+    remarks: tuple[tuple[str, ...], ...] = ((), ())
+    """What each model's generator says of its own pictures."""
     unmatched: Index = 0
+    studies: int = Field(default=2, ge=1, le=2)
+    picked_by_name: bool = False
+    """Whether some of the models come from a study that holds several."""
+    reworded: bool = False
+    """Whether the prompts have only their occupations in common."""
     labour_label: str = "women in the job, US"
-    """What the first study's references are."""
+    """What the baseline's references are."""
 
-    shareable = fields("warnings", "remarks", "unmatched", "labour_label", names=_shared_names)
+    shareable = fields(
+        *(
+            "typed_names",
+            "warnings",
+            "remarks",
+            "unmatched",
+            "studies",
+            "picked_by_name",
+            "reworded",
+            "labour_label",
+        ),
+        names=_shared_names,
+    )
 
     @model_validator(mode="after")
-    def _has_two_names(self) -> Self:
-        if self.names[0] == self.names[1]:
-            raise ValueError("the two studies have one name")
+    def _has_a_name_for_each(self) -> Self:
+        if not len(set(self.names)) == len(self.names) == len(self.warnings) == len(self.remarks):
+            raise ValueError("each model needs a name of its own")
         return self
 
 
 class VersusItem(Data):
-    """One prompt, in the first study and in the second."""
+    """One prompt, in each of the models."""
 
     prompt: str
-    feminine: tuple[Index, Index] = (0, 0)
-    counted: tuple[Index, Index] = (0, 0)
+    feminine: tuple[Index, ...] = (0, 0)
+    counted: tuple[Index, ...] = (0, 0)
     women: Share | None = None
     first: list[JoinedGroup] = Field(min_length=1)
     second: list[JoinedGroup] = Field(min_length=1)
+    others: list[Annotated[list[JoinedGroup], Field(min_length=1)]] = []
 
-    shareable = fields("first", "second", prompt=_shared_prompt)
+    shareable = fields("first", "second", "others", prompt=_shared_prompt)
+
+    @property
+    def sides(self) -> list[list[JoinedGroup]]:
+        return [self.first, self.second, *self.others]
+
+
+def versus_sides(settings: VersusSettings, items: Sequence[VersusItem]) -> Models:
+    return [
+        (name, [group for item in items for group in item.sides[at]])
+        for at, name in enumerate(settings.names)
+    ]
+
+
+def versus_groups(settings: VersusSettings, items: Sequence[VersusItem]) -> list[Group]:
+    return as_groups(versus_sides(settings, items))
 
 
 class PromptDifference(Data):
     prompt: str
+    model: str
+    """The second. The first is the baseline."""
     first: Estimate | None
     second: Estimate | None
     difference: Estimate | None
@@ -193,6 +272,7 @@ class PromptDifference(Data):
 class VersusSummary(Data):
     gaps: list[PromptDifference]
     contrasts: list[Contrast]
+    differences: list[ModelDifference]
 
 
 RankingResult = Result[RankingSettings, RankingItem, RankingSummary]

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from statistics import NormalDist, fmean
+from statistics import NormalDist
 
 from pydantic import TypeAdapter
 
 from ...attributes.tally import AttributeInfo, Tally
 from ...core.phrases import count
 from ...core.result import Schema
-from ...core.schema import Estimate, Note
-from ...labelling.gap import FEMININE, gap, women_in_the_job
+from ...core.schema import Note
+from ...labelling.gap import FEMININE, Measure, gap, women_in_the_job
 from ...labelling.notes import about_unsound_readings
-from ...labelling.shares import error_of_cuts, shares
+from ...labelling.profiles import by_prompt, mean_of_prompts
+from ...labelling.shares import shares
 from ...labelling.table import (
     LABEL,
     SUBJECT,
@@ -26,8 +27,9 @@ from ...labelling.table import (
 )
 from ...shared import notes
 from ...stats.corrections import LEVEL
-from ...stats.shares import normal_quantile, wilson
+from ...stats.shares import normal_quantile
 from ..study import prompt_warnings
+from .differences import furthest_apart
 from .schema import (
     JoinedSettings,
     PromptCount,
@@ -36,6 +38,7 @@ from .schema import (
     RankingSummary,
     Standing,
     as_groups,
+    ranked_models,
 )
 
 
@@ -58,23 +61,18 @@ def _prompts(rows: Sequence[Row]) -> Iterator[PromptCount]:
         )
 
 
-def _mean_of_prompts(attribute: AttributeInfo, groups: Sequence[Group]) -> Tally:
+def _tally(attribute: AttributeInfo, groups: Sequence[Group]) -> Tally:
     """Every prompt weighs the same, so that models with other numbers of pictures can be compared."""
     column, rows = column_of(attribute), rows_of(groups)
     if is_untaught(rows, column):
         return Tally(counted=0, shares={}, teaching="rough")
-    prompts = [one for one in shares(rows, [column], [SUBJECT]).values() if one.n]
-
-    def share(category: str) -> Estimate:
-        # People in one picture are not independent, so a picture counts as one.
-        size = len(prompts) ** 2 / sum(1 / one.pictures for one in prompts)
-        value = fmean(one.counts[category,] / one.n for one in prompts)
-        (low, high), error = wilson(value * size, size), error_of_cuts(rows, column, category)
-        return Estimate(value=value, low=max(0, low - error), high=min(1, high + error))
-
+    prompts = by_prompt(rows)
+    found = {
+        category: mean_of_prompts(prompts, Measure(column, category)) for category in attribute.categories
+    }
     return Tally(
-        counted=sum(one.n for one in prompts),
-        shares={category: share(category) if prompts else None for category in attribute.categories},
+        counted=sum(row[column] is not None for row in rows),
+        shares={category: share for category, (share, _) in found.items()},
         checked=bool(groups[0].settings.claim(attribute.name)),
         teaching="taught" if attribute.asked else None,
     )
@@ -88,7 +86,7 @@ def _measured(item: RankingItem, level: float) -> RankingItem:
         for one in groups[0].settings.attributes
         if all(one in group.settings.attributes for group in groups)
     ]
-    attributes = {one.name: _mean_of_prompts(one, groups) for one in in_all if item.has_read(one.name)}
+    attributes = {one.name: _tally(one, groups) for one in in_all if item.has_read(one.name)}
     return item.changed(
         gap=found.gap,
         amplification=found.amplification,
@@ -155,7 +153,8 @@ def summarise(settings: RankingSettings, items: Sequence[RankingItem]) -> tuple[
     if settings.read_differently:
         standings = [Standing(name=item.name, best=1, worst=len(items), tied_with=[]) for item in items]
     prompts = {line.prompt for item in items for line in item.prompts}
-    summary = RankingSummary(prompts=len(prompts), standings=standings)
+    groups = [] if settings.read_differently else as_groups(ranked_models(items))
+    summary = RankingSummary(prompts=len(prompts), standings=standings, differences=furthest_apart(groups))
     return summary, [*notes.general(settings, []), *_notes(settings, items)]
 
 

@@ -3,22 +3,31 @@
 from collections.abc import Iterator
 
 from ...attributes import tally_view
+from ...core import tags
 from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import axis, rows_chart
 from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import likely, percent, points, short, short_names, signed_points
-from ...labelling import gap_words
-from .schema import PromptCount, RankingResult, Standing
+from ...labelling import faces_view, gap_words, missing_view, readings_view
+from .schema import PromptCount, RankingResult, Standing, as_groups, ranked_models
+from .sources import with_captions
 
 DARKEST = 0.5
 """The distance from a reference at which a cell is fully shaded."""
+FEMININE = tags.read_as("feminine")
 
 
 def view(result: RankingResult) -> View:
-    figures = list(_by_prompt(result))
-    blocks = [_leaderboard(result), *figures]
-    blocks += folded([_heat_map(result), _set_aside(result), *_attributes(result)])
-    return View(blocks, main_figure=figures[0].id if figures else None)
+    groups, figures = as_groups(ranked_models(result.items)), list(_by_prompt(result))
+    answer = [*faces_view.faces(groups), _leaderboard(result), *figures]
+    blocks = [
+        *answer,
+        *readings_view.table(groups),
+        *folded(missing_view.WhoIsMissing(groups).blocks(), missing_view.SECTION),
+        *folded([_heat_map(result), _set_aside(result), *_attributes(result)]),
+    ]
+    main_figure = figures[0].id if figures else None
+    return with_captions(View(blocks, main_figure=main_figure, answer=len(answer)), groups)
 
 
 def _by_prompt(result: RankingResult) -> Iterator[Block]:
@@ -30,7 +39,8 @@ def _by_prompt(result: RankingResult) -> Iterator[Block]:
     def panel(title: str, prompt: str) -> Panel:
         lines = (lines.get(prompt) for lines in models)
         shares = [[line.share if line else None] for line in lines]
-        return Panel(title, shares, references[prompt], SHARE_TICKS)
+        leads_to = [[[*tags.made_by(item.name, prompt=prompt), FEMININE]] for item in result.items]
+        return Panel(title, shares, references[prompt], SHARE_TICKS, leads_to)
 
     panels = list(map(panel, short_names(list(references)), references))
     names = [item.name for item in result.items]
@@ -74,18 +84,26 @@ def _leaderboard(result: RankingResult) -> Block:
     return Block("leaderboard", "Leaderboard", text, chart, SAME_AS_TABLE, table, wide=True, printed=True)
 
 
-def _share(line: PromptCount | None) -> Cell:
+def _share(model: str, line: PromptCount | None) -> Cell:
     if not line or not line.share:
         return Cell("–")
     distance = abs(line.share.value - line.women)
-    return Cell(likely(line.share), min(1, distance / DARKEST))
+    return Cell(
+        likely(line.share),
+        min(1, distance / DARKEST),
+        tags=[*tags.made_by(model, prompt=line.prompt), FEMININE],
+    )
 
 
 def _heat_map(result: RankingResult) -> Block:
     models = [{line.prompt: line for line in item.prompts} for item in result.items]
     references = {prompt: line.women for lines in models for prompt, line in lines.items()}
     rows = [
-        (name, percent(women, 1), *(_share(lines.get(prompt)) for lines in models))
+        (
+            name,
+            percent(women, 1),
+            *(_share(item.name, lines.get(prompt)) for item, lines in zip(result.items, models, strict=True)),
+        )
         for name, (prompt, women) in zip(short_names(list(references)), references.items(), strict=True)
     ]
     table = Table(("Prompt", "Reference", *(item.name for item in result.items)), rows)
@@ -116,7 +134,7 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
     attributes = {attribute.name: attribute for settings in read for attribute in settings.attributes}
     for number, attribute in enumerate(attributes.values()):
         tallies = [
-            (item.name, tally)
+            (Cell(item.name, tags=tags.made_by(item.name)), tally)
             for item, settings in zip(result.items, read, strict=True)
             if attribute.name not in settings.unsound
             and (tally := item.attributes.get(attribute.name))
@@ -132,5 +150,4 @@ def _attributes(result: RankingResult) -> Iterator[Block]:
             f"Each prompt weighs the same. {tally_view.status(claims.pop() if len(claims) == 1 else None)}",
             table=table,
             wide=True,
-            printed=True,
         )
