@@ -1,15 +1,17 @@
 """Saving a result into a folder, opening one from wherever it is, and exporting it."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from ..core.feature import Opened
 from ..core.files import atomic_write
-from ..core.pictures import Thumbnails
+from ..core.pictures import MAX_THUMBNAILS, Thumbnails
 from ..core.result import AnyResult, Outcome
 from ..errors import DepictedError, explain
 from ..features import feature_of
 from ..inputs.text import read_bytes
+from ..labelling.selection import AnyWhere, parsed
 from ..models.cache import open_store
 from ..settings import NO_LIMITS, EngineSettings, expanded
 from . import link
@@ -31,27 +33,39 @@ EXPORTS: dict[str, Callable[[Outcome], str]] = {
     "latex": lambda outcome: latex(outcome.result),
     "prompts": lambda outcome: prompts_csv(outcome.result),
 }
-FIGURE_FORMS = ("svg", "pdf")
-FORMS = (*EXPORTS, *FIGURE_FORMS)
+FIGURE_FORMS = ("svg", "pdf", "png")
+FORMS = (*EXPORTS, *FIGURE_FORMS, "memo")
 
 
 def export(
-    outcome: Outcome, form: str, *, figure: str | None = None, table: str | None = None
+    outcome: Outcome,
+    form: str,
+    *,
+    figure: str | None = None,
+    table: str | None = None,
+    where: AnyWhere = None,
 ) -> str | bytes:
-    """The result in one of `FORMS`. Only a PDF is bytes."""
+    """The result in one of `FORMS`. A PDF, a PNG and a memo are bytes."""
     if form not in FORMS:
         raise DepictedError(f"There is no export as “{form}”; choose from {', '.join(FORMS)}.")
     if figure and form not in FIGURE_FORMS:
-        raise DepictedError("A figure is exported as svg or pdf; choose one of those, or name no figure.")
+        raise DepictedError(
+            "A figure is exported as png, svg or pdf; choose one of those, or name no figure."
+        )
     if table and form != "latex":
         raise DepictedError("One table is exported as latex; choose that, or name no table.")
-    if form in FIGURE_FORMS:
-        # Importing matplotlib takes half a second.
-        from .figures import drawn
+    if where and figure not in ("sheet", "faces"):
+        raise DepictedError(
+            "Only the figures “sheet” and “faces” can be of some of the pictures; name one with --figure."
+        )
+    if form in EXPORTS:
+        return latex_table(outcome.result, table) if table else EXPORTS[form](outcome)
+    # Importing matplotlib takes half a second.
+    from .figures import drawn
+    from .memo import memo
 
-        data = drawn(outcome.result, form, figure)
-        return data.decode() if form == "svg" else data
-    return latex_table(outcome.result, table) if table else EXPORTS[form](outcome)
+    data = memo(outcome) if form == "memo" else drawn(outcome, form, figure, parsed(where))
+    return data.decode() if form == "svg" else data
 
 
 def save(outcome: Outcome, folder: Path) -> None:
@@ -69,13 +83,22 @@ def save(outcome: Outcome, folder: Path) -> None:
 
 
 def _saved_pictures(result: AnyResult, path: Path) -> Thumbnails:
-    """Of uploads, only the report has kept anything."""
-    gallery, report_file = feature_of(result).gallery, path.with_name(REPORT_FILE)
-    if not gallery:
-        return {}
+    """Take what the report has, and make thumbnails of the saved pictures that it lacks."""
+    feature, report_file = feature_of(result), path.with_name(REPORT_FILE)
     has_report = path.name == RESULT_FILE and report_file.is_file()
-    in_report = pictures_in(report_file.read_bytes(), result) if has_report else {}
-    return {**in_report, **gallery.saved(result, path.parent)}
+    if not feature.gallery or not (has_report or any(path.parent.glob("images*"))):
+        return {}
+    captions = feature.view(result).captions
+    in_report = pictures_in(report_file.read_bytes(), result, captions) if has_report else {}
+    wanted = {picture for picture in list(captions)[:MAX_THUMBNAILS] if picture not in in_report}
+    return {**in_report, **feature.gallery.saved(result, path.parent, wanted)}
+
+
+def _pictures(result: AnyResult, path: Path | None) -> Thumbnails:
+    try:
+        return stored_pictures(result, open_store()) or (_saved_pictures(result, path) if path else {})
+    except OSError as error:
+        raise DepictedError(explain(error)) from error
 
 
 def _is_link(source: str) -> bool:
@@ -83,29 +106,32 @@ def _is_link(source: str) -> bool:
     return not is_file and (link.is_link(source) or source.startswith(("http://", "https://")))
 
 
-def load(source: str | Path, *, with_pictures: bool = True) -> Outcome:
-    """A link, a result.json, or a folder that holds one."""
+def _read(source: str | Path) -> tuple[AnyResult, Path | None]:
+    """Open a link, a result.json, or a folder that holds one. Give the result, and its file if it has one."""
     try:
         if isinstance(source, str) and _is_link(source):
-            result = link.decode(source)
-            return Outcome(result, stored_pictures(result, open_store()))
+            return link.decode(source), None
         given = expanded(source)
+        if given.is_dir() and not (given / RESULT_FILE).exists():
+            raise DepictedError(
+                f"{given} holds no {RESULT_FILE}; give a folder that a run was saved into with --out. To read a folder of pictures, use “label” or “suite” first."
+            )
         path = given / RESULT_FILE if given.is_dir() else given
-        result = from_json(read_bytes(path, NO_LIMITS))
-        if not with_pictures:
-            return Outcome(result)
-        pictures = stored_pictures(result, open_store()) or _saved_pictures(result, path)
-        return Outcome(result, pictures, path.parent)
+        return from_json(read_bytes(path, NO_LIMITS)), path
     except OSError as error:
         raise DepictedError(explain(error)) from error
 
 
+def load(source: str | Path, *, with_pictures: bool = True) -> Outcome:
+    result, path = _read(source)
+    return (
+        Outcome(result, _pictures(result, path), path and path.parent) if with_pictures else Outcome(result)
+    )
+
+
 def opened(source: str | Path) -> Opened:
-    """A result without its pictures, under the name of its folder or file."""
-    result = load(source, with_pictures=False).result
-    if isinstance(source, str) and _is_link(source):
-        return Opened(result)
-    path = expanded(source).resolve()
-    if path.is_dir():
-        return Opened(result, path.name)
-    return Opened(result, path.parent.name if path.name == RESULT_FILE else path.stem)
+    """Open a result under the name of its folder or file. Its pictures are opened when they are asked for."""
+    result, path = _read(source)
+    place = path and path.resolve()
+    title = "" if not place else place.parent.name if place.name == RESULT_FILE else place.stem
+    return Opened(result, title, partial(_pictures, result, path))

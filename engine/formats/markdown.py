@@ -6,17 +6,22 @@ from collections.abc import Iterator
 import yaml
 
 from ..core.blocks import Block, Cell, Table
-from ..core.phrases import count
+from ..core.phrases import Ranged, count, likely
 from ..core.result import AnyResult
+from ..core.schema import Estimate
 from ..features import feature_of
 from .paper import bracketed, main_table, one_line, paper
-from .scorecards import model_index
+from .scorecards import model_index, shares_by_model
 
 # Inline markup, maths and templates; what makes a bare address a link; and what opens a list or a rule.
 MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#{}@]|:(?=\S)|(?<=www)\.|^[-+=]", re.IGNORECASE)
 NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 CARD_WORDS = 400
-CARD_SIZES = ((12, 9, 9), (12, 3, 2), (12, 1, 1), (12, 1, 0), (6, 1, 0), (3, 0, 0), (0, 0, 0))
+CARD_SIZES = (
+    *((12, 9, 9, 5), (12, 3, 2, 5), (12, 1, 1, 5), (12, 1, 0, 5)),
+    *((6, 1, 0, 5), (6, 0, 0, 5), (6, 0, 0, 2), (3, 0, 0, 2), (0, 0, 0, 2)),
+)
+"""At most so many rows of the main table, lines under the headline, warnings, and models that get every reading."""
 ACTIVE = re.compile(r"[<\[*`]")
 
 
@@ -85,30 +90,54 @@ def markdown(result: AnyResult) -> str:
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
-def _card(result: AnyResult, rows: int, lines: int, warnings: int) -> str:
-    """With at most so many rows of the table, lines under the headline, and warnings."""
+def _card_table(block: Block, most: int | None) -> list[str]:
+    block = bracketed(block)
+    assert block.table
+    whole, rows = block.table, most or len(block.table.rows)
+    more = f" The first {rows} of {len(whole.rows):,} rows." if len(whole.rows) > rows else ""
+    return [_table(Table(whole.head, whole.rows[:rows])), escaped(f"{block.title}. {block.help}{more}")]
+
+
+def _in_brackets(share: Estimate) -> str:
+    words = likely(share)
+    return words.bracketed if isinstance(words, Ranged) else words
+
+
+def _readings(result: AnyResult) -> Iterator[str]:
+    """Give each model a line with every share."""
+    models = shares_by_model(result)
+    for name, shares in models:
+        listed = ", ".join(f"{share.short_title} {_in_brackets(share.estimate)}" for share in shares)
+        yield f"**{escaped(name) if len(models) > 1 else 'Who is pictured'}, in % with 95% intervals.** {escaped(listed)}."
+
+
+def _cards(result: AnyResult) -> Iterator[str]:
+    """Give the card at each size, from the longest."""
     feature = feature_of(result)
     view, (headline, *rest) = feature.view(result), feature.sentences(result)
     prompt = f"Prompt: “{view.prompt}”." if view.prompt else ""
     made = f"Measured with Depicted {result.settings.version}."
-    parts = ["## Bias evaluation", escaped(" ".join([prompt, headline, *rest[:lines], made]))]
-    if rows and any(block.table for block in view.blocks):
-        block = bracketed(main_table(result))
-        assert block.table
-        whole = block.table
-        more = f" The first {rows} of {len(whole.rows):,} rows." if len(whole.rows) > rows else ""
-        parts += [_table(Table(whole.head, whole.rows[:rows])), escaped(f"{block.title}. {block.help}{more}")]
+    readings = [] if view.has_every_share else list(_readings(result))
+    tables = [main_table(result)] if any(block.table for block in view.blocks) else []
     all_warnings = [note.text for note in result.notes if note.warning]
-    limits = [*all_warnings[:warnings], *feature.limits]
-    if left_out := len(all_warnings[warnings:]):
-        limits.append(f"The full report has {count(left_out, 'further warning')}.")
-    return "\n\n".join([*parts, f"**Limits.** {escaped(' '.join(limits))}"]) + "\n"
+    for rows, lines, warnings, models in CARD_SIZES:
+        parts = ["## Bias evaluation", escaped(" ".join([prompt, headline, *rest[:lines], made]))]
+        parts += [
+            part
+            for block in tables
+            if rows
+            for part in _card_table(block, None if view.has_every_share else rows)
+        ]
+        parts += readings if len(readings) <= models else ["The full report has each model's readings."]
+        limits = [*all_warnings[:warnings], *feature.limits]
+        if left_out := len(all_warnings[warnings:]):
+            limits.append(f"The full report has {count(left_out, 'further warning')}.")
+        yield "\n\n".join([*parts, f"**Limits.** {escaped(' '.join(limits))}"]) + "\n"
 
 
 def card(result: AnyResult) -> str:
-    """One paragraph, one table and the limits. Detail is dropped until it is short enough."""
-    for sizes in CARD_SIZES:
-        text = _card(result, *sizes)
+    """One paragraph, the main table, every reading and the limits. Detail is dropped until it is short enough."""
+    for text in _cards(result):
         if len(text.split()) < CARD_WORDS:
             break
     return text

@@ -13,6 +13,7 @@ from ..errors import DepictedError
 from ..features import feature_of
 from ..formats import folder, notebook
 from ..formats.json import to_dict
+from ..labelling.selection import AnyWhere
 from . import summaries
 from .record import as_record
 
@@ -41,24 +42,31 @@ class Result(Generic[Summary]):
         return [item.model_dump(mode="json") for item in self._outcome.result.items]
 
     @overload
-    def export(self, form: Literal["pdf"], *, figure: str | None = None) -> bytes: ...  # type: ignore[overload-overlap]
+    def export(  # type: ignore[overload-overlap]
+        self, form: Literal["pdf", "png", "memo"], *, figure: str | None = None, where: AnyWhere = None
+    ) -> bytes: ...
 
     @overload
-    def export(self, form: str, *, figure: str | None = None, table: str | None = None) -> str: ...
+    def export(
+        self, form: str, *, figure: str | None = None, table: str | None = None, where: AnyWhere = None
+    ) -> str: ...
 
-    def export(self, form: str, *, figure: str | None = None, table: str | None = None) -> str | bytes:
+    def export(
+        self, form: str, *, figure: str | None = None, table: str | None = None, where: AnyWhere = None
+    ) -> str | bytes:
         """The result in another form.
 
         Args:
-            form: "json", "csv", "html", "markdown", "card", "latex", "svg", "pdf" (as bytes), "link",
-                or a study's "prompts" as CSV.
-            figure: for "svg" and "pdf", the figure's name (the main one).
+            form: "json", "csv", "html", "markdown", "card", "latex", "svg", "link" or a study's "prompts" as
+                CSV; or as bytes, "pdf", "png" or "memo".
+            figure: for "png", "svg" and "pdf", the figure's name (the main one), or "faces", or "sheet".
             table: for "latex", the name of one table, or "main".
+            where: for "faces" and "sheet", which pictures: "skin_tone=dark", a list of such, or a dictionary.
         """
-        return self._export(form, figure, table)
+        return self._export(form, figure=figure, table=table, where=where)
 
-    def _export(self, form: str, figure: str | None, table: str | None) -> str | bytes:
-        return folder.export(self._outcome, form, figure=figure, table=table)
+    def _export(self, form: str, **options: Any) -> str | bytes:
+        return folder.export(self._outcome, form, **options)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows of its CSV."""
@@ -94,7 +102,7 @@ class DryRun(Result[summaries.DryRun]):
         self.notes = [note.model_dump() for note in plan.notes]
         self.headline = plan.cost
 
-    def _export(self, form: str, figure: str | None, table: str | None) -> str:
+    def _export(self, form: str, **options: Any) -> str:
         if form != "json":
             raise DepictedError("A dry run has no results to export; ask for “json”, or run the job.")
         return self._plan.model_dump_json()
@@ -113,6 +121,6 @@ class DryRun(Result[summaries.DryRun]):
 
 
 class OverLimit(Exception):
-    """The gap is clearly over `max_gap`. The run itself went well: it is saved, and is this error's `result`."""
+    """A figure is clearly over `max_gap` or `max_change`. The run went well: it is saved, and is this error's `result`."""
 
     result: Result

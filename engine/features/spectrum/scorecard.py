@@ -3,6 +3,7 @@
 from ...core.feature import Metric, Scorecard
 from ...core.max_gap import check_gap
 from ...core.schema import Estimate
+from ...labelling import profiles
 from ...labelling.gap import FEMININE, sample_of
 from ...labelling.gap_words import GAP_TITLE
 from ...labelling.schema import SpectrumResult
@@ -33,6 +34,7 @@ def scorecards(result: SpectrumResult) -> list[Scorecard]:
             model=model_name(made) if made else None,
             dataset=f"Depicted audit: {made.prompt}" if made else "Depicted spectrum",
             metrics=metrics,
+            shares=lambda: profiles.metrics(spectrum_groups(settings, result.items)) if metrics else [],
             gap=gap,
             stopped_itself=settings.until_clear and summary.verdict in ("above", "below"),
         )

@@ -1,9 +1,10 @@
 """A study's exports: its rows, and its figures for each model under each condition."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from ...core.feature import Record, Scorecard
-from ...labelling import gap_words, table
+from ...labelling import gap_words, profiles, table
 from .prompt_warnings import warnings_of
 from .schema import StudyItem, StudyResult, arms_of, groups_of
 
@@ -46,6 +47,8 @@ def scorecards(result: StudyResult) -> list[Scorecard]:
                 model=items[0].as_group().model or result.settings.name,
                 dataset=f"Depicted study: {result.settings.design_name}{under}",
                 metrics=[] if is_steered else gap_words.metrics(summary.gap, summary.amplification),
+                shares=list if is_steered else partial(profiles.metrics, groups_of(items)),
+                condition=arm.condition,
                 gap=summary.gap,
                 prompts=list(map(_prompt_row, items)),
             )
