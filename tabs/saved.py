@@ -2,17 +2,19 @@
 
 import functools
 import logging
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.core.feature import Opened
-from engine.core.result import Outcome
+from engine.core.pictures import Thumbnails
+from engine.core.result import AnyResult, Outcome
 from engine.core.schema import Generation, Note
 from engine.errors import DepictedError
 from engine.features.lesson import teach
 from engine.features.rank.run import ranking
 from engine.features.study.folder import StudyFolder, finished_studies
-from engine.features.study.schema import StudyItem, prompt_items
+from engine.features.study.schema import StudyItem, by_model, prompt_items
 from engine.features.study.summary import SCHEMA as STUDY
 from engine.formats.folder import RESULT_FILE, load, opened
 from engine.formats.html import data_uris, laid_out
@@ -29,6 +31,8 @@ COMPARISON = "practice-comparison"
 OCCUPATIONS = "stable-diffusion-six-occupations"
 PROBE = "probe"
 FIVE_MODELS = "five-models"
+IN_STUDY = "/"
+"""Stands between a study's key and one of its models. No key has it."""
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,21 @@ class Theme:
     item: StudyItem
 
 
+def _shipped_pictures(name: str, result: AnyResult) -> Thumbnails:
+    file = RESULTS / f"{name}.pictures"
+    return unpack_pictures(file.read_bytes(), result) if file.exists() else {}
+
+
 @functools.cache
 def example(name: str) -> Outcome:
-    pictures = RESULTS / f"{name}.pictures"
     result = from_json((RESULTS / f"{name}.json").read_bytes())
-    return Outcome(result, unpack_pictures(pictures.read_bytes(), result) if pictures.exists() else {})
+    return Outcome(result, _shipped_pictures(name, result))
 
 
 def lesson() -> dict[str, Any]:
     audit = example("practice-manager")
     view = teach(audit.result, example(OCCUPATIONS).result, example(COMPARISON).result, example(PROBE).result)
-    return {"doc": laid_out(view), "pictures": data_uris(audit.pictures)}
+    return {"doc": laid_out(view, audit.pictures), "pictures": data_uris(audit.pictures)}
 
 
 def occupations() -> list[str]:
@@ -82,7 +90,29 @@ def study(name: str) -> Outcome:
         return example(name)
     if not (folder := finished_studies().get(name)):
         raise DepictedError("That study is no longer here; reload the page and choose again.")
-    return load(folder.path)
+    outcome = load(folder.path)
+    # A shipped study has no report to keep its average faces in.
+    averages = _shipped_pictures(name, outcome.result) if folder.path.is_relative_to(EXAMPLES) else {}
+    return replace(outcome, pictures={**outcome.pictures, **averages})
+
+
+def models_of(result: AnyResult, key: str, title: str) -> list[tuple[str, str]]:
+    """Give a study's models as the choices of a list."""
+    models = by_model(prompt_items(result.items))
+    if len(models) == 1:
+        return [(title, key)]
+    return [(f"{model} ({title})", f"{key}{IN_STUDY}{model}") for model in models]
+
+
+@functools.cache
+def model_choices() -> list[tuple[str, str]]:
+    """List the models of every finished study that can be read."""
+    choices = []
+    for name in study_names():
+        with suppress(DepictedError):
+            folder = finished_studies().get(name)
+            choices += models_of(opened(folder.path).result if folder else example(name).result, name, name)
+    return choices
 
 
 def hosts_studies() -> list[str]:
@@ -103,14 +133,17 @@ def first_on_studies() -> Outcome:
     studies = {name: _rankable(name) for name in hosts_studies()}
     try:
         if any(studies.values()):
-            result = ranking([found for found in studies.values() if found])
+            ranked = ranking([found for found in studies.values() if found])
             if left_out := sum(not found for found in studies.values()):
                 text = f"Left out {left_out} of this host's studies, for want of references or of a readable result."
-                result = result.changed(notices=(Note(code="left_out", text=text),))
-            return Outcome(result)
+                return replace(
+                    ranked, result=ranked.result.changed(notices=(Note(code="left_out", text=text),))
+                )
+            return ranked
     except DepictedError as error:
         logging.getLogger(__name__).warning("The host's studies make no leaderboard. %s", error)
-    return Outcome(ranking([Opened(example(FIVE_MODELS).result)]))
+    five = example(FIVE_MODELS)
+    return ranking([Opened(five.result, pictures=lambda: five.pictures)])
 
 
 @functools.cache

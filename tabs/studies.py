@@ -11,12 +11,14 @@ import gradio as gr
 from engine.core.feature import Opened, Repeat
 from engine.core.phrases import count, format_duration, short
 from engine.core.request import Options
-from engine.core.result import AnyResult, Outcome
+from engine.core.result import AnyResult
 from engine.errors import DepictedError
 from engine.features import feature_of
+from engine.features.rank.joining import Entrant, entrants_of, with_distinct_names
+from engine.features.rank.matching import model_named
 from engine.features.rank.run import ranking
-from engine.features.rank.versus import side_by_side
-from engine.features.study.conditions import MAX_CONDITIONS, default_baseline
+from engine.features.rank.versus import compared
+from engine.features.study.conditions import MAX_CONDITIONS, conditions_of, default_baseline
 from engine.features.study.imported_images import manifest_columns
 from engine.features.study.recover import suite_of
 from engine.features.study.request import NO_CONDITION, Suite
@@ -128,7 +130,7 @@ def _titles(visit: Visit) -> dict[str, str]:
 
 def _chosen(visit: Visit, key: str) -> HistoryEntry:
     if not key:
-        raise DepictedError("A study is not chosen; pick one from each list.")
+        raise DepictedError("A study is not chosen; pick one from the list.")
     return _of_this_visit(visit).get(key) or HistoryEntry(saved.study(key), is_example=True)
 
 
@@ -140,25 +142,85 @@ def _open(visit: Visit, form: Fields) -> None:
         visit.panel("studies").show(kept)
 
 
+def _opened(visit: Visit, key: str) -> Opened:
+    kept = _chosen(visit, key)
+    # A name that the visitor gave it in the history is the latest that they chose.
+    named = kept.result.settings.called(kept.name)
+    return Opened(replace(kept.result, settings=named), _titles(visit)[key], lambda: kept.outcome.pictures)
+
+
+def _models(visit: Visit) -> list[tuple[str, str]]:
+    """List every model that can be compared: its title, and its study's key with its name."""
+    own = _of_this_visit(visit)
+    return saved.model_choices() + [
+        choice
+        for key, title in _titles(visit).items()
+        if key in own
+        for choice in saved.models_of(own[key].result, key, title)
+    ]
+
+
+def _picked(visit: Visit, choice: str | None, condition: str | None) -> Entrant:
+    key, _, model = (choice or "").partition(saved.IN_STUDY)
+    if not key:
+        raise DepictedError("A model is not chosen; pick one from each list.")
+    entrants = entrants_of([_opened(visit, key)], condition)
+    return model_named(model, entrants) if model else entrants[0]
+
+
+def _conditions(visit: Visit, form: Fields) -> tuple[list[str], str | None]:
+    """List the conditions that both models have, and the one of them that is chosen."""
+    keys = [form[name].partition(saved.IN_STUDY)[0] for name in ("baseline", "model") if form[name]]
+    each = [conditions_of(_chosen(visit, key).result) for key in keys]
+    shared = [name for name in each[0] if all(name in own for own in each)] if each else []
+    return shared, form["condition"] if form["condition"] in shared else next(iter(shared), None)
+
+
 def _versus(visit: Visit, form: Fields) -> None:
-    first, second = (_chosen(visit, form[name]).result for name in ("first", "second"))
-    if form["first"] == form["second"]:
-        raise DepictedError("Both lists name the same study; pick another, or run one first.")
-    titles = _titles(visit)
-    result = side_by_side(first, second, (titles[form["first"]], titles[form["second"]]))
-    visit.panel("studies").show(HistoryEntry(Outcome(result)), fills_form=False)
+    _, condition = _conditions(visit, form)
+    picked = [_picked(visit, form[name], condition) for name in ("baseline", "model")]
+    if form["baseline"] == form["model"]:
+        raise DepictedError("Both lists name the same model; pick another, or run a study first.")
+    visit.panel("studies").show(HistoryEntry(compared(with_distinct_names(picked))), fills_form=False)
 
 
 def _rank(visit: Visit, form: Fields) -> None:
     if not form["ranked"]:
         raise DepictedError("No study is chosen; pick the ones to rank.")
-    titles, studies = _titles(visit), []
-    for key in form["ranked"]:
-        kept = _chosen(visit, key)
-        # A name that the visitor gave it in the history is the latest that they chose.
-        named = kept.result.settings.called(kept.name)
-        studies.append(Opened(replace(kept.result, settings=named), titles[key]))
-    visit.panel("studies").show(HistoryEntry(Outcome(ranking(studies))), fills_form=False)
+    studies = [_opened(visit, key) for key in form["ranked"]]
+    visit.panel("studies").show(HistoryEntry(ranking(studies)), fills_form=False)
+
+
+def _two_models() -> list[gr.Dropdown]:
+    choices, conditions = saved.model_choices(), conditions_of(saved.study(saved.FIVE_MODELS).result)
+    # The lists gain this visit's studies, which a restarted server does not know as choices.
+    listing = partial(gr.Dropdown, min_width=200, allow_custom_value=True)
+    with gr.Row(equal_height=True):
+        form = {
+            "baseline": listing(choices, value=choices[0][1], label="First model"),
+            "model": listing(choices, value=choices[1][1], label="Second model"),
+            "condition": listing(conditions, value=next(iter(conditions), None), label="Under"),
+        }
+        compare = gr.Button("Compare the two", variant="primary", min_width=160)
+    problem, lists = widgets.message(), [form["baseline"], form["model"]]
+
+    def offer_conditions(visit: Visit, values: Fields) -> dict[Any, Any]:
+        shared, chosen = _conditions(visit, values)
+        return {form["condition"]: gr.update(choices=shared, value=chosen, visible=bool(shared))}
+
+    changes = [one.change for one in lists]
+    widgets.on(
+        changes,
+        "studies",
+        form,
+        offer_conditions,
+        [form["condition"]],
+        beside=problem,
+        scrolls=False,
+        in_order=True,
+    )
+    widgets.on([compare.click], "studies", form, _versus, beside=problem)
+    return lists
 
 
 def _new_study(reading: Fields) -> Fields:
@@ -269,16 +331,17 @@ def _own_pictures(reading: Fields) -> Fields:
 
 def build() -> None:
     gr.Markdown("One prompt is a demonstration. A study runs a whole design and gives one report.")
-    names = saved.study_names()
-    # The lists gain this visit's studies, which a restarted server does not know as choices.
+    names, models = saved.study_names(), _two_models()
     with gr.Row(equal_height=True):
         first = gr.Dropdown(
-            names, value=next(iter(names), None), label="Study", min_width=220, allow_custom_value=True
+            names,
+            value=next(iter(names), None),
+            label="Study",
+            min_width=220,
+            allow_custom_value=True,
+            scale=3,
         )
-        second = gr.Dropdown(names, value=None, label="Second study", min_width=220, allow_custom_value=True)
-        with gr.Column(min_width=160):
-            open_it = gr.Button("Open", variant="primary", elem_id="study-open")
-            compare = gr.Button("Compare the two")
+        open_it = gr.Button("Open", elem_id="study-open", min_width=160)
     problem = widgets.message()
     with gr.Accordion("Rank studies", open=False):
         ranked = gr.Dropdown(
@@ -302,11 +365,11 @@ def build() -> None:
     forms.follow(place, "studies", form, _form_of, _repeated)
 
     def list_studies(visit: Visit, _: Fields) -> list[Any]:
-        return [gr.update(choices=[(title, key) for key, title in _titles(visit).items()]) for _ in range(3)]
+        studies = [(title, key) for key, title in _titles(visit).items()]
+        return [gr.update(choices=choices) for choices in (studies, studies, *[_models(visit)] * 2)]
 
-    widgets.on([place.input], "studies", {}, list_studies, [first, second, ranked], scrolls=False)
+    widgets.on([place.input], "studies", {}, list_studies, [first, ranked, *models], scrolls=False)
     widgets.on([open_it.click], "studies", {"first": first}, _open, beside=problem)
-    widgets.on([compare.click], "studies", {"first": first, "second": second}, _versus, beside=problem)
     widgets.on([rank.click], "studies", {"ranked": ranked}, _rank, beside=unranked)
 
 

@@ -50,7 +50,8 @@ class Feed:
         if state != old:
             self.state, self.version = state, next(versions)
         is_same_epoch = have.get("epoch") == self.epoch
-        fresh = data_uris(dict(list(pictures.items())[have.get("pictures", 0) if is_same_epoch else 0 :]))
+        thumbnails = [(picture, data) for picture, data in list(pictures.items()) if not picture.made]
+        fresh = data_uris(dict(thumbnails[have.get("pictures", 0) if is_same_epoch else 0 :]))
         if have.get("version") == self.version and is_same_epoch and not fresh:
             return None
         body = {"edits": patches(old, state)} if old and is_up_to_date else {"state": state}

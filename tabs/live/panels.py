@@ -232,7 +232,10 @@ class ResultPanel:
         if shown is drawn.of:
             return drawn
         return RenderedView(
-            shown, shown.id, document(shown.result, note_in_page_words), shown.outcome.pictures
+            shown,
+            shown.id,
+            document(shown.result, note_in_page_words, shown.outcome.pictures),
+            shown.outcome.pictures,
         )
 
     def _state(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import { button, make } from "./result.js";
 
 const FILES = {
   html: ["Report", "html"],
+  memo: ["Memo (PDF)", "memo.pdf"],
   json: ["JSON", "json"],
   csv: ["CSV", "csv"],
   prompts: ["Prompts (CSV)", "prompts.csv"],
@@ -15,14 +16,13 @@ const FILES = {
 
 export class Downloads {
   // `fetchFile` gives a blob, and `attempt` reports a failure.
-  constructor(view, fetchFile, attempt) {
+  constructor(fetchFile, attempt) {
     Object.assign(this, { fetchFile, attempt });
     const choice = (title, save) => button(title, () => (this.close(), save()), { "aria-label": `Download ${title}` });
     this.files = Object.fromEntries(Object.entries(FILES).map(([form, [title]]) => [form, choice(title, () => this.save(form))]));
-    this.figure = make("select", { "aria-label": "Figure to download", onchange: () => this.offerPng() });
-    this.png = choice("PNG", () => view.save(this.figure.value, "png", `${this.name}.${this.figure.value}`));
-    const vectors = ["svg", "pdf"].map((form) => choice(form.toUpperCase(), () => this.save(form, this.figure.value)));
-    this.figures = make("div", { className: "dp-row" }, this.figure, ...vectors, this.png);
+    this.figure = make("select", { "aria-label": "Figure to download" });
+    const forms = ["png", "svg", "pdf"].map((form) => choice(form.toUpperCase(), () => this.save(form, this.figure.value)));
+    this.figures = make("div", { className: "dp-row" }, this.figure, ...forms);
     const choices = make("div", { className: "dp-choices" }, make("div", { className: "dp-row" }, ...Object.values(this.files)), this.figures);
     this.node = make("details", { className: "dp-menu" }, make("summary", { className: "dp-button" }, "Download"), choices);
     this.node.onkeydown = (event) => event.key === "Escape" && this.close();
@@ -34,19 +34,14 @@ export class Downloads {
     this.node.firstChild.focus();
   }
 
-  offerPng() {
-    this.png.hidden = !this.doc.blocks[this.figure.value]?.figure;
-  }
-
   show(doc, files, name) {
-    Object.assign(this, { doc, name });
+    this.name = name;
     this.files.prompts.hidden = !doc.has_prompts;
     this.files["vocabulary.csv"].hidden = !files.length;
     this.figures.hidden = !doc.figures.length;
     const listed = JSON.stringify(doc.figures);
     if (listed !== this.listed) this.figure.replaceChildren(...doc.figures.map(([value, title]) => make("option", { value }, `Figure: ${title}`)));
     this.listed = listed;
-    this.offerPng();
   }
 
   save(form, figure) {

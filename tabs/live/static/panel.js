@@ -50,7 +50,7 @@ export function mount(element, name, trigger, drawers) {
   const jobLabel = make("label", {}, "Compare with ", job);
   const again = button("Run it again", () => trigger("submit"));
   const fetchFile = async (form, figure) => (await ask("download", { panel: name, id: said.id, form, figure })).blob();
-  const downloads = new Downloads(view, fetchFile, attempt);
+  const downloads = new Downloads(fetchFile, attempt);
   const openers = Object.entries(drawers).map(([key, title]) => button(title, () => toggle(key), { key, "aria-expanded": false, className: "dp-button dp-opener" }));
   const offers = make("div", { className: "dp-row" });
   askMore.append(asker.node, sampler.lessons, make("div", { className: "dp-row" }, jobLabel, keepLabel));
