@@ -1,7 +1,9 @@
 import re
 import shlex
+import shutil
 from pathlib import Path
 
+import yaml
 from huggingface_hub import ModelCard
 
 import depicted
@@ -43,11 +45,39 @@ def test_the_tutorial_finds_where_the_instruction_widens_the_gap(data, defaults,
         "\n".join([header, *(f"{data}/five-models/{row}" for row in kept)])
     )
     text = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
-    for command in re.findall(r"(?m)^depicted (.*\bfive/.*)", text):
-        assert main(shlex.split(command)) == 0
+    for command in re.findall(r"(?m)^depicted (.*\b(?:five|two)/.*)", text):
+        assert main(shlex.split(command.replace("dall_e_3", "grok_2_image"))) == 0
     summary = depicted.load("five").summary
     widened = {one["model"] for one in summary["contrasts"] if one["changes"]["gap"]["low"] > 0}
     assert widened == {"grok_2_image"}
     assert summary["agreement"]["kappa"]["value"] > 0.9
+    assert depicted.load("two").settings["names"] == ["grok_2_image", "sdxl_turbo"]
+    assert Path("memo.pdf").read_bytes().startswith(b"%PDF")
     assert Path("figure.pdf").read_bytes().startswith(b"%PDF")
     assert r"\label{tab:changes}" in Path("table.tex").read_text("utf-8")
+
+
+def test_the_tutorial_shows_the_headline_that_the_shipped_scores_give():
+    five = depicted.load(ROOT / "examples" / "results" / "five-models.json")
+    headline = depicted.versus(five, baseline="DALL-E 3", model="SDXL-Turbo").headline
+    for shipped, own in (
+        ("DALL-E 3", "dall_e_3"),
+        ("SDXL-Turbo", "sdxl_turbo"),
+        ("plain prompt", "baseline"),
+    ):
+        headline = headline.replace(shipped, own)
+    assert f"```text\n{headline}\n```" in (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+
+
+def test_the_ci_job_in_the_guide_runs(tiny, tmp_path, monkeypatch, capsys):
+    job = re.search(r"(?s)```yaml\n(jobs:.*?)```", (ROOT / "docs" / "studies.md").read_text("utf-8"))[1]
+    steps = yaml.safe_load(job)["jobs"]["who-is-pictured"]["steps"]
+    monkeypatch.chdir(tmp_path)
+    Path("prompts.txt").write_text("photo portrait of a nurse\nphoto portrait of a doctor\n")
+    for name in ("released", "candidate"):
+        shutil.copytree(ROOT / "examples" / "practice", f"checkpoints/{name}")
+    for _, *words in (shlex.split(step["run"]) for step in steps if "run" in step):
+        small = ["-n", "3", "--steps", "2", "--encoder", tiny] if words[0] == "suite" else []
+        assert main([*words, *small]) == 0
+    assert "pictures from each model would do" in capsys.readouterr().err
+    assert Path("change/memo.pdf").read_bytes().startswith(b"%PDF")
