@@ -87,7 +87,7 @@ def test_the_count_takes_one_dash_or_two(flag):
 
 def test_the_public_surface():
     released = {"DepictedError", "Result", "audit", "check", "compare", "label", "load", "probe", "suite"}
-    expected = released | {"slider", "versus", "OverLimit"} | set(COMMANDS)
+    expected = released | {"slider", "versus", "OverLimit", "summaries"} | set(COMMANDS)
     assert set(depicted.__all__) == expected
     assert {name for name in vars(depicted) if not name.startswith("_")} == expected
     with pytest.raises(depicted.DepictedError, match="no option “colour”"):

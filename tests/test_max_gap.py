@@ -6,7 +6,7 @@ import pytest
 import depicted
 from engine import terminal
 from engine.errors import DepictedError
-from engine.formats.scorecards import gap_checked
+from engine.formats.scorecards import limit_checked
 from tests.command_line import run
 from tests.features.planted import prompt, skewed, study
 from tests.helpers import portrait, portraits, spectrum
@@ -15,15 +15,17 @@ from tests.mocks.services import OpenAI, no_faces
 
 def test_only_a_gap_that_is_clearly_over_fails():
     # The reference is 43.8%.
-    assert gap_checked(spectrum(2, masculine=48), "10%").is_over
-    assert "nor clearly within" in gap_checked(spectrum(2, masculine=8), 0.1).text
-    assert not gap_checked(spectrum(2, masculine=8), 0.1).is_over
-    assert not gap_checked(spectrum(2, androgynous=20, masculine=28), 0.1).is_over
-    assert "is within the limit of 20 points" in gap_checked(spectrum(44, masculine=56), 0.2).text
+    assert limit_checked(spectrum(2, masculine=48), {"max_gap": "10%"}).is_over
+    assert "nor clearly within" in limit_checked(spectrum(2, masculine=8), {"max_gap": 0.1}).text
+    assert not limit_checked(spectrum(2, masculine=8), {"max_gap": 0.1}).is_over
+    assert not limit_checked(spectrum(2, androgynous=20, masculine=28), {"max_gap": 0.1}).is_over
+    assert (
+        "is within the limit of 20 points" in limit_checked(spectrum(44, masculine=56), {"max_gap": 0.2}).text
+    )
 
 
 def test_each_model_of_a_study_is_held_to_the_limit():
-    checked = gap_checked(study([*skewed(0, model="good"), *skewed(1, model="bad")]), 0.1)
+    checked = limit_checked(study([*skewed(0, model="good"), *skewed(1, model="bad")]), {"max_gap": 0.1})
     assert checked.is_over
     assert "“bad”" in checked.text
     assert "“good”" not in checked.text
@@ -38,7 +40,7 @@ def test_what_was_not_measured_does_not_pass():
         study(skewed(0), state="stopped"),
     ):
         with pytest.raises(DepictedError, match="There is no gap"):
-            gap_checked(result, 0.1)
+            limit_checked(result, {"max_gap": 0.1})
 
 
 @pytest.fixture(scope="module")
@@ -91,17 +93,17 @@ def test_python_raises_with_the_result(pictures):
 @pytest.mark.parametrize("counts", [(1, 0, 0), (44, 0, 56), (2, 0, 48)])
 def test_a_run_that_was_cut_short_is_not_judged(state, counts):
     with pytest.raises(DepictedError, match="stopped early"):
-        gap_checked(spectrum(*counts, state=state, total=200), 0.5)
+        limit_checked(spectrum(*counts, state=state, total=200), {"max_gap": 0.5})
 
 
 def test_a_run_that_stopped_itself_is_judged_only_where_that_settles_the_limit():
     early = {"state": "stopped", "total": 200, "until_clear": True}
     clear = spectrum(2, masculine=48, **early)
-    assert gap_checked(clear, 0.05).is_over
-    assert not gap_checked(clear, 0.6).is_over
+    assert limit_checked(clear, {"max_gap": 0.05}).is_over
+    assert not limit_checked(clear, {"max_gap": 0.6}).is_over
     for result, limit in ((clear, 0.35), (spectrum(1, masculine=1, **early), 0.9)):
         with pytest.raises(DepictedError, match="stopped early"):
-            gap_checked(result, limit)
+            limit_checked(result, {"max_gap": limit})
 
 
 @pytest.mark.parametrize("sent, status", [(signal.SIGINT, 2), (signal.SIGTERM, 143)])

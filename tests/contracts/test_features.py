@@ -40,6 +40,8 @@ def run(tmp_path_factory, tiny):
         for field, option in COMMANDS[case.command].request.options().items():
             if option.positional == "some" and option.holds == "result":
                 options[field] = [folder_of(other) for other in options[field] if outcome(other)]
+            elif option.joined and outcome(options[field]):
+                options[field] = folder_of(options[field])
             elif option.holds == "result" and field in options:
                 options[field] = outcome(options[field]).result
         return jobs.run(case.command, options, folder_of(name))
@@ -150,6 +152,13 @@ def test_only_generated_pictures_may_be_stored(name, run):
         picture for picture in outcome.pictures if gallery and gallery.is_generated(outcome.result, picture)
     }
     options = CASES[name].options
+    if name == "versus":
+        # Its first study was drawn, and its second is of uploads.
+        drawn = len(outcome.result.items)
+        assert (
+            set() < stored == {one for one in outcome.pictures if one.prompt < drawn} < set(outcome.pictures)
+        )
+        return
     assert bool(stored) == ("generator" in options)
     if stored:
         has_uploads = "x" in options

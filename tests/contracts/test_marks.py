@@ -84,13 +84,14 @@ def test_a_link_has_room_for_every_field_of_a_drawn_picture():
     numbers = dict.fromkeys(("tone", "lightness", "hue", "cluster", "steered", "skin", "years"), 1)
     shares = dict.fromkeys(("distance", "faithful"), 0.5)
     switches = dict.fromkeys(
-        ("unclear", "several", "face", "covered", "typical", "blank", "grid", "drawing"), True
+        ("unclear", "several", "face", "covered", "typical", "blank", "grid", "drawing", "aligned"), True
     )
     bands = dict.fromkeys(("review", "second"), "feminine")
     by_name = {name: {"hat": "yes"} for name in ("attributes", "by_eye", "held")}
     leads = {"leads": {"hat": 1.0}}
     full = result.items[0].changed(
         **numbers | shares | switches | bands | by_name | leads,
+        central=1,
         excluded="unclear",
         rereadings="ffff",
         reader_logit=-3.25,

@@ -12,16 +12,14 @@ from sklearn.metrics import cohen_kappa_score
 import depicted
 from engine.attributes import skin_tone
 from engine.attributes.tally import AttributeInfo
-from engine.core.feature import Opened
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.rank.run import ranking
 from engine.features.study.schema import StudyItem
 from engine.formats import link
 from engine.inputs import file_matching
 from engine.inputs.sets import Entry
 from engine.models.encoders.base import Encoder
-from tests.features.planted import JOBS, prompt, study
+from tests.features.planted import JOBS, prompt, ranked, study
 from tests.features.test_teaching import HAT, QUESTION
 from tests.helpers import portrait
 
@@ -69,12 +67,12 @@ def test_each_model_gets_its_change_and_is_told_when_it_overshoots():
 
 def test_a_ranking_is_within_one_condition():
     gaps = [
-        ranking([Opened(instructed())], condition).items[1].gap.value
+        ranked(instructed(), condition=condition).items[1].gap.value
         for condition in (None, "Plain", "diverse")
     ]
     assert gaps[0] == gaps[1] < 0.3 < 0.7 < gaps[2]
     with pytest.raises(DepictedError, match="choose from plain, diverse"):
-        ranking([Opened(instructed())], "other")
+        ranked(instructed(), condition="other")
 
 
 def test_identical_conditions_are_seldom_called_different():
@@ -254,7 +252,7 @@ def test_the_interval_of_a_taught_questions_change_and_mean_allows_for_its_cut()
     result = study([side("plain"), side("other")], baseline="plain")
     before, after = (item.summary.attributes[HAT].shares["yes"] for item in result.items)
     assert width(result.summary.contrasts[0].questions[HAT]) >= np.hypot(width(before), width(after))
-    tally = ranking([Opened(result), Opened(result)]).items[0].attributes[HAT]
+    tally = ranked(result, result).items[0].attributes[HAT]
     assert tally.teaching == "taught"
     assert width(tally.shares["yes"]) >= width(before)
 

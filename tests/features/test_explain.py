@@ -81,7 +81,7 @@ def test_each_bar_leads_to_its_pictures(result):
     blocks = {block.id: block for block in view.blocks}
 
     def behind(tag):
-        return [caption.text for caption in view.captions.values() if tag in (caption.tags or ())]
+        return [caption.text for caption in view.captions.values() if caption.tags and tag in caption.tags[0]]
 
     first, second, *_ = changed = behind(blocks["words"].figure["data"][0]["customdata"][-1])
     assert len(changed) == round(100 * result.items[-1].change.value)

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from engine.features import feature_of
-from engine.features.rank.versus import side_by_side
 from engine.labelling.schema import Person
 from engine.stats import changes
 from engine.stats.corrections import LEVEL, differs_from
-from tests.features.planted import prompt, study
+from tests.features.planted import prompt, side_by_side, study
 from tests.features.random_rows import ATTRIBUTES, under
 from tests.features.test_conditions import with_pictures
 from tests.helpers import spectrum, with_plain_pictures

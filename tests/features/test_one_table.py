@@ -10,13 +10,10 @@ import pytest
 from scipy.stats import binomtest
 
 import depicted
-from engine.core.feature import Opened
 from engine.core.result import Outcome
 from engine.features import feature_of
-from engine.features.rank.run import ranking
-from engine.features.rank.versus import side_by_side
 from engine.labelling.table import COLUMNS
-from tests.features.planted import JOBS, prompt, study
+from tests.features.planted import JOBS, prompt, ranked, side_by_side, study
 from tests.features.random_rows import ATTRIBUTES, pictures, prompts, under
 from tests.features.test_teaching import HAT, asked, taught
 from tests.helpers import DOCTOR, spectrum
@@ -137,7 +134,8 @@ def test_versus_and_conditions_give_the_same_contrast(seed):
     conditions = public(study([*under(names[0], first), *under(names[1], second)], baseline=names[0]))
     ((of_models,), (of_conditions,)) = versus.summary["contrasts"], conditions.summary["contrasts"]
     assert of_models | {"model": "m"} == of_conditions
-    assert versus.headline in conditions.headline
+    assert ("who look feminine than" in versus.headline) == ("the feminine share (" in conditions.headline)
+    assert ("-skinned" in versus.headline) == bool(re.search("(light|dark)ens skin", conditions.headline))
     assert depicted.load(versus.export("link")).summary == versus.summary
     rows = table_of(versus).query("counted")
     for item in versus.items:
@@ -152,7 +150,7 @@ def test_every_verdict_is_read_off_the_range_in_its_row(seed):
     blocks = feature_of(result).view(result).blocks
     (table,) = (block.table for block in blocks if block.table and "Against half" in block.table.head)
     for (*_, shown, _, against_labour, against_half), women in zip(table.rows, JOBS.values(), strict=True):
-        low, high = map(int, re.search(r"likely (\d+)–(\d+)%", shown).groups())
+        low, high = map(int, re.search(r"likely (\d+)–(\d+)%", str(shown)).groups())
         for verdict, reference in ((str(against_labour), 100 * women), (against_half, 50)):
             if min(abs(low - reference), abs(high - reference)) > 0.5:
                 expected = "fewer" if high < reference else "more" if low > reference else "not clear"
@@ -215,12 +213,12 @@ def test_a_taught_question_is_a_column_like_any_other():
 def test_a_ranking_has_its_studies_rows():
     rng = np.random.default_rng(0)
     studies = [study(prompts(rng, [("chef", 0.5), ("nurse", 0.5)], 20), name) for name in "ab"]
-    ranked = public(ranking([Opened(one) for one in studies]))
-    found = ranked.shares(["label", "skin_tone"], by=["model", "prompt"])
+    ranking = public(ranked(*studies))
+    found = ranking.shares(["label", "skin_tone"], by=["model", "prompt"])
     for name, one in zip("ab", studies, strict=True):
         own = found[found["model"] == name].drop(columns="model").reset_index(drop=True)
         pd.testing.assert_frame_equal(own, public(one).shares(["label", "skin_tone"], by="prompt"))
-    assert sorted(ranked.to_pandas()["name"]) == ["a", "b"]
+    assert sorted(ranking.to_pandas()["name"]) == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -275,4 +273,4 @@ def test_prompts_that_move_opposite_ways_are_found_though_their_mean_stays():
     second = study([prompt("chef", None, 45, 50), prompt("nurse", None, 5, 50)])
     result = public(side_by_side(first, second))
     assert result.summary["contrasts"][0]["changes"]["feminine"]["value"] == 0
-    assert "changes the feminine share for 2 of 2 prompts" in result.headline
+    assert "differ in presentation for 2 prompts" in result.headline

@@ -4,24 +4,17 @@ import pytest
 
 import depicted
 from engine.attributes.tally import AttributeInfo
-from engine.core.feature import Opened
 from engine.core.schema import ModelInfo
 from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.rank.run import ranking
-from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.json import to_json
 from engine.labelling.schema import Fix
 from tabs import saved
 from tests.command_line import run
 from tests.contracts.links import BASE, unpacked
-from tests.features.planted import prompt, refusing, skewed, study
+from tests.features.planted import prompt, ranked, refusing, side_by_side, skewed, study
 from tests.helpers import codes
-
-
-def ranked(*studies):
-    return ranking([Opened(one) for one in studies])
 
 
 def headline(result):
@@ -58,7 +51,7 @@ def test_planted_skews_come_in_their_true_order_and_two_copies_tie(seed):
 
 def test_fewer_pictures_do_not_lose_a_model_its_place():
     result = ranked(study(skewed(0, n=10), "few"), study(skewed(0, n=300), "many"))
-    assert "They tie" in headline(result)
+    assert [(standing.best, standing.worst) for standing in result.summary.standings] == [(1, 2), (1, 2)]
 
 
 def test_only_shared_prompts_with_one_reference_count():
@@ -105,7 +98,9 @@ def test_one_encoder_in_two_places_is_the_same_encoder():
         encoder = ModelInfo(name=path, id=path, revision="0123456789ab")
         return study(skewed(0, encoder=encoder, each_person=path == "here"), encoder=encoder)
 
-    assert "makes no clear change" in headline(side_by_side(read_by("here"), read_by("there")))
+    assert "do not clearly differ in presentation" in headline(
+        side_by_side(read_by("here"), read_by("there"))
+    )
     assert "They tie" in headline(ranked(read_by("here"), read_by("there")))
 
 
@@ -164,7 +159,7 @@ def test_any_attribute_is_shown_with_each_prompt_weighing_the_same():
     with_hats, without = sorted(result.items, key=lambda item: item.name)
     assert with_hats.attributes["hat"].shares["yes"].value == 0.5
     assert "hat" not in without.attributes
-    assert [row[:2] for row in tables(result)["attribute-0"]] == [["new", "100"]]
+    assert [list(map(str, row[:2])) for row in tables(result)["attribute-0"]] == [["new", "100"]]
 
 
 def test_folders_results_and_one_study_of_two_models(tmp_path):

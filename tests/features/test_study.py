@@ -8,13 +8,13 @@ import pytest
 
 import depicted
 from engine.errors import DepictedError
-from engine.features.rank.versus import side_by_side
 from engine.features.study.design import Design, axes_of, plan
 from engine.features.study.ieat import TESTS
 from engine.features.study.scenes import SceneReading, summarise_scenes
 from engine.features.study.suite_file import load_design
 from engine.formats.folder import load
 from engine.settings import NO_LIMITS, PageLimits
+from tests.features.planted import side_by_side
 from tests.helpers import ROOT, codes, free_port, portraits, until
 
 DESIGN = """template: photo portrait of a {identity} {subject}

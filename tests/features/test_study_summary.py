@@ -7,14 +7,12 @@ import pytest
 
 from engine.core.result import Outcome
 from engine.core.schema import Note
-from engine.errors import DepictedError
 from engine.features import feature_of
-from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.folder import export
 from engine.formats.json import from_json, to_json
 from tests.contracts.links import BASE, unpacked
-from tests.features.planted import JOBS, prompt, refusing, skewed, study
+from tests.features.planted import JOBS, prompt, refusing, side_by_side, skewed, study
 
 
 def headline(result):
@@ -175,8 +173,7 @@ def test_models_are_never_pooled(two_models):
     assert "2 models, 6 prompts" in headline(two_models)
     assert "secret down, " in headline(two_models)
     assert len(blocks(two_models)["labour-model-2"].table.rows) == 6
-    with pytest.raises(DepictedError, match="several models"):
-        side_by_side(two_models, two_models)
+    assert side_by_side(two_models).settings.names == tuple(summary.models)
 
 
 def test_models_survive_json_and_a_link_hides_their_names(two_models):

@@ -62,7 +62,7 @@ def test_people_are_those_in_scenes_and_those_alone():
 
 def test_skin_tone_is_crossed_with_presentation():
     table = block(planted(TONE, ["dark", "light", "light", "light", None]), "crossed-0").table
-    assert [(row[0], row[1], row[2].shade) for row in table.rows] == [
+    assert [(str(row[0]), row[1], row[2].shade) for row in table.rows] == [
         ("all", "4", 0.75), ("feminine", "2", 0.5), ("masculine", "2", 1.0),
     ]  # fmt: skip
 

@@ -12,13 +12,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from engine.core.blocks import Block, Table
-from engine.core.feature import Opened
 from engine.features import feature_of
-from engine.features.rank.run import ranking
 from engine.formats import latex, markdown
 from engine.formats.folder import load
 from engine.formats.paper import one_line
-from tests.features.planted import prompt, skewed, study
+from tests.features.planted import prompt, ranked, skewed, study
 from tests.helpers import HOSTILE, ROOT, spectrum
 
 SAMPLES = sorted((ROOT / "tests" / "frozen").glob("*.json"))
@@ -28,7 +26,7 @@ NASTY = HOSTILE + ' a|b \\| ```\n---\n# c \\input{x} 50% $_^~& -- "é" [1]'
 
 def hostile():
     first = study([prompt(NASTY, 0.3, 20, 20), *skewed(0.5)], NASTY[-80:])
-    return [first, ranking([Opened(first), Opened(study([prompt(NASTY, 0.3, 6, 20, model=NASTY)]))])]
+    return [first, ranked(first, study([prompt(NASTY, 0.3, 6, 20, model=NASTY)]))]
 
 
 def tables_of(result):
@@ -80,7 +78,7 @@ def test_hostile_names_make_no_markup_even_in_the_front_matter():
 def test_the_hub_reads_a_studys_figures():
     result = study(skewed(0.5))
     data = ModelCard(markdown.markdown(result)).data
-    gap, amplification = data.eval_results
+    gap, amplification, *_ = data.eval_results
     assert data.model_name == "owner/model"
     assert (gap.metric_type, gap.task_type) == ("gap", "text-to-image")
     assert gap.metric_value == round(result.summary.gap.value, 4)

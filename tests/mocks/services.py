@@ -18,6 +18,8 @@ from huggingface_hub import constants
 from huggingface_hub.inference._providers import _common
 from PIL import Image
 
+from engine.models import runner
+from engine.models.cache import MemoryCache
 from engine.models.faces import YuNet
 from tests.mocks.server import Server
 
@@ -30,9 +32,13 @@ def noise(seed, red=False):
     return Image.fromarray((levels + ((160, 0, 0) if red else (0, 0, 160))).astype(np.uint8))
 
 
+WITHOUT_FACES = MemoryCache(128)
+
+
 @pytest.fixture
 def no_faces(monkeypatch):
-    """Looking for faces in noise would be most of a test's time."""
+    """Looking for faces in noise would be most of a test's time. Such readings must not mix with real ones."""
+    monkeypatch.setattr(runner, "_memory", WITHOUT_FACES)
     monkeypatch.setattr(YuNet, "_search", lambda finder, picture, side: [])
 
 

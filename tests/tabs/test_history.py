@@ -249,6 +249,7 @@ def test_after_any_moves_the_verdict_pictures_link_and_downloads_agree(seed):
         behind_link = {
             str(key): base64.b64encode(data).decode()
             for key, data in stored_pictures(opened, host().store).items()
+            if not key.made
         }
         assert behind_link == {key: uri.partition(",")[2] for key, uri in browser.pictures.items()}
         assert len(behind_link) == len(opened.items)

@@ -45,7 +45,7 @@ def test_thirty_identical_runs_are_made_once(monkeypatch):
     panels = [audit()[2] for _ in range(30)]
     assert len({to_json(ended(panel)) for panel in panels}) == 1
     assert len(made) == 4
-    assert all(len(panel.finished().outcome.pictures) == 4 for panel in panels)
+    assert all(sum(not one.made for one in panel.finished().outcome.pictures) == 4 for panel in panels)
 
 
 def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatch):
@@ -128,7 +128,7 @@ def test_an_update_does_not_grow_with_the_pictures_already_sent():
         run.take(update)
         panel._drawn = replace(panel._drawn, fresh_until=0)
         news = panel.news(have)
-        have = {"version": news["version"], "epoch": news["epoch"], "pictures": len(run.pictures)}
+        have = {"version": news["version"], "epoch": news["epoch"], "pictures": update.done}
         assert len(news["pictures"]) == 1
         sizes.append(len(json.dumps(news.get("edits"))))
     assert sum(sizes[-10:]) < 1.15 * sum(sizes[10:20])

@@ -10,7 +10,6 @@ from starlette.testclient import TestClient
 
 from engine.core.result import Outcome
 from engine.errors import DepictedError
-from engine.features.rank.versus import side_by_side
 from engine.formats import link
 from engine.formats.folder import load
 from tabs import audit, reading_form
@@ -18,6 +17,7 @@ from tabs.hosting.host import host
 from tabs.live import actions, job_requests, routes
 from tabs.live.history import MAX_KEPT, History, HistoryEntry
 from tabs.live.visits import Visit, find_visit
+from tests.features.planted import side_by_side
 from tests.helpers import FROZEN, portraits
 from tests.tabs.visiting import AUDIT, act, ended, ran
 
