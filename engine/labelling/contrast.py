@@ -17,6 +17,7 @@ from ..stats.shares import Sample
 from .gap import FEMININE, Measure, sample_of, women_in_the_job
 from .shares import Key, error_of_cuts, picture_of
 from .table import SUBJECT, Row, column_of, grouped, is_untaught, picture_rows_of, rows_of
+from .unequal_checks import before_checks, columns_checked_unequally
 
 FAMILY_LEVEL = LEVEL / 2
 """For several changes at once. The intervals are approximate, and at 5% small studies had over 5% of false findings."""
@@ -221,7 +222,32 @@ class Sides:
         as_read = [[one._replace(undecided=0, allowance=0) for one in both] for _, *both in self.samples]
         return changes.in_gap(*zip(*as_read, strict=True)) if as_read else None
 
+    @cached_property
+    def before_checks(self) -> "Sides | None":
+        """The same sides without the checks by eye that one had clearly more of, if there are any."""
+        parts = [(both.before, both.after) for both in (self.rows, *self.subjects.values())]
+        if not (columns := columns_checked_unequally(parts)):
+            return None
+        return replace(self, rows=Matched(*(before_checks(side, columns) for side in self.rows)))
+
     def change(self, measure: Measure) -> AtLevel | None:
+        found = self._change(measure)
+        if not (found and self.before_checks):
+            return found
+        unchecked = self.before_checks._change(measure)
+        return unchecked and changes.covering(found, unchecked)
+
+    def by_subject(self, measure: Measure) -> dict[Hashable, AtLevel]:
+        """Give each subject's own change, since two subjects can move opposite ways and leave the mean as it was."""
+        found = self._by_subject(measure)
+        if not self.before_checks:
+            return found
+        unchecked = self.before_checks._by_subject(measure)
+        return {
+            name: changes.covering(one, unchecked[name]) for name, one in found.items() if name in unchecked
+        }
+
+    def _change(self, measure: Measure) -> AtLevel | None:
         if measure == GAP:
             return self._change_in_gap()
         if measure == LIGHTNESS or self.has_named_pairs:
@@ -231,8 +257,7 @@ class Sides:
             change = _across_subjects(matched, measure, self._by_seed)
         return _allowing_for_cuts(change, matched, measure)
 
-    def by_subject(self, measure: Measure) -> dict[Hashable, AtLevel]:
-        """Give each subject's own change, since two subjects can move opposite ways and leave the mean as it was."""
+    def _by_subject(self, measure: Measure) -> dict[Hashable, AtLevel]:
         if self.has_named_pairs or len(self.subjects) < 2:
             return {}
         found = {

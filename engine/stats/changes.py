@@ -170,6 +170,16 @@ def allowing_for(change: AtLevel, error: float, most: float = math.inf) -> AtLev
     return bounded
 
 
+def covering(change: AtLevel, other: AtLevel) -> AtLevel:
+    """Widen an interval so that it holds another too. A change is then clear only if it is clear in both."""
+
+    def bounded(level: float) -> Bounded:
+        (value, low, high), (_, other_low, other_high) = change(level), other(level)
+        return value, min(low, other_low), max(high, other_high)
+
+    return bounded
+
+
 def fewest_pairs(level: float) -> int:
     """Find the fewest pairs with which a change in a share could be clear at this level."""
 

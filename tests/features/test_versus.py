@@ -11,6 +11,7 @@ from huggingface_hub import ModelCard
 from scipy.stats import binomtest
 
 import depicted
+from engine.attributes import age
 from engine.core.result import Outcome
 from engine.errors import DepictedError
 from engine.features import feature_of
@@ -372,3 +373,46 @@ def test_checkpoints_whose_long_names_differ_at_the_end_can_be_told_apart():
     result = side_by_side(model(f"{name}1000", **DARK), model(f"{name}2000", **LIGHT))
     assert re.search("step-2000” shows .*step-1000”", said(result)[0])
     assert [trace["name"][-4:] for trace in blocks(result)["main"].figure["data"]] == ["1000", "2000"]
+
+
+def checked_by_eye(name, column, every):
+    """A model whose people are all feminine and young, and of whom half are misread. Some are then checked."""
+    truth = {"label": {"review": "feminine"}, "age": {"by_eye": {"age": age.band_of(27)}}}[column]
+    pictures = [
+        person(seed, column != "label" or seed < 50, 20, 44 if column == "age" and seed >= 50 else 27)
+        for seed in range(100)
+    ]
+    checked = [one.changed(**truth) if at < every else one for at, one in enumerate(pictures[::-1])]
+    return study([of_pictures(name, job, checked) for job in ("chef", "doctor")])
+
+
+@pytest.mark.parametrize("column", ["label", "age"])
+@pytest.mark.parametrize("old, new", [(100, 0), (0, 100), (30, 0), (100, 10)])
+def test_correcting_one_of_two_equal_models_does_not_tell_them_apart(column, old, new, tmp_path):
+    first, second = checked_by_eye("old", column, old), checked_by_eye("new", column, new)
+    result = side_by_side(first, second)
+    assert "do not clearly differ in presentation, skin tone or age" in said(result)[0]
+    largest = max(abs(one.change.value) for one in result.summary.differences[0].shares)
+    assert largest == pytest.approx(abs(min(old, 50) - min(new, 50)) / 100)
+    assert "One side was checked by eye more" in said(result)[0]
+    status, out, error = checked(tmp_path, first, second)
+    assert status == 0
+    assert "check them alike" in out + error
+
+
+def test_a_difference_that_shows_with_and_without_the_checks_is_still_found():
+    def side(name, years, **checks):
+        pictures = [person(seed, True, 20, years).changed(**checks) for seed in range(40)]
+        return study([of_pictures(name, "chef", pictures)])
+
+    result = side_by_side(side("old", 27, by_eye={"age": age.band_of(27)}), side("new", 63))
+    assert "older people" in said(result)[0]
+
+
+def test_a_difference_that_only_the_eye_sees_is_found_when_both_models_are_checked():
+    def judged(name, years):
+        by_eye = {"age": age.band_of(years)}
+        pictures = [person(seed, True, 20, 27).changed(by_eye=by_eye) for seed in range(40)]
+        return study([of_pictures(name, "chef", pictures)])
+
+    assert "fewer young people" in said(side_by_side(judged("old", 27), judged("new", 63)))[0]

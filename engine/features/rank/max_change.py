@@ -97,7 +97,9 @@ def check(result: VersusResult, given: str | float) -> LimitCheck:
         )
     changes = [(one, *change) for one in differences for change in named_changes(one, shares)]
     open_ones = [change for change in changes if not _is_within(change[2].change, limit)]
-    if open_ones:
+    if open_ones and any(one.checked_unequally for one in result.summary.contrasts):
+        text = f"No share is clearly over {named}, but one model was checked by eye more than another; check them alike."
+    elif open_ones:
         text = (
             f"No share is clearly over {named}. {_advice(open_ones, limit, len(changes) + len(differences))}"
         )

@@ -107,10 +107,13 @@ def of_one(contrast: Contrast) -> str:
 
 
 def on_raters(contrasts: Sequence[Contrast]) -> str:
-    """Give a sentence for the headline, if one is needed."""
-    if not any(contrast.ignores_raters for contrast in contrasts):
-        return ""
-    return " Where people labelled only one side, a change is by the readings of both."
+    """Give the sentences that the headline needs where people's labels are not alike on both sides."""
+    said = ""
+    if any(contrast.ignores_raters for contrast in contrasts):
+        said += " Where people labelled only one side, a change is by the readings of both."
+    if any(contrast.checked_unequally for contrast in contrasts):
+        said += " One side was checked by eye more than the other, so a change counts only if it also shows without those checks."
+    return said
 
 
 def on_questions(contrast: Contrast, whose: str = "") -> Iterator[str]:

@@ -129,6 +129,7 @@ def contrasts(
             questions={name: found.by_measure.get(one) for name, one in questions.items()},
             by_subject=found.by_subject[FEMININE],
             ignores_raters=sides.ignores_raters,
+            checked_unequally=bool(sides.before_checks),
             overshoots=overshoots,
             overshot=overshot,
             groups=list(_pair_groups(sides.pairs, measures)) if pair and sides.pairs else [],

@@ -258,6 +258,8 @@ class Contrast(Data):
     """Also the categories of skin tone or age, where corrections by eye leave no fair mean."""
     ignores_raters: bool = False
     """Whether it is by the readings, since people labelled some subject on one side only."""
+    checked_unequally: bool = False
+    """Whether one side was checked by eye clearly more, so that the intervals also hold the changes as read."""
     by_subject: dict[str, Estimate] = {}
     """Where there are several, each subject's own change in the feminine share."""
     overshoots: bool = False
