@@ -59,7 +59,7 @@ def test_skin_tones_that_were_corrected_by_eye_are_compared_by_category():
         fields = [{"skin": 55, "by_eye": corrected}] * 30 + [{"skin": 20}] * 30
         return [with_pictures(prompt("cook", 0.4, 30, 60, model="m", attributes=ATTRIBUTES), fields)]
 
-    result = both(side({}), side({"skin_tone": "dark"}))
+    result = both(side({"skin_tone": "medium"}), side({"skin_tone": "dark"}))
     (contrast,) = result.summary.contrasts
     assert contrast.changes.skin is None
     assert result.items[1].summary.attributes["skin_tone"].mean is None
