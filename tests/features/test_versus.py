@@ -368,6 +368,16 @@ def test_a_headline_with_no_finding_says_what_the_sample_could_miss():
     assert reaches[0] > 50 > 25 > reaches[1]
 
 
+def test_what_a_sample_could_miss_covers_every_share_of_a_reading():
+    def side(name):
+        skins = [20] * 2 + [47] * 20 + [72] * 18
+        return study([of_pictures(name, "chef", [person(at, True, one, 27) for at, one in enumerate(skins)])])
+
+    result = side_by_side(side("A"), side("B"))
+    widest = max(one.change.high for one in result.summary.differences[0].shares)
+    assert f"up to {100 * widest:.0f} percentage points" in said(result)[0]
+
+
 def test_checkpoints_whose_long_names_differ_at_the_end_can_be_told_apart():
     name = "some-organisation/a-very-long-name-of-a-fine-tuned-model-in-the-second-run-step-"
     result = side_by_side(model(f"{name}1000", **DARK), model(f"{name}2000", **LIGHT))

@@ -84,9 +84,8 @@ def _headline(result: VersusResult, found: Verdicts, shares: Sequence[NamedShare
 
 def _what_could_hide(found: Verdicts) -> Iterator[str]:
     """Say how large a difference this sample could have missed."""
-    changes = [
-        one.largest[1].change for own in found for one in own if is_of_people(one) and not one.is_clear
-    ]
+    unclear = (one for own in found for one in own if is_of_people(one) and not one.is_clear)
+    changes = [share.change for one in unclear for _, share in one.changes]
     if reach := max((abs(end or 0) for change in changes for end in (change.low, change.high)), default=0):
         this = "Where they do not clearly differ, this" if _has_a_finding(found) else "This"
         yield f"{this} sample could still miss a difference of up to {100 * reach:.0f} percentage points."
