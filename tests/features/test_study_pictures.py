@@ -101,6 +101,7 @@ def test_a_manifest_among_pictures_reaches_nothing_outside(tmp_path, given):
     "text, cause",
     [
         ("file,label\n1.png,x", "needs the columns"),
+        ("file,model,request\n1.png,old,a nurse\n2.png,new,a pilot", "needs the columns"),
         ("file,prompt\n9.png,x", "None of the manifest's pictures"),
         ("file,prompt\n1.png,x\n1.png,y", "Rows 2 and 3"),
         ("file,prompt\n1.png,x\n2.png,", "Row 3 .* no prompt"),
@@ -111,12 +112,6 @@ def test_a_manifests_mistake_is_named(tmp_path, text, cause):
     (tree(tmp_path, "1.png", "2.png") / "m.csv").write_text(text)
     with pytest.raises(DepictedError, match=cause):
         sets(tmp_path / "m.csv")
-
-
-def test_a_manifest_of_models_needs_no_prompts(tmp_path):
-    folder = tree(tmp_path, "old/1.png", "old/2.png", "3.png")
-    (folder / "m.csv").write_text("file,model\nold/1.png,old\nold/2.png,old\n3.png,new")
-    assert sets(folder / "m.csv") == [("old", "all pictures", 2), ("new", "all pictures", 1)]
 
 
 def test_a_manifest_with_no_models_says_what_it_pools(tmp_path):

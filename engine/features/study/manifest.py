@@ -173,7 +173,7 @@ def _condition_column(table: InputTable, named: ManifestColumns) -> str | None:
 
 def read_manifest(table: InputTable, named: ManifestColumns) -> Manifest:
     prompt_column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
-    if files is None or not (prompt_column or named.names or _first(table, MODEL_COLUMNS)):
+    if files is None or not (prompt_column or named.names):
         raise DepictedError(
             f"A manifest needs the columns “file” and “prompt”, and this has {first_cells(table.header)}; add them."
         )
