@@ -10,7 +10,7 @@ from pathlib import Path
 from .core.feature import Opened
 from .core.files import STUDY_MARKER, check_writable
 from .core.folder_lock import locked
-from .core.pictures import MAX_THUMBNAILS, PictureId
+from .core.pictures import MAX_THUMBNAILS, PictureId, to_show
 from .core.plan import Plan, PlannedCommand
 from .core.processes import process_rank
 from .core.request import Options, Request, refuse_addresses
@@ -256,7 +256,7 @@ class _JobRecord:
         # What is picked from the whole run comes at its end.
         if self._thumbnails < MAX_THUMBNAILS or update.done == update.total:
             self._pictures |= update.pictures
-            self._thumbnails += sum(not picture.made for picture in update.pictures)
+            self._thumbnails += len(to_show(update.pictures))
         if self._destination:
             self._destination.take(update)
         if self._watch:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.core.feature import Opened
-from engine.core.pictures import Thumbnails
+from engine.core.pictures import Thumbnails, to_show
 from engine.core.result import AnyResult, Outcome
 from engine.core.schema import Generation, Note
 from engine.errors import DepictedError
@@ -57,7 +57,7 @@ def example(name: str) -> Outcome:
 def lesson() -> dict[str, Any]:
     audit = example("practice-manager")
     view = teach(audit.result, example(OCCUPATIONS).result, example(COMPARISON).result, example(PROBE).result)
-    return {"doc": laid_out(view, audit.pictures), "pictures": data_uris(audit.pictures)}
+    return {"doc": laid_out(view, audit.pictures), "pictures": data_uris(to_show(audit.pictures))}
 
 
 def occupations() -> list[str]:

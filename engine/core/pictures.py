@@ -46,3 +46,9 @@ Thumbnails = Mapping[PictureId, bytes]
 """As JPEGs. Aligned faces and their averages travel with them, and so are as private as they are."""
 MAX_THUMBNAILS = 1000
 """How many pictures a report holds, besides those that stand beside an average face or a finding."""
+
+
+def to_show(pictures: Thumbnails) -> Thumbnails:
+    """Leave out the aligned faces and their averages."""
+    # A running job may add to them meanwhile.
+    return {picture: data for picture, data in list(pictures.items()) if not picture.made}

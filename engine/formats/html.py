@@ -14,7 +14,7 @@ import jinja2
 from ..core.blocks import METHODS, AverageFace, Block, Caption, View
 from ..core.charts import MARKERS
 from ..core.phrases import count
-from ..core.pictures import FACE, PictureId, Thumbnails
+from ..core.pictures import FACE, PictureId, Thumbnails, to_show
 from ..core.result import AnyResult
 from ..features import feature_of
 from ..labelling.average_faces import averages
@@ -136,9 +136,7 @@ def document(
         view.blocks += for_citing(result)
     layout = laid_out(view, pictures or {})
     figures += [["faces", "Average faces"]] if layout["averages"] else []
-    figures += (
-        [["sheet", "Contact sheet"]] if feature.groups and any(not one.made for one in pictures or ()) else []
-    )
+    figures += [["sheet", "Contact sheet"]] if feature.groups and to_show(pictures or {}) else []
     return {
         "head": str(parts.head(above, headline, [] if view.folds_lines else lines)),
         "notes": str(parts.notes([note for note in notes if not note.warning])),
@@ -170,7 +168,7 @@ def report(result: AnyResult, pictures: Thumbnails) -> str:
     return template.render(
         title=feature_of(result).sentences(result)[0],
         doc=doc,
-        pictures=data_uris({picture: data for picture, data in kept.items() if not picture.made}),
+        pictures=data_uris(to_show(kept)),
         aligned_faces={
             str(one): base64.b64encode(data).decode() for one, data in kept.items() if one.made == FACE
         },

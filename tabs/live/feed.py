@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from engine.core.pictures import Thumbnails
+from engine.core.pictures import Thumbnails, to_show
 from engine.formats.html import data_uris
 
 Patch = tuple[str, list[str | int], Any]
@@ -50,7 +50,7 @@ class Feed:
         if state != old:
             self.state, self.version = state, next(versions)
         is_same_epoch = have.get("epoch") == self.epoch
-        thumbnails = [(picture, data) for picture, data in list(pictures.items()) if not picture.made]
+        thumbnails = list(to_show(pictures).items())
         fresh = data_uris(dict(thumbnails[have.get("pictures", 0) if is_same_epoch else 0 :]))
         if have.get("version") == self.version and is_same_epoch and not fresh:
             return None
