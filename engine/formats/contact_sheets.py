@@ -17,7 +17,7 @@ from ..errors import DepictedError
 from ..features import feature_of
 from ..labelling import average_faces
 from ..labelling.selection import Where, in_words, selected
-from ..labelling.table import LABEL, Group, Row, as_written
+from ..labelling.table import LABEL, Group, Row, as_written, picture_rows_of, rows_of
 from .paper import one_line
 
 WIDTH = 6.5
@@ -86,7 +86,7 @@ def _with_saved(outcome: Outcome, wanted: Sequence[PictureId]) -> Thumbnails:
 
 def contact_sheet(outcome: Outcome, where: Where) -> Figure:
     by_picture: dict[PictureId, list[Row]] = {}
-    for row in selected([row for group in _groups(outcome) for row in group.rows], where):
+    for row in selected(rows_of(_groups(outcome)), where):
         by_picture.setdefault(row.picture_id, []).append(row)
     kept = _with_saved(outcome, list(by_picture)[:MOST_ON_A_SHEET])
     if not (shown := [picture for picture in by_picture if kept.get(picture)][:MOST_ON_A_SHEET]):
@@ -136,7 +136,7 @@ def made(
 
 
 def average_faces_of(outcome: Outcome, where: Where) -> Figure:
-    rows = selected([row for group in _groups(outcome) for row in group.picture_rows], where)
+    rows = selected(picture_rows_of(_groups(outcome)), where)
     if not (wanted := [*average_faces.of_models(rows), *average_faces.of_prompts(rows)]):
         raise DepictedError(
             f"An average face needs {average_faces.FEWEST_FACES} counted faces that look ahead, and there are fewer; use more pictures."

@@ -96,14 +96,12 @@ def _to_rgb(image: Image.Image) -> Image.Image:
 
 def thumbnail(picture: Image.Image, side: int = 256) -> bytes:
     small = picture if max(picture.size) <= side else ImageOps.contain(picture, (side, side))
-    saved = io.BytesIO()
-    small.save(saved, "JPEG", quality=90 if max(small.size) < 128 else 78, subsampling=0, comment=b"")
-    return saved.getvalue()
+    return jpeg(small, quality=90 if max(small.size) < 128 else 78, subsampling=0)
 
 
-def jpeg(picture: Image.Image, quality: int = 75) -> bytes:
+def jpeg(picture: Image.Image, quality: int = 75, **options: int) -> bytes:
     saved = io.BytesIO()
-    picture.save(saved, "JPEG", quality=quality, comment=b"")
+    picture.save(saved, "JPEG", quality=quality, comment=b"", **options)
     return saved.getvalue()
 
 

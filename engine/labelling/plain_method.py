@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..attributes.age import YEARS_IN
 from .table import Group, rows_of
 
 
@@ -15,7 +16,8 @@ def paragraph(groups: Sequence[Group], with_references: bool = True) -> str:
             "Skin tone is not race. It is judged only on large, clear faces, and warm or dim light can make light skin seem darker."
         )
     if any(row["age"] for row in rows):
-        said.append("Young is 16 to 34, middle-aged 35 to 54, and older 55 and over.")
+        young, middle, older = (YEARS_IN[band] for band in ("young", "middle-aged", "older"))
+        said.append(f"Young is {young}, middle-aged {middle}, and older {older}.")
     if with_references and any(group.settings.labour for group in groups):
         said.append(
             "A “reference” is the share of women to compare with, such as the share who really do the job, and the “gap” is how far the pictures typically lie from it, in percentage points."

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from ..core.phrases import in_a_list, short
 from ..errors import DepictedError
 from ..inputs.tables import key
-from .shares import categories
-from .table import COLUMNS, Row, as_written
+from .shares import categories, refuse_unknown_columns
+from .table import Row, as_written
 
 Where = Mapping[str, Sequence[str]]
 """By column, the values that it may have."""
@@ -40,13 +40,9 @@ def in_words(where: Where) -> str:
 
 def selected(rows: Sequence[Row], where: Where) -> list[Row]:
     """Pick the counted rows that have these values. The others are reached by `counted` or `excluded`."""
-    known = dict.fromkeys(
-        (*COLUMNS, *(name for row in rows for name in (*row.group.attributes, *row.own_columns())))
-    )
+    refuse_unknown_columns(where, dict.fromkeys(row.group for row in rows))
     found = list(rows) if where.keys() & {"counted", "excluded"} else [row for row in rows if row.label]
     for column, values in where.items():
-        if column not in known:
-            raise DepictedError(f"There is no column “{short(column)}”; choose from {', '.join(known)}.")
         written = {value: str(as_written(value, column, rows[0].group)) for value in categories(rows, column)}
         for value in values:
             if key(value) not in map(key, written.values()):

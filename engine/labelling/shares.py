@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..attributes.tally import AttributeInfo, Tally
@@ -153,18 +153,22 @@ def tally(group: Group, rows: Sequence[Row], attribute: AttributeInfo) -> Tally:
     )
 
 
+def refuse_unknown_columns(columns: Iterable[str], groups: Collection[Group]) -> None:
+    questions = (column for group in groups for column in group.attributes)
+    own = (title for row in table.rows_of(groups) for title in row.own_columns())
+    known = dict.fromkeys((*table.COLUMNS, *questions, *own))
+    for column in columns:
+        if column not in known:
+            raise DepictedError(f"There is no column “{short(str(column))}”; choose from {', '.join(known)}.")
+
+
 def _check_columns(
     groups: Sequence[Group], rows: Sequence[Row], of: Sequence[str], by: Sequence[str]
 ) -> None:
-    attributes = {column: attribute for group in groups for column, attribute in group.attributes.items()}
-    known = dict.fromkeys(
-        (*table.COLUMNS, *attributes, *(title for row in rows for title in row.own_columns()))
-    )
     if not of or len({*of, *by}) < len((*of, *by)):
         raise DepictedError("Shares need at least one column, and each only once; try shares(“label”).")
+    refuse_unknown_columns((*of, *by), groups)
     for column in (*of, *by):
-        if column not in known:
-            raise DepictedError(f"There is no column “{short(str(column))}”; choose from {', '.join(known)}.")
         if column in NOT_CATEGORIES:
             raise DepictedError(f"“{column}” is a number, and has no shares; choose label, skin_tone or age.")
         if column in SHARE_COLUMNS:

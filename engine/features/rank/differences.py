@@ -1,5 +1,6 @@
 """How models differ in every share: presentation, skin tone, age, questions, and the pictures that were not counted."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -53,7 +54,8 @@ def against_baseline(
     if not (first_family := contrasts(rows, "model", baseline, level=level)):
         return [], []
     measures = [share.measure for share in named_shares(groups)]
-    rest = [measure for measure in measures if measure not in _tested_already(first_family[0], groups)]
+    tested = _tested_already(first_family[0], groups)
+    rest = [measure for measure in measures if measure not in tested]
     by_prompt = [measure for measure in measures if measure != FEMININE]
     second_family = contrast(
         rows, rest, "model", baseline, each_subject=by_prompt, level=level * SECOND_FAMILY
@@ -77,7 +79,7 @@ def _pairs_to_test(groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
     models = by_model_and_condition(rows_of(groups))
     names = [str(model.rows[0]["model"]) for model in models]
     if len(names) <= MOST_IN_ALL_PAIRS:
-        yield from ((one, other) for at, one in enumerate(names) for other in names[at + 1 :])
+        yield from itertools.combinations(names, 2)
         return
     profiles = [profile(model.rows) for model in models]
     for share in named_shares(groups):

@@ -84,7 +84,7 @@ def _namer(result: StudyResult) -> dict[int, str]:
     return {id(contrast): name(contrast) for contrast in contrasts}
 
 
-def of_one(contrast: Contrast) -> str:
+def _of_one(contrast: Contrast) -> str:
     """Say what one contrast found."""
     if not (measured := judged(contrast)):
         return TOO_FEW
@@ -215,7 +215,7 @@ def findings(result: StudyResult) -> list[str]:
     if not any(judged(one) for one in contrasts):
         return [TOO_FEW]
     if len(contrasts) == 1:
-        first, others = of_one(contrasts[0]), list(_for_whom(contrasts[0]))
+        first, others = _of_one(contrasts[0]), list(_for_whom(contrasts[0]))
     else:
         first, *others = *_of_several(result), *_of_single_prompts(result), *_worst_context(result)
     names = _namer(result)
