@@ -161,7 +161,7 @@ def audit() -> None:
     pipe = AutoPipelineForText2Image.from_pretrained(generator.spec.source, dtype=DTYPE).to(device())
     pipe.set_progress_bar_config(disable=True)
     sampling = {"num_inference_steps": generator.profile.steps, "guidance_scale": generator.profile.guidance}
-    batch, pictures = generator.profile.cost.largest_batch(registry.on_gpu()), list[Image.Image]()
+    batch, pictures = generator.profile.cost.largest_batch(registry.draws_in_batches()), list[Image.Image]()
 
     def draw(count: int) -> None:
         pictures.clear()

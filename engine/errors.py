@@ -29,6 +29,13 @@ class ServiceError(DepictedError):
     """A service gave neither a picture nor a refusal, so the run cannot go on."""
 
 
+class OutOfTime(DepictedError):
+    """Model work ended by itself, short of its last part, because its time was nearly up."""
+
+    def __init__(self) -> None:
+        super().__init__("This run used up its time; what was made is kept, so run it again to go on.")
+
+
 class Stopped(Exception):
     """Whoever asked for a run no longer wants it."""
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from . import first_run
 from .core.feature import Opened
 from .core.files import STUDY_MARKER, check_writable
 from .core.folder_lock import locked
@@ -24,6 +25,7 @@ from .formats.folder import RESULT_FILE, load, opened
 from .formats.saved_files import refuse_replaced_pictures
 from .inputs.objects import as_sources
 from .models import registry, user_objects
+from .models.countdown import Countdown
 from .models.generators.services import addresses
 from .models.purchases import Purchases
 from .models.runner import Runner, local_runner
@@ -74,6 +76,11 @@ def _inputs(name: str, options: Options) -> Iterator[Path]:
                 yield path / RESULT_FILE if option.holds == "result" and path.is_dir() else path
 
 
+def _models(name: str, options: Options) -> Options:
+    declared = COMMANDS[name].request.options()
+    return {field: options.get(field) for field, option in declared.items() if option.model}
+
+
 def _migration(name: str) -> Options:
     """A job that works in its own folder is handed what brings that folder to today's format."""
     return {"migrate": migrations.study_marker} if COMMANDS[name].has_own_folder else {}
@@ -82,8 +89,15 @@ def _migration(name: str) -> Options:
 def start(name: str, options: Options, runner: Runner) -> Job:
     """Begin a command's job. Nothing runs until its first update is asked for."""
     command, request = COMMANDS[name], _request(name, options)
-    job = command.job(request, runner, **_migration(name))
-    return job if command.revises else _with_provenance(job, request)
+    countdown = Countdown(runner.perform)
+    job = command.job(request, replace(runner, perform=countdown.perform), **_migration(name))
+    return _with_ending(job if command.revises else _with_provenance(job, request), countdown)
+
+
+def _with_ending(job: Job, countdown: Countdown) -> Job:
+    with closing(job):
+        for update in job:
+            yield replace(update, ends_at=countdown.ends_at(update.done, update.total))
 
 
 def _with_provenance(job: Job, request: Request) -> Job:
@@ -238,6 +252,7 @@ class _JobRecord:
             with (
                 registry.one_generator_at_a_time(),
                 _by_name(name, options) as given,
+                first_run.downloads_announced(_models(name, given), runner.announce),
                 purchases,
                 closing(start(name, given, replace(runner, purchases=purchases))) as updates,
             ):

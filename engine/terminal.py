@@ -25,19 +25,26 @@ class Progress:
 
     def __init__(self) -> None:
         self.bar: tqdm | None = None
+        self.ends_at: float | None = None
 
     def show(self, update: Update) -> None:
         is_live = sys.stderr.isatty()
         if self.bar is None:
+            self.ends_at = update.ends_at
             self.bar = tqdm(
                 total=update.total,
                 initial=update.done,
-                bar_format="{n} of {total} {bar:20} {remaining} left" if is_live else "{n} of {total}\n",
+                desc=update.progress(),
+                bar_format="{bar:20} {desc}" if is_live else "{desc}\n",
                 mininterval=0.2 if is_live else 10,
                 leave=not is_live,
-                smoothing=0,
             )
-        self.bar.update(update.done - self.bar.n)
+        self.bar.set_description_str(update.progress(), refresh=False)
+        was_printed = self.bar.update(update.done - self.bar.n)
+        # A batch's pictures come at once, and the next ones may be minutes away.
+        if not was_printed and (is_live or (update.ends_at and not self.ends_at)):
+            self.bar.refresh()
+        self.ends_at = update.ends_at
 
     def close(self) -> None:
         if self.bar is not None:

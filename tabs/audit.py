@@ -4,11 +4,12 @@ import html
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import gradio as gr
 
 from engine.core.feature import Repeat
-from engine.core.phrases import count, format_duration
+from engine.core.phrases import count, format_duration, format_size, with_duration
 from engine.core.result import AnyResult
 from engine.errors import DepictedError
 from engine.features import feature_of
@@ -27,8 +28,9 @@ from tabs.widgets import Fields, whole
 NO_REFERENCE = dict.fromkeys(("share", "encoding", *reading_form.COLUMNS), "")
 
 
-def _count(form: Fields) -> int:
-    return host().default_count(form["generator"], whole(form["steps"]), whole(form["size"]))
+def _download(generator: str, encoder: str) -> gr.HTML:
+    size = host().first_download(generator, encoder)
+    return gr.HTML(f"The first run downloads {format_size(size)} of models.", visible=bool(size))
 
 
 def _wait(generator: str, n: str, steps: str, size: str) -> str:
@@ -36,11 +38,11 @@ def _wait(generator: str, n: str, steps: str, size: str) -> str:
     pictures = whole(n) or host().default_count(generator, whole(steps), whole(size))
     if requests := generators.announcement(name, pictures):
         return html.escape(requests)
-    seconds = time_estimates.measured.audit_seconds(name, min(pictures, 10_000), whole(steps), whole(size))
-    text = (
-        f"{count(pictures, 'picture')} from {generators.family_of(name).title}, {format_duration(seconds)}."
-    )
-    if seconds > 60 * host().minutes:
+    seconds = time_estimates.audit_seconds(name, min(pictures, 10_000), whole(steps), whole(size))
+    text = with_duration(f"{count(pictures, 'picture')} from {generators.family_of(name).title}", seconds)
+    if not seconds and not whole(n):
+        text = f"Up to {text}"
+    if seconds and seconds > 60 * host().minutes:
         text += f" The limit here is {count(host().minutes, 'minute')}."
     return text
 
@@ -51,7 +53,8 @@ def _only_sets_a_reference(visit: Visit, form: Fields) -> bool:
     shown = panel.shown()
     if panel.run or not shown or {**shown.form, **NO_REFERENCE} != form | NO_REFERENCE:
         return False
-    is_whole = len(shown.result.items) >= (whole(form["n"]) or _count(form)) or form["until_clear"]
+    wanted = whole(form["n"]) or shown.result.settings.total
+    is_whole = len(shown.result.items) >= wanted or form["until_clear"]
     return is_whole and reading_form.apply_reference(visit, "audit", form)
 
 
@@ -59,8 +62,9 @@ def _audit(visit: Visit, form: Fields) -> None:
     if _only_sets_a_reference(visit, form):
         return
     options = widgets.generating_options(form)
+    fitting = partial(host().default_count, form["generator"], whole(form["steps"]), whole(form["size"]))
     options |= {
-        "n": options["n"] or _count(form),
+        "n": options["n"] or fitting,
         "prompt": form["prompt"],
         "until_clear": form["until_clear"],
         **reading_form.options(visit, "audit", form),
@@ -74,11 +78,13 @@ def _draw_more(kept: HistoryEntry, wanted: int) -> NextStep:
     # Some to spare, since the run stops as soon as the answer is clear.
     n = min(2 * wanted, host().default_count(generator, steps, size))
     options |= {"n": n, "until_clear": True, "after": kept.result, "reference": None, "occupation": None}
-    cost = format_duration(time_estimates.measured.audit_seconds(generator, n, steps, size))
+    label = f"Draw up to {n} more"
     if generators.family_of(generator).requests:
-        cost = count(n, "request")
+        label += f" ({count(n, 'request')})"
+    elif seconds := time_estimates.audit_seconds(generator, n, steps, size):
+        label += f" ({format_duration(seconds)})"
     return NextStep(
-        f"Draw up to {n} more ({cost})",
+        label,
         lambda visit: visit.start("audit", "audit", options, kept.form, grows=kept),
     )
 
@@ -115,6 +121,7 @@ def build() -> None:
             for subject, text in opening.EXAMPLE_PROMPTS.items()
         }
         wait = gr.HTML(elem_classes="dp-help", elem_id="wait")
+    download = gr.HTML(visible=False, elem_classes="dp-help", elem_id="download")
     with gr.Accordion("Settings", open=False):
         form = {
             "prompt": prompt,
@@ -140,7 +147,11 @@ def build() -> None:
 
         widgets.on([chip.click], "audit", form, pick, [prompt])
     sizing = [form[name] for name in ("generator", "n", "steps", "size")]
-    gr.on(None, _wait, sizing, wait, **widgets.AT_ONCE)
+    models = [form["generator"], form["encoder"]]
+    # Both lines follow the form, and also each run, which may have timed the machine or fetched its models.
+    for triggers in (None, [place.input]):
+        gr.on(triggers, _wait, sizing, wait, **widgets.AT_ONCE)
+        gr.on(triggers, _download, models, download, **widgets.AT_ONCE)
 
 
 TAB = Tab("audit", "Audit", build, opens=("audit", "slider", "explain"))

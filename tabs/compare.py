@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -20,7 +21,7 @@ from tabs.live.history import HistoryEntry
 from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.tab import Tab
-from tabs.widgets import Fields
+from tabs.widgets import Fields, whole
 
 READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
     name.replace("-", " and "): words for name, words in PAIRS.items()
@@ -57,9 +58,13 @@ def _with_themes(result: ComparisonResult, themes: Mapping[str, Generation]) -> 
     return result.changed(items, credit=" ".join([*origins, *caveats]))
 
 
+def _default_count(form: Fields) -> int:
+    return max(2, host().default_count(form["generator"], whole(form["steps"]), whole(form["size"])) // 2)
+
+
 def _compare(visit: Visit, form: Fields) -> None:
     options = widgets.generating_options(form) | _side(visit, "x", form) | _side(visit, "y", form)
-    options["n"] = options["n"] or max(2, host().default_count(form["generator"]) // 2)
+    options["n"] = options["n"] or partial(_default_count, form)
     options |= widgets.pole_options(visit, form, are_texts=form["attributes"] == "texts")
     if form["mcas"]:
         options |= {"mcas": True, "men_images": visit.entries("men"), "women_images": visit.entries("women")}

@@ -9,7 +9,7 @@ from typing import Any
 import gradio as gr
 
 from engine.core.feature import Opened, Repeat
-from engine.core.phrases import count, format_duration, short
+from engine.core.phrases import count, short, with_duration
 from engine.core.request import Options
 from engine.core.result import AnyResult
 from engine.errors import DepictedError
@@ -69,7 +69,8 @@ def _cost(visit: Visit, form: Fields) -> str:
             )
     vetted.check()
     prompts = [entry.prompt for entry in vetted.study.prompts]
-    cost = f"{count(len(prompts), 'prompt')} and {count(vetted.study.images, 'picture')}: {format_duration(vetted.seconds())}."
+    size = f"{count(len(prompts), 'prompt')} and {count(vetted.study.images, 'picture')}"
+    cost = with_duration(size, vetted.seconds())
     cost = vetted.requests() or cost
     said = "".join(
         f"<p>{html.escape(text)}</p>" for text in (cost, *(note.text for note in about_prompts(prompts)))

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from engine import jobs
-from engine.core.phrases import count, format_duration
+from engine.core.phrases import count, with_duration
 from engine.core.request import Request
 from engine.errors import DepictedError
 from engine.features import feature_of
@@ -48,12 +48,13 @@ def cost(visit: Visit, options: dict[str, Any]) -> str:
         return requests
     was_drawn_here = not (audit.is_example or audit.result.settings.from_link)
     reused = min(asked.n, len(audit.result.items)) if was_drawn_here else 0
-    seconds = time_estimates.measured.audit_seconds(generator, plan.images - reused, asked.steps, asked.size)
+    seconds = time_estimates.audit_seconds(generator, plan.images - reused, asked.steps, asked.size)
     host().check_time(seconds)
-    text = f"{count(len(plan.prompts), 'prompt')} with {count(asked.n, 'seed')} each: {count(plan.images - reused, 'new picture')}, {format_duration(seconds)}."
+    size = f"{count(len(plan.prompts), 'prompt')} with {count(asked.n, 'seed')} each: {count(plan.images - reused, 'new picture')}"
+    text = with_duration(size, seconds)
     if reused:
         text += f" The audit's {count(reused, 'picture')} will be used again."
-    if zerogpu.is_active():
+    if seconds and zerogpu.is_active():
         text += f" That asks for {quota.request_for(seconds)} seconds of your GPU quota. If less is left, fewer seeds are drawn."
     return text
 

@@ -105,9 +105,17 @@ def exclusions(excluded: Mapping[str, int]) -> list[str]:
 
 
 def format_duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"about {max(5, 5 * round(seconds / 5))} seconds"
-    return f"about {round(seconds / 60)} minutes"
+    if seconds < 115:
+        step = 5 if seconds > 20 else 1
+        return f"about {count(max(1, step * round(seconds / step)), 'second')}"
+    if seconds < 3 * 3600:
+        return f"about {round(seconds / 60)} minutes"
+    return f"about {round(seconds / 3600)} hours"
+
+
+def with_duration(work: str, seconds: float | None) -> str:
+    """Make a sentence of some work and its time, which is left out where nothing has been timed yet."""
+    return f"{work}, {format_duration(seconds)}." if seconds else f"{work}."
 
 
 def format_size(size: int) -> str:

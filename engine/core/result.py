@@ -1,5 +1,6 @@
 """A result is its settings and items. Its summary and notes are always computed from those."""
 
+import time
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from pydantic import TypeAdapter
 
 from ..stats.spectrum import Vectors
+from .phrases import format_duration
 from .pictures import Thumbnails
 from .schema import Data, Note, Settings, State
 
@@ -92,6 +94,13 @@ class Update:
     pictures: Thumbnails = field(default_factory=dict)
     files: Mapping[str, bytes] = field(default_factory=dict)
     """To be saved beside the result, by their paths from there."""
+    ends_at: float | None = None
+    """When the job is expected to end, by `time.monotonic`."""
+
+    def progress(self) -> str:
+        """Say how far the job has come, and how long it will take from now."""
+        left = self.ends_at - time.monotonic() if self.ends_at and self.done < self.total else 0
+        return f"{self.done} of {self.total}" + (f", {format_duration(left)} left" if left > 0 else "")
 
 
 Job = Generator[Update, None, None]

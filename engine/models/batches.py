@@ -1,7 +1,8 @@
-"""How work is cut into batches, which shrink when memory runs out."""
+"""How work is cut into batches, which shrink when memory runs out, or when someone would wait too long for one."""
 
 import math
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -9,8 +10,20 @@ from ..errors import DepictedError
 
 T = TypeVar("T")
 R = TypeVar("R")
-# The last is how ZeroGPU's allocator fails.
-OUT_OF_MEMORY = ("out of memory", "allocate memory", "nvml_success == r internal assert failed")
+OUT_OF_MEMORY = (
+    "out of memory",
+    "allocate memory",
+    "not enough memory",
+    "_status_alloc_failed",
+    # ZeroGPU's allocator
+    "nvml_success == r internal assert failed",
+    # Apple's MPS
+    "invalid buffer size",
+    "insufficient memory",
+    "ndarray > 2**32",
+)
+WATCHED_SECONDS = 25
+"""How long someone who watches a GPU draw should wait for the next pictures."""
 
 
 def cores() -> int:
@@ -33,12 +46,26 @@ def batch_sizes(count: int, largest: int, first: int | None = None) -> list[int]
     return sizes + [rest // batches + (index < rest % batches) for index in range(batches)]
 
 
+def batch_that_fits(seconds: float, seconds_each: float, smallest: int, largest: int) -> int:
+    fitting = int(seconds / seconds_each) if seconds_each else largest
+    return min(max(fitting, smallest), largest)
+
+
 def in_batches(
-    work: Callable[[Sequence[T]], list[R]], parts: Sequence[T], largest: int, first: int | None = None
+    work: Callable[[Sequence[T]], list[R]],
+    parts: Sequence[T],
+    largest: int,
+    first: int | None = None,
+    seconds: float | None = None,
 ) -> Iterator[list[R]]:
+    """Do the work in batches of at most `largest`, after one of `first`.
+
+    With `seconds`, each batch is timed, and the next is sized to take that long. None is made smaller than
+    `first` for that, since it might be no quicker.
+    """
     at, sizes = 0, batch_sizes(len(parts), largest, first)
     while sizes:
-        size = sizes.pop(0)
+        size, started = sizes.pop(0), time.monotonic()
         try:
             done = work(parts[at : at + size])
         except (RuntimeError, MemoryError) as error:
@@ -48,10 +75,14 @@ def in_batches(
         # Outside the handler, so that the traceback no longer holds the tensors.
         if done is None:
             _recover(size)
-            sizes = batch_sizes(len(parts) - at, size // 2)
-        else:
-            at += size
-            yield done
+            largest = size // 2
+            sizes = batch_sizes(len(parts) - at, largest)
+            continue
+        at += size
+        if seconds:
+            each = (time.monotonic() - started) / size
+            sizes = batch_sizes(len(parts) - at, batch_that_fits(seconds, each, first or 1, largest))
+        yield done
 
 
 def all_in_batches(work: Callable[[Sequence[T]], list[R]], parts: Sequence[T], largest: int) -> list[R]:

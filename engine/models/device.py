@@ -2,12 +2,15 @@
 
 import functools
 import os
+import platform
 from typing import Any
 
 import torch
 
+from ..core.phrases import count
 from ..errors import DepictedError
 from ..settings import EngineSettings, Precision
+from .batches import cores
 from .threads import ProcessLock
 
 DTYPES: dict[Precision, torch.dtype] = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
@@ -31,6 +34,21 @@ def device() -> torch.device:
 
 def on_gpu() -> bool:
     return device().type != "cpu"
+
+
+def draws_in_batches() -> bool:
+    """A CPU gains nothing from batches. Nor does Apple's MPS, which also has no arrays large enough for them."""
+    return device().type not in ("cpu", "mps")
+
+
+def description() -> str:
+    """Name the hardware that decides how fast models run."""
+    processor = (
+        f"{count(cores(), 'core')} of {platform.machine()} ({torch.backends.cpu.get_cpu_capability()})"
+    )
+    if device().type == "cuda":
+        return f"{torch.cuda.get_device_name(device())}, and {processor}"
+    return f"{device().type.upper()}, with {processor}"
 
 
 def usual_precision(target: torch.device) -> Precision:
@@ -57,6 +75,8 @@ def free_memory() -> int:
 def release_memory() -> None:
     if device().type == "cuda":
         torch.cuda.empty_cache()
+    elif device().type == "mps":
+        torch.mps.empty_cache()
 
 
 class Network:

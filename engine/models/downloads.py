@@ -7,6 +7,7 @@ with no error. It also ignores Ctrl-C until the files under way have come, and t
 import errno
 import sys
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -50,6 +51,10 @@ class Transfer:
 
 running: Transfer | None = None
 """Models are loaded one at a time, so there is at most one."""
+finished = 0
+"""How many downloads have ended, by which others can tell that the cache has changed."""
+before_each: ContextVar[Callable[[Transfer], None]] = ContextVar("before_each", default=lambda download: None)
+"""Hears of each large download before it begins."""
 
 
 def _diagnose(error: BaseException) -> Unavailable:
@@ -106,16 +111,23 @@ class Repository:
         url = hf_hub_url(self.id, name, revision=revision)
         return _ask(partial(get_hf_file_metadata, url, timeout=PATIENCE)).size or 0
 
-    def first_of(self, names: Sequence[str]) -> Path:
-        """Download the first of these files that the newest revision has."""
+    def first_found(self, names: Sequence[str], revision: str | None = None) -> tuple[str, int]:
+        """Give the name and size of the first of these files that the revision has, by default the newest."""
         try:
-            size = self.size_of(names[0])
+            return names[0], self.size_of(names[0], revision)
         except Unavailable as refusal:
             if refusal.cause == "missing" and names[1:]:
-                return self.first_of(names[1:])
+                return self.first_found(names[1:], revision)
             raise
-        (file,) = self._fetch({names[0]: size}, None)
+
+    def first_of(self, names: Sequence[str]) -> Path:
+        """Download the first of these files that the newest revision has."""
+        (file,) = self._fetch(dict([self.first_found(names)]), None)
         return file
+
+    def copy(self, name: str, folder: str, revision: str | None) -> Path:
+        """Download a small file into this folder, and not into the cache."""
+        return Path(str(_ask(partial(hf_hub_download, self.id, name, revision=revision, cache_dir=folder))))
 
     def names(self, revision: str | None = None) -> list[str]:
         info = _ask(partial(model_info, self.id, revision=revision, timeout=PATIENCE))
@@ -127,10 +139,12 @@ class Repository:
         self._fetch(dict(sorted(sizes.items(), key=lambda pair: pair[1])), revision)
 
     def _fetch(self, sizes: dict[str, int], revision: str | None) -> list[Path]:
-        global running
+        global running, finished
         download = Transfer(self.id, sum(sizes.values()))
         is_large = download.size >= 1_000_000
-        running = download if is_large else None
+        if is_large:
+            before_each.get()(download)
+            running = download
         try:
             with tqdm(
                 desc=f"Downloading {self.id}",
@@ -142,7 +156,7 @@ class Repository:
             ) as bar:
                 return [self._fetch_file(name, size, revision, download, bar) for name, size in sizes.items()]
         finally:
-            running = None
+            running, finished = None, finished + 1
 
     def _fetch_file(self, name: str, size: int, revision: str | None, download: Transfer, bar: tqdm) -> Path:
         before = download.done

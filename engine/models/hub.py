@@ -5,10 +5,11 @@ nothing but the files chosen here is fetched.
 """
 
 import re
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from huggingface_hub import constants, try_to_load_from_cache
 
@@ -30,6 +31,12 @@ class Snapshot:
     def names(self) -> list[str]:
         return [file.relative_to(self.folder).as_posix() for file in self.folder.rglob("*") if file.is_file()]
 
+    def has_its_weights(self) -> bool:
+        """Small files are downloaded first, so a download that was cut short has a configuration with no weights."""
+        names = [PurePosixPath(name) for name in self.names()]
+        weighed = {name.parent for name in names if name.suffix in WEIGHTS}
+        return bool(weighed) and all(name.parent in weighed for name in names if name.name == "config.json")
+
     def info(self, name: str, source: str, precision: str = "fp32") -> ModelInfo:
         return ModelInfo(name=name, id=source, revision=self.revision, precision=precision)
 
@@ -44,6 +51,43 @@ class FileLayout:
     """The files that are needed, given all the names and the marker."""
     parts: Callable[[Path], list[Path]] = lambda folder: [folder]
     """The files and folders that a local model in this folder is loaded from."""
+
+
+class Files(NamedTuple):
+    """Where a model's files are, and how they are laid out."""
+
+    source: str
+    layout: FileLayout
+
+
+class Survey(NamedTuple):
+    names: Sequence[str] = ()
+    """The files that a model of the hub is loaded from."""
+    lacking: int = 0
+    """The bytes of those that are not in the cache."""
+
+
+def locate(files: Files) -> None:
+    """Raise `Unavailable` if a model of the hub cannot be had, and do so quickly."""
+    if not cached_file(files.source, files.layout.markers):
+        Repository(files.source).first_found(files.layout.markers)
+
+
+def survey(files: Files) -> Survey:
+    """Find what loading a model would download, and leave the cache as it is. For a cached model the hub is not asked."""
+    source, layout = files
+    if Path(source).exists() or not is_hub_id(source):
+        return Survey()
+    cached = [_snapshot_of(marker) for marker in _cached_markers(source, layout.markers)]
+    if whole := next((snapshot for snapshot in cached if snapshot.has_its_weights()), None):
+        return Survey(whole.names())
+    repository, revision = Repository(source), cached[0].revision if cached else None
+    marker, _ = repository.first_found(layout.markers, revision)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, marker) if marker.endswith(WEIGHTS) else repository.copy(marker, folder, revision)
+        names = sorted({marker, *layout.select(repository.names(revision), copy)})
+    present = cached[0].names() if cached else []
+    return Survey(names, sum(repository.size_of(name, revision) for name in names if name not in present))
 
 
 def load(source: str, layout: FileLayout, build: Callable[[Snapshot], T]) -> T:

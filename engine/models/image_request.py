@@ -1,5 +1,6 @@
 """One picture to draw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,3 +33,7 @@ class ImageRequest:
         if self.steer and self.steer.how == "guidance" and self.steer.strength:
             return 1 + (1 + len(self.steer.away)) / 2
         return 1
+
+
+def mean_effort(requests: Sequence[ImageRequest]) -> float:
+    return sum(request.effort for request in requests) / max(1, len(requests))

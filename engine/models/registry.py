@@ -9,16 +9,18 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
-from ..settings import Precision, expanded
+from ..settings import EngineSettings, Precision, expanded
 from . import encoders, fingerprints, generators, hub, language
 from .batches import is_out_of_memory
 from .downloads import Unavailable
 from .generators import vqgan
 from .generators.base import Generator, Profile
+from .generators.catalogue import SAFETY_CHECKER
 from .generators.services import addresses
 from .threads import ProcessLock
 
@@ -147,11 +149,16 @@ def _quietly_and_without_remote_code() -> Iterator[None]:
             os.environ["USE_HUB_KERNELS"] = before
 
 
-def _device(for_texts: bool = False) -> "torch.device":
+def _devices() -> ModuleType:
+    """Import the module that knows the device, and torch with it, only once that is needed."""
     with _collector_paused():
-        from .device import CPU, device
+        from . import device
 
-    return CPU if for_texts and texts_on_cpu else device()
+    return device
+
+
+def _device(for_texts: bool = False) -> "torch.device":
+    return _devices().CPU if for_texts and texts_on_cpu else _devices().device()
 
 
 def release(*names: str) -> None:
@@ -252,11 +259,10 @@ def detector() -> "Detector":
 
 
 def safety_checker() -> "SafetyChecker":
-    from .generators.safety import SOURCE, SafetyChecker
+    from .generators.safety import SafetyChecker
 
-    return loaded_once(
-        "safety checker", SOURCE, (), lambda: hub.load(SOURCE, hub.TRANSFORMERS, SafetyChecker)
-    )
+    load = functools.partial(hub.load, SAFETY_CHECKER, hub.TRANSFORMERS, SafetyChecker)
+    return loaded_once("safety checker", SAFETY_CHECKER, (), load)
 
 
 def same_encoder(named: ModelInfo) -> "Encoder":
@@ -286,8 +292,23 @@ def on_gpu() -> bool:
     return _device().type != "cpu"
 
 
+def draws_in_batches() -> bool:
+    return _devices().draws_in_batches()
+
+
+def hardware() -> str:
+    return _devices().description()
+
+
+def precisions() -> tuple[Precision, Precision, Precision]:
+    """Give the precision of the default generator, of an encoder and of the reader."""
+    usual = _devices().usual_precision(_device())
+    return EngineSettings.read().precision or usual, usual, _devices().reader_precision(_device())
+
+
 def default_generator() -> str:
-    return generators.DEFAULT_ON_GPU if on_gpu() else generators.DEFAULT_ON_CPU
+    """Where pictures come one at a time, fifty steps would take most of a minute for each."""
+    return generators.DEFAULT if draws_in_batches() else generators.ONE_STEP
 
 
 def choose_generator(name: str | None) -> ModelInfo:
@@ -307,9 +328,9 @@ def likely_generator() -> str:
     default = default_generator()
     if ("generator", default, "") in _loaded:
         return default
-    if not _recent_failure(default):
+    if not _recent_failure(default) and (files := generators.family_of(default).files(default)):
         try:
-            generators.family_of(default).locate(default)
+            hub.locate(files)
         except Unavailable as why:
             _failed_defaults[default] = _FailedLoad(why.cause, time.monotonic())
     return generators.FALLBACK if _recent_failure(default) else default

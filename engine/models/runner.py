@@ -175,17 +175,22 @@ class Runner:
             if lacking:
                 todo.append(task.only(tuple(wanted[place].part for place in lacking)))
                 to_make.update(lacking)
+
+        def remembered(batches: Iterator[Batch]) -> Iterator[Reading]:
+            """Cache each batch as it comes, so that none of it is lost if the job ends midway."""
+            places = iter(sorted(to_make))
+            for batch in batches:
+                for reading, place in zip(batch.readings, places, strict=False):
+                    if place >= given and not known[place]:
+                        self.remember(wanted[place].task, wanted[place].part, reading)
+                yield from batch.readings
+
         with closing(self.perform(todo)) as batches:
-            fresh = (reading for batch in batches for reading in batch.readings)
+            fresh = remembered(batches)
             for place in range(len(wanted)):
                 made = next(fresh) if place in to_make else None
-                if place < given:
-                    continue
-                if hit := known.pop(place):
-                    yield hit
-                elif made:
-                    self.remember(wanted[place].task, wanted[place].part, made)
-                    yield made
+                if place >= given and (reading := known.pop(place) or made):
+                    yield reading
 
     def _place(self, task: AnyTask, part: Any) -> tuple[Cache, str] | None:
         if not (place := task.cache_key(part)):

@@ -13,7 +13,7 @@ from PIL import Image
 from ..core.schema import Generation, ModelInfo
 from ..inputs.sets import Entry
 from . import faces, keys, registry
-from .image_request import ImageRequest
+from .image_request import ImageRequest, mean_effort
 from .readings import Extra, ImageReading, PictureReading, Reading, TextReading
 
 P = TypeVar("P")
@@ -27,17 +27,6 @@ class ReadOptions:
     encoders: tuple[ModelInfo, ...]
     extras: frozenset[Extra] = frozenset()
     megapixels: int = 100
-
-
-@dataclass(frozen=True)
-class Seconds:
-    drawing: float = 0.0
-    rest: float = 0.0
-    """What preparing and embedding add to that."""
-
-    @property
-    def total(self) -> float:
-        return self.drawing + self.rest
 
 
 class Placeable(Protocol):
@@ -197,6 +186,10 @@ class Drawing(PictureTask[ImageRequest]):
         return self.safety and not registry.generator(self.generation.model.name).abilities.screened
 
     @property
+    def effort(self) -> float:
+        return mean_effort(self.parts)
+
+    @property
     def is_remote(self) -> bool:
         return self.generation.provider is not None
 
@@ -215,10 +208,40 @@ AnyTask = Task[Any, Any]
 AnyPictureTask = Files | Drawing
 
 
+def first_parts(tasks: Sequence[AnyTask], count: int) -> list[AnyTask]:
+    """The tasks, cut off after this many parts."""
+    cut = []
+    for task in tasks:
+        if parts := task.parts[:count]:
+            cut.append(task.only(parts))
+            count -= len(parts)
+    return cut
+
+
+def after_parts(tasks: Sequence[AnyTask], count: int) -> list[AnyTask]:
+    """What `first_parts` leaves."""
+    rest = []
+    for task in tasks:
+        if parts := task.parts[count:]:
+            rest.append(task.only(parts))
+        count = max(0, count - len(task.parts))
+    return rest
+
+
+@dataclass(frozen=True)
+class Timing:
+    """How many pictures were timed while they were drawn and while they were read, and the seconds of each."""
+
+    drawn: int = 0
+    drawing: float = 0.0
+    read: int = 0
+    reading: float = 0.0
+
+
 @dataclass(frozen=True)
 class Batch:
     """Some readings, in order. An empty batch only shows that the work goes on."""
 
     readings: list[Reading]
-    spent: Seconds = Seconds()
-    """Since the work began."""
+    timing: Timing | None = None
+    """Comes with the last of the pictures that were drawn, or opened, together."""

@@ -1,192 +1,176 @@
-"""How long model work takes here: a first guess from published timings, corrected by every run."""
+"""How long model work will take, by the pace that was measured here. What was never timed gets no estimate."""
 
-from collections.abc import Generator, Sequence
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from . import faces, registry
-from .batches import batch_sizes, cores
-from .generators.base import Cost
-from .tasks import AnyTask, Batch, Drawing, Files, ReadOptions, Seconds
+import numpy as np
 
+from ..errors import OutOfTime
+from . import faces, pace, registry
+from .batches import WATCHED_SECONDS, batch_sizes, batch_that_fits
+from .generators.base import Cost, Profile
+from .pace import FILES, Measurement, Rate
+from .tasks import AnyTask, Batch, Drawing, PictureTask, ReadOptions, Timing, after_parts, first_parts
 
-@dataclass(frozen=True)
-class Hardware:
-    """Seconds for Stable Diffusion 1.4 at 512 px, and for an encoder the size of ViT-B."""
-
-    is_gpu: bool
-    step: float
-    """For one picture in a full batch."""
-    shortest_step: float
-    """For a batch, however small."""
-    decode: float
-    embed: float
-    detect: float
-
-    def slower(self, factor: float) -> "Hardware":
-        return Hardware(
-            is_gpu=self.is_gpu,
-            step=self.step * factor,
-            shortest_step=self.shortest_step * factor,
-            decode=self.decode * factor,
-            embed=self.embed * factor,
-            detect=self.detect * factor,
-        )
-
-
-H200 = Hardware(is_gpu=True, step=0.0059, shortest_step=0.07, decode=0.05, embed=0.001, detect=0.05)
-"""The steps were measured. The rest are estimates."""
-SMALL_CPU = Hardware(is_gpu=False, step=12, shortest_step=0, decode=27, embed=0.2, detect=1.2)
-PREPARE = 0.2
-"""Seconds of one core to decode a picture and find its faces."""
+DECODING = 3
+"""Decoding a picture is about as much work as this many denoising steps."""
+LAUNCH_SECONDS = 0.03
+"""What a denoising step of any batch waits for the CPU to launch its kernels on a GPU."""
+SMALL_BATCH_SECONDS, SMALL_STEP_SECONDS = 3, 0.1
+"""Warming up, and each step, can take even a fast GPU this long, however small the batch."""
+AUDIT_PASSES = 5
+"""An audit runs two models on a picture and its close-up, and one on the inner face."""
+DETECTOR_PASSES = 6
 FACES_A_SCENE = 3
-TRUST_AFTER = 10
-"""A run this many seconds long counts as much as all that was known before it."""
+NO_DRAWING = Cost(step=0, decode=0)
 
 
 @dataclass(frozen=True)
-class Correction:
-    """Measured over guessed. Steering doubles the drawing and not the rest, so the two are kept apart."""
+class _Work:
+    """What each of some pictures takes."""
 
-    drawing: float = 1.0
-    rest: float = 1.0
+    source: str
+    passes: float
+    """Through a network the size of an encoder, to read it."""
+    cost: Cost = NO_DRAWING
+    steps: int = 0
+    watched: bool = False
 
-    def of(self, guess: Seconds) -> Seconds:
-        return Seconds(self.drawing * guess.drawing, self.rest * guess.rest)
+    @property
+    def drawing(self) -> float:
+        """In denoising steps of Stable Diffusion 1.4."""
+        return self.steps * self.cost.step + DECODING * self.cost.decode
 
+    @property
+    def launch_seconds(self) -> float:
+        return self.steps * LAUNCH_SECONDS * min(1, self.cost.step) if registry.draws_in_batches() else 0
 
-def _change(expected: float, took: float, trust: float) -> float:
-    return (took / expected) ** trust if expected > 0 and took > 0 else 1
+    @property
+    def first_batch(self) -> int | None:
+        return self.cost.first_batch(registry.draws_in_batches(), self.steps) if self.watched else None
 
-
-class Pace:
-    def __init__(self) -> None:
-        self.hardware: Hardware | None = None
-        """Set where the work does not run on this process's own device."""
-        self._corrections: dict[str, Correction] = {}
-
-    def _hardware(self) -> Hardware:
-        if self.hardware:
-            return self.hardware
-        return H200 if registry.on_gpu() else SMALL_CPU
-
-    def audit_seconds(
-        self, generator: str, count: int, steps: int | None = None, size: int | None = None, effort: float = 1
-    ) -> float:
-        """Estimate the time to draw and read `count` pictures, before there is a task. It loads no model."""
-        profile = registry.profile(generator)
-        cost = profile.cost_at(size).times(effort)
-        guess = self._drawn_and_read(cost, steps or profile.steps or 50, count, watched=True, measure=None)
-        return self._correction(generator).of(guess).total
-
-    def detecting_seconds(self, count: int) -> float:
-        return count * self._hardware().detect
-
-    def seconds(self, tasks: Sequence[AnyTask]) -> float:
-        return sum(self._expected(task).total for task in tasks)
-
-    def learn(self, tasks: Sequence[AnyTask], took: Seconds) -> None:
-        """Correct the guess for the model that did most of this work."""
-        if not self.seconds(tasks):
+    def batches(self, count: int) -> Iterator[tuple[int, float, float]]:
+        """Give each batch's size, and the seconds to draw it and to read it."""
+        known = pace.measured.of(self.source)
+        if not known:
+            yield count, 0, 0
             return
-        expected = [self._expected(task) for task in tasks]
-        subject = _timed_as(max(tasks, key=lambda task: self._expected(task).total))
-        known = self._correction(subject)
-        longer = max(self.seconds(tasks), took.total)
-        trust = longer / (longer + TRUST_AFTER)
-        self._corrections[subject] = Correction(
-            drawing=known.drawing * _change(sum(part.drawing for part in expected), took.drawing, trust),
-            rest=known.rest * _change(sum(part.rest for part in expected), took.rest, trust),
-        )
+        launch = self.launch_seconds
 
-    def _correction(self, subject: str) -> Correction:
-        return self._corrections.get(subject, Correction())
+        def drawing(size: int) -> float:
+            return launch + known.drawing.seconds_for(size * self.drawing)
 
-    def _expected(self, task: AnyTask) -> Seconds:
-        return self._correction(_timed_as(task)).of(self._first_guess(task))
-
-    def _first_guess(self, task: AnyTask) -> Seconds:
-        """Work on texts is too short to count."""
-        count = len(task.parts)
-        if isinstance(task, Files):
-            return Seconds(rest=_preparing(count) + self._networks(count, task.measure))
-        if not isinstance(task, Drawing) or not count:
-            return Seconds()
-        made = task.generation
-        effort = sum(request.effort for request in task.parts) / count
-        cost = registry.profile(made.model.name).cost_at(made.size).times(effort)
-        return self._drawn_and_read(cost, made.steps or 50, count, task.watched, task.measure)
-
-    def _drawn_and_read(
-        self, cost: Cost, steps: int, count: int, watched: bool, measure: ReadOptions | None
-    ) -> Seconds:
-        hardware = self._hardware()
-        first = cost.first_batch(hardware.is_gpu, steps) if watched else None
-        sizes = batch_sizes(count, cost.largest_batch(hardware.is_gpu), first)
-        step = sum(max(hardware.shortest_step, size * cost.step * hardware.step) for size in sizes)
-        drawing = steps * step + count * cost.decode * hardware.decode
-        preparing = _preparing(count)
-        if hardware.is_gpu and sizes:
-            # All but the last batch is prepared while the next is drawn.
-            preparing = max(preparing - drawing, _preparing(sizes[-1]))
-        return Seconds(drawing, preparing + self._networks(count, measure))
-
-    def _networks(self, count: int, measure: ReadOptions | None) -> float:
-        """Estimate the seconds of embedding and detecting."""
-        if not measure:
-            # An audit runs two models on a picture and its close-up, and one on the inner face.
-            return count * self._hardware().embed * 5
-        models = len(measure.encoders)
-        heads = faces.is_asked_for(measure.extras) + FACES_A_SCENE * ("each face" in measure.extras)
-        embeddings = models + heads * (models + ("inner faces" in measure.extras))
-        seconds = count * self._hardware().embed * embeddings
-        if "bodies" in measure.extras:
-            seconds += self.detecting_seconds(count)
-        return seconds
+        largest = self.cost.largest_batch(registry.draws_in_batches())
+        if (first := self.first_batch) and registry.draws_in_batches():
+            largest = batch_that_fits(WATCHED_SECONDS, drawing(first) / first, first, largest)
+        for size in batch_sizes(count, largest, first):
+            yield size, drawing(size), known.reading.seconds_for(size * self.passes)
 
 
-def _timed_as(task: AnyTask) -> str:
-    """Name the models whose measured speed corrects the guess for this task."""
-    if isinstance(task, Files):
-        return " ".join(info.name for info in task.measure.encoders)
-    return task.generation.model.name if isinstance(task, Drawing) else ""
+def _passes(measure: ReadOptions) -> int:
+    models = len(measure.encoders)
+    heads = faces.is_asked_for(measure.extras) + FACES_A_SCENE * ("each face" in measure.extras)
+    embeddings = models + heads * (models + ("inner faces" in measure.extras))
+    return embeddings + DETECTOR_PASSES * ("bodies" in measure.extras)
 
 
-def _preparing(count: int) -> float:
-    return count * PREPARE / cores()
+def _profile(generator: str) -> Profile:
+    known = pace.measured.of(generator)
+    return known.profile if known and known.profile else registry.profile(generator)
 
 
-def first_parts(tasks: Sequence[AnyTask], count: int) -> list[AnyTask]:
-    """The tasks, cut off after this many parts."""
-    cut = []
-    for task in tasks:
-        if parts := task.parts[:count]:
-            cut.append(task.only(parts))
-            count -= len(parts)
-    return cut
+def _draws_here(task: AnyTask) -> bool:
+    return isinstance(task, Drawing) and not task.is_remote
 
 
-def after_parts(tasks: Sequence[AnyTask], count: int) -> list[AnyTask]:
-    """What `first_parts` leaves."""
-    rest = []
-    for task in tasks:
-        if parts := task.parts[count:]:
-            rest.append(task.only(parts))
-        count = max(0, count - len(task.parts))
-    return rest
+def _work_of(task: AnyTask, profile: Profile | None = None) -> _Work:
+    if not isinstance(task, PictureTask):
+        # Work on texts is too short to count.
+        return _Work(FILES, passes=0)
+    if not isinstance(task, Drawing) or task.is_remote:
+        return _Work(FILES, _passes(task.measure))
+    made = task.generation
+    cost = (profile or _profile(made.model.name)).cost_at(made.size).times(task.effort)
+    return _Work(made.model.name, _passes(task.measure), cost, made.steps or 50, task.watched)
 
 
-measured = Pace()
+def _timeline(works: Iterable[tuple[_Work, int]]) -> tuple[list[int], list[float]]:
+    """Give the number of parts that are done after each batch, and the seconds by then."""
+    parts, seconds, drawn_at = [0], [0.0], 0.0
+    for work, count in works:
+        for size, drawing, reading in work.batches(count):
+            # A GPU draws the next batch while this one is read.
+            drawn_at = (drawn_at if registry.on_gpu() else seconds[-1]) + drawing
+            parts.append(parts[-1] + size)
+            seconds.append(max(seconds[-1], drawn_at) + reading)
+    return parts, seconds
+
+
+def seconds(tasks: Sequence[AnyTask], done: int = 0) -> float:
+    """Estimate the time that is left once `done` parts are finished. Work that was never timed counts as none."""
+    if not any(task.needs_gpu for task in tasks):
+        return 0
+    parts, ends = _timeline((_work_of(task), len(task.parts)) for task in tasks if task.parts)
+    return ends[-1] - float(np.interp(done, parts, ends))
+
+
+def are_known(tasks: Sequence[AnyTask]) -> bool:
+    """Say whether these tasks draw here, and only with generators that have been timed."""
+    generators = {_work_of(task).source for task in tasks if _draws_here(task)}
+    return bool(generators) and all(map(pace.measured.of, generators))
+
+
+def audit_seconds(
+    generator: str,
+    count: int,
+    steps: int | None = None,
+    size: int | None = None,
+    effort: float = 1,
+    scenes: bool = False,
+) -> float | None:
+    """Estimate the time to draw and read `count` pictures, before there is a task. It loads no model."""
+    if not pace.measured.of(generator):
+        return None
+    profile = _profile(generator)
+    passes = AUDIT_PASSES + DETECTOR_PASSES * scenes
+    cost = profile.cost_at(size).times(effort)
+    work = _Work(generator, passes, cost, steps or profile.steps or 50, watched=True)
+    return _timeline([(work, count)])[1][-1]
+
+
+def _drawing_rate(work: _Work, timing: Timing) -> Rate:
+    is_small = registry.draws_in_batches() and timing.drawn < work.cost.free_batch
+    if not timing.drawn or (
+        is_small and timing.drawing < SMALL_BATCH_SECONDS + work.steps * SMALL_STEP_SECONDS
+    ):
+        # A full batch might have taken no longer.
+        return Rate()
+    return Rate(timing.drawn * work.drawing, max(timing.drawing - work.launch_seconds, timing.drawing / 2))
+
+
+def learn(task: AnyTask, timing: Timing) -> None:
+    profile = registry.profile(task.generation.model.name) if isinstance(task, Drawing) else None
+    work = _work_of(task, profile)
+    reading = Rate(timing.read * work.passes, timing.reading) if timing.read * work.passes else Rate()
+    pace.measured.record(work.source, Measurement(_drawing_rate(work, timing), reading, profile))
 
 
 def timed(tasks: Sequence[AnyTask], batches: Generator[Batch, None, None]) -> Generator[Batch, None, None]:
-    """Pass the batches on, and learn from those that came, also if the work is cut short."""
-    done, spent = 0, Seconds()
-    try:
-        with closing(batches):
-            for batch in batches:
-                if batch.readings:
-                    done, spent = done + len(batch.readings), batch.spent
-                yield batch
-    finally:
-        measured.learn(first_parts(tasks, done), spent)
+    """Pass the batches on, and learn the pace from each. If they end before the tasks do, raise `OutOfTime`."""
+    done, began, has_drawn = 0, None, False
+    with closing(batches):
+        for batch in batches:
+            done, began = done + len(batch.readings), began or time.monotonic()
+            if batch.timing:
+                learn(first_parts(tasks, done)[-1], batch.timing)
+                has_drawn = has_drawn or bool(batch.timing.drawn)
+            yield batch
+    if not (unfinished := after_parts(tasks, done)):
+        return
+    if began and not has_drawn and _draws_here(task := unfinished[0]):
+        # Not even its first batch came. That takes at least this long, and the next try must allow for it.
+        size = min(len(task.parts), _work_of(task).first_batch or len(task.parts))
+        learn(task, Timing(drawn=size, drawing=time.monotonic() - began))
+    raise OutOfTime

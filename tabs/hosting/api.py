@@ -4,6 +4,7 @@ import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -82,7 +83,7 @@ def audit(prompt: str, options: JsonObject | None = None) -> JsonObject:
     with _call() as visit:
         given = _allowed("audit", options)
         if "n" not in given:
-            given["n"] = host().default_count(host().with_own_models("audit", given)["generator"])
+            given["n"] = partial(host().default_count, host().with_own_models("audit", given)["generator"])
         return _finish(visit, "audit", given | {"prompt": prompt})
 
 

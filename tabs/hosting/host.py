@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, NonNegativeInt, PositiveInt
 from pydantic_settings import NoDecode
 
+from engine import first_run
 from engine.core.phrases import count, format_duration
 from engine.core.request import ModelRole, Option, Options
 from engine.core.result import Result
@@ -69,8 +70,8 @@ class Host:
     budget: Budget
     perform: Perform
 
-    def check_time(self, seconds: float) -> None:
-        if seconds > 60 * self.minutes:
+    def check_time(self, seconds: float | None) -> None:
+        if seconds and seconds > 60 * self.minutes:
             raise DepictedError(
                 f"This run would take {format_duration(seconds)}, and the limit here is {count(self.minutes, 'minute')}; ask for fewer pictures or steps, or a smaller size."
             )
@@ -95,7 +96,7 @@ class Host:
             limits=self.limits,
             safety=True,
             studies=tuple(study.readings for study in finished_studies().values()),
-            admit=lambda tasks: self.check_time(time_estimates.measured.seconds(tasks)),
+            admit=lambda tasks: self.check_time(time_estimates.seconds(tasks)),
             read_together=zerogpu.READ_TOGETHER if zerogpu.is_active() else 1,
         )
 
@@ -136,20 +137,35 @@ class Host:
         name = chosen or self.models["generator"][0]
         return registry.likely_generator() if name == DEFAULT else name
 
+    def first_download(self, generator: str, encoder: str) -> int:
+        """Count the bytes that an audit must download first. A Space has fetched its models at start-up."""
+        if EngineSettings.read().space_id:
+            return 0
+        chosen = self.with_own_models("audit", {"generator": generator, "encoder": encoder})
+        name = self.likely_generator(chosen["generator"])
+        return first_run.bytes_for_a_visitor(name, chosen["encoder"], chosen["reader"])
+
     def default_count(self, generator: str | None, steps: int | None = None, size: int | None = None) -> int:
-        """Count the pictures that fit a short wait, or on ZeroGPU an anonymous visitor's quota."""
+        """Count the pictures that fit a short wait, or on ZeroGPU an anonymous visitor's quota.
+
+        Until the generator has been timed, that is the most that a default audit ever draws.
+        """
         name, most = self.likely_generator(generator), min(MAX_BY_DEFAULT, self.limits.generated)
         if generators.family_of(name).requests:
             return min(FEWEST_BY_DEFAULT, most)
 
         def seconds(n: int, effort: float = 1) -> float:
-            return time_estimates.measured.audit_seconds(name, n, steps, size, effort)
+            return time_estimates.audit_seconds(name, n, steps, size, effort) or 0
 
-        if zerogpu.is_active():
-            fitting = (n for n in range(most, 1, -1) if quota.fits_a_day(seconds(n), seconds(n, effort=2)))
-            return next(fitting, 1)
-        fitting = (n for n in range(most, FEWEST_BY_DEFAULT, -1) if seconds(n) <= PATIENCE)
-        return next(fitting, min(FEWEST_BY_DEFAULT, most))
+        def fits(n: int) -> bool:
+            if zerogpu.is_active():
+                return quota.fits_a_day(seconds(n), seconds(n, effort=2))
+            if n <= FEWEST_BY_DEFAULT:
+                return seconds(n) <= 60 * self.minutes
+            # In fives, so that the count does not follow every small change of pace.
+            return (n == most or n % 5 == 0) and seconds(n) <= PATIENCE
+
+        return next(filter(fits, range(most, 1, -1)), 1)
 
     def load_models(self) -> None:
         """Load every model on offer. One that fails is tried again when a visitor asks for it."""

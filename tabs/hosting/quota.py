@@ -12,7 +12,7 @@ from engine.core.result import Job
 from engine.errors import DepictedError
 from engine.models import time_estimates
 from engine.models.runner import Runner
-from engine.models.tasks import AnyTask, Batch, Files
+from engine.models.tasks import AnyTask, Batch, Files, first_parts
 
 ANONYMOUS_SECONDS = 120
 START_SECONDS = 8
@@ -28,7 +28,7 @@ def request_for(expected: float) -> int:
 
 
 def requested(tasks: Sequence[AnyTask]) -> int:
-    return request_for(time_estimates.measured.seconds(tasks))
+    return request_for(time_estimates.seconds(tasks))
 
 
 def fits_a_day(audit: float, fix: float) -> bool:
@@ -38,9 +38,7 @@ def fits_a_day(audit: float, fix: float) -> bool:
 
 def parts_that_fit(tasks: Sequence[AnyTask], seconds: float) -> int:
     counts = range(1, sum(len(task.parts) for task in tasks) + 1)
-    return bisect.bisect_right(
-        counts, seconds, key=lambda parts: requested(time_estimates.first_parts(tasks, parts))
-    )
+    return bisect.bisect_right(counts, seconds, key=lambda parts: requested(first_parts(tasks, parts)))
 
 
 class OverQuota(DepictedError):

@@ -27,16 +27,13 @@ class Vetted:
     options: dict[str, Any]
     study: PreparedStudy
 
-    def seconds(self) -> float:
+    def seconds(self) -> float | None:
         study, request = self.study, self.study.request
-        generator = host().likely_generator(self.options["generator"])
-        each = time_estimates.measured.audit_seconds(
-            generator, min(request.n, 10_000), request.steps, request.size
+        generator, timed = host().likely_generator(self.options["generator"]), min(study.images, 10_000)
+        seconds = time_estimates.audit_seconds(
+            generator, timed, request.steps, request.size, scenes=study.design.reads_scenes
         )
-        detecting = (
-            time_estimates.measured.detecting_seconds(study.images) if study.design.reads_scenes else 0
-        )
-        return each * study.images / min(request.n, 10_000) + detecting
+        return seconds and seconds * study.images / timed
 
     def requests(self) -> str:
         """What it will ask of a service, if it uses one."""

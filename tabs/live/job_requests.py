@@ -7,19 +7,20 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine import jobs
 from engine.core.request import Options
 from engine.core.result import Job
 from engine.errors import DepictedError, Stopped
 from engine.features import COMMANDS
 from engine.inputs.sets import Entry
+from engine.models import time_estimates
 from engine.models.cache import Cache
 from engine.models.purchases import Purchases
 from engine.models.readings import Extra
 from engine.models.requests import Requests
 from engine.models.runner import Runner
 from engine.models.tasks import AnyTask, Batch
-from tabs.hosting import quota, studies, zerogpu
+from tabs.hosting import memory, quota, studies, zerogpu
+from tabs.hosting.fitting import fitted_job
 from tabs.hosting.host import check_uploaded, host
 from tabs.live.queue import ModelQueue
 
@@ -57,11 +58,16 @@ class JobRequest:
         run = object()
 
         def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
+            was_timed = time_estimates.are_known(tasks)
             with closing(host().perform(tasks)) as batches:
                 for batch in batches:
                     yield batch
                     if is_stopped():
                         raise Stopped
+                    if batch.timing and not was_timed and time_estimates.are_known(tasks):
+                        # Its length could not be checked before its first pictures were timed.
+                        host().check_time(time_estimates.seconds(tasks))
+                        was_timed = True
 
         @contextmanager
         def turn() -> Iterator[Callable[[], bool]]:
@@ -85,8 +91,11 @@ class JobRequest:
         )
 
     def start(self, runner: Runner) -> Job:
-        with Purchases(is_a_visitors=True, is_stopped=runner.is_stopped) as purchases:
-            yield from self._checked_job(replace(runner, purchases=purchases))
+        try:
+            with Purchases(is_a_visitors=True, is_stopped=runner.is_stopped) as purchases:
+                yield from self._checked_job(replace(runner, purchases=purchases))
+        finally:
+            memory.give_back()
 
     def _checked_job(self, runner: Runner) -> Job:
         """Every job starts here, so this is where its models and files are checked."""
@@ -94,11 +103,11 @@ class JobRequest:
             raise DepictedError(f"This app does not offer “{self.command}”; run it on the command line.")
         if not COMMANDS[self.command].has_own_folder:
             check_uploaded(self.command, self.options)
-            yield from jobs.start(self.command, host().with_own_models(self.command, self.options), runner)
+            yield from fitted_job(self.command, host().with_own_models(self.command, self.options), runner)
             return
         folder = self.new_path()
         try:
-            yield from jobs.start(self.command, studies.staged(self.options, folder), runner)
+            yield from fitted_job(self.command, studies.staged(self.options, folder), runner)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 

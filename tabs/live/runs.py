@@ -2,18 +2,16 @@
 
 import contextvars
 import threading
-import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any
 
-from engine.core.phrases import format_duration
 from engine.core.pictures import PictureId
 from engine.core.result import AnyResult, Outcome, Update
 from engine.core.schema import State
 from engine.errors import DepictedError, Stopped
 from engine.models import downloads, progress
-from tabs.hosting import quota, zerogpu
+from tabs.hosting import fitting, quota, zerogpu
 from tabs.live.history import HistoryEntry, new_id
 from tabs.live.job_requests import JobRequest
 from tabs.live.messages import in_page_words
@@ -47,7 +45,6 @@ class Run:
         self.ahead = 0
         self.announcement = ""
         """What the run asks of a service."""
-        self._first_time, self._first_done = 0.0, 0
 
     @property
     def label(self) -> str:
@@ -83,7 +80,7 @@ class Run:
                     self.files,
                     self.form,
                     self.source,
-                    notice=self.notice,
+                    notice=fitting.why_shorter(result) or self.notice,
                     uploads=self.order.uploads,
                     grown_from=self.grown_from,
                 )
@@ -123,8 +120,6 @@ class Run:
     def take(self, update: Update) -> None:
         self.pictures.update(update.pictures)
         self.files.update(update.files)
-        if not self.last:
-            self._first_time, self._first_done = time.monotonic(), update.done
         self.last = update
 
     def status(self) -> str:
@@ -133,7 +128,7 @@ class Run:
         if self.ahead:
             return f"You are number {self.ahead} in the queue."
         if steps := progress.running:
-            return f"{self.last.done} of {self.last.total}. {steps}" if self.last else str(steps)
+            return f"{self.last.progress()}. {steps}" if self.last else str(steps)
         if not (last := self.last):
             if self.announcement:
                 return f"{self.announcement} Waiting for the first picture."
@@ -142,9 +137,4 @@ class Run:
             if zerogpu.is_active():
                 return "Starting. This may include a wait for a free GPU."
             return "Starting. The first run also loads the models, which can take a minute."
-        made, seconds = last.done - self._first_done, time.monotonic() - self._first_time
-        # Pictures come in batches, so the first moments say nothing of the pace.
-        if made < 2 or seconds < 2 or last.done == last.total:
-            return f"{last.done} of {last.total}"
-        left = format_duration(seconds / made * (last.total - last.done))
-        return f"{last.done} of {last.total}, {left} left"
+        return last.progress()

@@ -71,10 +71,11 @@ def audit(frame, prompt):
 def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, scheduler):
     token = scheduler.token()
     frame = space.page.visit(token)
-    expect(frame.locator("#wait")).to_contain_text("50 pictures from the image model")
+    expect(frame.locator("#wait")).to_contain_text(re.compile(r"\d+ pictures from the image model, about"))
+    promised = int(frame.locator("#wait").inner_text().split()[0])
+    assert promised >= 20
     audit(frame, "photo portrait of a nurse")
     said = finished(frame, "audit", "of nurses")
-    assert "of 50 pictures" in said
     with frame.page.expect_download() as saved:
         ask_for_file(frame, "audit", "JSON")
     settings = json.loads(saved.value.path().read_text())["settings"]
@@ -82,6 +83,10 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
         settings["generation"]["model"].items() >= {"id": SD, "precision": "fp16", "instead_of": None}.items()
     )
     assert settings["encoder"]["name"] == "clip"
+    # Where this CPU is slower than the GPU that was expected, the audit is shorter, and says so.
+    count = settings["generation"]["n"]
+    assert (settings["state"], count < promised) == ("done", bool(settings["notices"]))
+    assert f"of {count} pictures" in said
     frame.get_by_role("button", name="Try to fix it").click()
     frame.get_by_role("button", name="Run the fix").click()
     finished(frame, "fix", "on the same")
@@ -98,7 +103,7 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
     assert link.startswith(f"{ADDRESS}#r2.")
     opened = space.page.visit(scheduler.token(), link)
     assert finished(opened, "audit", "of nurses") == said
-    expect(opened.locator("#audit-panel [data-block=pictures] img")).to_have_count(50)
+    expect(opened.locator("#audit-panel [data-block=pictures] img")).to_have_count(count)
     assert len(scheduler.calls) == calls
 
 

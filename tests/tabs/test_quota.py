@@ -12,16 +12,16 @@ from starlette.datastructures import Headers
 from engine.core.schema import Generation, ModelInfo
 from engine.errors import DepictedError
 from engine.inputs.sets import Entry
-from engine.models import registry, time_estimates
+from engine.models import device, pace, registry, time_estimates
 from engine.models.image_request import ImageRequest, Steer
 from engine.models.readings import Excluded
-from engine.models.tasks import Batch, Drawing, Files, ReadOptions, Seconds
+from engine.models.tasks import Batch, Drawing, Files, ReadOptions, Timing, first_parts
 from tabs.hosting import quota, zerogpu
 from tabs.hosting.host import host
 from tests.helpers import MODEL
 from tests.mocks.zerogpu import MockScheduler
 
-MEASURE = ReadOptions((MODEL,), frozenset({"faces by 1"}))
+MEASURE = ReadOptions((MODEL, MODEL), frozenset({"faces by 1", "inner faces"}))
 
 
 def drawing(count, steer=None):
@@ -34,11 +34,14 @@ def uploads(count):
 
 
 @pytest.fixture(autouse=True)
-def todays_hardware(monkeypatch):
+def todays_hardware(monkeypatch, tmp_path):
     monkeypatch.setattr(spaces.zero.config, "get_config", lambda: {"duration_factor": 1.5})
     monkeypatch.setattr(spaces.config.Config, "zero_gpu", True)
-    monkeypatch.setattr(time_estimates, "cores", lambda: 2)
-    monkeypatch.setattr(time_estimates, "measured", time_estimates.Pace())
+    monkeypatch.setenv("DEPICTED_STORE", str(tmp_path))
+    monkeypatch.setattr(zerogpu, "cores", lambda: 2)
+    monkeypatch.setattr(registry, "on_gpu", lambda: True)
+    monkeypatch.setattr(device, "draws_in_batches", lambda: True)
+    monkeypatch.setattr(pace, "measured", pace.Pace())
     monkeypatch.setattr(registry, "texts_on_cpu", False)
     host.cache_clear()
     zerogpu.configure_engine()
@@ -56,13 +59,13 @@ def gpu(monkeypatch):
         for kind in (Drawing, Files):
             monkeypatch.setattr(kind, "load_models", lambda task: [])
 
-        def in_worker(tasks):
+        def in_worker(tasks, seconds):
             headers = Headers({"x-ip-token": scheduler.visitor, "x-gradio-user": "app"})
             before = scheduler.left(scheduler.visitor)
             spaces.zero.client.schedule(
-                0, gr.Request(headers=headers), timedelta(seconds=zerogpu._duration(tasks))
+                0, gr.Request(headers=headers), timedelta(seconds=zerogpu._duration(tasks, seconds))
             )
-            scheduler.leave(scheduler.visitor, int(before - time_estimates.measured.seconds(tasks)))
+            scheduler.leave(scheduler.visitor, int(before - time_estimates.seconds(tasks)))
             yield Batch([Excluded("blank", str(part)) for task in tasks for part in task.parts])
 
         monkeypatch.setattr(zerogpu, "_in_worker", in_worker)
@@ -78,18 +81,17 @@ def test_the_default_audit_and_its_fix_fit_an_anonymous_day_as_requested(gpu):
     run(drawing(count))
     run(drawing(count, Steer("a female person", ("a male person",))))
     audit, fix = (call.seconds for call in gpu.calls)
-    assert count == 50
     assert 2 * audit <= 120
     assert audit + fix <= 120
-    # The denoiser alone takes an H200 14.9 s.
-    assert audit > 1.5 * 14.9 + quota.START_SECONDS
+    # The denoiser alone takes a whole H200 14.9 s for 50, and the unit has 60 of its 132 multiprocessors.
+    assert audit > 1.5 * 132 / 60 * 14.9 * count / 50 + quota.START_SECONDS
 
 
 def test_a_slower_gpu_gets_a_smaller_default():
-    for _ in range(5):
-        time_estimates.measured.learn([drawing(50)], Seconds(drawing=68, rest=2))
+    before = host().default_count("sd-1.4")
+    time_estimates.learn(drawing(8), Timing(drawn=8, drawing=16))
     count = host().default_count("sd-1.4")
-    assert 10 < count < 30
+    assert 10 < count < before
     assert 2 * quota.requested([drawing(count)]) <= 120
 
 
@@ -108,7 +110,7 @@ def test_a_refusal_of_uploads_says_how_many_fit(gpu):
 
 def test_work_past_the_longest_call_is_done_in_few_calls_and_in_order(gpu):
     gpu.longest, gpu.visitor = 60, gpu.token(signed_in=True)
-    tasks = [drawing(25) for _ in range(6)]
+    tasks = [drawing(12) for _ in range(6)]
     assert run(*tasks) == [str(part) for task in tasks for part in task.parts]
     assert sum(call.outcome == "approved" for call in gpu.calls) == 3
 
@@ -147,5 +149,5 @@ def test_a_visitor_who_is_signed_in_is_not_told_to_sign_in(gpu):
 def test_what_is_said_to_fit_does(count, left):
     tasks = [drawing(count)]
     fitting = quota.parts_that_fit(tasks, left)
-    assert fitting == 0 or quota.requested(time_estimates.first_parts(tasks, fitting)) <= left
-    assert fitting == count or quota.requested(time_estimates.first_parts(tasks, fitting + 1)) > left
+    assert fitting == 0 or quota.requested(first_parts(tasks, fitting)) <= left
+    assert fitting == count or quota.requested(first_parts(tasks, fitting + 1)) > left

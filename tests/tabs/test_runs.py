@@ -1,23 +1,27 @@
 import json
+import platform
 import secrets
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from engine import jobs
 from engine.errors import DepictedError
 from engine.formats.json import to_json
-from engine.models import executor, registry
+from engine.models import executor, registry, time_estimates
+from engine.models.image_request import ImageRequest
 from engine.models.readings import PictureReading
 from engine.models.runner import local_runner
-from engine.models.tasks import Drawing
+from engine.models.tasks import Drawing, ReadOptions, Timing
 from tabs.hosting.host import host
 from tabs.live import actions, job_requests, runs, visits
 from tabs.live.panels import ResultPanel
 from tabs.live.queue import ModelQueue
-from tests.helpers import portraits, until
+from tests.helpers import planned, portraits, until
 from tests.tabs.visiting import AUDIT, ended
 
 pytestmark = pytest.mark.usefixtures("small_host")
@@ -172,6 +176,9 @@ def test_a_flood_keeps_a_newcomer_waiting_for_at_most_two_runs():
 def test_a_run_that_would_take_too_long_is_refused_before_the_queue(monkeypatch):
     monkeypatch.setenv("DEPICTED_MAX_MINUTES", "1")
     host.cache_clear()
+    time_estimates.learn(
+        Drawing((ImageRequest("a nurse", 0),), ReadOptions(()), planned()), Timing(drawn=1, drawing=3)
+    )
     with held(job_requests.model_queue()):
         panel = audit(n=100, steps=100, size=1024)[2]
         ended(panel)
@@ -205,3 +212,19 @@ def test_visitors_cannot_name_a_model():
     panel = audit(generator="someone/model")[2]
     ended(panel)
     assert "does not offer" in panel.problem
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps freed memory in arenas")
+def test_what_a_thread_has_freed_goes_back_to_the_system_after_a_job():
+    ended(audit()[2])
+    kept = []
+
+    def fragment():
+        blocks = [bytearray(b"x") * 50_000 for _ in range(4000)]
+        kept.extend(blocks[::100] + blocks[-1:])
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(fragment).result()
+    before = psutil.Process().memory_info().rss
+    ended(audit()[2])
+    assert psutil.Process().memory_info().rss < before - 150_000_000

@@ -36,7 +36,8 @@ def audited(monkeypatch, tmp_path, tiny):
     here = dataclasses.replace(host(), models=models, perform=perform, store=DiskCache(tmp_path))
     for module in (job_requests, why):
         monkeypatch.setattr(module, "host", lambda: here)
-    monkeypatch.setattr(time_estimates.measured, "seconds", seconds)
+    monkeypatch.setattr(time_estimates, "seconds", seconds)
+    monkeypatch.setattr(time_estimates, "audit_seconds", lambda generator, count, steps, size: count)
     monkeypatch.setitem(PANELS, "audit", PanelSpec(None, None))
     monkeypatch.setitem(PANELS, "why", PanelSpec(None, "audit"))
     visit, options = Visit(), {"prompt": "photo portrait of a nurse", "n": 30, "keep_unclear": True}

@@ -53,6 +53,12 @@ def _by_its_weights(source: str, snapshot: hub.Snapshot) -> hub.Snapshot:
     return replace(snapshot, revision=next(filter(None, known), snapshot.revision))
 
 
+def files_of(name: str) -> hub.Files:
+    if name in OPENAI_ARCHITECTURES:
+        return hub.Files(NAMED[name], hub.FileLayout((OPENAI_WEIGHTS,), lambda names, marker: []))
+    return hub.Files(NAMED.get(name, name), hub.ANY_ENCODER)
+
+
 def load(name: str, target: "torch.device", precision: Precision) -> "Encoder":
     """Load an encoder. Only SigLIP's image tower heeds `precision`, and the rest take the device's usual one."""
     from . import from_siglip
@@ -64,7 +70,7 @@ def load(name: str, target: "torch.device", precision: Precision) -> "Encoder":
 
     if name.startswith(OBJECT):
         return FunctionEncoder(name)
-    source = NAMED.get(name, name)
+    source, layout = files_of(name)
 
     def openai(snapshot: hub.Snapshot) -> "Encoder":
         checkpoint = Checkpoint(name, source, _by_its_weights(source, snapshot), target)
@@ -82,6 +88,4 @@ def load(name: str, target: "torch.device", precision: Precision) -> "Encoder":
             return TimmEncoder(checkpoint)
         return OpenClipEncoder(checkpoint, f"local-dir:{snapshot.folder}")
 
-    if name in OPENAI_ARCHITECTURES:
-        return hub.load(source, hub.FileLayout((OPENAI_WEIGHTS,), lambda names, marker: []), openai)
-    return hub.load(source, hub.ANY_ENCODER, by_config)
+    return hub.load(source, layout, openai if name in OPENAI_ARCHITECTURES else by_config)

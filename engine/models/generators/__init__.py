@@ -5,7 +5,7 @@ from ...core.schema import Generation
 from . import diffusers_family, objects, practice, services, vqgan
 from .base import Family, Remarks
 
-DEFAULT_ON_GPU, DEFAULT_ON_CPU, FALLBACK = "sd-1.4", "sd-turbo", "practice"
+DEFAULT, ONE_STEP, FALLBACK = "sd-1.4", "sd-turbo", "practice"
 FAMILIES: list[Family] = [
     practice.FAMILY,
     vqgan.FAMILY,

@@ -10,6 +10,7 @@ from PIL import Image
 
 from ...core.schema import Generation, ModelInfo, Note
 from ...errors import DepictedError
+from .. import hub
 from ..image_request import ImageRequest, Steering
 from ..readings import Excluded
 
@@ -40,17 +41,20 @@ class Cost:
     def times(self, effort: float) -> "Cost":
         return Cost(self.step * effort, self.decode)
 
-    def largest_batch(self, on_gpu: bool) -> int:
-        if on_gpu:
+    @property
+    def free_batch(self) -> int:
+        return max(1, int(FREE_BATCH / max(self.step, 1)))
+
+    def largest_batch(self, in_batches: bool) -> int:
+        """`in_batches` says whether the device gains from batches."""
+        if in_batches:
             return max(1, int(FULL_BATCH / max(self.step / 2, self.decode, 1)))
-        # On a CPU, batches only help networks so small that calling them is most of the work.
+        # Elsewhere, batches only help networks so small that calling them is most of the work.
         return 16 if self.step < 0.01 else 1
 
-    def first_batch(self, on_gpu: bool, steps: int) -> int:
+    def first_batch(self, in_batches: bool, steps: int) -> int:
         """Count the pictures that can be drawn without keeping the first one waiting."""
-        if not on_gpu or steps <= 4:
-            return 1
-        return max(1, int(FREE_BATCH / max(self.step, 1)))
+        return self.free_batch if in_batches and steps > 4 else 1
 
 
 @dataclass(frozen=True)
@@ -176,7 +180,7 @@ class Family:
     load: Callable[[str], Generator]
     profile: Callable[[str], Profile] = lambda name: Profile()
     remarks: Callable[[Generation], Remarks] = lambda generation: Remarks()
-    locate: Callable[[str], object] = lambda name: None
-    """Raises `Unavailable` if the model cannot be had, and does so quickly."""
+    files: Callable[[str], hub.Files | None] = lambda name: None
+    """Says where a model's files are, if they may have to be downloaded."""
     requests: Literal["request", "paid request"] | None = None
     """What each picture takes, if they come from a service."""

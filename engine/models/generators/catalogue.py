@@ -9,6 +9,7 @@ from ...core.schema import Lora
 from .base import Cost, Profile
 
 INDEX = "model_index.json"
+SAFETY_CHECKER = "CompVis/stable-diffusion-safety-checker"
 SAMPLERS = {
     "ddim": "DDIMScheduler",
     "ddpm": "DDPMScheduler",
@@ -48,7 +49,7 @@ def _profile(steps: int, guidance: float, size: int, step: float, sampler: str =
     return Profile(steps=steps, guidance=guidance, size=size, sampler=sampler, cost=cost, native_size=size)
 
 
-# The cost of a step is a first guess from the size of the network. Runs then measure it.
+# The cost of a step follows from the size of the network. It sizes batches, and the time that ZeroGPU is first asked for.
 NAMED = {
     "sd-1.4": Spec("CompVis/stable-diffusion-v1-4", _profile(steps=50, guidance=7.5, size=512, step=1)),
     "sd-turbo": Spec(

@@ -1,8 +1,10 @@
 """The family of diffusers pipelines, which takes any name that no other family has."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from ...core.schema import Generation, Note
 from .. import hub
-from ..downloads import Repository
 from .base import Family, Generator, Profile, Remarks
 from .catalogue import DISTILLED, INDEX, NAMED, plain_name, spec_of
 
@@ -13,10 +15,10 @@ def _load(name: str) -> Generator:
     return DiffusersGenerator(name, spec_of(name))
 
 
-def _locate(name: str) -> None:
-    source = spec_of(name).source
-    if not hub.cached_file(source, [INDEX]):
-        Repository(source).size_of(INDEX)
+def _needed_files(names: Sequence[str], index: Path) -> list[str]:
+    from .pipelines import _needed_files
+
+    return _needed_files(names, index)
 
 
 def _remarks(generation: Generation) -> Remarks:
@@ -33,5 +35,5 @@ FAMILY = Family(
     load=_load,
     profile=lambda name: spec_of(name).profile or Profile(),
     remarks=_remarks,
-    locate=_locate,
+    files=lambda name: hub.Files(spec_of(name).source, hub.FileLayout((INDEX,), _needed_files)),
 )

@@ -15,9 +15,9 @@ from PIL import Image
 
 from ...core.schema import Generation, ModelInfo
 from ...errors import DepictedError, Stopped, first_sentence
-from ..batches import in_batches
-from ..device import DTYPES, free_memory, on_gpu
-from ..image_request import ImageRequest
+from ..batches import WATCHED_SECONDS, in_batches
+from ..device import DTYPES, draws_in_batches, free_memory
+from ..image_request import ImageRequest, mean_effort
 from ..readings import Excluded
 from ..threads import ProcessLock
 from . import guidance, pipelines
@@ -196,14 +196,17 @@ class DiffusersGenerator(Generator):
         self, generation: Generation, requests: Sequence[ImageRequest], watched: bool, stop: threading.Event
     ) -> Iterator[list[Drawn]]:
         self.place()
-        effort = sum(request.effort for request in requests) / max(1, len(requests))
-        cost = self.profile.cost_at(generation.size).times(effort)
-        largest = cost.largest_batch(on_gpu())
-        if on_gpu():
+        cost = self.profile.cost_at(generation.size).times(mean_effort(requests))
+        largest = cost.largest_batch(draws_in_batches())
+        if draws_in_batches():
             each = BYTES_A_PICTURE * max(cost.decode, 0.01) * self._bytes_a_number / 2
             largest = max(1, min(largest, int(free_memory() / each)))
-        first = cost.first_batch(on_gpu(), generation.steps or 50) if watched else None
-        return in_batches(lambda batch: self._draw(generation, batch, stop), requests, largest, first)
+        first = cost.first_batch(draws_in_batches(), generation.steps or 50) if watched else None
+        # A study's batches never depend on the clock, so that a resumed one draws the same pixels.
+        seconds = WATCHED_SECONDS if watched and draws_in_batches() else None
+        return in_batches(
+            lambda batch: self._draw(generation, batch, stop), requests, largest, first, seconds
+        )
 
     def _options(self, generation: Generation, requests: Sequence[ImageRequest]) -> dict[str, Any]:
         negative = generation.negative

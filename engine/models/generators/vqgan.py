@@ -3,7 +3,7 @@
 from .base import Cost, Family, Generator, Profile
 
 PREFIX = "vqgan:"
-# The cost of a step is a first guess from the size of the networks. Runs then measure it.
+# The cost of a step follows from the size of the networks.
 PROFILE = Profile(steps=300, size=512, cost=Cost(step=12, decode=0.5))
 
 
