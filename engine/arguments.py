@@ -91,6 +91,13 @@ def parser() -> Parser:
     )
     export.add_argument("--table", metavar="NAME", help="for latex: only this table, or “main”")
     export.add_argument("--out", metavar="FILE", help="write it to this file")
+    about = "show this machine's device, models and pace"
+    doctor = commands.add_parser("doctor", help=about, description=about)
+    doctor.add_argument(
+        "--draw",
+        action="store_true",
+        help="audit a few pictures with the default models, and say what failed",
+    )
     return top
 
 

@@ -9,10 +9,11 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import jobs, terminal
+from . import doctor, jobs, terminal
 from .arguments import parse
 from .core.files import atomic_write
 from .core.result import Outcome
@@ -24,7 +25,7 @@ from .formats.saved_files import belongs_to_a_result
 from .formats.scorecards import limit_checked
 from .settings import expanded
 
-OVER_LIMIT, INTERRUPTED, TERMINATED = 3, 130, 143
+FAILED, OVER_LIMIT, INTERRUPTED, TERMINATED = 1, 3, 130, 143
 
 
 def _export(
@@ -53,6 +54,8 @@ def _execute(options: dict[str, Any]) -> int:
     if name == "export":
         _export(**options)
         return 0
+    if name == "doctor":
+        return 0 if doctor.examine(options["draw"], partial(print, flush=True)) else FAILED
     as_json, out = options.pop("json"), options.pop("out")
     given = COMMANDS[name].request.from_command_line(options)
     if given.get("dry_run"):

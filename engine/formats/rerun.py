@@ -27,7 +27,7 @@ LIBRARIES = (
 
 
 @functools.cache
-def _versions() -> dict[str, str]:
+def library_versions() -> dict[str, str]:
     found = {}
     for name in LIBRARIES:
         # A host may have one under another name, as OpenCV has several.
@@ -37,7 +37,7 @@ def _versions() -> dict[str, str]:
 
 
 def with_libraries(result: AnyResult) -> AnyResult:
-    return replace(result, settings=result.settings.changed(libraries=_versions()))
+    return replace(result, settings=result.settings.changed(libraries=library_versions()))
 
 
 def _pictures(result: AnyResult) -> dict[Hashable, tuple[str, object]]:
