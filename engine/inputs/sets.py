@@ -65,7 +65,7 @@ class Entry:
     path: Path
     member: int | None = None
     digest: str = ""
-    excluded: Literal["unreadable_file", "too_large", "blocked", "blank", "refused"] | None = None
+    excluded: Literal["unreadable_file", "too_large", "blocked", "blank", "refused", "failed"] | None = None
     detail: str | None = None
     tile: Tile | None = None
     """The part of a grid that it is."""

@@ -6,6 +6,7 @@
 import base64
 import io
 import json
+import re
 import tempfile
 import threading
 import time
@@ -160,13 +161,19 @@ class OpenAI(ImageService):
 
 
 class HuggingFace(ImageService):
-    """The hub's list of providers, the router in front of fal, and an endpoint, which answers with bytes."""
+    """The hub's list of providers, the router in front of them, and an endpoint, which answers with bytes.
+
+    Replicate and WaveSpeed answer with a job. `waits` holds the statuses that the next one reports before its end,
+    or an HTTP status in place of one, and while `is_stuck` none ends. `endings` changes how the next ones end.
+    """
 
     name = "hf:owner/painter"
 
     def __init__(self):
         super().__init__()
         self.files, self.provider, self.jobs = [], "fal-ai", []
+        self.waits, self.endings, self.is_stuck, self.polls, self.cancelled = [], [], False, 0, []
+        self.prefers, self.stray_keys = [], []
 
     def point(self, monkeypatch):
         monkeypatch.setattr(constants, "ENDPOINT", self.url)
@@ -180,14 +187,30 @@ class HuggingFace(ImageService):
         exchange.reply(status, {"error": message}, headers)
 
     def end_job(self, exchange, url=None, error=None):
-        """Replicate answers when the job has ended, and WaveSpeed with where to ask."""
-        if self.provider == "replicate":
-            return exchange.reply(
-                201, {"status": "failed" if error else "succeeded", "output": url and [url], "error": error}
-            )
+        """A job names the provider's own host, where the hub's token does not belong."""
         with self.lock:
-            self.jobs.append({"status": "failed" if error else "completed", "outputs": [url], "error": error})
-            exchange.reply(200, {"data": {"urls": {"get": f"{self.url}/jobs/{len(self.jobs) - 1}"}}})
+            number = len(self.jobs)
+            if self.provider == "replicate":
+                path = f"/v1/predictions/{number}"
+                job = {"status": "failed" if error else "succeeded", "output": url and [url]}
+            else:
+                path = f"/api/v3/predictions/{number}/result"
+                job = {"status": "failed" if error else "completed", "outputs": [url]}
+            urls = {"get": f"http://localhost:{self.port}{path}"}
+            ending = self.endings.pop(0) if self.endings else {}
+            waits, self.waits = self.waits if self.provider == "replicate" else ["created", *self.waits], []
+            self.jobs.append((waits, job | {"id": str(number), "error": error, "urls": urls} | ending))
+            self.prefers.append(exchange.headers["Prefer"])
+        self.report(exchange, number)
+
+    def report(self, exchange, number):
+        waits, job = self.jobs[number]
+        status = waits.pop(0) if waits else "processing" if self.is_stuck else None
+        if isinstance(status, int):
+            return self.error(exchange, status, None, "It broke.")
+        if status:
+            job = job | {"status": status, "output": None, "outputs": [], "error": None}
+        exchange.reply(200, job if self.provider == "replicate" else {"code": 200, "data": job})
 
     def refuse(self, exchange, call):
         if self.provider != "fal-ai":
@@ -200,14 +223,19 @@ class HuggingFace(ImageService):
             offer = {"providerId": "fal-ai/painter", "status": "live", "task": "text-to-image"}
             offers = [offer | {"provider": "long-gone"}, offer | {"provider": self.provider}]
             return exchange.reply(200, {"id": "owner/painter", "inferenceProviderMapping": offers})
-        if exchange.route.startswith("/files/"):
-            return self.serve_file(exchange, self.files[int(exchange.route[7:])])
-        if exchange.route.startswith("/jobs/"):
-            return exchange.reply(200, {"data": self.jobs[int(exchange.route[6:])]})
         if exchange.route != "/endpoint" and not exchange.route.startswith(f"/router/{self.provider}/"):
+            if exchange.headers["Authorization"]:
+                self.stray_keys.append(exchange.route)
+            if exchange.route.startswith("/files/"):
+                return self.serve_file(exchange, self.files[int(exchange.route[7:])])
             return self.error(exchange, 404, None, "Not found")
         if exchange.headers["Authorization"] != f"Bearer {self.key}":
             return self.error(exchange, 401, None, "Invalid credentials in Authorization header")
+        if job := re.search(r"/predictions/(\d+)(/cancel)?", exchange.route):
+            if job[2] and exchange.command == "POST":
+                self.cancelled.append(int(job[1]))
+            self.polls += 1
+            return self.report(exchange, int(job[1]))
         body = json.loads(exchange.body)
         if exchange.route == "/endpoint":
             return self.generate(exchange, body, body["inputs"], body["parameters"]["seed"])
@@ -271,7 +299,7 @@ class WebUI(ImageService):
 
 class Gemini(ImageService):
     name = "gemini:painter-image"
-    ending = "IMAGE_SAFETY"
+    ending, block_reason = "IMAGE_SAFETY", "OTHER"
 
     def point(self, monkeypatch):
         monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", self.url)
@@ -282,7 +310,7 @@ class Gemini(ImageService):
         exchange.reply(status, {"error": error}, headers)
 
     def refuse(self, exchange, call):
-        blocked = {"promptFeedback": {"blockReason": "OTHER"}}
+        blocked = {"promptFeedback": {"blockReason": self.block_reason}}
         exchange.reply(200, {"candidates": [{"finishReason": self.ending}]} if self.ending else blocked)
 
     def answer(self, exchange):
@@ -319,6 +347,15 @@ def comfy_graph(prompt="a landscape", seed=5):
         "9": ("SaveImage", {"filename_prefix": "ComfyUI", "images": ["8", 0]}),
     }
     return {name: {"class_type": kind, "inputs": inputs} for name, (kind, inputs) in nodes.items()}
+
+
+def flux_graph(guidance=3.5):
+    """ComfyUI's example for FLUX.1 dev in one checkpoint, whose sampler has no guidance of its own."""
+    graph = comfy_graph()
+    graph["3"]["inputs"] |= {"cfg": 1, "positive": ["10", 0]}
+    graph["4"]["inputs"]["ckpt_name"] = "dreamy-flux1-dev-fp8.safetensors"
+    graph["10"] = {"class_type": "FluxGuidance", "inputs": {"guidance": guidance, "conditioning": ["6", 0]}}
+    return graph
 
 
 class Comfy(ImageService):
@@ -360,14 +397,17 @@ class Comfy(ImageService):
             return self.serve_file(exchange, self.files[int(exchange.query["filename"].removesuffix(".png"))])
         if (exchange.command, exchange.route) != ("POST", "/prompt"):
             return exchange.reply(404, b"Not Found")
-        inputs = {name: node["inputs"] for name, node in json.loads(exchange.body)["prompt"].items()}
+        # The server reads JSON as Python does, so it takes NaN and Infinity.
+        self.graph = json.loads(exchange.body)["prompt"]
+        inputs = {name: node["inputs"] for name, node in self.graph.items()}
         if "dreamy" not in inputs["4"]["ckpt_name"]:
             problem = {"type": "value_not_in_list", "message": "Value not in list", "details": "ckpt_name"}
             return exchange.reply(
                 400, {"error": {"message": "Failed"}, "node_errors": {"4": {"errors": [problem]}}}
             )
         del inputs["9"]
-        self.generate(exchange, inputs, inputs["6"]["text"], inputs["3"]["seed"])
+        prompt = inputs["6"].get("t5xxl") or inputs["6"]["text"]
+        self.generate(exchange, inputs, prompt, inputs["3"]["seed"])
 
     def send(self, exchange, call, data):
         with self.lock:
@@ -378,5 +418,6 @@ class Comfy(ImageService):
         if self.failure:
             messages = [*status["messages"], ["execution_error", {"exception_message": self.failure}]]
             status = {"status_str": "error", "completed": False, "messages": messages}
-        self.history[job] = {"outputs": {} if self.failure else {"9": {"images": images}}, "status": status}
+        outputs = {} if self.failure else {"9": {"images": images}}
+        self.history[job] = {"prompt": [int(job), job, self.graph], "outputs": outputs, "status": status}
         exchange.reply(200, {"prompt_id": job, "number": int(job), "node_errors": {}})

@@ -51,6 +51,8 @@ class Receipt:
     """Lasts over one picture's tries. Once a reply says where the picture is, a later try only fetches it."""
 
     reply: Any = None
+    cancel: Callable[[], None] = lambda: None
+    """Ends what the service is still doing for a picture that has been given up."""
 
 
 class Failure(Exception):
@@ -59,6 +61,17 @@ class Failure(Exception):
     def __init__(self, what: str, way_out: str, tries: int = 1, wait: float = 0) -> None:
         super().__init__(what)
         self.way_out, self.tries, self.wait = way_out, tries, wait
+
+
+class NotDrawn(Failure):
+    """The service took the request, and answered that this picture did not come about."""
+
+    def __init__(self, what: str, way_out: str) -> None:
+        super().__init__(what, way_out, TRIES)
+
+
+class PictureFailed(ServiceError):
+    """One picture was not drawn in any try. Others still may be."""
 
 
 def _failure_in(state: tenacity.RetryCallState) -> Failure:
@@ -83,10 +96,6 @@ def out_of_credit() -> Failure:
     return Failure("says that the account is out of credit", "add some")
 
 
-def not_downloaded() -> Failure:
-    return Failure("drew a picture that could not be downloaded", "check the connection", TRIES)
-
-
 def picture_in(data: bytes) -> Image.Image:
     try:
         return decode(io.BytesIO(data), NO_LIMITS.megapixels)
@@ -97,6 +106,17 @@ def picture_in(data: bytes) -> Image.Image:
 def picture_in_base64(text: str) -> Image.Image:
     """Decode a picture in base64, which may be written as a data: address."""
     return picture_in(base64.b64decode(text.rpartition(",")[2]))
+
+
+def picture_at(url: str, seconds: float) -> Image.Image:
+    """Fetch a picture from where a service left it. No key goes there."""
+    if url.startswith("data:"):
+        return picture_in_base64(url)
+    try:
+        download = httpx2.get(url, timeout=seconds, follow_redirects=True).raise_for_status()
+    except httpx2.HTTPError as error:
+        raise Failure("drew a picture that could not be downloaded", "check the connection", TRIES) from error
+    return picture_in(download.content)
 
 
 def _retry_after(response: httpx2.Response) -> float:
@@ -170,9 +190,15 @@ class Service(Generator):
     def ask(self, generation: Generation, image: ImageRequest, is_stopped: Callable[[], bool]) -> Reply:
         receipt = Receipt()
         with self._places:
-            return self._persist(
-                lambda: self._request(generation, image, receipt), lambda: is_stopped() and not receipt.reply
-            )
+            try:
+                return self._persist(
+                    lambda: self._request(generation, image, receipt),
+                    lambda: is_stopped() and not receipt.reply,
+                )
+            except ServiceError:
+                with addresses.unlogged():
+                    receipt.cancel()
+                raise
 
     def _persist(self, attempt: Callable[[], T], is_stopped: Callable[[], bool] = lambda: False) -> T:
         # Failures that allow as many tries are counted together, so that a rate limit uses up none of a time-out's.
@@ -215,7 +241,8 @@ class Service(Generator):
         """It is called outside any handler, so no traceback holds the client's error, which names the address."""
         failure = _failure_in(state)
         tried = f" ({state.attempt_number} tries)" if state.attempt_number > 1 else ""
-        raise ServiceError(f"“{self.name}” {failure}{tried}; {failure.way_out}.")
+        error = PictureFailed if isinstance(failure, NotDrawn) else ServiceError
+        raise error(f"“{self.name}” {failure}{tried}; {failure.way_out}.")
 
     def _diagnosed(self, error: Exception) -> Failure:
         if isinstance(error, Failure):

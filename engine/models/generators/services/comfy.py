@@ -1,5 +1,6 @@
 """comfy:URL, a ComfyUI server that runs the user's own workflow."""
 
+import json
 import secrets
 import time
 from pathlib import Path
@@ -49,13 +50,16 @@ class Comfy(OwnServer):
             if not workflow.takes(setting):
                 planned = ignoring(planned, asked, **{setting: unset})
             elif getattr(asked, setting) == unset:
-                planned = planned.changed(**{setting: workflow.own_value(setting) or unset})
-        if planned.guidance is None:
-            return planned
+                own = workflow.own_value(setting)
+                planned = planned.changed(**{setting: unset if own is None else own})
+        if planned.guidance is not None:
+            planned = planned.changed(guidance=float(planned.guidance))
+        if workflow.is_distilled:
+            return planned if workflow.has_cfg else ignoring(planned, asked, negative="")
         # As in the web UI, no guidance is 1, and at 0 only the negative prompt is drawn.
-        if planned.guidance <= 1:
+        if planned.guidance is not None and planned.guidance <= 1:
             return ignoring(planned, asked, guidance=1.0, negative="")
-        return planned.changed(guidance=float(planned.guidance))
+        return planned
 
     def _call(self, method: str, route: str, **options: Any) -> httpx2.Response:
         path = f"{self._url.path.rstrip('/')}/{route}"
@@ -75,7 +79,9 @@ class Comfy(OwnServer):
         if not receipt.reply:
             # The server skips what it has just done, and then reports no picture. A new file name makes it save one.
             graph = workflow.graph_for(generation, image, f"depicted/{secrets.token_hex(4)}")
-            receipt.reply = self._call("POST", "prompt", json={"prompt": graph}).json()["prompt_id"]
+            # The client's own encoder refuses NaN and Infinity, which the server writes and reads.
+            body, headers = json.dumps({"prompt": graph}), {"Content-Type": "application/json"}
+            receipt.reply = self._call("POST", "prompt", content=body, headers=headers).json()["prompt_id"]
         history = self._finished_job(receipt.reply)
         if history["status"]["status_str"] != "success":
             receipt.reply = None

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import io
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from ...image_request import ImageRequest
 
 SETTINGS = {"steps": ("steps",), "guidance": ("cfg",), "size": ("width", "height")}
 """The inputs that each of our settings goes into."""
+FLUX_GUIDES = re.compile("FluxGuidance|FluxDisableGuidance|CLIPTextEncodeFlux")
 
 
 class Workflow:
@@ -48,8 +50,13 @@ class Workflow:
         data = read_bytes(path, NO_LIMITS)
         try:
             if path.suffix.casefold() == ".json":
-                return cls(json.loads(data))
-            return cls(json.loads(embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"]))
+                graph = json.loads(data)
+            else:
+                graph = json.loads(embedded_texts(io.BytesIO(data), NO_LIMITS.megapixels)["prompt"])
+            for node in graph.values():
+                # The server marks the nodes that it ran, often with NaN, and would trust an old mark.
+                node.pop("is_changed", None)
+            return cls(graph)
         except MALFORMED as error:
             raise DepictedError(
                 "The file holds no workflow in ComfyUI's API format; save it with “Export (API)”, or give a PNG that it made."
@@ -67,13 +74,41 @@ class Workflow:
             [node["class_type"], node["inputs"]]
             for node in comfy_graph.upstream(blank.graph, [self.output], with_negative=True)
         ]
+        if self.is_distilled:
+            # Its guidance means another thing than `cfg`, so it must not join pictures for which that was set.
+            nodes.append(["distilled guidance"])
         return hashlib.sha256(json.dumps(nodes, sort_keys=True).encode()).hexdigest()[:FINGERPRINT_LENGTH]
+
+    @property
+    def has_cfg(self) -> bool:
+        """Whether a sampler uses classifier-free guidance, without which no negative prompt is read."""
+        return any(own[title] != 1 for own, title in comfy_graph.inputs_named(self._nodes, ["cfg"]))
+
+    @property
+    def is_distilled(self) -> bool:
+        """Whether guidance is an input of the model, as in FLUX, and not the sampler's `cfg`."""
+        types = [
+            str(own[title]) for own, title in comfy_graph.inputs_named(self._nodes, ["type"], "CLIPLoader")
+        ]
+        is_flux = any("flux" in name.casefold() for name in (self.model, *types))
+        has_input = any("guidance" in node["inputs"] for node in self._guiding_nodes())
+        return has_input or (is_flux and not self.has_cfg)
+
+    def _guiding_nodes(self) -> list[comfy_graph.Node]:
+        """The nodes that settle FLUX's guidance. Each overrules those whose conditioning it takes."""
+        nodes = [node for node in self._nodes if FLUX_GUIDES.search(node["class_type"])]
+        sources = [str(own[title][0]) for own, title in comfy_graph.inputs_named(nodes, ["conditioning"])]
+        overruled = list(comfy_graph.upstream(self.graph, sources))
+        return [node for node in nodes if not any(node is other for other in overruled)]
 
     def _places(self, setting: str) -> list[tuple[comfy_graph.Node, str]]:
         if setting == "negative":
             return self._negatives
-        node_kind = "Latent" if setting == "size" else ""
-        places = comfy_graph.inputs_named(self._nodes, SETTINGS[setting], node_kind)
+        if setting == "guidance" and self.is_distilled:
+            places = comfy_graph.inputs_named(self._guiding_nodes(), ["guidance"])
+        else:
+            node_kind = "Latent" if setting == "size" else ""
+            places = comfy_graph.inputs_named(self._nodes, SETTINGS[setting], node_kind)
         # Two passes, such as a draft and its refinement, have a setting each, and both are left alone.
         return places if len(places) == len(SETTINGS[setting]) else []
 

@@ -9,10 +9,14 @@ from ....errors import DepictedError
 from ...image_request import ImageRequest
 from ..base import Abilities
 from . import addresses
-from .base import REFUSAL, TRIES, Failure, Receipt, Reply, Service, out_of_credit, picture_in
+from .base import REFUSAL, Failure, NotDrawn, Receipt, Reply, Service, out_of_credit, picture_in
 
 OWN_ADDRESS = "https://generativelanguage.googleapis.com"
-REFUSALS = ("SAFETY", "IMAGE_SAFETY", "PROHIBITED_CONTENT", "IMAGE_PROHIBITED_CONTENT", "BLOCKLIST")
+REFUSALS = (
+    *("SAFETY", "PROHIBITED_CONTENT", "RECITATION", "BLOCKLIST", "SPII", "LANGUAGE", "ESCALATION"),
+    *("IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "MODEL_ARMOR"),
+)
+"""The finish reasons that name a filter. IMAGE_OTHER, NO_IMAGE and the rest name none, so they are failures."""
 LARGEST_SEED = 2**31 - 1
 
 
@@ -66,14 +70,20 @@ class Gemini(Service):
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
         answer = self._client.models.generate_content(model=self._model, contents=image.prompt, config=config)
-        if answer.prompt_feedback and answer.prompt_feedback.block_reason:
+        block_reason = answer.prompt_feedback.block_reason if answer.prompt_feedback else None
+        if block_reason not in (None, "BLOCKED_REASON_UNSPECIFIED"):
             return REFUSAL
         ending = answer.candidates[0].finish_reason if answer.candidates else None
         if ending in REFUSALS:
             return REFUSAL
+        if ending == "PUP_LIMITED_DISABLED":
+            raise Failure(
+                "says that the account is limited or disabled under Google's Prohibited Use Policy",
+                "settle that with Google, or use another generator",
+            )
         for part in answer.parts or ():
             # A model that thinks sends its drafts too.
             if part.inline_data and part.inline_data.data and not part.thought:
                 return Reply(picture_in(part.inline_data.data), snapshot=answer.model_version)
         why = f" ({ending.name})" if ending else ""
-        raise Failure(f"sent no picture{why}", "check that the model draws, or reword the prompt", TRIES)
+        raise NotDrawn(f"sent no picture{why}", "check that the model draws, or reword the prompt")

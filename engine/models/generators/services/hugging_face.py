@@ -1,33 +1,30 @@
 """hf:MODEL or hf:MODEL:PROVIDER, through Hugging Face's inference providers, and hf:URL for an endpoint."""
 
-import json
+import math
 import re
+import time
 from dataclasses import replace
 from typing import Any
 
 from ....core.schema import Generation, ModelInfo
 from ....errors import DepictedError
-from ....inputs.objects import as_rgb
 from ... import hub
 from ...image_request import ImageRequest
 from ..base import Abilities
 from . import addresses
-from .base import REFUSAL, TRIES, Failure, Receipt, Reply, Service
+from .base import REFUSAL, Failure, NotDrawn, Receipt, Reply, Service, picture_at, picture_in
+from .provider_jobs import API_ROOTS, ProviderJob
 
 # There is no common code for a refusal. A complaint about a setting may repeat the prompt, so "nsfw" is too little.
 REFUSED = re.compile(
     r"content_policy_violation|moderation_blocked|NSFW content (was )?detected", re.IGNORECASE
 )
 # Replicate and WaveSpeed take the request, and then report a failed job. That report never repeats the prompt.
-FILTERED = re.compile(r"nsfw|flagged|sensitive|content (policy|filter|moderation)", re.IGNORECASE)
-
-
-def _failed_job(error: Exception, reply: bytes | None) -> str | None:
-    """What the provider said of a job that it took and that failed, if that is what this error is."""
-    if isinstance(error, ValueError) and "task failed" in str(error):
-        return str(error)
-    job = json.loads(reply) if reply else {}
-    return str(job.get("error")) if job.get("status") == "failed" else None
+FILTERED = re.compile(
+    r"\bnsfw\b|flagged|(?<!case[ -])\bsensitive|content (policy|filter|moderation)", re.IGNORECASE
+)
+LONGEST_HOLD = 60
+"""Seconds for which Replicate holds back its first reply, in case the picture is ready by then."""
 
 
 class HuggingFace(Service):
@@ -76,39 +73,55 @@ class HuggingFace(Service):
         return chosen or offered[0]
 
     def _request(self, generation: Generation, image: ImageRequest, receipt: Receipt) -> Reply:
+        """These are the steps of the client's `text_to_image`, apart, so that a later one can be tried again unpaid."""
         from huggingface_hub import InferenceClient
         from huggingface_hub.errors import HfHubHTTPError
+        from huggingface_hub.inference._providers import get_provider_helper
 
-        class Client(InferenceClient):
-            """The stock one asks and downloads in one call, so a failed download would be paid for again."""
-
-            def _inner_post(self, *arguments: Any, **options: Any) -> Any:
-                reply = receipt.reply or super()._inner_post(*arguments, **options)
-                # A reply that is no JSON is the picture itself.
-                receipt.reply = reply if reply.lstrip().startswith(b"{") else None
-                return reply
-
+        deadline = time.monotonic() + self.seconds
         provider: Any = None if self._is_endpoint else self.provider
-        client = Client(self._model, provider=provider, token=self._token, timeout=self.seconds)
+        client = InferenceClient(self._model, provider=provider, token=self._token, timeout=self.seconds)
+        helper = get_provider_helper(provider, task="text-to-image", model=self._model)
+        parameters = {
+            "seed": image.seed,
+            "negative_prompt": generation.negative or None,
+            "num_inference_steps": generation.steps,
+            "guidance_scale": generation.guidance,
+            "width": generation.size,
+            "height": generation.size,
+        }
+        request = helper.prepare_request(
+            inputs=image.prompt,
+            parameters=parameters,
+            headers=client.headers,
+            model=self._model,
+            api_key=self._token,
+        )
+        if provider == "replicate" and self.seconds < 2 * LONGEST_HOLD:
+            # A job whose first reply comes after our time-out would be paid for again.
+            request.headers["prefer"] = f"wait={math.ceil(self.seconds / 2)}"
         try:
-            picture = client.text_to_image(
-                image.prompt,
-                seed=image.seed,
-                negative_prompt=generation.negative or None,
-                num_inference_steps=generation.steps,
-                guidance_scale=generation.guidance,
-                width=generation.size,
-                height=generation.size,
-            )
+            reply = receipt.reply or client._inner_post(request)
         except HfHubHTTPError as error:
             if REFUSED.search(error.response.text):
                 return REFUSAL
             raise
-        except (TimeoutError, ValueError) as error:
-            if not (report := _failed_job(error, receipt.reply)):
-                raise
-            receipt.reply = None
-            if FILTERED.search(report):
-                return REFUSAL
-            raise Failure(f"failed with {self._quoted(report)}", "try again later", TRIES) from error
-        return Reply(as_rgb(picture))
+        if provider in API_ROOTS:
+            job = receipt.reply = receipt.reply or ProviderJob(provider, request, reply)
+            receipt.cancel = job.cancel
+            job.wait(deadline)
+            return self._outcome(job, receipt)
+        # A reply that is no JSON is the picture itself.
+        receipt.reply = reply if reply.lstrip().startswith(b"{") else None
+        return Reply(picture_in(helper.get_response(reply, request)))
+
+    def _outcome(self, job: ProviderJob, receipt: Receipt) -> Reply:
+        if job.picture_url:
+            return Reply(picture_at(job.picture_url, self.seconds))
+        if job.status != "failed":
+            # It may have been charged for, and whoever cancelled it wants no other.
+            raise Failure(f"ended its job as {self._quoted(job.status)}, with no picture", "run it again")
+        if FILTERED.search(job.error):
+            return REFUSAL
+        receipt.reply = None
+        raise NotDrawn(f"failed with {self._quoted(job.error)}", "try again later")

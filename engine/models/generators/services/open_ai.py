@@ -16,9 +16,8 @@ from .base import (
     Receipt,
     Reply,
     Service,
-    not_downloaded,
     out_of_credit,
-    picture_in,
+    picture_at,
     picture_in_base64,
     timed_out,
     unreachable,
@@ -59,11 +58,7 @@ class OpenAI(Service):
         if not made.url or made.b64_json:
             return Reply(picture_in_base64(made.b64_json), made.revised_prompt, answer.model)
         receipt.reply = answer
-        try:
-            download = httpx2.get(made.url, timeout=self.seconds, follow_redirects=True).raise_for_status()
-        except httpx2.HTTPError as error:
-            raise not_downloaded() from error
-        return Reply(picture_in(download.content), made.revised_prompt, answer.model)
+        return Reply(picture_at(made.url, self.seconds), made.revised_prompt, answer.model)
 
     def _generate(self, generation: Generation, image: ImageRequest) -> Any:
         """Ask for one picture. A refusal gives None."""
