@@ -1,5 +1,6 @@
 """DataFrames. Each is written to a file, so that it is read just as a file is."""
 
+import itertools
 import json
 import os
 import re
@@ -9,8 +10,11 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from ..errors import DepictedError
+from .class_labels import ClassNames, class_names
 from .file_matching import FILE_COLUMNS
+from .nested_rows import by_picture, holds_picture_list, is_nested, plain_row
 from .objects import as_entry, is_picture, path_of, with_gaps_as_none
+from .records import CLASS_NAMES
 from .sets import Entry, clean_name
 from .sizes import check_size
 from .tables import IMAGE_NAME, key
@@ -101,6 +105,30 @@ def _index_columns(frame: "pandas.DataFrame") -> list[Column]:
     ]
 
 
+def _class_names(given: Any) -> ClassNames:
+    """An Arrow table has a schema, and a Dataset's features have one."""
+    if hasattr(type(given), "iloc"):
+        return {}
+    return class_names(
+        given.features.arrow_schema if hasattr(given, "features") else getattr(given, "schema", None)
+    )
+
+
+def _plain(frame: "pandas.DataFrame", names: ClassNames) -> "pandas.DataFrame":
+    """Give the frame as its Parquet file is read: with class labels by name, and a row for each picture."""
+    import pandas
+
+    objects = (column for _, column in frame.items() if column.dtype.kind == "O")
+    if not frame.columns.is_unique or not (names or any(map(is_nested, itertools.chain(*objects)))):
+        return frame
+    titles = list(map(_title, frame.columns))
+    columns = (with_gaps_as_none(column) for _, column in frame.items())
+    rows = [plain_row(dict(zip(titles, cells, strict=True)), names) for cells in zip(*columns, strict=True)]
+    pictures = next((title for row in rows for title, cell in row.items() if holds_picture_list(cell)), None)
+    split = [by_picture(row, pictures) for row in rows]
+    return pandas.DataFrame(list(itertools.chain(*split)), frame.index.repeat(list(map(len, split))))
+
+
 class FrameTable:
     """A DataFrame or a Series that was given for an option.
 
@@ -113,7 +141,9 @@ class FrameTable:
     def __init__(self, given: Any, option: str, folder: Path) -> None:
         frame = given.to_frame() if is_series(given) else given
         check_size(len(frame), len(frame) * frame.shape[1])
-        self._frame = frame = frame if hasattr(type(frame), "iloc") else frame.to_pandas()
+        self._class_names = _class_names(frame)
+        frame = frame if hasattr(type(frame), "iloc") else frame.to_pandas()
+        self._frame = frame = _plain(frame, self._class_names)
         self._folder, self._subject = folder, f"The DataFrame for “{option}”"
         self._columns = _index_columns(frame)
         self._columns += [Column(_title(label), _values(column)) for label, column in frame.items()]
@@ -132,7 +162,7 @@ class FrameTable:
         rows = list(zip(*(column.texts for column in columns), strict=True))
         # pandas numbers the columns of a table that has no header.
         has_header = titles != [str(number) for number in range(len(titles))]
-        table = {"columns": titles, "data": rows} if has_header else rows
+        table = {CLASS_NAMES: self._class_names, "columns": titles, "data": rows} if has_header else rows
         if not rows:
             raise DepictedError(f"{self._subject} has only pictures; add its other columns.")
         self._file.write_text(json.dumps(table), encoding="utf-8-sig")
@@ -164,6 +194,9 @@ class FrameTable:
         for entry in entries:
             if entry.path != self._folder / entry.name and entry.path.is_file():
                 shutil.copyfile(entry.path, self._folder / entry.name)
+            elif entry.excluded:
+                # An empty file is counted as unreadable, as a gap in a Parquet file is.
+                entry.path.touch()
         self._name_files([entry.name for entry in entries])
         self._file = self._folder / BESIDE_ITS_PICTURES
         return entries

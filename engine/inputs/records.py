@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import DepictedError
 from ..settings import MB
+from .class_labels import ClassNames, class_names, has_labels, named
 from .sizes import check_size
 
 Lines = Sequence[Sequence[object]]
@@ -16,6 +17,8 @@ DECODER = json.JSONDecoder(parse_float=str)
 DAMAGED_PARQUET = "The Parquet file is damaged or cut off; save it again."
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 COMMENTS = r"\s*+(?:(?://|#).*+\s*+)*+"
+CLASS_NAMES = "depicted_class_names"
+"""The first key of a DataFrame's JSON, which keeps the order of its classes."""
 
 
 def has_records(text: str) -> bool:
@@ -67,7 +70,7 @@ def _lines(objects: Sequence[Mapping[str, Any]]) -> Lines:
     import pandas
 
     rows: Any = objects[0]
-    if len(objects) == 1 and rows.keys() == {"columns", "data"}:
+    if len(objects) == 1 and rows.keys() - {CLASS_NAMES} == {"columns", "data"}:
         # As pandas' to_json splits a table. The empty line gives each row the number that it has in a CSV.
         return [[], *map(list, [rows["columns"], *rows["data"]])]
     if len(objects) == 1 and all(map(_is_column, rows.values())):
@@ -88,11 +91,15 @@ def _by_annotation(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [{**record, "annotations": annotation} for annotation in annotations]
 
 
+def unwrapped(cell: Any) -> Any:
+    """A list of one value is that value, and an empty one is a gap."""
+    return next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell
+
+
 def _flat(record: Mapping[str, Any], prefix: str = "") -> dict[str, object]:
     cells: dict[str, object] = {}
     for name, value in record.items():
-        if isinstance(value, list) and len(value) < 2:
-            value = value[0] if value else None
+        value = unwrapped(value)
         cells |= _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return cells
 
@@ -117,10 +124,18 @@ def parquet_lines(data: bytes) -> Lines:
         if sum(chunk.total_uncompressed_size for chunk in chunks) > 100 * MB:
             raise DepictedError("The table unpacks to more than the limit of 100 MB; use a part of it.")
         table = file.read(wanted, use_threads=False).flatten()
-        columns = [[cell for chunk in column.chunks for cell in _cells(chunk)] for column in table.columns]
+        names = class_names(file.schema_arrow)
+        columns = [_column(table.column(at), title, names) for at, title in enumerate(table.column_names)]
     except (pyarrow.ArrowException, OSError, ValueError) as error:
         raise DepictedError(DAMAGED_PARQUET) from error
     return [table.column_names, *map(list, zip(*columns, strict=True))]
+
+
+def _column(column: Any, title: str, names: ClassNames) -> list[object]:
+    cells = (cell for chunk in column.chunks for cell in _cells(chunk))
+    if has_labels(title, names):
+        cells = (named(cell, title, names) for cell in cells)
+    return list(map(unwrapped, cells))
 
 
 def _cells(chunk: Any) -> list[object]:
@@ -128,3 +143,18 @@ def _cells(chunk: Any) -> list[object]:
         return chunk.to_pylist()
     values = chunk.dictionary.to_pylist()
     return [None if index is None else values[index] for index in chunk.indices.to_pylist()]
+
+
+def parquet_class_names(data: bytes) -> ClassNames:
+    from pyarrow import parquet
+
+    return class_names(parquet.read_schema(io.BytesIO(data)))
+
+
+def json_class_names(text: str) -> ClassNames:
+    start = f'{{"{CLASS_NAMES}": '
+    names = DECODER.raw_decode(text, len(start))[0] if text.startswith(start) else {}
+    try:
+        return {title: list(map(str, own)) for title, own in names.items()}
+    except (AttributeError, TypeError):
+        return {}

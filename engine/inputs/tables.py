@@ -10,12 +10,13 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..errors import DepictedError
 from ..settings import MB
 from . import records
+from .class_labels import ClassNames
 from .sizes import DELIMITERS, check_size, check_text_size
 from .text import PARQUET, WORKBOOK, Decoded, decode_text, tidy
 from .totals import is_totals
@@ -47,6 +48,8 @@ class InputTable:
     rows: Rows
     guessed: str | None = None
     """The file's encoding, if that was a guess."""
+    class_names: ClassNames = field(default_factory=dict)
+    """For each column that was stored as the numbers of classes, their names in order, by the key of its title."""
 
     def find(self, name: str) -> int | None:
         matches = [index for index, title in enumerate(self.header) if key(title) == key(name)]
@@ -133,7 +136,8 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
         raise DepictedError(f"Row {long[0]} {TOO_LONG}")
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
-    return InputTable(header, body, file.guessed)
+    names = records.parquet_class_names(data) if file.is_parquet else records.json_class_names(file.text)
+    return InputTable(header, body, file.guessed, {key(title): own for title, own in names.items()})
 
 
 def _refuse_sentences_as_titles(top: Rows) -> None:

@@ -13,7 +13,7 @@ from ...errors import DepictedError
 from ...inputs.frames import start_of_paths
 from ...inputs.lists import TABLES
 from ...inputs.picture_metadata import PictureOrigin, from_parameters, from_record, origin_of
-from ...inputs.sets import Entry, Opener, check_count, every_file, gather, read_beside
+from ...inputs.sets import Entry, Opener, check_count, clean_name, every_file, gather, read_beside
 from ...inputs.tables import key
 from ...inputs.text import decode_text, read_bytes, with_encoding
 from ...settings import Limits
@@ -155,12 +155,29 @@ class ImageImporter:
                 raise DepictedError(
                     f"Rows {first.number} and {row.number} of the manifest say different things of “{row.file[:80]}”; give each picture one row, with its folder."
                 )
-            if first is row:
+            if first is row and manifest.is_image_folder:
+                found.append(self._labelled(entry, row))
+            elif first is row:
                 is_stated = bool(row.model or row.pair or not manifest.has_prompts)
                 model = row.model if is_stated else self._written(entry).model
                 place = folder if manifest.has_prompts else tuple(row.planned.prompt.split("/"))
                 found.append(ImportedImage(entry, place, row.planned, row.seed, model, is_stated, row))
         return found
+
+    def _labelled(self, entry: Entry, row: ManifestRow) -> ImportedImage:
+        """Read a picture as if it lay in a folder that is named after its label."""
+        written, label = self._written(entry), row.planned.prompt
+        has_only_a_label = row.planned == PlannedPrompt(label, {})
+        prompt = written.prompt or (None if has_only_a_label else label)
+        return ImportedImage(
+            entry,
+            tuple(filter(None, clean_name(label).split("/"))),
+            replace(row.planned, prompt=prompt) if prompt else None,
+            seed=written.seed if row.seed is None else row.seed,
+            model=row.model or written.model,
+            is_model_stated=True,
+            row=row,
+        )
 
     def _note_unlisted(self, entries: Sequence[Entry], tables: Sequence[Sequence[ImportedImage]]) -> None:
         listed = [{(picture.entry.path, picture.entry.member) for picture in table} for table in tables]

@@ -1,6 +1,7 @@
 """A table that gives each picture's file and prompt, and perhaps its model, condition, pair and labels."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +10,14 @@ from ...attributes.presentation import STATED
 from ...core.phrases import count, short
 from ...core.schema import Note
 from ...errors import DepictedError
-from ...inputs.file_matching import FILE_COLUMNS, PROMPT_COLUMNS, file_names, match_images
-from ...inputs.labels import is_missing, meaning
-from ...inputs.lists import ListLine
+from ...inputs.file_matching import FILE_COLUMNS, PROMPT_COLUMNS, SPLITS, file_names, match_images
+from ...inputs.labels import GENDERS, RACES, is_code, is_missing, meaning
+from ...inputs.lists import LIST_CELL, ListLine
 from ...inputs.picture_metadata import read_seed
 from ...inputs.sets import Entry, clean_name
 from ...inputs.tables import InputTable, first_cells, key, read_table
 from ...labelling.schema import LabelByEye
+from ...references.columns import OCCUPATIONS
 from ...shared.notes import guessed_encoding
 from .conditions import spelt_alike
 from .planned_prompts import PlannedPrompt, from_lines
@@ -23,6 +25,17 @@ from .planned_prompts import PlannedPrompt, from_lines
 BANDS_BY_MEANING = {meaning(word): band for word, band in STATED.items()}
 MODEL_COLUMNS = ("model", "model name", "model id", "generator", "checkpoint")
 ALL_PICTURES = "all pictures"
+LABEL_COLUMNS = ("label", "labels")
+"""Where `datasets` puts the name of each picture's folder."""
+NO_PROMPTS = {
+    *GENDERS,
+    *RACES,
+    *SPLITS,
+    *("asian", "androgynous", "nonbinary", "young", "old", "light", "dark", "other", "unknown"),
+    *("real", "fake", "ai", "generated", "aigenerated", "synthetic", "good", "bad"),
+    *("positive", "negative", "safe", "unsafe", "sfw", "nsfw", "chosen", "rejected"),
+}
+"""Labels that judge a picture or say who is in it, and so do not say what was asked for."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,8 @@ class Manifest:
     has_prompts: bool
     """If not, its pictures' folders or occupations stand for them."""
     notes: list[Note]
+    is_image_folder: bool = False
+    """Whether its labels stand for the names of folders. A row with no label then has no prompt."""
 
     def among(self, entries: Sequence[Entry]) -> list[Entry | None]:
         """Each row's picture. No path is opened, so none can lead out of an upload."""
@@ -165,6 +180,35 @@ def _prompts(table: InputTable, column: str | None, named: ManifestColumns) -> l
     return table.column(column) if named.pair else _filled(table, column, "prompt")
 
 
+def _is_no_prompt(label: str) -> bool:
+    word = meaning(label)
+    return is_code(label) or word in NO_PROMPTS or bool(re.fullmatch(r"\d+(-\d+|\+)", word))
+
+
+def _label_column(table: InputTable, named: ManifestColumns, files: Sequence[str]) -> str | None:
+    """Find the labels of an image folder, in a table that has no prompts."""
+    column = _first(table, [name for name in LABEL_COLUMNS if name not in map(key, named.names)])
+    has_folders = any("/" in clean_name(file) for file in files)
+    if not column or named.pair or (named.names and (has_folders or _first(table, OCCUPATIONS))):
+        return None
+    labels = list(dict.fromkeys(filter(None, _optional(table, [column]))))
+    if 2 * sum(map(_is_no_prompt, labels)) <= len(labels):
+        return column if labels else None
+    if named.names:
+        return None
+    raise DepictedError(
+        f"A manifest needs the columns “file” and “prompt”, and its “{column}” holds labels such as {first_cells(labels[:3])}, which are no prompts; add a column “prompt”, or rename this one if they are."
+    )
+
+
+def _refuse_lists(table: InputTable, column: str | None) -> None:
+    for (number, _), cell in zip(table.rows, _optional(table, [column] if column else []), strict=True):
+        if LIST_CELL.fullmatch(cell):
+            raise DepictedError(
+                f"Row {number} of the manifest has several texts under “{column}”; give each picture one."
+            )
+
+
 def _condition_column(table: InputTable, named: ManifestColumns) -> str | None:
     if named.finds_condition and len({key(cell) for cell in _optional(table, ["condition"])} - {""}) > 1:
         return "condition"
@@ -173,12 +217,18 @@ def _condition_column(table: InputTable, named: ManifestColumns) -> str | None:
 
 def read_manifest(table: InputTable, named: ManifestColumns) -> Manifest:
     prompt_column, files = _first(table, PROMPT_COLUMNS), file_names(table, [])
-    if files is None or not (prompt_column or named.names):
+    label_column = _label_column(table, named, files) if files and not prompt_column else None
+    if files is None or not (prompt_column or label_column or named.names):
         raise DepictedError(
             f"A manifest needs the columns “file” and “prompt”, and this has {first_cells(table.header)}; add them."
         )
     notes = list(guessed_encoding(table.guessed))
-    prompts = _prompts(table, prompt_column, named)
+    for column in (prompt_column or label_column, _first(table, MODEL_COLUMNS)):
+        _refuse_lists(table, column)
+    prompts = _optional(table, [label_column]) if label_column else _prompts(table, prompt_column, named)
+    if label_column:
+        text = f"There is no column “prompt”, so each picture's “{label_column}” was taken for the name of its folder."
+        notes.append(Note(code="label_as_prompt", text=text))
     condition_column = _condition_column(table, named)
     conditions = spelt_alike(_filled(table, condition_column, "condition")) if condition_column else None
     numbers = [number for number, _ in table.rows]
@@ -215,10 +265,10 @@ def read_manifest(table: InputTable, named: ManifestColumns) -> Manifest:
             pair=pairs[at],
             raters=tuple(labels[at] for labels in raters),
         )
-        if not row.planned.prompt:
+        if not (row.planned.prompt or label_column):
             row = replace(row, planned=replace(row.planned, prompt=_stand_in(row)))
         rows.append(row)
-    return Manifest(_with_models(rows, bool(named.pair)), bool(prompt_column), notes)
+    return Manifest(_with_models(rows, bool(named.pair)), bool(prompt_column), notes, bool(label_column))
 
 
 def read_label(cell: str) -> LabelByEye | None:
