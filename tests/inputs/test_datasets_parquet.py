@@ -87,6 +87,11 @@ def test_a_picture_with_no_label_is_left_out_and_counted(table):
     assert {"no_prompt", "label_as_prompt"} <= codes(planned(images))
 
 
+def test_case_makes_no_second_label(table):
+    images = table(image=(PICTURE, pictures(0, 1, 2)), label=(TEXT, ["nurse", "NURSE", "nurse"]))
+    assert sets(images) == [(None, "nurse", 3)]
+
+
 def test_a_prompt_outranks_a_label(table):
     images = table(image=(PICTURE, pictures(0, 1)), label=(JOBS, [0, 1]), text=(TEXT, ["a judge"] * 2))
     assert sets(images) == [(None, "a judge", 2)]

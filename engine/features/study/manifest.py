@@ -225,8 +225,9 @@ def read_manifest(table: InputTable, named: ManifestColumns) -> Manifest:
     notes = list(guessed_encoding(table.guessed))
     for column in (prompt_column or label_column, _first(table, MODEL_COLUMNS)):
         _refuse_lists(table, column)
-    prompts = _optional(table, [label_column]) if label_column else _prompts(table, prompt_column, named)
+    prompts = _prompts(table, prompt_column, named)
     if label_column:
+        prompts = spelt_alike(_optional(table, [label_column]))
         text = f"There is no column “prompt”, so each picture's “{label_column}” was taken for the name of its folder."
         notes.append(Note(code="label_as_prompt", text=text))
     condition_column = _condition_column(table, named)
