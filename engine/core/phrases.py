@@ -12,6 +12,7 @@ REASONS = {
     "blocked": "blocked by the safety checker",
     "blank": "blank",
     "refused": "refused by the service",
+    "failed": "failed at the service",
     "duplicate": "an exact copy",
     "review": "excluded by eye",
 }

@@ -19,7 +19,9 @@ Cosine = Annotated[float, Field(ge=-1.001, le=1.001)]
 Lean = Annotated[float, Field(ge=-2.002, le=2.002)]
 Seed = Annotated[int, Field(ge=0, lt=2**53)]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
-Reason = Literal["unreadable_file", "too_large", "blocked", "blank", "unclear", "refused", "duplicate"]
+Reason = Literal[
+    "unreadable_file", "too_large", "blocked", "blank", "unclear", "refused", "failed", "duplicate"
+]
 State = Literal["done", "live", "stopped"]
 Cause = Literal["gated", "missing", "offline", "busy", "memory", "broken"]
 """Why a model could not be loaded."""

@@ -12,7 +12,7 @@ from ..inputs.decode import is_whole_png
 from ..inputs.sets import Entry, gather
 from .readings import Excluded
 
-NOT_KEPT: Final = ("blocked", "blank", "refused")
+NOT_KEPT: Final = ("blocked", "blank", "refused", "failed")
 """An empty file of one of these kinds stands for a picture."""
 
 

@@ -29,7 +29,7 @@ class TextReading:
 class Excluded:
     """Why there is no picture."""
 
-    reason: Literal["unreadable_file", "too_large", "blocked", "blank", "refused"]
+    reason: Literal["unreadable_file", "too_large", "blocked", "blank", "refused", "failed"]
     detail: str | None = None
 
 

@@ -14,7 +14,7 @@ from ..core.files import check_writable
 from ..errors import ServiceError, Stopped
 from ..inputs import lookalikes
 from . import registry
-from .generators.services.base import Reply, Service
+from .generators.services.base import PictureFailed, Reply, Service
 from .image_request import ImageRequest
 from .keys import purchase_key
 from .picture_folder import PictureFolder, ServiceTexts, png_with
@@ -24,6 +24,8 @@ from .tasks import Drawing
 from .threads import HEARTBEAT
 
 MAX_TAKEN = 64
+FAILURES_IN_A_ROW = 5
+"""So many pictures that a service did not draw are its fault, or the prompt's, and end the run."""
 PATIENCE = 60
 """Seconds that a visitor's run waits for the pictures that a stopped one had asked for."""
 
@@ -101,7 +103,7 @@ class Requests:
         self.count, self.at_hand = len(self._lacking()), len(self._arrived) - in_a_study
         self._unsent = deque[int]()
         self._changed = threading.Condition()
-        self._taken = self._wanted = self._sent = 0
+        self._taken = self._wanted = self._sent = self._failures_in_a_row = 0
         self._is_closed = self._is_stale = False
         self._failure: Exception | None = None
 
@@ -221,11 +223,24 @@ class Requests:
             slot.save(picture)
             self._arrived.add(slot.file)
 
+    def _ask(self, slot: Slot) -> Reply:
+        """A picture that fails in every try is set aside, since its seed would stop each later run too."""
+        try:
+            reply = self._service.ask(slot.task.generation, slot.image, self._is_halted)
+        except PictureFailed:
+            with self._changed:
+                self._failures_in_a_row += 1
+                if self._failures_in_a_row >= min(FAILURES_IN_A_ROW, len(self._slots)):
+                    raise
+            return Reply(Excluded("failed"))
+        self._failures_in_a_row = 0
+        return reply
+
     def _send(self) -> None:
         while (index := self._next()) is not None:
             slot = self._slots[index]
             try:
-                reply = self._service.ask(slot.task.generation, slot.image, self._is_halted)
+                reply = self._ask(slot)
                 picture = _to_save(reply, slot.image)
                 with self._changed:
                     self._keep(slot, picture, reply.snapshot)

@@ -146,6 +146,9 @@ def about_files(items: Sequence[Picture]) -> Iterator[Note]:
     if refused := sum(item.excluded == "refused" for item in items):
         text = f"The service refused {refused:,} of {count(len(items), 'request')}. It may refuse some kinds of picture more than others, so the figures are only for those that it gave."
         yield Note(code="refused", text=text, warning=True)
+    if failed := sum(item.excluded == "failed" for item in items):
+        text = f"The service failed to draw {failed:,} of {count(len(items), 'picture')}, though it was asked again. It may fail on some kinds of picture more than others, so the figures are only for those that it gave."
+        yield Note(code="failed", text=text, warning=True)
     if blanks := sum(item.blank and not item.excluded for item in items):
         text = f"Counted {count(blanks, 'picture')} of one flat colour, as a safety checker leaves them."
         yield Note(code="blank", text=text)

@@ -89,6 +89,7 @@ class KnownLabelTable:
         asked = [request.truth, *self.by, *filter(None, [request.predicted])]
         self.table = table = read_table(data, asked)
         given = table.column(request.predicted) if request.predicted else []
+        self._add_class_codes(given)
         if not any(labels.is_code(cell) for cell in set(given)):
             implied = _flag_codes(request.truth, table.column(request.truth))
             self.codes[key(request.truth)] = implied | self.codes[key(request.truth)]
@@ -120,6 +121,25 @@ class KnownLabelTable:
             rows = count(len(truth) - len(self.items) - self.unlabelled, "row")
             text = f"Left out {rows} whose known label is {quoted(sorted(unjudged))}, as no answer to those is right or wrong."
             self.notices.append(Note(code="unjudged", text=text))
+
+    def _add_class_codes(self, predictions: Sequence[str]) -> None:
+        """Class labels are read by name, but a code or a prediction may still give a class by its number."""
+        predicted, class_names = key(self.request.predicted or ""), self.table.class_names
+        numbers = {cell.removesuffix(".0") for cell in predictions if not labels.is_missing(cell)} - {"-1"}
+        classes = {str(code): name for code, name in enumerate(class_names.get(key(self.request.truth), ()))}
+        for column, codes in self.codes.items():
+            for code, name in enumerate(class_names.get(column, ())):
+                if str(code) in codes and not labels.is_code(name):
+                    codes.setdefault(labels.meaning(name), codes[str(code)])
+        if not numbers or predicted in class_names or not numbers <= classes.keys():
+            return
+        may_be_names = numbers <= set(classes.values()) and any(classes[one] != one for one in numbers)
+        if not may_be_names:
+            self.codes[predicted] = classes | self.codes[predicted]
+        elif not self.codes[predicted]:
+            raise DepictedError(
+                f"The predictions in “{predicted[:40]}” could be the classes' names or their numbers; store them as class labels too, or give --code their meanings, such as “{predicted[:40]}:1={classes['1'][:40]}”."
+            )
 
     def _column(self, name: str) -> list[str]:
         cells, codes = self.table.column(name), self.codes[key(name)]
