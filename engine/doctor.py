@@ -19,7 +19,6 @@ from .labelling import reader
 from .models import encoders, faces, generators, hub, language, pace, registry, time_estimates
 from .models.cache import MemoryCache, open_store
 from .models.downloads import Unavailable
-from .models.generators.catalogue import SAFETY_CHECKER
 from .models.runner import Runner
 from .settings import VERSION
 
@@ -57,7 +56,7 @@ def _models() -> Iterator[str]:
     for name in first_run.readers(None)[:1]:
         yield f"Reader {name}: {_state(encoders.files_of(name))}"
     yield f"Face finder: {_face_finder()}"
-    yield f"Safety checker, for the page: {_state(hub.Files(SAFETY_CHECKER, hub.TRANSFORMERS))}"
+    yield f"Safety checker, for the page: {_state(registry.safety_checker_files())}"
     bert = hub.Files(language.NAMED[language.DEFAULT], hub.TRANSFORMERS)
     yield f"Language model {language.DEFAULT}: {_state(bert)}"
 

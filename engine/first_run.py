@@ -12,7 +12,6 @@ from .core.phrases import format_size, in_a_list
 from .labelling import reader
 from .models import downloads, encoders, generators, hub, registry
 from .models.downloads import Unavailable
-from .models.generators.catalogue import SAFETY_CHECKER
 from .settings import EngineSettings
 
 Sizes = dict[str, int]
@@ -47,7 +46,8 @@ def _to_draw_safely(generator: str) -> Sizes:
             found = hub.survey(files)
             sizes[files.source] = found.lacking
             if found.names and not any(name.startswith("safety_checker/") for name in found.names):
-                sizes[SAFETY_CHECKER] = hub.survey(hub.Files(SAFETY_CHECKER, hub.TRANSFORMERS)).lacking
+                checker = registry.safety_checker_files()
+                sizes[checker.source] = hub.survey(checker).lacking
     return sizes
 
 

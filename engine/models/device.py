@@ -7,10 +7,8 @@ from typing import Any
 
 import torch
 
-from ..core.phrases import count
 from ..errors import DepictedError
 from ..settings import EngineSettings, Precision
-from .batches import cores
 from .threads import ProcessLock
 
 DTYPES: dict[Precision, torch.dtype] = {"fp16": torch.float16, "bf16": torch.bfloat16, "fp32": torch.float32}
@@ -42,13 +40,9 @@ def draws_in_batches() -> bool:
 
 
 def description() -> str:
-    """Name the hardware that decides how fast models run."""
-    processor = (
-        f"{count(cores(), 'core')} of {platform.machine()} ({torch.backends.cpu.get_cpu_capability()})"
-    )
     if device().type == "cuda":
-        return f"{torch.cuda.get_device_name(device())}, and {processor}"
-    return f"{device().type.upper()}, with {processor}"
+        return torch.cuda.get_device_name(device())
+    return f"{device().type.upper()} ({platform.machine()}, {torch.backends.cpu.get_cpu_capability()})"
 
 
 def usual_precision(target: torch.device) -> Precision:

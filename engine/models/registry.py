@@ -12,15 +12,15 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..core.phrases import count
 from ..core.schema import OBJECT, Cause, ModelInfo
 from ..errors import DepictedError, first_sentence
 from ..settings import EngineSettings, Precision, expanded
 from . import encoders, fingerprints, generators, hub, language
-from .batches import is_out_of_memory
+from .batches import cores, is_out_of_memory
 from .downloads import Unavailable
 from .generators import vqgan
 from .generators.base import Generator, Profile
-from .generators.catalogue import SAFETY_CHECKER
 from .generators.services import addresses
 from .threads import ProcessLock
 
@@ -258,11 +258,17 @@ def detector() -> "Detector":
     return loaded_once("detector", "detr", (), lambda: hub.load(SOURCE, hub.TRANSFORMERS, Detector))
 
 
+def safety_checker_files() -> hub.Files:
+    from .generators.safety import SOURCE
+
+    return hub.Files(SOURCE, hub.TRANSFORMERS)
+
+
 def safety_checker() -> "SafetyChecker":
     from .generators.safety import SafetyChecker
 
-    load = functools.partial(hub.load, SAFETY_CHECKER, hub.TRANSFORMERS, SafetyChecker)
-    return loaded_once("safety checker", SAFETY_CHECKER, (), load)
+    files = safety_checker_files()
+    return loaded_once("safety checker", files.source, (), lambda: hub.load(*files, SafetyChecker))
 
 
 def same_encoder(named: ModelInfo) -> "Encoder":
@@ -297,7 +303,8 @@ def draws_in_batches() -> bool:
 
 
 def hardware() -> str:
-    return _devices().description()
+    """Name what decides how fast models run."""
+    return f"{_devices().description()}, with {count(cores(), 'core')}"
 
 
 def precisions() -> tuple[Precision, Precision, Precision]:

@@ -14,7 +14,6 @@ from engine.labelling import reader
 from engine.models import device, encoders, generators, pace, registry
 from engine.models import hub as files
 from engine.models.generators import diffusion
-from engine.models.generators.catalogue import SAFETY_CHECKER
 from engine.models.image_request import ImageRequest
 from tabs.hosting.host import host
 from tests.helpers import drawn
@@ -118,7 +117,7 @@ def test_the_page_counts_the_safety_checker_only_for_a_generator_that_lacks_one(
     registry.generator("sd-1.4")
     came = bytes_in_the_cache()
     assert with_its_own == came[SD] + came["owner/encoder"]
-    assert came[SAFETY_CHECKER] > 0
+    assert came[registry.safety_checker_files().source] > 0
 
 
 @pytest.mark.parametrize("kind, default, sizes", [("mps", "sd-turbo", [1] * 9), ("cuda", "sd-1.4", [8, 1])])

@@ -134,6 +134,6 @@ def test_a_damaged_record_is_as_good_as_none(device, monkeypatch, tmp_path, dama
 def test_another_machine_with_the_same_store_is_timed_anew(device, monkeypatch):
     device(Speed(1))
     list(updates_of(n=8))
-    monkeypatch.setattr("engine.models.device.description", lambda: "Tesla T4, and 4 cores")
+    monkeypatch.setattr("engine.models.device.description", lambda: "Tesla T4")
     devices.restart(monkeypatch)
     assert time_estimates.audit_seconds("sd-1.4", 50) is None

@@ -9,7 +9,6 @@ from ...core.schema import Lora
 from .base import Cost, Profile
 
 INDEX = "model_index.json"
-SAFETY_CHECKER = "CompVis/stable-diffusion-safety-checker"
 SAMPLERS = {
     "ddim": "DDIMScheduler",
     "ddpm": "DDPMScheduler",

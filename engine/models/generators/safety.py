@@ -10,6 +10,8 @@ from .. import hub, pretrained
 from ..device import SingleNetwork, device
 from ..encoders.base import Inputs, collate
 
+SOURCE = "CompVis/stable-diffusion-safety-checker"
+
 
 class SafetyChecker(SingleNetwork):
     def __init__(self, snapshot: hub.Snapshot) -> None:
