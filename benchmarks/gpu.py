@@ -144,11 +144,13 @@ def main() -> None:
             # A real GPU's work takes none of the CPU's cores.
             torch.set_num_threads(1)
             stack.enter_context(patch.object(registry, "on_gpu", lambda: True))
-            stack.enter_context(patch.object(diffusion, "on_gpu", lambda: True))
+            stack.enter_context(patch.object(registry, "draws_in_batches", lambda: True))
+            stack.enter_context(patch.object(diffusion, "draws_in_batches", lambda: True))
             stack.enter_context(patch.object(diffusion, "free_memory", lambda: 70 * 10**9))
-        bench = Bench(
-            Path(stack.enter_context(tempfile.TemporaryDirectory())), options.pictures, options.simulate
-        )
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        # The pace of these networks is not to be kept as this machine's.
+        os.environ["DEPICTED_STORE"] = str(folder / "store")
+        bench = Bench(folder, options.pictures, options.simulate)
         print(torch.cuda.get_device_name() if bench.pipe.device.type == "cuda" else "no GPU", flush=True)
         with faces(found=False):
             bench.draw("audit", n=min(options.pictures, 12), steps=1)

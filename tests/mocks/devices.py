@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from benchmarks.stand_ins import H200_DECODE, H200_STEP
 from engine.core import result
 from engine.errors import Stopped
 from engine.models import batches, countdown, device, executor, pace, registry, time_estimates
@@ -13,11 +14,6 @@ from engine.models.image_request import mean_effort
 from engine.settings import EXAMPLES
 from tabs.hosting import zerogpu
 from tests.helpers import portrait
-
-H200_STEP = {1: 0.070, 4: 0.070, 8: 0.068, 16: 0.096, 25: 0.1475, 50: 0.295}
-"""Seconds for one denoising step of a batch, measured on an H200 in fp16. 50 is extrapolated."""
-H200_DECODE = 0.04
-"""Seconds a picture, which is an estimate."""
 
 
 @dataclass(frozen=True)
