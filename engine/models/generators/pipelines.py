@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ from ...settings import EngineSettings, Precision
 from .. import hub, pretrained
 from ..batches import is_out_of_memory
 from ..device import DTYPES, device, free_memory, on_gpu, release_memory
-from ..downloads import Unavailable
+from ..downloads import Repository, Unavailable
 from ..fingerprints import fingerprint
 from .catalogue import INDEX, configuration_for
 
@@ -30,6 +30,13 @@ class Pipeline:
     pipe: Any
     revision: str
     precision: Precision
+    rounded_to: str | None = None
+    """The precision of its files, if that is less than it computes in and its revision may have fuller ones."""
+
+    @property
+    def stated_precision(self) -> str:
+        """What results record. Caches and studies go by it, so they never mix rounded weights with whole ones."""
+        return f"{self.precision} from {self.rounded_to}" if self.rounded_to else self.precision
 
 
 def quieten_diffusers() -> None:
@@ -49,7 +56,11 @@ def load_pipeline(source: str) -> Pipeline:
     if source.casefold().endswith(".safetensors"):
         loaded = _from_file(Path(source))
     else:
+        # A folder's revision is a fingerprint of its files, so it stands for one set of weights already.
+        is_fullest = Path(source).is_dir() or _fetch_full_files_if_asked(source)
         loaded = hub.load(source, hub.FileLayout((INDEX,), _needed_files, _parts), _from_folder)
+        if is_fullest:
+            loaded = replace(loaded, rounded_to=None)
     if "prompt" not in inspect.signature(loaded.pipe.__call__).parameters:
         raise Unavailable("broken", f"it is a {type(loaded.pipe).__name__}, which takes no prompt")
     loaded.pipe.set_progress_bar_config(disable=True)
@@ -69,19 +80,19 @@ def _parts(folder: Path) -> list[Path]:
     return [folder / name for name in (INDEX, *_components(folder / INDEX))]
 
 
-def _precision(components: Sequence[str]) -> Precision:
-    if chosen := EngineSettings.read().precision:
-        return chosen
-    if not on_gpu():
-        return "fp32"
+def _file_precision(components: Sequence[str]) -> Precision:
+    """The precision of the files to download. A CPU takes those of a GPU, which are half the size."""
     # Pipelines built on a transformer were trained in bf16, and some overflow in fp16.
-    return "bf16" if "transformer" in components else "fp16"
+    return EngineSettings.read().precision or ("bf16" if "transformer" in components else "fp16")
 
 
-def _variant(names: Sequence[str], components: Sequence[str]) -> str | None:
+def _precision(components: Sequence[str]) -> Precision:
+    return _file_precision(components) if on_gpu() or EngineSettings.read().precision else "fp32"
+
+
+def _variant(names: Sequence[str], components: Sequence[str], wanted: Precision) -> str | None:
     """Half-size files are used if they are in the precision that is wanted, or if a part has no others."""
     folders = [hub.in_folder(names, component) for component in components]
-    wanted = _precision(components)
     for variant in sorted(("fp16", "bf16"), key=lambda variant: variant != wanted):
         having = [files for files in folders if hub.weight_files(files, STEMS, variant)]
         if having and (variant == wanted or not all(hub.weight_files(files, STEMS) for files in having)):
@@ -93,32 +104,55 @@ def _descriptions(names: Sequence[str], index: Path) -> list[str]:
     return [name for part in _components(index) for name in hub.descriptions(hub.in_folder(names, part))]
 
 
-def _needed_files(names: Sequence[str], index: Path) -> list[str]:
-    components = _components(index)
-    variant = _variant(names, components)
-    # A pipeline that works with a second one, as Kandinsky does, names it in its card.
-    needed = [name for name in names if name == "README.md"] + _descriptions(names, index)
+def _weights(names: Sequence[str], components: Sequence[str], wanted: Precision) -> list[str]:
+    variant = _variant(names, components, wanted)
+    weights = []
     for component in components:
         files = hub.in_folder(names, component)
-        needed += hub.weight_files(files, STEMS, variant) or hub.weight_files(files, STEMS)
-    return needed
+        weights += hub.weight_files(files, STEMS, variant) or hub.weight_files(files, STEMS)
+    return weights
+
+
+def _needed_files(names: Sequence[str], index: Path) -> list[str]:
+    components = _components(index)
+    weights = _weights(names, components, "fp32")
+    # Full-size files serve any precision, so whoever has them needs no others.
+    if not all((index.parent / name).is_file() for name in weights):
+        weights = _weights(names, components, _file_precision(components))
+    # A pipeline that works with a second one, as Kandinsky does, names it in its card.
+    return [name for name in names if name == "README.md"] + _descriptions(names, index) + weights
+
+
+def _fetch_full_files_if_asked(source: str) -> bool:
+    """Add full-size files to cached half-size ones, if fp32 was asked for. Says whether the fullest will be loaded."""
+    if EngineSettings.read().precision != "fp32" or not hub.is_hub_id(source):
+        return False
+    if not (index := hub.cached_file(source, [INDEX])):
+        return True
+    cached, repository = hub.Snapshot(index.parent, index.parent.name), Repository(source)
+    if _variant(cached.names(), _components(index), "fp32"):
+        try:
+            names = repository.names(cached.revision)
+        except Unavailable:
+            return False
+        repository.download(sorted({*_needed_files(names, index)} - {*cached.names()}), cached.revision)
+    return True
 
 
 def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
     components = _components(snapshot.folder / INDEX)
     precision = _precision(components)
-    options = {
-        "dtype": DTYPES[precision],
-        "variant": _variant(snapshot.names(), components),
-        "trust_remote_code": False,
-    }
+    variant = _variant(snapshot.names(), components, precision)
+    options = {"dtype": DTYPES[precision], "variant": variant, "trust_remote_code": False}
     try:
         pipe = diffusers.AutoPipelineForText2Image.from_pretrained(str(snapshot.folder), **options)
     except ValueError as error:
         if "can't find a pipeline" not in str(error):
             raise
         pipe = diffusers.DiffusionPipeline.from_pretrained(str(snapshot.folder), **options)
-    return Pipeline(_with_tokenizers(pipe), snapshot.revision, precision)
+    return Pipeline(
+        _with_tokenizers(pipe), snapshot.revision, precision, variant if precision == "fp32" else None
+    )
 
 
 def _from_file(file: Path) -> Pipeline:
