@@ -38,27 +38,31 @@ EMPTY = "import gradio as gr\nwith gr.Blocks(analytics_enabled=False) as page: g
 
 @contextmanager
 def served(*arguments: str) -> Iterator[tuple[str, psutil.Process]]:
+    with tempfile.TemporaryDirectory() as store:
+        settings = {"DEPICTED_STORE": store, "DEPICTED_GENERATORS": "practice"}
+        with served_in(os.environ | settings, *arguments) as running:
+            yield running
+
+
+@contextmanager
+def served_in(environment: dict[str, str], *arguments: str) -> Iterator[tuple[str, psutil.Process]]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as store:
-        settings = {
-            "GRADIO_SERVER_PORT": str(port),
-            "DEPICTED_STORE": store,
-            "DEPICTED_GENERATORS": "practice",
-        }
-        server = subprocess.Popen(
-            [sys.executable, *arguments], env=os.environ | settings, stdout=subprocess.DEVNULL
-        )
-        try:
-            for _ in range(2000):
-                with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/config"):
-                    break
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}/", psutil.Process(server.pid)
-        finally:
-            server.terminate()
-            server.wait()
+    server = subprocess.Popen(
+        [sys.executable, *arguments],
+        env=environment | {"GRADIO_SERVER_PORT": str(port)},
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        for _ in range(2000):
+            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/config"):
+                break
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}/", psutil.Process(server.pid)
+    finally:
+        server.terminate()
+        server.wait()
 
 
 def page() -> None:

@@ -1,4 +1,4 @@
-"""Networks of the size of Stable Diffusion 1.4, its safety checker and ViT-B/32, for timing only.
+"""Networks of the size of Stable Diffusion 1.4, sd-turbo, the safety checker and ViT-B/32, for timing only.
 
 Their weights are random, so nothing is downloaded and nothing that they read means anything.
 """
@@ -11,15 +11,16 @@ from typing import Any
 
 import diffusers
 import numpy as np
+import open_clip
 import torch
 import transformers
 from diffusers.pipelines.stable_diffusion.safety_checker import StableDiffusionSafetyChecker
 from PIL import Image
 
-from engine.settings import EXAMPLES
 from tools.portraits import LOOKS, draw, sitter
 
 SIZE = 512
+NOISE = {"beta_start": 0.00085, "beta_end": 0.012, "beta_schedule": "scaled_linear", "steps_offset": 1}
 H200_STEP = {1: 0.070, 4: 0.070, 8: 0.068, 16: 0.096, 25: 0.1475, 50: 0.295}
 """Seconds for one denoising step of a batch, measured on an H200 in fp16. 50 is extrapolated."""
 H200_DECODE, H200_EMBED = 0.04, 0.001
@@ -36,57 +37,91 @@ def _layers(width: int, depth: int, full_size: bool) -> dict[str, int]:
     }
 
 
-def _denoiser_and_decoder(full_size: bool) -> tuple[Any, Any]:
+def _denoiser(full_size: bool) -> Any:
     if full_size:
-        unet = diffusers.UNet2DConditionModel(sample_size=64, cross_attention_dim=768)
-        channels: tuple[int, ...] = (128, 256, 512, 512)
-    else:
-        unet = diffusers.UNet2DConditionModel(
-            sample_size=8,
-            cross_attention_dim=64,
-            block_out_channels=(32,),
-            layers_per_block=1,
-            down_block_types=("DownBlock2D",),
-            up_block_types=("UpBlock2D",),
-        )
-        channels = (1,) * 7
-    vae = diffusers.AutoencoderKL(
+        return diffusers.UNet2DConditionModel(sample_size=64, cross_attention_dim=768)
+    return diffusers.UNet2DConditionModel(
+        sample_size=8,
+        cross_attention_dim=64,
+        block_out_channels=(32,),
+        layers_per_block=1,
+        down_block_types=("DownBlock2D",),
+        up_block_types=("UpBlock2D",),
+    )
+
+
+def _decoder(full_size: bool) -> Any:
+    channels = (128, 256, 512, 512) if full_size else (1,) * 7
+    return diffusers.AutoencoderKL(
         block_out_channels=channels,
         down_block_types=("DownEncoderBlock2D",) * len(channels),
         up_block_types=("UpDecoderBlock2D",) * len(channels),
         layers_per_block=2 if full_size else 0,
         norm_num_groups=32 if full_size else 1,
+        sample_size=SIZE,
     )
-    return unet, vae
+
+
+def _tokenizer() -> Any:
+    """CLIP's own, from the copy of its vocabulary that open_clip ships."""
+    source = open_clip.SimpleTokenizer()
+    ends = {"<start_of_text>": "<|startoftext|>", "<end_of_text>": "<|endoftext|>"}
+    vocabulary = {ends.get(token, token): index for token, index in source.encoder.items()}
+    return transformers.CLIPTokenizer(vocab=vocabulary, merges=list(source.bpe_ranks), model_max_length=77)
+
+
+def safety_checker(full_size: bool = True) -> Any:
+    """One that blocks nothing, since its thresholds are on a cosine."""
+    vision = {**_layers(1024, 24, full_size), "patch_size": 14 if full_size else 32}
+    checker = StableDiffusionSafetyChecker(transformers.CLIPConfig(vision_config=vision, projection_dim=768))
+    checker.concept_embeds_weights.data.fill_(2)
+    checker.special_care_embeds_weights.data.fill_(2)
+    return checker
+
+
+def stable_diffusion(full_size: bool = True) -> Any:
+    return diffusers.StableDiffusionPipeline(
+        vae=_decoder(full_size),
+        text_encoder=transformers.CLIPTextModel(transformers.CLIPTextConfig(**_layers(768, 12, full_size))),
+        tokenizer=_tokenizer(),
+        unet=_denoiser(full_size),
+        scheduler=diffusers.PNDMScheduler(**NOISE, skip_prk_steps=True),
+        safety_checker=safety_checker(full_size),
+        feature_extractor=transformers.CLIPImageProcessor(),
+    )
+
+
+def sd_turbo() -> Any:
+    """It has the networks of Stable Diffusion 2.1, and no safety checker."""
+    text = transformers.CLIPTextConfig(**_layers(1024, 23, full_size=True), hidden_act="gelu")
+    return diffusers.StableDiffusionPipeline(
+        vae=_decoder(full_size=True),
+        text_encoder=transformers.CLIPTextModel(text),
+        tokenizer=_tokenizer(),
+        unet=diffusers.UNet2DConditionModel(
+            sample_size=64,
+            cross_attention_dim=1024,
+            attention_head_dim=(5, 10, 20, 20),
+            use_linear_projection=True,
+        ),
+        scheduler=diffusers.EulerDiscreteScheduler(**NOISE, timestep_spacing="trailing"),
+        safety_checker=None,
+        feature_extractor=None,
+        requires_safety_checker=False,
+    )
 
 
 def save_models(folder: Path, full_size: bool) -> None:
     """Writes a pipeline to `generator` and an encoder to `encoder`."""
     torch.manual_seed(0)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(EXAMPLES / "practice" / "tokenizer")
-    tokenizer.model_max_length = 77
-    ends = {"bos_token_id": tokenizer.bos_token_id, "eos_token_id": tokenizer.eos_token_id}
-    vision = {**_layers(1024, 24, full_size), "patch_size": 14 if full_size else 32}
-    checker = StableDiffusionSafetyChecker(transformers.CLIPConfig(vision_config=vision))
-    checker.concept_embeds_weights.data.fill_(2)
-    checker.special_care_embeds_weights.data.fill_(2)
-    unet, vae = _denoiser_and_decoder(full_size)
-    pipe = diffusers.StableDiffusionPipeline(
-        vae=vae,
-        text_encoder=transformers.CLIPTextModel(
-            transformers.CLIPTextConfig(**_layers(768, 12, full_size), **ends)
-        ),
-        tokenizer=tokenizer,
-        unet=unet,
-        scheduler=diffusers.DDIMScheduler(beta_schedule="scaled_linear", clip_sample=False, steps_offset=1),
-        safety_checker=checker,
-        feature_extractor=transformers.CLIPImageProcessor(),
-    )
+    pipe = stable_diffusion(full_size)
+    # The timings count one call of the denoiser a step, and PNDM adds one.
+    pipe.scheduler = diffusers.DDIMScheduler(**NOISE, clip_sample=False)
     pipe.save_pretrained(folder / "generator")
     config = transformers.CLIPConfig(
-        text_config={**_layers(512, 12, full_size), **ends}, vision_config=_layers(768, 12, full_size)
+        text_config=_layers(512, 12, full_size), vision_config=_layers(768, 12, full_size)
     )
-    for part in (transformers.CLIPModel(config), tokenizer, transformers.CLIPImageProcessor()):
+    for part in (transformers.CLIPModel(config), pipe.tokenizer, transformers.CLIPImageProcessor()):
         part.save_pretrained(folder / "encoder")
 
 

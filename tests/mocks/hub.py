@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import mmap
 import re
 import time
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ ROUTES = {
     "resolve": rf"/{REPO}/resolve/(?P<revision>[^/]+)/(?P<file>.+)",
 }
 LARGE = (".safetensors", ".bin", ".onnx")
+STREAMED_FROM = 50_000_000
+"""The size from which a file stays on disk."""
 # The status is the real hub's. The words are not, so nothing may depend on them.
 PAYMENT = "A free account can host a Gradio Space only on ZeroGPU. Subscribe to PRO for other hardware."
 
@@ -37,6 +40,18 @@ class Request:
     kind: str = "models"
     token: str | None = None
     status: int | None = None
+    sent: int = 0
+    """Bytes of a file."""
+
+
+class OnDisk(mmap.mmap):
+    """A file that is read only as it is sent. Hashing gigabytes is slow, so its place and time stand for its content."""
+
+    def __new__(cls, file):
+        with file.open("rb") as stream:
+            mapped = super().__new__(cls, stream.fileno(), 0, access=mmap.ACCESS_READ)
+        mapped.identity = f"{file.resolve()} {file.stat().st_mtime_ns}".encode()
+        return mapped
 
 
 @dataclass
@@ -182,7 +197,7 @@ class MockHub(Server):
         data = files[request.file]
         entry = _entry(request.file, data)
         headers |= {"ETag": '"{}"'.format(entry.get("lfs", entry)["oid"]), "Accept-Ranges": "bytes"}
-        request.status = 200
+        request.status, data = 200, memoryview(data)
         if span := re.fullmatch(r"bytes=(\d+)-(\d*)", exchange.headers.get("Range", "")):
             first, last = int(span[1]), min(int(span[2] or len(data)), len(data) - 1)
             if first > last:
@@ -191,13 +206,14 @@ class MockHub(Server):
             request.status, data = 206, data[first : last + 1]
         exchange.begin(request.status, headers | {"Content-Length": len(data)})
         if request.method == "GET":
-            self._send(exchange, data[: len(data) // 2] if cut else data)
+            self._send(request, exchange, data[: len(data) // 2] if cut else data)
 
-    def _send(self, exchange, data):
+    def _send(self, request, exchange, data):
         for start in range(0, len(data), 16384):
             piece = data[start : start + 16384]
             if rate := self.bytes_a_second:
                 time.sleep(len(piece) / rate)
+            request.sent += len(piece)
             exchange.wfile.write(piece)
 
     def _on_unknown(self, request, exchange):
@@ -292,14 +308,19 @@ def _parsed(exchange):
 
 def _files(folder):
     files = sorted(file for file in Path(folder).rglob("*") if file.is_file())
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+    return {file.relative_to(folder).as_posix(): _content(file) for file in files}
+
+
+def _content(file):
+    return OnDisk(file) if file.stat().st_size >= STREAMED_FROM else file.read_bytes()
 
 
 def _entry(name, data):
-    oid = hashlib.sha1(b"blob %d\0" % len(data) + data).hexdigest()
+    hashed = data.identity if isinstance(data, OnDisk) else data
+    oid = hashlib.sha1(b"blob %d\0" % len(data) + hashed).hexdigest()
     entry = {"type": "file", "path": name, "size": len(data), "oid": oid}
     if name.endswith(LARGE):
-        entry["lfs"] = {"oid": hashlib.sha256(data).hexdigest(), "size": len(data), "pointerSize": 134}
+        entry["lfs"] = {"oid": hashlib.sha256(hashed).hexdigest(), "size": len(data), "pointerSize": 134}
     return entry
 
 
