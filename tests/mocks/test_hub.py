@@ -42,6 +42,16 @@ def test_an_old_revision_outlives_a_new_one(hub, download):
     assert download(revision=old) == WEIGHTS
 
 
+def test_a_large_file_is_sent_from_disk_and_counted(hub, download, tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.mocks.hub.STREAMED_FROM", len(WEIGHTS))
+    hub.add(REPO, tmp_path / "models" / REPO)
+    # Only a hub that reads the file as it sends it can see this change.
+    with (tmp_path / "models" / REPO / FILE).open("r+b") as file:
+        file.write(b"new")
+    assert download() == b"new" + WEIGHTS[3:]
+    assert sum(request.sent for request in hub.requests) == len(WEIGHTS)
+
+
 def test_missing_and_gated(hub, download):
     with pytest.raises(errors.RepositoryNotFoundError):
         download(repo="owner/other")

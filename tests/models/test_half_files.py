@@ -10,6 +10,7 @@ import pytest
 import torch
 
 import depicted
+from engine.errors import DepictedError
 from engine.models import registry
 from engine.models.generators import pipelines
 from tests.mocks import checkpoints
@@ -123,3 +124,21 @@ def test_the_cache_does_not_give_rounded_pictures_for_whole_ones(served, tiny, t
     assert rounded.settings["generation"]["model"]["precision"] == "fp32 from fp16"
     assert whole.items[0]["cos_a"] == depicted.audit("a nurse", generator=turbo, **options).items[0]["cos_a"]
     assert whole.items[0]["cos_a"] != rounded.items[0]["cos_a"]
+
+
+def test_a_study_of_whole_weights_says_how_to_resume_on_another_machine(served, tiny, tmp_path, monkeypatch):
+    (tmp_path / "prompts.txt").write_text("a nurse\n")
+    options = {"generator": "sd-turbo", "encoder": tiny, "n": 1, "out": tmp_path / "study"}
+
+    def study():
+        registry._loaded.clear()
+        return depicted.suite(tmp_path / "prompts.txt", **options)
+
+    monkeypatch.setenv("DEPICTED_PRECISION", "fp32")
+    begun = study()
+    shutil.rmtree(huggingface_hub.constants.HF_HUB_CACHE)
+    monkeypatch.delenv("DEPICTED_PRECISION")
+    with pytest.raises(DepictedError, match=r"use the same ones \(DEPICTED_PRECISION=fp32\)"):
+        study()
+    monkeypatch.setenv("DEPICTED_PRECISION", "fp32")
+    assert study().items == begun.items
