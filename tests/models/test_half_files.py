@@ -10,6 +10,7 @@ import pytest
 import torch
 
 import depicted
+from benchmarks import full_hub
 from engine.errors import DepictedError
 from engine.models import registry
 from engine.models.generators import pipelines
@@ -142,3 +143,18 @@ def test_a_study_of_whole_weights_says_how_to_resume_on_another_machine(served, 
         study()
     monkeypatch.setenv("DEPICTED_PRECISION", "fp32")
     assert study().items == begun.items
+
+
+@pytest.mark.parametrize("repository, size", [(SD, 2_740_623_950), (TURBO, 2_580_060_470)])
+def test_of_the_published_files_only_the_fp16_safetensors_are_needed(models, repository, size, tmp_path):  # noqa: F811
+    index = shutil.copy(models / repository / "model_index.json", tmp_path / "model_index.json")
+    sizes = full_hub.SIZES[repository]
+    needed = pipelines._needed_files(list(sizes), index)
+    assert sum(sizes[name] for name in needed if name != "README.md") == size
+
+
+def test_rounded_weights_of_an_older_revision_are_not_called_whole(served, monkeypatch):
+    pipelines.load_pipeline(TURBO)
+    served.publish(TURBO, {"README.md": b"newer"})
+    huggingface_hub.hf_hub_download(TURBO, "model_index.json")
+    assert load_in_fp32(monkeypatch).stated_precision == "fp32 from fp16"

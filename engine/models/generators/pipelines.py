@@ -57,9 +57,9 @@ def load_pipeline(source: str) -> Pipeline:
         loaded = _from_file(Path(source))
     else:
         # A folder's revision is a fingerprint of its files, so it stands for one set of weights already.
-        is_fullest = Path(source).is_dir() or _fetch_full_files_if_asked(source)
+        has_no_fuller = Path(source).is_dir() or _fetch_full_files_if_asked(source)
         loaded = hub.load(source, hub.FileLayout((INDEX,), _needed_files, _parts), _from_folder)
-        if is_fullest:
+        if has_no_fuller:
             loaded = replace(loaded, rounded_to=None)
     if "prompt" not in inspect.signature(loaded.pipe.__call__).parameters:
         raise Unavailable("broken", f"it is a {type(loaded.pipe).__name__}, which takes no prompt")
@@ -124,18 +124,22 @@ def _needed_files(names: Sequence[str], index: Path) -> list[str]:
 
 
 def _fetch_full_files_if_asked(source: str) -> bool:
-    """Add full-size files to cached half-size ones, if fp32 was asked for. Says whether the fullest will be loaded."""
+    """Add full-size files to cached half-size ones, if fp32 was asked for.
+
+    Returns whether any half-size files that are then loaded are known to be all that the hub has.
+    """
     if EngineSettings.read().precision != "fp32" or not hub.is_hub_id(source):
         return False
     if not (index := hub.cached_file(source, [INDEX])):
         return True
     cached, repository = hub.Snapshot(index.parent, index.parent.name), Repository(source)
-    if _variant(cached.names(), _components(index), "fp32"):
-        try:
-            names = repository.names(cached.revision)
-        except Unavailable:
-            return False
-        repository.download(sorted({*_needed_files(names, index)} - {*cached.names()}), cached.revision)
+    if not _variant(cached.names(), _components(index), "fp32"):
+        return False
+    try:
+        names = repository.names(cached.revision)
+    except Unavailable:
+        return False
+    repository.download(sorted({*_needed_files(names, index)} - {*cached.names()}), cached.revision)
     return True
 
 
