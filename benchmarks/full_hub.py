@@ -17,9 +17,10 @@ import torch
 import transformers
 
 from benchmarks import stand_ins
-from engine.models.generators import catalogue, pipelines, safety
+from engine.models.generators import pipelines
 
-SD, TURBO, CHECKER = catalogue.NAMED["sd-1.4"].source, catalogue.NAMED["sd-turbo"].source, safety.SOURCE
+SD, TURBO = "CompVis/stable-diffusion-v1-4", "stabilityai/sd-turbo"
+CHECKER = "CompVis/stable-diffusion-safety-checker"
 SIZES = {
     SD: {
         "README.md": 17_079,
