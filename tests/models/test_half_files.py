@@ -2,6 +2,9 @@
 
 import math
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import diffusers
 import huggingface_hub
@@ -158,3 +161,11 @@ def test_rounded_weights_of_an_older_revision_are_not_called_whole(served, monke
     served.publish(TURBO, {"README.md": b"newer"})
     huggingface_hub.hf_hub_download(TURBO, "model_index.json")
     assert load_in_fp32(monkeypatch).stated_precision == "fp32 from fp16"
+
+
+def test_choosing_files_imports_no_library_that_two_threads_cannot_import_at_once():
+    program = "import sys, engine.models.generators.pipelines; print(*sys.modules)"
+    root = Path(depicted.__file__).parent
+    imported = subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True).split()
+    assert "engine.models.generators.pipelines" in imported
+    assert {"diffusers", "transformers"}.isdisjoint(imported)

@@ -1,4 +1,8 @@
-"""Loading a diffusers pipeline from a repository, a folder or one file, and fitting it onto the device."""
+"""Loading a diffusers pipeline from a repository, a folder or one file, and fitting it onto the device.
+
+diffusers is imported only where a model is loaded, which threads do in turn. Its module replaces itself as it is
+imported, so a second thread that imports it meanwhile is left with an empty one. Any thread may choose files.
+"""
 
 import inspect
 import json
@@ -7,7 +11,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import diffusers
 import torch
 
 from ...core.schema import Runtime
@@ -40,11 +43,15 @@ class Pipeline:
 
 
 def quieten_diffusers() -> None:
+    import diffusers
+
     diffusers.utils.logging.set_verbosity_error()
     diffusers.utils.logging.disable_progress_bar()
 
 
 def runtime() -> Runtime:
+    import diffusers
+
     version_of_torch = torch.__version__.partition("+")[0]
     return Runtime(torch=version_of_torch, diffusers=diffusers.__version__, device=device().type)
 
@@ -144,6 +151,8 @@ def _fetch_full_files_if_asked(source: str) -> bool:
 
 
 def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
+    import diffusers
+
     components = _components(snapshot.folder / INDEX)
     precision = _precision(components)
     variant = _variant(snapshot.names(), components, precision)
@@ -161,6 +170,7 @@ def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
 
 def _from_file(file: Path) -> Pipeline:
     """The file holds only weights. The rest comes from beside it, or from the model that diffusers takes it for."""
+    import diffusers
     from diffusers.loaders.single_file_utils import fetch_diffusers_config
     from safetensors.torch import load_file
 
