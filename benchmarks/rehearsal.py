@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from benchmarks import full_hub
 from benchmarks.load import served_in
@@ -28,7 +29,7 @@ PATIENCE = 1800
 NOT_A_NEW_USERS = ("DEPICTED_", "HF_", "OMP_", "MKL_")
 DURATION = re.compile(r"about (\d+) (second|minute|hour)")
 SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600}
-BYTES = re.compile(r"[\d.]+ [MG]B")
+COUNTERS = re.compile(rf"[\d.]+ [MG]B|{DURATION.pattern}s?")
 """A line in which only these have changed is not listed again."""
 HAS_A_PICTURE = re.compile(r"[1-9]\d* of \d+")
 
@@ -75,6 +76,13 @@ def _promise(page: Page, pictures: str) -> str:
     return line.inner_text(timeout=120_000).strip()
 
 
+def _download_notice(page: Page) -> str:
+    try:
+        return page.locator("#download:visible").inner_text(timeout=10_000).strip()
+    except PlaywrightTimeout:
+        return "none"
+
+
 def _audit(page: Page) -> tuple[list[tuple[float, str]], float]:
     """Run the audit in the form. Gives each status line with the second at which it came, and the seconds in all."""
     panel, lines = page.locator("#audit-panel"), list[tuple[float, str]]()
@@ -84,7 +92,7 @@ def _audit(page: Page) -> tuple[list[tuple[float, str]], float]:
     running.or_(problem).filter(visible=True).first.wait_for(timeout=120_000)
     while running.is_visible():
         line, seconds = running.locator("span").text_content(), time.perf_counter() - started
-        if line and not (lines and BYTES.sub("", line) == BYTES.sub("", lines[-1][1])):
+        if line and not (lines and COUNTERS.sub("", line) == COUNTERS.sub("", lines[-1][1])):
             lines.append((seconds, line))
             print(f"  {seconds:6.1f} s  {line}", flush=True)
         if seconds > PATIENCE:
@@ -139,6 +147,7 @@ def rehearse(visit: Visit, page: Page, mock: MockHub, home: Path) -> None:
         print("the page says:", _promise(page, r"\d+"), f"({time.perf_counter() - started:.0f} s)")
         _fill_in(page, visit)
         print("and then:", promise := _promise(page, str(visit.pictures)), flush=True)
+        print("notice of a download:", _download_notice(page))
         _show_times(promise, *_audit(page))
         print("result:", page.locator("#audit-panel .dp-verdict").first.inner_text())
         peak = _peak_memory(server.pid)
