@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
 
 from ...core.feature import Record
 from ...core.files import STUDY_MARKER, atomic_write
@@ -15,7 +16,7 @@ from ...errors import DepictedError
 from ...inputs.sets import Entry, gather, is_litter, thumbnail_of
 from ...models.cache import Cache, DiskCache, PackedCache
 from ...models.picture_folder import PictureFolder
-from ...settings import EXAMPLES, EngineSettings
+from ...settings import EXAMPLES, EngineSettings, Precision
 from .design import slug
 from .schema import StudyItem
 
@@ -35,11 +36,15 @@ def _way_back(found: Record, wanted: Record) -> str:
     drawn, asked = found.get("generation"), wanted.get("generation")
     if not (isinstance(drawn, dict) and asked):
         return ""
-    return ", ".join(
+    ways = [
         f"{name} {value}"
         for name, value in drawn.items()
         if asked.get(name) != value and (isinstance(value, int | float) or name == "provider")
-    )
+    ]
+    precision = drawn.get("model", {}).get("precision")
+    if precision in get_args(Precision) and precision != asked["model"]["precision"]:
+        ways.append(f"DEPICTED_PRECISION={precision}")
+    return ", ".join(ways)
 
 
 class StudyFolder:

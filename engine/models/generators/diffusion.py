@@ -35,7 +35,9 @@ class DiffusersGenerator(Generator):
     def __init__(self, name: str, spec: Spec, loaded: pipelines.Pipeline | None = None) -> None:
         loaded = loaded or pipelines.load_pipeline(spec.source)
         self.pipe, self.spec, self.dtype = loaded.pipe, spec, DTYPES[loaded.precision]
-        self.info = ModelInfo(name=name, id=spec.source, revision=loaded.revision, precision=loaded.precision)
+        self.info = ModelInfo(
+            name=name, id=spec.source, revision=loaded.revision, precision=loaded.stated_precision
+        )
         self.accepts = inspect.signature(self.pipe.__call__).parameters
         self.denoiser = getattr(self.pipe, "unet", None) or getattr(self.pipe, "transformer", None)
         self.own_scheduler = self.pipe.scheduler
