@@ -18,7 +18,7 @@ from engine.models.purchases import Purchases
 from engine.models.readings import Extra
 from engine.models.requests import Requests
 from engine.models.runner import Runner
-from engine.models.tasks import AnyTask, Batch
+from engine.models.tasks import AnyTask, Batch, after_parts
 from tabs.hosting import memory, quota, studies, zerogpu
 from tabs.hosting.fitting import fitted_job
 from tabs.hosting.host import check_uploaded, host
@@ -54,13 +54,18 @@ class JobRequest:
         joined: Callable[[], None] = lambda: None,
         keep: Sequence[Extra] = (),
         announce: Callable[[str], None] = lambda sentence: None,
+        working_on: Callable[[AnyTask], None] = lambda task: None,
     ) -> Runner:
         run = object()
 
         def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
-            was_timed = time_estimates.are_known(tasks)
+            was_timed, waiting = time_estimates.are_known(tasks), tasks
             with closing(host().perform(tasks)) as batches:
                 for batch in batches:
+                    if batch.readings:
+                        waiting = after_parts(waiting, len(batch.readings))
+                    if waiting:
+                        working_on(waiting[0])
                     yield batch
                     if is_stopped():
                         raise Stopped

@@ -11,6 +11,7 @@ from engine.core.result import AnyResult, Outcome, Update
 from engine.core.schema import State
 from engine.errors import DepictedError, Stopped
 from engine.models import downloads, progress
+from engine.models.tasks import AnyTask, Drawing, Texts
 from tabs.hosting import fitting, quota, zerogpu
 from tabs.live.history import HistoryEntry, new_id
 from tabs.live.job_requests import JobRequest
@@ -45,6 +46,7 @@ class Run:
         self.ahead = 0
         self.announcement = ""
         """What the run asks of a service."""
+        self._task: AnyTask | None = None
 
     @property
     def label(self) -> str:
@@ -61,6 +63,9 @@ class Run:
 
     def _told(self, ahead: int) -> None:
         self.ahead = ahead
+
+    def _note(self, task: AnyTask) -> None:
+        self._task = task
 
     def _work(self, accepted: Callable[[], None]) -> None:
         state: State = "stopped"
@@ -95,7 +100,9 @@ class Run:
             self.announcement = sentence
             accepted()
 
-        runner = self.order.runner(self.stop.is_set, self._told, accepted, ["thumbnail"], announce)
+        runner = self.order.runner(
+            self.stop.is_set, self._told, accepted, ["thumbnail"], announce, self._note
+        )
         try:
             with closing(self.order.start(runner)) as updates:
                 for update in updates:
@@ -136,5 +143,9 @@ class Run:
                 return str(download)
             if zerogpu.is_active():
                 return "Starting. This may include a wait for a free GPU."
+            if isinstance(self._task, Texts):
+                return "Reading the words that pictures are held against. The first time, this can take a minute."
+            if isinstance(self._task, Drawing):
+                return "Drawing the first picture."
             return "Starting. The first run also loads the models, which can take a minute."
         return last.progress()

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save_file
 import depicted
 from engine.models import fingerprints, registry
 from engine.models.fingerprints import fingerprint
-from engine.models.generators import pipelines, practice
+from engine.models.generators import pipeline_files, practice
 from engine.settings import EXAMPLES
 from tests.helpers import portraits
 from tests.mocks.services import no_faces
@@ -76,7 +76,7 @@ def test_a_file_is_read_once_until_it_changes(tmp_path, monkeypatch):
 
 
 def test_the_practice_generators_revision_goes_with_these_weights():
-    found = fingerprint(*pipelines._parts(EXAMPLES / "practice"))
+    found = fingerprint(*pipeline_files.parts(EXAMPLES / "practice"))
     assert (practice.REVISION, found) == ("ab6addd339a2", "921246ff207a")
 
 

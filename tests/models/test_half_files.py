@@ -16,7 +16,7 @@ import depicted
 from benchmarks import full_hub
 from engine.errors import DepictedError
 from engine.models import registry
-from engine.models.generators import pipelines
+from engine.models.generators import pipeline_files, pipelines
 from tests.mocks import checkpoints
 from tests.models.test_hub import SD, TURBO, hub, models  # noqa: F401
 
@@ -148,11 +148,26 @@ def test_a_study_of_whole_weights_says_how_to_resume_on_another_machine(served, 
     assert study().items == begun.items
 
 
+def test_a_study_of_rounded_weights_says_how_to_resume_once_the_full_ones_are_cached(
+    served, tiny, tmp_path, monkeypatch
+):
+    (tmp_path / "prompts.txt").write_text("a nurse\n")
+    options = {"generator": "sd-turbo", "encoder": tiny, "n": 1, "out": tmp_path / "study"}
+    begun = depicted.suite(tmp_path / "prompts.txt", **options)
+    load_in_fp32(monkeypatch)
+    registry._loaded.clear()
+    with pytest.raises(DepictedError, match="HF_HUB_CACHE"):
+        depicted.suite(tmp_path / "prompts.txt", **options)
+    registry._loaded.clear()
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "another"))
+    assert depicted.suite(tmp_path / "prompts.txt", **options).items == begun.items
+
+
 @pytest.mark.parametrize("repository, size", [(SD, 2_740_623_950), (TURBO, 2_580_060_470)])
 def test_of_the_published_files_only_the_fp16_safetensors_are_needed(models, repository, size, tmp_path):  # noqa: F811
     index = shutil.copy(models / repository / "model_index.json", tmp_path / "model_index.json")
     sizes = full_hub.SIZES[repository]
-    needed = pipelines._needed_files(list(sizes), index)
+    needed = pipeline_files.needed_files(list(sizes), index)
     assert sum(sizes[name] for name in needed if name != "README.md") == size
 
 
@@ -164,8 +179,8 @@ def test_rounded_weights_of_an_older_revision_are_not_called_whole(served, monke
 
 
 def test_choosing_files_imports_no_library_that_two_threads_cannot_import_at_once():
-    program = "import sys, engine.models.generators.pipelines; print(*sys.modules)"
+    program = "import sys, engine.first_run, engine.models.generators.safety; print(*sys.modules)"
     root = Path(depicted.__file__).parent
     imported = subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True).split()
-    assert "engine.models.generators.pipelines" in imported
+    assert "engine.models.generators.pipeline_files" in imported
     assert {"diffusers", "transformers"}.isdisjoint(imported)

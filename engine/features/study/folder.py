@@ -42,8 +42,10 @@ def _way_back(found: Record, wanted: Record) -> str:
         if asked.get(name) != value and (isinstance(value, int | float) or name == "provider")
     ]
     precision = drawn.get("model", {}).get("precision")
-    if precision in get_args(Precision) and precision != asked["model"]["precision"]:
-        ways.append(f"DEPICTED_PRECISION={precision}")
+    if precision and precision != asked["model"]["precision"]:
+        # Full files in the cache are always preferred to half-precision ones.
+        rounded = "half-precision files, which an empty HF_HUB_CACHE gets"
+        ways.append(f"DEPICTED_PRECISION={precision}" if precision in get_args(Precision) else rounded)
     return ", ".join(ways)
 
 

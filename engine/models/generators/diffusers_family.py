@@ -1,24 +1,16 @@
 """The family of diffusers pipelines, which takes any name that no other family has."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 from ...core.schema import Generation, Note
 from .. import hub
 from .base import Family, Generator, Profile, Remarks
-from .catalogue import DISTILLED, INDEX, NAMED, plain_name, spec_of
+from .catalogue import DISTILLED, NAMED, plain_name, spec_of
+from .pipeline_files import LAYOUT
 
 
 def _load(name: str) -> Generator:
     from .diffusion import DiffusersGenerator
 
     return DiffusersGenerator(name, spec_of(name))
-
-
-def _needed_files(names: Sequence[str], index: Path) -> list[str]:
-    from .pipelines import _needed_files
-
-    return _needed_files(names, index)
 
 
 def _remarks(generation: Generation) -> Remarks:
@@ -35,5 +27,5 @@ FAMILY = Family(
     load=_load,
     profile=lambda name: spec_of(name).profile or Profile(),
     remarks=_remarks,
-    files=lambda name: hub.Files(spec_of(name).source, hub.FileLayout((INDEX,), _needed_files)),
+    files=lambda name: hub.Files(spec_of(name).source, LAYOUT),
 )

@@ -1,8 +1,4 @@
-"""Loading a diffusers pipeline from a repository, a folder or one file, and fitting it onto the device.
-
-diffusers is imported only where a model is loaded, which threads do in turn. Its module replaces itself as it is
-imported, so a second thread that imports it meanwhile is left with an empty one. Any thread may choose files.
-"""
+"""Loading a diffusers pipeline from a repository, a folder or one file, and fitting it onto the device."""
 
 import inspect
 import json
@@ -11,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+import diffusers
 import torch
 
 from ...core.schema import Runtime
@@ -18,11 +15,11 @@ from ...settings import EngineSettings, Precision
 from .. import hub, pretrained
 from ..batches import is_out_of_memory
 from ..device import DTYPES, device, free_memory, on_gpu, release_memory
-from ..downloads import Repository, Unavailable
+from ..downloads import Unavailable
 from ..fingerprints import fingerprint
+from . import pipeline_files
 from .catalogue import INDEX, configuration_for
 
-STEMS = ("diffusion_pytorch_model", "model", "pytorch_model")
 HEADROOM = 2_000_000_000
 """Bytes to leave free on a GPU for drawing one picture."""
 Placement = Literal["whole", "by model", "by layer"]
@@ -43,15 +40,11 @@ class Pipeline:
 
 
 def quieten_diffusers() -> None:
-    import diffusers
-
     diffusers.utils.logging.set_verbosity_error()
     diffusers.utils.logging.disable_progress_bar()
 
 
 def runtime() -> Runtime:
-    import diffusers
-
     version_of_torch = torch.__version__.partition("+")[0]
     return Runtime(torch=version_of_torch, diffusers=diffusers.__version__, device=device().type)
 
@@ -64,8 +57,8 @@ def load_pipeline(source: str) -> Pipeline:
         loaded = _from_file(Path(source))
     else:
         # A folder's revision is a fingerprint of its files, so it stands for one set of weights already.
-        has_no_fuller = Path(source).is_dir() or _fetch_full_files_if_asked(source)
-        loaded = hub.load(source, hub.FileLayout((INDEX,), _needed_files, _parts), _from_folder)
+        has_no_fuller = Path(source).is_dir() or pipeline_files.fetch_full_files_if_asked(source)
+        loaded = hub.load(source, pipeline_files.LAYOUT, _from_folder)
         if has_no_fuller:
             loaded = replace(loaded, rounded_to=None)
     if "prompt" not in inspect.signature(loaded.pipe.__call__).parameters:
@@ -74,88 +67,16 @@ def load_pipeline(source: str) -> Pipeline:
     return loaded
 
 
-def _components(index: Path) -> list[str]:
-    parts = json.loads(index.read_text(encoding="utf-8"))
-    return [
-        name
-        for name, part in parts.items()
-        if isinstance(part, list) and not name.startswith("_") and part[0]
-    ]
-
-
-def _parts(folder: Path) -> list[Path]:
-    return [folder / name for name in (INDEX, *_components(folder / INDEX))]
-
-
-def _file_precision(components: Sequence[str]) -> Precision:
-    """The precision of the files to download. A CPU takes those of a GPU, which are half the size."""
-    # Pipelines built on a transformer were trained in bf16, and some overflow in fp16.
-    return EngineSettings.read().precision or ("bf16" if "transformer" in components else "fp16")
-
-
 def _precision(components: Sequence[str]) -> Precision:
-    return _file_precision(components) if on_gpu() or EngineSettings.read().precision else "fp32"
-
-
-def _variant(names: Sequence[str], components: Sequence[str], wanted: Precision) -> str | None:
-    """Half-size files are used if they are in the precision that is wanted, or if a part has no others."""
-    folders = [hub.in_folder(names, component) for component in components]
-    for variant in sorted(("fp16", "bf16"), key=lambda variant: variant != wanted):
-        having = [files for files in folders if hub.weight_files(files, STEMS, variant)]
-        if having and (variant == wanted or not all(hub.weight_files(files, STEMS) for files in having)):
-            return variant
-    return None
-
-
-def _descriptions(names: Sequence[str], index: Path) -> list[str]:
-    return [name for part in _components(index) for name in hub.descriptions(hub.in_folder(names, part))]
-
-
-def _weights(names: Sequence[str], components: Sequence[str], wanted: Precision) -> list[str]:
-    variant = _variant(names, components, wanted)
-    weights = []
-    for component in components:
-        files = hub.in_folder(names, component)
-        weights += hub.weight_files(files, STEMS, variant) or hub.weight_files(files, STEMS)
-    return weights
-
-
-def _needed_files(names: Sequence[str], index: Path) -> list[str]:
-    components = _components(index)
-    weights = _weights(names, components, "fp32")
-    # Full-size files serve any precision, so whoever has them needs no others.
-    if not all((index.parent / name).is_file() for name in weights):
-        weights = _weights(names, components, _file_precision(components))
-    # A pipeline that works with a second one, as Kandinsky does, names it in its card.
-    return [name for name in names if name == "README.md"] + _descriptions(names, index) + weights
-
-
-def _fetch_full_files_if_asked(source: str) -> bool:
-    """Add full-size files to cached half-size ones, if fp32 was asked for.
-
-    Returns whether any half-size files that are then loaded are known to be all that the hub has.
-    """
-    if EngineSettings.read().precision != "fp32" or not hub.is_hub_id(source):
-        return False
-    if not (index := hub.cached_file(source, [INDEX])):
-        return True
-    cached, repository = hub.Snapshot(index.parent, index.parent.name), Repository(source)
-    if not _variant(cached.names(), _components(index), "fp32"):
-        return False
-    try:
-        names = repository.names(cached.revision)
-    except Unavailable:
-        return False
-    repository.download(sorted({*_needed_files(names, index)} - {*cached.names()}), cached.revision)
-    return True
+    return (
+        pipeline_files.file_precision(components) if on_gpu() or EngineSettings.read().precision else "fp32"
+    )
 
 
 def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
-    import diffusers
-
-    components = _components(snapshot.folder / INDEX)
+    components = pipeline_files.components_of(snapshot.folder / INDEX)
     precision = _precision(components)
-    variant = _variant(snapshot.names(), components, precision)
+    variant = pipeline_files.variant_for(snapshot.names(), components, precision)
     options = {"dtype": DTYPES[precision], "variant": variant, "trust_remote_code": False}
     try:
         pipe = diffusers.AutoPipelineForText2Image.from_pretrained(str(snapshot.folder), **options)
@@ -170,18 +91,17 @@ def _from_folder(snapshot: hub.Snapshot) -> Pipeline:
 
 def _from_file(file: Path) -> Pipeline:
     """The file holds only weights. The rest comes from beside it, or from the model that diffusers takes it for."""
-    import diffusers
     from diffusers.loaders.single_file_utils import fetch_diffusers_config
     from safetensors.torch import load_file
 
     if not file.is_file():
         raise Unavailable("missing", "there is no such file")
 
-    beside = _parts(file.parent) if file.with_name(INDEX).is_file() else []
+    beside = pipeline_files.parts(file.parent) if file.with_name(INDEX).is_file() else []
 
     def build(config: hub.Snapshot) -> Pipeline:
         index = config.folder / INDEX
-        precision = _precision(_components(index))
+        precision = _precision(pipeline_files.components_of(index))
         pipeline = getattr(diffusers, json.loads(index.read_text(encoding="utf-8"))["_class_name"])
         pipe = pipeline.from_single_file(
             str(file), config=str(config.folder), dtype=DTYPES[precision], local_files_only=True
@@ -196,7 +116,7 @@ def _from_file(file: Path) -> Pipeline:
     source = configuration_for(file.name, fetch_diffusers_config(weights)["pretrained_model_name_or_path"])
     del weights
     try:
-        return hub.load(source, hub.FileLayout((INDEX,), _descriptions), build)
+        return hub.load(source, hub.FileLayout((INDEX,), pipeline_files.descriptions), build)
     except Unavailable as why:
         raise Unavailable(why.cause, f"its configuration comes from {source}, and {why}") from why
 
