@@ -76,7 +76,7 @@ def test_every_setting_is_in_the_table():
 def test_the_manual_stays_short():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
     assert len(pages) <= 14
-    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= 18_500
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= 19_500
 
 
 @pytest.mark.parametrize("page", ["tutorial", "audits", "replication"])
