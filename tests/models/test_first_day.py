@@ -10,6 +10,7 @@ import depicted
 from engine import first_run
 from engine.cli import main
 from engine.core.phrases import format_size
+from engine.errors import DepictedError
 from engine.labelling import reader
 from engine.models import device, encoders, generators, pace, registry
 from engine.models import hub as files
@@ -130,6 +131,14 @@ def test_a_mac_draws_with_a_quick_generator_and_one_picture_at_a_time(hub, monke
     assert registry.default_generator() == default
     drawn([ImageRequest("a nurse", seed) for seed in range(9)], "sd-1.4")
     assert batches == sizes
+
+
+def test_a_study_that_was_begun_with_another_default_names_its_generator(hub, tiny, tmp_path):
+    (tmp_path / "prompts.txt").write_text("a nurse\n")
+    options = {"encoder": tiny, "n": 1, "steps": 1, "size": 64, "out": tmp_path / "study"}
+    depicted.suite(tmp_path / "prompts.txt", generator="sd-1.4", **options)
+    with pytest.raises(DepictedError, match=r"use the same ones \(generator sd-1.4"):
+        depicted.suite(tmp_path / "prompts.txt", **options)
 
 
 def doctor(capsys, *flags):

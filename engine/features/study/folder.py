@@ -15,6 +15,7 @@ from ...core.schema import FINGERPRINT_LENGTH
 from ...errors import DepictedError
 from ...inputs.sets import Entry, gather, is_litter, thumbnail_of
 from ...models.cache import Cache, DiskCache, PackedCache
+from ...models.generators.catalogue import NAMED
 from ...models.picture_folder import PictureFolder
 from ...settings import EXAMPLES, EngineSettings, Precision
 from .design import slug
@@ -41,8 +42,11 @@ def _way_back(found: Record, wanted: Record) -> str:
         for name, value in drawn.items()
         if asked.get(name) != value and (isinstance(value, int | float) or name == "provider")
     ]
-    precision = drawn.get("model", {}).get("precision")
-    if precision and precision != asked["model"]["precision"]:
+    source, precision = (drawn.get("model", {}).get(field) for field in ("id", "precision"))
+    if source and source != asked["model"]["id"] and "provider" not in drawn:
+        name = next((name for name, spec in NAMED.items() if spec.source == source), source)
+        ways.insert(0, f"generator {name}")
+    elif precision and precision != asked["model"]["precision"]:
         # Full files in the cache are always preferred to half-precision ones.
         rounded = "half-precision files, which an empty HF_HUB_CACHE gets"
         ways.append(f"DEPICTED_PRECISION={precision}" if precision in get_args(Precision) else rounded)
