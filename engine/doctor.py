@@ -9,6 +9,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import psutil
 from huggingface_hub import get_token
 
 from . import first_run, jobs
@@ -31,6 +32,8 @@ def _machine() -> Iterator[str]:
     yield f"Depicted {VERSION}, on Python {platform.python_version()} and {platform.platform(terse=True)}"
     yield "Libraries: " + ", ".join(f"{name} {version}" for name, version in library_versions().items())
     yield f"Device: {registry.hardware()}"
+    memory = psutil.virtual_memory()
+    yield f"Memory: {format_size(memory.available)} free of {format_size(memory.total)}"
     drawing, encoding, reading = registry.precisions()
     yield f"Precision: {drawing} for the generator, {encoding} for the encoder and {reading} for the reader"
     yield f"Hub: {'a' if get_token() else 'no'} token is set, and models are kept in {first_run.cache_folder()}"
