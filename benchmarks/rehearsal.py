@@ -140,7 +140,6 @@ def rehearse(visit: Visit, page: Page, mock: MockHub, home: Path) -> None:
         # The page offers only the default, unless its host names others.
         environment["DEPICTED_GENERATORS"] = visit.generator
     mock.reset()
-    is_first = not (home / "huggingface").exists()
     started = time.perf_counter()
     with served_in(environment, "app.py") as (url, server):
         print(f"server up after {time.perf_counter() - started:.0f} s")
@@ -149,8 +148,6 @@ def rehearse(visit: Visit, page: Page, mock: MockHub, home: Path) -> None:
         _fill_in(page, visit)
         print("and then:", promise := _promise(page, str(visit.pictures)), flush=True)
         print("notice of a download:", _download_notice(page))
-        if is_first:
-            print("and below:", page.locator("#download").inner_text(timeout=120_000).strip(), flush=True)
         _show_times(promise, *_audit(page))
         print("result:", page.locator("#audit-panel .dp-verdict").first.inner_text())
         peak = _peak_memory(server.pid)

@@ -30,7 +30,7 @@ def remember(kept: HistoryEntry) -> None:
     made = settings.generation
     is_untouched = not any(value for name, value in form.items() if name not in ALWAYS_FILLED)
     has_defaults = form.get("sampler") == "default" and form.get("encoder") == host().text_encoders()[0]
-    is_varied = settings.own_table or settings.extended or settings.each_person
+    is_varied = settings.own_table or settings.extended or settings.each_person or settings.notices
     is_corrected = kept.result.summary.reviewed or any(item.by_eye for item in kept.result.items)
     is_plain = is_untouched and has_defaults and not is_varied and not is_corrected
     if is_plain and made.prompt in EXAMPLE_PROMPTS.values():

@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,6 +46,10 @@ class Measurement:
     profile: Profile | None = None
     """The generator's, which would otherwise be unknown until it is loaded again."""
 
+    @property
+    def seconds(self) -> float:
+        return self.drawing.seconds + self.reading.seconds
+
 
 _STORED = TypeAdapter(dict[str, Measurement])
 
@@ -54,6 +59,8 @@ class Pace:
         self.assumed: Measurement | None = None
         """Stands in for what is not yet measured, where time must be requested before any work is done."""
         self._lock = threading.Lock()
+        self._unsaved = defaultdict[str, float](float)
+        """Seconds that were timed since each source was saved. Saving after every quick batch would slow a run."""
 
     @functools.cached_property
     def _file(self) -> Path:
@@ -78,8 +85,7 @@ class Pace:
         """Give the pace of a generator or of `FILES`, if enough of it has been timed."""
         found = self._measurements.get(source, Measurement())
         has_main_part = found.reading.work if source == FILES else found.drawing.work
-        seconds = round(found.drawing.seconds + found.reading.seconds, 6)
-        return found if has_main_part and seconds >= ENOUGH_SECONDS else self.assumed
+        return found if has_main_part and round(found.seconds, 6) >= ENOUGH_SECONDS else self.assumed
 
     def record(self, source: str, latest: Measurement) -> None:
         with self._lock:
@@ -89,6 +95,10 @@ class Pace:
                 earlier.reading.followed_by(latest.reading),
                 latest.profile,
             )
+            self._unsaved[source] += latest.seconds
+            if self._unsaved[source] < ENOUGH_SECONDS:
+                return
+            del self._unsaved[source]
             # The file is read again, since another process may have timed another generator.
             with suppress(OSError):
                 atomic_write(self._file, _STORED.dump_json(self._stored() | {source: now}))

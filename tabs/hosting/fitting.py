@@ -17,7 +17,6 @@ from engine.models import pace
 from engine.models.runner import Runner
 from tabs.hosting import quota, zerogpu
 
-SHORTENED = "shortened"
 RETRIES = 2
 
 
@@ -67,18 +66,16 @@ def _at_the_measured_pace(start: Callable[[int], Job], fitting: Callable[[], int
 
 
 def _marked_as_shortened(job: Job, count: int) -> Job:
-    text = f"The shared GPU was slower than expected, so this run ended with {count} pictures a prompt."
+    text = (
+        f"The shared GPU was slower than expected, so this run was cut to {count} pictures for each prompt."
+    )
 
     def marked(update: Update) -> Update:
         def result(state: State) -> AnyResult:
             made = update.result(state)
-            return made.changed(notices=(*made.settings.notices, Note(code=SHORTENED, text=text)))
+            return made.changed(notices=(*made.settings.notices, Note(code="shortened", text=text)))
 
         return replace(update, result=result)
 
     with closing(job):
         yield from map(marked, job)
-
-
-def why_shorter(result: AnyResult) -> str:
-    return next((note.text for note in result.settings.notices if note.code == SHORTENED), "")

@@ -12,7 +12,7 @@ from engine.core.schema import State
 from engine.errors import DepictedError, Stopped
 from engine.models import downloads, progress
 from engine.models.tasks import AnyTask, Drawing, Texts
-from tabs.hosting import fitting, quota, zerogpu
+from tabs.hosting import quota, zerogpu
 from tabs.live.history import HistoryEntry, new_id
 from tabs.live.job_requests import JobRequest
 from tabs.live.messages import in_page_words
@@ -85,7 +85,7 @@ class Run:
                     self.files,
                     self.form,
                     self.source,
-                    notice=fitting.why_shorter(result) or self.notice,
+                    notice=self.notice,
                     uploads=self.order.uploads,
                     grown_from=self.grown_from,
                 )

@@ -99,7 +99,7 @@ def test_at_half_that_speed_both_end_by_themselves_with_fewer_pictures(space, fa
     promised = host().default_count("sd-1.4")
     count = len(default_audit(visit).items)
     assert promised / 3 <= count < promised
-    assert f"ended with {count} pictures" in visit.panel("audit").shown().notice
+    assert f"cut to {count} pictures" in visit.panel("audit").shown().result.settings.notices[0].text
     assert len(gpu.scheduler.calls) == 1
     assert ran(visit, "fix", "audit", prompt="a nurse", n=count, balance=True).settings.total >= min(
         count, 10
