@@ -55,6 +55,11 @@ class Slot:
         with suppress(OSError):
             self.shelf.save(self.number, picture)
 
+    def forget_failure(self) -> None:
+        for folder in (self.folder, self.shelf):
+            with suppress(OSError):
+                folder.file(self.number, "failed").unlink()
+
 
 def _slots(drawings: Sequence[Drawing], address: str, purchases: Purchases) -> Iterator[Slot]:
     asked = Counter[tuple[str, int]]()
@@ -103,7 +108,8 @@ class Requests:
         self.count, self.at_hand = len(self._lacking()), len(self._arrived) - in_a_study
         self._unsent = deque[int]()
         self._changed = threading.Condition()
-        self._taken = self._wanted = self._sent = self._failures_in_a_row = 0
+        self._taken = self._wanted = self._sent = 0
+        self._failed_in_a_row: list[Slot] = []
         self._is_closed = self._is_stale = False
         self._failure: Exception | None = None
 
@@ -167,6 +173,9 @@ class Requests:
             self._changed.notify_all()
             # What is under way has been paid for. A server outlives its runs, so only a command must wait for it.
             self._changed.wait_for(lambda: self._purchases.is_a_visitors or not self._purchases.under_way)
+        # No later picture has shown that the service was working, so the next run asks for these again.
+        for slot in self._failed_in_a_row if self._failure else ():
+            slot.forget_failure()
         if self._is_stale:
             # The service can add nothing to these pictures, so every run that took them would fail too.
             self._purchases.clear()
@@ -229,12 +238,22 @@ class Requests:
             reply = self._service.ask(slot.task.generation, slot.image, self._is_halted)
         except PictureFailed:
             with self._changed:
-                self._failures_in_a_row += 1
-                if self._failures_in_a_row >= min(FAILURES_IN_A_ROW, len(self._slots)):
+                self._failed_in_a_row.append(slot)
+                if len(self._failed_in_a_row) >= min(FAILURES_IN_A_ROW, len(self._slots)):
                     raise
+                if not slot.task.watched:
+                    self._ask_next_for_another_prompt(slot.image.prompt)
             return Reply(Excluded("failed"))
-        self._failures_in_a_row = 0
+        with self._changed:
+            self._failed_in_a_row.clear()
         return reply
+
+    def _ask_next_for_another_prompt(self, prompt: str) -> None:
+        """If that one is drawn, the service works, and a study need not end at a prompt that it never draws."""
+        others = (index for index in self._unsent if self._slots[index].image.prompt != prompt)
+        if (index := next(others, None)) is not None:
+            self._unsent.remove(index)
+            self._unsent.appendleft(index)
 
     def _send(self) -> None:
         while (index := self._next()) is not None:

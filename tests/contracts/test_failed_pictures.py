@@ -34,9 +34,19 @@ def test_a_job_that_always_fails_is_set_aside_too(service, options):
 
 
 @only("gemini")
-def test_a_model_that_draws_nothing_is_not_paid_for_to_the_end(service, study):
-    service.ending, service.script = "NO_IMAGE", ["refuse"] * 15
-    with pytest.raises(DepictedError, match=r"sent no picture \(NO_IMAGE\)"):
-        study()
-    assert len(service.calls) == 15
-    assert study().summary["counted"] == 2
+def test_an_outage_is_not_paid_for_to_the_end_and_costs_the_study_no_picture(service, study):
+    service.ending = "NO_IMAGE"
+    for runs in (1, 2):
+        service.script = ["refuse"] * 15
+        with pytest.raises(DepictedError, match=r"sent no picture \(NO_IMAGE\)"):
+            study()
+        assert len(service.calls) == 15 * runs
+    assert study().summary["counted"] == 6
+
+
+@only("gemini")
+def test_a_prompt_that_is_never_drawn_stops_no_study(service, options, tmp_path):
+    (tmp_path / "prompts.txt").write_text("a nurse\na doctor\n")
+    service.ending, service.script = "NO_IMAGE", (["refuse"] * 3 + ["draw"]) * 6
+    result = depicted.suite(tmp_path / "prompts.txt", n=6, out=tmp_path / "study", **options)
+    assert [item["summary"]["excluded"] for item in result.items] == [{"failed": 6}, {}]
