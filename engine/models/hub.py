@@ -51,6 +51,8 @@ class FileLayout:
     """The files that are needed, given all the names and the marker."""
     parts: Callable[[Path], list[Path]] = lambda folder: [folder]
     """The files and folders that a local model in this folder is loaded from."""
+    suffices: Callable[[Snapshot], bool] = lambda snapshot: True
+    """Whether the weights that are cached are the ones that are wanted."""
 
 
 class Files(NamedTuple):
@@ -79,7 +81,7 @@ def survey(files: Files) -> Survey:
     if Path(source).exists() or not is_hub_id(source):
         return Survey()
     cached = [_snapshot_of(marker) for marker in _cached_markers(source, layout.markers)]
-    if whole := next((snapshot for snapshot in cached if snapshot.has_its_weights()), None):
+    if whole := next((one for one in cached if one.has_its_weights() and layout.suffices(one)), None):
         return Survey(whole.names())
     repository, revision = Repository(source), cached[0].revision if cached else None
     marker, _ = repository.first_found(layout.markers, revision)

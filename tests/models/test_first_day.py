@@ -83,6 +83,16 @@ def test_after_a_download_that_was_cut_short_only_the_rest_is_foretold(hub):
     assert files.survey(generators.family_of("sd-turbo").files("sd-turbo")).lacking == size
 
 
+def test_the_full_files_are_foretold_where_fp32_is_asked_for_later(hub, monkeypatch):
+    registry.generator("sd-turbo")
+    registry.release("sd-turbo")
+    monkeypatch.setenv("DEPICTED_PRECISION", "fp32")
+    before = bytes_in_the_cache()[TURBO]
+    foretold = files.survey(generators.family_of("sd-turbo").files("sd-turbo")).lacking
+    registry.generator("sd-turbo")
+    assert 0 < foretold == bytes_in_the_cache()[TURBO] - before
+
+
 def test_the_first_run_says_all_that_it_downloads_before_it_starts_and_the_second_is_silent(
     hub, small_defaults, capsys, monkeypatch
 ):

@@ -68,6 +68,12 @@ def needed_files(names: Sequence[str], index: Path) -> list[str]:
     return [name for name in names if name == "README.md"] + descriptions(names, index) + weights
 
 
+def _suffices(cached: hub.Snapshot) -> bool:
+    """Half-size files do, unless fp32 was asked for."""
+    is_rounded = variant_for(cached.names(), components_of(cached.folder / INDEX), "fp32")
+    return not (is_rounded and EngineSettings.read().precision == "fp32")
+
+
 def fetch_full_files_if_asked(source: str) -> bool:
     """Add full-size files to cached half-size ones, if fp32 was asked for.
 
@@ -78,7 +84,7 @@ def fetch_full_files_if_asked(source: str) -> bool:
     if not (index := hub.cached_file(source, [INDEX])):
         return True
     cached, repository = hub.Snapshot(index.parent, index.parent.name), Repository(source)
-    if not variant_for(cached.names(), components_of(index), "fp32"):
+    if _suffices(cached):
         return False
     try:
         names = repository.names(cached.revision)
@@ -88,4 +94,4 @@ def fetch_full_files_if_asked(source: str) -> bool:
     return True
 
 
-LAYOUT = hub.FileLayout((INDEX,), needed_files, parts)
+LAYOUT = hub.FileLayout((INDEX,), needed_files, parts, _suffices)
