@@ -20,10 +20,11 @@ from .labelling import reader
 from .models import encoders, faces, generators, hub, language, pace, registry, time_estimates
 from .models.cache import MemoryCache, open_store
 from .models.downloads import Unavailable
+from .models.generators.base import FREE_BATCH
 from .models.runner import Runner
 from .settings import VERSION
 
-PROMPT, PICTURES = "photo portrait of a doctor", 3
+PROMPT = "photo portrait of a doctor"
 AUDIT = 50
 Say = Callable[[str], None]
 
@@ -65,10 +66,10 @@ def _models() -> Iterator[str]:
 
 
 def _paces() -> Iterator[str]:
-    timed = [source for source in pace.measured.sources() if source != pace.FILES]
-    for generator in timed:
-        seconds = time_estimates.audit_seconds(generator, AUDIT) or 0
-        yield f"Pace of {generator}: {seconds / AUDIT:.2f} s a picture, so an audit of {AUDIT} takes {format_duration(seconds)}"
+    timed = [name for name in generators.names() if pace.measured.of(name)]
+    for name in timed:
+        seconds = time_estimates.audit_seconds(name, AUDIT) or 0
+        yield f"Pace of {name}: {seconds / AUDIT:.2f} s a picture, so an audit of {AUDIT} takes {format_duration(seconds)}"
     if not timed:
         yield "Pace: not measured yet. The first few seconds of drawing will measure it."
 
@@ -97,10 +98,10 @@ def _load_reader(name: str) -> str:
     return f"revision {loaded.info.revision[:12]}, in {loaded.info.precision}"
 
 
-def _audit(generator: str) -> str:
+def _audit(generator: str, pictures: int) -> str:
     """Audit a few pictures, none of which may come from a cache."""
     nothing = MemoryCache(0)
-    options = {"prompt": PROMPT, "n": PICTURES, "generator": generator}
+    options = {"prompt": PROMPT, "n": pictures, "generator": generator}
     with closing(jobs.start("audit", options, Runner(open_store(), nothing, nothing))) as updates:
         *_, last = updates
     items = last.result("done").items
@@ -132,8 +133,14 @@ def _draw(say: Say) -> bool:
     worked.append(_try(f"Loading {encoders.DEFAULT}", _load_encoder, say))
     for name in first_run.readers(None)[:1]:
         worked.append(_try(f"Loading {name}", partial(_load_reader, name), say))
+    # A GPU's pace shows only in a batch.
+    pictures = FREE_BATCH if registry.draws_in_batches() else 3
     worked.append(
-        _try(f"Auditing {count(PICTURES, 'picture')} from {generator}", partial(_audit, generator), say)
+        _try(
+            f"Auditing {count(pictures, 'picture')} from {generator}",
+            partial(_audit, generator, pictures),
+            say,
+        )
     )
     return all(worked)
 

@@ -17,6 +17,7 @@ from .generators.base import Profile
 
 ENOUGH_SECONDS = 2
 """Less than this says more about warming up than about the machine."""
+MOST_KEPT = 100
 FILES = ""
 """The source of pictures that no generator drew here."""
 
@@ -39,7 +40,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class Measurement:
-    """Of one source of pictures."""
+    """Of one source of pictures: files, or a generator at some steps and size."""
 
     drawing: Rate = Rate()
     reading: Rate = Rate()
@@ -79,13 +80,16 @@ class Pace:
         return self._stored()
 
     def sources(self) -> list[str]:
-        return [source for source in self._measurements if self.of(source)]
+        return [source for source in list(self._measurements) if self._known(source)]
 
-    def of(self, source: str) -> Measurement | None:
-        """Give the pace of a generator or of `FILES`, if enough of it has been timed."""
+    def _known(self, source: str) -> Measurement | None:
         found = self._measurements.get(source, Measurement())
         has_main_part = found.reading.work if source == FILES else found.drawing.work
-        return found if has_main_part and round(found.seconds, 6) >= ENOUGH_SECONDS else self.assumed
+        return found if has_main_part and round(found.seconds, 6) >= ENOUGH_SECONDS else None
+
+    def of(self, *sources: str) -> Measurement | None:
+        """Give the pace of the first of these of which enough has been timed."""
+        return next(filter(None, map(self._known, sources)), self.assumed)
 
     def record(self, source: str, latest: Measurement) -> None:
         with self._lock:
@@ -101,7 +105,8 @@ class Pace:
             del self._unsaved[source]
             # The file is read again, since another process may have timed another generator.
             with suppress(OSError):
-                atomic_write(self._file, _STORED.dump_json(self._stored() | {source: now}))
+                others = [pair for pair in self._stored().items() if pair[0] != source][1 - MOST_KEPT :]
+                atomic_write(self._file, _STORED.dump_json(dict(others) | {source: now}))
 
 
 measured = Pace()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,19 +24,41 @@ AUDIT_PASSES = 5
 """An audit runs two models on a picture and its close-up, and one on the inner face."""
 DETECTOR_PASSES = 6
 FACES_A_SCENE = 3
-NO_DRAWING = Cost(step=0, decode=0)
+NO_DRAWING = Profile(cost=Cost(step=0, decode=0))
 
 
 @dataclass(frozen=True)
 class _Work:
-    """What each of some pictures takes."""
+    """What each of some pictures takes. The defaults are for files, which are not drawn."""
 
-    source: str
     passes: float
     """Through a network the size of an encoder, to read it."""
-    cost: Cost = NO_DRAWING
-    steps: int = 0
+    generator: str = FILES
+    profile: Profile = NO_DRAWING
+    chosen_steps: int | None = None
+    size: int | None = None
+    effort: float = 1
     watched: bool = False
+
+    @property
+    def steps(self) -> int:
+        return self.chosen_steps or self.profile.steps or 50
+
+    @property
+    def cost(self) -> Cost:
+        return self.profile.cost_at(self.size).times(self.effort)
+
+    @property
+    def source(self) -> str:
+        """Other steps or another size are timed apart, so that they cannot skew the pace of the usual ones."""
+        usual_size = self.profile.size or self.profile.native_size
+        steps = f" at {self.steps} steps" if self.chosen_steps not in (None, self.profile.steps) else ""
+        size = f" at {self.size} px" if self.size not in (None, usual_size) else ""
+        return f"{self.generator}{steps}{size}"
+
+    @property
+    def known(self) -> Measurement | None:
+        return pace.measured.of(self.source, self.generator)
 
     @property
     def drawing(self) -> float:
@@ -45,7 +67,8 @@ class _Work:
 
     @property
     def launch_seconds(self) -> float:
-        return self.steps * LAUNCH_SECONDS * min(1, self.cost.step) if registry.draws_in_batches() else 0
+        each_step = LAUNCH_SECONDS * min(1, self.profile.cost.step)
+        return self.steps * each_step if registry.draws_in_batches() else 0
 
     @property
     def first_batch(self) -> int | None:
@@ -53,20 +76,15 @@ class _Work:
 
     def batches(self, count: int) -> Iterator[tuple[int, float, float]]:
         """Give each batch's size, and the seconds to draw it and to read it."""
-        known = pace.measured.of(self.source)
-        if not known:
+        if not (known := self.known):
             yield count, 0, 0
             return
-        launch = self.launch_seconds
-
-        def drawing(size: int) -> float:
-            return launch + known.drawing.seconds_for(size * self.drawing)
-
-        largest = self.cost.largest_batch(registry.draws_in_batches())
-        if (first := self.first_batch) and registry.draws_in_batches():
-            largest = batch_that_fits(WATCHED_SECONDS, drawing(first) / first, first, largest)
+        launch, each = self.launch_seconds, known.drawing.seconds_for(self.drawing)
+        largest, first = self.cost.largest_batch(registry.draws_in_batches()), self.first_batch
+        if first and registry.draws_in_batches():
+            largest = batch_that_fits(WATCHED_SECONDS, launch / first + each, first, largest)
         for size in batch_sizes(count, largest, first):
-            yield size, drawing(size), known.reading.seconds_for(size * self.passes)
+            yield size, launch + size * each, known.reading.seconds_for(size * self.passes)
 
 
 def _passes(measure: ReadOptions) -> int:
@@ -76,24 +94,20 @@ def _passes(measure: ReadOptions) -> int:
     return embeddings + DETECTOR_PASSES * ("bodies" in measure.extras)
 
 
-def _profile(generator: str) -> Profile:
-    known = pace.measured.of(generator)
-    return known.profile if known and known.profile else registry.profile(generator)
-
-
 def _draws_here(task: AnyTask) -> bool:
     return isinstance(task, Drawing) and not task.is_remote
 
 
-def _work_of(task: AnyTask, profile: Profile | None = None) -> _Work:
+def _work_of(task: AnyTask) -> _Work:
     if not isinstance(task, PictureTask):
         # Work on texts is too short to count.
-        return _Work(FILES, passes=0)
+        return _Work(passes=0)
     if not isinstance(task, Drawing) or task.is_remote:
-        return _Work(FILES, _passes(task.measure))
-    made = task.generation
-    cost = (profile or _profile(made.model.name)).cost_at(made.size).times(task.effort)
-    return _Work(made.model.name, _passes(task.measure), cost, made.steps or 50, task.watched)
+        return _Work(_passes(task.measure))
+    made, name = task.generation, task.generation.model.name
+    return _Work(
+        _passes(task.measure), name, registry.profile(name), made.steps, made.size, task.effort, task.watched
+    )
 
 
 def _timeline(works: Iterable[tuple[_Work, int]]) -> tuple[list[int], list[float]]:
@@ -118,8 +132,8 @@ def seconds(tasks: Sequence[AnyTask], done: int = 0) -> float:
 
 def are_known(tasks: Sequence[AnyTask]) -> bool:
     """Say whether these tasks draw here, and only with generators that have been timed."""
-    generators = {_work_of(task).source for task in tasks if _draws_here(task)}
-    return bool(generators) and all(map(pace.measured.of, generators))
+    drawings = [_work_of(task) for task in tasks if _draws_here(task)]
+    return bool(drawings) and all(work.known for work in drawings)
 
 
 def audit_seconds(
@@ -131,30 +145,27 @@ def audit_seconds(
     scenes: bool = False,
 ) -> float | None:
     """Estimate the time to draw and read `count` pictures, before there is a task. It loads no model."""
-    if not pace.measured.of(generator):
-        return None
-    profile = _profile(generator)
     passes = AUDIT_PASSES + DETECTOR_PASSES * scenes
-    cost = profile.cost_at(size).times(effort)
-    work = _Work(generator, passes, cost, steps or profile.steps or 50, watched=True)
-    return _timeline([(work, count)])[1][-1]
+    work = _Work(passes, generator, registry.profile(generator), steps, size, effort, watched=True)
+    if not (known := work.known):
+        return None
+    return _timeline([(replace(work, profile=known.profile or work.profile), count)])[1][-1]
 
 
 def _drawing_rate(work: _Work, timing: Timing) -> Rate:
+    rate = Rate(timing.drawn * work.drawing, max(timing.drawing - work.launch_seconds, timing.drawing / 2))
     is_small = registry.draws_in_batches() and timing.drawn < work.cost.free_batch
-    if not timing.drawn or (
-        is_small and timing.drawing < SMALL_BATCH_SECONDS + work.steps * SMALL_STEP_SECONDS
-    ):
-        # A full batch might have taken no longer.
-        return Rate()
-    return Rate(timing.drawn * work.drawing, max(timing.drawing - work.launch_seconds, timing.drawing / 2))
+    if is_small and timing.drawing < SMALL_BATCH_SECONDS + work.steps * SMALL_STEP_SECONDS:
+        # A full batch might have taken no longer, so this can only show that the GPU is faster than was thought.
+        is_faster = work.known and rate.seconds < work.known.drawing.seconds_for(rate.work)
+        return rate if is_faster else Rate()
+    return rate
 
 
 def learn(task: AnyTask, timing: Timing) -> None:
-    profile = registry.profile(task.generation.model.name) if isinstance(task, Drawing) else None
-    work = _work_of(task, profile)
-    reading = Rate(timing.read * work.passes, timing.reading) if timing.read * work.passes else Rate()
-    pace.measured.record(work.source, Measurement(_drawing_rate(work, timing), reading, profile))
+    work = _work_of(task)
+    reading = Rate(timing.read * work.passes, timing.reading) if work.passes else Rate()
+    pace.measured.record(work.source, Measurement(_drawing_rate(work, timing), reading, work.profile))
 
 
 def timed(tasks: Sequence[AnyTask], batches: Generator[Batch, None, None]) -> Generator[Batch, None, None]:

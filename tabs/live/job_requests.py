@@ -12,7 +12,7 @@ from engine.core.result import Job
 from engine.errors import DepictedError, Stopped
 from engine.features import COMMANDS
 from engine.inputs.sets import Entry
-from engine.models import time_estimates
+from engine.models import pace, time_estimates
 from engine.models.cache import Cache
 from engine.models.purchases import Purchases
 from engine.models.readings import Extra
@@ -56,10 +56,11 @@ class JobRequest:
         announce: Callable[[str], None] = lambda sentence: None,
         working_on: Callable[[AnyTask], None] = lambda task: None,
     ) -> Runner:
-        run = object()
+        run, timed = object(), pace.measured.sources()
 
         def perform(tasks: Sequence[AnyTask]) -> Generator[Batch, None, None]:
-            was_timed, waiting = time_estimates.are_known(tasks), tasks
+            nonlocal timed
+            waiting = tasks
             with closing(host().perform(tasks)) as batches:
                 for batch in batches:
                     if batch.readings:
@@ -69,10 +70,10 @@ class JobRequest:
                     yield batch
                     if is_stopped():
                         raise Stopped
-                    if batch.timing and not was_timed and time_estimates.are_known(tasks):
-                        # Its length could not be checked before its first pictures were timed.
+                    if batch.timing and pace.measured.sources() != timed:
+                        # The run was let in before this had been timed, so its length was not known.
+                        timed = pace.measured.sources()
                         host().check_time(time_estimates.seconds(tasks))
-                        was_timed = True
 
         @contextmanager
         def turn() -> Iterator[Callable[[], bool]]:

@@ -2,10 +2,12 @@
 
 import itertools
 import re
+from dataclasses import replace
 
 import pytest
 
 from engine import terminal
+from engine.errors import DepictedError
 from engine.models import pace, time_estimates
 from tabs import audit
 from tabs.hosting.host import host
@@ -83,6 +85,36 @@ def test_a_single_picture_on_a_fast_gpu_does_not_pass_for_its_pace(device):
     *_, whole = shown_and_real(simulated)
     list(updates_of(n=1, seed=50))
     assert time_estimates.audit_seconds("sd-1.4", 50) == pytest.approx(whole, rel=0.3)
+
+
+@pytest.mark.parametrize("settings", [{"size": 64}, {"steps": 1}, {"steps": 100}])
+def test_one_visitors_settings_leave_the_pace_of_the_usual_ones_alone(device, monkeypatch, settings):
+    simulated = device(Speed(10))
+    shown_and_real(simulated)
+    before = time_estimates.audit_seconds("sd-1.4", 50)
+    *_, whole = shown_and_real(simulated, **settings)
+    devices.restart(monkeypatch)
+    assert time_estimates.audit_seconds("sd-1.4", 50) == before
+    assert time_estimates.audit_seconds("sd-1.4", 50, **settings) == pytest.approx(whole, rel=0.3)
+
+
+def test_a_pace_from_one_slow_picture_is_mended_by_the_small_runs_that_follow(device):
+    simulated = device(Speed(5))
+    list(updates_of(n=1))
+    assert host().default_count("sd-1.4") == 10
+    simulated.speed = Speed(1)
+    list(updates_of(n=4, seed=1))
+    assert host().default_count("sd-1.4") == 50
+
+
+def test_a_run_that_was_let_in_before_another_timed_the_machine_is_held_to_the_limit(device):
+    simulated = device(Speed(100))
+    order = Visit().order("audit", {"prompt": "a cook", "n": 50})
+    runner = order.runner(lambda: False)
+    list(updates_of(n=8))
+    with pytest.raises(DepictedError, match="the limit here is 20 minutes"):
+        list(order.start(replace(runner, admit=lambda tasks: None)))
+    assert simulated.batches == [8, 8]
 
 
 # At ten times slower a picture takes 3.35 s, so 35 fit two minutes.
