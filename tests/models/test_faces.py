@@ -165,8 +165,8 @@ def test_a_worker_that_lacks_the_named_finder_loads_it_or_fails(red_finder, monk
     measure = ReadOptions((registry.encoder(tiny).info,), frozenset({faces.choose().extra}))
     task = Files(tuple(gather([tmp_path / "face.png"])), measure)
     as_in_a_new_process()
-    (batch,) = executor.perform([task])
-    assert batch.readings[0].subject
+    (reading,) = (reading for batch in executor.perform([task]) for reading in batch.readings)
+    assert reading.subject
     as_in_a_new_process()
     (tmp_path / "yunet.onnx").write_bytes(b"other weights")
     with pytest.raises(DepictedError, match="face finder that this run began with"):

@@ -122,6 +122,14 @@ def test_a_shortened_audit_is_the_audit_of_that_count(space, tiny):
     }
 
 
+def test_a_shortened_explanation_has_every_prompt_for_each_of_its_seeds(space):
+    gpu = space(Speed(2 * HALF_AN_H200))
+    result = ran(Visit(), "why", "explain", prompt="a tall nurse", n=12)
+    assert 2 <= result.settings.generation.n < 12
+    assert [note.code for note in result.settings.notices] == ["shortened"]
+    assert (len(gpu.scheduler.calls), gpu.aborted) == (1, [])
+
+
 def test_a_comparison_goes_on_in_another_call_and_draws_nothing_twice(space):
     gpu = space(Speed(2 * HALF_AN_H200))
     sides = {"x_prompt": "a nurse", "y_prompt": "a cook", "keep_unclear": None}
