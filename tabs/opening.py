@@ -27,6 +27,9 @@ def _key(generator: str, prompt: str) -> str:
 def remember(kept: HistoryEntry) -> None:
     """Store an audit of an example prompt for later visitors, if it holds nothing of this one's."""
     form, settings = kept.form, kept.result.settings
+    if not form:
+        # It was run again from a link, and may be a slider or an explanation.
+        return
     made = settings.generation
     is_untouched = not any(value for name, value in form.items() if name not in ALWAYS_FILLED)
     has_defaults = form.get("sampler") == "default" and form.get("encoder") == host().text_encoders()[0]

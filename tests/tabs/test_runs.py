@@ -22,7 +22,7 @@ from tabs.live import actions, job_requests, runs, visits
 from tabs.live.panels import ResultPanel
 from tabs.live.queue import ModelQueue
 from tests.helpers import planned, portraits, until
-from tests.tabs.visiting import AUDIT, ended
+from tests.tabs.visiting import AUDIT, ended, ran
 
 pytestmark = pytest.mark.usefixtures("small_host")
 
@@ -228,3 +228,9 @@ def test_what_a_thread_has_freed_goes_back_to_the_system_after_a_job():
     before = psutil.Process().memory_info().rss
     ended(audit()[2])
     assert psutil.Process().memory_info().rss < before - 150_000_000
+
+
+@pytest.mark.parametrize("command, more", [("slider", {}), ("explain", {"n": 2})])
+def test_another_kind_of_result_can_be_run_again_in_the_audits_panel(command, more):
+    options = {"prompt": "a tall nurse", "steps": 2, **more}
+    assert ran(visits.Visit(), "audit", command, options).settings.state == "done"
