@@ -67,7 +67,7 @@ def cache_folder() -> str:
 
 
 @contextmanager
-def downloads_announced(models: Mapping[str, object], announce: Callable[[str], None]) -> Iterator[None]:
+def downloads_announced(models: Mapping[str, str | None], announce: Callable[[str], None]) -> Iterator[None]:
     """Before a job's first download, say all that it will download. A job with nothing to fetch asks the hub nothing.
 
     `models` has each of the job's options that names a model, with None for its default.
@@ -82,8 +82,8 @@ def downloads_announced(models: Mapping[str, object], announce: Callable[[str], 
         # A generator or a language model is loaded first, so only the models that read are still to come.
         sizes = {download.source: download.size}
         if "encoder" in models:
-            encoder, reader_name = models["encoder"], models.get("reader", reader.NONE)
-            sizes |= _to_read(str(encoder or "") or None, str(reader_name or "") or None) | sizes
+            for source, size in _to_read(models["encoder"], models.get("reader", reader.NONE)).items():
+                sizes.setdefault(source, size)
         each = in_a_list([f"{source} ({format_size(size)})" for source, size in sizes.items() if size])
         announce(
             f"This run first downloads up to {format_size(sum(sizes.values()))} into {cache_folder()}, once: {each}."

@@ -76,9 +76,10 @@ def _inputs(name: str, options: Options) -> Iterator[Path]:
                 yield path / RESULT_FILE if option.holds == "result" and path.is_dir() else path
 
 
-def _models(name: str, options: Options) -> Options:
-    declared = COMMANDS[name].request.options()
-    return {field: options.get(field) for field, option in declared.items() if option.model}
+def _models(name: str, options: Options) -> dict[str, str | None]:
+    """Give the name in each of the job's options for a model, or None for its default."""
+    fields = (field for field, option in COMMANDS[name].request.options().items() if option.model)
+    return {field: str(options[field]) if options.get(field) else None for field in fields}
 
 
 def _migration(name: str) -> Options:
@@ -105,17 +106,14 @@ def _with_provenance(job: Job, request: Request) -> Job:
     names = [name for name, option in request.options().items() if option.reads_files]
     file_options = {name: getattr(request, name) for name in names if getattr(request, name)}
 
-    def recorded(update: Update) -> Update:
-        def result(state: State) -> AnyResult:
-            made = rerun.with_libraries(update.result(state))
-            # A result that is revised or added to keeps its reference table's columns.
-            settings = made.settings.changed(file_options=made.settings.file_options | file_options)
-            return replace(made, settings=settings)
-
-        return replace(update, result=result)
+    def recorded(result: AnyResult) -> AnyResult:
+        made = rerun.with_libraries(result)
+        # A result that is revised or added to keeps its reference table's columns.
+        settings = made.settings.changed(file_options=made.settings.file_options | file_options)
+        return replace(made, settings=settings)
 
     with closing(job):
-        yield from map(recorded, job)
+        yield from (update.amended(recorded) for update in job)
 
 
 def sheet(name: str, options: Options) -> str | None:

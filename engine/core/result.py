@@ -97,6 +97,10 @@ class Update:
     ends_at: float | None = None
     """When the job is expected to end, by `time.monotonic`."""
 
+    def amended(self, amend: Callable[[AnyResult], AnyResult]) -> "Update":
+        """Give the same step, with each result that is asked of it passed through `amend`."""
+        return replace(self, result=lambda state: amend(self.result(state)))
+
     def progress(self) -> str:
         """Say how far the job has come, and how long it will take from now."""
         left = self.ends_at - time.monotonic() if self.ends_at and self.done < self.total else 0

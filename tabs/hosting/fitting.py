@@ -5,12 +5,11 @@ A job is fitted by starting it again with another count. The pictures that it ha
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import replace
 
 from engine import jobs
 from engine.core.request import Options
-from engine.core.result import AnyResult, Job, Update
-from engine.core.schema import Note, State
+from engine.core.result import AnyResult, Job
+from engine.core.schema import Note
 from engine.errors import OutOfTime
 from engine.features import COMMANDS
 from engine.models import pace
@@ -70,12 +69,8 @@ def _marked_as_shortened(job: Job, count: int) -> Job:
         f"The shared GPU was slower than expected, so this run was cut to {count} pictures for each prompt."
     )
 
-    def marked(update: Update) -> Update:
-        def result(state: State) -> AnyResult:
-            made = update.result(state)
-            return made.changed(notices=(*made.settings.notices, Note(code="shortened", text=text)))
-
-        return replace(update, result=result)
+    def marked(result: AnyResult) -> AnyResult:
+        return result.changed(notices=(*result.settings.notices, Note(code="shortened", text=text)))
 
     with closing(job):
-        yield from map(marked, job)
+        yield from (update.amended(marked) for update in job)
