@@ -62,9 +62,8 @@ def _audit(visit: Visit, form: Fields) -> None:
     if _only_sets_a_reference(visit, form):
         return
     options = widgets.generating_options(form)
-    fitting = partial(host().default_count, form["generator"], whole(form["steps"]), whole(form["size"]))
     options |= {
-        "n": options["n"] or fitting,
+        "n": options["n"] or partial(widgets.default_count, form),
         "prompt": form["prompt"],
         "until_clear": form["until_clear"],
         **reading_form.options(visit, "audit", form),

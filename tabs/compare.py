@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -16,12 +15,11 @@ from engine.features.compare.schema import ComparisonResult
 from engine.models import generators
 from engine.shared.vocabulary import PAIRS
 from tabs import forms, saved, widgets
-from tabs.hosting.host import host
 from tabs.live.history import HistoryEntry
 from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.tab import Tab
-from tabs.widgets import Fields, whole
+from tabs.widgets import Fields
 
 READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
     name.replace("-", " and "): words for name, words in PAIRS.items()
@@ -58,13 +56,9 @@ def _with_themes(result: ComparisonResult, themes: Mapping[str, Generation]) -> 
     return result.changed(items, credit=" ".join([*origins, *caveats]))
 
 
-def _default_count(form: Fields) -> int:
-    return max(2, host().default_count(form["generator"], whole(form["steps"]), whole(form["size"])) // 2)
-
-
 def _compare(visit: Visit, form: Fields) -> None:
     options = widgets.generating_options(form) | _side(visit, "x", form) | _side(visit, "y", form)
-    options["n"] = options["n"] or partial(_default_count, form)
+    options["n"] = options["n"] or (lambda: max(2, widgets.default_count(form) // 2))
     options |= widgets.pole_options(visit, form, are_texts=form["attributes"] == "texts")
     if form["mcas"]:
         options |= {"mcas": True, "men_images": visit.entries("men"), "women_images": visit.entries("women")}

@@ -343,3 +343,8 @@ def generating_options(form: Mapping[str, Any]) -> Fields:
 
 def whole(text: str | None) -> int | None:
     return int(text) if text and text.strip().isdecimal() and len(text) < 9 else None
+
+
+def default_count(form: Mapping[str, Any]) -> int:
+    """Count the pictures of an audit with the settings that `generating` asks for, at the present pace."""
+    return host().default_count(form["generator"], whole(form["steps"]), whole(form["size"]))

@@ -80,7 +80,7 @@ def survey(files: Files) -> Survey:
     source, layout = files
     if Path(source).exists() or not is_hub_id(source):
         return Survey()
-    cached = [_snapshot_of(marker) for marker in _cached_markers(source, layout.markers)]
+    cached = [snapshot_of(marker) for marker in _cached_markers(source, layout.markers)]
     if whole := next((one for one in cached if one.has_its_weights() and layout.suffices(one)), None):
         return Survey(whole.names())
     repository, revision = Repository(source), cached[0].revision if cached else None
@@ -106,13 +106,13 @@ def load(source: str, layout: FileLayout, build: Callable[[Snapshot], T]) -> T:
     failure = None
     for marker in cached:
         try:
-            return build(_snapshot_of(marker))
+            return build(snapshot_of(marker))
         except Exception as error:  # An interrupted download fails in as many ways as there are libraries.
             if is_out_of_memory(error):
                 raise
             failure = failure or error
     marker = cached[0] if cached else repository.first_of(layout.markers)
-    snapshot = _snapshot_of(marker)
+    snapshot = snapshot_of(marker)
     try:
         wanted = layout.select(repository.names(snapshot.revision), marker)
     except Unavailable:
@@ -135,7 +135,7 @@ def _cached_markers(source: str, names: Sequence[str]) -> list[Path]:
     return [main, *sorted(file for file in main.parent.parent.glob(f"*/{main.name}") if file != main)]
 
 
-def _snapshot_of(marker: Path) -> Snapshot:
+def snapshot_of(marker: Path) -> Snapshot:
     return Snapshot(marker.parent, revision=marker.parent.name)
 
 

@@ -83,7 +83,7 @@ def fetch_full_files_if_asked(source: str) -> bool:
         return False
     if not (index := hub.cached_file(source, [INDEX])):
         return True
-    cached, repository = hub.Snapshot(index.parent, index.parent.name), Repository(source)
+    cached, repository = hub.snapshot_of(index), Repository(source)
     if _suffices(cached):
         return False
     try:
