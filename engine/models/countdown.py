@@ -31,7 +31,8 @@ class Countdown:
     def ends_at(self, done: int, total: int) -> float | None:
         """Give the time by `time.monotonic`, or None if it is too early to say."""
         now = time.monotonic()
-        began, done_then = self._first_step = self._first_step or (now, done)
+        self._first_step = self._first_step or (now, done)
+        began, done_then = self._first_step
         if self._drawing_ends_at:
             return self._drawing_ends_at
         if done - done_then < 2 or now - began < ENOUGH_SECONDS:

@@ -149,6 +149,7 @@ def _quietly_and_without_remote_code() -> Iterator[None]:
             os.environ["USE_HUB_KERNELS"] = before
 
 
+@functools.cache
 def _devices() -> ModuleType:
     """Import the module that knows the device, and torch with it, only once that is needed."""
     with _collector_paused():

@@ -113,10 +113,11 @@ def _work_of(task: AnyTask) -> _Work:
 def _timeline(works: Iterable[tuple[_Work, int]]) -> tuple[list[int], list[float]]:
     """Give the number of parts that are done after each batch, and the seconds by then."""
     parts, seconds, drawn_at = [0], [0.0], 0.0
+    # A GPU draws the next batch while this one is read.
+    overlaps = registry.on_gpu()
     for work, count in works:
         for size, drawing, reading in work.batches(count):
-            # A GPU draws the next batch while this one is read.
-            drawn_at = (drawn_at if registry.on_gpu() else seconds[-1]) + drawing
+            drawn_at = (drawn_at if overlaps else seconds[-1]) + drawing
             parts.append(parts[-1] + size)
             seconds.append(max(seconds[-1], drawn_at) + reading)
     return parts, seconds
