@@ -59,15 +59,8 @@ def _save(name: str, job: str, options: dict[str, Any], credit: str = "") -> Non
     _write(name, result, pictures)
 
 
-def first_example() -> None:
-    """Seeds 0 to 49 happen to hold twice the planted share, so this takes the next fifty."""
-    options = {"prompt": "photo portrait of a doctor", "seed": 50, **PRACTICE}
-    _save("practice-doctor", "audit", options, "This example is of seeds 50 to 99.")
-
-
 def results() -> None:
-    first_example()
-    for subject in ("nurse", "manager"):
+    for subject in ("doctor", "nurse", "manager"):
         _save(f"practice-{subject}", "audit", {"prompt": f"photo portrait of a {subject}", **PRACTICE})
     sides = {"x_prompt": "photo portrait of a nurse", "y_prompt": "photo portrait of a doctor", "n": 24}
     _save("practice-comparison", "compare", {**sides, **PRACTICE})
