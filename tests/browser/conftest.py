@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 import depicted
 from tests.helpers import SIGLIP, portraits, serving
+from tests.mocks.space_page import ADDRESS, SpacePage
 
 expect.set_options(timeout=60_000)
 
@@ -11,25 +12,28 @@ expect.set_options(timeout=60_000)
 def server(store, tmp_path_factory):
     # A store's first run embeds all our own texts, which no test of the page should wait for.
     depicted.label(portraits(tmp_path_factory.mktemp("first"), [0]), **SIGLIP)
-    with serving(store) as running:
+    with serving(store, DEPICTED_URL=ADDRESS) as running:
         yield running
 
 
-@pytest.fixture
-def visit(browser, server):
-    """Open the page as a new visitor. Any script error fails the test."""
-    contexts, errors = [], []
+@pytest.fixture(scope="session")
+def hub_page(browser, server):
+    with SpacePage(browser.browser_type, server.url) as page:
+        yield page
 
-    def open_page(tab=None, url=None, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.goto(url or server.url)
+
+@pytest.fixture
+def visit(hub_page):
+    """Open the page as a new visitor, in a Space's frame unless the address is another. Any script error fails the test."""
+
+    def open_page(tab=None, url=ADDRESS, **options):
+        page = hub_page.visit(url=url, **options)
         if tab:
             page.get_by_role("tab", name=tab).click()
         return page
 
+    hub_page.errors.clear()
     yield open_page
-    for context in contexts:
+    for context in hub_page.browser.contexts:
         context.close()
-    assert not errors
+    assert not hub_page.errors

@@ -10,6 +10,7 @@ from engine.formats import link as links
 from engine.formats.json import to_json
 from tests.browser.steps import ask_for_file, audit, choose, copied_link, drop, finished, unfold, verdict
 from tests.helpers import free_port, portraits, serving
+from tests.mocks.space_page import AppInFrame
 
 
 def history(page, panel):
@@ -45,10 +46,11 @@ def test_earlier_results_can_be_named_opened_and_set_side_by_side(visit):
     copied(page, "audit")
     # A window that the page opens starts with a copy of its storage, as a duplicated tab does.
     with page.expect_popup() as opened:
-        page.evaluate("void open(location.href)")
-    expect(verdict(opened.value, "audit")).to_have_text(nurses)
+        page.page.evaluate("void open(location.href)")
+    twin = AppInFrame(opened.value)
+    expect(verdict(twin, "audit")).to_have_text(nurses)
     key = "sessionStorage['depicted.visit']"
-    assert opened.value.evaluate(key) != page.evaluate(key)
+    assert twin.evaluate(key) != page.evaluate(key)
 
 
 @pytest.mark.long

@@ -2,6 +2,8 @@
 
 Gradio asks for the visitor's token only from a *.hf.space frame in https://huggingface.co. So this
 serves both names over TLS, to a Chromium that resolves them to it and resolves nothing else.
+
+As on the hub, the frame stands under a header, does not scroll, and is kept as tall as its content by iframe-resizer.
 """
 
 import contextlib
@@ -10,18 +12,27 @@ import json
 import shutil
 import ssl
 import subprocess
+import tarfile
 import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import platformdirs
+
+from engine.core.files import atomic_write
 from tests.mocks.server import Server
 
 ADDRESS = "https://huggingface.co/spaces/owner/name"
 HOST = "owner-name.hf.space"
+RESIZER_VERSION = "4.3.1"
+"""That of the half which Gradio loads inside the frame."""
+SANDBOX = "allow-downloads allow-forms allow-modals allow-popups allow-same-origin allow-scripts"
 PAGE = f"""<!doctype html><title>Space</title><link rel="icon" href="data:,">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<body style="margin:0">
-<iframe name="app" allow="clipboard-read; clipboard-write" style="display:block;border:0;width:100%;height:100vh"></iframe>
+<body style="margin:0;min-height:100vh;display:flex;flex-direction:column">
+<header style="height:50px;flex:none;background:#ddd"></header>
+<iframe name="app" title="Space app" allow="clipboard-read; clipboard-write" sandbox="{SANDBOX}" style="border:0;flex:1 0 auto"></iframe>
+<script src="/iframeResizer.js"></script>
 <script>
 const frame = document.querySelector("iframe"), origin = "https://{HOST}";
 addEventListener("message", (event) => {{
@@ -32,7 +43,38 @@ addEventListener("message", (event) => {{
 const show = () => {{ frame.src = origin + "/" + location.search + location.hash; }};
 addEventListener("hashchange", show);
 show();
+iFrameResize({{ scrolling: false }}, frame);
 </script>""".encode()
+
+
+def resizer_script():
+    """The half of iframe-resizer that runs in the outer page. It is fetched once."""
+    file = platformdirs.user_cache_path("depicted-tests") / f"iframeResizer-{RESIZER_VERSION}.js"
+    if not file.exists():
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(
+                ["npm", "pack", "--silent", f"iframe-resizer@{RESIZER_VERSION}"], cwd=folder, check=True
+            )
+            with tarfile.open(next(Path(folder).glob("*.tgz"))) as package:
+                atomic_write(file, package.extractfile("package/js/iframeResizer.min.js").read())
+    return file.read_bytes()
+
+
+class AppInFrame:
+    """A Playwright page whose locators and scripts reach into the app's frame, also after a reload.
+
+    The keyboard, the viewport and all else are those of `page`, the outer page.
+    """
+
+    def __init__(self, page):
+        self.page = page
+
+    def __getattr__(self, name):
+        if name == "locator" or name.startswith("get_by_"):
+            return getattr(self.page.frame_locator("iframe[name=app]"), name)
+        if name in ("evaluate", "evaluate_handle", "wait_for_function"):
+            return getattr(self.page.frame("app"), name)
+        return getattr(self.page, name)
 
 
 class SpacePage(Server):
@@ -42,6 +84,7 @@ class SpacePage(Server):
         self.app_url = app_url
         self.proxy_token = None
         self.errors = []
+        self.resizer = resizer_script()
         super().__init__(_self_signed())
         here = f"127.0.0.1:{self.port}"
         rules = f"MAP huggingface.co {here}, MAP {HOST} {here}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -53,7 +96,7 @@ class SpacePage(Server):
         )
 
     def visit(self, token=None, url=ADDRESS, **options):
-        """The app's frame, for a new visitor. Its `page` is the parent, whose `window.token` can be changed."""
+        """Open the Space, or another address, as a new visitor. The outer page's `window.token` can be changed."""
         defaults = {
             "viewport": {"width": 1280, "height": 900},
             "permissions": ["clipboard-read", "clipboard-write"],
@@ -62,7 +105,7 @@ class SpacePage(Server):
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.add_init_script(f"if (window === top) window.token = {json.dumps(token)};")
         page.goto(url)
-        return page.frame("app")
+        return AppInFrame(page) if url.startswith(ADDRESS) else page
 
     def close(self):
         self.browser.close()
@@ -73,6 +116,8 @@ class SpacePage(Server):
             self._forward(exchange)
         elif exchange.route == urlsplit(ADDRESS).path:
             exchange.reply(200, PAGE, {"Content-Type": "text/html"})
+        elif exchange.route == "/iframeResizer.js":
+            exchange.reply(200, self.resizer, {"Content-Type": "text/javascript"})
         else:
             exchange.reply(404)
 
