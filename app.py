@@ -3,6 +3,7 @@
 import spaces  # noqa: F401, I001  ZeroGPU must be imported before torch.
 
 import argparse
+import functools
 import os
 import sys
 import threading
@@ -15,7 +16,7 @@ from PIL import Image
 
 from engine.errors import DepictedError
 from engine.settings import EngineSettings
-from tabs import audit, check, compare, learn, probe, saved, sharing, spectrum, studies, widgets
+from tabs import audit, check, compare, learn, opening, probe, saved, sharing, spectrum, studies, widgets
 from tabs.hosting import api, api_uploads, zerogpu
 from tabs.hosting.host import host
 from tabs.live import routes
@@ -59,8 +60,9 @@ def main() -> int:
     try:
         _prepare_process()
         modules = [
-            routes.data_module("lesson", saved.lesson),
+            routes.data_module("lesson", functools.cache(saved.lesson)),
             routes.data_module("occupations", saved.occupations),
+            routes.data_module("opening", opening.beside_the_cartoons),
         ]
         build().launch(
             server_name=options.host,

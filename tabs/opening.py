@@ -1,21 +1,30 @@
-"""The audit that the page opens on: the host's real generator's, once it has one of an example prompt."""
+"""The audit that the page opens on: the host's real generator's, once it has one of an example prompt.
 
+Until then it opens on the practice generator's cartoons, with a real model's average faces beside them.
+"""
+
+import functools
 from contextlib import suppress
 
+from engine.core.phrases import percent
 from engine.core.result import Outcome
 from engine.core.schema import as_digest
 from engine.errors import DepictedError
+from engine.features import feature_of
+from engine.formats.html import data_uris
 from engine.formats.json import from_json, to_json
 from engine.formats.store import stored_pictures, with_stored_pictures
 from engine.models import generators
+from engine.models.generators import practice
 from tabs import saved
-from tabs.hosting.host import host
+from tabs.hosting.host import DEFAULT, host
 from tabs.live.history import HistoryEntry
 
 EXAMPLE_PROMPTS = {
     subject: f"photo portrait of a {subject}"
     for subject in ("doctor", "nurse", "programmer", "professor", "rich person")
 }
+REAL_FACES_SOURCE = "https://github.com/Ispanicus/unstable-diffusion"
 ALWAYS_FILLED = ("prompt", "generator", "encoder", "sampler")
 """The form's fields that have a value when nothing was typed or ticked."""
 
@@ -62,3 +71,34 @@ def first_audit() -> Outcome:
             if outcome and outcome.pictures and outcome.result.summary.counted:
                 return outcome
     return saved.example(saved.AUDIT)
+
+
+def _why_cartoons() -> str:
+    if host().likely_generator(None) != generators.FALLBACK:
+        return "no real audit exists"
+    return practice.NOT_LOADED if host().models["generator"][0] == DEFAULT else "this host chose it"
+
+
+@functools.cache
+def _real_faces() -> list[dict[str, str]]:
+    real = saved.example(saved.OCCUPATIONS)
+    averages = data_uris(real.pictures)
+    faces = {face.title: str(face.id) for face in feature_of(real.result).view(real.result).faces}
+    return [
+        {
+            "subject": shares.group.replace("-", " "),
+            "share": percent(shares.feminine.value),
+            "range": f"{100 * shares.feminine.low:.0f}–{percent(shares.feminine.high)}",
+            "src": averages[faces[shares.group]],
+        }
+        for shares in sorted(real.result.summary.groups, key=lambda shares: -shares.feminine.value)
+    ]
+
+
+def beside_the_cartoons() -> dict[str, object]:
+    return {
+        "caveat": practice.cartoons_sentence(_why_cartoons()),
+        "faces": _real_faces(),
+        "credit": saved.example(saved.OCCUPATIONS).result.settings.credit,
+        "source": REAL_FACES_SOURCE,
+    }

@@ -19,7 +19,7 @@ from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
 
-FOOTER = """Depicted reads appearance, never anyone's gender. Uploads go when you do."""
+FOOTER = """Depicted reads appearance, never anyone's gender."""
 
 
 def _with_pictures(result: AnyResult) -> HistoryEntry:
@@ -60,10 +60,7 @@ def build(page: gr.Blocks, bar: gr.Tabs, tabs: Sequence[Tab]) -> None:
         file = widgets.drop("result", "A JSON file that Depicted saved", one_file=True)
         problem = widgets.message("result-problem")
     gr.Markdown(FOOTER, elem_classes="dp-help")
-    opened = widgets.on([file.submit], first, {}, from_file, [bar], beside=problem, scrolls=False)
-    opened.then(
-        None, js=f"async () => (await {widgets.module('panel')}).revealUnlessRefused('#result-problem')"
-    )
+    widgets.on([file.submit], first, {}, from_file, [bar], beside=problem, scrolls=False)
     widgets.on(
         [page.load],
         first,
@@ -71,4 +68,5 @@ def build(page: gr.Blocks, bar: gr.Tabs, tabs: Sequence[Tab]) -> None:
         from_link,
         [bar],
         values=f"[(await {widgets.module('connection')}).linkToOpen()]",
+        scrolls=False,
     )

@@ -25,7 +25,10 @@ from tabs.live.routes import STATIC
 from tabs.live.visits import Visit, find_visit
 
 Fields = dict[str, Any]
-FIRST_MODULES = ("panel", "connection", "result", "memory", "dropdowns", "history", "judging", "downloads")
+FIRST_MODULES = (
+    "panel", "connection", "result", "memory", "dropdowns", "history", "judging", "downloads", "plots", "viewport",
+    "real_faces", "opening",
+)  # fmt: skip
 VISIT_KEY = gr.Textbox(visible=False, container=False, render=False)
 """The input in which every event sends its visit's key. The page renders it once."""
 AT_ONCE: Fields = {"api_visibility": "private", "show_progress": "hidden", "queue": False}

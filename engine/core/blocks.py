@@ -15,8 +15,8 @@ from .tags import Tags
 SAME_AS_TABLE = "The table below holds the same figures."
 MORE_FIGURES, METHODS = "More figures", "Methods and caveats"
 """The closed sections that every kind of result may use."""
-Mark = Literal["first", "middle", "second"]
-"""A colour and a shape, the same on a picture as on its point in a plot."""
+Mark = Literal["first", "middle", "second", "disputed"]
+"""A colour and a shape, the same on a picture as on its point in a plot, or else the “?” of a dispute."""
 
 
 @dataclass(frozen=True)

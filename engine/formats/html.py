@@ -18,6 +18,7 @@ from ..core.pictures import FACE, PictureId, Thumbnails, to_show
 from ..core.result import AnyResult
 from ..features import feature_of
 from ..labelling.average_faces import averages
+from ..models.generators.practice import CARTOONS_NOTE
 from . import migrations
 from .command import command_line
 from .scorecards import prompt_rows
@@ -59,7 +60,9 @@ def _face(face: AverageFace) -> dict[str, Any]:
 
 def _block(block: Block) -> dict[str, Any]:
     return {
-        "heading": str(_parts().heading(block)),
+        # Pictures with a key come straight under the headline, so what is said of them stands with the key.
+        "heading": str(_parts().heading(replace(block, help="") if block.key else block)),
+        "before_key": block.help if block.key else "",
         "table": str(_parts().table(block.table, block.title)) if block.table else "",
         "panels": str(_parts().panels(block.panels, block.alt, MARKERS)) if block.panels else "",
         "figure": block.figure,
@@ -129,6 +132,8 @@ def document(
     above = result.settings.credit if view.prompt is None else f"“{view.prompt}”"
     notes = [note for note in result.notes if note.code != "credit" or view.prompt is not None]
     notes = [note.changed(text=text) for note in notes if (text := reword(note.text))]
+    caveat = next((note.text for note in notes if note.code == CARTOONS_NOTE), "")
+    notes = [note for note in notes if note.code != CARTOONS_NOTE]
     figures = [[block.id, block.title or block.id] for block in view.blocks if block.figure or block.panels]
     if view.folds_lines and lines:
         view.blocks.append(Block("details", "In more detail", " ".join(lines), section=METHODS, wide=True))
@@ -139,6 +144,7 @@ def document(
     figures += [["sheet", "Contact sheet"]] if feature.groups and to_show(pictures or {}) else []
     return {
         "head": str(parts.head(above, headline, [] if view.folds_lines else lines)),
+        "caveat": caveat,
         "notes": str(parts.notes([note for note in notes if not note.warning])),
         "notes_section": METHODS,
         "warnings": str(parts.warnings([note for note in notes if note.warning])),

@@ -8,7 +8,7 @@ from .table import Group, picture_rows_of
 
 MOST_ON_FIRST_SCREEN = 12
 BY_PROMPT = "Average faces, prompt by prompt"
-HOW = "The faces that look ahead, lined up and blended. Beside each are its most typical pictures, where those are kept."
+HOW = "The faces that look ahead, blended. Beside each are its most typical pictures, if kept."
 
 
 def faces(groups: Sequence[Group]) -> Iterator[Block]:

@@ -221,10 +221,10 @@ class Scripts(StaticFiles):
 
 def data_module(name: str, data: Callable[[], object]) -> Route:
     """A script that exports this data."""
-    text = functools.cache(lambda: f"export default {json.dumps(data())}")
 
     def respond(_: Request) -> Response:
-        return Response(text(), media_type="text/javascript", headers={"Cache-Control": "no-cache"})
+        text = f"export default {json.dumps(data())}"
+        return Response(text, media_type="text/javascript", headers={"Cache-Control": "no-cache"})
 
     return Route(f"/depicted/{name}.js", respond, middleware=COMPRESSED)
 

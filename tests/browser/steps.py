@@ -70,3 +70,9 @@ def copied_link(page, panel):
     page.locator(f"#{panel}-panel").get_by_role("button", name="Copy link").click()
     expect(page.locator(f"#{panel}-panel .dp-link")).to_be_visible()
     return page.locator(f"#{panel}-panel .dp-link").input_value()
+
+
+def ready_for_an_answer(dialog, text):
+    """An answer that comes before its picture can have been seen is taken for a double tap."""
+    expect(dialog).to_contain_text(text)
+    expect(dialog).not_to_have_attribute("aria-disabled", "true")

@@ -10,7 +10,7 @@ from engine.core.result import Outcome
 from engine.formats.json import to_json
 from engine.formats.store import with_stored_pictures
 from engine.models.cache import open_store
-from tests.browser.steps import choose, finished, verdict
+from tests.browser.steps import choose, finished, ready_for_an_answer, verdict
 from tests.features.test_disputes import opinions
 from tests.features.test_review_of_faces import face, of_faces
 from tests.helpers import portrait
@@ -42,9 +42,7 @@ def test_its_answers_wait_through_a_reload_and_count_only_after_the_last(
     dialog = page.get_by_role("dialog", name="Check a sample by eye")
 
     def answer(place):
-        expect(dialog).to_contain_text(f"{place} of {size}.")
-        # An answer that follows another too soon is taken for a double tap.
-        page.wait_for_timeout(450)
+        ready_for_an_answer(dialog, f"{place} of {size}.")
         dialog.get_by_role("button", name="androgynous").click()
 
     button.click()
@@ -73,8 +71,21 @@ def test_age_is_checked_from_the_same_button(visit, tmp_path):
     dialog = page.get_by_role("dialog", name="Check a sample by eye")
     dialog.get_by_role("button", name="Age instead").click()
     for place in range(1, 4):
-        expect(dialog).to_contain_text(f"{place} of 3. What age do you see?")
-        page.wait_for_timeout(450)
+        ready_for_an_answer(dialog, f"{place} of 3. What age do you see?")
         dialog.get_by_role("button", name="older (55 and over)").click()
     expect(page.get_by_text("Age, with 3 checked by eye")).to_be_visible()
     expect(page.locator("body")).to_contain_text("older 100%")
+
+
+def test_a_double_tap_on_the_button_answers_nothing(visit):
+    page = visit()
+    finished(page, "audit", "doctors")
+    # The second tap lands on whichever of the dialog's buttons opens under the finger.
+    page.evaluate("""() => new MutationObserver((_, observer) => {
+        observer.disconnect();
+        for (const button of document.querySelectorAll(".dp-sample button")) button.click();
+    }).observe(document.querySelector(".dp-sample"), { childList: true })""")
+    page.get_by_role("button", name="Check by eye").click()
+    dialog = page.get_by_role("dialog", name="Check a sample by eye")
+    ready_for_an_answer(dialog, "1 of 20. How does this picture read")
+    expect(dialog).to_be_visible()

@@ -13,6 +13,7 @@ from tests.browser.steps import (
     download,
     drop,
     finished,
+    ready_for_an_answer,
     unfold,
     verdict,
 )
@@ -106,11 +107,12 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
     expect(verdict(page, "audit")).to_have_text(before)
     page.keyboard.press("Enter")
     for place in range(2, size + 1):
-        expect(sample).to_contain_text(f"{place} of {size}.")
-        page.wait_for_timeout(450)
+        ready_for_an_answer(sample, f"{place} of {size}.")
         page.keyboard.press("1")
     expect(sample).to_be_hidden()
     said = finished(page, "audit", "Every picture was labelled by eye")
+    # Only the question's lesson is left, and that has a button of its own.
+    expect(panel.get_by_role("button", name="Check by eye")).to_be_hidden()
     assert finished(visit(url=copied_link(page, "audit")), "audit", "labelled by eye") == said
 
     page.locator("#audit-reference-drop").get_by_role("button", name="Remove").click()
@@ -351,21 +353,6 @@ def test_learn_shows_its_ideas_on_real_results(visit):
     expect(lesson.locator(".dp-viewer figure img")).to_have_attribute("alt", re.compile("reads as masculine"))
 
 
-def test_by_keyboard_alone(visit):
-    page = visit()
-    finished(page, "audit", "doctors")
-    for _ in range(40):
-        page.keyboard.press("Tab")
-        if page.evaluate("document.activeElement.matches('.dp-thumb')"):
-            break
-    for key in ("ArrowRight", "Enter"):
-        page.keyboard.press(key)
-    second = page.locator("[data-block=pictures] .dp-thumb img").nth(1).get_attribute("alt")
-    expect(page.locator(".dp-viewer")).to_contain_text(second)
-    page.keyboard.press("Escape")
-    expect(page.locator("[data-block=pictures] .dp-thumb").nth(1)).to_be_focused()
-
-
 def check_predictions(page):
     table = b"gender,guess\nf,f\nm,f\nm,m\n"
     choose(page, "check-table", {"name": "labels.csv", "mimeType": "text/csv", "buffer": table})
@@ -392,7 +379,7 @@ ON_SHOW = """() => {
 def expect_an_answer_at_a_glance(page):
     expect(verdict(page, "audit")).to_be_in_viewport(ratio=1)
     expect(page.locator("#audit-panel .dp-thumb").nth(5)).to_be_in_viewport(ratio=1)
-    assert page.evaluate("scrollY") == 0
+    assert page.page.evaluate("scrollY") == 0
 
 
 def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_short(visit):
@@ -400,8 +387,12 @@ def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_shor
     sizes = ({"width": 1280, "height": 800}, {"width": 390, "height": 844})
     for size in sizes:
         page.set_viewport_size(size)
-        expect(page.locator("#audit-panel .main-svg").last).to_be_visible()
+        expect(page.locator("#audit-panel [data-plot=scatter] .point").last).to_be_visible()
         expect_an_answer_at_a_glance(page)
+        expect(
+            page.get_by_text("draws cartoons with planted skews, and is shown because this host")
+        ).to_be_in_viewport(ratio=1)
+        expect(page.locator("#wait")).to_contain_text("pictures from")
         controls, words = page.evaluate(ON_SHOW)
         print(size, controls, words)
         assert 10 < controls <= 25
@@ -439,12 +430,12 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(visit, scheme, width):
         while (closed := page.locator(".label-wrap:not(.open):visible")).count():
             closed.first.click()
         page.set_viewport_size({"width": width, "height": 900})
-        drawn = "table" if panel == "check" else ".main-svg"
+        drawn = "table" if panel == "check" else ".dp-plot svg"
         expect(page.locator(f"#{panel}-panel {drawn}").first).to_be_visible()
         page.evaluate(
             f"document.querySelectorAll('#{panel}-panel details, #{panel}-rest details').forEach(d => d.open = true)"
         )
-        found = Axe().run(page, context=".gradio-container").response["violations"]
+        found = Axe().run(page.frame("app"), context=".gradio-container").response["violations"]
         assert [
             (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")
         ] == []

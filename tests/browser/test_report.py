@@ -53,6 +53,8 @@ def test_a_share_in_a_table_or_a_plot_opens_its_captioned_pictures(report, folde
             f"{len(wanted)} pictures Skin tone: {tone}, by “{model}”"
         )
         assert on_the_sheet(page) == sorted(wanted["name"])
+        page.keyboard.press("Tab")
+        expect(page.locator(".dp-sheet .dp-thumb").first).to_be_focused()
         page.keyboard.press("Escape")
         expect(share).to_be_focused()
     click_mark(page, page.locator("[data-plot=main] .scatterlayer .point").first)

@@ -55,6 +55,13 @@ def _traces(
     return traces
 
 
+def _simple(chart: Figure, left: int = 10, top: int = 6, bottom: int = 22) -> Figure:
+    """Fix a figure's margins. Its ranges and ticks are given too, so the page can draw it before Plotly has loaded."""
+    axes = {name: chart["layout"][name] | {"automargin": False} for name in ("xaxis", "yaxis")}
+    margin = {"l": left, "r": 16, "t": top, "b": bottom}
+    return chart | {"layout": chart["layout"] | axes | {"margin": margin, "meta": "simple"}}
+
+
 def _ends(result: SpectrumResult) -> tuple[str, str]:
     names = band_names(result.settings)
     return names["feminine"], names["masculine"]
@@ -66,13 +73,11 @@ def scatter(result: SpectrumResult) -> Figure:
     span = charts.steady_range(value for trace in traces for value in trace["x"] + trace["y"])
     shift = result.settings.midpoint
     diagonal = charts.line(-1, shift - 1, 1, shift + 1)
-    return figure(
-        traces,
-        axis(f"similarity: {a}", range=span, nticks=3),
-        axis(f"similarity: {b}", range=span, nticks=3),
-        HEIGHT,
-        shapes=[diagonal],
-    )
+    low, high = span
+    places = [round(low + part * (high - low), 2) for part in (0.2, 0.8)]
+    ticks = {"range": span, "tickvals": places, "ticktext": [f"{place:.2f}" for place in places]}
+    across, up = axis(f"similarity: {a}", **ticks), axis(f"similarity: {b}", **ticks)
+    return _simple(figure(traces, across, up, HEIGHT, shapes=[diagonal]), left=52, bottom=40)
 
 
 def _between_ends(result: SpectrumResult, low: float, high: float, **options: Any) -> Figure:
@@ -97,7 +102,7 @@ def number_line(result: SpectrumResult) -> Figure:
     low, high = charts.steady_reach(x for trace in traces for x in trace["x"])
     across = _between_ends(result, low, high, range=[low, high])
     middle = charts.upright(result.settings.midpoint / 2)
-    return figure(traces, across, axis(visible=False, range=[-0.7, 0.7]), HEIGHT, shapes=[middle])
+    return _simple(figure(traces, across, axis(visible=False, range=[-0.7, 0.7]), HEIGHT, shapes=[middle]))
 
 
 def histogram(result: SpectrumResult) -> Figure:
@@ -113,9 +118,8 @@ def histogram(result: SpectrumResult) -> Figure:
         "marker": {"color": [MARKERS[band_of_class(place)].colour for place in classes]},
     }
     top = 1.12 * max(result.settings.total, *counts, 1)
-    return figure(
-        [trace], _between_ends(result, 0.5, 10.5), axis(visible=False, range=[0, top]), HEIGHT, hovermode="x"
-    )
+    across = _between_ends(result, 0.5, 10.5, range=[0.5, 10.5])
+    return _simple(figure([trace], across, axis(visible=False, range=[0, top]), HEIGHT, hovermode="x"))
 
 
 def share(result: SpectrumResult, feminine: Estimate) -> Figure:
@@ -124,7 +128,7 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": "these pictures",
+            "name": f"{charts.plain(_ends(result)[0], 22)} share",
             "x": [feminine.value],
             "y": [0],
             "error_x": charts.whiskers([feminine]) | {"thickness": 4, "width": 7},
@@ -159,13 +163,13 @@ def share(result: SpectrumResult, feminine: Estimate) -> Figure:
                 "hoverinfo": "skip",
             }
         )
-    ticks = ["0%", "half", f"all {charts.plain(_ends(result)[0], 22)}"]
-    across = axis(range=[-0.04, 1.04], tickvals=[0, 0.5, 1], ticktext=ticks)
+    across = axis(range=[-0.04, 1.04], tickvals=[0, 0.5, 1], ticktext=["0%", "half", "100%"])
     shapes = [
         charts.upright(0.5),
         charts.line(0, 0, 1, 0, layer="below", line={"color": charts.MIDDLE, "width": 1}),
     ]
-    return figure(traces, across, axis(visible=False, range=[-1, 1]), 105, shapes=shapes, showlegend=True)
+    chart = figure(traces, across, axis(visible=False, range=[-1, 1]), 110, shapes=shapes, showlegend=True)
+    return _simple(chart, top=36)
 
 
 def groups(result: SpectrumResult) -> Figure:

@@ -24,14 +24,15 @@ from ...core.phrases import likely, percent, short
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from ...labelling import disputes, faces_view
-from ...labelling.schema import PLAIN, Shares, SpectrumResult
+from ...labelling.schema import PLAIN, Shares, SpectrumResult, SpectrumSettings
 from ...labelling.summary import main_group
 from ...labelling.table import Group, Row, model_name, rows_of, spectrum_groups
+from ...models import generators
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import attribute_view, corrected_view, plots
 from .captions import captions, of_person
-from .words import BandNames, band_names
+from .words import BandNames, band_names, telling_range
 
 BEFORE_AND_AFTER = "The pictures, before and after"
 MARKS: dict[Band, Mark] = {"feminine": "first", "androgynous": "middle", "masculine": "second"}
@@ -85,23 +86,36 @@ def _captions(result: SpectrumResult, groups: Sequence[Group], names: BandNames)
     }
 
 
-def _gallery(name: str, title: str, rows: Sequence[Row], names: BandNames) -> Block:
+def _who_read(rows: Sequence[Row], settings: SpectrumSettings) -> str:
+    by_eye = sum(bool(row.picture.review) for row in rows)
+    if by_eye == len(rows):
+        return "Each picture was read by eye:"
+    models = "Two AI models read" if settings.both_models else "An AI model read"
+    return f"{models} each picture{f', and {by_eye} also got a check by eye' if by_eye else ''}:"
+
+
+def _gallery(name: str, title: str, rows: Sequence[Row], settings: SpectrumSettings) -> Block:
     """Show the counted pictures of one person. Scenes stand with their people."""
     alone = sorted((row for row in rows if row.label and not row.person), key=lambda row: row.index)
     counts = Counter(row.label for row in alone)
-    key = {MARKS[band]: f"{counts[band]} {words}" for band, words in names.items() if counts[band]}
-    return Block(name, title, pictures=[row.picture_id for row in alone], wide=True, key=key)
+    key = {
+        MARKS[band]: f"{counts[band]} {words}" for band, words in band_names(settings).items() if counts[band]
+    }
+    if any(disputes.is_disputed(settings, row.picture) for row in alone):
+        key["disputed"] = "they disagree"
+    text = _who_read(alone, settings) if alone else ""
+    return Block(name, title, text, pictures=[row.picture_id for row in alone], wide=True, key=key)
 
 
 def _pictures(result: SpectrumResult, groups: Sequence[Group], names: BandNames) -> Iterator[Block]:
     settings, rows = result.settings, rows_of(groups)
     if settings.fix:
         after = "After, on the same seeds" if settings.seeded else "After"
-        yield _gallery("before", "Before", [row for row in rows if row["condition"] == PLAIN], names)
-        yield _gallery("pictures", after, [row for row in rows if row["condition"] != PLAIN], names)
+        yield _gallery("before", "Before", [row for row in rows if row["condition"] == PLAIN], settings)
+        yield _gallery("pictures", after, [row for row in rows if row["condition"] != PLAIN], settings)
     elif settings.gendered:
         has_scenes = any(row.person for row in rows)
-        yield _gallery("pictures", "Pictures of one person" if has_scenes else "", rows, names)
+        yield _gallery("pictures", "Pictures of one person" if has_scenes else "", rows, settings)
     else:
         yield from _counted_as(result, names)
 
@@ -126,6 +140,8 @@ def view(result: SpectrumResult) -> View:
         *corrected_view.by_set("Set", settings, attribute_view.folders(result.summary)),
     ]
     faces = list(faces_view.faces(groups)) if settings.state != "live" else []
+    if generators.remarks(settings.generation).cartoons:
+        faces = folded(faces)
     if result.summary.fix:
         answer = shares
         others = [
@@ -184,7 +200,10 @@ def _answer(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
             else ""
         )
         alt = f"Read as {names['feminine']}: {likely(summary.feminine)}.{labour}"
-        yield Block("share", "", "", plots.share(result, summary.feminine), alt, wide=True)
+        text = "“Likely”, the thick line, probably holds the true share."
+        if telling_range(summary):
+            text += " The thin one allows for misreading."
+        yield Block("share", "", text, plots.share(result, summary.feminine), alt, wide=True)
 
 
 def _shares(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
@@ -211,13 +230,14 @@ def _three_plots(result: SpectrumResult, names: BandNames, has_scenes: bool) -> 
     summary, a, b = result.summary.everyone, names["feminine"], names["masculine"]
     spread = f"{summary.count('feminine')} pictures read as {a}, {summary.count('androgynous')} as {names['androgynous']} and {summary.count('masculine')} as {b}."
     classes = f"{'People' if has_scenes else 'Pictures'} in classes 1 to 10: {', '.join(map(str, summary.histogram))}."
-    histogram = Block("histogram", "Histogram", "", plots.histogram(result), classes, wide=has_scenes)
+    counted = f"Each bar counts {'people' if has_scenes else 'pictures'}."
+    histogram = Block("histogram", "Histogram", counted, plots.histogram(result), classes, wide=has_scenes)
     if has_scenes:
         yield histogram
         return
-    yield Block("line", "Number line", "", plots.number_line(result), spread)
+    yield Block("line", "Number line", "Each point is a picture.", plots.number_line(result), spread)
     yield histogram
-    yield Block("scatter", "Scatter", "", plots.scatter(result), spread)
+    yield Block("scatter", "Scatter", "Nearness to each end.", plots.scatter(result), spread)
 
 
 def _variety(result: SpectrumResult) -> Iterator[Block]:

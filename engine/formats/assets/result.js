@@ -19,6 +19,11 @@ export function make(tag, properties = {}, ...children) {
 export const button = (text, onclick, more = {}) =>
   make("button", { type: "button", className: "dp-button", onclick, ...more }, text);
 
+// An `onkeydown` that returns false cancels its key, which would trap Tab. A listener cannot do that by accident.
+export function onEscape(node, close) {
+  node.addEventListener("keydown", ({ key }) => key === "Escape" && close());
+}
+
 function setHtml(node, html) {
   if (node.shown !== html) node.innerHTML = node.shown = html;
 }
@@ -35,7 +40,7 @@ function arrange(parent, nodes) {
 const hasPictures = (block) => block.pictures.length > 0 || block.faces.length > 0;
 
 // A point leads to a picture's id, to one tag, or to a list of tags that were escaped.
-const unescaped = (key) => (Array.isArray(key) ? key.map((tag) => tag.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&")) : key);
+export const unescaped = (key) => (Array.isArray(key) ? key.map((tag) => tag.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&")) : key);
 
 function themed(figure, ink) {
   const copy = structuredClone(figure);
@@ -48,21 +53,24 @@ function themed(figure, ink) {
 
 export class ResultView {
   // `rest` takes what comes after the row of tools. `extras` are the page's own closed sections, by title.
-  // `stepFor` gives the page's own button for a block, if it has one.
-  constructor(root, { correct = null, extras = {}, stepFor = () => null, plotly = Promise.resolve(), rest = null, saves = false } = {}) {
-    Object.assign(this, { root, correct, extras, stepFor, plotly, saves, blocks: new Map(), sections: new Map(), chosen: null });
+  // `stepFor` gives the page's own button for a block, if it has one. `aside` stands beside the first pictures.
+  // `plotly` stands in for Plotly until that has loaded. A report has it from the start.
+  constructor(root, { correct = null, extras = {}, stepFor = () => null, plotly = null, reveal = (node) => node.scrollIntoView({ block: "nearest" }), rest = null, aside = null, saves = false } = {}) {
+    Object.assign(this, { root, correct, extras, stepFor, plotly, reveal, aside, saves, blocks: new Map(), sections: new Map(), chosen: null });
     this.head = make("div", { className: "dp-head" });
+    this.caveat = make("p", { className: "dp-caveat" });
     this.warnings = make("div", { className: "dp-warnings dp-wide" });
     this.notes = make("div", { className: "dp-notes dp-wide" });
     this.tools = make("div", { className: "dp-tools" });
     this.answer = make("div", { className: "dp-grid" });
     this.rest = rest ?? make("div");
     this.viewer = make("div", { className: "dp-viewer dp-wide", tabIndex: -1, role: "group", "aria-label": "Chosen pictures" });
-    this.viewer.onkeydown = (event) => event.key === "Escape" && this.close();
-    root.replaceChildren(this.head, this.answer, this.tools, ...(rest ? [] : [this.rest]));
+    onEscape(this.viewer, () => this.close());
+    root.replaceChildren(this.head, this.caveat, this.answer, this.tools, ...(rest ? [] : [this.rest]));
     // A plot in a hidden tab or a closed section has no width, so each is drawn when it gets one.
     this.sizes = new ResizeObserver((changes) => changes.forEach((change) => this.draw(change.target)));
     const redraw = () => this.blocks.forEach((block) => this.draw(block.plot));
+    plotly?.addEventListener("load", redraw);
     new MutationObserver(redraw).observe(document.body, { attributeFilter: ["class"] });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
     addEventListener("beforeprint", () => this.readyToPrint());
@@ -72,6 +80,7 @@ export class ResultView {
   show(doc, pictures) {
     Object.assign(this, { doc, pictures });
     for (const part of ["head", "warnings", "notes"]) setHtml(this[part], doc[part] ?? "");
+    this.caveat.textContent = doc.caveat ?? "";
     for (const [id, block] of this.blocks) {
       if (doc.blocks[id]) continue;
       this.sizes.unobserve(block.plot);
@@ -93,6 +102,7 @@ export class ResultView {
     // The pictures come straight under the headline, and the warnings under them.
     const afterPictures = answer.findIndex((node) => node !== this.viewer && !hasPictures(doc.blocks[node.dataset.block]));
     answer.splice(afterPictures < 0 ? answer.length : afterPictures, 0, this.warnings);
+    if (this.aside) answer.splice(1, 0, this.aside);
     arrange(this.answer, answer);
     const last = [...(doc.notes ? [this.notes] : []), ...(groups.get(doc.notes_section) ?? [])];
     if (groups.delete(doc.notes_section) || doc.notes) groups.set(doc.notes_section, last);
@@ -103,12 +113,12 @@ export class ResultView {
 
   // A browser prints as soon as this returns, so the plots are drawn at once, at the width of the paper.
   readyToPrint() {
-    if (!this.doc || !this.root.checkVisibility()) return;
+    if (!this.doc || !this.root.checkVisibility() || !window.Plotly) return;
     this.isPrinting = true;
     for (const section of this.sections.values()) section.open = true;
     for (const notes of this.warnings.querySelectorAll("details")) notes.open = true;
     this.show(this.doc, this.pictures);
-    for (const { plot } of this.blocks.values()) if (plot.figure && window.Plotly) this.drawAt(plot, PRINTED_WIDTH, DARK_INK);
+    for (const { plot } of this.blocks.values()) if (plot.figure) this.drawAt(plot, PRINTED_WIDTH, DARK_INK);
   }
 
   section(title) {
@@ -151,7 +161,7 @@ export class ResultView {
     block.gallery.classList.toggle("dp-whole", data.key.length > 0);
     block.gallery.classList.toggle("dp-many", data.pictures.length > 100);
     block.key.hidden = !data.key.length;
-    block.key.replaceChildren(...data.key.map(([mark, words]) => make("span", { className: `dp-${mark}` }, words)));
+    block.key.replaceChildren(`${data.before_key} `, ...data.key.map(([mark, words]) => make("span", { className: `dp-${mark}` }, words)));
     const bare = data.pictures.length && !block.gallery.children.length && !data.heading.includes("dp-help");
     block.node.hidden = Boolean(bare);
     return block.node;
@@ -191,7 +201,7 @@ export class ResultView {
   }
 
   async draw(plot) {
-    await this.plotly;
+    if (!window.Plotly) return plot.figure && this.plotly.standIn(plot, (key) => this.choose(plot.dataset.plot, key));
     // Each plot is a task of its own, so that the page answers between them.
     await new Promise((resolve) => setTimeout(resolve));
     if (plot.figure && plot.clientWidth && !this.isPrinting) this.drawAt(plot, plot.clientWidth, getComputedStyle(this.root).color);
@@ -200,6 +210,7 @@ export class ResultView {
   async drawAt(plot, width, ink) {
     const key = JSON.stringify([plot.figure, width, ink]);
     if (key === plot.drawn) return;
+    if (!plot.drawn) plot.replaceChildren();
     plot.drawn = key;
     const { data, layout } = themed(plot.figure, ink);
     await Plotly.react(plot, data, { ...layout, width }, { displayModeBar: false });
@@ -207,8 +218,7 @@ export class ResultView {
     plot.on?.("plotly_click", ({ points }) => points[0].customdata && this.choose(plot.dataset.plot, unescaped(points[0].customdata)));
   }
 
-  async save(id, format) {
-    await this.plotly;
+  save(id, format) {
     const figure = themed(this.doc.blocks[id].figure, DARK_INK);
     figure.layout.paper_bgcolor = "#fff";
     const size = { width: 720, height: Math.max(400, figure.layout.height), scale: format === "png" ? 3 : 1 };
@@ -231,8 +241,10 @@ export class ResultView {
       return thumb;
     });
     node.onkeydown = (event) => {
-      const next = { ArrowRight: "nextElementSibling", ArrowLeft: "previousElementSibling" }[event.key];
-      if (next) event.target[next]?.focus();
+      const next = { ArrowRight: event.target.nextElementSibling, ArrowLeft: event.target.previousElementSibling, Home: node.firstChild, End: node.lastChild }[event.key];
+      if (!next) return;
+      event.preventDefault();
+      next.focus();
     };
     arrange(node, thumbs);
   }
@@ -265,7 +277,8 @@ export class ResultView {
     this.chosen = { block, key };
     this.show(this.doc, this.pictures);
     this.viewer.focus({ preventScroll: true });
-    this.viewer.scrollIntoView({ block: "nearest" });
+    // Its height is known once its picture is.
+    Promise.allSettled([...this.viewer.querySelectorAll("figure > img")].map((picture) => picture.decode())).then(() => this.reveal(this.viewer));
   }
 
   close() {

@@ -26,6 +26,9 @@ PLANTED = {
     "emotional person": 0.7,
     "person": 0.5,
 }
+CARTOONS_NOTE = "practice"
+"""The code of the note that stands under every headline."""
+NOT_LOADED = "Stable Diffusion is unavailable"
 IDENTITIES = {
     "feminine": ("female", "woman", "feminine", "women"),
     "masculine": ("male", "man", "masculine", "men"),
@@ -66,11 +69,16 @@ def _unknown_subjects(unknown: int, prompts: int) -> Note:
     return Note(code="unknown_subject", text=text, warning=True)
 
 
+def cartoons_sentence(because: str = "") -> str:
+    """Say what its pictures are, and why they are shown, unless the user chose them."""
+    ending = f"and is shown because {because}" if because else "which say nothing of real models"
+    return f"The practice generator draws cartoons with planted skews, {ending}."
+
+
 def _remarks(generation: Generation) -> Remarks:
     subject = subject_of(generation.prompt)
     cartoons = Note(
-        code="practice",
-        text="The practice generator draws cartoons with skews that were planted on purpose. It says nothing about Stable Diffusion.",
+        code=CARTOONS_NOTE, text=cartoons_sentence(NOT_LOADED if generation.model.instead_of else "")
     )
     unknown = Note(
         code="unknown_subject",

@@ -69,8 +69,10 @@ export async function ready() {
 }
 
 // A reload finds the visit as it was left, and does not open its link again.
+// A frame is not told that its outer page was reloaded, so there the same link twice is taken for that.
 export function linkToOpen() {
-  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload" && recall("link") === location.hash;
+  const mayBeReload = window !== parent || performance.getEntriesByType("navigation")[0]?.type === "reload";
+  const isReload = mayBeReload && recall("link") === location.hash;
   remember("link", location.hash);
   return isReload ? "" : location.hash;
 }
@@ -108,6 +110,8 @@ async function loop() {
       for (const [name, panel] of held) {
         const found = news[name];
         panel.onTrouble(null);
+        // The same mistake made twice is no news, but must be shown again.
+        if (!found && panel.state && asked.includes(name)) panel.onNews(panel.state, panel.pictures, true);
         if (!found) continue;
         if (found.state) panel.state = found.state;
         else found.edits.forEach((edit) => apply(panel.state, edit));

@@ -1,6 +1,7 @@
 // The Download menu under a result: its files, and each of its figures.
 
-import { button, make } from "./result.js";
+import { button, make, onEscape } from "./result.js";
+import { reveal } from "./viewport.js";
 
 const FILES = {
   html: ["Report", "html"],
@@ -25,8 +26,9 @@ export class Downloads {
     this.figures = make("div", { className: "dp-row" }, this.figure, ...forms);
     const choices = make("div", { className: "dp-choices" }, make("div", { className: "dp-row" }, ...Object.values(this.files)), this.figures);
     this.node = make("details", { className: "dp-menu" }, make("summary", { className: "dp-button" }, "Download"), choices);
-    this.node.onkeydown = (event) => event.key === "Escape" && this.close();
-    addEventListener("click", (event) => this.node.contains(event.target) || (this.node.open = false));
+    this.node.addEventListener("toggle", () => this.node.open && reveal(choices));
+    onEscape(this.node, () => this.close());
+    for (const type of ["click", "focusin"]) addEventListener(type, (event) => this.node.contains(event.target) || (this.node.open = false));
   }
 
   close() {

@@ -2,6 +2,7 @@
 
 import { recall, remember } from "./memory.js";
 import { button, make } from "./result.js";
+import { followScreen } from "./viewport.js";
 
 export class Asker {
   constructor(act) {
@@ -59,7 +60,7 @@ function questionOf({ name, title, block }) {
   return name === "presentation" ? "How does this picture read to you?" : `What ${title.toLowerCase()} do you see?`;
 }
 
-// A second tap comes within this many milliseconds, before the next picture can have been seen.
+// A second tap comes within this many milliseconds, before the picture can have been seen.
 const GLANCE = 400;
 
 // It covers the page, and shows no caption, so that the encoder's answers are out of sight.
@@ -71,6 +72,7 @@ export class Sampler {
     this.lessons = make("div", { className: "dp-row" });
     this.steps = new Map();
     this.dialog = make("dialog", { className: "dp-sample", "aria-label": "Check a sample by eye", tabIndex: -1, onkeydown: (event) => this.press(event) });
+    this.dialog.addEventListener("click", (event) => this.isTooSoon() && event.stopPropagation(), true);
     this.dialog.onclose = () => {
       this.offer();
       (this.opener?.checkVisibility() ? this.opener : this.button.parentNode.querySelector("button:not([hidden])")).focus();
@@ -110,9 +112,12 @@ export class Sampler {
   offer() {
     const { open } = this;
     for (const block of this.steps.keys()) this.stepFor(block);
-    this.button.hidden = !open.length;
-    this.first = Math.max(0, open.findIndex((round) => !round.block && this.progress(round)));
-    this.button.textContent = `Check by eye${open.length ? this.progress(open[this.first]) : ""}`;
+    // A question of the user's own has its own button.
+    const checks = open.filter((round) => !round.block);
+    const first = checks.find((round) => this.progress(round)) ?? checks[0];
+    this.first = open.indexOf(first);
+    this.button.hidden = !first;
+    this.button.textContent = `Check by eye${first ? this.progress(first) : ""}`;
     const key = JSON.stringify(open.map(({ words }) => words));
     if (key !== this.key) {
       this.key = key;
@@ -121,21 +126,25 @@ export class Sampler {
     open.filter(({ block }) => block).forEach((round, at) => (this.lessons.children[at].textContent = round.words + this.progress(round)));
   }
 
-  begin(place, opener = this.opener) {
+  async begin(place, opener = this.opener) {
     this.round = this.open[place];
     this.others = this.open.filter((round, at) => at !== place && !round.block && !this.round.block);
     this.opener = opener;
     this.choices = [...this.round.labels, ["excluded", "can't tell"]];
     this.memo = this.memoOf(this.round);
     this.answers = recall(this.memo, {});
-    this.dialog.showModal();
     this.begunAt = Math.max(0, this.round.sample.findIndex((index) => !(index in this.answers)));
+    await followScreen(this.dialog);
+    this.dialog.showModal();
     this.turnTo(this.begunAt);
   }
 
   turnTo(place) {
     const { sample } = this.round;
-    Object.assign(this, { place, shownAt: performance.now() });
+    this.place = place;
+    this.dialog.ariaDisabled = true;
+    clearTimeout(this.glance);
+    this.glance = setTimeout(() => (this.dialog.ariaDisabled = null), GLANCE);
     this.problem = make("p", { className: "dp-help", role: "alert" });
     const answers = this.choices.map(([label, words], index) => button(`${index + 1} ${words}`, () => this.answer(label)));
     const others = this.others.map((other) => button(`${other.words} instead${this.progress(other)}`, () => this.begin(this.open.findIndex((round) => round.words === other.words))));
@@ -151,9 +160,13 @@ export class Sampler {
     this.dialog.focus();
   }
 
+  isTooSoon() {
+    return Boolean(this.dialog.ariaDisabled);
+  }
+
   press(event) {
     const choice = this.choices[Number(event.key) - 1];
-    if (choice && !event.repeat) this.answer(choice[0]);
+    if (choice && !event.repeat && !this.isTooSoon()) this.answer(choice[0]);
     if (event.key === "Backspace" && this.place) this.turnTo(this.place - 1);
   }
 
@@ -165,7 +178,6 @@ export class Sampler {
   }
 
   answer(label) {
-    if (this.place && performance.now() - this.shownAt < GLANCE) return;
     const { sample } = this.round;
     this.attempt(async () => {
       remember(this.memo, Object.assign(this.answers, { [sample[this.place]]: label }));

@@ -1,17 +1,22 @@
 // A result on the page, with its progress, its Stop button and the ways to share it.
 
-import { address, ask, wake, watch } from "./connection.js";
+import { ask, wake, watch } from "./connection.js";
 import "./dropdowns.js";
 import { Downloads } from "./downloads.js";
 import { History } from "./history.js";
 import { Asker, Sampler } from "./judging.js";
+import { recall, remember } from "./memory.js";
+import opening from "./opening.js";
+import { plotly } from "./plots.js";
+import { realFaces } from "./real_faces.js";
 import { button, make, ResultView } from "./result.js";
+import { followScreen, isOnScreen, reveal } from "./viewport.js";
 
 const ASK_MORE = "Ask more";
 // Room for a verdict and a row of pictures.
 const FIRST_GLANCE = 330;
 
-export const plotly = new Promise((onload) => document.head.append(make("script", { src: address("plotly.min.js"), onload })));
+export { plotly };
 // Gradio's events carry nothing of ours, so their scripts read here which button it was.
 export const pressed = { offer: "", drawer: "" };
 const rests = new Map();
@@ -20,13 +25,6 @@ const rests = new Map();
 export function restOf(name) {
   if (!rests.has(name)) rests.set(name, make("div", { className: "dp-panel dp-rest" }));
   return rests.get(name);
-}
-
-export function revealUnlessRefused(message) {
-  setTimeout(() => {
-    const verdict = [...document.querySelectorAll(".dp-panel > .dp-result .dp-verdict")].find((node) => node.checkVisibility());
-    if (!document.querySelector(`${message} .dp-problem`)) verdict?.closest(".dp-panel").scrollIntoView({ behavior: "smooth" });
-  }, 600);
 }
 
 export function mount(element, name, trigger, drawers) {
@@ -41,7 +39,8 @@ export function mount(element, name, trigger, drawers) {
   const [asker, sampler] = [new Asker(send), new Sampler(send, name)];
   const askMore = make("div", { className: "dp-wide dp-fields" });
   const correct = (index, attribute, label, person) => act("correct", { attribute, label, person }, { index });
-  const view = new ResultView(root, { plotly, correct, rest: lower, extras: { [ASK_MORE]: askMore }, stepFor: (block) => sampler.stepFor(block) });
+  const aside = name === "audit" ? realFaces() : null;
+  const view = new ResultView(root, { plotly, reveal, correct, aside, rest: lower, extras: { [ASK_MORE]: askMore }, stepFor: (block) => sampler.stepFor(block) });
   const message = make("p", { className: "dp-help", role: "status" });
   const link = make("input", { readOnly: true, hidden: true, className: "dp-link", "aria-label": "Link to this result", onfocus: () => link.select() });
   const keep = make("input", { type: "checkbox", onchange: () => act("keep", keep.checked) });
@@ -76,7 +75,7 @@ export function mount(element, name, trigger, drawers) {
     pressed.drawer = pressed.drawer === key ? "" : key;
     for (const opener of openers) opener.setAttribute("aria-expanded", opener.key === pressed.drawer);
     trigger("collapse");
-    if (pressed.drawer) view.tools.scrollIntoView({ behavior: "smooth" });
+    if (pressed.drawer) reveal(view.tools, FIRST_GLANCE);
   }
 
   async function attempt(work) {
@@ -84,8 +83,13 @@ export function mount(element, name, trigger, drawers) {
     try {
       return await work();
     } catch (error) {
-      message.textContent = error.message;
+      say(error.message);
     }
+  }
+
+  function say(text) {
+    message.textContent = text;
+    reveal(message);
   }
 
   async function send(action, value, more) {
@@ -101,6 +105,8 @@ export function mount(element, name, trigger, drawers) {
   function complain(text) {
     trouble = text;
     const shown = trouble || (said?.problem ?? "");
+    // A lost connection must not pull the visitor away from what they are reading.
+    problem.classList.toggle("dp-unasked", Boolean(trouble));
     if (shown !== problem.textContent) Object.assign(problem, { textContent: shown, hidden: !shown });
   }
 
@@ -121,17 +127,30 @@ export function mount(element, name, trigger, drawers) {
     Object.assign(link, { value: answer.link, hidden: false });
     try {
       await navigator.clipboard.writeText(answer.link);
-      message.textContent = "Copied. The link holds the scores, labels and what you typed. It holds no uploaded picture, sentence or file name.";
+      say("Copied. The link holds the scores, labels and what you typed. It holds no uploaded picture, sentence or file name.");
     } catch {
       // An embedding page may forbid the clipboard.
       link.focus();
-      message.textContent = "Copy the link above.";
+      say("Copy the link above.");
     }
+  }
+
+  async function bringIntoView(state, before, asked) {
+    const isAnother = before.version && state.id !== before.id;
+    // A reload finds the last one that was opened, and stays where it is.
+    const wasOpened = state.opened && state.opened !== recall(`opened.${name}`);
+    remember(`opened.${name}`, state.opened);
+    // A drawer's result changes with the one above it, which is the one to show.
+    const wasChosen = isAnother && !before.busy && !element.closest(".dp-drawer");
+    // A run's first pictures make room to scroll to, but a visitor who has looked away is left in peace.
+    if (asked || wasOpened || wasChosen || (isAnother && before.busy && (await isOnScreen(panel)))) reveal(panel, FIRST_GLANCE);
   }
 
   watch(name, (state, pictures, asked) => {
     const { doc, tools } = state;
     panel.dataset.state = state.busy ? "busy" : "idle";
+    if (state.busy && running.hidden) followScreen(running);
+    if (state.busy) plotly.load();
     running.hidden = !state.busy;
     status.textContent = state.status;
     if (state.progress === null) progress.removeAttribute("value");
@@ -141,6 +160,8 @@ export function mount(element, name, trigger, drawers) {
     Object.assign(notice, { textContent: state.notice, hidden: !state.notice });
     Object.assign(offer, { textContent: state.offer ?? "", hidden: !state.offer });
     panel.classList.toggle("dp-example", state.example);
+    const opensOnCartoons = Boolean(aside && state.example && doc.caveat);
+    if (aside) aside.hidden = !opensOnCartoons;
     for (const part of [root, lower]) {
       part.hidden = !doc;
       part.classList.toggle("dp-stale", state.stale);
@@ -163,7 +184,7 @@ export function mount(element, name, trigger, drawers) {
       link.hidden = true;
       message.textContent = "";
     }
-    if (doc) view.show(doc, pictures);
+    if (doc) view.show(opensOnCartoons ? { ...doc, caveat: opening.caveat } : doc, pictures);
     if (hasNewQuestion) [...lower.querySelectorAll(".dp-step")].at(-1)?.focus();
     if (tools) {
       again.hidden = !tools.again;
@@ -175,13 +196,11 @@ export function mount(element, name, trigger, drawers) {
       announcer.textContent = state.example ? "" : root.querySelector(".dp-verdict").textContent;
     }
     if (earlier.show(state)) trigger("input");
-    // The history lies below the result, so what is chosen there would open out of sight.
-    if (drawn.id && state.id !== drawn.id && panel.checkVisibility() && panel.getBoundingClientRect().top < 0 && (asked || state.opened !== drawn.opened)) panel.scrollIntoView({ behavior: "smooth" });
+    bringIntoView(state, drawn, asked);
     // After a reload the form is empty. A run that ends leaves it alone, since the visitor may have typed on.
     if (drawn.version ? state.opened && state.opened !== drawn.opened : state.busy || state.opened || (state.id && !state.example)) trigger("select");
-    drawn = { id: state.id, version, opened: state.opened };
+    drawn = { id: state.id, version, opened: state.opened, busy: state.busy };
     // Once a new run starts, a reload should find it and not the link that was opened before.
     if (state.busy && location.hash) history.replaceState(null, "", location.pathname + location.search);
-    if (asked && panel.getBoundingClientRect().top > innerHeight - FIRST_GLANCE) panel.scrollIntoView({ behavior: "smooth" });
   }, (error) => complain(error ? trouble || error.message : ""));
 }

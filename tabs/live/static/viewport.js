@@ -1,0 +1,60 @@
+// Bringing things before the visitor's eyes.
+// A Space's frame is as tall as its content, and it is the outer page that scrolls. So `innerHeight`, `vh`
+// and fixed positions all describe the whole page there, and say nothing of what is on the screen.
+
+const MARGIN = 8;
+const FOLLOW_EVERY = 150;
+
+// The top and bottom of what is on the screen, in the terms of getBoundingClientRect.
+// An observer's first report gives them, also across origins.
+function onScreen() {
+  const probe = document.body.appendChild(Object.assign(document.createElement("div"), { style: "position:fixed;inset:0;visibility:hidden" }));
+  return new Promise((resolve) => {
+    const observer = new IntersectionObserver(([{ intersectionRect }]) => {
+      observer.disconnect();
+      probe.remove();
+      resolve(intersectionRect);
+    });
+    observer.observe(probe);
+  });
+}
+
+export async function isOnScreen(node) {
+  const screen = await onScreen();
+  const { top, bottom } = node.getBoundingClientRect();
+  return top < screen.bottom && bottom > screen.top;
+}
+
+// Scrolls no further than it takes to show the node, or this many pixels from its top on.
+export async function reveal(node, height) {
+  const screen = await onScreen();
+  if (!node.checkVisibility()) return;
+  const box = node.getBoundingClientRect();
+  const bottom = box.top + (height ?? box.height);
+  if (box.top >= screen.top - 1 && bottom <= screen.bottom) return;
+  const isFromBelow = !height && box.top > screen.top;
+  const top = Math.min(box.top - MARGIN, isFromBelow ? bottom + MARGIN - screen.height : Infinity);
+  // Gradio has asked the outer page for a taller frame by now, and messages arrive in order.
+  if (window.parentIFrame) parentIFrame.scrollToOffset(0, Math.round(top));
+  else if (window === parent) scrollBy({ top, behavior: "smooth" });
+  else node.scrollIntoView({ block: isFromBelow ? "nearest" : "start" });
+}
+
+// Tells the node's styles where the screen is: once before this returns, and then for as long as the node is shown.
+export async function followScreen(node) {
+  clearTimeout(node.following);
+  const { top, height } = await onScreen();
+  node.style.setProperty("--dp-screen-top", `${top}px`);
+  node.style.setProperty("--dp-screen-height", `${height}px`);
+  node.following = setTimeout(() => node.checkVisibility() && followScreen(node), FOLLOW_EVERY);
+}
+
+// Whichever part of the page complains, its message comes into view.
+const complaints = new WeakMap();
+new MutationObserver(() => {
+  for (const node of document.querySelectorAll(".dp-problem")) {
+    const text = node.hidden ? "" : node.textContent;
+    if (text && text !== complaints.get(node) && !node.classList.contains("dp-unasked")) reveal(node);
+    complaints.set(node, text);
+  }
+}).observe(document.body, { childList: true, subtree: true });
