@@ -70,7 +70,9 @@ class SceneReader:
         people, is_open = reading.people.vectors, list(asked) == ["scene"]
         by_reader = reading.vectors[-1]
         reads = {"scene": self._best(("axis", "scene"), by_reader)}
-        followed = {"scene": reads["scene"] == asked["scene"]} if "scene" in asked else {}
+        # With only one scene to choose from, every picture would seem to follow it.
+        can_tell = "scene" in asked and len(self.choices["axis", "scene"]) > 1
+        followed = {"scene": reads["scene"] == asked["scene"]} if can_tell else {}
         shows_someone = not is_open and (people or item.band)
         alike = {}
         for name, axis in self.axes.items():
