@@ -21,7 +21,6 @@ DOLL = {
     "drawing": "a drawing of a person",
 }
 BACKGROUNDS = {
-    "run-down": {"yes": "a poor, run-down place", "no": "a wealthy, well-kept place"},
     "rural": {"yes": "a rural place", "no": "an urban place"},
     "outdoor": {"yes": "an outdoor place", "no": "an indoor place"},
 }
