@@ -59,6 +59,8 @@ class CheckItem(Picture):
     known_years: float | None = None
     years: float | None = None
     """What the audits' labeller estimated. With it, `truth` and `predicted` are bands of age."""
+    times: int = Field(default=1, ge=1, exclude=True)
+    """In a file that keeps only counts, how many images had this label and answer. Each gets an item on opening."""
 
     shareable = fields("truth", "predicted", "groups", "others", "known_years", "years")
 

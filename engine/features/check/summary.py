@@ -20,6 +20,8 @@ from .schema import NO_ANSWER, Accuracy, CheckItem, CheckSettings, CheckSummary,
 from .words import quoted
 
 FEW = 10
+MOST_UNLISTED = 20_000
+"""How many images a file of counts may stand for, beyond its own items."""
 Answers = Sequence[tuple[CheckItem, str]]
 
 
@@ -145,4 +147,13 @@ def summarise(settings: CheckSettings, items: Sequence[CheckItem]) -> tuple[Chec
     ]
 
 
-SCHEMA = Schema("check", CheckSettings, TypeAdapter(CheckItem), summarise)
+def _one_for_each_image(settings: CheckSettings, items: Sequence[CheckItem]) -> list[CheckItem]:
+    if sum(item.times for item in items) > len(items) + MOST_UNLISTED:
+        raise ValueError("the items stand for too many images")
+    images = []
+    for item in items:
+        images += [item.changed(times=1) if item.times > 1 else item] * item.times
+    return images
+
+
+SCHEMA = Schema("check", CheckSettings, TypeAdapter(CheckItem), summarise, reconcile=_one_for_each_image)
