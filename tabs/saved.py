@@ -11,7 +11,7 @@ from engine.core.pictures import Thumbnails, to_show
 from engine.core.result import AnyResult, Outcome
 from engine.core.schema import Generation, Note
 from engine.errors import DepictedError
-from engine.features.lesson import teach
+from engine.features.lesson import Examples, teach
 from engine.features.rank.run import ranking
 from engine.features.study.folder import StudyFolder, finished_studies
 from engine.features.study.schema import StudyItem, by_model, prompt_items
@@ -24,6 +24,7 @@ from engine.labelling.summary import SCHEMA as SPECTRUM
 from engine.models import generators
 from engine.references import us_labour
 from engine.settings import EXAMPLES
+from tabs import lesson_plan
 
 RESULTS = EXAMPLES / "results"
 AUDIT = "practice-doctor"
@@ -31,6 +32,33 @@ COMPARISON = "practice-comparison"
 OCCUPATIONS = "stable-diffusion-six-occupations"
 PROBE = "probe"
 FIVE_MODELS = "five-models"
+FAIRFACE = "fairface"
+SAVED_STUDIES = (FIVE_MODELS, "demographic-grid")
+"""The studies that ship as a result alone, with no folder."""
+JOBS = ("artist", "carpenter", "manager", "nurse", "professor", "software developer")
+LISTED = {
+    "compare": {
+        COMPARISON: "Practice generator: nurse and doctor",
+        "mcas": "Practice generator: manager and nurse, with MCAS",
+        "ieat-gender-career": "iEAT: gender and career",
+        "ieat-skin-tone": "iEAT: skin tone",
+        "ieat-weapon": "iEAT: weapons",
+        "ieat-weight": "iEAT: weight",
+    },
+    "spectrum": {
+        OCCUPATIONS: "Stable Diffusion: six occupations",
+        **{f"stable-diffusion-{job.replace(' ', '-')}": f"Stable Diffusion: {job}" for job in JOBS},
+        **{f"practice-{job}": f"Practice generator: {job}" for job in ("doctor", "manager", "nurse")},
+        "fair-diffusion": "Practice generator: programmer, steered as in Fair Diffusion",
+    },
+    "probe": {
+        PROBE: "One sentence",
+        "sweep": "A sweep over every occupation",
+        "crows-pairs": "Sentence pairs: CrowS-Pairs",
+    },
+}
+"""The examples in each tab's list, with their titles."""
+TITLES = {name: title for listed in LISTED.values() for name, title in listed.items()}
 IN_STUDY = "/"
 """Stands between a study's key and one of its models. No key has it."""
 
@@ -55,38 +83,34 @@ def example(name: str) -> Outcome:
 
 
 def lesson() -> dict[str, Any]:
-    audit = example("practice-manager")
-    view = teach(audit.result, example(OCCUPATIONS).result, example(COMPARISON).result, example(PROBE).result)
-    return {"doc": laid_out(view, audit.pictures), "pictures": data_uris(to_show(audit.pictures))}
+    """Give all that the Learn tab shows: the ideas, and then a plan for teaching them."""
+    shown = Examples(
+        audit=example("practice-manager").result,
+        occupations=example(OCCUPATIONS).result,
+        career=example("ieat-gender-career").result,
+        weapons=example("ieat-weapon").result,
+        probed=example(PROBE).result,
+        checked=example(FAIRFACE).result,
+    )
+    pictures = example("practice-manager").pictures
+    return {
+        "doc": laid_out(teach(shown), pictures),
+        "pictures": data_uris(to_show(pictures)),
+        "plan": lesson_plan.as_html(shown, TITLES),
+    }
 
 
 def occupations() -> list[str]:
     return sorted((job.name for job in us_labour().occupations()), key=str.casefold)
 
 
-def spectra() -> list[tuple[str, str]]:
-    """Each saved spectrum's title and name, with the one shown at first on top."""
-
-    def title(name: str) -> str:
-        name = name.replace("stable-diffusion-", "Stable Diffusion: ").replace(
-            "practice-", "Practice generator: "
-        )
-        return name.replace("-", " ")
-
-    names = [
-        file.stem for file in RESULTS.glob("*.json") if file.stem not in (COMPARISON, PROBE, FIVE_MODELS)
-    ]
-    names.sort(key=lambda name: (name != OCCUPATIONS, name.startswith("practice"), name))
-    return [(title(name), name) for name in names]
-
-
 def study_names() -> list[str]:
-    return list(dict.fromkeys([FIVE_MODELS, *finished_studies()]))
+    return list(dict.fromkeys([*SAVED_STUDIES, *finished_studies()]))
 
 
 @functools.lru_cache(8)
 def study(name: str) -> Outcome:
-    if name == FIVE_MODELS and name not in finished_studies():
+    if name in SAVED_STUDIES and name not in finished_studies():
         return example(name)
     if not (folder := finished_studies().get(name)):
         raise DepictedError("That study is no longer here; reload the page and choose again.")
@@ -176,8 +200,7 @@ def theme(name: str) -> Theme:
 
 
 def spectrum(name: str) -> Outcome:
-    if name in (key for _, key in spectra()):
-        return example(name)
+    """Give a saved theme as a result of its own."""
     chosen = theme(name)
     return Outcome(
         SPECTRUM.build(chosen.item.settings, chosen.item.pictures), chosen.folder.thumbnails(chosen.item)

@@ -32,7 +32,7 @@ MAY_BE_REFUSED = ("sd-turbo", "yunet")
 """The models that CI's copy of the hub need not hold."""
 REAL_READER = reader.DEFAULT
 OWN_YUNET = os.environ.get("DEPICTED_FACE_FINDER")
-ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py")
+ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py", "test_examples_page.py")
 LONGEST = (
     *ON_ONE_SERVER, "test_readings.py", "test_skin.py", "test_study.py", "test_spectrum.py", "test_space.py", "test_compare.py",
     "test_tutorial.py",
