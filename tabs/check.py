@@ -11,7 +11,7 @@ from engine.features.check.audits import built_in
 from engine.features.check.request import Check
 from engine.inputs.tables import key, read_table
 from engine.inputs.text import read_bytes
-from tabs import forms, widgets
+from tabs import forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -129,7 +129,8 @@ def build() -> None:
         scrolls=False,
     )
     widgets.on([widgets.run_button("check", "Check").click], "check", form, _check)
-    forms.follow(widgets.panel("check"), "check", form, _form_of)
+    place = widgets.panel("check", lambda: saved.example(saved.FAIRFACE))
+    forms.follow(place, "check", form, _form_of)
 
 
 TAB = Tab("check", "Check the labeller", build, opens=("check",))

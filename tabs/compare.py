@@ -14,7 +14,7 @@ from engine.features.compare.request import OTHER, Compare, swapped
 from engine.features.compare.schema import ComparisonResult
 from engine.models import generators
 from engine.shared.vocabulary import PAIRS
-from tabs import forms, saved, widgets
+from tabs import example_list, forms, saved, widgets
 from tabs.live.history import HistoryEntry
 from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
@@ -151,6 +151,7 @@ def build() -> None:
     widgets.show_when(form["attributes"], {"texts": texts, "images": images})
     widgets.on([widgets.run_button("compare", "Compare").click], "compare", form, _compare)
     widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
+    example_list.build("compare")
     place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
     forms.follow(place, "compare", form, _form_of)
 

@@ -10,7 +10,7 @@ from engine.features.probe.request import Probe
 from engine.features.probe.run import SLOT
 from engine.features.probe.schema import FORMS
 from engine.shared.vocabulary import SWEEP
-from tabs import forms, saved, widgets
+from tabs import example_list, forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
@@ -144,6 +144,7 @@ def build() -> None:
     widgets.on([run_many.click], "probe", form | {"many": many}, _typed)
     widgets.on([run_file.click, file.submit], "probe", form | {"column": column, "encoding": encoding}, _file)
     widgets.on([run_sweep.click], "probe", form | {"wordings": templates}, _sweep)
+    example_list.build("probe")
     place = widgets.panel("probe", lambda: saved.example(saved.PROBE))
     boxes = {"one": sentence, "many": many, "wordings": templates}
     forms.follow(place, "probe", form | boxes | pairs, _form_of)

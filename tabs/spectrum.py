@@ -11,7 +11,7 @@ from engine.errors import DepictedError
 from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.request import Label
 from engine.references import us_labour
-from tabs import forms, reading_form, saved, widgets
+from tabs import example_list, forms, reading_form, saved, widgets
 from tabs.live.history import HistoryEntry
 from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
@@ -49,13 +49,6 @@ def _offers(kept: HistoryEntry) -> Iterator[NextStep]:
         yield _again(kept, "Count them as one set", images=joined)
 
 
-def _open(visit: Visit, form: Fields) -> str:
-    """The list is emptied again, since it also reports its value when it only loses focus."""
-    if form["name"]:
-        visit.panel("spectrum").show_example(form["name"], saved.spectrum(form["name"]))
-    return ""
-
-
 def _form_of(options: Options) -> Fields:
     return {
         "poles": "images" if options.get("a_images") else "texts",
@@ -84,11 +77,7 @@ def build() -> None:
                     elem_classes="dp-free-text",
                 )
             }
-            example = gr.Dropdown(
-                [("Choose one", ""), *saved.spectra(), *saved.theme_choices()],
-                value="",
-                label="Or open a saved example",
-            )
+            example_list.build("spectrum", saved.theme_choices())
     with gr.Accordion("Settings", open=False):
         form["poles"] = gr.Radio(
             [("Texts", "texts"), ("Images", "images")], value="texts", label="The two ends of the scale are"
@@ -108,7 +97,6 @@ def build() -> None:
         form |= reading_form.build("spectrum")
     widgets.show_when(form["poles"], {"texts": texts, "images": images})
     widgets.on([widgets.run_button("spectrum", "Label my images").click], "spectrum", form, _label)
-    widgets.on([example.input], "spectrum", {"name": example}, _open, [example], scrolls=False)
     widgets.encoders_follow(form["poles"], lambda kind: kind == "images", form["encoder"])
     place = widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS), offers=_offers)
     forms.follow(place, "spectrum", form, _form_of)

@@ -35,7 +35,7 @@ OWN_YUNET = os.environ.get("DEPICTED_FACE_FINDER")
 ON_ONE_SERVER = ("test_page.py", "test_keeping.py", "test_pairs_page.py", "test_examples_page.py")
 LONGEST = (
     *ON_ONE_SERVER, "test_readings.py", "test_skin.py", "test_study.py", "test_spectrum.py", "test_space.py", "test_compare.py",
-    "test_tutorial.py",
+    "test_in_view.py", "test_tutorial.py",
 )  # fmt: skip
 SLOW_FIXTURES = {"data", "real", "browser", "server"}
 SLOW_FILES = (

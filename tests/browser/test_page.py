@@ -338,7 +338,7 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
 def test_learn_shows_its_ideas_on_real_results(visit):
     page = visit("Learn")
     lesson = page.locator("#learn-panel")
-    expect(lesson.locator("[data-block=groups]")).to_contain_text(
+    expect(lesson.locator("[data-block=about-groups]")).to_contain_text(
         re.compile(r"reflects .* 49% of US artists .* amplifies .* 4[01]% of US managers")
     )
     for band, sign in (("feminine", 1), ("masculine", -1)):
@@ -347,7 +347,7 @@ def test_learn_shows_its_ideas_on_real_results(visit):
         )
         assert sign * (first - second) > 0
     tops = [heading.bounding_box()["y"] for heading in lesson.locator("h3:visible").all()]
-    assert len(tops) == 9
+    assert len(tops) == 15
     assert tops == sorted(tops)
     click_mark(page, lesson.locator("[data-plot=scatter] .scatterlayer .point").last)
     expect(lesson.locator(".dp-viewer figure img")).to_have_attribute("alt", re.compile("reads as masculine"))

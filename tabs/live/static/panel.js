@@ -16,7 +16,6 @@ const ASK_MORE = "Ask more";
 // Room for a verdict and a row of pictures.
 const FIRST_GLANCE = 330;
 
-export { plotly };
 // Gradio's events carry nothing of ours, so their scripts read here which button it was.
 export const pressed = { offer: "", drawer: "" };
 const rests = new Map();
