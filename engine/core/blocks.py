@@ -31,7 +31,7 @@ class Cell:
     @property
     def mark(self) -> str:
         """What stands before it if it is flagged."""
-        return "▼" if self.text.startswith("−") else "▲"
+        return "▼" if self.text.startswith(("−", "fewer")) else "▲"
 
     def __str__(self) -> str:
         return self.text

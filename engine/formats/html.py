@@ -143,7 +143,7 @@ def document(
     figures += [["faces", "Average faces"]] if layout["averages"] else []
     figures += [["sheet", "Contact sheet"]] if feature.groups and to_show(pictures or {}) else []
     return {
-        "head": str(parts.head(above, headline, [] if view.folds_lines else lines)),
+        "head": str(parts.head(above, headline, [] if view.folds_lines else lines, view.prompt is None)),
         "caveat": caveat,
         "notes": str(parts.notes([note for note in notes if not note.warning])),
         "notes_section": METHODS,

@@ -48,6 +48,7 @@ def test_a_class_can_follow_the_lesson_by_its_own_words(visit):
     teacher, student = visit("Learn"), visit()
     teacher.get_by_role("button", name="Go to the lesson for teachers").click()
     expect(teacher.get_by_role("heading", name="A lesson of 45 minutes")).to_be_focused()
+    expect(teacher.get_by_role("heading", name="Goals")).to_be_in_viewport()
     clicks = teacher.locator(".dp-plan :is([data-tab], [data-choice], [data-heading], blockquote)")
     assert clicks.count() > 10
     for part in clicks.all():
@@ -64,8 +65,9 @@ def test_a_class_can_follow_the_lesson_by_its_own_words(visit):
     expect(answer).to_be_visible()
 
 
-def test_learn_is_fetched_when_opened_and_prints_to_its_last_answer(visit):
-    page = visit()
+def test_learn_is_fetched_when_opened_and_prints_to_its_last_answer(visit, server):
+    # Its Print button prints the frame alone, which a test can do only outside one.
+    page = visit(url=server.url)
     finished(page, "audit", "doctors")
     with page.expect_request("**/lesson.js"):
         page.get_by_role("tab", name="Learn").click()
