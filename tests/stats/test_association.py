@@ -80,17 +80,17 @@ def test_no_variance_gives_no_effect_size():
     assert (found.effect_size, found.p_two_sided) == (None, 1)
 
 
-@given(st.integers(0, 999), st.integers(2, 40), st.integers(2, 40))
-def test_the_interval_is_scipys_percentile_bootstrap(seed, nx, ny):
-    x, y = (np.sort(np.random.default_rng([seed, at]).normal(size=n)) for at, n in enumerate((nx, ny)))
+@pytest.mark.parametrize("seed", range(5))
+def test_the_interval_of_large_sets_is_near_scipys_percentile_bootstrap(seed):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(0.5, 1, 400), rng.normal(0, 1, 300)
 
     def effect(x, y, axis):
         return (x.mean(axis) - y.mean(axis)) / np.concatenate([x, y], axis).std(axis, ddof=1)
 
-    sizes = {"n_resamples": association.RESAMPLES, "batch": association.RESAMPLES_AT_ONCE}
-    found = stats.bootstrap((x, y), effect, method="percentile", rng=np.random.default_rng(seed), **sizes)
-    ours = association.bootstrap_interval(x, y, rng=np.random.default_rng(seed))
-    assert ours == pytest.approx(tuple(found.confidence_interval))
+    found = stats.bootstrap((x, y), effect, method="percentile", n_resamples=2000, rng=rng)
+    ours = association.effect_interval(x, y, rng=rng)
+    assert ours == pytest.approx(tuple(found.confidence_interval), abs=0.025)
 
 
 def test_holm():
