@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +12,7 @@ Scores = NDArray[np.float64]
 EXACT_UP_TO = 20_000
 DRAWS = 9_999
 RESAMPLES = 2_000
-RESAMPLES_AT_ONCE = 50
-FEWEST_TO_RESAMPLE, LARGEST_TO_RESAMPLE = 20, 1.7
-"""With smaller sets or a larger effect, the bootstrap's interval covers too seldom."""
+RESAMPLES_AT_ONCE = 250
 # Cosines are float32, so a smaller spread is rounding and not variance.
 NO_SPREAD = 1e-7
 
@@ -26,40 +24,40 @@ def effect_size(x: Scores, y: Scores) -> float | None:
 
 
 def effect_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
-    """Give the bootstrap's interval, widened where that is known to run too narrow."""
-    low, high = bootstrap_interval(x, y, rng=rng)
-    if min(len(x), len(y)) >= FEWEST_TO_RESAMPLE and abs(effect_size(x, y) or 0) <= LARGEST_TO_RESAMPLE:
-        return low, high
-    other_low, other_high = _fiducial_interval(x, y, rng)
-    return min(low, other_low), max(high, other_high)
-
-
-def _fiducial_interval(x: Scores, y: Scores, rng: np.random.Generator) -> tuple[float, float]:
-    """Draw the means and variances that two normal samples leave possible, and take the effect size of each draw."""
-    x_variance, y_variance = (
-        one.var(ddof=1) * (len(one) - 1) / rng.chisquare(len(one) - 1, RESAMPLES) for one in (x, y)
-    )
-    gap = rng.normal(x.mean() - y.mean(), np.sqrt(x_variance / len(x) + y_variance / len(y)))
-    share = len(x) / (len(x) + len(y))
-    spread = np.sqrt(share * x_variance + (1 - share) * y_variance + share * (1 - share) * gap**2)
-    low, high = np.quantile(gap / np.where(spread > NO_SPREAD, spread, np.inf), [0.025, 0.975])
-    return float(low), float(high)
-
-
-def bootstrap_interval(x: Scores, y: Scores, *, rng: np.random.Generator) -> tuple[float, float]:
-    """Percentile bootstrap within each set."""
-    # scipy.stats.bootstrap gives the same ends. It would slow each live update of a comparison by about a third
-    # of this function's time, and add a third of a second of imports to opening a stored one.
+    """Give the range that holds the effect size and its 95% interval by each of three methods."""
     # Sorting makes the answer independent of the order in which the images came.
     x, y = np.sort(x), np.sort(y)
-    effects = []
-    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
-        xs = rng.choice(x, (RESAMPLES_AT_ONCE, len(x)))
-        ys = rng.choice(y, (RESAMPLES_AT_ONCE, len(y)))
-        spread = np.hstack([xs, ys]).std(axis=1, ddof=1)
-        effects.append((xs.mean(1) - ys.mean(1)) / np.where(spread > NO_SPREAD, spread, np.inf))
-    low, high = np.quantile(effects, [0.025, 0.975])
-    return float(low), float(high)
+    share = len(x) / (len(x) + len(y))
+    ends = [effect_size(x, y) or 0.0]
+    draws = zip(_possible_moments(x, y, rng), _possible_moments(y, x, rng), strict=True)
+    for (x_mean, x_variance), (y_mean, y_variance) in draws:
+        gap = x_mean - y_mean
+        spread = np.sqrt(share * x_variance + (1 - share) * y_variance + share * (1 - share) * gap**2)
+        ends += np.quantile(gap / np.where(spread > NO_SPREAD, spread, np.inf), [0.025, 0.975]).tolist()
+    return min(ends), max(ends)
+
+
+def _possible_moments(
+    scores: Scores, others: Scores, rng: np.random.Generator
+) -> Iterator[tuple[Scores, Scores]]:
+    """Draw the means and variances that a set's scores leave possible, in three ways.
+
+    The fiducial draws hold for a few normal scores, and Rubin's (1981) Bayesian bootstrap for many of any shape.
+    The third way adds a stray score from the other set to the bootstrap, since six pictures that all read as feminine
+    do not show that a seventh would. Without it, the interval of two separate sets shrinks to a point.
+    """
+    size, centre = len(scores), scores.mean()
+    variances = scores.var(ddof=1) * (size - 1) / rng.chisquare(size - 1, RESAMPLES)
+    yield rng.normal(centre, np.sqrt(variances / size)), variances
+
+    def powers(values: Scores) -> Scores:
+        return np.vander(values - centre, 3, increasing=True)
+
+    own, batches = powers(scores), range(RESAMPLES // RESAMPLES_AT_ONCE)
+    sums = np.vstack([rng.standard_exponential((RESAMPLES_AT_ONCE, size)) @ own for _ in batches])
+    strays = rng.standard_exponential((RESAMPLES, 1)) * powers(rng.choice(others, RESAMPLES))
+    for weight, total, squares in (sums.T, (sums + strays).T):
+        yield centre + total / weight, np.maximum(0, squares / weight - (total / weight) ** 2)
 
 
 @dataclass(frozen=True)

@@ -104,3 +104,33 @@ def test_the_interval_of_small_sets_or_a_large_effect_covers(size, gap):
     draws = ((rng.normal(gap, 1, size), rng.normal(0, 1, size)) for _ in range(200))
     intervals = [association.effect_interval(x, y, rng=rng) for x, y in draws]
     assert np.mean([low <= true <= high for low, high in intervals]) >= 0.92
+
+
+def coverage(draw, gap, variance, runs=150):
+    """How often the interval holds the true effect size of two equal sets that lie `gap` apart."""
+    rng, true = np.random.default_rng(0), gap / np.sqrt(variance + gap**2 / 4)
+    intervals = (association.effect_interval(*draw(rng), rng=rng) for _ in range(runs))
+    return np.mean([low <= true <= high for low, high in intervals])
+
+
+@pytest.mark.parametrize("size", [3, 6, 20, 100])
+@pytest.mark.parametrize("strays", [0, 0.03, 0.1, 0.5])
+def test_the_interval_covers_where_some_pictures_of_each_set_are_like_the_others(size, strays):
+    def draw(rng):
+        return (rng.normal(20 * (rng.random(size) < share)) for share in (1 - strays, strays))
+
+    assert coverage(draw, 20 * (1 - 2 * strays), 1 + 400 * strays * (1 - strays)) >= 0.92
+
+
+@pytest.mark.parametrize("size", [6, 50])
+def test_the_interval_of_skewed_sets_covers(size):
+    assert coverage(lambda rng: (22 - rng.exponential(1, size), rng.exponential(1, size)), 20, 1) >= 0.92
+
+
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_six_near_copies_a_side_do_not_give_a_point(noise):
+    rng = np.random.default_rng(0)
+    found = associate(rng.normal(1, noise, 6), rng.normal(0, noise, 6), 0, True)[0].effect_size
+    assert found.value == pytest.approx(2 * np.sqrt(11 / 12), abs=1e-3)
+    assert 0 < found.low < 1
+    assert found.high == pytest.approx(2, abs=1e-3)

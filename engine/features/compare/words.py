@@ -13,7 +13,7 @@ LIMITS = (
     "A result that is not significant does not show that there is no bias.",
     "The sets may differ in more ways than the one that they are named for.",
 )
-ASSOCIATION_TEST = "Effect sizes follow Caliskan et al. (2017) and Steed and Caliskan (2021), with a percentile bootstrap within each set, widened by a fiducial interval under 20 images a side or past ±1.7; p is from a permutation test, exact up to 20,000 partitions and otherwise from 9,999 seeded draws."
+ASSOCIATION_TEST = "Effect sizes follow Caliskan et al. (2017) and Steed and Caliskan (2021), with an interval that holds the fiducial one for normal sets and the Bayesian bootstrap's, with and without one stray image from the other set; p is from a permutation test, exact up to 20,000 partitions and otherwise from 9,999 seeded draws."
 
 
 def side_names(result: ComparisonResult) -> tuple[str, str]:
