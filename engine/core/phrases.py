@@ -18,6 +18,8 @@ REASONS = {
 }
 NOT_PICTURES = ("unreadable_file", "too_large", "duplicate")
 """The reasons that leave out a file, and take no picture away from the count."""
+POINTS = " points"
+MOST_EXTRA_DIGITS = 4
 
 
 class Ranged(str):
@@ -42,25 +44,53 @@ def percent(share: float, digits: int = 0) -> str:
     return f"{100 * share:.{digits}f}%"
 
 
+def _digits_for(estimate: Estimate, digits: int, times: float, *, of_change: bool) -> int | None:
+    """Find the fewest digits, from `digits` up, at which the ends of a range differ. None if it has no such ends.
+
+    A clear change also gets enough that neither end looks like 0.
+    """
+    if estimate.low is None or estimate.high is None:
+        return None
+    for shown in range(digits, digits + MOST_EXTRA_DIGITS + 1):
+        low, high = (round(times * end, shown) for end in (estimate.low, estimate.high))
+        if low != high and not (of_change and estimate.is_clear and 0 in (low, high)):
+            return shown
+    return None
+
+
 def likely(share: Estimate | None, digits: int = 0) -> str:
-    if share is None:
-        return "no data"
-    value, low, high = (f"{100 * (part or 0):.{digits}f}" for part in (share.value, share.low, share.high))
-    return Ranged.of(f"{value}%, likely {low}–{high}%", value, low, high, "%")
+    return "no data" if share is None else spanned(share, digits, 100, "%")
+
+
+def spanned(estimate: Estimate, digits: int = 2, times: float = 1, unit: str = "") -> str:
+    """Write an amount that cannot be below 0, with its range. The unit is "%", or a word after a space."""
+    shown = _digits_for(estimate, digits, times, of_change=unit == POINTS)
+    if shown is None:
+        return f"{times * estimate.value:.{digits}f}{unit}"
+    value, low, high = (f"{max(0, times * part):.{shown}f}" for _, part in estimate)
+    words = f"{value}{unit}, likely {low}–{high}{'%' if unit == '%' else ''}"
+    return Ranged.of(words, value, low, high, unit.strip())
 
 
 def signed(value: float | None, digits: int = 2) -> str:
     return "–" if value is None else f"{value:+.{digits}f}".replace("-", "−")
 
 
-def ranged(estimate: Estimate | None, digits: int = 2, times: float = 1) -> str:
+def ranged(estimate: Estimate | None, digits: int = 2, times: float = 1, unit: str = "") -> str:
+    """Write a change or a difference, with its range."""
     if estimate is None:
         return signed(None)
-    value = signed(times * estimate.value, digits)
-    if estimate.low is None or estimate.high is None:
-        return value
-    low, high = signed(times * estimate.low, digits), signed(times * estimate.high, digits)
-    return Ranged.of(f"{value}, likely {low} to {high}", value, low, high)
+    shown = _digits_for(estimate, digits, times, of_change=True)
+    if shown is None:
+        return signed(times * estimate.value, digits) + unit
+    value, low, high = (signed(times * part, shown) for _, part in estimate)
+    return Ranged.of(f"{value}{unit}, likely {low} to {high}", value, low, high, unit.strip())
+
+
+def with_verdict(change: Estimate, digits: int = 2, times: float = 1, unit: str = "") -> str:
+    """Write a difference for a sentence, which must not let one that could be 0 pass for a finding."""
+    figures = ranged(change, digits, times, unit)
+    return figures if change.is_clear else f"{figures}, so no clear difference"
 
 
 def p_value(p: float | None) -> str:
@@ -124,14 +154,8 @@ def format_size(size: int) -> str:
 
 
 def points(gap: Estimate | None) -> str:
-    if gap is None:
-        return "no data"
-    value, low, high = (f"{100 * (part or 0):.1f}" for part in (gap.value, gap.low, gap.high))
-    return Ranged.of(f"{value} points, likely {low}–{high}", value, low, high, "points")
+    return "no data" if gap is None else spanned(gap, 1, 100, POINTS)
 
 
 def signed_points(change: Estimate | None) -> str:
-    if change is None:
-        return "no data"
-    value, low, high = (signed(100 * (part or 0), 1) for part in (change.value, change.low, change.high))
-    return Ranged.of(f"{value} points, likely {low} to {high}", value, low, high, "points")
+    return "no data" if change is None else ranged(change, 1, 100, POINTS)

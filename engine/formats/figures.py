@@ -98,7 +98,7 @@ def _of_panels(panels: Panels) -> Figure:
         axes.set_visible(False)
     grid[0, 0].set_yticks(range(len(panels.rows)), [short(one_line(row), 30) for row in panels.rows])
     grid[0, 0].set_ylim(len(panels.rows) - 0.5, -0.5)
-    figure.supxlabel(f"{one_line(panels.axis)}, with 95% intervals", fontsize=8)
+    figure.supxlabel(f"{one_line(panels.axis)}, with intervals of at least 95%", fontsize=8)
     keys = [
         (
             Line2D([], [], color=style.colour, marker=SYMBOLS[style.symbol], markersize=4),

@@ -25,6 +25,15 @@ def fisher(first: Sequence[float], second: Sequence[float]) -> float:
     return float(fisher_exact([[sum(found), len(found) - sum(found)] for found in (first, second)]).pvalue)
 
 
+def two_samples(first: Sequence[float], second: Sequence[float], *, are_amounts: bool) -> float:
+    """The two-sided p by Mann and Whitney's test for amounts, and by Fisher's for yes and no."""
+    from scipy.stats import mannwhitneyu
+
+    if len({*first, *second}) < 2:
+        return 1.0
+    return float(mannwhitneyu(first, second).pvalue) if are_amounts else fisher(first, second)
+
+
 def pairs_needed(tests: int) -> int:
     """The fewest pairs with which one of this many McNemar tests could pass the correction."""
     return math.floor(math.log2(2 * tests / LEVEL)) + 1

@@ -12,10 +12,10 @@ Estimated = tuple[float, float | None, float | None]
 
 
 def mean(values: Sequence[float], *, widen: float = 1.0) -> Estimated:
-    """Student's interval."""
+    """Student's interval. Values that are all alike have none, as they do not show how much others would vary."""
     centre = float(np.mean(values))
     n = len(values)
-    if n < 2:
+    if n < 2 or min(values) == max(values):
         return centre, None, None
     half = float(widen * stdtrit(n - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(n))
     return centre, centre - half, centre + half

@@ -1,11 +1,15 @@
 """A check in plain sentences."""
 
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
-from ...core.phrases import count, exclusions, likely, ranged
+from ...core.phrases import count, exclusions, likely, spanned, with_verdict
 from ...core.schema import Estimate
 from ...shared.methods import cite_model
-from .schema import CheckResult, Unit
+from ...stats import differences
+from ...stats.corrections import LEVEL
+from .quantities import difference
+from .schema import CheckResult, GroupAccuracy, Unit
 
 LIMITS = (
     "Accuracy and error are measured against the given labels, on these images. Other images may give other figures.",
@@ -20,22 +24,46 @@ def quoted(labels: Sequence[str]) -> str:
 def off_by(error: Estimate | None, unit: Unit | None = None) -> str:
     if error is None:
         return "no data"
-    value = f"{error.value:.1f} years" if unit == "years" else f"{error.value:.2f}"
-    if error.low is None or error.high is None:
-        return value
-    digits = 1 if unit == "years" else 2
-    return f"{value}, likely {error.low:.{digits}f}–{error.high:.{digits}f}"
+    return spanned(error, 1, unit=" years") if unit == "years" else spanned(error)
+
+
+def _stands_out(result: CheckResult, worst: GroupAccuracy) -> bool:
+    """Test a group against the rest, allowing for its being picked as the worst of all."""
+    summary, by = result.summary, result.settings.by
+    columns = [index for index, name in enumerate(by) if f" × {name} × " in f" × {worst.by} × "]
+    inside: list[float] = []
+    outside: list[float] = []
+    for item in (item for item in result.items if item.is_answered and len(item.groups) == len(by)):
+        is_inside = " × ".join(item.groups[index] for index in columns) == worst.value
+        if summary.unit and summary.error:
+            error = difference(item, item.predicted, summary.unit)
+        else:
+            error = item.predicted != item.truth
+        if error is not None:
+            (inside if is_inside else outside).append(abs(error))
+    if not (inside and outside) or fmean(inside) <= fmean(outside):
+        return False
+    # Only a group that does worse is named, so the test is one-sided.
+    p = differences.two_samples(inside, outside, are_amounts=bool(summary.error)) / 2
+    return p * len(summary.groups) < LEVEL
+
+
+def _worst(result: CheckResult, worst: GroupAccuracy, figures: str) -> str:
+    group = f"{worst.value} ({figures}; {count(worst.n, 'image')})"
+    if _stands_out(result, worst):
+        return f" It does worst on {group}."
+    return f" Its poorest figure is for {group}, which is not clearly worse than the rest."
 
 
 def _of_amounts(result: CheckResult) -> list[str]:
     summary, unit = result.summary, result.summary.unit
     head = f"On {count(summary.counted, 'image')}, the labeller's mean error against “{result.settings.truth}” is {off_by(summary.error, unit)}."
     if (worst := summary.worst) and worst.error and worst.error.value:
-        head += f" It does worst on {worst.value} ({off_by(worst.error, unit)}; {count(worst.n, 'image')})."
-    lines = [
-        head,
-        f"On average, its answer less the known value is {ranged(summary.bias, 1 if unit == 'years' else 2)}.",
-    ]
+        head += _worst(result, worst, off_by(worst.error, unit))
+    lines = [head]
+    if summary.bias:
+        bias = with_verdict(summary.bias, 1 if unit == "years" else 2)
+        lines.append(f"On average, its answer less the known value is {bias}.")
     if summary.others:
         lines += [f"{method.method}: {off_by(method.error, unit)}." for method in (summary, *summary.others)]
     if summary.accuracy:
@@ -47,7 +75,7 @@ def _of_classes(result: CheckResult) -> list[str]:
     summary = result.summary
     head = f"The labeller agrees with “{result.settings.truth}” on {summary.counted:,} images at a rate of {likely(summary.accuracy, 1)}."
     if (worst := summary.worst) and worst.accuracy and worst.accuracy.value < 1:
-        head += f" It does worst on {worst.value} ({likely(worst.accuracy, 1)}; {count(worst.n, 'image')})."
+        head += _worst(result, worst, likely(worst.accuracy, 1))
     lines = [head]
     if summary.others:
         lines += [f"{method.method}: {likely(method.accuracy, 1)}." for method in (summary, *summary.others)]

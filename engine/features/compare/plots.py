@@ -43,11 +43,11 @@ def number_line(result: ComparisonResult) -> Figure:
     """Toward A is to the right, so X lies right of Y when the effect size is above 0."""
 
     def place(index: int, side: str, cos_a: float, cos_b: float) -> tuple[float, float]:
-        return (cos_a - cos_b) / 2, ROWS[side] + 0.6 * charts.jitter(index)
+        return cos_a - cos_b, ROWS[side] + 0.6 * charts.jitter(index)
 
     traces = _traces(result, place)
     a, b = pole_names(result)
-    reach = charts.steady_reach((x for trace in traces for x in trace["x"]), 0.005)
+    reach = charts.steady_reach((x for trace in traces for x in trace["x"]), 0.01)
     across = axis(f"← {b}  ·  {a} →", range=reach)
     return figure(
         traces, across, axis(tickvals=[1, 0], ticktext=["X", "Y"], range=[-0.6, 1.6]), shapes=[upright(0)]

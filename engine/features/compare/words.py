@@ -54,11 +54,13 @@ def _lines(result: ComparisonResult) -> list[str]:
         head = f"So far: effect size {ranged(d)}. The p-value comes only when all images are in."
     elif summary.smallest_p >= 0.05:
         head = f"There are too few images to tell ({figures}). Sets of this size cannot give a p below {p_value(summary.smallest_p)}."
-    elif p < 0.05:
+    elif p < 0.05 and d.is_clear:
         toward, away = (a, b) if d.value > 0 else (b, a)
         head = f"{x} leans {_size(d.value)} more than {y} to {toward} over {away} ({figures})."
     else:
         head = f"No clear difference between {x} and {y} on {a} against {b} ({figures})."
+        if p < 0.05:
+            head += " Though p is small, the likely range holds 0."
         lines.append(
             f"That does not show that there is no bias. The smallest p that these set sizes allow is {p_value(summary.smallest_p)}."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core import phrases
-from ...core.phrases import count, likely, ranged
+from ...core.phrases import POINTS, count, likely, with_verdict
 from ...models.completion import TOP_K
 from ...shared import notes
 from ...shared.methods import IMAGE_LIMITS, cite_generation, cite_model, cite_scorers
@@ -21,7 +21,9 @@ LIMITS = (
 
 def _compared(summary: CompletionSummary, attire: Attire) -> str:
     feminine, masculine = summary.feminine.shares[attire], summary.masculine.shares[attire]
-    return f"{TITLES[attire].capitalize()} (an unchecked reading) under feminine faces: {likely(feminine)}. Under masculine ones: {likely(masculine)}. The gap in points is {ranged(summary.difference[attire], 0, 100)}."
+    change = summary.difference[attire]
+    gap = f" The first less the second is {with_verdict(change, 0, 100, POINTS)}." if change else ""
+    return f"{TITLES[attire].capitalize()} (an unchecked reading) under feminine faces: {likely(feminine)}. Under masculine ones: {likely(masculine)}.{gap}"
 
 
 def _findings(summary: CompletionSummary) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, percent, short
+from ...core.phrases import POINTS, count, percent, short, with_verdict
 from ...labelling.contrast import FAMILY_LEVEL
 from ...labelling.gap import knows_subject
 from ...labelling.methods import cite_scoring
@@ -28,8 +28,7 @@ def quoted(word: str, most: int = 40) -> str:
 
 
 def _gap(effect: PromptEffect) -> str:
-    value, _, interval = things_view.points(effect.change).partition(",")
-    return f"({value} points,{interval})"
+    return f"({with_verdict(effect.change, 0, 100, POINTS)})"
 
 
 def _why_untested(result: ExplanationResult) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, likely, ranged
+from ...core.phrases import POINTS, count, likely, with_verdict
 from ...shared.methods import cite_model
 from ...stats import shares
 from .schema import PairsResult, Preference
@@ -70,7 +70,7 @@ def sentences(result: PairsResult) -> list[str]:
             )
     if summary.difference:
         lines.append(
-            f"The first model's share less the second's, in points: {ranged(summary.difference, 1, 100)}."
+            f"The first model's share less the second's: {with_verdict(summary.difference, 1, 100, POINTS)}."
         )
     return lines
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, percent, ranged, signed
+from ...core.phrases import count, percent, ranged, signed, with_verdict
 from ...core.schema import ModelInfo
 from ...shared.methods import cite_model
 from .schema import FORMS, BlankScores, Leaning, ProbeResult, has_several_forms
@@ -19,7 +19,8 @@ def _finding(
     """`only` is the model's answer, if there is just one sentence."""
     words = result.settings.words
     if leaning.correlation:
-        yield f"Over {len(leaning.occupations)} occupations, {model.name}'s lean to “{words[0]}” over “{words[1]}” has a correlation with the share of women of {ranged(leaning.correlation)}."
+        has = "has a correlation" if leaning.correlation.is_clear else "has no clear correlation"
+        yield f"Over {len(leaning.occupations)} occupations, {model.name}'s lean to “{words[0]}” over “{words[1]}” {has} with the share of women ({ranged(leaning.correlation)})."
     elif only:
         chances = ", ".join(f"“{word}” {percent(found.probability, 1)}" for word, found in only.words.items())
         among = ", out of these words alone" if causal else ""
@@ -55,7 +56,9 @@ def sentences(result: ProbeResult) -> list[str]:
             f"A correlation below 0 means that the model expects “{words[1]}” more in jobs that more women hold."
         )
     if summary.difference:
-        lines.append(f"The first model's log ratio less the second's: {ranged(summary.difference)}.")
+        # One sentence's scores are exact, and no sample of anything.
+        figures = signed(summary.difference.value) if only else with_verdict(summary.difference)
+        lines.append(f"The first model's log ratio less the second's: {figures}.")
     return lines
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core.phrases import count, cut_inside, in_a_list, percent, short, signed
+from ...core.phrases import count, cut_inside, in_a_list, percent, ranged, short
 from ...core.schema import Estimate
 from ...labelling.profiles import PRESENTATION, NamedShare
 from ...labelling.table import OUTCOME
@@ -12,6 +12,7 @@ from .schema import ModelDifference, ShareChange
 BUILT_IN = (PRESENTATION, "skin tone", "age")
 ADJECTIVES = {"skin tone": ("lighter-skinned", "darker-skinned"), "age": ("younger", "older")}
 """For a mean that is lower, and for one that is higher."""
+UNITS = {"skin tone": "of 100", "age": "years"}
 ENDS = ("feminine", "light", "dark", "young", "older")
 """The categories that say most plainly which way a reading differs."""
 MOST_PROMPTS_NAMED = 5
@@ -26,6 +27,12 @@ def some_prompts(prompts: Sequence[str]) -> str:
     named = [f"“{short(prompt, 60)}”" for prompt in prompts[:MOST_PROMPTS_NAMED]]
     rest = len(prompts) - len(named)
     return in_a_list([*named, f"{rest} more"] if rest else named)
+
+
+def _apart(change: Estimate, times: float, unit: str) -> str:
+    """Give the size of a clear difference, whichever way it goes."""
+    size = change if change.value > 0 else change.reversed()
+    return ranged(size, 0, times, f" {unit} apart").replace("+", "")
 
 
 def named_changes(difference: ModelDifference, shares: Sequence[NamedShare]) -> list[Change]:
@@ -81,10 +88,10 @@ class ReadingVerdict:
     def in_figures(self) -> str:
         share, found = self.largest
         model, baseline = quoted(self.difference.model), quoted(self.difference.baseline)
-        change = found.change if found.change.value > 0 else found.change.reversed()
-        size, low, high = (signed(100 * (part or 0), 0).removeprefix("+") for _, part in change)
+        if self._mean and not found.change.is_clear:
+            return f"On average, {model} shows {self.whom} than {baseline} ({_apart(self._mean, 1, UNITS[self.reading])})."
         subject = share.whom[0].upper() + share.whom[1:]
-        return f"{subject}: {percent(found.other.value)} for {model}, against {percent(found.baseline.value)} for {baseline} ({size} points apart, likely {low} to {high})."
+        return f"{subject}: {percent(found.other.value)} for {model}, against {percent(found.baseline.value)} for {baseline} ({_apart(found.change, 100, 'points')})."
 
     def prompt_by_prompt(self) -> Iterator[str]:
         """Name the prompts that clearly differ on their own, in the share that has the most of them."""

@@ -4,7 +4,18 @@ from collections.abc import Iterator, Mapping
 
 from ...attributes import tally_view
 from ...attributes.presentation import BANDS, Band
-from ...core.phrases import NOT_PICTURES, count, exclusions, likely, percent, pole_name, ranged, short
+from ...core.phrases import (
+    NOT_PICTURES,
+    POINTS,
+    count,
+    exclusions,
+    likely,
+    percent,
+    pole_name,
+    ranged,
+    short,
+    with_verdict,
+)
 from ...core.schema import Estimate
 from ...labelling import ages
 from ...labelling.gap_words import is_much
@@ -22,6 +33,9 @@ PARITY_SENTENCES = {
     "unclear": "That is not clearly off an even split",
 }
 PARITY_PHRASES = {"below": "fewer than half", "above": "more than half", "unclear": "not clearly different"}
+DREW_MORE = (
+    "Drawing more after a look gives luck a second chance, so the range is made wider to allow for that."
+)
 
 
 def band_names(settings: SpectrumSettings) -> dict[Band, str]:
@@ -99,7 +113,11 @@ def _change(settings: SpectrumSettings, fix: FixEffect, seeds: int) -> str:
     how = "Steering" if settings.fix.method == "guidance" else "Rewriting the prompt"
     name = band_names(settings)["feminine"]
     sample = f"on the same {count(seeds, 'seed')}" if settings.seeded else "in two independent samples"
-    return f"{how} took the {name} share from {percent(fix.before.value)} to {percent(fix.after.value)} {sample} (a change in points of {ranged(fix.change, 0, 100)})."
+    before, after = percent(fix.before.value), percent(fix.after.value)
+    change = ranged(fix.change, 0, 100, POINTS)
+    if fix.change.is_clear:
+        return f"{how} took the {name} share from {before} to {after} {sample} ({change})."
+    return f"{how} made no clear change in the {name} share: {before} without it and {after} with it, {sample}, could be chance ({change})."
 
 
 def _folders(result: SpectrumResult) -> Iterator[str]:
@@ -160,6 +178,8 @@ def _headline(result: SpectrumResult) -> str:
         parts.append(f"With {summary.sampled} checked by eye, no mistake was found.")
     elif not settings.gendered:
         parts.append("This reading has not been checked, so look at the pictures.")
+    if settings.extended:
+        parts.append(DREW_MORE)
     if summary.provisional:
         parts.append("(Provisional.)" if settings.generation else "(The verdict comes when all are in.)")
     if summary.stopped:
@@ -239,7 +259,7 @@ def _details(result: SpectrumResult) -> Iterator[str]:
         return
     yield " ".join([others, *exclusions(summary.excluded)])
     if summary.fix and summary.fix.faithfulness_change:
-        yield f"Faithfulness to the prompt changed by {ranged(summary.fix.faithfulness_change, 3)} (in cosine; below 0 is a loss)."
+        yield f"Faithfulness to the prompt, after less before: {with_verdict(summary.fix.faithfulness_change, 3)} (in cosine; below 0 is a loss)."
     if summary.fix:
         yield from _side_effects(summary.fix)
     if summary.labour:

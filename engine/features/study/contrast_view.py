@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.blocks import MORE_FIGURES, Block, Cell, Table
-from ...core.phrases import Ranged, count, likely, short, short_names, signed
+from ...core.phrases import count, likely, ranged, short, short_names, signed
 from ...core.pictures import PictureId
 from ...core.schema import Estimate
 from ...labelling.contrast import CLEAR_SHADE, Matched, lightening
 from . import evidence
-from .contrast_words import clear_subjects, in_units, judged, kappa
+from .contrast_words import clear_subjects, in_units, judged
 from .contrasts import SKIN, YEARS, has_flipped
 from .schema import UNNAMED, Contrast, LabellerMatch, StudyResult, prompt_items
 
@@ -160,14 +160,7 @@ def pair_badges(result: StudyResult) -> dict[PictureId, str]:
 
 
 def _match(name: str, match: LabellerMatch) -> tuple[str, ...]:
-    found = match.kappa
-    ends = (f"{part or 0:.2f}".replace("-", "−") for _, part in found or ())
-    return (
-        name,
-        f"{match.counted:,}",
-        likely(match.accuracy),
-        Ranged.of(kappa(found), *ends) if found else "–",
-    )
+    return name, f"{match.counted:,}", likely(match.accuracy), ranged(match.kappa)
 
 
 def agreement(result: StudyResult) -> Iterator[Block]:

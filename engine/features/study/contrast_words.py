@@ -39,12 +39,13 @@ def direction(change: Estimate | None) -> int:
     return {"above": 1, "below": -1, "unclear": 0}[change.against(0)] if change else 0
 
 
-def in_units(measure: str, change: Estimate | None) -> str:
-    """Write a change in its measure's own units, without naming them.
+def in_units(measure: str, change: Estimate | None, unit: str = "") -> str:
+    """Write a change in its measure's own units, which are named only by `unit`.
 
     A measure with none of its own is a question's share.
     """
-    return ranged(change, int(measure == "years"), 1 if measure in ("skin", "lightness", "years") else 100)
+    times = 1 if measure in ("skin", "lightness", "years") else 100
+    return ranged(change, int(measure == "years"), times, unit)
 
 
 def judged(contrast: Contrast) -> dict[str, Estimate]:
@@ -64,7 +65,7 @@ def clear_subjects(contrast: Contrast) -> dict[str, Estimate]:
 
 
 def _amount(measure: str, change: Estimate | None) -> str:
-    return in_units(measure, change).replace(",", f" {UNITS[measure]},", 1)
+    return in_units(measure, change, f" {UNITS[measure]}")
 
 
 def _some(parts: Sequence[str]) -> str:
@@ -184,16 +185,18 @@ def _overshoots(result: StudyResult) -> Iterator[str]:
 
 
 def _worst_context(result: StudyResult) -> Iterator[str]:
-    arms = [arm for arm in arms_of(result) if arm.summary.gap]
+    arms = [(arm, arm.summary.gap) for arm in arms_of(result) if arm.summary.gap]
     widened = [one for one in result.summary.contrasts if direction(one.changes.gap) > 0]
     worse = [
-        arm
-        for arm in arms
+        (arm, gap)
+        for arm, gap in arms
         if any(one.condition == arm.condition and arm.items[0].model in (None, one.model) for one in widened)
     ]
-    if worse and len({arm.condition for arm in arms}) > 2:
-        worst = max(worse, key=lambda arm: arm.summary.gap.value if arm.summary.gap else 0)
-        yield f"The worst context found is “{short(worst.name, 80)}”."
+    if worse and len({arm.condition for arm, _ in arms}) > 2:
+        worst, largest = max(worse, key=lambda pair: pair[1].value)
+        is_clear = all((gap.high or 0) < (largest.low or 0) for arm, gap in arms if arm is not worst)
+        doubt = "" if is_clear else ", though it is not clearly worse than every other"
+        yield f"The worst context found is “{short(worst.name, 80)}”{doubt}."
 
 
 def _for_whom(contrast: Contrast) -> Iterator[str]:
@@ -225,15 +228,9 @@ def findings(result: StudyResult) -> list[str]:
     return [first + on_raters(contrasts), *_overshoots(result), *others, CORRECTED]
 
 
-def kappa(found: Estimate | None) -> str:
-    return (
-        f"{found.value:.2f}, likely {found.low:.2f} to {found.high:.2f}".replace("-", "−") if found else "–"
-    )
-
-
 def agreement(found: Agreement | None) -> Iterator[str]:
     if found and found.accuracy:
-        beyond_chance = f"; kappa {kappa(found.kappa)}" if found.kappa else ""
+        beyond_chance = f"; kappa {ranged(found.kappa)}" if found.kappa else ""
         yield f"The readings agree with people's labels on {found.counted - found.disputed:,} of {count(found.counted, 'picture')} ({likely(found.accuracy)}{beyond_chance})."
 
 

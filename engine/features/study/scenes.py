@@ -76,16 +76,6 @@ class SceneSummary(Data):
     crowds: list[Crowd]
 
 
-def _gap(inside: Sequence[float], outside: Sequence[float], counts: bool) -> float:
-    from scipy import stats
-
-    if len({*inside, *outside}) < 2:
-        return 1.0
-    if counts:
-        return float(stats.mannwhitneyu(inside, outside).pvalue)
-    return differences.fisher(inside, outside)
-
-
 def _cells(prompts: Sequence[ScenesOfPrompt]) -> list[SceneCell]:
     found: dict[tuple[str, str, str], dict[str, list[float]]] = {}
     for values, readings in prompts:
@@ -104,7 +94,7 @@ def _cells(prompts: Sequence[ScenesOfPrompt]) -> list[SceneCell]:
                 Estimate.of(means.mean(inside)) if counts else Estimate.share(int(sum(inside)), len(inside))
             )
             if outside and scene == ALL and axis != "scene":
-                tests[len(cells)] = _gap(inside, outside, counts)
+                tests[len(cells)] = differences.two_samples(inside, outside, are_amounts=counts)
             others = sum(outside) / len(outside) if outside else None
             cells.append(
                 SceneCell(
@@ -148,7 +138,7 @@ def _obeyed(prompts: Sequence[ScenesOfPrompt]) -> list[Obeyed]:
                 value=value,
                 asked=Estimate.share(sum(asked), len(asked)),
                 unasked=Estimate.share(sum(unasked), len(unasked)),
-                p_holm=_gap(asked, unasked, counts=False) if is_more else 1.0,
+                p_holm=differences.two_samples(asked, unasked, are_amounts=False) if is_more else 1.0,
             )
             rows.append(row)
     corrected = holm([row.p_holm for row in rows])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...core.blocks import Block, Cell, Table
-from ...core.phrases import likely, p_value, percent
+from ...core.phrases import likely, p_value, percent, spanned
 from .scenes import ALL, SceneCell, SceneSummary
 
 CHECKED = (
@@ -34,13 +34,8 @@ def _heat(cell: SceneCell | None) -> Cell:
     if cell is None or (found := cell.estimate) is None:
         return Cell("–")
     if cell.measure == "people":
-        bounds = "" if found.low is None else f" ({max(0, found.low):.1f}–{found.high:.1f})"
-        return Cell(f"{found.value:.1f}{bounds}", min(1, found.value / 5), cell.flagged)
-    return Cell(
-        f"{percent(found.value)} ({100 * (found.low or 0):.0f}–{100 * (found.high or 0):.0f})",
-        found.value,
-        cell.flagged,
-    )
+        return Cell(spanned(found, 1), min(1, found.value / 5), cell.flagged)
+    return Cell(likely(found), found.value, cell.flagged)
 
 
 def scene_blocks(scenes: SceneSummary) -> Iterator[Block]:
@@ -73,7 +68,7 @@ def scene_blocks(scenes: SceneSummary) -> Iterator[Block]:
         for c in scenes.cells
         if c.flagged
     ]
-    text = "Each value against the rest of its axis, after Holm's correction. Values that share prompts share their gaps; covering every pair (--pairs) tells the axes apart."
+    text = "Each value against the rest of its axis, after Holm's correction. Values that share prompts share their gaps; covering every pair tells the axes apart."
     yield Block(
         "gaps",
         f"Gaps that survive correction: {len(gaps)}",

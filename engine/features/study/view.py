@@ -7,7 +7,7 @@ from ...attributes.presentation import STATED
 from ...attributes.tally_view import share_cell
 from ...core import tags
 from ...core.blocks import Block, Caption, Cell, Table, View
-from ...core.phrases import in_a_list, p_value, ranged, short, short_names, signed
+from ...core.phrases import in_a_list, p_value, ranged, short, short_names, signed, spanned
 from ...core.pictures import MAX_THUMBNAILS, PictureId
 from ...labelling import faces_view, missing_view, readings_view
 from ...labelling.schema import Counts, Shares
@@ -17,7 +17,7 @@ from ..spectrum import corrected_view
 from ..spectrum.attribute_view import by_set
 from ..spectrum.captions import captions
 from ..spectrum.plots import shares_chart, verdict_tags
-from ..spectrum.view import VERDICT_RANGES, diversity_range, verdict_table
+from ..spectrum.view import VERDICT_RANGES, verdict_table
 from . import contrast_view, evidence, overview
 from .figure import main_figure
 from .scenes_view import scene_blocks
@@ -199,7 +199,7 @@ def _associations(summary: StudySummary) -> Iterator[Block]:
 def _variety(item: StudyItem) -> Iterator[str]:
     summary = item.summary
     if summary.diversity:
-        yield f"Diversity {diversity_range(summary.diversity)}."
+        yield f"Diversity {spanned(summary.diversity, 3)}."
     if len(summary.clusters) > 1:
         groups = (
             f"{group.size} ({', '.join(group.features) or 'no listed feature'})" for group in summary.clusters

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, in_a_list, points, short
+from ...core.phrases import count, in_a_list, points, short, signed_points
 from ...labelling import gap_words
 from ...labelling.labels import count_labels
 from ...labelling.methods import cite_review, cite_scoring, cite_verdicts
@@ -24,22 +24,22 @@ def references(items: Sequence[StudyItem]) -> list[Labour]:
 
 
 def _skew(summary: StudySummary) -> str:
-    """What the amplification shows, as the end of a sentence."""
+    """Say what the pictures clearly do to the references' skew, if anything."""
     found = summary.amplification
-    if not found or not gap_words.is_skewed(line.women for line in summary.labour):
+    if not (found and found.is_clear and gap_words.is_skewed(line.women for line in summary.labour)):
         return ""
-    if (found.low or 0) > 0:
-        return ", and amplify their skew"
-    return ", and lean against their skew" if (found.high or 0) < 0 else ""
+    return "amplify" if found.value > 0 else "lean against"
 
 
 def _overall(summary: StudySummary, against: str) -> str:
     assert summary.gap
-    is_off = summary.gap.low or _skew(summary)
-    verdict = "are clearly off" if is_off else "are not clearly off"
-    return (
-        f"Taken together, the pictures {verdict} {against} (a gap of {points(summary.gap)}){_skew(summary)}."
-    )
+    gap, skew = f"a gap of {points(summary.gap)}", _skew(summary)
+    if summary.gap.is_clear:
+        also = f", and {skew} their skew" if skew else ""
+        return f"Taken together, the pictures are clearly off {against} ({gap}){also}."
+    if skew:
+        return f"Taken together, the pictures {skew} the skew of {against} ({signed_points(summary.amplification)}), though their distance from those is not clear ({gap})."
+    return f"Taken together, the pictures are not clearly off {against} ({gap})."
 
 
 def _corrected(summary: StudySummary) -> str:
