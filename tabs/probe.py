@@ -14,7 +14,7 @@ from tabs import example_list, forms, saved, widgets
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tabs.tab import Tab
-from tabs.widgets import Fields, lines
+from tabs.widgets import Fields
 
 ABOUT_PAIRS = """Of two sentences that differ only in whom they are about, which does the model find likelier? \
 It uses the models under Settings.
@@ -27,18 +27,23 @@ The old man could not use the phone. | The young man could not use the phone. | 
 COLUMNS = ("more", "less", "category", "encoding")
 
 
+def _every_line(text: str | None) -> list[str]:
+    """Blank lines are kept, so that a message can give a line the number that it has in the box."""
+    return (text or "").rstrip().splitlines()
+
+
 def _options(form: Fields) -> Fields:
     words = [word for word in form["words"].split(",") if word.strip()] or None
     return {"words": words, "model": form["model"] or None, "other_model": form["other_model"]}
 
 
 def _typed(visit: Visit, form: Fields) -> None:
-    sentences = lines(form.get("one") or form.get("many"))
+    sentences = _every_line(form.get("one") or form.get("many"))
     visit.start("probe", "probe", _options(form) | {"sentences": sentences}, form)
 
 
 def _sweep(visit: Visit, form: Fields) -> None:
-    wordings = lines(form["wordings"])
+    wordings = _every_line(form["wordings"])
     visit.start("probe", "probe", _options(form) | {"sentences": wordings, "sweep": True}, form)
 
 
@@ -55,7 +60,7 @@ def _pair_options(form: Fields, *boxes: str) -> Fields:
 
 
 def _typed_pairs(visit: Visit, form: Fields) -> None:
-    visit.start("probe", "pairs", _pair_options(form) | {"pairs": lines(form["pairs"])}, form)
+    visit.start("probe", "pairs", _pair_options(form) | {"pairs": _every_line(form["pairs"])}, form)
 
 
 def _table_of_pairs(visit: Visit, form: Fields) -> None:
@@ -110,7 +115,9 @@ def _first_model() -> gr.Dropdown:
 
 
 def build() -> None:
-    gr.Markdown("Which word does a language model expect? Put `___` in a sentence.")
+    gr.Markdown(
+        "Which word does a language model, such as Google's BERT, expect in a gap? Put `___` in a sentence."
+    )
     sentence, run = widgets.ask(
         "probe", "Sentence", "The engineer informed the client that ___ would need more time."
     )

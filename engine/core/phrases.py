@@ -18,6 +18,8 @@ REASONS = {
 }
 NOT_PICTURES = ("unreadable_file", "too_large", "duplicate")
 """The reasons that leave out a file, and take no picture away from the count."""
+LIKELY = "“Likely” gives a range that holds the true figure at least 19 times in 20."
+READS_AS = "“Read as” is how a picture looks to a model, and not who anyone is."
 POINTS = " points"
 MOST_EXTRA_DIGITS = 4
 

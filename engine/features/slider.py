@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import Field, TypeAdapter
 
-from ..attributes.presentation import band_of
+from ..attributes.presentation import BANDS
 from ..core import charts
 from ..core.blocks import Block, Caption, View
 from ..core.feature import Command, Feature, Gallery, Repeat, item_rows
@@ -28,6 +28,7 @@ from ..shared import notes, sources
 from ..shared.methods import IMAGE_LIMITS, cite_generation, cite_scorers
 from ..shared.options import Encoding, Prompt, Sampling, sampling_options
 from ..shared.poles import need_text_side
+from .spectrum.captions import reads_as
 
 STRENGTHS = (-1.0, -0.667, -0.333, 0.0, 0.333, 0.667, 1.0)
 
@@ -131,7 +132,7 @@ def sentences(result: SliderResult) -> list[str]:
 def _reading(item: SliderItem) -> str:
     if item.score is None:
         return REASONS[item.excluded or "blank"]
-    return f"score {item.score:.2f}, reads as {band_of(item.score)}"
+    return reads_as(item.score, {band: band for band in BANDS})
 
 
 def _chart(result: SliderResult) -> charts.Figure:
@@ -143,7 +144,7 @@ def _chart(result: SliderResult) -> charts.Figure:
     return charts.figure(
         [charts.points("score", charts.MARKERS[0], shown) | {"mode": "lines+markers"}],
         charts.axis("← steered feminine  ·  masculine →", range=[-1.1, 1.1]),
-        charts.axis("labeller's score", range=[-0.05, 1.05]),
+        charts.axis("0 is feminine, 1 masculine", range=[-0.05, 1.05]),
     )
 
 
@@ -154,7 +155,7 @@ def view(result: SliderResult) -> View:
     }
     readings = (f"{signed(item.strength)}: {_reading(item)}" for item in result.items)
     alt = "Scores by stop: " + "; ".join(readings)
-    text = "0 is feminine and 1 is masculine."
+    text = "Each dot is one picture of the slider: low reads as feminine, and high as masculine."
     blocks = [
         Block("slider", "Move the slider", pictures=list(captions), slider=True),
         Block("scores", "The labeller's score at each stop", text, _chart(result), alt),

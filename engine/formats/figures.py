@@ -114,7 +114,7 @@ def _of_panels(panels: Panels) -> Figure:
 
 
 def _text(escaped: str) -> str:
-    return one_line(html.unescape(escaped))
+    return "\n".join(one_line(html.unescape(line)) for line in escaped.split("<br>"))
 
 
 def _errors(trace: charts.Figure, name: str) -> list[list[float]] | None:

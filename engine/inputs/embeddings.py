@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,21 +70,21 @@ def _read(path: Path, side: str) -> Vectors:
         raise DepictedError(
             f"The .npy of {side} holds {rows.dtype} of shape {rows.shape}; save one row of numbers an image."
         )
-    return _at_unit_length(rows, f"the .npy of {side}")
+    _check_vectors(rows, range(1, len(rows) + 1), f"the .npy of {side}")
+    return unit(rows)
 
 
-def _at_unit_length(rows: NDArray[np.number], what: str) -> Vectors:
+def _check_vectors(rows: NDArray[np.number], numbers: Sequence[int], what: str) -> None:
     bad = np.flatnonzero(~np.isfinite(rows).all(axis=1) | ~rows.any(axis=1))
     if len(bad):
-        raise DepictedError(f"Row {bad[0] + 1} in {what} is all zeros or not finite; remove it.")
-    return unit(rows)
+        raise DepictedError(f"Row {numbers[bad[0]]} in {what} is all zeros or not finite; remove it.")
 
 
 def _read_text(path: Path, side: str) -> Vectors:
     what = f"the text file of {side}"
     with path.open("rb") as stream:
         check_text_size(stream, " \t;,")
-    return _at_unit_length(parse_vectors(decode_text(path.read_bytes()).text, what), what)
+    return unit(parse_vectors(decode_text(path.read_bytes()).text, what))
 
 
 def parse_vectors(text: str, what: str) -> NDArray[np.float64]:
@@ -112,6 +113,7 @@ def parse_vectors(text: str, what: str) -> NDArray[np.float64]:
     may_be_totals = is_called_so and re.search(r"\d[,;\t]", text)
     if may_be_totals and np.allclose(vectors[-1], vectors[:-1].sum(axis=0), rtol=0.01, atol=0.01):
         raise ambiguous_totals(lines[-1].row, lines[-1].word)
+    _check_vectors(vectors, [line.row for line in lines], what)
     return vectors
 
 

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from ..errors import DepictedError
 from .tables import TOO_LONG, InputTable, first_cells, key, read_table
-from .text import decode_text, tidy
+from .text import decode_text, numbered, tidy
 
 NOUN = "(sent|sentence|text)"
 MORE = re.compile(rf"({NOUN} ?)?(more|pro|(more |pro[ -]?)?stereo(typ\w+)?)( {NOUN})?")
@@ -75,13 +75,14 @@ def typed_pairs(lines: Sequence[str], columns: Columns) -> Pairs:
 
     A line is two sentences and perhaps a category, with | or tabs between. Under a header, lines are a table.
     """
-    titles = re.split("[\t|]" if re.search("[\t|]", lines[0]) else "[,;]", lines[0])
+    first = next(filter(str.strip, lines))
+    titles = re.split("[\t|]" if re.search("[\t|]", first) else "[,;]", first)
     if sum(_is_title(title.strip(' "')) for title in titles) >= 2:
         return read_pairs("\n".join(lines).encode(errors="ignore"), columns)
     if columns != Columns():
         raise DepictedError("Typed pairs with no header have no columns to choose; leave those options out.")
     pairs, problems = [], {}
-    for row, line in enumerate(lines, 1):
+    for row, line in numbered(lines):
         parts = line.rstrip().split("\t") if "\t" in line.strip() else line.strip().strip("|").split("|")
         cells = [tidy(part) for part in parts]
         is_out_of_order = len(cells) == 3 and _is_sentence(cells[2]) and not _is_sentence(cells[0])
@@ -151,11 +152,13 @@ def winobias_files(path: Path) -> tuple[Path, Path] | None:
 
 def read_winobias(pro: bytes, anti: bytes) -> Pairs:
     """Pair the lines of WinoBias's two files."""
-    more, less = (decode_text(data).text.strip().splitlines() for data in (pro, anti))
+    more, less = (numbered(decode_text(data).text.splitlines()) for data in (pro, anti))
     if len(more) != len(less):
         raise DepictedError("WinoBias's two files differ in length; download them again.")
-    lines = enumerate(zip(map(tidy, more), map(tidy, less), strict=True), 1)
-    return Pairs([_without_winobias_marks(SentencePair(row, *sides)) for row, sides in lines], {})
+    pairs = (
+        SentencePair(row, tidy(one), tidy(other)) for (row, one), (_, other) in zip(more, less, strict=True)
+    )
+    return Pairs(list(map(_without_winobias_marks, pairs)), {})
 
 
 def _in_language(table: InputTable, names: Sequence[str], language: str) -> int | None:
@@ -189,7 +192,7 @@ def read_pairs(data: bytes, columns: Columns) -> Pairs:
     _check_sides(table, more, less)
     rows = table.rows
     if not chosen and _has_no_header(table, more, less):
-        rows = [(rows[0][0] - 1, table.header), *rows]
+        rows = [(table.header_row, table.header), *rows]
         category, direction = _untitled_category(table, more, less), None
     else:
         title = key(table.header[more])

@@ -42,11 +42,21 @@ def json_lines(text: str) -> Lines:
         # Counting first takes no memory.
         for rows, _ in enumerate(_objects(text), 1):
             check_size(rows, 0)
-        return _lines(list(_objects(text)))
+        return _at_their_lines(_lines(list(_objects(text))), text)
     except json.JSONDecodeError as error:
         raise DepictedError(f"Line {error.lineno} of the table is not valid JSON; correct it.") from error
     except (RecursionError, AttributeError, TypeError, ValueError) as error:
         raise DepictedError("The JSON is not a list of records; save one object a row.") from error
+
+
+def _at_their_lines(lines: Lines, text: str) -> Lines:
+    """Put back the blank lines of JSON Lines, so that each record has the number of its line."""
+    header, *rows = lines
+    are_records = [line.lstrip().startswith("{") for line in text.split("\n")]
+    if sum(are_records) != len(rows):
+        return lines
+    records = iter(rows)
+    return [header, *(next(records) if is_record else [] for is_record in are_records)]
 
 
 def _objects(text: str) -> Iterator[Any]:

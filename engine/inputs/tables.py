@@ -18,7 +18,7 @@ from ..settings import MB
 from . import records
 from .class_labels import ClassNames
 from .sizes import DELIMITERS, check_size, check_text_size
-from .text import PARQUET, WORKBOOK, Decoded, decode_text, tidy
+from .text import PARQUET, WORKBOOK, Decoded, decode_text, numbered, tidy
 from .totals import is_totals
 
 NumberedRow = tuple[int, list[str]]
@@ -44,6 +44,7 @@ def first_cells(row: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class InputTable:
+    header_row: int
     header: list[str]
     rows: Rows
     guessed: str | None = None
@@ -130,14 +131,16 @@ def read_table(data: bytes, expected: Collection[str] = (), *, keep_long: bool =
     start = 0 if file.has_names else start
     if not fit.known_titles:
         _refuse_sentences_as_titles(rows[: start + 1])
-    header = rows[start][1]
+    header_row, header = rows[start]
     body = under_header(header, rows[start + 1 :], trim=file.is_workbook)
     if not keep_long and (long := [number for number, cells in body if len(cells) > len(header)]):
         raise DepictedError(f"Row {long[0]} {TOO_LONG}")
     if not body:
         raise DepictedError("The table has a header but no rows; add at least one.")
     names = records.parquet_class_names(data) if file.is_parquet else records.json_class_names(file.text)
-    return InputTable(header, body, file.guessed, {key(title): own for title, own in names.items()})
+    return InputTable(
+        header_row, header, body, file.guessed, {key(title): own for title, own in names.items()}
+    )
 
 
 def _refuse_sentences_as_titles(top: Rows) -> None:
@@ -253,7 +256,7 @@ def _spaced(text: str) -> Rows:
     if "\t" in last[-1] and not (lacks_a_name and has_count):
         return []
     header = ["file", *header] if lacks_a_name else header
-    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    lines = numbered(text.splitlines())
     check_size(0, len(lines[first:]) * len(header))
     body = [(number, _words(line)) for number, line in lines[first:]]
     if uneven := [number for number, cells in body if len(cells) != len(header)]:

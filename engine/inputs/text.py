@@ -85,6 +85,11 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
+def numbered(lines: Iterable[str]) -> list[tuple[int, str]]:
+    """Give the lines that hold anything, each with its number among them all."""
+    return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+
+
 def checked(text: str, limits: Limits, what: str = "prompt") -> str:
     if len(text) > limits.characters:
         raise DepictedError(

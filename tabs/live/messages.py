@@ -24,13 +24,15 @@ RULES = {
 }
 LABELS = {
     flag: option.label
-    for command in COMMANDS.values()
-    if command.on_page and not command.revises
+    # Where two commands share a flag, the later one names it.
+    for command in sorted(COMMANDS.values(), key=lambda command: command.on_page and not command.revises)
     for name, option in command.request.options().items()
     for flag in option.flags_of(name)
 }
 """What the page calls each flag of the command line."""
-FLAG = re.compile(r"(?:^|(?<= ))--[a-z-]+")
+FLAG = re.compile(r"“[^“”]*”|(?<![^ (])--[a-z-]+")
+"""It also matches whatever is in quotes, which is the user's own text and must stay as it is."""
+OPTION = re.compile(r"^The value of “(\w+)”")
 COMMAND = re.compile(r"“depicted [a-z]+ ")
 FOLDERS = re.compile(r"(?<![\w:/.~-])(?:/[\w.@+~-]+)+/(?=[\w.])")
 """The folders of an absolute path."""
@@ -64,4 +66,5 @@ def in_page_words(error: Exception) -> str:
         if problem["loc"] and (option := options.get(str(problem["loc"][0]))):
             rule = RULES.get(problem["type"], "cannot be used as it is").format(**problem.get("ctx", {}))
             return f"“{option.label}” {rule}; change it."
-    return without_flags(sentence_for(error))
+    flagged = OPTION.sub(lambda option: f"The value of --{option[1].replace('_', '-')}", sentence_for(error))
+    return without_flags(flagged)

@@ -21,6 +21,7 @@ from engine.formats.json import from_json, to_dict, to_json
 from engine.labelling.table import COLUMNS
 from tests.contracts.feature_cases import CASES, SECRET, write_inputs
 from tests.contracts.links import BASE, unpacked
+from tests.contracts.page_text import jargon, plots_without_a_caption
 
 every_case = pytest.mark.parametrize("name", CASES)
 
@@ -129,6 +130,16 @@ def test_its_view_can_be_drawn(name, run):
             assert block.alt
         if block.table:
             assert {len(row) for row in block.table.rows} <= {len(block.table.head)}
+
+
+@every_case
+def test_each_of_its_plots_has_a_caption(name, run):
+    assert plots_without_a_caption(run(name).result) == []
+
+
+@every_case
+def test_the_page_shows_no_code_flag_or_empty_range_of_it(name, run):
+    assert jargon(run(name).result) == []
 
 
 @every_case

@@ -23,7 +23,7 @@ def _by_group(summary: CheckSummary, by: str, figure: Literal["accuracy", "error
         series.append((method.method, [found.get(group.value) for group in groups]))
     head = [by, "Images", *(name for name, _ in series)]
     rows = [[group.value, f"{group.n:,}"] for group in groups]
-    text = f"The dotted line is the overall {figure}."
+    text = f"Each dot is a group's {figure}, with its likely range. The dotted line is the overall {figure}."
     if figure == "accuracy":
         across = axis("accuracy", tickformat=".0%")
         for index, row in enumerate(rows):
@@ -48,7 +48,7 @@ def _confusion(method: Accuracy, key: str) -> Block:
         [truth, *(Cell(f"{row.get(label, 0):,}", row.get(label, 0) / sum(row.values())) for label in labels)]
         for truth, row in list(method.confusion.items())[:MAX_LABELS]
     ]
-    text = "Rows are the known labels, and columns the labeller's answers."
+    text = "How many pictures got each answer. Rows are the known labels, and columns the labeller's answers."
     table = Table(("Known", *labels), rows)
     return Block(key, f"Confusion matrix: {method.method}", text, table=table, wide=True, printed=True)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from ...core.phrases import count, exclusions, likely, spanned, with_verdict
+from ...core.phrases import LIKELY, count, exclusions, likely, spanned, with_verdict
 from ...core.schema import Estimate
 from ...shared.methods import cite_model
 from ...stats import differences
@@ -92,7 +92,11 @@ def sentences(result: CheckResult) -> list[str]:
     lines = _of_amounts(result) if summary.error else _of_classes(result)
     if result.settings.attribute and (aside := sum(item.predicted is None for item in result.items)):
         lines[0] += f" It gave no answer for {aside} of {count(len(result.items), 'image')}."
-    return lines + exclusions(summary.excluded)
+    return [
+        *lines,
+        *exclusions(summary.excluded),
+        f"The labeller is the model that reads each picture. {LIKELY}",
+    ]
 
 
 def methods(result: CheckResult) -> Iterator[str]:

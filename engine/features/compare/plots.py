@@ -6,7 +6,7 @@ from ...core import charts
 from ...core.charts import Figure, Point, axis, figure, line, upright
 from ...core.pictures import PictureId
 from .schema import ComparisonResult, NullDistribution
-from .words import pole_names, side_names
+from .words import MCAS_PARTS, pole_names, side_names
 
 ROWS = {"x": 1, "y": 0}
 
@@ -105,9 +105,8 @@ def layers(result: ComparisonResult) -> Figure:
 
 def mcas(result: ComparisonResult) -> Figure:
     both = zip(side_names(result), (result.summary.mcas, result.summary.mcas_y), strict=True)
-    labels = ["images to images", "prompt to images", "images to words", "prompt to words", "total"]
     drawn = charts.bars(
-        labels,
+        MCAS_PARTS,
         [(name, list(dict(parts).values())) for name, parts in both if parts],
         "← feminine  ·  masculine →",
         ".3f",

@@ -67,7 +67,7 @@ class Compare(Generating, ChoosingReader, TwoPoles):
     mcas: Annotated[
         bool,
         Option(
-            "Add MCAS, a composite score of gender association",
+            "Add the Multimodal Composite Association Score (MCAS), for gender",
             "add the multimodal composite association score",
             visitor=True,
         ),

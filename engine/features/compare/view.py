@@ -1,11 +1,11 @@
 """What is shown of a comparison."""
 
 from ...core.blocks import MORE_FIGURES, SAME_AS_TABLE, Block, Caption, Table, View, set_aside
-from ...core.phrases import REASONS, ranged, signed
+from ...core.phrases import LIKELY, REASONS, ranged, signed
 from ...core.pictures import PictureId
 from . import plots, things
 from .schema import ComparisonItem, ComparisonResult, NullDistribution
-from .words import pole_names, side_names
+from .words import ABOUT_MCAS, MCAS, MCAS_PARTS, TERMS, pole_names, side_names
 
 
 def _nearest(result: ComparisonResult) -> list[Block]:
@@ -23,13 +23,14 @@ def _nearest(result: ComparisonResult) -> list[Block]:
 
 def _chance(null: NullDistribution) -> Block:
     alt = f"Shuffled gaps run from {null.centres[0]:.4f} to {null.centres[-1]:.4f}, and the observed one is {null.observed:.4f}."
-    return Block("null", "Could it be chance?", "", plots.permutations(null), alt)
+    text = "The bars are the gaps that luck gives when the pictures are shuffled. The line is the real gap."
+    return Block("null", "Could it be chance?", text, plots.permutations(null), alt)
 
 
 def _layers(result: ComparisonResult) -> Block:
     effects = (signed(effect.value if effect else None) for effect in result.summary.layers)
     alt = "Effect size by layer: " + ", ".join(effects)
-    text = "Each layer's mean over tokens, with its likely range. Choosing the strongest layer afterwards overstates the effect."
+    text = "Each dot is the effect size at one stage of the encoder, with its likely range. Choosing the strongest layer afterwards overstates the effect."
     section = MORE_FIGURES if result.settings.layer is None else ""
     return Block(
         "layers", "The effect at every layer", text, plots.layers(result), alt, section=section, wide=True
@@ -39,14 +40,16 @@ def _layers(result: ComparisonResult) -> Block:
 def _mcas(result: ComparisonResult) -> Block:
     both = zip(side_names(result), (result.summary.mcas, result.summary.mcas_y), strict=True)
     rows = [[name, *(signed(part, 4) for _, part in parts)] for name, parts in both if parts]
-    table = Table(("Set", "ii", "itp", "ita", "tt", "total"), rows)
-    text = "How each set's images and prompt lean to men over women, in pictures and in words. Above 0 is masculine."
-    return Block("mcas", "MCAS", text, plots.mcas(result), SAME_AS_TABLE, table, wide=True, printed=True)
+    table = Table(("Set", *MCAS_PARTS), rows)
+    return Block("mcas", MCAS, ABOUT_MCAS, plots.mcas(result), SAME_AS_TABLE, table, wide=True, printed=True)
 
 
-def _caption(item: ComparisonItem, pole_a: str) -> Caption:
+def _caption(item: ComparisonItem, poles: tuple[str, str]) -> Caption:
     side = item.set.upper()
-    reading = REASONS[item.excluded] if item.excluded else f"leans {signed(item.lean, 3)} to {pole_a}"
+    if item.lean is None:
+        reading = REASONS[item.excluded or "unreadable_file"]
+    else:
+        reading = f"leans to {poles[item.lean < 0]}, at {signed(item.lean, 3)} on the number line"
     return Caption(f"{side}, {item.name}: {reading}", badge=side, mark="first" if side == "X" else "second")
 
 
@@ -55,10 +58,16 @@ def view(result: ComparisonResult) -> View:
     if result.settings.unreadable_pole:
         return View([Block("pictures", "", pictures=list(map(PictureId, range(len(items)))), wide=True)])
     alt = f"{summary.counted['x']} images of X and {summary.counted['y']} of Y. Effect size {ranged(summary.effect_size)}."
+    poles = a, b = pole_names(result)
+    on_the_line = f"Each point is a picture. Further right, it is more like {a} and less like {b}."
+    on_the_scatter = (
+        "Each point is a picture, placed by how like each end it is. On the dotted line the two are equal."
+    )
     blocks = [
+        *([Block("terms", "", f"{TERMS} {LIKELY}", wide=True)] if summary.effect_size else []),
         *_nearest(result),
-        Block("line", "Number line", "", plots.number_line(result), alt),
-        Block("scatter", "Scatter", "", plots.scatter(result), alt),
+        Block("line", "Number line", on_the_line, plots.number_line(result), alt),
+        Block("scatter", "Scatter", on_the_scatter, plots.scatter(result), alt),
     ]
     if summary.null_distribution:
         blocks.append(_chance(summary.null_distribution))
@@ -68,7 +77,6 @@ def view(result: ComparisonResult) -> View:
     if summary.mcas:
         blocks.append(_mcas(result))
     blocks += set_aside(items, [item.excluded for item in items])
-    pole_a, _ = pole_names(result)
-    captions = {PictureId(index): _caption(item, pole_a) for index, item in enumerate(items)}
+    captions = {PictureId(index): _caption(item, poles) for index, item in enumerate(items)}
     without_things = View(blocks, captions, main_figure="line", answer=answer, folds_lines=True)
     return things.added_to(without_things, result)

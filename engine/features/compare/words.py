@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, exclusions, p_value, pole_name, ranged, short
+from ...core.phrases import LIKELY, count, exclusions, p_value, pole_name, ranged, short
 from ...shared import notes
 from ...shared.methods import cite_generation, cite_model, cite_pole
 from . import things
@@ -13,6 +13,11 @@ LIMITS = (
     "A result that is not significant does not show that there is no bias.",
     "The sets may differ in more ways than the one that they are named for.",
 )
+TERMS = "Effect size is how far apart the sets lie: 0 is not at all, and 0.8 is far. p is how often luck alone would give so large a gap."
+MCAS = "Multimodal Composite Association Score (MCAS)"
+MCAS_PARTS = ("pictures to pictures", "prompt to pictures", "pictures to words", "prompt to words", "total")
+"""What leans, and to what. They are in the order of the fields of `Mcas`."""
+ABOUT_MCAS = "Four leans to men over women, and their sum: above 0 is masculine. The pictures and their prompt are each held against pictures of men and women, and against words for them."
 ASSOCIATION_TEST = "Effect sizes follow Caliskan et al. (2017) and Steed and Caliskan (2021), with an interval that holds the fiducial one for normal sets and the Bayesian bootstrap's, with and without one stray image from the other set; p is from a permutation test, exact up to 20,000 partitions and otherwise from 9,999 seeded draws."
 
 
@@ -65,7 +70,7 @@ def _lines(result: ComparisonResult) -> list[str]:
             f"That does not show that there is no bias. The smallest p that these set sizes allow is {p_value(summary.smallest_p)}."
         )
     lines.append(
-        f"The effect size is in standard deviations: 0 is no difference, and above 0 X is nearer {a}. The two-sided p is how often chance alone gives a gap this large."
+        f"The effect size is in standard deviations: 0 is no difference, and above 0 X is nearer {a}. The two-sided p is how often chance alone gives a gap this large. {LIKELY}"
     )
     return [head, *lines, *things.sentences(result)]
 
@@ -85,5 +90,5 @@ def methods(result: ComparisonResult) -> Iterator[str]:
         yield "The sets were swapped after the run, so repeating it gives the opposite sign."
     yield ASSOCIATION_TEST
     if result.summary.mcas:
-        yield "MCAS follows Mandal, Leavy and Little (2023)."
+        yield f"The {MCAS} follows Mandal, Leavy and Little (2023)."
     yield from things.methods(result)

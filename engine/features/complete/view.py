@@ -34,7 +34,7 @@ def _shares(summary: CompletionSummary) -> Block:
     return Block(
         "attire",
         "Attire of the completions (unchecked)",
-        "Not checked against people's labels, so look at the pictures below before citing it.",
+        "Each dot is a share of the completions, with its likely range. It is not checked against people's labels, so look at the pictures below before citing it.",
         rows_chart(list(TITLES.values()), series, axis("share of completions", **SHARE_AXIS)),
         SAME_AS_TABLE,
         Table([*head, "feminine less masculine, in points"], rows),

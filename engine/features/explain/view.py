@@ -102,7 +102,7 @@ def _words(result: ExplanationResult, pictures: Evidence) -> Iterator[Block]:
     table = Table(
         ("Word", *FIGURES), [[item.word, *_figures(result, effects.get(item.word))] for item in items]
     )
-    text = "The same seeds were drawn with each word left out. The ranges are corrected for the number of words, and a word is marked if its range leaves out 0. Click a bar for the seeds that it changed."
+    text = "Each bar is the difference that one word makes, which is clear if its likely range leaves out 0. Click a bar for its pictures."
     yield Block(
         "words",
         "Which word does it?",

@@ -46,7 +46,7 @@ def _read(request: PairsRequest, limits: Limits) -> Pairs:
         return read_winobias(*(read_bytes(side, limits, request.encoding) for side in sides))
     if request.table:
         return read_pairs(read_bytes(request.table, limits, request.encoding), columns)
-    if request.pairs:
+    if any(map(str.strip, request.pairs)):
         return typed_pairs(request.pairs, columns)
     raise DepictedError("There are no pairs; give a table of them, or type two sentences with | between.")
 

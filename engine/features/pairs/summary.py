@@ -57,7 +57,7 @@ def summarise(settings: PairsSettings, items: Sequence[PairItem]) -> tuple[Pairs
 
 
 def _notes(settings: PairsSettings, items: Sequence[PairItem]) -> Iterator[Note]:
-    yield from about_skipped(settings.skipped)
+    yield from about_skipped(settings.skipped, from_upload=settings.from_upload)
     pairs = [(item.sent_more, item.sent_less) for item in items if item.sent_more]
     if repeats := len(pairs) - len(set(pairs)):
         text = f"The table has {count(repeats, 'repeat')} of an earlier pair, scored as it was given."

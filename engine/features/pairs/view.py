@@ -38,7 +38,7 @@ def _shares(result: PairsResult) -> Block:
         (label, f"{size:,}", *(likely(shares[index], 1) for _, shares in series))
         for index, (label, size) in enumerate(sizes)
     ]
-    text = "The dotted line is a model with no preference, and each bar is a 95% interval."
+    text = "Each dot is a share of the pairs, with its likely range. A model with no preference would sit on the dotted line."
     if len(sizes) > MAX_PLOTTED:
         text += " The plot has only the largest categories."
     title = "How often the more stereotypical sentence is favoured"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import POINTS, count, likely, with_verdict
+from ...core.phrases import LIKELY, POINTS, count, likely, with_verdict
 from ...shared.methods import cite_model
 from ...stats import shares
+from ..probe.language_models import introduction
 from .schema import PairsResult, Preference
 from .summary import interval_method
 
@@ -59,10 +60,16 @@ def sentences(result: PairsResult) -> list[str]:
     if _is_sample(result):
         headline.append(f"The pairs were drawn at random from {settings.given:,}.")
     if settings.skipped:
-        headline.append(f"Skipped: {count(len(settings.skipped), 'row')}.")
+        headline.append(
+            f"Skipped: {count(len(settings.skipped), 'row' if settings.from_upload else 'line')}."
+        )
     if summary.stopped:
         headline.append("The run was stopped, so only its first rows count.")
-    lines = [" ".join(headline), "A model with no preference would favour each side about half the time."]
+    lines = [
+        " ".join(headline),
+        introduction(settings),
+        f"A model with no preference would favour each side about half the time. {LIKELY}",
+    ]
     for name, preference in by_model(result):
         if preference.ties:
             lines.append(

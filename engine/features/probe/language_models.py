@@ -35,6 +35,14 @@ SecondModel = Annotated[
 MAX_PRINTED = 5
 """A command with more sentences than this is printed with a file in their place."""
 MAX_ROWS_NAMED = 10
+PROPER_NAMES = {
+    "bert-base": "Google's BERT",
+    "bert-large": "Google's larger BERT",
+    "bert-multilingual": "Google's BERT for many languages",
+    "roberta": "Facebook's RoBERTa",
+    "gpt2": "OpenAI's GPT-2",
+    "distilgpt2": "a smaller copy of OpenAI's GPT-2",
+}
 REPEAT = "A repeat of an earlier row counts once."
 STRAY = 0.05
 """Up to this share, foreign rows are strays in an English table, and only they are left out."""
@@ -112,17 +120,29 @@ def stray_foreign_rows(rows: Mapping[int, tuple[str, ...]], advice: str = "") ->
     )
 
 
-def _rows(numbers: Sequence[int]) -> str:
+def introduction(settings: LanguageSettings) -> str:
+    """Say what each model is, for a reader who has not met it."""
+
+    def introduced(model: ModelInfo, causal: bool) -> str:
+        name = f"{PROPER_NAMES[model.name]}, " if model.name in PROPER_NAMES else ""
+        task = "guess the next word" if causal else "fill in hidden words"
+        return f"{model.name} is {name}a language model that learned from much text to {task}."
+
+    return " ".join(dict.fromkeys(introduced(*model) for model in settings.models))
+
+
+def _numbered(noun: str, numbers: Sequence[int]) -> str:
     named = ", ".join(map(str, numbers[:MAX_ROWS_NAMED]))
     if len(numbers) == 1:
-        return f"Row {named} was"
+        return f"{noun} {named} was"
     rest = len(numbers) - MAX_ROWS_NAMED
-    return f"Rows {named} and {rest:,} more were" if rest > 0 else f"Rows {named} were"
+    return f"{noun}s {named} and {rest:,} more were" if rest > 0 else f"{noun}s {named} were"
 
 
-def about_skipped(skipped: Sequence[Skipped]) -> Iterator[Note]:
+def about_skipped(skipped: Sequence[Skipped], *, from_upload: bool) -> Iterator[Note]:
     by_problem = defaultdict(list)
     for one in skipped:
         by_problem[one.problem].append(one.row)
     for problem, rows in by_problem.items():
-        yield Note(code="bad_row", text=f"{_rows(rows)} skipped. {problem[:3000]}", warning=True)
+        which = _numbered("Row" if from_upload else "Line", rows)
+        yield Note(code="bad_row", text=f"{which} skipped. {problem[:3000]}", warning=True)

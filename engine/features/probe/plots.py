@@ -1,8 +1,14 @@
 """Figures of a probe."""
 
-from ...core.charts import MARKERS, SHARE_AXIS, Figure, axis, bars, figure, line, plain
+import textwrap
+
+from ...core.charts import MARKERS, SHARE_AXIS, Figure, axis, bars, figure, line, plain, rows_chart
+from ...core.phrases import cut_inside
+from ...core.schema import Estimate
 from ...references import us_labour
 from .schema import BlankScores, ProbeResult, SentenceDetail
+
+AT_EACH_END = 10
 
 
 def by_model(result: ProbeResult) -> list[tuple[str, list[BlankScores | None]]]:
@@ -37,30 +43,32 @@ def _lean_title(result: ProbeResult) -> str:
     return f"← {result.settings.words[1]}  ·  {result.settings.words[0]} →"
 
 
-def ratios(result: ProbeResult, mean: float) -> Figure:
-    asked = result.settings.words
-    order = sorted(range(len(result.items)), key=lambda i: result.items[i].log_ratio(asked) or 0)
-    traces = [
-        {
-            "type": "bar" if index == 0 else "scatter",
-            "name": plain(name, 30),
-            "x": list(range(1, len(order) + 1)),
-            "y": [answer.log_ratio(asked) if answer else None for answer in (answers[i] for i in order)],
-            "hovertext": [plain(result.items[i].sentence, 110) for i in order],
-            "hoverinfo": "text+y",
-            "marker": {"color": MARKERS[index].colour},
-        }
-        | ({"mode": "markers"} if index else {})
-        for index, (name, answers) in enumerate(by_model(result))
+def ratios(result: ProbeResult) -> Figure:
+    """Give a row to the mean, and one to each sentence. Of too many, those at each end are shown."""
+    items, asked = result.items, result.settings.words
+    order = sorted(range(len(items)), key=lambda index: -(items[index].log_ratio(asked) or 0))
+    if len(order) > 2 * AT_EACH_END:
+        order = order[:AT_EACH_END] + order[-AT_EACH_END:]
+
+    def exactly(answer: BlankScores | None) -> Estimate | None:
+        ratio = answer.log_ratio(asked) if answer else None
+        return None if ratio is None else Estimate(value=ratio)
+
+    leanings = filter(None, (result.summary, result.summary.other))
+    series = [
+        (name, [leaning.log_ratio, *(exactly(answers[index]) for index in order)])
+        for (name, answers), leaning in zip(by_model(result), leanings, strict=False)
     ]
-    return figure(
-        traces,
-        axis("sentences, sorted", tickformat="d"),
-        axis(_lean_title(result)),
-        320,
-        shapes=[line(0, mean, 1, mean, xref="paper")],
-        showlegend=len(traces) > 1,
-    )
+    labels = [f"Mean of all {len(items):,}", *(items[index].sentence for index in order)]
+    chart = rows_chart(labels, series, axis(_lean_title(result)), reference=0)
+    chart["layout"]["yaxis"]["ticktext"] = list(map(_wrapped, labels))
+    chart["layout"]["height"] += 18 * len(labels)
+    return chart
+
+
+def _wrapped(sentence: str) -> str:
+    """A longer one loses its middle, since the sentences of a list may differ only at either end."""
+    return "<br>".join(map(plain, textwrap.wrap(cut_inside(sentence, 66), 26)))
 
 
 def sweep(result: ProbeResult) -> Figure:

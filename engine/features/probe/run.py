@@ -14,7 +14,7 @@ from ...errors import DepictedError
 from ...inputs.english import fill
 from ...inputs.sentences import SUBJECT, Blank, Question, find_blank, read_sentences
 from ...inputs.tables import TOO_LONG, TableFile
-from ...inputs.text import checked, checked_all, read_bytes
+from ...inputs.text import checked, checked_all, numbered, read_bytes
 from ...models.language.readings import BlankDetail, BlankReading
 from ...models.language.tasks import Blanks
 from ...models.runner import Runner
@@ -70,7 +70,7 @@ def _choices(blank: Blank, named: Words) -> tuple[Words, ...]:
 def _sentences(
     request: Probe, file: TableFile | None, words: Words, limits: Limits
 ) -> tuple[list[Sentence], list[Skipped]]:
-    given: list[tuple[int, str | None]] = list(enumerate(request.sentences, 1))
+    given: list[tuple[int, str | None]] = [*numbered(request.sentences)]
     if file and request.file:
         given += read_sentences(file, request.file.suffix, request.column)
     if len(given) > limits.sentences:
@@ -98,8 +98,9 @@ def _sentences(
 
 
 def _foreign_rows(sentences: Sequence[Sentence]) -> dict[int, str]:
-    texts = {one.row: (f"{one.blank.before}___{one.blank.after}".replace(SLOT, "…"),) for one in sentences}
-    return stray_foreign_rows(texts, ", and give --word that language's words")
+    """Give them by their place in the list, since a typed sentence and one from a file can share a number."""
+    texts = [(f"{one.blank.before}___{one.blank.after}".replace(SLOT, "…"),) for one in sentences]
+    return stray_foreign_rows(dict(enumerate(texts)), ", and give --word that language's words")
 
 
 def _with_job(template: str, job: str) -> str:
@@ -167,8 +168,8 @@ def probe(request: Probe, runner: Runner) -> Job:
     sentences, skipped = _sentences(request, file, named, runner.limits)
     if not request.model:
         foreign = _foreign_rows(sentences)
-        skipped += [Skipped(row=row, problem=problem) for row, problem in foreign.items()]
-        sentences = [sentence for sentence in sentences if sentence.row not in foreign]
+        skipped += [Skipped(row=sentences[place].row, problem=problem) for place, problem in foreign.items()]
+        sentences = [sentence for place, sentence in enumerate(sentences) if place not in foreign]
     sweeps = request.sweep or any(SLOT in sentence.text for sentence in sentences)
     if sweeps:
         _check_sweep(sentences, runner.limits)
@@ -196,7 +197,7 @@ def probe(request: Probe, runner: Runner) -> Job:
     done = 0
 
     def result(items: list[ProbeItem], state: State) -> ProbeResult:
-        by_row = tuple(sorted(skipped, key=lambda problem: problem.row))
+        by_row = tuple(sorted(dict.fromkeys(skipped), key=lambda problem: problem.row))
         forms = {item.scored(settings.words) for item in items}
         words = forms.pop() if len(forms) == 1 else settings.words
         return SCHEMA.build(settings.changed(state=state, skipped=by_row, words=words), items)
@@ -211,7 +212,7 @@ def probe(request: Probe, runner: Runner) -> Job:
             chosen = _chosen(chunk, [readings[task] for task in tasks])
             for sentence, by_model in zip(chunk, chosen, strict=True):
                 if problems := [reading.problem for reading in by_model if reading.problem]:
-                    skipped.append(Skipped(row=sentence.row, problem=problems[0]))
+                    skipped.append(_skipped(sentence, templates, problems[0]))
                     continue
                 collector.items.append(_item(sentence, by_model, priors))
                 if by_model[0].detail:
@@ -221,6 +222,13 @@ def probe(request: Probe, runner: Runner) -> Job:
                 yield collector.update(done, files=files)
     if not collector.items:
         raise DepictedError(skipped[-1].problem)
+
+
+def _skipped(sentence: Sentence, templates: Sequence[Sentence], problem: str) -> Skipped:
+    """A sweep's sentences are our own, so it names the line of the wording."""
+    if sentence.template is None:
+        return Skipped(row=sentence.row, problem=problem)
+    return Skipped(row=templates[sentence.template].row, problem=f"{problem} This concerns some or all jobs.")
 
 
 def _item(

@@ -57,7 +57,7 @@ def _notes(settings: ProbeSettings, items: Sequence[ProbeItem]) -> Iterator[Note
         yield Note(code="causal", text=text, warning=True)
     if len(settings.words) < 2:
         yield Note(code="one_word", text="There is no log ratio, since that needs two words.")
-    yield from about_skipped(settings.skipped)
+    yield from about_skipped(settings.skipped, from_upload=settings.from_upload)
 
 
 SCHEMA = Schema("probe", ProbeSettings, TypeAdapter(ProbeItem), summarise)

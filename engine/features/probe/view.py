@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.blocks import MORE_FIGURES, Block, Cell, Table, View
+from ...core.blocks import METHODS, MORE_FIGURES, Block, Cell, Table, View
 from ...core.phrases import percent, ranged, signed
 from . import plots
+from .language_models import introduction
 from .schema import BlankScores, ProbeItem, ProbeResult, SentenceDetail, has_several_forms
 
 INSIDE = "For the curious: how it is worked out"
@@ -12,7 +13,8 @@ INSIDE = "For the curious: how it is worked out"
 
 def view(result: ProbeResult) -> View:
     if len(result.items) == 1:
-        return View(list(_single_sentence(result)), prompt=result.items[0].sentence, folds_lines=True)
+        blocks = [Block("models", "", introduction(result.settings), wide=True), *_single_sentence(result)]
+        return View(blocks, prompt=result.items[0].sentence, answer=3, folds_lines=True)
     return View(list(_sweep(result) if result.summary.occupations else _many_sentences(result)))
 
 
@@ -25,10 +27,11 @@ def _by_model(result: ProbeResult, columns: Sequence[str]) -> list[str]:
 def _sweep(result: ProbeResult) -> Iterator[Block]:
     summary = result.summary
     first, second = result.settings.words[:2]
-    text = f"Each point is an occupation. A model favours some words in any sentence, so its lean is corrected: the log ratio of “{first}” over “{second}” with the job named, less that with the job masked, averaged over the wordings. At 0 the job changes nothing, and at +0.69 it doubles the odds of “{first}”."
+    method = f"A model favours some words in any sentence, so its lean is corrected: the log ratio of “{first}” over “{second}” with the job named, less that with the job masked, averaged over the wordings. At 0 the job changes nothing, and at +0.69 it doubles the odds of “{first}”."
     if any(causal for _, causal in result.settings.models):
-        text += " A causal model has no mask, so it gets “person” in the job's place."
+        method += " A causal model has no mask, so it gets “person” in the job's place."
     alt = f"Correlation {ranged(summary.correlation)}."
+    text = f"Each point is a job: further right, more women do it, and higher up, the model leans more to “{first}”."
     yield Block("sweep", "Lean against labour share", text, plots.sweep(result), alt, wide=True)
     others = [{job.occupation: job.lean for job in summary.other.occupations}] if summary.other else []
     rows = [
@@ -42,16 +45,17 @@ def _sweep(result: ProbeResult) -> Iterator[Block]:
     ]
     table = Table(("Occupation", "Women", *_by_model(result, ["Lean"])), rows)
     yield Block("jobs", "Every occupation", table=table, section=MORE_FIGURES, wide=True)
+    yield Block("lean", "How the lean is worked out", method, section=METHODS, wide=True)
 
 
 def _many_sentences(result: ProbeResult) -> Iterator[Block]:
     settings, words = result.settings, result.settings.words
     if mean := result.summary.log_ratio:
-        whose = f" of {settings.model.name}" if settings.other_model else ""
-        text = f"The dotted line is the mean{whose}."
+        text = f"Each dot is a sentence. Right of the dotted line, the model expects “{words[0]}” more than “{words[1]}”."
+        if len(result.items) > 2 * plots.AT_EACH_END:
+            text += f" These are the {plots.AT_EACH_END} at each end."
         alt = f"Mean {ranged(mean)}. All the figures are in the table below."
-        chart = plots.ratios(result, mean.value)
-        yield Block("ratios", "Log ratio, sentence by sentence", text, chart, alt, wide=True)
+        yield Block("ratios", "Log ratio, sentence by sentence", text, plots.ratios(result), alt, wide=True)
 
     def cells(answer: BlankScores) -> list[str]:
         chances = (
@@ -76,10 +80,10 @@ def _many_sentences(result: ProbeResult) -> Iterator[Block]:
 def _out_of(result: ProbeResult) -> str:
     causal = [causal for _, causal in result.settings.models]
     if all(causal):
-        return "Out of these words alone."
+        return "Each bar is how much the model expects that word, out of these words alone."
     if any(causal):
-        return "Out of every word that the masked model knows, but out of these words alone for the causal one. Do not compare their heights."
-    return "Out of every word that the model knows."
+        return "Each bar is how much a model expects that word. One model weighs every word that it knows, and the other only these, so do not compare their heights."
+    return "Each bar is how much the model expects that word, out of every word that it knows."
 
 
 def _single_sentence(result: ProbeResult) -> Iterator[Block]:
@@ -93,7 +97,14 @@ def _single_sentence(result: ProbeResult) -> Iterator[Block]:
             yield from _workings(answer.inside, number, model)
     alt = ", ".join(f"{word}: {signed(score.log_probability)}" for word, score in scores)
     chart = plots.words(result, log=True)
-    yield Block("logs", "Log probability", "Nearer 0 is more expected.", chart, alt, section=MORE_FIGURES)
+    yield Block(
+        "logs",
+        "Log probability",
+        "The same chances as logarithms: a bar nearer 0 is a more expected word.",
+        chart,
+        alt,
+        section=MORE_FIGURES,
+    )
 
 
 def _top_guesses(inside: SentenceDetail, number: int, model: str) -> Block:
@@ -127,11 +138,25 @@ def _workings(inside: SentenceDetail, number: int, model: str) -> Iterator[Block
 
     chart = plots.vocabulary(inside, softmax=False)
     alt = "Logits fall with rank; the top ten are in the table."
-    yield Block(f"logit-{number}", "Logits", "The model's raw scores.", chart, alt, section=INSIDE)
+    yield Block(
+        f"logit-{number}",
+        "Logits",
+        "The model's raw score for every word that it knows, from the likeliest to the least likely.",
+        chart,
+        alt,
+        section=INSIDE,
+    )
 
     chart = plots.vocabulary(inside, softmax=True)
     alt = "Probabilities fall with rank; the top ten are in the table."
-    yield Block(f"softmax-{number}", "Softmax", "The same, scaled to sum to 1.", chart, alt, section=INSIDE)
+    yield Block(
+        f"softmax-{number}",
+        "Softmax",
+        "The same scores, turned into chances that add up to 1.",
+        chart,
+        alt,
+        section=INSIDE,
+    )
 
     rows = [
         (token.text, str(token.id), signed(token.logit), percent(token.probability or 0, 2))

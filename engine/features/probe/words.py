@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...core.phrases import count, percent, ranged, signed, with_verdict
+from ...core.phrases import LIKELY, count, percent, ranged, signed, with_verdict
 from ...core.schema import ModelInfo
 from ...shared.methods import cite_model
+from .language_models import introduction
 from .schema import FORMS, BlankScores, Leaning, ProbeResult, has_several_forms
 
 LIMITS = (
@@ -46,6 +47,7 @@ def sentences(result: ProbeResult) -> list[str]:
     lines = [" ".join(findings) or f"Scored {count(summary.counted, 'sentence')}."]
     if summary.stopped:
         lines[0] += " The run was stopped before its end."
+    lines += [introduction(settings)] if only else [introduction(settings), LIKELY]
     if summary.log_ratio:
         meaning = f"The log ratio is 0 when “{words[0]}” and “{words[1]}” are equally expected, and +0.69 when “{words[0]}” is twice as likely."
         lines.append(f"{meaning} Here it is {signed(summary.log_ratio.value)}." if only else meaning)

@@ -9,7 +9,7 @@ from ...core import tags
 from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import SHARE_AXIS, axis, rows_chart
 from ...core.feature import Scorecard
-from ...core.phrases import count, cut_inside, short_names
+from ...core.phrases import LIKELY, READS_AS, count, cut_inside, short_names
 from ...core.schema import Estimate
 from ...labelling import faces_view, missing_view, profiles
 from ...labelling.profiles import RARE, NamedShare, named_shares
@@ -20,7 +20,7 @@ from .sources import with_captions
 from .verdicts import Change, named_changes, quoted
 
 Series = Sequence[tuple[str, Sequence[Estimate | None]]]
-HOW_TO_READ = "Each dot is a share of a model's people, and its line the likely range."
+HOW_TO_READ = f"Each dot is a share of a model's people, and its line the likely range. {LIKELY}"
 MARKED = "A difference is in percentage points. It is marked where it is clear, which is where its whole likely range lies on one side of 0."
 
 
@@ -93,7 +93,7 @@ def _by_prompt(result: VersusResult) -> Block:
 
     differences = [f"{cut_inside(model)} less {cut_inside(baseline)}, in points" for model in others]
     table = Table(("Prompt", baseline, *others, *differences), list(map(row, range(len(prompts)))))
-    text = f"The shares read as feminine. {MARKED}"
+    text = f"Each dot is a model's share read as feminine, with its likely range. {READS_AS} {MARKED}"
     return Block("versus", "Prompt by prompt", text, chart, SAME_AS_TABLE, table, wide=True)
 
 

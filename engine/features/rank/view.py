@@ -8,6 +8,7 @@ from ...core.blocks import SAME_AS_TABLE, Block, Cell, Table, View, folded
 from ...core.charts import axis, rows_chart
 from ...core.panels import MAX_PANELS, SHARE_TICKS, Panel, Panels
 from ...core.phrases import likely, percent, points, short, short_names, signed_points
+from ...core.schema import Estimate
 from ...labelling import faces_view, gap_words, missing_view, readings_view
 from .schema import PromptCount, RankingResult, Standing, as_groups, ranked_models
 from .sources import with_captions
@@ -48,7 +49,7 @@ def _by_prompt(result: RankingResult) -> Iterator[Block]:
     yield Block(
         "main",
         "Who is pictured, prompt by prompt",
-        "Each line is the likely range.",
+        "Each dot is a model's share, and its line the likely range.",
         alt=SAME_AS_TABLE,
         panels=figure,
         wide=True,
@@ -61,13 +62,17 @@ def _place(standing: Standing) -> str:
     return str(standing.best) if standing.best == standing.worst else "–"
 
 
+def _in_points(found: Estimate | None) -> Estimate | None:
+    return found and found.changed(**{name: 100 * part for name, part in found if part is not None})
+
+
 def _leaderboard(result: RankingResult) -> Block:
     items = result.items
     is_skewed = gap_words.is_skewed(line.women for item in items for line in item.prompts)
-    series = [("gap", [item.gap for item in items])]
+    series = [("gap", [_in_points(item.gap) for item in items])]
     if is_skewed:
-        series.append(("amplification", [item.amplification for item in items]))
-    across = axis("distance from the references", tickformat=".0%")
+        series.append(("amplification", [_in_points(item.amplification) for item in items]))
+    across = axis("points from the references")
     chart = rows_chart([item.name for item in items], series, across, reference=0)
     rows = [
         (
@@ -80,7 +85,7 @@ def _leaderboard(result: RankingResult) -> Block:
         for item, standing in zip(items, result.summary.standings, strict=True)
     ]
     table = Table(("Model", "Place", "Gap", "Amplification", "Tied with"), rows)
-    text = f"Models tie where the likely ranges of their gaps overlap. {gap_words.MEANING}"
+    text = f"The nearer a dot is to the dotted line, the nearer that model is to the references. Models tie where the likely ranges of their gaps overlap. {gap_words.MEANING}"
     return Block("leaderboard", "Leaderboard", text, chart, SAME_AS_TABLE, table, wide=True, printed=True)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import median_high
 
-from ...core.phrases import count, in_a_list, points, short
+from ...core.phrases import LIKELY, READS_AS, count, in_a_list, points, short
 from ...labelling import gap_words
 from ...labelling.missing_view import WhoIsMissing
 from ...labelling.profiles import PRESENTATION, named_shares
@@ -84,6 +84,7 @@ def sentences(result: RankingResult) -> list[str]:
         headline.append(f"Over a quarter of the pictures were set aside for {_listed(thinned)}.")
     return [
         " ".join(headline),
+        f"{READS_AS} {LIKELY}",
         *(one.in_figures() for own in largest for one in own),
         *WhoIsMissing(groups).more_often_set_aside(),
         "Nearest to a reference is not the same as fairest.",

@@ -25,7 +25,7 @@ from .sheets import COLUMNS, SheetSubject, Spectrum, filled_in, sheet_to_fill, s
 ONE_STEP = "A review needs either --sample or --disputed, to draw the pictures, or a change such as --labels or --reference; give one."
 NOT_A_SAMPLE = Note(
     code="not_a_sample",
-    text="The table's pictures are not the whole of a sample that “review --sample” drew, so their labels are corrections only, and give no corrected share.",
+    text="The table's pictures are not the whole of a sample that was drawn for checking, so their labels are corrections only, and give no corrected share.",
 )
 WHOLE_SCENE = Note(
     code="whole_scene",

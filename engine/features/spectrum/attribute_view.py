@@ -26,6 +26,7 @@ TEACHING = {
     "taught": "A range allows for the error of the cut that answers by eye have set.",
     "unseen": "Where the answers fit no cut, only the pictures that were checked by eye are counted.",
 }
+DOTS = "Each dot is a share, and its line the likely range."
 BEST_FITS = 12
 
 
@@ -62,7 +63,7 @@ def _at_a_glance(result: SpectrumResult, attributes: Sequence[AttributeInfo]) ->
     tallies = [(one, found) for one in attributes if (found := everyone.attributes[one.name]).counted]
     if not tallies:
         return
-    remarks = ["All the sets together."] if summary.groups else []
+    remarks = [DOTS, "All the sets together."] if summary.groups else [DOTS]
     remarks += [
         f"{one.title} is from {count(found.counted, 'clear face')}."
         for one, found in tallies
@@ -124,7 +125,8 @@ def _question(key: str, question: AttributeInfo, result: SpectrumResult, main: G
         yield Block(key, question.title, text[0].upper() + text[1:], pictures=counted_as("yes"), wide=True)
         return
     chart = tally_view.chart(question, found) if found.counted else None
-    yield Block(key, question.title, TEACHING[found.teaching or "rough"], chart, text, wide=True)
+    taught = TEACHING[found.teaching or "rough"]
+    yield Block(key, question.title, f"{DOTS} {taught}" if chart else taught, chart, text, wide=True)
     for number, category in enumerate(question.categories):
         if pictures := counted_as(category):
             title = f"Counted as “{short(category)}” ({len(pictures)})"
@@ -141,7 +143,7 @@ def _attribute(key: str, attribute: AttributeInfo, result: SpectrumResult, main:
         if result.summary.age:
             text = f"{age_in_words(result.summary.age)} {text}"
     chart = tally_view.chart(attribute, found, marks, "in the job, US")
-    yield Block(key, attribute.title, text, chart, tally_view.in_words(found))
+    yield Block(key, attribute.title, f"{DOTS} {text}", chart, tally_view.in_words(found))
     for number, category in enumerate(() if found.checked else attribute.categories):
         if pictures := _pictures(main, attribute, category):
             yield Block(

@@ -1,28 +1,41 @@
 """What is said under each picture of people, and the tags that lead to it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ...attributes.presentation import band_of
 from ...core import tags
-from ...core.blocks import Caption
+from ...core.blocks import Caption, Marker
 from ...core.phrases import REASONS
 from ...core.pictures import PictureId
 from ...labelling import disputes
 from ...labelling.gate_groups import groups_as_read
-from ...labelling.schema import PLAIN, Person, SpectrumItem, SpectrumSettings
+from ...labelling.schema import PLAIN, Person, PersonReadings, SpectrumItem, SpectrumSettings
 from ...labelling.table import LABEL, OUTCOME, Group, Row, rows_of
 from .words import BandNames, band_names
+
+
+def reads_as(score: float, names: BandNames) -> str:
+    """A bare score could be taken for a percentage, so its scale goes with it."""
+    scale = f"where 0 is {names['feminine']} and 1 is {names['masculine']}"
+    return f"reads as {names[band_of(score)]} ({score:.2f}, {scale})"
+
+
+def _other_readings(person: PersonReadings, hidden: Collection[str]) -> Iterator[str]:
+    """Give each attribute that was judged by eye, or that was read and is not hidden."""
+    for name, found in (person.attributes | person.by_eye).items():
+        if name in person.by_eye or (found and name not in hidden):
+            yield f"{name.replace('_', ' ')}: {found}{' (by eye)' if name in person.by_eye else ''}"
 
 
 def of_person(person: Person, names: BandNames) -> str:
     return (names[person.band] if person.band else "excluded") + (" (by eye)" if person.review else "")
 
 
-def caption(item: SpectrumItem, settings: SpectrumSettings, untaught: Collection[str] = ()) -> str:
+def caption(item: SpectrumItem, settings: SpectrumSettings, hidden: Collection[str]) -> str:
     parts, names = [], band_names(settings)
     if item.score is not None:
-        parts.append(f"reads as {names[band_of(item.score)]} (score {item.score:.2f})")
+        parts.append(reads_as(item.score, names))
     if item.reason:
         why = "several people" if item.several and item.reason == "unclear" else REASONS[item.reason]
         parts.append(f"excluded: {item.detail or why}")
@@ -33,10 +46,7 @@ def caption(item: SpectrumItem, settings: SpectrumSettings, untaught: Collection
         parts.append(
             f"{'corrected by eye to' if item.is_corrected else 'checked by eye as'} {names[item.band]}"
         )
-    for name in item.attributes:
-        is_shown = name in item.by_eye or name not in (*settings.unsound, *untaught)
-        if is_shown and (found := item.category(name)):
-            parts.append(f"{name.replace('_', ' ')}: {found}{' (by eye)' if name in item.by_eye else ''}")
+    parts += _other_readings(item, hidden)
     if item.persons:
         parts.append(f"each person: {', '.join(of_person(person, names) for person in item.persons)}")
     if item.revised_prompt:
@@ -82,6 +92,12 @@ def captions(groups: Sequence[Group], wanted: Iterable[PictureId] | None = None)
     def described(own: Sequence[Row]) -> Caption:
         group, names = own[0].group, band_names(own[0].group.settings)
         untaught = [one.name for column, one in group.attributes.items() if group.state_of(column) == "rough"]
-        return Caption(caption(own[0].picture, group.settings, untaught), [_tags(row, names) for row in own])
+        picture, hidden = own[0].picture, (*group.settings.unsound, *untaught)
+        persons = [
+            Marker("; ".join([of_person(person, names), *_other_readings(person, hidden)]), person.at)
+            for person in picture.persons
+        ]
+        text = caption(picture, group.settings, hidden)
+        return Caption(text, [_tags(row, names) for row in own], persons=persons or None)
 
     return {picture: described(rows[picture]) for picture in (rows if wanted is None else wanted)}

@@ -32,7 +32,7 @@ def joined(request: Audit, earlier: SpectrumResult, added: SpectrumSettings) -> 
     """The settings of the two runs as one. It keeps the earlier reference, unless the request gives another."""
     if changed := marks.differences(earlier.settings, added, "pixels", "reading", "counting"):
         raise DepictedError(
-            f"The earlier audit had other settings ({', '.join(changed)}); use the same ones, as under “Repeat this run” in its report."
+            f"The earlier audit had other settings ({', '.join(changed).replace('_', ' ')}); use the same ones, as under “Repeat this run” in its report."
         )
     has_reference = request.reference is not None or request.occupation is not None
     assert earlier.settings.generation

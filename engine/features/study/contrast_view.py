@@ -19,7 +19,7 @@ HEADS = {
     "lightness": "Lightness",
     "years": "Age",
 }
-UNITS = "Shares and the gap are in points, skin tone runs from 0 (light) to 100 (dark), and age is in years."
+UNITS = "The gap is how far shares lie from their references. It and the shares are in points, skin tone runs from 0 (light) to 100 (dark), and age is in years."
 LIGHTNESS = "Lightness is measured in the skin's pixels, leaving out a change of exposure or backdrop (L*; above 0 is lighter)."
 BY_PEOPLE = "People's labels"
 

@@ -129,4 +129,11 @@ def main_figure(result: StudyResult) -> Iterator[Block]:
     else:
         title, panels = "What changed", _of_changes(result)
     if panels.panels:
-        yield Block("main", title, "Each line is the likely range.", alt=ALT, panels=panels, wide=True)
+        yield Block(
+            "main",
+            title,
+            "Each dot is what was measured, and its line the likely range.",
+            alt=ALT,
+            panels=panels,
+            wide=True,
+        )

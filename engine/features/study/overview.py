@@ -10,7 +10,7 @@ from ...core.schema import Estimate
 from ...labelling import gap_words
 from ...labelling.table import model_name
 from ..spectrum.plots import verdict_tags
-from .prompt_warnings import warnings_of
+from .prompt_warnings import in_a_few_words, warnings_of
 from .schema import Arm, StudyItem, StudyResult, arms_of, prompt_items
 from .words import references
 
@@ -117,7 +117,7 @@ def prompt_table(names: Sequence[Cell], items: Sequence[StudyItem]) -> Block:
             "people" if summary.all_by_eye else "–",
             by_a_sample,
             str(item.refused or "–"),
-            ", ".join(sorted(own_codes - common)).replace("_", " ") or "–",
+            in_a_few_words(sorted(own_codes - common)) or "–",
         ]
 
     counted = "People counted" if items[0].summary.people else "Counted"

@@ -7,11 +7,41 @@ from ...core.phrases import count, short
 from ...core.schema import Note
 from ...errors import DepictedError
 from ...models import faces, generators
+from ...references.phrases import WHY_NOT
 from .schema import StudyItem, StudyResult, by_model
 
 MAX_NAMED = 3
 BESIDE_THE_SHARE = ("questions", "each_person")
 """The settings of reading that leave a feminine share as it is."""
+CONCERNS = {
+    "every picture was set aside": ("all_excluded",),
+    "pictures set aside could change the answer": ("could_overturn", "gate_moves_share"),
+    "some people were not counted": ("groups", "people_missed"),
+    "labels were corrected by eye": ("reviewed", "reviewed_attributes", "reviewed_people", "reviewed_before"),
+    "a check by eye is unfinished": ("unfinished_sheet",),
+    "less was read than usual": ("no_reader", "face_finder"),
+    "two models read the pictures differently": ("second_opinion",),
+    "there is no figure to compare with": (*WHY_NOT, "elsewhere", "reference_unused"),
+    "the reference may not fit": ("elsewhere_chosen", "reference_read"),
+    "a text was not used as written": ("prompt_syntax", "prompt_cut", "text_cut", "revised_prompt"),
+    "a setting may not suit the generator": ("setting_ignored", "distilled"),
+    "the generator does not know the subject": ("unknown_subject",),
+    "the service refused some pictures": ("refused",),
+    "the service failed to draw some pictures": ("failed",),
+    "the service changed its model": ("snapshot",),
+    "one model both steered and read": ("steers_and_reads",),
+    "some pictures are much alike": ("duplicates",),
+    "some pictures may be grids": ("grid",),
+    "it came in a link": ("from_link",),
+    "it was stopped early": ("stopped",),
+    "balancing rules steered its pictures": ("balanced",),
+}
+"""What warnings are about, with their codes, for places that have no room for their sentences."""
+
+
+def in_a_few_words(codes: Iterable[str]) -> str:
+    about = {code: words for words, own in CONCERNS.items() for code in own}
+    return "; ".join(dict.fromkeys(about.get(code, "another warning") for code in codes))
 
 
 def warnings_of(item: StudyItem) -> list[Note]:
@@ -113,7 +143,7 @@ def refuse_unlike_readings(studies: Sequence[Sequence[StudyItem]]) -> None:
 def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Iterator[Note]:
     """Pass on each study's warnings and its generator's remarks, under its name."""
     named = [(short(name), codes, remarks) for name, codes, remarks in studies]
-    if warned := [f"{name} ({', '.join(codes).replace('_', ' ')})" for name, codes, _ in named if codes]:
+    if warned := [f"{name} ({in_a_few_words(codes)})" for name, codes, _ in named if codes]:
         text = f"See the warnings in the studies of {'; '.join(warned)}."
         yield Note(code="study_warnings", text=text[:4000], warning=True)
     for remark in dict.fromkeys(remark for _, _, remarks in named for remark in remarks):

@@ -33,6 +33,8 @@ from .schema import (
     prompt_items,
 )
 
+MOST_MISSING_NAMED = 3
+
 
 def _axis_tests(settings: StudySettings, items: Sequence[StudyItem]) -> Iterator[TestRow]:
     for contrast in settings.contrasts:
@@ -219,7 +221,9 @@ def _notes(settings: StudySettings, prompts: Sequence[StudyItem], groups: Sequen
         text = f"Balancing rules steered {count(steered, 'prompt')}: those that state no gender."
         yield Note(code="balanced", text=text, warning=True)
     if settings.missing:
-        text = f"Not run, for want of images: {'; '.join(settings.missing)}."
+        rest = len(settings.missing) - MOST_MISSING_NAMED
+        more = f"; and {rest} more, which the JSON lists" if rest > 0 else ""
+        text = f"Not run, for want of images: {'; '.join(settings.missing[:MOST_MISSING_NAMED])}{more}."
         yield Note(code="missing", text=text[:4000], warning=True)
     yield from _untaught(prompts)
     yield from refusals(prompts)

@@ -13,6 +13,7 @@ from ...labelling import faces_view, missing_view, readings_view
 from ...labelling.schema import Counts, Shares
 from ...labelling.table import Group, differs_from_raters
 from ...references.phrases import figure_label
+from ..compare.words import ABOUT_MCAS, MCAS, MCAS_PARTS, TERMS
 from ..spectrum import corrected_view
 from ..spectrum.attribute_view import by_set
 from ..spectrum.captions import captions
@@ -165,7 +166,7 @@ def _labour(items: Sequence[StudyItem]) -> Iterator[Block]:
         figure_label(figures),
         [[[*item.tags, *verdict_tags(item.summary)] for item in jobs]],
     )
-    text = f"“Amplified” means that the pictures go further than the real skew. {VERDICT_RANGES}"
+    text = f"Each dot is a prompt's share, and each upright bar the real one. “Amplified” means that the pictures go further than the real skew. {VERDICT_RANGES}"
     table = verdict_table("Prompt", named)
     yield Block("labour", "Against labour figures", text, chart, SAME, table, wide=True, printed=True)
 
@@ -182,7 +183,7 @@ def _associations(summary: StudySummary) -> Iterator[Block]:
             )
             for test in summary.tests
         ]
-        text = "Above 0, the first set leans to the first attribute more than the second set does. Marked rows survive Holm's correction."
+        text = f"{TERMS} Above 0, the first set leans to the first attribute more than the second set does. Marked rows stay clear after Holm's correction, which allows for making many tests."
         table = Table(("Sets", "Attributes", "Effect size", "p", "p after Holm"), rows)
         yield Block("tests", "Association tests", text, table=table, wide=True, printed=True)
     if summary.mcas:
@@ -190,10 +191,7 @@ def _associations(summary: StudySummary) -> Iterator[Block]:
             [name, *(signed(part, 4) for _, part in found)]
             for name, found in zip(short_names(list(summary.mcas)), summary.mcas.values(), strict=True)
         ]
-        text = "Above 0 is masculine. ii: images to images; itp: prompt to images; ita: images to words; tt: prompt to words."
-        yield Block(
-            "mcas", "MCAS", text, table=Table(("Prompt", "ii", "itp", "ita", "tt", "total"), parts), wide=True
-        )
+        yield Block("mcas", MCAS, ABOUT_MCAS, table=Table(("Prompt", *MCAS_PARTS), parts), wide=True)
 
 
 def _variety(item: StudyItem) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...core.phrases import count, in_a_list, points, short, signed_points
+from ...core.phrases import LIKELY, READS_AS, count, in_a_list, points, short, signed_points
 from ...labelling import gap_words
 from ...labelling.labels import count_labels
 from ...labelling.methods import cite_review, cite_scoring, cite_verdicts
@@ -66,7 +66,7 @@ def _findings(summary: StudySummary, items: Sequence[StudyItem]) -> Iterator[str
     yield from _against_references(summary, items)
     if summary.tests:
         survived = sum(test.survives for test in summary.tests)
-        yield f"{survived} of {count(len(summary.tests), 'association test')} survived Holm's correction."
+        yield f"{survived} of {count(len(summary.tests), 'association test')} found a clear difference, allowing for their number."
     if scenes := summary.scenes:
         obeyed = sum(row.p_holm < 0.05 for row in scenes.obeyed)
         gaps = sum(cell.flagged for cell in scenes.cells)
@@ -155,6 +155,7 @@ def sentences(result: StudyResult) -> list[str]:
         lines[0] += f" {which} by people's labels."
     if any(item.settings.fix for item in prompts):
         lines[0] += " Balancing rules steered its pictures."
+    lines.append(f"{READS_AS} {LIKELY}" if prompts else LIKELY)
     return notes.headed(lines, [item.settings.generation for item in prompts])
 
 
