@@ -170,7 +170,7 @@ def test_bad_rows_are_numbered_and_the_rest_go_on(small):
     assert [
         text for text, problem in zip(expected, problems.values(), strict=True) if text not in problem
     ] == []
-    assert "Skipped: 6 rows" in result.headline
+    assert "Skipped: 6 lines" in result.headline
 
 
 @pytest.mark.parametrize(

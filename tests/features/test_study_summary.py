@@ -124,7 +124,7 @@ def test_any_warning_is_carried_up_with_its_prompts():
     assert note(result, "new") == "For “a pilot”: Look."
     assert "“a nurse”" in note(result, "all_excluded")
     assert "aside" not in [found.code for found in result.notes]
-    assert blocks(result)["prompts"].table.rows[2][-1] == "new"
+    assert blocks(result)["prompts"].table.rows[2][-1] == "another warning"
 
 
 def test_the_headline_says_when_over_a_quarter_are_set_aside():
