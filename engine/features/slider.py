@@ -124,7 +124,7 @@ def sentences(result: SliderResult) -> list[str]:
     lines = [f"Seed {generation.seed}, from feminine to masculine as the model understands them."]
     if rank is not None:
         lines.append(
-            f"Rank correlation of the labeller's score with the slider: {signed(rank)} (+1 is a steady rise)."
+            f"How steadily the pictures follow the slider: {signed(rank)}, where +1 is a steady rise (a rank correlation)."
         )
     return notes.headed(lines, [generation])
 

@@ -117,7 +117,7 @@ def _change(settings: SpectrumSettings, fix: FixEffect, seeds: int) -> str:
     change = ranged(fix.change, 0, 100, POINTS)
     if fix.change.is_clear:
         return f"{how} took the {name} share from {before} to {after} {sample} ({change})."
-    return f"{how} made no clear change in the {name} share: {before} without it and {after} with it, {sample}, could be chance ({change})."
+    return f"{how} made no clear change in the {name} share. It was {before} before and {after} after, {sample}, which could be chance ({change})."
 
 
 def _folders(result: SpectrumResult) -> Iterator[str]:
