@@ -43,7 +43,7 @@ def _possible_moments(
     """Draw the means and variances that a set's scores leave possible, in three ways.
 
     The fiducial draws hold for a few normal scores, and Rubin's (1981) Bayesian bootstrap for many of any shape.
-    The third way adds a stray score from the other set to the bootstrap, since six pictures that all read as feminine
+    The third way adds a stray score from the other set to the bootstrap, since six pictures that all lean one way
     do not show that a seventh would. Without it, the interval of two separate sets shrinks to a point.
     """
     size, centre = len(scores), scores.mean()
