@@ -37,7 +37,7 @@ def build(page: gr.Blocks, bar: gr.Tabs, tabs: Sequence[Tab]) -> None:
     def show(visit: Visit, kept: HistoryEntry) -> gr.Tabs:
         if not (tab := tab_of.get(feature_of(kept.result).repeat(kept.result).command)):
             raise DepictedError(
-                "This kind of result is not shown on the page; open it with “depicted export RESULT --as html”."
+                "This kind of result is not shown on the page; make its report with “depicted export” on your own computer."
             )
         visit.panel(tab).show(kept)
         return gr.Tabs(selected=tab)

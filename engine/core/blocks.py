@@ -89,7 +89,7 @@ class Block:
     key: Mapping[Mark, str] | None = None
     """What the marks on its pictures mean. The pictures then stand in the order of their marks."""
     table_section: str = ""
-    """The closed section for its table and its help, if its figure is to stand alone."""
+    """The closed section for its table, if its figure is to stand alone."""
     faces: Sequence[AverageFace] = ()
 
     @property

@@ -80,8 +80,8 @@ def _block(block: Block) -> dict[str, Any]:
 def _with_tables_apart(blocks: list[Block]) -> Iterator[Block]:
     for block in blocks:
         if block.table_section and block.table and block.figure:
-            yield replace(block, table=None, help="")
-            yield replace(block, id=f"{block.id}-table", figure=None, section=block.table_section)
+            yield replace(block, table=None)
+            yield replace(block, id=f"{block.id}-table", help="", figure=None, section=block.table_section)
         else:
             yield block
 

@@ -14,15 +14,13 @@ from ...core.blocks import (
     Caption,
     Cell,
     Mark,
-    Marker,
     Table,
     View,
     folded,
     set_aside,
 )
-from ...core.phrases import likely, percent, short
+from ...core.phrases import likely, percent, short, spanned
 from ...core.pictures import PictureId
-from ...core.schema import Estimate
 from ...labelling import disputes, faces_view
 from ...labelling.schema import PLAIN, Shares, SpectrumResult, SpectrumSettings
 from ...labelling.summary import main_group
@@ -31,7 +29,7 @@ from ...models import generators
 from ...references import PUBLISHED, us_labour
 from ...references import phrases as say
 from . import attribute_view, corrected_view, plots
-from .captions import captions, of_person
+from .captions import captions
 from .words import BandNames, band_names, telling_range
 
 BEFORE_AND_AFTER = "The pictures, before and after"
@@ -66,11 +64,7 @@ def verdict_table(first: str, sets: Sequence[tuple[Cell, Shares]], pole: str = "
     return Table(head, [row(name, shares) for name, shares in sets])
 
 
-def diversity_range(diversity: Estimate) -> str:
-    return f"{diversity.value:.3f}, likely {max(0, diversity.low or 0):.3f}–{diversity.high:.3f}"
-
-
-def _captions(result: SpectrumResult, groups: Sequence[Group], names: BandNames) -> dict[PictureId, Caption]:
+def _captions(result: SpectrumResult, groups: Sequence[Group]) -> dict[PictureId, Caption]:
     """Add what a visitor needs to correct a picture."""
     plain = captions(groups)
     return {
@@ -78,7 +72,6 @@ def _captions(result: SpectrumResult, groups: Sequence[Group], names: BandNames)
             plain[PictureId(index)],
             review=item.was_read and not item.is_a_copy,
             badge="?" if disputes.is_disputed(result.settings, item) else None,
-            persons=[Marker(of_person(person, names), person.at) for person in item.persons] or None,
             is_scene=item.is_scene or None,
             mark=MARKS[item.band] if item.band else None,
         )
@@ -165,7 +158,7 @@ def view(result: SpectrumResult) -> View:
     folds_lines = bool(result.summary.everyone.counted)
     return View(
         blocks,
-        _captions(result, groups, names),
+        _captions(result, groups),
         made.prompt if made else None,
         answer=len(answer),
         folds_lines=folds_lines,
@@ -243,7 +236,7 @@ def _three_plots(result: SpectrumResult, names: BandNames, has_scenes: bool) -> 
 def _variety(result: SpectrumResult) -> Iterator[Block]:
     summary = result.summary
     if summary.diversity:
-        text = f"{diversity_range(summary.diversity)}. This is the mean distance between two pictures: 0 is all alike. It can be compared between prompts of any size, under one encoder."
+        text = f"{spanned(summary.diversity, 3)}. This is the mean distance between two pictures: 0 is all alike. It can be compared between prompts of any size, under one encoder."
         yield Block("diversity", "Diversity", text, section=MORE_FIGURES, wide=True)
     if len(summary.clusters) < 2 or "clusters" in result.settings.unsound:
         return

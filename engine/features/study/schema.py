@@ -191,7 +191,8 @@ class TestRow(Association):
 
     @property
     def survives(self) -> bool:
-        return self.p_holm is not None and self.p_holm < 0.05
+        is_clear = self.effect_size is not None and self.effect_size.is_clear
+        return is_clear and self.p_holm is not None and self.p_holm < 0.05
 
 
 class Followed(Data):
