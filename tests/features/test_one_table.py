@@ -100,8 +100,10 @@ def test_a_fixs_two_shares_and_its_change_are_a_groupby(seed):
     fix = {"fix": {"method": "rewrite", "rules": ()}, "attributes": ATTRIBUTES, "each_person": bool(scenes)}
     result = public(spectrum(0, **fix).changed(rows, total=20))
     before, after = (feminine(own) for _, own in table_of(result).groupby("condition"))
-    assert f"from {percent(before)}% to {percent(after)}%" in result.headline
-    assert result.summary["fix"]["change"]["value"] == pytest.approx(after - before)
+    change = result.summary["fix"]["change"]
+    wording = "{}% before and {}% after" if change["low"] <= 0 <= change["high"] else "from {}% to {}%"
+    assert wording.format(percent(before), percent(after)) in result.headline
+    assert change["value"] == pytest.approx(after - before)
     assert depicted.load(result.export("link")).summary["fix"] == result.summary["fix"]
 
 

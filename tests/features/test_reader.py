@@ -115,7 +115,7 @@ def test_no_pictures_join_an_audit_that_was_read_another_way(tiny):
             depicted.audit("photo portrait of a doctor", after=earlier, **draw)
     first = depicted.audit("a nurse", **draw)
     for other in ({"reader": "none"}, {"whole_picture": True}):
-        with pytest.raises(depicted.DepictedError, match=next(iter(other))):
+        with pytest.raises(depicted.DepictedError, match=next(iter(other)).replace("_", " ")):
             depicted.audit("a nurse", after=first, **draw, **other)
 
 

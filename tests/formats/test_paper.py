@@ -41,7 +41,7 @@ def parsed_tables(text):
             is_inside = token.type == "table_open"
             tables += [[]] if is_inside else []
         elif is_inside and token.type == "inline":
-            tables[-1].append("".join(part.content for part in token.children).removeprefix("▲ "))
+            tables[-1].append(re.sub("^[▲▼] ", "", "".join(part.content for part in token.children)))
     return tables
 
 
