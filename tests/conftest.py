@@ -44,7 +44,8 @@ SLOW_FILES = (
     "features/test_check", "features/test_compare", "features/test_pairs", "features/test_probe.",
     "features/test_pronouns",
     "features/test_spectrum.", "features/test_study.", "models/test_encoders", "models/test_generator",
-    "models/test_hub", "models/test_first_day", "models/test_vqgan", "stats/test_association", "stats/test_gaps", "stats/test_changes", "test_cli",
+    "models/test_hub", "models/test_first_day", "models/test_half_files",
+    "models/test_vqgan", "stats/test_association", "stats/test_gaps", "stats/test_changes", "test_cli",
     "test_max_gap", "test_notebooks", "test_package", "test_tutorial", "tools/", "models/test_faces",
 )  # fmt: skip
 """Most of their tests download a model, start another process, or simulate at length."""
