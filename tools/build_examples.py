@@ -198,7 +198,7 @@ def fairface() -> None:
         {"name": "", "groups": groups, "truth": truth, "predicted": predicted, "times": times}
         for (groups, truth, predicted), times in sorted(counts.items())
     ]
-    stored = to_dict(result.changed(credit=FAIRFACE_CREDIT)) | {"items": items}
+    stored = to_dict(result.changed(credit=FAIRFACE_CREDIT, methods=("CLIP",))) | {"items": items}
     atomic_write(EXAMPLES / "results" / "fairface.json", json.dumps(stored, ensure_ascii=False).encode())
 
 

@@ -21,11 +21,11 @@ def _by_group(summary: CheckSummary, by: str, figure: Literal["accuracy", "error
     for method in (summary, *summary.others):
         found = {group.value: getattr(group, figure) for group in method.groups if group.by == by}
         series.append((method.method, [found.get(group.value) for group in groups]))
-    head = [by, "Images", *(name for name, _ in series)]
+    head = [by, "Images", *(f"{figure.title()} of {name}" for name, _ in series)]
     rows = [[group.value, f"{group.n:,}"] for group in groups]
     text = f"Each dot is a group's {figure}, with its likely range. The dotted line is the overall {figure}."
     if figure == "accuracy":
-        across = axis("accuracy", tickformat=".0%")
+        across = axis("accuracy", tickformat=".1~%")
         for index, row in enumerate(rows):
             row += [likely(estimates[index], 1) for _, estimates in series]
     else:

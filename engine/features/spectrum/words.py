@@ -84,6 +84,8 @@ def _against_labour(settings: SpectrumSettings, shares: Shares) -> str:
     assert job
     figure = say.figure_sentence(job, percent(job.women))
     who = "This model shows" if settings.generation else "These pictures show"
+    if generators.remarks(settings.generation).cartoons:
+        who = "These cartoons show"
     verdicts = {
         "below": f"{who} fewer.",
         "above": f"{who} more.",
