@@ -203,6 +203,18 @@ def distinct_names(entries: Sequence[Entry]) -> list[Entry]:
     return named
 
 
+def as_one_set(entries: Sequence[Entry]) -> list[Entry]:
+    """Take pictures out of their folders, which stay in their names."""
+    return [replace(entry, name=entry.name.replace("/", " › ")) for entry in entries]
+
+
+def with_loose_files_joined(entries: Sequence[Entry]) -> list[Entry]:
+    """Make one set of loose files and the one folder or ZIP that came with them. Beside several, they stay apart."""
+    groups = {entry.group for entry in entries if not entry.excluded}
+    has_loose = any(not entry.group and entry.member is None and not entry.excluded for entry in entries)
+    return as_one_set(entries) if has_loose and len(groups) == 2 else list(entries)
+
+
 def split(entry: Entry, tiles: Sequence[Tile]) -> list[Entry]:
     return [
         replace(entry, name=f"{entry.name}#{number}", digest=f"{entry.digest}#{tile}", tile=tile)

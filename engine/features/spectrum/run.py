@@ -8,7 +8,7 @@ from ...core.pictures import MAX_THUMBNAILS, PictureId
 from ...core.result import Job, Update
 from ...core.schema import State
 from ...errors import DepictedError
-from ...inputs.sets import Entry, thumbnail_of
+from ...inputs.sets import Entry, thumbnail_of, with_loose_files_joined
 from ...labelling import average_faces, reference_figures
 from ...labelling.average_faces import RunningAverages
 from ...labelling.balance import plan_fix, steer
@@ -78,6 +78,8 @@ def _is_settled(collected: Collected, max_gap: str | float | None) -> bool:
 
 def label(request: Label, runner: Runner) -> Job:
     entries = sources.find_images(request.images, runner.limits, "the set", request.split_grids)
+    if len(request.images) > 1:
+        entries = with_loose_files_joined(entries)
     plan = LabellingPlan(request, runner)
     files = Files(tuple(entries), plan.measure)
     with runner.read([*plan.tasks, files]) as readings:
