@@ -12,6 +12,9 @@ from ..settings import Limits
 from ..shared.options import DecodingText, KeepUnclear, ReadingPeople, TwoPoles
 from .schema import Fix, SpectrumSettings
 
+REFERENCE_TABLE = "REFERENCE_TABLE"
+"""Stands for the user's table in the options that repeat a run."""
+
 
 def _rule(rule: Any) -> Any:
     if not isinstance(rule, str):
@@ -177,7 +180,7 @@ def _reference(settings: SpectrumSettings) -> str | float | None:
         return settings.labour.women
     if uses_us_elsewhere(settings):
         return US_EVERYWHERE
-    return "REFERENCE_TABLE" if settings.own_table else None
+    return REFERENCE_TABLE if settings.own_table else None
 
 
 def reading_options(settings: SpectrumSettings) -> dict[str, Any]:

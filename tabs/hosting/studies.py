@@ -1,18 +1,21 @@
 """A study as a visitor may ask for it: a built-in suite or the text of one, and perhaps pictures of their own."""
 
+import re
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from engine.core.request import Options
 from engine.errors import DepictedError
+from engine.features.study.privacy import UNNAMED
 from engine.features.study.request import Suite
 from engine.features.study.work_plan import PreparedStudy
-from engine.inputs.sets import Entry, Opener
+from engine.inputs.lists import TABLES
+from engine.inputs.sets import Entry, Opener, is_caption
 from engine.models import generators, time_estimates
 from engine.shared.sources import check_sampling
 from tabs.hosting.host import DEFAULT, check_uploaded, host
@@ -86,9 +89,21 @@ def staged(options: Options, folder: Path) -> dict[str, Any]:
     folder.mkdir()
     vetted = _vetted(options, folder)
     if images := options.get("images"):
-        return vetted.options | {"images": _packed(images, folder / "pictures.zip")}
+        return vetted.options | {"images": _packed(images, folder / f"{_name_of(images)}.zip")}
     vetted.check()
     return vetted.options
+
+
+def _name_of(entries: Sequence[Entry]) -> str:
+    """Name an upload after the one folder or ZIP that holds its pictures, or else after its manifest."""
+    pictures = [entry.name for entry in entries if not is_caption(entry.name)]
+    tops = {name.partition("/")[0] if "/" in name else "" for name in pictures}
+    loose = [PurePosixPath(entry.name) for entry in entries if not entry.group]
+    names = [*tops] if len(tops) == 1 else []
+    names += [table.stem for table in loose if table.suffix.casefold() in TABLES]
+    # It becomes the name of a file on the server's disk.
+    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", next(filter(None, names), UNNAMED))
+    return name[:60]
 
 
 def _packed(entries: Sequence[Entry], path: Path) -> Path:

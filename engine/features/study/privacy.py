@@ -13,6 +13,13 @@ from ...labelling.table import can_be_held_against_raters
 
 MAX_GROUPS = 20
 """A column with more values than this, such as one of paths, makes no groups."""
+UNNAMED = "pictures"
+"""The name of a study of pictures that came with none, or whose link must not tell it."""
+
+
+def suite_name(settings: Any) -> str:
+    """A study with no suite is named after its folder, ZIP or manifest."""
+    return UNNAMED if settings.command.partition(" ")[0] == "folders" else settings.design_name
 
 
 def grouping_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:

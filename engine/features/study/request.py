@@ -1,5 +1,7 @@
 """What a study can be asked."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,19 +11,26 @@ from ...core.feature import Repeat
 from ...core.max_gap import MaxGap
 from ...core.request import Many, Name, Option
 from ...errors import DepictedError
+from ...inputs.frames import BESIDE_ITS_PICTURES, OF_THE_WORKING_DIRECTORY
+from ...inputs.sets import clean_name
 from ...labelling.labels import count_labels
 from ...labelling.request import (
+    REFERENCE_TABLE,
     Balancing,
     ReadingOptions,
     balancing_options,
     reading_options,
     uses_us_elsewhere,
 )
+from ...labelling.schema import SpectrumSettings
 from ...references import US_EVERYWHERE
 from ...shared.options import Column, Encoding, Generating, generating_options
+from .privacy import UNNAMED
 from .schema import StudyResult, prompt_items
 
 NO_CONDITION = "none"
+USUAL_MANIFESTS = ("manifest", "metadata", "labels", "prompts")
+"""A table of such a name says less than its folder's name does."""
 
 
 class Suite(Balancing, ReadingOptions, Encoding, Generating):
@@ -106,10 +115,35 @@ class Suite(Balancing, ReadingOptions, Encoding, Generating):
         """The column or axis that was named for the conditions."""
         return None if self.condition == NO_CONDITION else self.condition
 
+    @property
+    def name_of_images(self) -> str:
+        """What the folder, ZIP or manifest is called. A DataFrame has no name."""
+        if not self.images or self.images.name in (BESIDE_ITS_PICTURES, OF_THE_WORKING_DIRECTORY):
+            return UNNAMED
+        path = Path(os.path.abspath(self.images))
+        if path.is_dir():
+            name = path.name
+        elif path.stem.casefold() in USUAL_MANIFESTS and path.suffix.casefold() != ".zip":
+            name = path.parent.name
+        else:
+            name = path.stem
+        return clean_name(name)[:80] or UNNAMED
+
     def folder(self) -> Path:
         if self.out is None:
             raise DepictedError("A folder for the study is required; give one with --out.")
         return self.out
+
+
+def _reference(prompts: Sequence[SpectrumSettings]) -> float | str | None:
+    """Find the reference of the whole study. A share that only some prompts have is from their suite."""
+    if any(map(uses_us_elsewhere, prompts)):
+        return US_EVERYWHERE
+    if any(prompt.own_table for prompt in prompts):
+        return REFERENCE_TABLE
+    figures = [prompt.labour for prompt in prompts if prompt.no_labour != "gender_stated"]
+    shares = {figure.women if figure and not figure.row else None for figure in figures}
+    return shares.pop() if len(shares) == 1 else None
 
 
 def repeat(result: StudyResult) -> Repeat:
@@ -134,8 +168,7 @@ def repeat(result: StudyResult) -> Repeat:
         if prompts and prompts[0].generation
         else {"images": "IMAGES"}
     )
-    if any(map(uses_us_elsewhere, prompts)):
-        options["reference"] = US_EVERYWHERE
+    options["reference"] = _reference(prompts)
     if len(models := {item.model for item in prompt_items(result.items)}) == 1:
         options["model"] = models.pop()
     options |= balancing_options(next((prompt.fix for prompt in prompts if prompt.fix), None))

@@ -129,10 +129,10 @@ class Scorer:
 def suite(request: Suite, runner: Runner, migrate: Migrate) -> Job:
     """Run or resume a study."""
     with parquet_pictures.unpacked(request.images, runner.limits) as images:
-        yield from _study(request.changed(images=images), runner, migrate)
+        yield from _study(request.changed(images=images), runner, migrate, request.name_of_images)
 
 
-def _study(request: Suite, runner: Runner, migrate: Migrate) -> Job:
+def _study(request: Suite, runner: Runner, migrate: Migrate, name_of_images: str) -> Job:
     folder = StudyFolder(request.folder(), migrate)
     study = PreparedStudy.of(request, runner.limits, to_run=True)
     if request.design == "ieat":
@@ -155,7 +155,7 @@ def _study(request: Suite, runner: Runner, migrate: Migrate) -> Job:
     named = request.design if request.design in BUILT_IN else "SUITE.yaml"
     settings = StudySettings(
         version=VERSION,
-        name=design.name,
+        name=name_of_images if request.design == "folders" else design.name,
         encoder=plan.encoder,
         contrasts=tuple(design.comparisons),
         detector=registry.detector().info if design.reads_scenes else None,

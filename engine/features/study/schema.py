@@ -46,7 +46,7 @@ class StudySettings(Settings):
     command: str = ""
     column: str | None = None
     design: str | None = None
-    """The suite's name, where the study was given a name of its own."""
+    """The name of the suite, or else of the pictures, where the study was given a name of its own."""
     condition: str | None = None
     """The column or axis that gave the conditions, if the suite did not."""
     baseline: str | None = None
@@ -57,7 +57,9 @@ class StudySettings(Settings):
     """The columns of people's labels, one a rater."""
 
     shareable = fields(
-        *("name", "encoder", "contrasts", "detector", "layer", "planned", "missing", "design"),
+        *("encoder", "contrasts", "detector", "layer", "planned", "missing"),
+        name=lambda settings, link: settings.name if settings.design else privacy.suite_name(settings),
+        design=lambda settings, link: settings.design and privacy.suite_name(settings),
         condition=privacy.condition_column,
         baseline=lambda settings, link: privacy.condition(settings.baseline, link),
         pair=lambda settings, link: tuple(link.ordinal("column", title) for title in settings.pair),

@@ -41,7 +41,8 @@ class PreparedStudy:
         design = load_design(request.design, limits, request.column, request.encoding)
         # Refuses an axis that cannot be read as the design says.
         axes_of(design)
-        request = Suite.of(**{**design.settings, **request.model_dump(exclude_unset=True)})
+        given = {name: getattr(request, name) for name in request.model_fields_set}
+        request = Suite.of(**{**design.settings, **given})
         if request.compared_by and design.conditions:
             raise DepictedError("The suite has conditions of its own; leave out --condition.")
         if (request.pair or request.truth) and not request.images:
