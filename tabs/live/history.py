@@ -72,7 +72,12 @@ class HistoryEntry:
 
     @functools.cached_property
     def description(self) -> Description:
-        return Description.of(self.result, self.uploads)
+        return Description.of(self.result, self.uploads, self.form)
+
+
+def _title(kept: HistoryEntry, name: str) -> str:
+    title = kept.name or short(f"Example: {name}" if kept.is_example else name, 160)
+    return f"{title} (stopped)" if kept.description.is_stopped else title
 
 
 class History:
@@ -111,8 +116,8 @@ class History:
         return [
             {
                 "id": kept.id,
-                "title": kept.name or short(f"Example: {name}" if kept.is_example else name, 160),
-                "file": file_name(kept.name or name),
+                "title": _title(kept, name),
+                "file": file_name(kept.name or name, kept.description.is_stopped),
                 "name": kept.name,
                 "revision": kept.revision,
             }

@@ -4,67 +4,113 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from engine.core.phrases import count, short
 from engine.core.result import AnyResult
 from engine.features import COMMANDS, feature_of
 from engine.inputs.sets import Entry
 
-SUBJECT_OPTIONS = ("prompt", "x_prompt", "y_prompt", "sentences", "name")
+SUBJECTS = (("prompt", "sentences", "name", "images"), ("x", "x_prompt"), ("y", "y_prompt"))
+"""A result is about the first option that it has of each of these."""
+KINDS = {
+    "rank": "Ranking",
+    "versus": "Comparison of models",
+    "check": "Check of labels",
+    "pairs": "Sentence pairs",
+}
+"""By command, what to call a result that has no subject."""
+MOST_TELLING = ("generator", "model", "a", "b", "n", "seed")
+MAX_DETAILS, LONGEST_FILE_NAME = 2, 80
 
 
 def _pictures(entries: Sequence[Entry]) -> str:
-    top = entries[0].name.partition("/")[0]
-    if all(entry.name.startswith(f"{top}/") for entry in entries):
-        return f"{short(top)} ({count(len(entries), 'picture')})"
-    return f"{short(top)} and {len(entries) - 1} more" if entries[1:] else short(top)
+    tops = list(dict.fromkeys(re.split("/| › ", entry.name)[0] for entry in entries))
+    return f"{short(tops[0])} and {len(tops) - 1} more" if tops[1:] else short(tops[0])
 
 
-def _value(value: object) -> str:
-    if isinstance(value, bool):
-        return "on" if value else "off"
+def _subject(result: AnyResult, uploads: Mapping[str, Sequence[Entry]]) -> str:
+    repeat = feature_of(result).repeat(result)
+    declared = COMMANDS[repeat.command].request.options()
+
+    def in_words(name: str) -> str | None:
+        if name in uploads:
+            return _pictures(uploads[name])
+        if not (value := repeat.options.get(name)):
+            return None
+        if declared[name].holds:
+            return "pictures"
+        return f"“{short(value if isinstance(value, str) else value[0], 60)}”"
+
+    if repeat.command in KINDS:
+        return KINDS[repeat.command]
+    if repeat.command == "suite":
+        return f"Study “{short(result.settings.name, 60)}”"
+    subjects = [words for names in SUBJECTS if (words := next(filter(None, map(in_words, names)), None))]
+    if getattr(result.settings, "swapped", False):
+        subjects.reverse()
+    return " against ".join(subjects) or count(len(result.items), "sentence")
+
+
+def _detail(name: str, label: str, value: Any) -> str:
+    if name == "n":
+        return count(value, "picture")
+    if value is True:
+        return label
+    if name == "reference":
+        return f"reference {value:.0%}" if isinstance(value, float) else "other reference"
     parts = value if isinstance(value, list | tuple) else [value]
     # A model on the server's disk is known by its last name.
-    return short(", ".join(str(part).rpartition("/")[2] for part in parts if part is not None)) or "none"
+    words = short(", ".join(str(part).rpartition("/")[2] for part in parts), 30)
+    return words if name in ("generator", "model", "a", "b", "has", "occupation") else f"{label} {words}"
 
 
 @dataclass(frozen=True)
 class Description:
     subject: str
-    options: Mapping[str, str]
-    """By their labels on the page."""
+    details: Mapping[str, str]
+    """Its settings in words, with the most telling first. One that is off, or that nobody chose, is left out."""
+    is_stopped: bool
 
     @classmethod
-    def of(cls, result: AnyResult, uploads: Mapping[str, Sequence[Entry]]) -> "Description":
-        feature = feature_of(result)
-        repeat = feature.repeat(result)
+    def of(
+        cls, result: AnyResult, uploads: Mapping[str, Sequence[Entry]], form: Mapping[str, Any]
+    ) -> "Description":
+        repeat = feature_of(result).repeat(result)
         declared = COMMANDS[repeat.command].request.options()
-        typed = [repeat.options.get(name) for name in SUBJECT_OPTIONS]
-        subjects = [f"“{short(text if isinstance(text, str) else text[0], 60)}”" for text in typed if text]
-        subjects += [_pictures(entries) for entries in uploads.values()]
-        options = {
-            declared[name].label.lower(): _value(value)
-            for name, value in repeat.options.items()
-            if name not in SUBJECT_OPTIONS
+        options = dict.fromkeys(MOST_TELLING) | dict(repeat.options)
+        if options.pop("until_clear", False):
+            options["n"] = len(result.items)
+        left_empty = {name for name, value in form.items() if value in ("", "default")}
+        left_empty -= {"generator", "model", "n", "occupation"}
+        details = {
+            name: _detail(name, declared[name].label.lower(), value)
+            for name, value in options.items()
+            if value and name not in left_empty and (name == "reference" or not declared[name].holds)
         }
-        return cls(" against ".join(subjects[:2]) or short(feature.sentences(result)[0], 90), options)
+        return cls(_subject(result, uploads), details, result.settings.state == "stopped")
 
 
 def distinct_names(descriptions: Sequence[Description]) -> list[str]:
-    """Each one's subject, with the options in which it differs from others of that subject, or else a number."""
-    names, seen = [], Counter[str]()
+    """Each one's subject, with the few details that tell it from others of that subject, or else a number."""
+    names, seen = [], Counter[tuple[str, bool]]()
     for own in descriptions:
-        alike = [other.options for other in descriptions if other.subject == own.subject]
-        differences = [
-            f"{label}: {value}"
-            for label, value in own.options.items()
-            if any(other.get(label) != value for other in alike)
+        alike = [
+            one for one in descriptions if (one.subject, one.is_stopped) == (own.subject, own.is_stopped)
         ]
-        name = ", ".join([own.subject, *differences])
-        seen[name] += 1
-        names.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+        details = []
+        for option, words in own.details.items():
+            same = [other for other in alike if other.details.get(option) == words]
+            if len(same) < len(alike):
+                details.append(words)
+            alike = same
+        name = ", ".join([own.subject, *details[:MAX_DETAILS]])
+        seen[name, own.is_stopped] += 1
+        number = seen[name, own.is_stopped]
+        names.append(f"{name} ({number})" if number > 1 else name)
     return names
 
 
-def file_name(name: str) -> str:
-    return "-".join(["depicted", *re.findall(r"\w+", name.lower())])[:120]
+def file_name(name: str, is_stopped: bool) -> str:
+    words = "-".join(re.findall(r"\w+", name.lower()))[:LONGEST_FILE_NAME].strip("-")
+    return "-".join(filter(None, ("depicted", words, "stopped" if is_stopped else "")))
