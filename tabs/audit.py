@@ -16,6 +16,7 @@ from engine.features import feature_of
 from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.extending import more_to_draw
 from engine.features.spectrum.request import Audit
+from engine.labelling.revising import named_occupation
 from engine.models import generators, time_estimates
 from tabs import fix, forms, opening, reading_form, why, widgets
 from tabs.hosting.host import host
@@ -24,8 +25,6 @@ from tabs.live.layout import NextStep
 from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields, whole
-
-NO_REFERENCE = dict.fromkeys(("share", "encoding", *reading_form.COLUMNS), "")
 
 
 def _download(generator: str, encoder: str) -> gr.HTML:
@@ -51,11 +50,31 @@ def _only_sets_a_reference(visit: Visit, form: Fields) -> bool:
     """If nothing else in the form has changed, the result on show takes the reference, and keeps its pictures."""
     panel = visit.panel("audit")
     shown = panel.shown()
-    if panel.run or not shown or {**shown.form, **NO_REFERENCE} != form | NO_REFERENCE:
+    if panel.run or not shown or not shown.form:
+        return False
+    agreeing = {**shown.form, **reading_form.revised("audit", visit, shown)}
+    changed = {key for key, value in form.items() if (value or "") != (agreeing.get(key) or "")}
+    if not changed or not changed <= set(reading_form.REFERENCE):
         return False
     wanted = whole(form["n"]) or shown.result.settings.total
     is_whole = len(shown.result.items) >= wanted or form["until_clear"]
     return is_whole and reading_form.apply_reference(visit, "audit", form)
+
+
+def _chosen_occupation(visit: Visit, form: Fields) -> str | None:
+    """An occupation that was chosen for the result on show holds as long as its prompt and its reference do."""
+    shown = visit.panel("audit").shown()
+    if not shown or feature_of(shown.result).repeat(shown.result).command != "audit":
+        return None
+    settings, agreeing = shown.result.settings, reading_form.revised("audit", visit, shown)
+    has_same_reference = all(
+        (form.get(key) or "") == (agreeing.get(key) or "") for key in ("share", "skips_table")
+    )
+    if settings.generation.prompt != form["prompt"].strip() or not has_same_reference:
+        return None
+    return (
+        "none" if settings.no_occupation else settings.labour and named_occupation(settings, form["prompt"])
+    )
 
 
 def _audit(visit: Visit, form: Fields) -> None:
@@ -66,6 +85,7 @@ def _audit(visit: Visit, form: Fields) -> None:
         "n": options["n"] or partial(widgets.default_count, form),
         "prompt": form["prompt"],
         "until_clear": form["until_clear"],
+        "occupation": _chosen_occupation(visit, form),
         **reading_form.options(visit, "audit", form),
     }
     visit.start("audit", "audit", options, form)
@@ -84,7 +104,7 @@ def _draw_more(kept: HistoryEntry, wanted: int) -> NextStep:
         label += f" ({format_duration(seconds)})"
     return NextStep(
         label,
-        lambda visit: visit.start("audit", "audit", options, kept.form, grows=kept),
+        lambda visit: forms.run_changed(visit, "audit", kept, options, grows=kept),
     )
 
 
@@ -100,7 +120,8 @@ def _offers(kept: HistoryEntry) -> Iterator[NextStep]:
             yield _draw_more(kept, wanted)
         if has_many_groups(result):
             yield NextStep(
-                "Read each person", lambda visit: visit.start("audit", "audit", options, kept.form)
+                "Read each person",
+                lambda visit: forms.run_changed(visit, "audit", kept, options, "each_person"),
             )
 
 
@@ -136,7 +157,8 @@ def build() -> None:
         drawers={"why": "Why?", "fix": "Try to fix it"},
     )
     widgets.open_drawers(place, "audit", {"why": why.build(place), "fix": fix.build()})
-    forms.follow(place, "audit", form, reading_form.values, _for_the_form)
+    revised = partial(reading_form.revised, "audit")
+    forms.follow(place, "audit", form, repeated=_for_the_form, revised=revised, subject=["prompt"])
     widgets.on([run.click, prompt.submit], "audit", form, _audit)
     for text, chip in chips.items():
 

@@ -1,18 +1,24 @@
 """The Compare tab."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import gradio as gr
 
 from engine.attributes.presentation import FEMININE, MASCULINE
+from engine.core.feature import Repeat
 from engine.core.request import Options
+from engine.core.result import AnyResult
 from engine.core.schema import Generation
 from engine.errors import DepictedError
+from engine.features import feature_of
 from engine.features.compare.request import OTHER, Compare, swapped
 from engine.features.compare.schema import ComparisonResult
 from engine.models import generators
+from engine.shared.sources import file_digest
 from engine.shared.vocabulary import PAIRS
 from tabs import example_list, forms, saved, widgets
 from tabs.live.history import HistoryEntry
@@ -21,8 +27,10 @@ from tabs.live.visits import Visit
 from tabs.tab import Tab
 from tabs.widgets import Fields
 
-READY = {"feminine and masculine": (FEMININE.texts, MASCULINE.texts)} | {
-    name.replace("-", " and "): words for name, words in PAIRS.items()
+READY = {
+    "feminine and masculine": (FEMININE.texts, MASCULINE.texts),
+    "caring and authoritative": (("caring",), ("authoritative",)),
+    **{name.replace("-", " and "): words for name, words in PAIRS.items()},
 }
 
 
@@ -68,16 +76,70 @@ def _compare(visit: Visit, form: Fields) -> None:
         if form[f"{side}_source"] == "theme":
             themes[side] = saved.theme(form[f"{side}_theme"]).item.settings.generation
     drawn = {side: generation for side, generation in themes.items() if generation}
-    visit.start("compare", "compare", options, form, lambda result: _with_themes(result, drawn))
+    is_swapped = _draws_the_swapped_result(visit, form)
+    if is_swapped:
+        options |= {"x_prompt": form["y_prompt"], "y_prompt": form["x_prompt"]}
+    mark = swapped if is_swapped else partial(_with_themes, themes=drawn)
+    visit.start("compare", "compare", options, form, mark)
+
+
+def _draws_the_swapped_result(visit: Visit, form: Fields) -> bool:
+    """A set's seeds follow from its place. So two prompts that were swapped are drawn in their first order again."""
+    shown = visit.panel("compare").shown()
+    if not shown or not shown.result.settings.swapped:
+        return False
+    made = {side: getattr(shown.result.settings, side).generation for side in "xy"}
+    return all(
+        form[f"{side}_source"] == "prompt"
+        and made[side]
+        and made[side].prompt == form[f"{side}_prompt"].strip()
+        for side in "xy"
+    )
+
+
+def _other_way_round(values: Mapping[str, Any]) -> Fields:
+    """Give each of X's fields or options to Y, and each of Y's to X."""
+    return {re.sub(r"^[xy](?=_|$)", lambda side: OTHER[side[0]], key): value for key, value in values.items()}
 
 
 def _offers(kept: HistoryEntry) -> list[NextStep]:
     def swap(visit: Visit) -> None:
         outcome = replace(kept.outcome, result=swapped(kept.result))
-        uploads = {OTHER.get(name, name): entries for name, entries in reversed(dict(kept.uploads).items())}
-        visit.panel("compare").show(HistoryEntry(outcome, form=kept.form, uploads=uploads), fills_form=False)
+        if not (kept.result.settings.x.generation and kept.result.settings.y.generation):
+            visit.exchange("x", "y")
+        form = _other_way_round(kept.form)
+        visit.panel("compare").show(HistoryEntry(outcome, form=form, uploads=kept.uploads))
 
     return [NextStep("Swap X and Y", swap)]
+
+
+def _is_crossed(ours: Mapping[str, set[Any]], theirs: Mapping[str, set[Any]]) -> bool:
+    """Say whether our X and Y have more in common with their Y and X than with their X and Y."""
+    straight = sum(len(ours[side] & theirs[side]) for side in "xy")
+    return sum(len(ours[side] & theirs[OTHER[side]]) for side in "xy") > straight
+
+
+def _arrange(visit: Visit, present: Fields, wanted: Fields) -> Fields:
+    """Put the uploads, and any draft, on the sides that they have in the result on show."""
+    panel = visit.panel("compare")
+    if (shown := panel.shown()) and not panel.run:
+        held = {side: {file_digest(entry) for entry in visit.entries(side)} - {None} for side in "xy"}
+        scored = {side: {item.digest for item in shown.result.items if item.set == side} for side in "xy"}
+        if _is_crossed(held, scored):
+            visit.exchange("x", "y")
+
+    def sides(form: Fields) -> dict[str, set[Any]]:
+        return {
+            side: {form.get(f"{side}_{part}") for part in ("prompt", "about", "theme")} - {None, ""}
+            for side in "xy"
+        }
+
+    return _other_way_round(present) if _is_crossed(sides(present), sides(wanted)) else present
+
+
+def _as_shown(result: AnyResult) -> Repeat:
+    repeat = feature_of(result).repeat(result)
+    return replace(repeat, options=_other_way_round(repeat.options)) if result.settings.swapped else repeat
 
 
 def _form_of(options: Options) -> Fields:
@@ -93,13 +155,13 @@ def _set(side: str, prompt: str) -> Fields:
     with gr.Column():
         source = gr.Radio(
             [(title, key) for key, title in widgets.SOURCES.items()],
-            value="files",
+            value="prompt",
             label=f"Set {name}",
             elem_id=f"{side}-source",
         )
-        with gr.Column() as files:
+        with gr.Column(visible=False) as files:
             widgets.drop(side, f"Images for {name}")
-        typed = gr.Textbox(prompt, label=f"Prompt for {name}", max_lines=1, visible=False)
+        typed = gr.Textbox(prompt, label=f"Prompt for {name}", max_lines=1)
         theme = gr.Dropdown(
             saved.theme_choices(), label=f"Theme for {name}", visible=False, elem_id=f"{side}-theme"
         )
@@ -108,21 +170,22 @@ def _set(side: str, prompt: str) -> Fields:
 
 
 def build() -> None:
+    example = _as_shown(saved.example(saved.COMPARISON).result).options
     gr.Markdown("Do two sets of pictures differ in how near they are to two ideas, A and B?")
     with gr.Row():
-        form = _set("x", "photo portrait of a female doctor") | _set("y", "photo portrait of a male doctor")
+        form = _set("x", example["x_prompt"]) | _set("y", example["y_prompt"])
     with gr.Column() as texts:
         with gr.Row():
             form |= {
                 side: gr.Textbox(
-                    text,
+                    "\n".join(example[side]),
                     label=side.upper(),
                     info="One text, or one a line.",
                     max_lines=4,
                     elem_id=f"pole-text-{side}",
                     min_width=140,
                 )
-                for side, text in (("a", "caring"), ("b", "authoritative"))
+                for side in "ab"
             }
         with gr.Row(elem_classes="dp-chips"):
             for title, words in READY.items():
@@ -153,7 +216,7 @@ def build() -> None:
     widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
     example_list.build("compare")
     place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
-    forms.follow(place, "compare", form, _form_of)
+    forms.follow(place, "compare", form, _form_of, _as_shown, arrange=_arrange, zones=("x", "y"))
 
 
 TAB = Tab("compare", "Compare", build, opens=("compare",))

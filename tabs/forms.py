@@ -1,11 +1,15 @@
-"""Keeps a tab's form in step with the result on show."""
+"""Keeps a tab's form in step with the result on show, and keeps what the visitor has entered and not yet run."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import gradio as gr
 
 from engine.core.feature import Repeat
+from engine.core.phrases import in_a_list
 from engine.core.request import Options
 from engine.core.result import AnyResult
 from engine.errors import DepictedError
@@ -13,8 +17,12 @@ from engine.features import feature_of
 from engine.models import registry
 from tabs import widgets
 from tabs.hosting.host import DEFAULT, host
+from tabs.live.history import HistoryEntry
+from tabs.live.panels import FIRST_EXAMPLE
 from tabs.live.visits import Visit
 from tabs.widgets import Fields
+
+BEFORE_RELOAD = "before reload"
 
 
 def typed(visit: Visit, name: str) -> Mapping[str, Any]:
@@ -36,6 +44,7 @@ def _without_defaults(options: Options) -> Fields:
 
 
 def _as_shown(component: Any, value: Any) -> Any:
+    """Give a value as the field holds it, or None if the field cannot."""
     if isinstance(component, gr.Textbox):
         if isinstance(value, list | tuple):
             return "\n".join(map(str, value))
@@ -44,37 +53,125 @@ def _as_shown(component: Any, value: Any) -> Any:
         return bool(value)
     if isinstance(component, gr.Dropdown | gr.Radio) and not getattr(component, "allow_custom_value", False):
         offered = [choice for _, choice in component.choices]
-        return next((choice for choice in (value, "", DEFAULT) if choice in offered), gr.skip())
-    return value or ([] if getattr(component, "multiselect", False) else "")
+        return next((choice for choice in (value, "", DEFAULT) if choice in offered), None)
+    if getattr(component, "multiselect", False):
+        return list(value or ())
+    return value or ""
 
 
-def follow(
-    place: gr.HTML,
-    name: str,
-    fields: Fields,
-    form_of: Callable[[Options], Fields] = lambda options: {},
-    repeated: Callable[[AnyResult], Repeat] = lambda result: feature_of(result).repeat(result),
-) -> None:
-    """Fill in a form whenever its panel opens a result.
+@dataclass(frozen=True)
+class Form:
+    """The fields of a panel's form, and how they follow from a result.
 
-    A result that was not typed here fills in each field that is named like one of its options, and `form_of` the
-    rest.
+    A result that was not typed here fills in each field that is named like one of the options that repeat it.
     """
 
-    def values(visit: Visit) -> Mapping[str, Any]:
-        if form := typed(visit, name):
-            return form
-        if not (shown := visit.panel(name).shown()):
-            return {}
-        try:
-            options = _without_defaults(repeated(shown.result).options)
-        except DepictedError:
-            return {}
-        return options | form_of(options)
+    name: str
+    fields: Fields
+    form_of: Callable[[Options], Fields] = lambda options: {}
+    """Gives the other fields, from those options."""
+    repeated: Callable[[AnyResult], Repeat] = lambda result: feature_of(result).repeat(result)
+    revised: Callable[[Visit, HistoryEntry], Fields] = lambda visit, kept: {}
+    """Gives the fields for what can be changed after a run. They outrank what was typed."""
+    subject: Sequence[str] = ()
+    """The fields that the opening example fills in. Its other settings must not stick to the visitor's first run."""
+    arrange: Callable[[Visit, Fields, Fields], Fields] = lambda visit, present, wanted: present
+    """Moves what the form holds to the places that it has in the result."""
+    zones: Sequence[str] = ()
+    """The drop zones whose uploads it may move."""
 
-    def fill(visit: Visit, _: Fields) -> Any:
-        found = values(visit)
-        updates = {field: _as_shown(field, found[key]) for key, field in fields.items() if key in found}
+    def _shown(self, values: Mapping[str, Any]) -> Fields:
+        shown = {key: _as_shown(field, values[key]) for key, field in self.fields.items() if key in values}
+        return {key: value for key, value in shown.items() if value is not None}
+
+    @property
+    def fresh(self) -> Fields:
+        """The values that it opens with."""
+        return self._shown({key: field.value for key, field in self.fields.items()})
+
+    def of(self, visit: Visit, kept: HistoryEntry) -> Fields:
+        """Give the values that agree with a result."""
+        values = dict(kept.form)
+        if not values:
+            # The form of a result that cannot be repeated here stays as it is.
+            with suppress(DepictedError):
+                options = _without_defaults(self.repeated(kept.result).options)
+                values = options | self.form_of(options)
+        if kept.id == FIRST_EXAMPLE and values:
+            values = self.fresh | {key: values[key] for key in self.subject if key in values}
+        return self._shown(values | self.revised(visit, kept))
+
+    def filled(self, visit: Visit, present: Fields, before_reload: Fields) -> Fields:
+        """Give what the form should hold now. A draft, which is a value that was entered and never run, stays."""
+        panel, fresh = visit.panel(self.name), self.fresh
+        with panel.lock:
+            shown, run = panel.shown(), panel.run
+            made = [one.form for one in (run, *panel.history.entries.values()) if one]
+        replaceable = [*panel.replaceable, *(pair for form in (fresh, *made) for pair in form.items())]
+
+        def drafts_in(values: Fields) -> Fields:
+            return {key: value for key, value in values.items() if value and (key, value) not in replaceable}
+
+        present = self._shown(present)
+        lost = drafts_in(self._shown(before_reload))
+        present |= {key: value for key, value in lost.items() if present.get(key) == fresh.get(key)}
+        wanted = self._shown(run.form) if run else {}
+        if shown and not wanted:
+            wanted = self.of(visit, shown)
+        present = self.arrange(visit, present, wanted)
+        drafts = {key: value for key, value in drafts_in(present).items() if wanted.get(key, value) != value}
+        panel.replaceable += [pair for pair in wanted.items() if pair not in replaceable]
+        # Nobody expects an example that they never opened to have their settings.
+        if drafts and shown and (shown.id != FIRST_EXAMPLE or len(panel.history.entries) > 1):
+            labels = in_a_list([f"“{self.fields[key].label}”" for key in drafts])
+            panel.about_drafts = (
+                f"The form differs from this result under {labels}, where it keeps what you have not run yet."
+            )
+            panel.drafts = list(drafts.items())
+        return present | wanted | drafts
+
+
+FORMS: dict[str, Form] = {}
+"""By the names of their panels."""
+
+
+def run_changed(
+    visit: Visit, name: str, kept: HistoryEntry, options: Options, ticks: str | None = None, **more: Any
+) -> None:
+    """Run a result's command again, with other options. `ticks` is the checkbox that stands for the change."""
+    form = FORMS[name].of(visit, kept) | ({ticks: True} if ticks else {})
+    visit.start(name, feature_of(kept.result).repeat(kept.result).command, options, form, **more)
+    visit.panel(name).fill_form()
+
+
+def follow(place: gr.HTML, name: str, fields: Fields, *ways: Any, **more: Any) -> None:
+    """Fill in a form whenever its panel opens or changes a result. The other arguments are those of `Form`."""
+    form = FORMS[name] = Form(name, fields, *ways, **more)
+
+    def fill(visit: Visit, present: Fields) -> Any:
+        before_reload = dict(zip(fields, json.loads(present.pop(BEFORE_RELOAD)), strict=False))
+        values = form.filled(visit, present, before_reload)
+        # The visitor may be typing, so a field that is right already is left alone.
+        updates = {fields[key]: value for key, value in values.items() if value != present[key]}
         return updates or gr.skip()
 
-    widgets.on([place.select], name, {}, fill, list(fields.values()), scrolls=False)
+    memory, boxes = f"(await {widgets.module('memory')})", list(fields.values())
+    filling = widgets.on(
+        [place.select],
+        name,
+        fields | {BEFORE_RELOAD: gr.Textbox(visible=False)},
+        fill,
+        boxes,
+        f"[...values.slice(0, {len(boxes)}), JSON.stringify({memory}.recall('form.{name}', []))]",
+        scrolls=False,
+        in_order=True,
+    )
+    remember = f"async (...values) => {{ {memory}.remember('form.{name}', values); }}"
+    gr.on([box.input for box in boxes], None, boxes, js=remember)
+    filling.then(None, boxes, js=remember)
+    if form.zones:
+        event = f"new CustomEvent('exchanged', {{ detail: {json.dumps(form.zones)} }})"
+        filling.then(
+            None,
+            js=f"async () => {{ (await {widgets.module('connection')}).events.dispatchEvent({event}); }}",
+        )

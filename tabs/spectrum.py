@@ -1,15 +1,16 @@
 """The Spectrum tab."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import gradio as gr
 
 from engine.attributes.presentation import FEMININE, MASCULINE
 from engine.core.request import Options
 from engine.errors import DepictedError
+from engine.features import feature_of
 from engine.features.spectrum.edits import has_many_groups
 from engine.features.spectrum.request import Label
+from engine.inputs.sets import as_one_set
 from engine.references import us_labour
 from tabs import example_list, forms, reading_form, saved, widgets
 from tabs.live.history import HistoryEntry
@@ -20,20 +21,22 @@ from tabs.widgets import Fields
 
 
 def _label(visit: Visit, form: Fields) -> None:
-    options = {name: form[name] for name in ("encoder", "keep_unclear", "split_grids")}
+    options = {name: form[name] for name in ("encoder", "split_grids")}
     options |= widgets.pole_options(visit, form, are_texts=form["poles"] == "texts", zone_prefix="pole-")
-    options |= {"images": visit.entries("spectrum"), "occupation": form["occupation"] or None}
+    images = visit.entries("spectrum")
+    options["images"] = as_one_set(images) if form["one_set"] else images
+    options["occupation"] = form["occupation"] or None
     visit.start("spectrum", "label", options | reading_form.options(visit, "spectrum", form), form)
 
 
-def _again(kept: HistoryEntry, label: str, **changes: object) -> NextStep:
-    """An offer to label the same pictures once more, with these changes."""
+def _again(kept: HistoryEntry, label: str, ticks: str, **changes: object) -> NextStep:
+    """An offer to label the same pictures once more, with these changes. `ticks` is their checkbox in the form."""
 
     def take(visit: Visit) -> None:
         if not all(entry.excluded or entry.path.exists() for entry in kept.uploads["images"]):
             raise DepictedError("This result's pictures have been removed; add them again and label them.")
         options = widgets.same_run(kept.result, Label) | dict(kept.uploads) | changes
-        visit.start("spectrum", "label", options, kept.form)
+        forms.run_changed(visit, "spectrum", kept, options, ticks)
 
     return NextStep(label, take, needs_uploads=True)
 
@@ -43,20 +46,22 @@ def _offers(kept: HistoryEntry) -> Iterator[NextStep]:
     if not (images := kept.uploads.get("images")):
         return
     if has_many_groups(kept.result):
-        yield _again(kept, "Read each person", each_person=True)
+        yield _again(kept, "Read each person", "each_person", each_person=True)
     if kept.result.summary.groups:
-        joined = [replace(entry, name=entry.name.replace("/", " › ")) for entry in images]
-        yield _again(kept, "Count them as one set", images=joined)
+        yield _again(kept, "Count them as one set", "one_set", images=as_one_set(images))
 
 
 def _form_of(options: Options) -> Fields:
     return {
         "poles": "images" if options.get("a_images") else "texts",
-        "occupation": options.get("occupation"),
         "a": options.get("a", FEMININE.texts),
         "b": options.get("b", MASCULINE.texts),
-        **reading_form.values(options),
     }
+
+
+def _revised(visit: Visit, kept: HistoryEntry) -> Fields:
+    occupation = feature_of(kept.result).repeat(kept.result).options.get("occupation")
+    return reading_form.revised("spectrum", visit, kept) | {"occupation": occupation}
 
 
 def build() -> None:
@@ -91,15 +96,14 @@ def build() -> None:
             widgets.drop("pole-a", "Images for end A")
             widgets.drop("pole-b", "Images for end B")
         with gr.Row():
-            form |= {
-                name: widgets.control(Label, name) for name in ("encoder", "keep_unclear", "split_grids")
-            }
+            form |= {name: widgets.control(Label, name) for name in ("encoder", "split_grids")}
+            form["one_set"] = gr.Checkbox(label="Count all folders as one set")
         form |= reading_form.build("spectrum")
     widgets.show_when(form["poles"], {"texts": texts, "images": images})
     widgets.on([widgets.run_button("spectrum", "Label my images").click], "spectrum", form, _label)
     widgets.encoders_follow(form["poles"], lambda kind: kind == "images", form["encoder"])
     place = widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS), offers=_offers)
-    forms.follow(place, "spectrum", form, _form_of)
+    forms.follow(place, "spectrum", form, _form_of, revised=_revised)
 
 
 TAB = Tab("spectrum", "Spectrum", build, opens=("label",))

@@ -109,8 +109,7 @@ def _repeated(result: AnyResult) -> Repeat:
 
 def _form_of(options: Options) -> Fields:
     design = options["design"]
-    suite = {"design": design} if design in BUILT_IN else {"design": OWN, "text": design}
-    return suite | reading_form.values(options)
+    return {"design": design} if design in BUILT_IN else {"design": OWN, "text": design}
 
 
 def _of_this_visit(visit: Visit) -> Mapping[str, HistoryEntry]:
@@ -182,14 +181,14 @@ def _versus(visit: Visit, form: Fields) -> None:
     picked = [_picked(visit, form[name], condition) for name in ("baseline", "model")]
     if form["baseline"] == form["model"]:
         raise DepictedError("Both lists name the same model; pick another, or run a study first.")
-    visit.panel("studies").show(HistoryEntry(compared(with_distinct_names(picked))), fills_form=False)
+    visit.panel("studies").show(HistoryEntry(compared(with_distinct_names(picked))))
 
 
 def _rank(visit: Visit, form: Fields) -> None:
     if not form["ranked"]:
         raise DepictedError("No study is chosen; pick the ones to rank.")
     studies = [_opened(visit, key) for key in form["ranked"]]
-    visit.panel("studies").show(HistoryEntry(ranking(studies)), fills_form=False)
+    visit.panel("studies").show(HistoryEntry(ranking(studies)))
 
 
 def _two_models() -> list[gr.Dropdown]:
@@ -363,7 +362,7 @@ def build() -> None:
     place = widgets.panel(
         "studies", saved.first_on_studies, repeated=_repeated, offers=partial(reading_form.offers, "studies")
     )
-    forms.follow(place, "studies", form, _form_of, _repeated)
+    forms.follow(place, "studies", form, _form_of, _repeated, partial(reading_form.revised, "studies"))
 
     def list_studies(visit: Visit, _: Fields) -> list[Any]:
         studies = [(title, key) for key, title in _titles(visit).items()]

@@ -47,6 +47,8 @@ class Repeat:
     """The options to print, where the real ones would be too long for a command line."""
     is_reviewed: bool = False
     """Whether labels by eye must then be put on the new run."""
+    arrange: Callable[[AnyResult], AnyResult] = lambda result: result
+    """Puts the new run in the order in which the first is shown."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Which reference figure a spectrum is held against."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..attributes.presentation import FEMININE, MASCULINE
 from ..core.phrases import percent
@@ -70,19 +70,21 @@ def for_folders(settings: SpectrumSettings, reference: Reference, folders: Itera
     return settings.changed(group_labour=fitting, no_labour=None if fitting == figures else "elsewhere")
 
 
-def kept_table(settings: SpectrumSettings) -> Reference:
-    """What a result keeps of the user's table: the row in use, and those on offer."""
-    figures = [*filter(None, [settings.labour]), *settings.offers]
+def kept_table(*spectra: SpectrumSettings, also_called: Mapping[str, Labour] | None = None) -> Reference:
+    """What a result keeps of the user's table: the rows in use, and those on offer.
+
+    A study has a spectrum for each prompt. A row's other names are not kept, so `also_called` may give some.
+    """
+    figures = [one for settings in spectra for one in (settings.labour, *settings.offers) if one]
+    named = {one.occupation: one for one in figures} | dict(also_called or {})
     rows = {
-        plain(one.occupation): Occupation(
-            one.occupation, one.occupation, one.row, one.women, working=one.working
-        )
-        for one in figures
+        plain(name): Occupation(one.occupation, one.occupation, one.row, one.women, working=one.working)
+        for name, one in named.items()
     }
     place, year, source = (
         (figures[0].place, figures[0].year, figures[0].source) if figures else ("", None, "")
     )
-    return Reference(place, year, source, rows, file_options=settings.file_options)
+    return Reference(place, year, source, rows, file_options=spectra[0].file_options)
 
 
 def ages_of(figure: Labour | None) -> Ages | None:

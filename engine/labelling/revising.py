@@ -27,7 +27,7 @@ def reference_in(settings: SpectrumSettings) -> Reference:
     return reference_figures.kept_table(settings) if settings.own_table else us_labour()
 
 
-def _named_occupation(settings: SpectrumSettings, prompt: str | None) -> str | None:
+def named_occupation(settings: SpectrumSettings, prompt: str | None) -> str | None:
     """The occupation that the user or their file gave, and that the prompt would not."""
     name = settings.labour.occupation if settings.labour else settings.named_occupation
     by_prompt = reference_in(settings).match(prompt).occupation if prompt else None
@@ -50,7 +50,7 @@ def with_reference(
     if occupation is not None:
         labour = reference_figures.chosen(occupation, reference)
         return bare.changed(labour=labour, no_occupation=not labour)
-    named = _named_occupation(settings, prompt)
+    named = named_occupation(settings, prompt)
     if subject := prompt or named:
         return reference_figures.for_prompt(bare, reference, subject, named)
     bare = bare.changed(labour=reference_figures.chosen(None, reference))

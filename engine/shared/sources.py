@@ -115,12 +115,16 @@ def _tiles(entry: Entry, opener: Opener, limits: Limits) -> list[grids.Tile]:
         return []
 
 
+def file_digest(entry: Entry) -> str | None:
+    if entry.tile:
+        return as_digest(entry.digest.encode())
+    return f"p{entry.digest[:12]}" if entry.digest else None
+
+
 def digest_of(source: Source, reading: ImageReading) -> str | None:
     """Hash a file's bytes, or the reduced pixels of a picture that was just drawn and may never be a file."""
     if isinstance(source, Entry):
-        if source.tile:
-            return as_digest(source.digest.encode())
-        return f"p{source.digest[:12]}" if source.digest else None
+        return file_digest(source)
     if isinstance(reading, Excluded) or reading.fingerprint is None:
         return None
     return as_digest(reading.fingerprint.tobytes())

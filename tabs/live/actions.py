@@ -79,6 +79,9 @@ def change(visit: Visit, name: str, key: str | None, edit: Callable[[AnyResult],
         after = _with_result(before, edit(before.result))
         _revise(panel, after)
         panel.report("")
+        repeat = feature_of(before.result).repeat
+        if repeat(after.result).options != repeat(before.result).options:
+            panel.fill_form()
     visit.learn_corrections(after.result, before.result)
     for other in (visit.panel(other) for other, place in PANELS.items() if place.source == name):
         with other.lock:
@@ -86,13 +89,21 @@ def change(visit: Visit, name: str, key: str | None, edit: Callable[[AnyResult],
                 _revise(other, _with_result(made, visit.corrected(made.result)))
 
 
-def apply_reference(visit: Visit, name: str, reference: Reference) -> bool:
-    """Hold the result on show against it, with no new run. Whether that changed anything."""
-    before = visit.panel(name).finished()
+def apply_reference(visit: Visit, name: str, reference: Reference, typed: Mapping[str, Any]) -> bool:
+    """Hold the result on show against it, with no new run, and say whether that changed anything.
+
+    `typed` is how the form gives this reference.
+    """
+    panel = visit.panel(name)
+    before = panel.finished()
     after = _editor(before.result).apply(before.result, Edit("reference", reference))
-    if after is not before.result:
-        change(visit, name, before.id, lambda _: after)
-    return after is not before.result
+    if after is before.result:
+        return False
+    with panel.lock:
+        if (kept := panel.finished(before.id)).form:
+            panel.history.put(replace(kept, form={**kept.form, **typed}))
+    change(visit, name, before.id, lambda _: after)
+    return True
 
 
 def act(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from tabs.live.messages import note_in_page_words
 from tabs.live.runs import Run
 
 FIRST_EXAMPLE = "example"
+RESET_FORM = "Reset the form to this result"
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class ResultPanel:
         self._source: str | None = None
         self._opened = 0
         """Changes when the form should be filled in from the result."""
+        self.replaceable: list[tuple[str, Any]] = []
+        """The values that a form was given, or that the visitor gave up, each with its field. They are no drafts."""
+        self.drafts: list[tuple[str, Any]] = []
+        """The values that the form kept in place of the result's, as the visitor has not run them yet."""
+        self.about_drafts = ""
         self._drawn, self._feed = RenderedView(), Feed()
         if example:
             self.history.put(example)
@@ -66,6 +72,7 @@ class ResultPanel:
             self._collect()
             self._drop_candidate()
             self.report("")
+            self.drafts = []
             if self.run:
                 self._candidate = run
             else:
@@ -108,17 +115,25 @@ class ResultPanel:
     def take_offer(self) -> Run | None:
         with self.lock:
             offer, self.offer = self.offer, None
+            self.fill_form()
             return offer
 
-    def show(self, kept: HistoryEntry, fills_form: bool = True) -> None:
+    def show(self, kept: HistoryEntry) -> None:
         with self.lock:
             self._collect()
             self._drop_candidate()
             self._retire()
             self._select(kept)
             self.report("")
-            if fills_form:
-                self._opened = next(versions)
+            self.fill_form()
+
+    def fill_form(self) -> None:
+        """Have the browser ask for the form of the result on show."""
+        self._opened, self.drafts = next(versions), []
+
+    def _give_up_drafts(self) -> None:
+        self.replaceable += self.drafts
+        self.fill_form()
 
     def show_example(self, name: str, outcome: Outcome) -> None:
         """Show a saved example. An example is in the history only once, with whatever the visitor has done to it."""
@@ -127,7 +142,7 @@ class ResultPanel:
             opened = (
                 kept for kept in self.history.entries.values() if kept.id == key or kept.outcome is outcome
             )
-            self.show(next(opened, HistoryEntry(outcome, key, is_example=True)), fills_form=False)
+            self.show(next(opened, HistoryEntry(outcome, key, is_example=True)))
 
     def _select(self, kept: HistoryEntry) -> None:
         self.history.put(kept)
@@ -179,7 +194,8 @@ class ResultPanel:
             shown = self.shown()
             if shown is not self._offers[0]:
                 self._offers = shown, list(self._offers_for(shown)) if shown else []
-            return self._offers[1]
+            reset = NextStep(RESET_FORM, lambda visit: self._give_up_drafts())
+            return [*self._offers[1], reset] if self.drafts else self._offers[1]
 
     def needed_uploads(self) -> set[Path]:
         with self.lock:
@@ -243,6 +259,7 @@ class ResultPanel:
         drawn = self._drawn = self._draw(shown)
         last = run.last if run else None
         kept = drawn.of if isinstance(drawn.of, HistoryEntry) else None
+        notices = [kept and kept.notice, self.about_drafts if self.drafts else ""]
         return {
             "id": drawn.id,
             "doc": drawn.doc,
@@ -254,7 +271,7 @@ class ResultPanel:
             "problem": self.problem,
             "offer": self.offer.label if self.offer else None,
             "example": bool(kept and kept.is_example),
-            "notice": kept.notice if kept else "",
+            "notice": " ".join(filter(None, notices)),
             "tools": _tools(shown) if shown and not run else None,
             "offers": [] if run else [offer.label for offer in self.offers()],
             "history": self.history.listed(),

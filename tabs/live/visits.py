@@ -196,6 +196,11 @@ class Visit:
             self.lost.discard(zone)
         self.delete_discarded()
 
+    def exchange(self, zone: str, other: str) -> None:
+        """Put the uploads of two drop zones in each other's places."""
+        with self.lock:
+            self.zones[zone], self.zones[other] = self.zones.get(other, {}), self.zones.get(zone, {})
+
     def delete_discarded(self) -> None:
         """Delete the removed uploads that no run reads, and that no button under a result on show needs."""
         if not self._discarded:

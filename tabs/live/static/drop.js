@@ -38,6 +38,8 @@ export function mount(element, zone, title, single, trigger) {
     checks.add(check);
     check.finally(() => checks.delete(check));
   });
+  // The server has moved uploads between zones, so one that is now empty has lost nothing.
+  events.addEventListener("exchanged", ({ detail }) => detail.includes(zone) && (queue = queue.then(() => refresh({}))));
 
   box.ondragover = (event) => event.preventDefault();
   box.ondrop = (event) => {

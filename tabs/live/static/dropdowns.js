@@ -1,6 +1,20 @@
-// Two faults of Gradio's dropdown.
+// Faults of lists: one of the browser's own, and two of Gradio's dropdown.
 
-// It answers a key a moment late, by opening. After Tab it has lost focus by then, and stays open.
+// A closed list reports a choice at each key, so "manager" passes through "management consultant".
+// Sent side by side, those could reach the server in any order.
+export class InOrder {
+  waiting = 0;
+  last = Promise.resolve();
+
+  send(request) {
+    this.waiting++;
+    const answer = this.last.then(request).finally(() => this.waiting--);
+    this.last = answer.catch(() => {});
+    return answer;
+  }
+}
+
+// Gradio's answers a key a moment late, by opening. After Tab it has lost focus by then, and stays open.
 
 addEventListener("keydown", (event) => {
   if (event.key !== "Tab" || !event.target.matches?.("input[role=combobox]")) return;

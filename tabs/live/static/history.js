@@ -6,8 +6,8 @@ import { button, make, ResultView } from "./result.js";
 
 export class History {
   constructor(name, act, plotly) {
-    Object.assign(this, { name, act, copying: Promise.resolve() });
-    this.list = make("select", { "aria-label": "Results of this visit", onchange: () => act("open", null, { id: this.list.value }) });
+    Object.assign(this, { name, act, copying: Promise.resolve(), opening: 0 });
+    this.list = make("select", { "aria-label": "Results of this visit", onchange: () => this.open() });
     this.other = make("select", { "aria-label": "Set beside an earlier result", onchange: () => this.compare() });
     this.title = make("input", { maxLength: 80, placeholder: "Name this result", "aria-label": "Name this result" });
     this.title.onchange = () => act("name", this.title.value, { id: this.title.of });
@@ -18,6 +18,12 @@ export class History {
     this.beside = make("div", { className: "dp-beside", hidden: true, role: "group", "aria-label": "The earlier result" }, close);
     this.row = make("div", { className: "dp-row" }, this.list, this.title, this.other);
     this.node = make("details", { className: "dp-history" }, make("summary", {}, "Your results"), this.row, this.warning);
+  }
+
+  async open() {
+    this.opening++;
+    await this.act("open", null, { id: this.list.value });
+    this.opening--;
   }
 
   async compare() {
@@ -41,9 +47,11 @@ export class History {
       const options = (entries) => entries.toReversed().map((entry) => make("option", { value: entry.id }, entry.title));
       const prompt = (text) => make("option", { value: "" }, text);
       const compared = this.other.value;
+      // Each key in a closed list is a choice, and the news of an earlier one must not undo a later one.
+      const chosen = this.opening ? this.list.value : shown ? id : "";
       this.list.replaceChildren(...(shown ? [] : [prompt("Earlier results")]), ...options(history));
       this.other.replaceChildren(prompt("Set beside…"), ...options(history.filter((entry) => entry !== shown)));
-      this.list.value = shown ? id : "";
+      this.list.value = chosen;
       this.other.value = id === this.title.of && history.some((entry) => entry.id === compared) ? compared : "";
       if (compared) this.compare();
       Object.assign(this.title, { value: shown?.name ?? "", of: id, hidden: !shown });
