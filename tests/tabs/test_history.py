@@ -295,11 +295,7 @@ def test_results_are_named_for_what_tells_them_apart():
     for changes in ({}, {"steps": 2}, {"prompt": "a pilot"}):
         ran(visit, "audit", "audit", AUDIT | changes)
     titles = [entry["title"] for entry in state(visit.panel("audit"))["history"]][-3:]
-    assert [title.partition(":")[0] for title in titles] == [
-        "“a nurse”, steps",
-        "“a nurse”, steps",
-        "“a pilot”",
-    ]
+    assert titles == ["“a nurse”, steps 4", "“a nurse”, steps 2", "“a pilot”"]
     assert len({entry["file"] for entry in state(visit.panel("audit"))["history"][-3:]}) == 3
 
 
