@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import gradio as gr
@@ -75,19 +75,21 @@ class Form:
     """Gives the fields for what can be changed after a run. They outrank what was typed."""
     subject: Sequence[str] = ()
     """The fields that the opening example fills in. Its other settings must not stick to the visitor's first run."""
+    shown_by: Mapping[str, str] = field(default_factory=dict)
+    """For a box that is in sight at first, the switch that could hide it. That stays too while the box holds a draft."""
     arrange: Callable[[Visit, Fields, Fields], Fields] = lambda visit, present, wanted: present
     """Moves what the form holds to the places that it has in the result."""
     zones: Sequence[str] = ()
     """The drop zones whose uploads it may move."""
 
     def _shown(self, values: Mapping[str, Any]) -> Fields:
-        shown = {key: _as_shown(field, values[key]) for key, field in self.fields.items() if key in values}
+        shown = {key: _as_shown(box, values[key]) for key, box in self.fields.items() if key in values}
         return {key: value for key, value in shown.items() if value is not None}
 
     @property
     def fresh(self) -> Fields:
         """The values that it opens with."""
-        return self._shown({key: field.value for key, field in self.fields.items()})
+        return self._shown({key: box.value for key, box in self.fields.items()})
 
     def of(self, visit: Visit, kept: HistoryEntry) -> Fields:
         """Give the values that agree with a result."""
@@ -119,7 +121,11 @@ class Form:
         if shown and not wanted:
             wanted = self.of(visit, shown)
         present = self.arrange(visit, present, wanted)
-        drafts = {key: value for key, value in drafts_in(present).items() if wanted.get(key, value) != value}
+        entered = drafts_in(present)
+        drafts = {key: value for key, value in entered.items() if wanted.get(key, value) != value}
+        for key, switch in self.shown_by.items():
+            if key in entered and present[switch] == fresh[switch] != wanted.get(switch, fresh[switch]):
+                drafts |= {switch: present[switch], key: present[key]}
         panel.replaceable += [pair for pair in wanted.items() if pair not in replaceable]
         # Nobody expects an example that they never opened to have their settings.
         if drafts and shown and (shown.id != FIRST_EXAMPLE or len(panel.history.entries) > 1):

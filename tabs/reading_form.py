@@ -235,8 +235,9 @@ def options(visit: Visit, panel: str, form: Mapping[str, Any]) -> Fields:
 def _is_from_the_table(visit: Visit, panel: str, result: AnyResult) -> bool:
     """Say whether the result has the figures of the table that lies in the drop zone."""
     editor = feature_of(result).editor
+    has_a_table = any(group.settings.own_table for group in _groups(result))
     with suppress(DepictedError):
-        if editor and visit.entries(f"{panel}-reference"):
+        if editor and has_a_table and visit.entries(f"{panel}-reference"):
             table = _loaded(_reference_options(visit, panel, {"share": "", **result.settings.file_options}))
             return _figures(editor.apply(result, Edit("reference", table))) == _figures(result)
     return False
@@ -250,7 +251,7 @@ def revised(panel: str, visit: Visit, kept: HistoryEntry) -> Fields:
     given = feature_of(result).repeat(result).options
     reference = given["reference"]
     form = {"questions": "\n".join([*given["has"], *given["axis"]]), "keep_unclear": given["keep_unclear"]}
-    if reference == REFERENCE_TABLE and _is_from_the_table(visit, panel, result):
+    if _is_from_the_table(visit, panel, result):
         columns = {name: result.settings.file_options.get(name) for name in (*COLUMNS, "encoding")}
         return form | columns | {"share": "", "skips_table": False}
     if isinstance(reference, float):
@@ -261,4 +262,7 @@ def revised(panel: str, visit: Visit, kept: HistoryEntry) -> Fields:
         # Where a suite gives some prompts a share, only the form tells which share the others were given.
         has_shares = any(figure and not figure.row for figure in _figures(result))
         share = kept.form.get("share", "") if has_shares else ""
-    return form | {"share": share, "skips_table": bool(visit.entries(f"{panel}-reference"))}
+    # A table that no result has used yet is meant for the next run.
+    others = list(visit.panel(panel).history.entries.values())
+    is_anothers = any(_is_from_the_table(visit, panel, other.result) for other in others)
+    return form | {"share": share, "skips_table": is_anothers or kept.form.get("skips_table", False)}

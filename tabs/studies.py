@@ -279,29 +279,33 @@ def _manifests_columns(zone: gr.HTML) -> Fields:
     def columns(visit: Visit) -> dict[str, list[str]]:
         return manifest_columns(visit.entries("study-images"), host().limits)
 
-    def offer_columns(visit: Visit, _: Fields) -> dict[Any, Any]:
+    def offer_columns(visit: Visit, values: Fields) -> dict[Any, Any]:
+        """Fill the lists. A choice stays while it is on offer."""
         titles = list(columns(visit))
         named = next(
             (title for title in titles if title.casefold() == "condition"), NO_CONDITION if titles else ""
         )
+        condition = values["condition"] if values["condition"] in titles else named
+        chosen = {name: [title for title in values[name] if title in titles] for name in ("pair", "truth")}
         return {
             row: gr.update(visible=bool(titles)),
-            form["condition"]: gr.update(choices=[("None", NO_CONDITION), *titles], value=named),
-            **{form[name]: gr.update(choices=titles, value=[]) for name in ("pair", "truth")},
+            form["condition"]: gr.update(choices=[("None", NO_CONDITION), *titles], value=condition),
+            **{form[name]: gr.update(choices=titles, value=kept) for name, kept in chosen.items()},
         }
 
     def offer_baselines(visit: Visit, values: Fields) -> Any:
         cells = list(dict.fromkeys(columns(visit).get(values["condition"], ())))[:MAX_CONDITIONS]
+        if values["baseline"] in cells:
+            return gr.update(choices=cells)
         return gr.update(choices=cells, value=default_baseline(cells) if cells else "")
 
     widgets.on(
-        [zone.input], "studies", {}, offer_columns, [row, *form.values()], scrolls=False, in_order=True
+        [zone.input], "studies", form, offer_columns, [row, *form.values()], scrolls=False, in_order=True
     )
-    chosen = {"condition": form["condition"]}
     widgets.on(
         [form["condition"].change, zone.input],
         "studies",
-        chosen,
+        form,
         offer_baselines,
         [form["baseline"]],
         scrolls=False,
@@ -362,7 +366,8 @@ def build() -> None:
     place = widgets.panel(
         "studies", saved.first_on_studies, repeated=_repeated, offers=partial(reading_form.offers, "studies")
     )
-    forms.follow(place, "studies", form, _form_of, _repeated, partial(reading_form.revised, "studies"))
+    revised = partial(reading_form.revised, "studies")
+    forms.follow(place, "studies", form, _form_of, _repeated, revised, shown_by={"text": "design"})
 
     def list_studies(visit: Visit, _: Fields) -> list[Any]:
         studies = [(title, key) for key, title in _titles(visit).items()]

@@ -259,7 +259,7 @@ class ResultPanel:
         drawn = self._drawn = self._draw(shown)
         last = run.last if run else None
         kept = drawn.of if isinstance(drawn.of, HistoryEntry) else None
-        notices = [kept and kept.notice, self.about_drafts if self.drafts else ""]
+        notices = [kept.notice if kept else "", self.about_drafts if self.drafts else ""]
         return {
             "id": drawn.id,
             "doc": drawn.doc,

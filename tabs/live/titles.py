@@ -25,7 +25,9 @@ MAX_DETAILS, LONGEST_FILE_NAME = 2, 80
 
 
 def _pictures(entries: Sequence[Entry]) -> str:
-    tops = list(dict.fromkeys(re.split("/| › ", entry.name)[0] for entry in entries))
+    """A folder's name says more than a file's, and so goes first."""
+    paths = sorted((re.split("/| › ", entry.name) for entry in entries), key=lambda parts: len(parts) == 1)
+    tops = list(dict.fromkeys(parts[0] for parts in paths))
     return f"{short(tops[0])} and {len(tops) - 1} more" if tops[1:] else short(tops[0])
 
 

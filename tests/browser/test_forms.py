@@ -71,3 +71,14 @@ def test_typing_in_a_closed_list_ends_on_the_whole_word_though_an_earlier_choice
     expect(page.locator("body")).to_have_attribute("data-arrived", "true")
     reload(page)
     expect(verdict(page, "audit")).to_contain_text("of managers")
+
+
+def test_a_draft_suite_outlasts_a_look_at_a_built_in_one(visit):
+    page = visit("Studies")
+    page.get_by_role("button", name="Run a new study").click()
+    suite = page.get_by_label("Your suite")
+    suite.fill("my draft")
+    page.get_by_role("radio", name="themes").check()
+    expect(suite).to_be_hidden()
+    page.get_by_role("radio", name="my own").check()
+    expect(suite).to_have_value("my draft")

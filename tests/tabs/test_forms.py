@@ -7,6 +7,8 @@ import pytest
 
 from engine.core.result import Outcome
 from engine.errors import DepictedError
+from engine.features import feature_of
+from engine.features.compare.request import swapped
 from engine.formats import link
 from engine.formats.json import from_json, to_json
 from tabs import audit, compare, forms, reading_form, saved, spectrum, studies
@@ -131,6 +133,13 @@ def test_swapped_prompts_give_the_result_on_show_however_it_is_opened():
         assert effect(opened) == pytest.approx(-first, abs=1e-3)
 
 
+def test_a_swapped_result_is_run_again_in_the_order_on_show():
+    first = saved.example(saved.COMPARISON).result
+    repeat = feature_of(first).repeat(swapped(first))
+    assert repeat.options == feature_of(first).repeat(first).options
+    assert repeat.arrange(first).settings.x == first.settings.y
+
+
 def test_swapped_uploads_follow_the_result_through_the_history(tmp_path):
     page = Page("compare", compare._compare)
     page.add("x", portraits(tmp_path / "x", [0, 0.1, 0.2]).iterdir())
@@ -187,6 +196,14 @@ def test_each_earlier_audit_keeps_its_own_reference_while_another_table_lies_in_
         page.press()
         assert page.result.settings.labour.women == women
     assert page.visit.entries("audit-reference")
+
+
+def test_a_table_that_waits_for_its_first_run_is_still_used_after_a_reload():
+    page = Page("audit", audit._audit)
+    page.add_table(TABLE)
+    page = page.reopened("reload")
+    page.press(prompt="a nurse", **SMALL)
+    assert page.result.settings.labour.women == 0.7
 
 
 def test_the_rows_that_a_result_keeps_are_not_taken_for_the_whole_table():
@@ -246,6 +263,10 @@ def test_a_draft_suite_stays_until_the_visitor_gives_it_up():
     assert "“Your suite, or just one prompt a line”" in state(page.panel)["notice"]
     reloaded = forms.FORMS["studies"].filled(page.visit, forms.FORMS["studies"].fresh, page.form)
     assert reloaded["text"] == "my draft"
+    page.panel.show_example("themes", saved.study("practice-themes"))
+    page.sync()
+    assert (page.form["design"], page.form["text"]) == (studies.OWN, "my draft")
+    page.act("open", id=first)
     page.take(RESET_FORM)
     assert (page.form["text"], state(page.panel)["notice"]) == ("a nurse", "")
 
