@@ -216,7 +216,11 @@ def build() -> None:
     widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
     example_list.build("compare")
     place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
-    forms.follow(place, "compare", form, _form_of, _as_shown, arrange=_arrange, zones=("x", "y"))
+    sets = [key for key in form if key.startswith(("x_", "y_"))]
+    subject = [*sets, "attributes", "a", "b", "layer", "mcas"]
+    forms.follow(
+        place, "compare", form, _form_of, _as_shown, subject=subject, arrange=_arrange, zones=("x", "y")
+    )
 
 
 TAB = Tab("compare", "Compare", build, opens=("compare",))

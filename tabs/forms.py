@@ -74,7 +74,7 @@ class Form:
     revised: Callable[[Visit, HistoryEntry], Fields] = lambda visit, kept: {}
     """Gives the fields for what can be changed after a run. They outrank what was typed."""
     subject: Sequence[str] = ()
-    """The fields that the opening example fills in. Its other settings must not stick to the visitor's first run."""
+    """The fields that a saved example fills in. Its other settings must not stick to the visitor's next run."""
     shown_by: Mapping[str, str] = field(default_factory=dict)
     """For a box that is in sight at first, the switch that could hide it. That stays too while the box holds a draft."""
     arrange: Callable[[Visit, Fields, Fields], Fields] = lambda visit, present, wanted: present
@@ -99,8 +99,9 @@ class Form:
             with suppress(DepictedError):
                 options = _without_defaults(self.repeated(kept.result).options)
                 values = options | self.form_of(options)
-        if kept.id == FIRST_EXAMPLE and values:
-            values = self.fresh | {key: values[key] for key in self.subject if key in values}
+        if kept.is_example and values:
+            others = self.fresh if kept.id == FIRST_EXAMPLE else {}
+            values = others | {key: values[key] for key in self.subject if key in values}
         return self._shown(values | self.revised(visit, kept))
 
     def filled(self, visit: Visit, present: Fields, before_reload: Fields) -> Fields:

@@ -263,7 +263,7 @@ def test_a_draft_suite_stays_until_the_visitor_gives_it_up():
     assert "“Your suite, or just one prompt a line”" in state(page.panel)["notice"]
     reloaded = forms.FORMS["studies"].filled(page.visit, forms.FORMS["studies"].fresh, page.form)
     assert reloaded["text"] == "my draft"
-    page.panel.show_example("themes", saved.study("practice-themes"))
+    page.panel.show(HistoryEntry(saved.study("practice-themes")))
     page.sync()
     assert (page.form["design"], page.form["text"]) == (studies.OWN, "my draft")
     page.act("open", id=first)
