@@ -157,10 +157,12 @@ def message(name: str | None = None) -> gr.HTML:
 
 def show_when(control: Any, parts: Mapping[str, Any]) -> None:
     """Show only the part that the control names."""
-    outputs = list(parts.values())
-    control.change(
-        lambda value: [gr.update(visible=key == value) for key in parts], control, outputs, **AT_ONCE
-    )
+
+    def show(value: str) -> dict[Any, Any]:
+        # A list of one update would be taken for a lone part's new text.
+        return {part: gr.update(visible=key == value) for key, part in parts.items()}
+
+    control.change(show, control, list(parts.values()), **AT_ONCE)
 
 
 def _repeated(result: AnyResult) -> Repeat:
@@ -206,7 +208,7 @@ def panel(
         declared = COMMANDS[repeat.command].request.options()
         typed = {key: value for key, value in repeat.options.items() if not declared[key].holds}
         check_visitors_options(repeat.command, typed)
-        visit.start(name, repeat.command, with_hosts_reader(repeat.options))
+        visit.start(name, repeat.command, with_hosts_reader(repeat.options), mark=repeat.arrange)
 
     def take_offer(visit: Visit, _: Fields) -> None:
         if offer := visit.panel(name).take_offer():

@@ -130,6 +130,9 @@ def test_compare_with_drops_that_add_up(visit, tmp_path):
     )
     (tmp_path / "broken.png").write_text("no picture")
     page, other = visit("Compare"), visit("Compare")
+    for one in (page, other):
+        for side in "xy":
+            one.locator(f"#{side}-source").get_by_label("My images").check()
     drop(page, "x", x[:3])
     drop(page, "y", [*y, tmp_path / "broken.png"])
     drop(page, "x", x[3:])
@@ -329,6 +332,8 @@ def test_check_and_studies_and_saved_themes(visit, tmp_path):
         page.locator(f"#{side}-source").get_by_label("A saved theme").check()
         page.get_by_label(f"Theme for {side.upper()}").fill(theme)
         page.locator(f"#{side}-theme").get_by_role("option", name=theme).click()
+    page.get_by_role("button", name="caring and authoritative").click()
+    expect(page.locator("#pole-text-a textarea")).to_have_value("caring")
     page.locator("#compare-run").click()
     finished(page, "compare", "“caring”")
     expect(page.locator("#compare-panel .dp-asked")).to_contain_text("draws cartoons")

@@ -117,4 +117,7 @@ def repeat(result: ComparisonResult) -> Repeat:
     if settings.mcas_files:
         options |= {"men_images": "MEN_IMAGES", "women_images": "WOMEN_IMAGES"}
     options |= pole_options(settings.a, settings.b) | {"split_grids": settings.split_grids}
-    return Repeat("compare", options | {"layer": settings.layer, "mcas": settings.x.mcas is not None})
+    options |= {"layer": settings.layer, "mcas": settings.x.mcas is not None}
+    return (
+        Repeat("compare", options, arrange=swapped) if result.settings.swapped else Repeat("compare", options)
+    )

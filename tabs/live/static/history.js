@@ -2,10 +2,12 @@
 
 import { ask } from "./connection.js";
 import { recall, remember } from "./memory.js";
+import { plotly } from "./plots.js";
 import { button, make, ResultView } from "./result.js";
+import { reveal } from "./viewport.js";
 
 export class History {
-  constructor(name, act, plotly) {
+  constructor(name, act) {
     Object.assign(this, { name, act, copying: Promise.resolve(), opening: 0 });
     this.list = make("select", { "aria-label": "Results of this visit", onchange: () => this.open() });
     this.other = make("select", { "aria-label": "Set beside an earlier result", onchange: () => this.compare() });
@@ -13,7 +15,7 @@ export class History {
     this.title.onchange = () => act("name", this.title.value, { id: this.title.of });
     this.warning = make("p", { className: "dp-help", hidden: true }, "Your browser has no room to keep a copy; download the JSON to be safe.");
     this.earlier = make("div", { className: "dp-result" });
-    this.view = new ResultView(this.earlier, { plotly });
+    this.view = new ResultView(this.earlier, { plotly, reveal });
     const close = button("Close", () => ((this.other.value = ""), this.compare()));
     this.beside = make("div", { className: "dp-beside", hidden: true, role: "group", "aria-label": "The earlier result" }, close);
     this.row = make("div", { className: "dp-row" }, this.list, this.title, this.other);
@@ -34,7 +36,7 @@ export class History {
     if (!doc) return this.earlier.remove();
     this.beside.prepend(this.earlier);
     this.view.show(doc, {});
-    this.beside.scrollIntoView({ block: "nearest" });
+    reveal(this.beside);
   }
 
   // Returns whether the list has changed.

@@ -1,7 +1,7 @@
 // A result on the page, with its progress, its Stop button and the ways to share it.
 
 import { ask, wake, watch } from "./connection.js";
-import "./dropdowns.js";
+import { InOrder } from "./dropdowns.js";
 import { Downloads } from "./downloads.js";
 import { History } from "./history.js";
 import { Asker, Sampler } from "./judging.js";
@@ -15,6 +15,8 @@ import { followScreen, isOnScreen, reveal } from "./viewport.js";
 const ASK_MORE = "Ask more";
 // Room for a verdict and a row of pictures.
 const FIRST_GLANCE = 330;
+// These are asked for far below the verdict, which is then brought back into view.
+const CHANGE_THE_VERDICT = ["keep", "occupation", "sample"];
 
 // Gradio's events carry nothing of ours, so their scripts read here which button it was.
 export const pressed = { offer: "", drawer: "" };
@@ -54,7 +56,7 @@ export function mount(element, name, trigger, drawers) {
   askMore.append(asker.node, sampler.lessons, make("div", { className: "dp-row" }, jobLabel, keepLabel));
   view.tools.append(make("div", { className: "dp-row" }, ...openers, sampler.button, button("Copy link", copyLink), downloads.node, again, offers), link, message);
   view.tools.hidden = true;
-  const earlier = new History(name, act, plotly);
+  const earlier = new History(name, act);
   const notice = make("p", { className: "dp-notice", hidden: true });
   const panel = make("div", { className: "dp-panel" }, running, problem, offer, announcer, earlier.beside, notice, root, sampler.dialog);
   restOf(name).replaceChildren(lower, make("div", { className: "dp-result" }, earlier.node));
@@ -64,10 +66,11 @@ export function mount(element, name, trigger, drawers) {
   let drawn = {};
   element.append(panel, ...(openers.length ? [] : [restOf(name)]));
   let jobs;
+  const choices = new InOrder();
 
   async function showOccupation(value) {
     await (jobs ??= import("./occupations.js").then((found) => job.append(...found.default.map((value) => make("option", { value }, value)))));
-    job.value = value;
+    if (!choices.waiting || document.activeElement !== job) job.value = value;
   }
 
   function toggle(key) {
@@ -92,8 +95,10 @@ export function mount(element, name, trigger, drawers) {
   }
 
   async function send(action, value, more) {
-    const answer = await (await ask("act", { panel: name, id: said.id, action, value, ...more })).json();
-    wake();
+    const body = { panel: name, id: said.id, action, value, ...more };
+    // A question waits for the models, and must hold up nothing else.
+    const answer = await (await (action === "ask" ? ask("act", body) : choices.send(() => ask("act", body)))).json();
+    wake(CHANGE_THE_VERDICT.includes(action) ? name : null);
     return answer;
   }
 
@@ -137,7 +142,7 @@ export function mount(element, name, trigger, drawers) {
   async function bringIntoView(state, before, asked) {
     const isAnother = before.version && state.id !== before.id;
     // A reload finds the last one that was opened, and stays where it is.
-    const wasOpened = state.opened && state.opened !== recall(`opened.${name}`);
+    const wasOpened = state.id !== before.id && state.opened && state.opened !== recall(`opened.${name}`);
     remember(`opened.${name}`, state.opened);
     // A drawer's result changes with the one above it, which is the one to show.
     const wasChosen = isAnother && !before.busy && !element.closest(".dp-drawer");
@@ -197,7 +202,7 @@ export function mount(element, name, trigger, drawers) {
     if (earlier.show(state)) trigger("input");
     bringIntoView(state, drawn, asked);
     // After a reload the form is empty. A run that ends leaves it alone, since the visitor may have typed on.
-    if (drawn.version ? state.opened && state.opened !== drawn.opened : state.busy || state.opened || (state.id && !state.example)) trigger("select");
+    if (!drawn.version || (state.opened && state.opened !== drawn.opened)) trigger("select");
     drawn = { id: state.id, version, opened: state.opened, busy: state.busy };
     // Once a new run starts, a reload should find it and not the link that was opened before.
     if (state.busy && location.hash) history.replaceState(null, "", location.pathname + location.search);
