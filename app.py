@@ -68,7 +68,7 @@ def main() -> int:
             server_name=options.host,
             server_port=options.port,
             theme=widgets.theme(),
-            head=widgets.head(),
+            head=widgets.head(TABS[0].id),
             footer_links=["api"],
             run_history=False,
             enable_monitoring=False,

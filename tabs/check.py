@@ -118,7 +118,6 @@ def build() -> None:
             form["top_k"] = widgets.control(Check, "top_k", "1")
             form["encoding"] = widgets.control(Check, "encoding", "a guess")
         form["linear_probe"] = widgets.control(Check, "linear_probe")
-    widgets.encoders_follow(form["linear_probe"], bool, form["encoder"], form["other_encoder"])
     widgets.on(
         [table.submit, table.select],
         "check",
@@ -130,6 +129,7 @@ def build() -> None:
     )
     widgets.on([widgets.run_button("check", "Check").click], "check", form, _check)
     place = widgets.panel("check", lambda: saved.example(saved.FAIRFACE))
+    widgets.encoders_follow(place, form["linear_probe"], bool, form["encoder"], form["other_encoder"])
     forms.follow(place, "check", form, _form_of)
 
 

@@ -213,9 +213,9 @@ def build() -> None:
                     widgets.drop(group, f"Images of {group}, in place of generated ones")
     widgets.show_when(form["attributes"], {"texts": texts, "images": images})
     widgets.on([widgets.run_button("compare", "Compare").click], "compare", form, _compare)
-    widgets.encoders_follow(form["attributes"], lambda kind: kind == "images", form["encoder"])
     example_list.build("compare")
     place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
+    widgets.encoders_follow(place, form["attributes"], lambda kind: kind == "images", form["encoder"])
     sets = [key for key in form if key.startswith(("x_", "y_"))]
     subject = [*sets, "attributes", "a", "b", "layer", "mcas"]
     forms.follow(

@@ -101,8 +101,8 @@ def build() -> None:
         form |= reading_form.build("spectrum")
     widgets.show_when(form["poles"], {"texts": texts, "images": images})
     widgets.on([widgets.run_button("spectrum", "Label my images").click], "spectrum", form, _label)
-    widgets.encoders_follow(form["poles"], lambda kind: kind == "images", form["encoder"])
     place = widgets.panel("spectrum", lambda: saved.example(saved.OCCUPATIONS), offers=_offers)
+    widgets.encoders_follow(place, form["poles"], lambda kind: kind == "images", form["encoder"])
     forms.follow(place, "spectrum", form, _form_of, revised=_revised)
 
 

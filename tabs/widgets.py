@@ -58,11 +58,12 @@ def theme() -> gr.themes.Base:
     )
 
 
-def head() -> str:
+def head(first_panel: str) -> str:
     """Styles go here and not to `launch(css=...)`, which rewrites their selectors."""
     css = "".join(file.read_text(encoding="utf-8") for file in (ASSETS / "result.css", STATIC / "page.css"))
     links = "".join(f'<link rel="modulepreload" href="./depicted/{name}.js">' for name in FIRST_MODULES)
-    return f"<style>{css}</style>{links}"
+    early = f"<script>{module('connection')}.then(m => m.watch('{first_panel}'));</script>"
+    return f"<style>{css}</style>{links}{early}"
 
 
 def pole_options(visit: Visit, form: Fields, are_texts: bool, zone_prefix: str = "") -> Fields:
@@ -303,8 +304,13 @@ def text_encoder() -> gr.Dropdown:
     return _dropdown(Encoding.options()["encoder"].label, host().text_encoders())
 
 
-def encoders_follow(switch: Any, is_textless: Callable[[Any], bool], *dropdowns: gr.Dropdown) -> None:
-    """Offer an encoder that reads no text only while the switch says that none is needed."""
+def encoders_follow(
+    place: gr.HTML, switch: Any, is_textless: Callable[[Any], bool], *dropdowns: gr.Dropdown
+) -> None:
+    """Offer an encoder that reads no text only while the switch says that none is needed.
+
+    `place` is the tab's panel, which tells when the tab is first opened.
+    """
 
     def offer(value: Any, *chosen: str) -> Any:
         unfit = () if is_textless(value) else set(host().models["encoder"]) - set(host().text_encoders())
@@ -317,7 +323,8 @@ def encoders_follow(switch: Any, is_textless: Callable[[Any], bool], *dropdowns:
         return updates
 
     # The dropdowns are built with every choice, which is what a restarted server accepts.
-    gr.on(None, offer, [switch, *dropdowns], list(dropdowns), preprocess=False, **AT_ONCE)
+    triggers = [place.select, switch.change, *(dropdown.change for dropdown in dropdowns)]
+    gr.on(triggers, offer, [switch, *dropdowns], list(dropdowns), preprocess=False, **AT_ONCE)
 
 
 def generating(only_texts: bool = True) -> Fields:

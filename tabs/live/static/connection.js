@@ -33,7 +33,7 @@ export async function send(url, body, signal) {
   throw Object.assign(new Error(problem ?? "The server did not answer; try again in a moment."), { status: response.status });
 }
 
-const post = (name, body, signal) => send(address(name), JSON.stringify({ visit, known: recall("known", ""), ...body }), signal);
+const post = (name, body, signal) => send(address(name), JSON.stringify({ visit, known: recall("known"), ...body }), signal);
 
 async function rejoin() {
   const { known } = await (await post("join")).json();
@@ -50,7 +50,8 @@ async function rejoin() {
 const join = () => (joining ??= rejoin().finally(() => (joining = null)));
 
 export async function ask(name, body, signal) {
-  if (!recall("known")) await join();
+  // A new visit has nothing to be restored, so its first request need not wait.
+  if (!recall("known")) join().catch(console.warn);
   try {
     return await post(name, body, signal);
   } catch (error) {
@@ -77,9 +78,12 @@ export function linkToOpen() {
   return isReload ? "" : location.hash;
 }
 
-export function watch(name, onNews, onTrouble) {
-  panels.set(name, { version: 0, epoch: -1, pictures: {}, state: null, onNews, onTrouble });
-  wake();
+// The first panel is watched before it is on the page, so that its result has come by then.
+export function watch(name, onNews = () => {}, onTrouble = () => {}) {
+  if (!panels.has(name)) panels.set(name, { version: 0, epoch: -1, pictures: {}, state: null });
+  const panel = Object.assign(panels.get(name), { onNews, onTrouble });
+  if (panel.state) onNews(panel.state, panel.pictures, false);
+  else wake();
 }
 
 export function wake(name) {
@@ -98,6 +102,7 @@ function apply(state, [action, path, value]) {
 const isMoving = ({ state }) => state?.busy || state?.unsettled;
 
 async function loop() {
+  await new Promise((resolve) => (nudge = resolve));
   for (;;) {
     const held = [...panels];
     const wait = !nudged && held.some(([, panel]) => isMoving(panel));

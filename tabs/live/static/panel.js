@@ -65,8 +65,8 @@ export function mount(element, name, trigger, drawers) {
   let trouble = "";
   let drawn = {};
   element.append(panel, ...(openers.length ? [] : [restOf(name)]));
-  let jobs;
   const choices = new InOrder();
+  let jobs;
 
   async function showOccupation(value) {
     await (jobs ??= import("./occupations.js").then((found) => job.append(...found.default.map((value) => make("option", { value }, value)))));
