@@ -111,8 +111,10 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
         page.keyboard.press("1")
     expect(sample).to_be_hidden()
     said = finished(page, "audit", "Every picture was labelled by eye")
-    # Only the question's lesson is left, and that has a button of its own.
-    expect(panel.get_by_role("button", name="Check by eye")).to_be_hidden()
+    # The question's lesson has a button of its own.
+    panel.get_by_role("button", name="Check by eye: skin tone").click()
+    expect(sample).to_contain_text("What skin tone do you see?")
+    page.keyboard.press("Escape")
     assert finished(visit(url=copied_link(page, "audit")), "audit", "labelled by eye") == said
 
     page.locator("#audit-reference-drop").get_by_role("button", name="Remove").click()
@@ -230,7 +232,7 @@ def test_probe_and_sweep(visit):
     page.get_by_role("button", name="Sweep over every occupation").click()
     page.get_by_label("Wordings, one a line").fill("The {occupation} said ___ left.")
     page.get_by_role("button", name="Run the sweep").click()
-    finished(page, "probe", "correlation with the share of women of −")
+    finished(page, "probe", "correlation with the share of women (−")
     expect(page.locator("[data-plot=sweep] .scatterlayer .point")).to_have_count(364)
 
 
@@ -247,7 +249,9 @@ def test_the_fix_and_the_slider(visit):
     expect(page.locator("#why-panel [data-block=seed] img")).to_have_count(4)
     page.get_by_role("button", name="Try to fix it").click()
     page.get_by_role("button", name="Run the fix").click()
-    assert re.search(r"from 0% to (33|50|67)%", finished(page, "fix", "on the same 6 seeds"))
+    assert re.search(
+        r"no clear change.* 0% before and (33|50|67)% after", finished(page, "fix", "on the same 6 seeds")
+    )
     page.get_by_role("button", name="Slide one picture").click()
     page.get_by_role("button", name="Make the slider").click()
     finished(page, "slider", "Seed 0")
@@ -395,7 +399,7 @@ def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_shor
         expect(page.locator("#audit-panel [data-plot=scatter] .point").last).to_be_visible()
         expect_an_answer_at_a_glance(page)
         expect(
-            page.get_by_text("draws cartoons with planted skews, and is shown because this host")
+            page.get_by_text("draws cartoons with planted skews, shown because this host")
         ).to_be_in_viewport(ratio=1)
         expect(page.locator("#wait")).to_contain_text("pictures from")
         controls, words = page.evaluate(ON_SHOW)
