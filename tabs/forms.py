@@ -121,8 +121,10 @@ class Form:
         wanted = self._shown(run.form) if run else {}
         if shown and not wanted:
             wanted = self.of(visit, shown)
+        # A value does not become a draft by being moved to another field.
+        unrun = list(drafts_in(present).values())
         present = self.arrange(visit, present, wanted)
-        entered = drafts_in(present)
+        entered = {key: value for key, value in drafts_in(present).items() if value in unrun}
         drafts = {key: value for key, value in entered.items() if wanted.get(key, value) != value}
         for key, switch in self.shown_by.items():
             if key in entered and present[switch] == fresh[switch] != wanted.get(switch, fresh[switch]):

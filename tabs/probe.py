@@ -154,7 +154,7 @@ def build() -> None:
     example_list.build("probe")
     place = widgets.panel("probe", lambda: saved.example(saved.PROBE))
     boxes = {"one": sentence, "many": many, "wordings": templates}
-    forms.follow(place, "probe", form | boxes | pairs, _form_of)
+    forms.follow(place, "probe", form | boxes | pairs, _form_of, subject=list(boxes))
 
 
 TAB = Tab("probe", "Probe", build, opens=("probe", "pairs"))

@@ -147,8 +147,9 @@ def on(
         queue=True,
         trigger_mode="always_last" if in_order else "multiple",
     )
-    wake = f"wake('{name}')" if scrolls else "wake()"
-    return event.then(None, js=f"async () => {{ (await {module('connection')}).{wake}; }}")
+    # A mistake beside its cause must not be scrolled away from.
+    wake = f"wake(mistake ? null : '{name}')" if scrolls else "wake()"
+    return event.then(None, beside, js=f"async (mistake) => {{ (await {module('connection')}).{wake}; }}")
 
 
 def message(name: str | None = None) -> gr.HTML:

@@ -30,6 +30,8 @@ def visit(hub_page):
         page = hub_page.visit(url=url, **options)
         if tab:
             page.get_by_role("tab", name=tab).click()
+            # Until its example has come, the tab is still being built.
+            expect(page.locator(".tabitem:not(:has(#audit-panel)) .dp-block:visible").first).to_be_visible()
         return page
 
     hub_page.errors.clear()

@@ -27,6 +27,7 @@ def test_every_example_in_a_tabs_list_opens(visit, tab):
     for name, title in reversed(saved.LISTED[tab].items()):
         pick(page, "Or open a saved example", title)
         finished(page, tab, headline(name))
+        expect(page.get_by_label("Or open a saved example")).to_have_value("Choose one")
 
 
 def test_the_grid_opens_among_the_studies(visit):

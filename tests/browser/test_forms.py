@@ -6,10 +6,6 @@ from tests.browser.steps import audit, choose, drop, finished, unfold, verdict
 from tests.helpers import portraits
 
 
-def reload(page):
-    page.evaluate("setTimeout(() => location.reload()), void document.body.replaceChildren()")
-
-
 def test_a_swap_moves_the_uploads_and_the_history_moves_them_back(visit, tmp_path):
     page = visit("Compare")
     for side, scores in (("x", [0.1] * 3), ("y", [0.9] * 2)):
@@ -40,7 +36,7 @@ def test_a_draft_outlasts_the_history_and_a_reload_and_a_reference_comes_back(vi
     expect(share).to_have_value("")
     earlier.select_option(index=0)
     expect(share).to_have_value("30%")
-    reload(page)
+    page.reload()
     expect(prompt).to_have_value("my draft")
     page.get_by_role("button", name="Reset the form to this result").click()
     expect(prompt).to_have_value("photo portrait of a nurse")
@@ -69,7 +65,7 @@ def test_typing_in_a_closed_list_ends_on_the_whole_word_though_an_earlier_choice
     }""")
     jobs.press_sequentially("manager")
     expect(page.locator("body")).to_have_attribute("data-arrived", "true")
-    reload(page)
+    page.reload()
     expect(verdict(page, "audit")).to_contain_text("of managers")
 
 

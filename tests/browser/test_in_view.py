@@ -80,6 +80,9 @@ def test_the_other_tabs(visit, size):
     finished(page, "audit", "doctors")
     for title, panel in (("Compare", "compare"), ("Spectrum", "spectrum"), ("Check the labeller", "check")):
         open_tab(page, title)
+        finished(page, panel, "likely")
+        if panel == "compare":
+            page.locator("#pole-text-a textarea").fill("")
         press_at_the_bottom(page.locator(f"#{panel}-run"))
         in_view(page.locator(f"#{panel}-panel .dp-problem"))
         expect_nothing_cut_off(page)

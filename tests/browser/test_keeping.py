@@ -86,7 +86,7 @@ def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(vi
         (tmp_path / "host.html").write_text(f'<iframe src="{link}" width="1200" height="1400"></iframe>')
         frame = visit(url=(tmp_path / "host.html").as_uri()).frame_locator("iframe")
         expect(verdict(frame, "spectrum")).to_have_text(said)
-        expect(frame.locator("#spectrum-panel [data-plot=line] .scatterlayer .point")).to_have_count(3)
+        expect(frame.locator("#spectrum-panel [data-plot=line] .point")).to_have_count(3)
         expect(frame.locator("#spectrum-panel .dp-warnings")).to_contain_text("Opened from a link")
         assert not list((tmp_path / "empty store").glob("*"))
         expect(visit(url=second.url).locator("#audit-panel .dp-problem")).to_contain_text("busy")

@@ -26,6 +26,8 @@ ADDRESS = "https://huggingface.co/spaces/owner/name"
 HOST = "owner-name.hf.space"
 RESIZER_VERSION = "4.3.1"
 """That of the half which Gradio loads inside the frame."""
+FEATURES = "--disable-features=HttpsUpgrades,MediaRouter,PaintHolding,OptimizationHints"
+"""In place of Playwright's list, which also turns off the storage that a browser gives to a frame."""
 SANDBOX = "allow-downloads allow-forms allow-modals allow-popups allow-same-origin allow-scripts"
 PAGE = f"""<!doctype html><title>Space</title><link rel="icon" href="data:,">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -92,7 +94,12 @@ class SpacePage(Server):
             executable_path=next(
                 filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
             ),
-            args=[f"--host-resolver-rules={rules}", "--no-proxy-server", "--ignore-certificate-errors"],
+            args=[
+                f"--host-resolver-rules={rules}",
+                "--no-proxy-server",
+                "--ignore-certificate-errors",
+                FEATURES,
+            ],
         )
 
     def visit(self, token=None, url=ADDRESS, **options):

@@ -121,6 +121,15 @@ def test_swapping_the_example_swaps_its_prompts_and_moves_a_draft_with_its_side(
     assert (page.form["x_prompt"], page.form["y_prompt"]) == (x, "a pilot")
 
 
+def test_going_from_example_to_example_leaves_no_draft():
+    page = Page("compare", compare._compare)
+    for name in reversed(saved.LISTED["compare"]):
+        page.panel.show_example(name, saved.example(name))
+        page.sync()
+        assert page.panel.drafts == []
+    assert page.form["y_prompt"] == "photo portrait of a doctor"
+
+
 def test_swapped_prompts_give_the_result_on_show_however_it_is_opened():
     page = Page("compare", compare._compare)
     page.press(x_prompt="a nurse", y_prompt="a pilot", n="3", steps="1")

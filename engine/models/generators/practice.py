@@ -71,7 +71,7 @@ def _unknown_subjects(unknown: int, prompts: int) -> Note:
 
 def cartoons_sentence(because: str = "") -> str:
     """Say what its pictures are, and why they are shown, unless the user chose them."""
-    ending = f"and is shown because {because}" if because else "which say nothing of real models"
+    ending = f"shown because {because}" if because else "which say nothing of real models"
     return f"The practice generator draws cartoons with planted skews, {ending}."
 
 

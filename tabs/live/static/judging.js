@@ -117,7 +117,7 @@ export class Sampler {
     const first = checks.find((round) => this.progress(round)) ?? checks[0];
     this.first = open.indexOf(first);
     this.button.hidden = !first;
-    this.button.textContent = `Check by eye${first ? this.progress(first) : ""}`;
+    if (first) this.button.textContent = `Check by eye${first.name === "presentation" ? "" : `: ${first.title.toLowerCase()}`}${this.progress(first)}`;
     const key = JSON.stringify(open.map(({ words }) => words));
     if (key !== this.key) {
       this.key = key;
