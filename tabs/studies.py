@@ -199,7 +199,9 @@ def _two_models() -> list[gr.Dropdown]:
         form = {
             "baseline": listing(choices, value=choices[0][1], label="First model"),
             "model": listing(choices, value=choices[1][1], label="Second model"),
-            "condition": listing(conditions, value=next(iter(conditions), None), label="Under"),
+            "condition": listing(
+                conditions, value=next(iter(conditions), None), label="Under which condition"
+            ),
         }
         compare = gr.Button("Compare the two", variant="primary", min_width=160)
     problem, lists = widgets.message(), [form["baseline"], form["model"]]

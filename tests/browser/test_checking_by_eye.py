@@ -13,7 +13,8 @@ from engine.models.cache import open_store
 from tests.browser.steps import choose, finished, ready_for_an_answer, verdict
 from tests.features.test_disputes import opinions
 from tests.features.test_review_of_faces import face, of_faces
-from tests.helpers import portrait
+from tests.features.test_teaching import HAT, QUESTION
+from tests.helpers import portrait, spectrum
 
 
 def saved_with_pictures(result, folder):
@@ -75,6 +76,24 @@ def test_age_is_checked_from_the_same_button(visit, tmp_path):
         dialog.get_by_role("button", name="older (55 and over)").click()
     expect(page.get_by_text("Age, with 3 checked by eye")).to_be_visible()
     expect(page.locator("body")).to_contain_text("older 100%")
+
+
+def test_a_questions_lesson_never_takes_the_buttons_place(visit, tmp_path):
+    result = spectrum(1, 0, 1, attributes=(QUESTION,))
+    result = result.changed([item.changed(leads={HAT: 0.0}) for item in result.items])
+    page = visit()
+    page.get_by_role("button", name="Open a saved result").click()
+    choose(page, "result", saved_with_pictures(result, tmp_path))
+    finished(page, "audit", "of 2 pictures")
+    page.get_by_role("button", name="Check by eye").click()
+    dialog = page.get_by_role("dialog", name="Check a sample by eye")
+    for place in (1, 2):
+        ready_for_an_answer(dialog, f"{place} of 2.")
+        page.keyboard.press("1")
+    finished(page, "audit", "Every picture was labelled by eye")
+    expect(verdict(page, "audit")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Answer for 2 pictures")).to_be_visible()
+    expect(page.get_by_role("button", name="Check by eye")).to_be_hidden()
 
 
 def test_a_double_tap_on_the_button_answers_nothing(visit):

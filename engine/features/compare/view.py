@@ -64,8 +64,8 @@ def view(result: ComparisonResult) -> View:
         "Each point is a picture, placed by how like each end it is. On the dotted line the two are equal."
     )
     blocks = [
-        *([Block("terms", "", f"{TERMS} {LIKELY}", wide=True)] if summary.effect_size else []),
         *_nearest(result),
+        *([Block("terms", "", f"{TERMS} {LIKELY}", wide=True)] if summary.effect_size else []),
         Block("line", "Number line", on_the_line, plots.number_line(result), alt),
         Block("scatter", "Scatter", on_the_scatter, plots.scatter(result), alt),
     ]

@@ -143,7 +143,11 @@ def refuse_unlike_readings(studies: Sequence[Sequence[StudyItem]]) -> None:
 def about_studies(studies: Iterable[tuple[str, Sequence[str], Sequence[str]]]) -> Iterator[Note]:
     """Pass on each study's warnings and its generator's remarks, under its name."""
     named = [(short(name), codes, remarks) for name, codes, remarks in studies]
-    if warned := [f"{name} ({in_a_few_words(codes)})" for name, codes, _ in named if codes]:
+    alike: dict[str, list[str]] = {}
+    for name, codes, _ in named:
+        if codes:
+            alike.setdefault(in_a_few_words(codes), []).append(name)
+    if warned := [f"{', '.join(names)} ({words})" for words, names in alike.items()]:
         text = f"See the warnings in the studies of {'; '.join(warned)}."
         yield Note(code="study_warnings", text=text[:4000], warning=True)
     for remark in dict.fromkeys(remark for _, _, remarks in named for remark in remarks):

@@ -25,7 +25,7 @@ export function mount(element, zone, title, single, trigger) {
   const problem = make("p", { className: "dp-problem", role: "alert", hidden: true });
   const choose = button(single ? "Choose a file" : "Choose files or a ZIP", () => files.click());
   const row = make("div", { className: "dp-row" }, choose, folder && button("Choose a folder", () => folder.click()), clear, forget, count);
-  const box = make("div", { className: "dp-drop", role: "group", "aria-label": title }, make("p", {}, make("strong", {}, title), ": drop here. ", make("span", { className: "dp-help" }, "Uploads are deleted when you leave.")), row, thumbs, broken, problem, files, folder);
+  const box = make("div", { className: "dp-drop", role: "group", "aria-label": title }, make("p", {}, make("strong", {}, title), ": drop here. ", !single && make("span", { className: "dp-help" }, "Uploads are deleted when you leave.")), row, thumbs, broken, problem, files, folder);
   element.append(box);
   let held = [];
   let most;
