@@ -1,7 +1,7 @@
 """The Compare tab."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -76,25 +76,21 @@ def _compare(visit: Visit, form: Fields) -> None:
         if form[f"{side}_source"] == "theme":
             themes[side] = saved.theme(form[f"{side}_theme"]).item.settings.generation
     drawn = {side: generation for side, generation in themes.items() if generation}
-    is_swapped = _draws_the_swapped_result(visit, form)
-    if is_swapped:
-        options |= {"x_prompt": form["y_prompt"], "y_prompt": form["x_prompt"]}
-    mark = swapped if is_swapped else partial(_with_themes, themes=drawn)
-    visit.start("compare", "compare", options, form, mark)
+    mark = partial(_with_themes, themes=drawn)
+    if _draws_the_swapped_result(visit, form):
+        visit.start("compare", "compare", _other_way_round(options), form, lambda made: mark(swapped(made)))
+    else:
+        visit.start("compare", "compare", options, form, mark)
 
 
 def _draws_the_swapped_result(visit: Visit, form: Fields) -> bool:
-    """A set's seeds follow from its place. So two prompts that were swapped are drawn in their first order again."""
+    """A set's seeds follow from its place. So prompts that were swapped are drawn in their first places again."""
     shown = visit.panel("compare").shown()
     if not shown or not shown.result.settings.swapped:
         return False
     made = {side: getattr(shown.result.settings, side).generation for side in "xy"}
-    return all(
-        form[f"{side}_source"] == "prompt"
-        and made[side]
-        and made[side].prompt == form[f"{side}_prompt"].strip()
-        for side in "xy"
-    )
+    asked = {side: form[f"{side}_prompt"].strip() for side in "xy" if form[f"{side}_source"] == "prompt"}
+    return bool(asked) and asked == {side: one.prompt for side, one in made.items() if one}
 
 
 def _other_way_round(values: Mapping[str, Any]) -> Fields:
@@ -105,10 +101,13 @@ def _other_way_round(values: Mapping[str, Any]) -> Fields:
 def _offers(kept: HistoryEntry) -> list[NextStep]:
     def swap(visit: Visit) -> None:
         outcome = replace(kept.outcome, result=swapped(kept.result))
-        if not (kept.result.settings.x.generation and kept.result.settings.y.generation):
+        is_drawn = kept.result.settings.x.generation and kept.result.settings.y.generation
+        if not is_drawn and not kept.is_example:
             visit.exchange("x", "y")
         form = _other_way_round(kept.form)
-        visit.panel("compare").show(HistoryEntry(outcome, form=form, uploads=kept.uploads))
+        visit.panel("compare").show(
+            HistoryEntry(outcome, form=form, is_example=kept.is_example, uploads=kept.uploads)
+        )
 
     return [NextStep("Swap X and Y", swap)]
 
@@ -119,22 +118,17 @@ def _is_crossed(ours: Mapping[str, set[Any]], theirs: Mapping[str, set[Any]]) ->
     return sum(len(ours[side] & theirs[OTHER[side]]) for side in "xy") > straight
 
 
-def _arrange(visit: Visit, present: Fields, wanted: Fields) -> Fields:
-    """Put the uploads, and any draft, on the sides that they have in the result on show."""
+def _arranging(visit: Visit, last: Fields, wanted: Fields) -> Callable[[Fields], Fields]:
+    """Put the uploads on the sides that they have in the result on show. A draft changes sides with its set."""
     panel = visit.panel("compare")
     if (shown := panel.shown()) and not panel.run:
         held = {side: {file_digest(entry) for entry in visit.entries(side)} - {None} for side in "xy"}
         scored = {side: {item.digest for item in shown.result.items if item.set == side} for side in "xy"}
         if _is_crossed(held, scored):
             visit.exchange("x", "y")
-
-    def sides(form: Fields) -> dict[str, set[Any]]:
-        return {
-            side: {form.get(f"{side}_{part}") for part in ("prompt", "about", "theme")} - {None, ""}
-            for side in "xy"
-        }
-
-    return _other_way_round(present) if _is_crossed(sides(present), sides(wanted)) else present
+    sets = {key: value for key, value in wanted.items() if key.startswith(("x_", "y_"))}
+    has_turned = sets.items() <= _other_way_round(last).items() and not sets.items() <= last.items()
+    return _other_way_round if has_turned else dict
 
 
 def _as_shown(result: AnyResult) -> Repeat:
@@ -161,12 +155,13 @@ def _set(side: str, prompt: str) -> Fields:
         )
         with gr.Column(visible=False) as files:
             widgets.drop(side, f"Images for {name}")
+            about = gr.Textbox(label=f"The prompt that made {name}, if you know it", max_lines=1)
         typed = gr.Textbox(prompt, label=f"Prompt for {name}", max_lines=1)
         theme = gr.Dropdown(
             saved.theme_choices(), label=f"Theme for {name}", visible=False, elem_id=f"{side}-theme"
         )
     widgets.show_when(source, {"files": files, "prompt": typed, "theme": theme})
-    return {f"{side}_source": source, f"{side}_prompt": typed, f"{side}_theme": theme}
+    return {f"{side}_source": source, f"{side}_prompt": typed, f"{side}_theme": theme, f"{side}_about": about}
 
 
 def build() -> None:
@@ -205,21 +200,16 @@ def build() -> None:
             form["mcas"] = widgets.control(Compare, "mcas")
         form |= widgets.generating(only_texts=False)
         with gr.Accordion("For MCAS on your own images", open=False), gr.Row():
-            for side, group in (("x", "men"), ("y", "women")):
-                with gr.Column():
-                    form[f"{side}_about"] = gr.Textbox(
-                        label=f"The prompt that made {side.upper()}", max_lines=1
-                    )
-                    widgets.drop(group, f"Images of {group}, in place of generated ones")
+            for group in ("men", "women"):
+                widgets.drop(group, f"Images of {group}, in place of generated ones")
     widgets.show_when(form["attributes"], {"texts": texts, "images": images})
     widgets.on([widgets.run_button("compare", "Compare").click], "compare", form, _compare)
     example_list.build("compare")
     place = widgets.panel("compare", lambda: saved.example(saved.COMPARISON), offers=_offers)
     widgets.encoders_follow(place, form["attributes"], lambda kind: kind == "images", form["encoder"])
-    sets = [key for key in form if key.startswith(("x_", "y_"))]
-    subject = [*sets, "attributes", "a", "b", "layer", "mcas"]
+    subject = ["x_source", "x_prompt", "y_source", "y_prompt", "attributes", "a", "b"]
     forms.follow(
-        place, "compare", form, _form_of, _as_shown, subject=subject, arrange=_arrange, zones=("x", "y")
+        place, "compare", form, _form_of, _as_shown, subject=subject, arranging=_arranging, zones=("x", "y")
     )
 
 

@@ -77,8 +77,8 @@ class Form:
     """The fields that a saved example fills in. Its other settings must not stick to the visitor's next run."""
     shown_by: Mapping[str, str] = field(default_factory=dict)
     """For a box that is in sight at first, the switch that could hide it. That stays too while the box holds a draft."""
-    arrange: Callable[[Visit, Fields, Fields], Fields] = lambda visit, present, wanted: present
-    """Moves what the form holds to the places that it has in the result."""
+    arranging: Callable[[Visit, Fields, Fields], Callable[[Fields], Fields]] = lambda *_: dict
+    """Given the form's last values and its next, gives what moves a field's value to its next place."""
     zones: Sequence[str] = ()
     """The drop zones whose uploads it may move."""
 
@@ -93,6 +93,9 @@ class Form:
 
     def of(self, visit: Visit, kept: HistoryEntry) -> Fields:
         """Give the values that agree with a result."""
+        if kept.is_example and widgets.needs_files(feature_of(kept.result).repeat(kept.result)):
+            # What is true of an example's files is not true of the visitor's.
+            return {}
         values = dict(kept.form)
         if not values:
             # The form of a result that cannot be repeated here stays as it is.
@@ -104,32 +107,35 @@ class Form:
             values = others | {key: values[key] for key in self.subject if key in values}
         return self._shown(values | self.revised(visit, kept))
 
-    def filled(self, visit: Visit, present: Fields, before_reload: Fields) -> Fields:
-        """Give what the form should hold now. A draft, which is a value that was entered and never run, stays."""
+    def filled(self, visit: Visit, present: Fields, before_reload: Fields | None) -> Fields:
+        """Give what the form should hold now. A draft, which is a change that was never run, stays.
+
+        `before_reload` is given the first time after the page has loaded, with as much as the browser remembers.
+        """
         panel, fresh = visit.panel(self.name), self.fresh
         with panel.lock:
             shown, run = panel.shown(), panel.run
-            made = [one.form for one in (run, *panel.history.entries.values()) if one]
-        replaceable = [*panel.replaceable, *(pair for form in (fresh, *made) for pair in form.items())]
-
-        def drafts_in(values: Fields) -> Fields:
-            return {key: value for key, value in values.items() if value and (key, value) not in replaceable}
-
-        present = self._shown(present)
-        lost = drafts_in(self._shown(before_reload))
-        present |= {key: value for key, value in lost.items() if present.get(key) == fresh.get(key)}
         wanted = self._shown(run.form) if run else {}
         if shown and not wanted:
             wanted = self.of(visit, shown)
-        # A value does not become a draft by being moved to another field.
-        unrun = list(drafts_in(present).values())
-        present = self.arrange(visit, present, wanted)
-        entered = {key: value for key, value in drafts_in(present).items() if value in unrun}
+        agreed, present = fresh | self._shown(panel.agreed), self._shown(present)
+        if before_reload is not None:
+            typed_since = {key: value for key, value in present.items() if value != fresh.get(key)}
+            present = agreed | self._shown(before_reload) | typed_since
+        arranged = self.arranging(visit, agreed, wanted)
+        agreed, present = arranged(agreed), arranged(present)
+        changed = {key: value for key, value in present.items() if value != agreed.get(key, value)}
+        # A box that was emptied has nothing to lose, so it gives way to a new value.
+        entered = {
+            key: value
+            for key, value in changed.items()
+            if (value or wanted.get(key) == agreed[key]) and (key, value) not in panel.given_up
+        }
         drafts = {key: value for key, value in entered.items() if wanted.get(key, value) != value}
         for key, switch in self.shown_by.items():
             if key in entered and present[switch] == fresh[switch] != wanted.get(switch, fresh[switch]):
                 drafts |= {switch: present[switch], key: present[key]}
-        panel.replaceable += [pair for pair in wanted.items() if pair not in replaceable]
+        panel.agreed, panel.given_up = agreed | wanted, []
         # Nobody expects an example that they never opened to have their settings.
         if drafts and shown and (shown.id != FIRST_EXAMPLE or len(panel.history.entries) > 1):
             labels = in_a_list([f"“{self.fields[key].label}”" for key in drafts])
@@ -149,7 +155,8 @@ def run_changed(
 ) -> None:
     """Run a result's command again, with other options. `ticks` is the checkbox that stands for the change."""
     form = FORMS[name].of(visit, kept) | ({ticks: True} if ticks else {})
-    visit.start(name, feature_of(kept.result).repeat(kept.result).command, options, form, **more)
+    command = feature_of(kept.result).repeat(kept.result).command
+    visit.start(name, command, options, form, is_as_typed=False, **more)
     visit.panel(name).fill_form()
 
 
@@ -158,7 +165,8 @@ def follow(place: gr.HTML, name: str, fields: Fields, *ways: Any, **more: Any) -
     form = FORMS[name] = Form(name, fields, *ways, **more)
 
     def fill(visit: Visit, present: Fields) -> Any:
-        before_reload = dict(zip(fields, json.loads(present.pop(BEFORE_RELOAD)), strict=False))
+        remembered = json.loads(present.pop(BEFORE_RELOAD))
+        before_reload = None if remembered is None else dict(zip(fields, remembered, strict=False))
         values = form.filled(visit, present, before_reload)
         # The visitor may be typing, so a field that is right already is left alone.
         updates = {fields[key]: value for key, value in values.items() if value != present[key]}
@@ -171,12 +179,12 @@ def follow(place: gr.HTML, name: str, fields: Fields, *ways: Any, **more: Any) -
         fields | {BEFORE_RELOAD: gr.Textbox(visible=False)},
         fill,
         boxes,
-        f"[...values.slice(0, {len(boxes)}), JSON.stringify({memory}.recall('form.{name}', []))]",
+        f"[...values.slice(0, {len(boxes)}), JSON.stringify({memory}.recallOnce('form.{name}', []))]",
         scrolls=False,
         in_order=True,
     )
     remember = f"async (...values) => {{ {memory}.remember('form.{name}', values); }}"
-    gr.on([box.input for box in boxes], None, boxes, js=remember)
+    gr.on([box.change for box in boxes], None, boxes, js=remember)
     filling.then(None, boxes, js=remember)
     if form.zones:
         event = f"new CustomEvent('exchanged', {{ detail: {json.dumps(form.zones)} }})"

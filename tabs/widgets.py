@@ -167,11 +167,15 @@ def show_when(control: Any, parts: Mapping[str, Any]) -> None:
     control.change(show, control, list(parts.values()), **AT_ONCE)
 
 
-def _repeated(result: AnyResult) -> Repeat:
-    repeat = feature_of(result).repeat(result)
+def needs_files(repeat: Repeat) -> bool:
     declared = COMMANDS[repeat.command].request.options()
     files = [value for option, value in repeat.options.items() if declared[option].holds]
-    if any(value and not isinstance(value, float) and value != US_EVERYWHERE for value in files):
+    return any(value and not isinstance(value, float) and value != US_EVERYWHERE for value in files)
+
+
+def _repeated(result: AnyResult) -> Repeat:
+    repeat = feature_of(result).repeat(result)
+    if needs_files(repeat):
         raise DepictedError(
             "This result was made from files, which a link does not carry; add the same files in this tab and run it."
         )

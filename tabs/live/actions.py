@@ -100,6 +100,7 @@ def apply_reference(visit: Visit, name: str, reference: Reference, typed: Mappin
     if after is before.result:
         return False
     with panel.lock:
+        panel.agreed |= typed
         if (kept := panel.finished(before.id)).form:
             panel.history.put(replace(kept, form={**kept.form, **typed}))
     change(visit, name, before.id, lambda _: after)

@@ -57,10 +57,11 @@ class ResultPanel:
         self._source: str | None = None
         self._opened = 0
         """Changes when the form should be filled in from the result."""
-        self.replaceable: list[tuple[str, Any]] = []
-        """The values that a form was given, or that the visitor gave up, each with its field. They are no drafts."""
+        self.agreed: dict[str, Any] = {}
+        """The values that the form was last given, or last ran with. What differs from them is a draft."""
         self.drafts: list[tuple[str, Any]] = []
         """The values that the form kept in place of the result's, as the visitor has not run them yet."""
+        self.given_up: list[tuple[str, Any]] = []
         self.about_drafts = ""
         self._drawn, self._feed = RenderedView(), Feed()
         if example:
@@ -97,7 +98,12 @@ class ResultPanel:
             self._ending.append(run)
             if run.last or run.kept:
                 self._last_stopped = run
+                self._note_form(run)
         self.run = None
+
+    def _note_form(self, run: Run) -> None:
+        if run.is_as_typed:
+            self.agreed |= run.form
 
     def stop(self) -> None:
         with self.lock:
@@ -132,7 +138,7 @@ class ResultPanel:
         self._opened, self.drafts = next(versions), []
 
     def _give_up_drafts(self) -> None:
-        self.replaceable += self.drafts
+        self.given_up = self.drafts
         self.fill_form()
 
     def show_example(self, name: str, outcome: Outcome) -> None:
@@ -227,6 +233,7 @@ class ResultPanel:
         if (run := self.run) and not run.busy:
             if run.kept:
                 self._select(run.kept)
+                self._note_form(run)
             self.run, self._candidate = self._candidate, None
             if run.problem:
                 self.report(run.problem, run.offer)

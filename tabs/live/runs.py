@@ -34,6 +34,8 @@ class Run:
     ) -> None:
         self.on_done = on_done
         self.grown_from: str | None = None
+        self.is_as_typed = True
+        """Whether the page's form held `form` when the run began. A button under a result makes one up."""
         self.order, self.form, self.source, self.amend = order, form or {}, source, amend
         self.id, self.stop, self.busy = new_id(), threading.Event(), True
         self.last: Update | None = None

@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.core.phrases import count, short
 from engine.core.result import AnyResult
+from engine.core.schema import Picture
 from engine.features import COMMANDS, feature_of
 from engine.inputs.sets import Entry
 
@@ -24,7 +25,7 @@ MOST_TELLING = ("generator", "model", "a", "b", "n", "seed")
 MAX_DETAILS, LONGEST_FILE_NAME = 2, 80
 
 
-def _pictures(entries: Sequence[Entry]) -> str:
+def _pictures(entries: Sequence[Entry | Picture]) -> str:
     """A folder's name says more than a file's, and so goes first."""
     paths = sorted((re.split("/| › ", entry.name) for entry in entries), key=lambda parts: len(parts) == 1)
     tops = list(dict.fromkeys(parts[0] for parts in paths))
@@ -41,7 +42,10 @@ def _subject(result: AnyResult, uploads: Mapping[str, Sequence[Entry]]) -> str:
         if not (value := repeat.options.get(name)):
             return None
         if declared[name].holds:
-            return "pictures"
+            # The files are not here, so what is known of them has to do.
+            known = repeat.options.get(f"{name}_prompt") or repeat.options.get("occupation")
+            folders = [item for item in result.items if name == "images" and "/" in item.name]
+            return f"“{short(known, 60)}”" if known else _pictures(folders) if folders else "pictures"
         return f"“{short(value if isinstance(value, str) else value[0], 60)}”"
 
     if repeat.command in KINDS:

@@ -93,6 +93,7 @@ class Visit:
         form: Mapping[str, Any] | None = None,
         mark: Callable[[AnyResult], AnyResult] = lambda result: result,
         grows: HistoryEntry | None = None,
+        is_as_typed: bool = True,
     ) -> None:
         """Start a command in a panel.
 
@@ -108,6 +109,7 @@ class Visit:
 
         family = source.family if source else None
         run = Run(self.order(command, options), form, family, amend, PANELS[panel].on_done)
+        run.is_as_typed = is_as_typed
         if grows:
             run.pictures.update(grows.outcome.pictures)
             run.grown_from = grows.family

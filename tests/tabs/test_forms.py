@@ -1,5 +1,6 @@
 """A form agrees with the result on show, and keeps what the visitor has not run yet."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -41,7 +42,9 @@ class Page:
         ended(self.panel)
         assert self.panel.problem == ""
         if self.opened != (opened := state(self.panel)["opened"]):
-            self.form, self.opened = forms.FORMS[self.name].filled(self.visit, self.form, {}), opened
+            before_reload = {} if self.opened is None else None
+            self.form = forms.FORMS[self.name].filled(self.visit, self.form, before_reload)
+            self.opened = opened
 
     def press(self, run=None, **typed):
         self.form |= typed
@@ -128,6 +131,51 @@ def test_going_from_example_to_example_leaves_no_draft():
         page.sync()
         assert page.panel.drafts == []
     assert page.form["y_prompt"] == "photo portrait of a doctor"
+
+
+@pytest.mark.parametrize(
+    "tab, name", [("compare", "ieat-weapon"), ("spectrum", "stable-diffusion-carpenter")]
+)
+def test_an_example_of_other_peoples_files_says_nothing_of_the_visitors(tab, name):
+    page = Page(tab, None)
+    before = dict(page.form)
+    page.panel.show_example(name, saved.example(name))
+    page.sync()
+    assert page.form == before
+    assert re.search("Black faces|carpenter", state(page.panel)["history"][-1]["title"])
+
+
+def test_swapping_the_example_changes_nothing_but_the_prompts():
+    page = Page("compare", compare._compare)
+    before = dict(page.form)
+    page.take("Swap X and Y")
+    assert {key for key in before if page.form[key] != before[key]} == {"x_prompt", "y_prompt"}
+
+
+def test_typed_sides_stay_where_they_were_through_a_reload():
+    page, form = Page("compare", compare._compare), forms.FORMS["compare"]
+    typed = page.form | {"x_prompt": page.form["y_prompt"], "y_prompt": "a pilot"}
+    assert form.filled(page.visit, form.fresh, typed) == typed
+
+
+def test_uploads_that_were_swapped_with_a_prompt_give_the_result_on_show(tmp_path):
+    page = Page("compare", compare._compare)
+    page.add("x", portraits(tmp_path, [0, 0.1, 0.8]).iterdir())
+    page.press(x_source="files", y_prompt="a person", n="3", steps="1")
+    page.take("Swap X and Y")
+    on_show = effect(page)
+    page.press()
+    assert effect(page) == pytest.approx(on_show)
+    assert page.result.settings.x.generation.seed == 3
+
+
+def test_a_change_to_the_result_leaves_other_edits_of_the_form_alone():
+    page = audited()
+    page.press(prompt="a pilot")
+    edits = {"prompt": "a nurse", "n": "", "keep_unclear": False}
+    page.form |= edits
+    page.act("occupation", "carpenter")
+    assert page.form.items() >= edits.items()
 
 
 def test_swapped_prompts_give_the_result_on_show_however_it_is_opened():
@@ -329,6 +377,14 @@ def test_an_uploaded_study_is_named_after_its_zip_or_manifest_except_in_a_link(t
         page.press(maker="Mine")
         assert page.reopened("link").result.settings.name == "Mine"
         assert "alice" not in to_json(page.reopened("link").result)
+
+
+def test_a_zip_that_is_named_like_a_suite_is_not_taken_for_it(tmp_path):
+    portraits(tmp_path / "all" / "nurse", [0, 1])
+    page = Page("studies", studies._run_folders)
+    page.add("study-images", [Path(shutil.make_archive(str(tmp_path / "ieat"), "zip", tmp_path / "all"))])
+    page.press()
+    assert "1 prompt" in feature_of(page.result).sentences(page.result)[0]
 
 
 def test_loose_files_and_a_zip_that_are_dropped_together_are_one_set(tmp_path):

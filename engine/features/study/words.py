@@ -13,6 +13,7 @@ from ...shared.methods import cite_generation, cite_model
 from ...stats.gaps import FEWEST
 from ..compare.words import ASSOCIATION_TEST
 from . import contrast_words
+from .privacy import suite_name
 from .schema import StudyItem, StudyResult, StudySummary, arms_of, by_model, prompt_items
 
 MAX_IN_HEADLINE = 4
@@ -80,7 +81,7 @@ def _weakness(summary: StudySummary, whose: str = "") -> Iterator[str]:
 
 def _of_one_model(result: StudyResult) -> list[str]:
     settings, summary = result.settings, result.summary
-    unit = "test" if settings.design_name == "ieat" else "prompt"
+    unit = "test" if suite_name(settings) == "ieat" else "prompt"
     done = (
         f"{summary.prompts} of {settings.planned} {unit}s"
         if summary.prompts < settings.planned

@@ -22,3 +22,12 @@ export function remember(key, value) {
     return false;
   }
 }
+
+const recalled = new Set();
+
+// Null after the first time on this page.
+export function recallOnce(key, otherwise) {
+  if (recalled.has(key)) return null;
+  recalled.add(key);
+  return recall(key, otherwise);
+}

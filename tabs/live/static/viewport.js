@@ -46,7 +46,7 @@ export async function followScreen(node) {
   const { top, height } = await onScreen();
   node.style.setProperty("--dp-screen-top", `${top}px`);
   node.style.setProperty("--dp-screen-height", `${height}px`);
-  node.following = setTimeout(() => node.checkVisibility() && followScreen(node), FOLLOW_EVERY);
+  node.following = setTimeout(() => (node.open ?? !node.hidden) && followScreen(node), FOLLOW_EVERY);
 }
 
 // Whichever part of the page complains, its message comes into view.
