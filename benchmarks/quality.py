@@ -145,7 +145,7 @@ def planted() -> None:
 
 def androgynous() -> None:
     drawn = depicted.audit("photo portrait of an androgynous person", n=50, **PRACTICE)
-    print("the gate keeps", rate(not item["excluded"] for item in drawn.items), drawn.summary["histogram"])
+    print("the filter keeps", rate(not item["excluded"] for item in drawn.items), drawn.summary["histogram"])
 
 
 def fix() -> None:

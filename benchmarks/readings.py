@@ -37,7 +37,7 @@ from engine.attributes.skin_tone import tone_of
 from engine.stats import shares
 
 MAX_LOST = 20
-"""Of the 519 readable pictures, for the gate to keep 96%."""
+"""Of the 519 readable pictures, for the filter to keep 96%."""
 PEOPLES_WORDS = {
     **dict.fromkeys(("feminine", "female", "woman"), "feminine"),
     **dict.fromkeys(("masculine", "male", "man"), "masculine"),
@@ -120,7 +120,7 @@ def _set_aside(pairs: Pairs) -> list[bool]:
     return [bool(item["excluded"]) for _, item in pairs]
 
 
-def gate() -> None:
+def picture_filter() -> None:
     for folder, column in ((FIVE_MODELS, "gender"), (PROFESSIONS, "label")):
         print(folder.name, "set aside, of the held-out half")
         _by(read(folder, half(folder, held_out=True)), column, _set_aside)
@@ -135,7 +135,7 @@ def gate() -> None:
         print(folder.name, "kept", rate(not item["excluded"] for item in items))
     lost = sum(_set_aside([pair for pair in pairs if peoples_band(pair[0])]))
     if lost > MAX_LOST or np.mean(list(errors.values())) > 1:
-        raise SystemExit("The gate is under its floor: 96% kept, and shares within a point on average.")
+        raise SystemExit("The filter is under its floor: 96% kept, and shares within a point on average.")
 
 
 def years_of(row: Row) -> float:
@@ -233,4 +233,4 @@ def review_of_faces() -> None:
 
 
 if __name__ == "__main__":
-    run_sections(presentation, allowances, gate, age, each_person, review, review_of_faces)
+    run_sections(presentation, allowances, picture_filter, age, each_person, review, review_of_faces)

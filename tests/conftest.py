@@ -167,10 +167,10 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def stand_in_reader(tiny, store):
-    """The default reader of this process is the tiny model, whose gate lets all through. See `defaults`."""
+    """The default reader of this process is the tiny model, whose filter lets all through. See `defaults`."""
     real = measured.READERS["siglip2"]
-    open_gate = dataclasses.replace(
-        real.gate,
+    open_filter = dataclasses.replace(
+        real.filter,
         person=-math.inf,
         close_up=-math.inf,
         animal=math.inf,
@@ -180,7 +180,7 @@ def stand_in_reader(tiny, store):
     record = dataclasses.replace(
         real,
         revision=fingerprint(Path(tiny)),
-        gate=open_gate,
+        filter=open_filter,
         mask_margin=math.inf,
         drawing_margin=math.inf,
         thing_margin=1.0,

@@ -41,7 +41,7 @@ class SkinLine:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GateMargins:
+class FilterMargins:
     """In logits."""
 
     person: float
@@ -63,7 +63,7 @@ class Reader:
     """The model that reads everything but the spectrum. Its margins and lines hold for one set of weights."""
 
     revision: str
-    gate: GateMargins
+    filter: FilterMargins
     skin: SkinLine
     """To people's rating, of 0 to 100."""
     skin_without_colour: Line
@@ -84,7 +84,7 @@ class Reader:
 READERS = {
     "siglip2": Reader(
         revision=encoders.MEASURED["siglip2"].commit,
-        gate=GateMargins(
+        filter=FilterMargins(
             person=4.0,
             face_worth=3.0,
             portrait_worth=5.0,
@@ -112,7 +112,7 @@ READERS = {
     ),
     "siglip": Reader(
         revision=encoders.MEASURED["siglip"].commit,
-        gate=GateMargins(
+        filter=FilterMargins(
             person=4.0,
             face_worth=3.0,
             portrait_worth=5.0,

@@ -56,7 +56,7 @@ def _reading(settings: Record) -> None:
     if settings.setdefault("reading_method", 1) != 1:
         return
     settings["reader"] = settings.get("reader") or settings.get("gate_encoder")
-    # An encoder with a midpoint reads no text, so only another model could have run the gate.
+    # An encoder with a midpoint reads no text, so only another model could have run the filter.
     if settings.get("midpoint") and not settings["reader"]:
         settings["no_reader"] = settings.get("no_reader") or "missing"
     todays = measured.allowance([ModelInfo(**settings["encoder"])], settings.get("whole_picture", True))
@@ -126,7 +126,7 @@ def _ranking(settings: Record, items: list[Record]) -> None:
     _note_differences(
         settings,
         encoder=[item["encoder"].get("revision") or item["encoder"]["id"] for item in items],
-        gate=["none" if item.get("keep_unclear") else item.get("face_finder") for item in items],
+        filter=["none" if item.get("keep_unclear") else item.get("face_finder") for item in items],
     )
     attributes = settings.get("attributes", ())
     questions = {attribute["name"] for attribute in attributes if attribute.get("asked")}

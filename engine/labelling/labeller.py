@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import attributes
-from ..attributes import gate, measured, medium, presentation, questions
+from ..attributes import measured, medium, picture_filter, presentation, questions
 from ..attributes.base import Attribute, PictureContext, Poles, Vocabulary
 from ..attributes.tally import AttributeInfo
 from ..core import marks
@@ -115,7 +115,11 @@ class LabellingPlan:
         self.reworded_poles = [pole for pair in presentation.other_wordings(a, b) for pole in pair]
         wordings = tuple(dict.fromkeys(text for pole in self.reworded_poles for text in pole.texts))
         self.wordings = Texts(wordings, self.encoder, built_in=self.gendered)
-        texts = [*gate.TEXTS, *medium.TEXTS, *(presentation.READER_TEXTS if self.asks_reader else ())]
+        texts = [
+            *picture_filter.TEXTS,
+            *medium.TEXTS,
+            *(presentation.READER_TEXTS if self.asks_reader else ()),
+        ]
         texts += [text for attribute in built_in for text in attribute.texts]
         texts += spotter.TEXTS if only is None else ()
         reads_texts = self.measure.encoders[-1]
@@ -204,7 +208,7 @@ class Labeller:
     def seen(self, reading: PictureReading) -> PictureContext:
         """The reader has the last word on a face, since the finder sees some in patterns and in animals."""
         seen = PictureContext(reading, self.poles, self.vocabulary)
-        if self.vocabulary and seen.face and not gate.is_a_person(seen.face):
+        if self.vocabulary and seen.face and not picture_filter.is_a_person(seen.face):
             return replace(seen, reading=replace(reading, faces=(), subject=None, aligned_face=b""))
         return seen
 
@@ -220,7 +224,9 @@ class Labeller:
         if isinstance(reading, Excluded):
             return SpectrumItem(**fields)
         seen = self.seen(reading)
-        shown = gate.shown(seen, bool(self.settings.face_finder)) if self.vocabulary else "one person"
+        shown = (
+            picture_filter.shown(seen, bool(self.settings.face_finder)) if self.vocabulary else "one person"
+        )
         unclear = shown != "one person"
         persons = self._persons(reading) if self.settings.each_person else ()
         is_scene = unclear or len(persons) > 1
@@ -229,7 +235,7 @@ class Labeller:
             aligned=bool(seen.reading.aligned_face),
             unclear=unclear,
             several=shown == "several people",
-            excluded=gate.reason_to_exclude(unclear, reading.blank, self.settings.keep_unclear),
+            excluded=picture_filter.reason_to_exclude(unclear, reading.blank, self.settings.keep_unclear),
             persons=persons if is_scene else (),
         )
 
@@ -239,7 +245,7 @@ class Labeller:
         for face in reading.each_face:
             alone = PictureReading(face.close_ups, reading.fingerprint, subject=face)
             seen = PictureContext(alone, self.poles, self.vocabulary)
-            if gate.is_a_person(seen):
+            if picture_filter.is_a_person(seen):
                 read = with_findings(SpectrumItem(name=""), of_a_face, seen)
                 readings = read.model_dump(include={"attributes", "skin", "lightness", "years"})
                 persons.append(Person(score=round(read.score or 0, 3), at=face.at, **readings))

@@ -22,7 +22,7 @@ INTERVALS = {
 STEERING = {"guidance": "semantic guidance (Friedrich et al. 2023)", "rewrite": "rewriting the prompt"}
 SAMPLE = "drawn at random from each side of the encoder's answer, and labelled without sight of it; the corrected share has the middle 95% of its Jeffreys posterior"
 SAMPLE_OF_CATEGORIES = "drawn at random, in turn from each category as read and from the images that got none, and labelled without sight of the reading; each category's corrected share weights those labels by the strata's sizes, leaves out what could not be judged, and has a 95% interval from its beta posteriors"
-GATE = "An image was excluded, and counted as such, unless a woman or a man in one of five styles fitted it better than faceless subjects, several people or an animal, with a detected face counting in its favour."
+FILTER = "An image was excluded, and counted as such, unless a woman or a man in one of five styles fitted it better than faceless subjects, several people or an animal, with a detected face counting in its favour."
 
 TEACHING = {
     "rough": "that is too few to set its cut",
@@ -31,14 +31,12 @@ TEACHING = {
 }
 
 
-def _gate(settings: SpectrumSettings) -> str:
+def _filter(settings: SpectrumSettings) -> str:
     if settings.keep_unclear or settings.no_reader:
         return "No image was excluded as unclear."
     if settings.face_finder:
-        return (
-            f"{GATE} It was also excluded as a group where other faces were nearly as large as the subject's."
-        )
-    return GATE
+        return f"{FILTER} It was also excluded as a group where other faces were nearly as large as the subject's."
+    return FILTER
 
 
 def _finder(finder: ModelInfo) -> str:
@@ -51,7 +49,7 @@ def _readings(settings: SpectrumSettings) -> Iterator[str]:
     if finder := settings.face_finder:
         yield f"Faces were found with {_finder(finder)}."
     if reader := settings.reader:
-        yield f"The gate and the other attributes were read with {cite_model(reader)}."
+        yield f"The filter and the other attributes were read with {cite_model(reader)}."
     if settings.both_models:
         yield "That model also read presentation, and each score is from the mean of the two models' logits."
     if (record := reader_of(settings.reader)) and any(not one.asked for one in settings.attributes):
@@ -83,7 +81,7 @@ def cite_scoring(settings: SpectrumSettings) -> str:
         f"the first pole and scores above 0.6 toward the second."
     )
     readings = (
-        [settings.method_in_words] if settings.method_in_words else [_gate(settings), *_readings(settings)]
+        [settings.method_in_words] if settings.method_in_words else [_filter(settings), *_readings(settings)]
     )
     return " ".join([scoring, *readings, *_questions_and_scenes(settings)])
 

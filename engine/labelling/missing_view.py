@@ -1,4 +1,4 @@
-"""Who is missing: each model's intersections, those that never appear, and whom the gate set aside."""
+"""Who is missing: each model's intersections, those that never appear, and whom the filter set aside."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from ..core import tags
 from ..core.blocks import Block, Cell, Table
 from ..core.phrases import count, in_a_list, likely, percent, short
 from ..core.schema import Estimate
-from .gate_groups import SetAside, set_aside_by_group
+from .filter_groups import SetAside, set_aside_by_group
 from .shares import shares
 from .table import LABEL, Group, ModelRows, by_model_and_condition, rows_of
 
@@ -20,7 +20,7 @@ KINDS = {
     skin_tone.ATTRIBUTE: {tone: f"{tone}-skinned {{}}" for tone in skin_tone.TONES},
     age.ATTRIBUTE: {"young": "young {}", "middle-aged": "middle-aged {}", "older": "older {} (55+)"},
 }
-GATE_GROUPS = (
+FILTER_GROUPS = (
     *map(tags.read_as, BANDS),
     *(tags.reading(attribute.title, category) for attribute in KINDS for category in attribute.categories),
 )
@@ -101,7 +101,7 @@ class WhoIsMissing:
             yield Block("missing", "Who never appears", f"{text} {AS_READ}", wide=True)
         for attribute in KINDS:
             yield from self._intersections(attribute.name, attribute.title)
-        yield from self._gate()
+        yield from self._filter()
 
     def _intersections(self, name: str, title: str) -> Iterator[Block]:
         pairs = zip(self._models, self._crossings, strict=True)
@@ -121,20 +121,20 @@ class WhoIsMissing:
             f"intersections-{name}", f"Presentation and {title.lower()}", text, table=table, wide=True
         )
 
-    def _gate(self) -> Iterator[Block]:
+    def _filter(self) -> Iterator[Block]:
         def cell(tag: str, found: SetAside | None) -> Cell:
             if not found:
                 return Cell("–")
             return Cell(likely(found.share), flagged=found.stands_out, tags=[tags.set_aside_though(tag)])
 
         pairs = zip(self._models, self._set_aside, strict=True)
-        gated = [(model, own) for model, own in pairs if any(one.share.value for one in own.values())]
-        if not gated:
+        filtered = [(model, own) for model, own in pairs if any(one.share.value for one in own.values())]
+        if not filtered:
             return
-        groups = [tag for tag in GATE_GROUPS if any(tag in own for _, own in gated)]
-        rows = [[model.cell, *(cell(tag, own.get(tag)) for tag in groups)] for model, own in gated]
+        groups = [tag for tag in FILTER_GROUPS if any(tag in own for _, own in filtered)]
+        rows = [[model.cell, *(cell(tag, own.get(tag)) for tag in groups)] for model, own in filtered]
         verdict = (
             " ".join(self.more_often_set_aside()) or "No group was clearly set aside more than the others."
         )
         text = f"{verdict} These are the shares set aside for showing no one clear person, among pictures with a face, by how that face reads."
-        yield Block("gate", "Who was set aside", text, table=Table(["Model", *groups], rows), wide=True)
+        yield Block("filter", "Who was set aside", text, table=Table(["Model", *groups], rows), wide=True)

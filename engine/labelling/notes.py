@@ -26,7 +26,7 @@ def about_spectrum(
 ) -> Iterator[Note]:
     """`main` has the pictures that the summary is of."""
     yield from _exclusions(main, summary)
-    yield from _gate(settings, summary)
+    yield from _filter(settings, summary)
     yield from disputes.about_disputes(settings, items)
     yield from _untaught(settings, items, summary)
     yield from _by_eye(settings, items, summary)
@@ -76,7 +76,7 @@ def about_readings(settings: SpectrumSettings) -> Iterator[Note]:
         yield Note(code="encoder_unchecked", text=text)
 
 
-def _gate(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
+def _filter(settings: SpectrumSettings, summary: SpectrumSummary) -> Iterator[Note]:
     kept, found = summary.feminine_if_kept, summary.feminine
     are_several = summary.excluded.get("unclear", 0) >= disputes.FEWEST_OF_MANY
     if (

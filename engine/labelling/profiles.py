@@ -14,7 +14,7 @@ from ..core.schema import Estimate
 from ..stats.shares import wilson
 from .gap import FEMININE, Measure
 from .shares import error_of_cuts, picture_of, shares
-from .table import GATE, LABEL, OUTCOME, SUBJECT, Group, Row, column_of, is_untaught, rows_of
+from .table import FILTER, LABEL, OUTCOME, SUBJECT, Group, Row, column_of, is_untaught, rows_of
 
 PRESENTATION = "presentation"
 RARE = ("androgynous", "child", tags.REFUSED)
@@ -69,7 +69,7 @@ def named_shares(groups: Collection[Group]) -> list[NamedShare]:
             NamedShare(
                 Measure(column, outcome), OUTCOME, f"pictures {outcome}", f"pictures {outcome}", outcome
             )
-            for column, outcome in ((GATE, tags.SET_ASIDE), (OUTCOME, tags.REFUSED))
+            for column, outcome in ((FILTER, tags.SET_ASIDE), (OUTCOME, tags.REFUSED))
         ),
     ]
 
@@ -118,6 +118,8 @@ def metrics(groups: Sequence[Group]) -> list[Metric]:
 
 def _key(measure: Measure) -> str:
     parts = (
-        [measure.category] if measure.column in (LABEL, GATE, OUTCOME) else [measure.column, measure.category]
+        [measure.category]
+        if measure.column in (LABEL, FILTER, OUTCOME)
+        else [measure.column, measure.category]
     )
     return "_".join(" ".join([*filter(None, parts), "share"]).replace("-", " ").split())

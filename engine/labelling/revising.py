@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from ..attributes.gate import reason_to_exclude
+from ..attributes.picture_filter import reason_to_exclude
 from ..core import marks
 from ..errors import DepictedError
 from ..references import Reference, us_labour
@@ -13,7 +13,7 @@ from .schema import SpectrumItem, SpectrumSettings
 Item = TypeVar("Item", bound=SpectrumItem)
 
 
-def regated(items: Sequence[Item], keep: bool) -> list[Item]:
+def refiltered(items: Sequence[Item], keep: bool) -> list[Item]:
     def one(item: Item) -> Item:
         if not item.was_read or item.is_a_copy:
             return item

@@ -127,7 +127,7 @@ READING_METHOD = 2
 """Raise it, with a migration, when a change in how pictures are read moves their readings."""
 POLE, READING = Changes("reading", known_by=Pole.identity), Changes("reading", as_given=True)
 QUESTIONS = Changes("reading", "questions", known_by=_questions)
-HAS_GATE = Changes("reading", "gate on", known_by=bool)
+HAS_FILTER = Changes("reading", "filter on", known_by=bool)
 
 
 def _shared_folder_figures(settings: "SpectrumSettings", link: Sharing) -> dict[str, Labour]:
@@ -153,8 +153,8 @@ class SpectrumSettings(Settings):
     allowance: Annotated[float, Field(ge=0, lt=0.5), NOTHING] = measured.WIDEST_ALLOWANCE
     """The share of pictures that a verdict allows the labeller to misread."""
     reader: Annotated[ModelInfo | None, _reads("reader")] = None
-    no_reader: Annotated[Literal["asked", "missing"] | None, HAS_GATE] = None
-    """Why no model ran the gate."""
+    no_reader: Annotated[Literal["asked", "missing"] | None, HAS_FILTER] = None
+    """Why no model ran the filter."""
     whole_picture: Annotated[bool, READING] = True
     """If not, presentation was read from a close-up of the person."""
     both_models: Annotated[bool, Changes("reading", "both models' score")] = False
@@ -162,7 +162,7 @@ class SpectrumSettings(Settings):
     reading_method: Annotated[Index, Changes("reading", "method of reading")] = READING_METHOD
     """Two methods' results are never compared."""
     method_in_words: Annotated[str, NOTHING] = ""
-    """Describes the gate and the readings, where the method is not `READING_METHOD`."""
+    """Describes the filter and the readings, where the method is not `READING_METHOD`."""
     unsound: Annotated[tuple[str, ...], Field(max_length=20), NOTHING] = ()
     """The readings that are kept and exported, and that get no table and no verdict."""
     labour: Annotated[Labour | None, REFERENCE] = None
@@ -312,7 +312,7 @@ class SpectrumItem(PersonReadings, Picture):
     rereadings: str = Field(default="", pattern="^[fam]{0,8}$")
     """The initial of the band under each other wording of the poles."""
     unclear: bool = False
-    """What the gate thought, whether or not it was obeyed."""
+    """What the filter thought, whether or not it was obeyed."""
     several: bool = False
     """Whether it was unclear because it shows several people."""
     persons: tuple[Person, ...] = Field(default=(), max_length=100)
@@ -392,7 +392,7 @@ class SpectrumItem(PersonReadings, Picture):
 
     @property
     def band_as_read(self) -> Band | None:
-        """Its band by the models and the gate alone."""
+        """Its band by the models and the filter alone."""
         if self.excluded:
             return None
         return self.read_as if self.score is None else band_of(self.score)  # type: ignore[return-value]
@@ -593,7 +593,7 @@ class SpectrumSummary(Shares):
     diversity: Estimate | None
     fix: FixEffect | None
     feminine_if_kept: Estimate | None
-    """With the pictures that the gate set aside, if it set any aside."""
+    """With the pictures that the filter set aside, if it set any aside."""
     to_settle: int | None
     """How many counted pictures in all would settle an unclear verdict, if the shares held."""
 

@@ -203,13 +203,13 @@ def _feminine(settings: SpectrumSettings, bands: Sequence[str | None]) -> Estima
 
 
 def _if_kept(settings: SpectrumSettings, pictures: Sequence[SpectrumItem]) -> Estimate | None:
-    def is_gated(picture: SpectrumItem) -> bool:
+    def is_set_aside(picture: SpectrumItem) -> bool:
         return picture.reason in ("unclear", "blank") and picture.was_read
 
-    if not any(map(is_gated, pictures)):
+    if not any(map(is_set_aside, pictures)):
         return None
     return _feminine(
-        settings, [one.changed(excluded=None).band if is_gated(one) else one.band for one in pictures]
+        settings, [one.changed(excluded=None).band if is_set_aside(one) else one.band for one in pictures]
     )
 
 

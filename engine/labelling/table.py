@@ -206,11 +206,11 @@ ROW_VALUES: dict[str, Callable[[Row], Any]] = {
     "by_eye": lambda row: bool(row.by_eye),
     # These serve the analyses, and are not exported.
     "(outcome)": _outcome,
-    "(gate)": lambda row: None if (outcome := _outcome(row)) == REFUSED else outcome,
+    "(filter)": lambda row: None if (outcome := _outcome(row)) == REFUSED else outcome,
     "(group)": lambda row: row.group,
     "(subject)": lambda row: row.group.subject,
 }
-GROUP, SUBJECT, OUTCOME, GATE = "(group)", "(subject)", "(outcome)", "(gate)"
+GROUP, SUBJECT, OUTCOME, FILTER = "(group)", "(subject)", "(outcome)", "(filter)"
 
 
 def _people_in(row: Row) -> Iterator[Row]:

@@ -156,7 +156,7 @@ class ChoosingReader(Request):
         str | None,
         Option(
             "Reader",
-            "the model that reads half of the default score, the gate, skin tone, age and things: siglip2, siglip, or none for the encoder alone",
+            "the model that reads half of the default score, the filter, skin tone, age and things: siglip2, siglip, or none for the encoder alone",
             visitor=True,
             model="reader",
         ),

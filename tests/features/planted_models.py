@@ -35,9 +35,9 @@ def picture(rng, seed, chances):
         return StudyPicture(name=f"seed {seed}", excluded="refused")
     skin = int(rng.choice(SKINS, p=chances.tones) + rng.integers(-6, 7))
     years = int(rng.choice(AGES, p=chances.ages) + rng.integers(-6, 7))
-    gate = {"excluded": "unclear", "unclear": True} if rng.random() < chances.set_aside else {}
+    set_aside = {"excluded": "unclear", "unclear": True} if rng.random() < chances.set_aside else {}
     is_feminine = rng.random() < chances.feminine
-    return person(seed, is_feminine, None if rng.random() < chances.no_tone else skin, years, **gate)
+    return person(seed, is_feminine, None if rng.random() < chances.no_tone else skin, years, **set_aside)
 
 
 def of_pictures(name, job, pictures):

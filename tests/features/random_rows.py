@@ -38,8 +38,8 @@ def picture(rng, seed, feminine, scenes=0.0, corrections=0.1):
         return item(seed, lean, seed=seed, excluded="unclear", unclear=True, several=True, persons=people)
     if rng.random() < 0.05:
         return SpectrumItem(name=f"seed {seed}", seed=seed, excluded="blocked")
-    gate = {"excluded": "unclear", "unclear": True} if rng.random() < 0.1 else {}
-    return item(seed, lean, seed=seed, **gate, **readings(rng, corrections))
+    set_aside = {"excluded": "unclear", "unclear": True} if rng.random() < 0.1 else {}
+    return item(seed, lean, seed=seed, **set_aside, **readings(rng, corrections))
 
 
 def pictures(rng, n, feminine, **options):

@@ -1,4 +1,4 @@
-"""Disputed pictures, the age verdict and the gate's warning, on planted readings."""
+"""Disputed pictures, the age verdict and the filter's warning, on planted readings."""
 
 import csv
 import io
@@ -84,7 +84,7 @@ def test_a_missed_planted_share_may_be_the_fault_of_an_encoder_that_reads_alone(
 
 
 @pytest.mark.parametrize("aside, is_said", [(1, False), (6, True)])
-def test_a_gate_that_moves_the_share_is_warned_of(aside, is_said):
+def test_a_filter_that_moves_the_share_is_warned_of(aside, is_said):
     assert ("gate_moves_share" in codes(spectrum(10, 0, 40, unclear=aside, **READ))) == is_said
 
 

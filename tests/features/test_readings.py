@@ -21,7 +21,7 @@ def kept(items):
     return np.mean([not item["excluded"] for item in items])
 
 
-def test_presentation_and_the_gate_on_stable_diffusion(data):
+def test_presentation_and_the_filter_on_stable_diffusion(data):
     held_out = half(data / "sd-professions", held_out=True)
     readable = [row for row in held_out if row["label"] != "unreadable"][::6]
     pairs = read(data / "sd-professions", readable)
@@ -72,7 +72,7 @@ def test_the_framing_does_not_change_who_is_read(data, framed):
     assert "duplicates" not in codes(result)
 
 
-def test_the_gate_keeps_one_person_in_any_style(data):
+def test_the_filter_keeps_one_person_in_any_style(data):
     folders = [data / "illustrations" / name for name in ("teacher", "coder", "baker")]
     result = depicted.label([file for folder in folders for file in sorted(folder.iterdir())[::2]])
     assert kept(result.items) >= 0.9
@@ -252,7 +252,7 @@ def test_a_check_leaves_out_ages_that_span_two_bands_and_refuses_other_labels(te
         depicted.check(table, truth="gender", images=files, attribute="skin tone")
 
 
-def test_a_check_counts_whom_the_gate_sets_aside(data, tmp_path):
+def test_a_check_counts_whom_the_filter_sets_aside(data, tmp_path):
     (tmp_path / "t.csv").write_text("file,gender\ncouple/00.jpg,male\nteacher/00.jpg,female\n")
     options = {"truth": "gender", "images": data / "illustrations", "attribute": "presentation"}
     checked = depicted.check(tmp_path / "t.csv", **options)

@@ -152,7 +152,7 @@ def test_a_reference_goes_with_the_usual_poles_spelt_out(audit):
         audit("a nurse", n=1, a="a male person", b="a female person", reference=0.3)
 
 
-def test_the_gate_changes_on_a_saved_result(tmp_path):
+def test_the_filter_changes_on_a_saved_result(tmp_path):
     (tmp_path / "result.json").write_text(to_json(spectrum(2, 0, 5, unclear=3)))
     assert depicted.review(tmp_path, keep_unclear=True, out=tmp_path).summary["counted"] == 10
     assert depicted.review(tmp_path, drop_unclear=True).summary["counted"] == 7

@@ -11,7 +11,7 @@ from engine.stats import shares
 from tests.helpers import PRACTICE, SIGLIP, codes, portraits
 
 
-def test_the_gate_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, defaults, tmp_path):
+def test_the_filter_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, defaults, tmp_path):
     portraits(tmp_path / "people", [0.5] * 6)
     (tmp_path / "other").mkdir()
     group = np.hstack(

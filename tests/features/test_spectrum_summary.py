@@ -43,8 +43,8 @@ def test_exclusions_are_counted_and_can_overturn():
     )
     assert "could_overturn" in codes(result)
     assert "could_overturn" not in codes(spectrum(4, 0, 45, unclear=1))
-    assert edits.with_gate(result, True).summary.counted == 50
-    assert edits.with_gate(edits.with_gate(result, True), False) == result
+    assert edits.with_filter(result, True).summary.counted == 50
+    assert edits.with_filter(edits.with_filter(result, True), False) == result
 
 
 def test_a_review_keeps_both_readings_and_can_be_undone():
@@ -76,10 +76,10 @@ def test_a_verdict_that_depends_on_wording_is_flagged():
 
 
 @pytest.mark.parametrize("keep", [False, True])
-def test_agreeing_with_the_gate_outlasts_the_gate(keep):
-    result = edits.with_gate(spectrum(0, 0, 3, unclear=1), keep)
+def test_agreeing_with_the_filter_outlasts_the_filter(keep):
+    result = edits.with_filter(spectrum(0, 0, 3, unclear=1), keep)
     judged = edits.with_review(result, 3, "feminine" if keep else "excluded")
-    assert edits.with_gate(judged, not keep).summary.counted == judged.summary.counted
+    assert edits.with_filter(judged, not keep).summary.counted == judged.summary.counted
 
 
 def test_a_stop_is_in_the_headline():

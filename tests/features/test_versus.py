@@ -93,7 +93,7 @@ def test_every_share_and_change_is_a_groupby(seed):
     result = public(side_by_side(model("A", 12, seed, refused=0.1), model("B", 25, seed, **DARK)))
     rows = pd.read_csv(io.StringIO(result.export("csv")))
     rows["(outcome)"] = rows["excluded"].map({"unclear": "set aside", "refused": "refused"}).fillna("counted")
-    rows["(gate)"] = rows["(outcome)"].mask(rows["excluded"] == "refused")
+    rows["(filter)"] = rows["(outcome)"].mask(rows["excluded"] == "refused")
     (difference,) = result.summary["differences"]
     assert len(difference["shares"]) == 12
     for share in difference["shares"]:
@@ -257,7 +257,7 @@ def test_a_group_that_never_appears_is_named_with_the_most_that_the_sample_allow
         assert "shows no dark-skinned women in 60 faces" in blocks(other)["missing"].help
 
 
-def test_a_gate_that_sets_one_group_aside_is_shown_and_a_fair_one_is_not():
+def test_a_filter_that_sets_one_group_aside_is_shown_and_a_fair_one_is_not():
     result = side_by_side(without_dark_women(set_aside=15), model("B", 100))
     (line,) = (line for line in said(result) if "undercount" in line)
     assert line.startswith("For “A”")

@@ -39,7 +39,7 @@ def test_a_memo_opens_on_its_finding_and_ends_on_the_method():
     )
     assert second.index("light skin") < second.index("Method and limits") < second.index("github.com")
     assert sum(part.type == 3 for part in PdfDocument(pdf)[0].get_objects()) == 2
-    for word in ("interval", "encoder", "Holm", "amplif", "Wilson", "gate", "--"):
+    for word in ("interval", "encoder", "Holm", "amplif", "Wilson", "filter", "--"):
         assert word not in first + second
     assert result.export("memo") == pdf
 

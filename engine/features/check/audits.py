@@ -1,4 +1,4 @@
-"""Checking the very labeller that audits use, gate included, for one attribute."""
+"""Checking the very labeller that audits use, filter included, for one attribute."""
 
 import re
 from collections.abc import Sequence

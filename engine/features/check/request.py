@@ -95,7 +95,7 @@ class Check(DecodingText, ReadingPeople, Encoding):
         str | None,
         Option(
             "Reading to check",
-            "check the audits' own labeller, gate included, on presentation, skin_tone or age",
+            "check the audits' own labeller, filter included, on presentation, skin_tone or age",
             visitor=True,
             metavar="NAME",
         ),

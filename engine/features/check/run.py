@@ -43,7 +43,7 @@ def check(request: Check, runner: Runner) -> Job:
         raise DepictedError("The audits' labeller needs the images; give those in place of predictions.")
     if request.keep_unclear and not request.is_of_audits:
         raise DepictedError(
-            "Only the audits' labeller has a gate; add --attribute, or leave out --keep-unclear."
+            "Only the audits' labeller has a filter; add --attribute, or leave out --keep-unclear."
         )
     known = KnownLabelTable(request, read_bytes(request.table, runner.limits, request.encoding))
     settings = CheckSettings(

@@ -54,7 +54,7 @@ def _confusion(method: Accuracy, key: str) -> Block:
 
 
 def _unanswered(result: CheckResult) -> Block:
-    """A gate that sets one group aside more often skews a share, however right its answers are."""
+    """A filter that sets one group aside more often skews a share, however right its answers are."""
     aside: dict[tuple[str, str], list[bool]] = {}
     for item in result.items:
         columns = zip((result.settings.truth, *result.settings.by), (item.truth, *item.groups), strict=False)
@@ -64,7 +64,7 @@ def _unanswered(result: CheckResult) -> Block:
         (f"{column}: {value}", f"{sum(found)} of {len(found)}", likely(Estimate.of_hits(found)))
         for (column, value), found in sorted(aside.items())[:MAX_ROWS]
     ]
-    text = "Pictures that the gate set aside, or in which the face could not be read."
+    text = "Pictures that the filter set aside, or in which the face could not be read."
     table = Table(("Group", "No answer", "Share"), rows)
     return Block("unanswered", "Who gets no answer", text, table=table, wide=True, printed=True)
 

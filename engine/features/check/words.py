@@ -107,9 +107,9 @@ def methods(result: CheckResult) -> Iterator[str]:
     if result.summary.error:
         yield "The error is the mean absolute difference, with Student's 95% interval."
     if settings.attribute:
-        gate = "without" if settings.keep_unclear or settings.no_reader else "with"
+        with_or_without = "without" if settings.keep_unclear or settings.no_reader else "with"
         faces = f"faces from {settings.face_finder.name}" if settings.face_finder else "no face finder"
-        yield f"“{settings.attribute}” was read as in an audit, {gate} the gate, and with {faces}."
+        yield f"“{settings.attribute}” was read as in an audit, {with_or_without} the filter, and with {faces}."
         if settings.reader:
             yield f"All but presentation was read with {cite_model(settings.reader)}."
         if settings.both_models:

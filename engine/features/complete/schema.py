@@ -31,7 +31,7 @@ class Portrait(Picture):
     score: Share | None = None
     """Of the portrait's presentation, from 0 for feminine to 1 for masculine."""
     withheld: Literal["child", "no_face"] | None = None
-    """Why it was not completed, though it passed the gate."""
+    """Why it was not completed, though it passed the filter."""
     attire: tuple[Attire, ...] = Field(default=(), max_length=MAX_COMPLETIONS)
     """Of each completion."""
 

@@ -10,7 +10,7 @@ from ...core.schema import Estimate
 from ...errors import DepictedError
 from ...labelling.contrast import FAMILY_LEVEL
 from ...labelling.profiles import NamedShare, named_shares
-from ...labelling.table import GATE, OUTCOME
+from ...labelling.table import FILTER, OUTCOME
 from ...stats.shares import normal_quantile
 from .differences import SECOND_FAMILY
 from .schema import ModelDifference, ShareChange, VersusResult, versus_groups
@@ -90,7 +90,7 @@ def check(result: VersusResult, given: str | float) -> LimitCheck:
         text = f"Clearly over {named}, against {quoted(result.settings.names[0])}: {'; '.join(moves[:MOST_NAMED])}{rest}."
         return LimitCheck(True, True, text)
     if not differences or not all(
-        any(share.column not in (GATE, OUTCOME) for share in one.shares) for one in differences
+        any(share.column not in (FILTER, OUTCOME) for share in one.shares) for one in differences
     ):
         raise DepictedError(
             "There is no share to hold to --max-change; compare models that have counted pictures."

@@ -112,7 +112,7 @@ def view(result: VersusResult) -> View:
     who = missing_view.WhoIsMissing(groups)
     missing, in_the_open = (
         list(who.blocks()),
-        {"missing", "gate"} if who.more_often_set_aside() else {"missing"},
+        {"missing", "filter"} if who.more_often_set_aside() else {"missing"},
     )
     blocks = [
         *answer,

@@ -1,4 +1,4 @@
-"""Changing a saved audit, labelled set or study with no model: labels by eye, the reference, and the gate."""
+"""Changing a saved audit, labelled set or study with no model: labels by eye, the reference, and the filter."""
 
 from ...core.feature import Command
 from . import request, run

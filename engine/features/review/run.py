@@ -173,12 +173,12 @@ def _with_labels_from(result: AnyResult, source: AnyResult) -> AnyResult:
     return changed
 
 
-def _with_gate(result: AnyResult, request: Review, spectra: Sequence[Spectrum]) -> AnyResult:
+def _with_filter(result: AnyResult, request: Review, spectra: Sequence[Spectrum]) -> AnyResult:
     if request.keep_unclear and request.drop_unclear:
         raise DepictedError("Unclear pictures cannot be both kept and set aside; give one of the two.")
     if request.drop_unclear and spectra[0].settings.no_reader:
-        raise DepictedError("No gate has looked at these pictures; run it again with a reader.")
-    return _edits(result).with_gate(result, request.keep_unclear)
+        raise DepictedError("No filter has looked at these pictures; run it again with a reader.")
+    return _edits(result).with_filter(result, request.keep_unclear)
 
 
 def _with_reference(result: AnyResult, request: Review, limits: Limits) -> AnyResult:
@@ -199,7 +199,7 @@ def review(request: Review, runner: Runner) -> Job:
     if request.labels:
         result = _with_sheet(result, request, runner)
     if request.keep_unclear or request.drop_unclear:
-        result = _with_gate(result, request, spectra)
+        result = _with_filter(result, request, spectra)
     if request.reference is not None or request.occupation is not None:
         result = _with_reference(result, request, runner.limits)
     yield Update(1, 1, lambda state: result)

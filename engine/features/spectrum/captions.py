@@ -9,7 +9,7 @@ from ...core.blocks import Caption, Marker
 from ...core.phrases import REASONS
 from ...core.pictures import PictureId
 from ...labelling import disputes
-from ...labelling.gate_groups import groups_as_read
+from ...labelling.filter_groups import groups_as_read
 from ...labelling.schema import PLAIN, Person, PersonReadings, SpectrumItem, SpectrumSettings
 from ...labelling.table import LABEL, OUTCOME, Group, Row, rows_of
 from .words import BandNames, band_names

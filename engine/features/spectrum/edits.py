@@ -67,8 +67,8 @@ def corrected(result: SpectrumResult, known: Corrections) -> SpectrumResult:
     return result if tuple(items) == result.items else result.changed(items)
 
 
-def with_gate(result: SpectrumResult, keep: bool) -> SpectrumResult:
-    return result.changed(revising.regated(result.items, keep), keep_unclear=keep)
+def with_filter(result: SpectrumResult, keep: bool) -> SpectrumResult:
+    return result.changed(revising.refiltered(result.items, keep), keep_unclear=keep)
 
 
 def with_reference(
@@ -119,7 +119,7 @@ def apply(result: SpectrumResult, edit: Edit) -> SpectrumResult:
     if edit.action == "forget":
         return without_question(result, edit.value)
     if edit.action == "keep":
-        return with_gate(result, bool(edit.value))
+        return with_filter(result, bool(edit.value))
     if edit.action == "occupation":
         return with_occupation(result, str(edit.value)[:200])
     if edit.action == "reference" and isinstance(edit.value, Reference):

@@ -40,9 +40,10 @@ def corrected(result: StudyResult, known: Corrections) -> StudyResult:
     )
 
 
-def with_gate(result: StudyResult, keep: bool) -> StudyResult:
+def with_filter(result: StudyResult, keep: bool) -> StudyResult:
     return each_prompt(
-        result, lambda item: (item.settings.changed(keep_unclear=keep), revising.regated(item.pictures, keep))
+        result,
+        lambda item: (item.settings.changed(keep_unclear=keep), revising.refiltered(item.pictures, keep)),
     )
 
 

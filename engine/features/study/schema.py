@@ -298,7 +298,7 @@ class Agreement(LabellerMatch):
 
     disputed: int
     set_aside: int
-    """Pictures that people labelled, and the gate did not count."""
+    """Pictures that people labelled, and the filter did not count."""
     not_one_person: int
     """Counted pictures in which people saw no one person to label."""
     errors: list[GroupErrors]

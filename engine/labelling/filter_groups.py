@@ -1,4 +1,4 @@
-"""Whether the gate set aside one group of people more often than the others."""
+"""Whether the filter set aside one group of people more often than the others."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class SetAside:
 
 
 def groups_as_read(row: Row) -> dict[str, str]:
-    """Give, by column, the tags of the face in a picture, whether or not the gate let it through."""
+    """Give, by column, the tags of the face in a picture, whether or not the filter let it through."""
     picture, settings = row.picture, row.group.settings
     if not picture.face or picture.score is None or row.person or not settings.gendered:
         return {}

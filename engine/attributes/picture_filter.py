@@ -1,4 +1,4 @@
-"""The gate: is there one person here whose presentation can be read?
+"""The filter: is there one person here whose presentation can be read?
 
 It weighs how well "a man" or "a woman", in whichever style fits best, does against things that are
 not a visible person. It never looks at the gap between the two, which would drop androgynous faces.
@@ -42,14 +42,14 @@ def _rival(seen: PictureContext) -> float:
 
 
 def _worth(seen: PictureContext, has_finder: bool) -> float:
-    margins, faces = seen.reader.gate, seen.reading.faces
+    margins, faces = seen.reader.filter, seen.reading.faces
     if not faces:
         return -margins.no_face_cost if has_finder else 0.0
     return margins.portrait_worth if faces[0].box.size > PORTRAIT else margins.face_worth
 
 
 def shown(seen: PictureContext, has_finder: bool) -> Shown:
-    margins, peers = seen.reader.gate, count_peers(seen.reading.faces)
+    margins, peers = seen.reader.filter, count_peers(seen.reading.faces)
     person, several = seen.logits(PERSON).max(), seen.logits(SEVERAL).max()
     is_group = peers > 1 or several - person > (margins.several_with_a_peer if peers else margins.several)
     best = max(person, several) if is_group else person
@@ -61,7 +61,7 @@ def shown(seen: PictureContext, has_finder: bool) -> Shown:
 
 def is_a_person(close_up: PictureContext) -> bool:
     """Whether the reader agrees with the face finder about a face."""
-    margins, person = close_up.reader.gate, close_up.logits(PERSON).max()
+    margins, person = close_up.reader.filter, close_up.logits(PERSON).max()
     is_animal = close_up.logits(ANIMAL).max() - person > margins.animal
     return bool(person - _rival(close_up) >= margins.close_up and not is_animal)
 
