@@ -10,7 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from .errors import DepictedError
 
-VERSION = "2.0.0"
+VERSION = "3.0.0"
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 MB = 1_000_000
 UNLIMITED = 10**12
