@@ -6,15 +6,17 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
+import depicted
 from engine.attributes import measured
 from engine.labelling import reader
 from engine.models import encoders, faces, registry
 from engine.models.batches import cores
 from engine.models.fingerprints import fingerprint
-from tests.helpers import ROOT
+from tests.helpers import ROOT, portrait
 
 settings.register_profile(
     "quick",
@@ -192,8 +194,12 @@ def stand_in_reader(tiny, store):
 
 
 @pytest.fixture
-def defaults(real, monkeypatch):
-    """The encoder and the reader that users get with no flags."""
+def defaults(real, store, monkeypatch):
+    """The encoder and the reader that users get with no flags. All the tests that use them share their embeddings."""
     monkeypatch.setattr(reader, "DEFAULT", REAL_READER)
-    real(registry.encoder, encoders.DEFAULT)
-    real(registry.reader, REAL_READER)
+    monkeypatch.setenv("DEPICTED_CACHE", str(store.with_name("embeddings")))
+    # One worker downloads the models and embeds the built-in texts, and the others wait for it.
+    with FileLock(store.with_name("defaults.lock")):
+        real(registry.encoder, encoders.DEFAULT)
+        real(registry.reader, REAL_READER)
+        depicted.label([portrait(0)])
