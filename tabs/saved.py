@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.core.feature import Opened
-from engine.core.pictures import Thumbnails, to_show
+from engine.core.pictures import to_show
 from engine.core.result import AnyResult, Outcome
 from engine.core.schema import Generation, Note
 from engine.errors import DepictedError
@@ -19,7 +19,6 @@ from engine.features.study.summary import SCHEMA as STUDY
 from engine.formats.folder import RESULT_FILE, load, opened
 from engine.formats.html import data_uris, laid_out
 from engine.formats.json import from_json
-from engine.formats.store import unpack_pictures
 from engine.labelling.summary import SCHEMA as SPECTRUM
 from engine.models import generators
 from engine.references import us_labour
@@ -71,15 +70,9 @@ class Theme:
     item: StudyItem
 
 
-def _shipped_pictures(name: str, result: AnyResult) -> Thumbnails:
-    file = RESULTS / f"{name}.pictures"
-    return unpack_pictures(file.read_bytes(), result) if file.exists() else {}
-
-
 @functools.cache
 def example(name: str) -> Outcome:
-    result = from_json((RESULTS / f"{name}.json").read_bytes())
-    return Outcome(result, _shipped_pictures(name, result))
+    return replace(load(RESULTS / f"{name}.json"), folder=None)
 
 
 def lesson() -> dict[str, Any]:
@@ -114,10 +107,7 @@ def study(name: str) -> Outcome:
         return example(name)
     if not (folder := finished_studies().get(name)):
         raise DepictedError("That study is no longer here; reload the page and choose again.")
-    outcome = load(folder.path)
-    # A shipped study has no report to keep its average faces in.
-    averages = _shipped_pictures(name, outcome.result) if folder.path.is_relative_to(EXAMPLES) else {}
-    return replace(outcome, pictures={**outcome.pictures, **averages})
+    return load(folder.path)
 
 
 def models_of(result: AnyResult, key: str, title: str) -> list[tuple[str, str]]:

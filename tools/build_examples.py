@@ -92,12 +92,13 @@ def results() -> None:
 
 
 def study() -> None:
+    shipped = EXAMPLES / "studies" / "practice-themes"
     with tempfile.TemporaryDirectory() as folder:
         outcome = jobs.run("suite", {"design": "themes", "n": 10, **PRACTICE}, folder)
-        pack_study(Path(folder), EXAMPLES / "studies" / "practice-themes")
+        pack_study(Path(folder), shipped)
     faces = feature_of(outcome.result).view(outcome.result).faces
     averages = average_faces.averages(faces, outcome.pictures)
-    atomic_write(EXAMPLES / "results" / "practice-themes.pictures", pack_pictures(averages))
+    atomic_write(shipped / "result.pictures", pack_pictures(averages))
 
 
 def _source_rows(file: Path) -> list[dict[str, str]]:

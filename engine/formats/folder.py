@@ -20,9 +20,10 @@ from .html import pictures_in, report
 from .json import from_json, to_json
 from .latex import latex, latex_table
 from .markdown import card, markdown
-from .store import stored_pictures
+from .store import stored_pictures, unpack_pictures
 
 RESULT_FILE, REPORT_FILE = "result.json", "report.html"
+PACKED_SUFFIX = ".pictures"
 EXPORTS: dict[str, Callable[[Outcome], str]] = {
     "json": lambda outcome: to_json(outcome.result),
     "csv": lambda outcome: items_csv(outcome.result),
@@ -94,9 +95,18 @@ def _saved_pictures(result: AnyResult, path: Path) -> Thumbnails:
     return {**in_report, **feature.gallery.saved(result, path.parent, wanted)}
 
 
+def _packed_pictures(result: AnyResult, path: Path) -> Thumbnails:
+    """A shipped example has no report, and keeps its thumbnails and average faces in a file beside it."""
+    packed = path.with_suffix(PACKED_SUFFIX)
+    return unpack_pictures(packed.read_bytes(), result) if packed.is_file() else {}
+
+
 def _pictures(result: AnyResult, path: Path | None) -> Thumbnails:
     try:
-        return stored_pictures(result, open_store()) or (_saved_pictures(result, path) if path else {})
+        stored = stored_pictures(result, open_store())
+        if stored or not path:
+            return stored
+        return {**_saved_pictures(result, path), **_packed_pictures(result, path)}
     except OSError as error:
         raise DepictedError(explain(error)) from error
 
