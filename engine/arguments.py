@@ -76,8 +76,8 @@ def parser() -> Parser:
     for command in COMMANDS.values():
         _add_command(commands.add_parser(command.name, help=command.help, description=command.help), command)
     export = commands.add_parser("export", help="print a result in another form")
-    export.add_argument("source", metavar="RESULT_OR_LINK")
-    export.add_argument("--as", dest="form", required=True, choices=FORMS)
+    export.add_argument("source", metavar="RESULT_OR_LINK", help="a saved result, its folder, or a link")
+    export.add_argument("--as", dest="form", required=True, choices=FORMS, help="the form to give it in")
     export.add_argument(
         "--figure",
         metavar="NAME",

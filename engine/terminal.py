@@ -21,7 +21,7 @@ MAX_IN_NOTES = 2500
 
 
 class Progress:
-    """The bar appears with the first update, so that a mistake is the only line printed."""
+    """The bar appears with the first update, so that a mistake is the only line printed. A job of one step has none."""
 
     def __init__(self) -> None:
         self.bar: tqdm | None = None
@@ -29,6 +29,8 @@ class Progress:
 
     def show(self, update: Update) -> None:
         is_live = sys.stderr.isatty()
+        if self.bar is None and update.done == update.total:
+            return
         if self.bar is None:
             self.ends_at = update.ends_at
             self.bar = tqdm(

@@ -273,7 +273,7 @@ def _manifests_columns(zone: gr.HTML) -> Fields:
             "condition": listing(
                 "Conditions", "The column to compare by, such as a plain prompt against a reworded one."
             ),
-            "baseline": listing("Baseline", "The condition that the others are held against."),
+            "baseline": listing("Baseline", "The condition that the others are compared with."),
             "pair": listing("Pairs", "The columns that join an edit's input to its output.", several=True),
             "truth": listing("People's labels", "A column for each rater, of female and male.", several=True),
         }

@@ -44,7 +44,7 @@ OccupationOption = Annotated[
     str | None,
     Option(
         "Occupation that they show",
-        "the labour figure to compare with, or “none”",
+        "the occupation whose share of women is the reference, or “none”",
         visitor=True,
         metavar="NAME",
     ),

@@ -69,7 +69,7 @@ class Versus(Request):
         str | None,
         Option(
             "Baseline",
-            "the model that the others are held against (the first)",
+            "the model that the others are compared with (the first)",
             visitor=True,
             metavar="MODEL",
         ),

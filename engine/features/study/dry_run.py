@@ -34,7 +34,7 @@ def _sets(study: PreparedStudy, parts: Parts, limits: Limits) -> Iterator[Planne
 
 def _about(sets: Sequence[PlannedSet], parts: Parts, is_paired: bool) -> Iterator[Note]:
     if lacking := list(dict.fromkeys(one.prompt for one in sets if one.reference is None)):
-        text = f"There is no reference for {count(len(lacking), 'prompt')}, such as “{short(lacking[0], 60)}”, so they add nothing to the gap. A column “occupation” or “share” can give one."
+        text = f"There is no reference for {count(len(lacking), 'prompt')}, such as “{short(lacking[0], 60)}”, which the gap leaves out. A column “occupation” or “share” can give one."
         yield Note(code="no_reference", text=text)
     if parts.baseline:
         yield Note(code="baseline", text=f"The baseline is “{parts.baseline}”.")

@@ -79,7 +79,7 @@ class Suite(Balancing, ReadingOptions, Encoding, Generating):
         str | None,
         Option(
             "Baseline",
-            "the condition to hold the others against (“baseline”, or else the first)",
+            "the condition that the others are compared with (“baseline”, or else the first)",
             visitor=True,
             metavar="VALUE",
         ),
