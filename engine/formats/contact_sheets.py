@@ -109,7 +109,9 @@ def contact_sheet(outcome: Outcome, where: Where) -> Figure:
 def faces_figure(faces: Sequence[AverageFace], pictures: Thumbnails, across: int = 2) -> Figure:
     """Draw average faces that are among these pictures, each beside those of its typical pictures that are too."""
     has_typical = any(picture in pictures for face in faces for picture in face.typical)
-    across *= 1 if has_typical else 2
+    if not has_typical:
+        # A face alone takes half the room, and five or six look better in one row than in two.
+        across = len(faces) if len(faces) in (5, 6) else 2 * across
     width = WIDTH / across
     height = (width - 0.15) / (1 + 5 / 6) if has_typical else (width - 0.15) * 6 / 5
     titles = [_lines(face.title, round(13 * width), 2) for face in faces]
