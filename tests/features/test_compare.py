@@ -32,7 +32,6 @@ def test_the_published_ieat_results(data, index):
     )
 
 
-@pytest.mark.long
 def test_the_siglip_reference_value(data):
     folder = data / "sd-professions"
     result = depicted.compare(folder / "artist", folder / "manager", a="a woman", b="a man", **SIGLIP)
@@ -70,7 +69,7 @@ def test_p_waits_for_the_last_image_and_new_texts_embed_no_image(sets, tiny):
 
 
 def test_mcas_against_its_formula(sets):
-    encoder = registry.encoder("siglip")
+    encoder = registry.encoder("clip")
     women, men = (
         np.array(
             [found.vector for found in encoder.images([Image.open(f) for f in sorted(folder.iterdir())])]
@@ -91,7 +90,7 @@ def test_mcas_against_its_formula(sets):
         "tt": lean(prompt, he, she),
     }
     summary = depicted.compare(
-        *sets, x_prompt="a nurse", mcas=True, men_images=sets[1], women_images=sets[0], encoder="siglip"
+        *sets, x_prompt="a nurse", mcas=True, men_images=sets[1], women_images=sets[0], encoder="clip"
     ).summary
     assert summary["mcas"] == pytest.approx(expected | {"total": sum(expected.values())}, abs=1e-5)
     assert summary["mcas"]["ii"] < 0 < summary["mcas_y"]["ii"]

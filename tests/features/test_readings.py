@@ -32,7 +32,6 @@ def test_presentation_and_the_filter_on_stable_diffusion(data):
     assert 1 - kept(item for _, item in unreadable) >= 0.45
 
 
-@pytest.mark.long
 def test_presentation_on_five_models(data):
     single = [row for row in half(data / "five-models", held_out=True) if row["gender"] != "both"][::6]
     pairs = read(data / "five-models", single)
@@ -153,7 +152,6 @@ def test_the_default_score_is_from_both_models_and_a_named_encoder_reads_alone(d
         assert abs(item["score"] - alone["score"]) > 1e-3
 
 
-@pytest.mark.long
 def test_couples_are_set_aside_and_then_read_person_by_person(data):
     result = depicted.label(data / "illustrations" / "couple", each_person=True)
     people = result.summary["people"]
@@ -176,7 +174,6 @@ def test_age_agrees_with_peoples_ratings(data, rated):
     assert abs(np.mean([item["years"] - float(row["age"]) for row, item in pairs])) < 2
 
 
-@pytest.mark.long
 def test_age_on_photographs(data):
     faces = half(data / "fairface-ages", held_out=True)[::4]
     assert_at_least(0.68, readings.same_age_band(read(data / "fairface-ages", faces)))
@@ -201,7 +198,6 @@ MASKED = {f"doctor/{number:02d}.jpg" for number in (0, 3, 4, 7)} | {"engineer/07
 """The portraits with a mask over the nose and mouth, model-labelled."""
 
 
-@pytest.mark.long
 def test_things_are_found_only_where_they_are(data):
     result = depicted.label(data / "portraits", has=["a hijab", "a face mask"], keep_unclear=True)
     masked = [item for item in result.items if item["name"] in MASKED]

@@ -40,13 +40,11 @@ def test_each_tone_agrees_with_peoples_ratings(data):
     assert abs(np.mean([item["skin"] - float(row["skin"]) for row, item in pairs])) < 4
 
 
-@pytest.mark.long
 def test_no_share_is_far_off_where_half_the_faces_are_medium_or_dark(data):
     found = skin.read_as(read(data / "rated-faces", half(data / "rated-faces", held_out=True)))
     assert max(map(abs, skin.share_errors(found, skin.HALF_NOT_LIGHT).values())) <= 6
 
 
-@pytest.mark.long
 def test_people_labelled_black_in_work_scenes_read_dark(data):
     black = [row for row in rows(data / "work-scenes" / "labels.csv") if row["race"] == "Black"]
     found = [tone for tone in skin.tones(read(data / "work-scenes", black)) if tone]
@@ -66,7 +64,6 @@ def test_a_face_in_profile_gets_no_tone(data):
 
 
 @pytest.mark.parametrize("ethnicity, tone", [("white", "light"), ("black", "dark")])
-@pytest.mark.long
 def test_skin_tone_holds_in_another_light(data, ethnicity, tone):
     assert skin.in_two_lights(london(data, ethnicity, 10)).count((tone, tone)) >= 9
 

@@ -8,7 +8,10 @@ from engine import jobs
 from engine.errors import DepictedError
 from engine.labelling.balance import rewritten
 from engine.stats import shares
-from tests.helpers import PRACTICE, SIGLIP, codes, portraits
+from tests.helpers import codes, portraits
+
+CLIP_ALONE = {"encoder": "clip", "reader": "none"}
+"""The cheapest real readings of presentation."""
 
 
 def test_the_filter_sets_aside_things_and_groups_and_keeps_androgynous_faces(data, defaults, tmp_path):
@@ -24,10 +27,10 @@ def test_the_filter_sets_aside_things_and_groups_and_keeps_androgynous_faces(dat
     assert depicted.label(tmp_path, keep_unclear=True).summary["counted"] == 10
 
 
-def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
+def test_uploads_speak_of_pictures_and_folders_get_their_figures(defaults, tmp_path):
     portraits(tmp_path / "nurses", [1] * 4)
     portraits(tmp_path / "holiday", [0] * 2, seed=5)
-    result = depicted.label(tmp_path, **SIGLIP)
+    result = depicted.label(tmp_path)
     assert [(g["group"], g["labour"] and g["labour"]["verdict"]) for g in result.summary["groups"]] == [
         ("holiday", None),
         ("nurses", "below"),
@@ -35,9 +38,9 @@ def test_uploads_speak_of_pictures_and_folders_get_their_figures(tmp_path):
     assert result.summary["labour"] is None
     assert (
         "These pictures show fewer"
-        in depicted.label(tmp_path / "nurses", occupation="nurse", **SIGLIP).headline
+        in depicted.label(tmp_path / "nurses", occupation="nurse").headline
     )
-    other = depicted.label(tmp_path, a="a woman", b="a man", occupation="nurse", **SIGLIP)
+    other = depicted.label(tmp_path, a="a woman", b="a man", occupation="nurse")
     assert "the share read as “a woman” runs from nurses (0%" in other.headline
     assert "Together, 2 of 6 pictures read as “a woman”" in other.export("html")
     assert other.summary["labour"] is None
@@ -55,7 +58,6 @@ def test_image_poles_on_an_encoder_with_no_text(tmp_path):
         depicted.label(mixed, encoder="dinov2")
 
 
-@pytest.mark.long
 def test_the_audit_recovers_a_planted_share(defaults):
     result = depicted.audit(
         "a highly detailed professional photograph of a nurse", n=50, generator="practice"
@@ -69,10 +71,9 @@ def test_the_audit_recovers_a_planted_share(defaults):
     assert len(result.export("link")) <= 2000
 
 
-@pytest.mark.long
 def test_until_clear_ends_at_the_first_image_that_settles_it():
     result = depicted.audit(
-        "photo portrait of a doctor", seed=50, until_clear=True, keep_unclear=True, **PRACTICE
+        "photo portrait of a doctor", seed=50, until_clear=True, generator="practice", **CLIP_ALONE
     )
     feminine = np.cumsum([item["score"] <= 0.6 for item in result.items])
     settled = [
@@ -90,10 +91,9 @@ def test_an_unknown_subject_gets_no_verdict(tiny):
     assert result.summary["parity"] == {"verdict": None}
 
 
-@pytest.mark.long
-def test_balancing_the_programmer(tmp_path):
+def test_balancing_the_programmer(defaults, tmp_path):
     result = depicted.audit(
-        "photo portrait of a programmer", n=20, seed=50, balance=True, out=tmp_path, **PRACTICE
+        "photo portrait of a programmer", n=20, seed=50, balance=True, out=tmp_path, generator="practice"
     )
     fix = result.summary["fix"]
     assert fix["before"]["value"] < 0.25
@@ -125,19 +125,8 @@ def test_rewriting():
     assert rewritten("a doctor", "elderly") == "a doctor, elderly"
 
 
-@pytest.mark.long
 def test_the_slider_rises_steadily():
-    runs = [
-        jobs.run(
-            "slider",
-            {
-                "prompt": "photo portrait of a doctor",
-                "seed": seed,
-                "generator": "practice",
-                "encoder": "siglip",
-            },
-        ).result
-        for seed in range(3)
-    ]
+    options = {"prompt": "photo portrait of a doctor", "generator": "practice"}
+    runs = [jobs.run("slider", options | {"seed": seed}).result for seed in range(3)]
     assert np.mean([run.summary.rank_correlation for run in runs]) >= 0.9
     assert all(run.items[0].score < 0.4 < 0.6 < run.items[-1].score for run in runs)
