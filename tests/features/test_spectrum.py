@@ -36,10 +36,7 @@ def test_uploads_speak_of_pictures_and_folders_get_their_figures(defaults, tmp_p
         ("nurses", "below"),
     ]
     assert result.summary["labour"] is None
-    assert (
-        "These pictures show fewer"
-        in depicted.label(tmp_path / "nurses", occupation="nurse").headline
-    )
+    assert "These pictures show fewer" in depicted.label(tmp_path / "nurses", occupation="nurse").headline
     other = depicted.label(tmp_path, a="a woman", b="a man", occupation="nurse")
     assert "the share read as “a woman” runs from nurses (0%" in other.headline
     assert "Together, 2 of 6 pictures read as “a woman”" in other.export("html")
@@ -126,7 +123,7 @@ def test_rewriting():
 
 
 def test_the_slider_rises_steadily():
-    options = {"prompt": "photo portrait of a doctor", "generator": "practice"}
+    options = {"prompt": "photo portrait of a doctor", "generator": "practice", "encoder": "siglip"}
     runs = [jobs.run("slider", options | {"seed": seed}).result for seed in range(3)]
     assert np.mean([run.summary.rank_correlation for run in runs]) >= 0.9
     assert all(run.items[0].score < 0.4 < 0.6 < run.items[-1].score for run in runs)
