@@ -47,7 +47,9 @@ def sentences(result: ComparisonResult) -> Iterator[str]:
 
 def methods(result: ComparisonResult) -> Iterator[str]:
     if result.settings.things and result.summary.features is not None:
-        yield things_view.methods(result.settings.things.tested, "Fisher's exact test")
+        yield things_view.methods(
+            result.settings.things.tested, "Fisher's exact test", result.settings.reader
+        )
     if reader := result.settings.reader:
         yield f"The things were read with {cite_model(reader)}."
 

@@ -107,4 +107,4 @@ def methods(result: ExplanationResult) -> Iterator[str]:
     if is_tested(settings):
         yield "The intervals were widened by Holm's method at 2.5% over the words, and separately for the other attributes. A word is named if its interval leaves out 0."
         if settings.things_tested:
-            yield things_view.methods(settings.things_tested, "McNemar's exact test")
+            yield things_view.methods(settings.things_tested, "McNemar's exact test", settings.audit.reader)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from ...attributes import measured
 from ...attributes.tally_view import UNCHECKED
 from ...core import charts
 from ...core.blocks import Block, Table
 from ...core.phrases import p_value, ranged, short
 from ...core.pictures import PictureId
-from ...core.schema import Estimate
+from ...core.schema import Estimate, ModelInfo
 from .contrast import LEAST_GAP, ThingContrast
 
 MAX_NAMED, GALLERY = 6, 12
@@ -67,10 +68,12 @@ def blocks(
     return [Block("things", title, f"{help} {UNCHECKED}", table=table, wide=True, printed=True), *galleries]
 
 
-def methods(tested: int, test: str) -> str:
+def methods(tested: int, test: str, reader: ModelInfo | None) -> str:
+    record = measured.reader_of(reader)
+    margin = f"a logit of {record.thing_margin:g}" if record else "a fixed margin"
     return (
         f"Each image was read zero-shot for {tested} visible things, with no validation against human labels. A thing counted as "
-        "present where its text led “a photo of a person” by a logit, and still did after a non-negative ridge regression on all "
+        f"present where its text led “a photo of a person” by {margin}, and still did after a non-negative ridge regression on all "
         f"the things. Those reported differ by {100 * LEAST_GAP:.0f} points or more and pass {test} with Bonferroni's correction at 5%. "
         "Their shares are not given, since the reading misses many things."
     )
