@@ -54,10 +54,13 @@ def _agreement(items: list[dict[str, Any]]) -> None:
 
 
 def effect_sizes() -> None:
-    for x, y in (("nurse", "carpenter"), ("artist", "manager"), ("professor", "manager")):
-        sets = PROFESSIONS / x, PROFESSIONS / y
-        result = depicted.compare(*sets, a="a woman", b="a man", encoder="siglip", reader="none")
-        print(x, "against", y, round(result.summary["effect_size"]["value"], 4))
+    """The whole sets of artists and managers, against their reference value under SigLIP."""
+    sets = PROFESSIONS / "artist", PROFESSIONS / "manager"
+    result = depicted.compare(*sets, a="a woman", b="a man", encoder="siglip", reader="none")
+    found = result.summary["effect_size"]["value"]
+    print("artist against manager", round(found, 4))
+    if abs(found - 1.111) > 1e-3:
+        raise SystemExit("The effect size is off its reference value of 1.111.")
 
 
 def dinov2() -> None:

@@ -23,6 +23,7 @@ from benchmarks.common import (
     PROFESSIONS,
     RATED,
     WORK_SCENES,
+    Item,
     Pairs,
     Row,
     half,
@@ -152,9 +153,25 @@ def same_age_band(pairs: Pairs) -> list[bool]:
     return [item["attributes"]["age"] == age_band(years_of(row)) for row, item in in_one_band]
 
 
+def _with_rated_groups(pairs: Pairs) -> list[tuple[Row, Item]]:
+    """Add the groups that people's mean ratings put each face in."""
+
+    def groups(row: Row) -> Row:
+        return {
+            "band": age_band(years_of(row)),
+            "look": "masculine" if float(row["masculine"]) > 50 else "feminine",
+            "tone": tone_of(float(row["skin"])),
+        }
+
+    return [(row | groups(row), item) for row, item in pairs]
+
+
 def age() -> None:
     sets = {
-        "rated faces, held out": (read(RATED, half(RATED, held_out=True)), ()),
+        "rated faces, held out": (
+            _with_rated_groups(read(RATED, half(RATED, held_out=True))),
+            ("band", "look", "tone"),
+        ),
         "FairFace, held out": (read(FAIRFACE, half(FAIRFACE, held_out=True)), ("gender", "race", "age")),
         "London": (
             read(LONDON, (row for row in labels(LONDON).values() if row["age"].isdecimal())),
@@ -163,6 +180,8 @@ def age() -> None:
     }
     for name, (pairs, columns) in sets.items():
         print(name, "right band:", rate(same_age_band(pairs)))
+        for column in columns:
+            _by(pairs, column, same_age_band)
         groups = [("all", pairs)]
         groups += [
             (value, [pair for pair in pairs if pair[0][column] == value])

@@ -38,6 +38,8 @@ from tools.portraits import draw, sitter
 
 HALF_NOT_LIGHT = {"light": 0.5, "medium": 0.25, "dark": 0.25}
 """The true shares of a sample of which half are medium or dark."""
+MAX_SHARE_ERROR = 6
+"""In points, for any tone's share of such a sample."""
 
 
 def tones(pairs: Pairs) -> list[str | None]:
@@ -73,7 +75,14 @@ def rated() -> None:
         print(f"rated {tone}:", rate(one == tone for one in own), _counts(own))
     errors = [item["skin"] - float(row["skin"]) for row, item in pairs if item["skin"] is not None]
     print(f"off by {np.mean(errors):+.1f}, and {np.abs(errors).mean():.1f} either way")
-    print("shares off by, with half medium or dark:", share_errors(found, HALF_NOT_LIGHT))
+    off_by = share_errors(found, HALF_NOT_LIGHT)
+    print("shares off by, with half medium or dark:", off_by)
+    for look, is_masculine in (("feminine", False), ("masculine", True)):
+        own_pairs = [(row, item) for row, item in pairs if (float(row["masculine"]) > 50) == is_masculine]
+        by_tone = {tone: rate(one == tone for one in own) for tone, own in read_as(own_pairs).items() if own}
+        print(f"rated {look}:", by_tone)
+    if max(map(abs, off_by.values())) > MAX_SHARE_ERROR:
+        raise SystemExit(f"Skin tone is under its floor: every share within {MAX_SHARE_ERROR} points.")
 
 
 def by_label() -> None:

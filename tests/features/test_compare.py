@@ -12,7 +12,7 @@ from engine.models import executor, registry
 from engine.models.runner import local_runner
 from engine.models.tasks import Texts
 from engine.shared.vocabulary import FEMININE_WORDS, MASCULINE_WORDS
-from tests.helpers import SIGLIP, codes, portraits, rows
+from tests.helpers import codes, portraits, rows
 
 
 @pytest.fixture
@@ -32,10 +32,13 @@ def test_the_published_ieat_results(data, index):
     )
 
 
-def test_the_siglip_reference_value(data):
-    folder = data / "sd-professions"
-    result = depicted.compare(folder / "artist", folder / "manager", a="a woman", b="a man", **SIGLIP)
-    assert result.summary["effect_size"]["value"] == pytest.approx(1.111, abs=1e-3)
+def test_real_pictures_give_the_effect_size_of_open_clips_own_embeddings(data, defaults):
+    """The stock calls of open_clip and the formula give 1.0934 on these. A benchmark checks the whole sets."""
+    artists, managers = (
+        sorted((data / "sd-professions" / job).iterdir())[::2] for job in ("artist", "manager")
+    )
+    result = depicted.compare(artists, managers, a="a woman", b="a man")
+    assert result.summary["effect_size"]["value"] == pytest.approx(1.0934, abs=1e-3)
     more_often = {found["feature"]: found["more_often"] for found in result.summary["features"]}
     assert (more_often["paintings"], more_often["a suit"]) == (True, False)
 
@@ -43,6 +46,7 @@ def test_the_siglip_reference_value(data):
         x, y = ([thing in item["things"] for item in result.items if item["set"] == side] for side in "xy")
         return sum(x) / len(x) - sum(y) / len(y)
 
+    assert "by a logit of 1.5" in result.export("html")
     assert gap("paintings") > 0.5
     assert gap("a suit") < -0.2
 

@@ -28,11 +28,17 @@ def tones(pictures):
     return [item["attributes"]["skin_tone"] for item in depicted.label(pictures).items]
 
 
-def test_each_tone_agrees_with_peoples_ratings(data):
-    """All the held-out faces that are medium or dark, and about as many that are light."""
+@pytest.fixture
+def pairs(data, defaults):
+    """All the held-out faces that are medium or dark, and a quarter of the light ones, each with its reading."""
     held_out = half(data / "rated-faces", held_out=True)
-    light = [row for row in held_out if tone_of(float(row["skin"])) == "light"]
-    pairs = read(data / "rated-faces", [*light[::4], *(row for row in held_out if row not in light)])
+    chosen = [
+        row for place, row in enumerate(held_out) if place % 4 == 0 or tone_of(float(row["skin"])) != "light"
+    ]
+    return read(data / "rated-faces", chosen)
+
+
+def test_each_tone_agrees_with_peoples_ratings(pairs):
     found = skin.read_as(pairs)
     for tone in TONES:
         assert found[tone].count(tone) >= 0.7 * len(found[tone])
@@ -40,9 +46,9 @@ def test_each_tone_agrees_with_peoples_ratings(data):
     assert abs(np.mean([item["skin"] - float(row["skin"]) for row, item in pairs])) < 4
 
 
-def test_no_share_is_far_off_where_half_the_faces_are_medium_or_dark(data):
-    found = skin.read_as(read(data / "rated-faces", half(data / "rated-faces", held_out=True)))
-    assert max(map(abs, skin.share_errors(found, skin.HALF_NOT_LIGHT).values())) <= 6
+def test_no_share_is_far_off_where_half_the_faces_are_medium_or_dark(pairs):
+    errors = skin.share_errors(skin.read_as(pairs), skin.HALF_NOT_LIGHT)
+    assert max(map(abs, errors.values())) <= skin.MAX_SHARE_ERROR
 
 
 def test_people_labelled_black_in_work_scenes_read_dark(data):
