@@ -63,6 +63,8 @@ def interval(k: float, n: float, method: Method) -> Interval:
     return wilson(k, n) if method == "wilson" else sequence(k, n)
 
 
+# A study asks for the same interval again for each correction, and for each prompt that has the same count.
+@lru_cache(maxsize=4096)
 def exact_interval(k: int, n: int, method: Method, level: float) -> Interval:
     """Give an interval that never errs more often than its level, and that holds the one from `interval`.
 

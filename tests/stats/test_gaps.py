@@ -20,7 +20,9 @@ def runs(references, truths, n, undecided=0.0):
     for _ in range(RUNS):
         unsure = rng.binomial(n, undecided, len(truths))
         read = rng.binomial(n - unsure, 0.99 * truths + 0.01 * (1 - truths))
-        yield departure([Sample(k, u, n, r, 0.02) for k, u, r in zip(read, unsure, references, strict=True)])
+        # Python's own numbers are much quicker than numpy's, one at a time.
+        drawn = zip(read.tolist(), unsure.tolist(), references.tolist(), strict=True)
+        yield departure([Sample(k, u, n, r, 0.02) for k, u, r in drawn])
 
 
 def claims(found, references):
