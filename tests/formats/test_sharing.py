@@ -1,11 +1,13 @@
 import base64
 import csv
 import io
+import itertools
 import json
 import os
 import shlex
-import time
+import tracemalloc
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 import plotly.graph_objects as go
@@ -24,7 +26,7 @@ from engine.formats.folder import export, save
 from engine.formats.html import document
 from engine.formats.json import from_dict, from_json, to_dict, to_json
 from engine.models.cache import DiskCache
-from engine.settings import EXAMPLES
+from engine.settings import EXAMPLES, MB
 from tests.contracts.links import BASE, unpacked
 from tests.helpers import HOSTILE, ROOT, codes, item, spectrum
 
@@ -111,8 +113,8 @@ def test_names_and_paths_stay_out_of_links():
     ]
 
 
-def test_bad_links_say_why_and_quickly():
-    good, started = link.encode(spectrum(5, 0, 5), BASE), time.monotonic()
+def test_bad_links_say_why_before_they_are_unpacked():
+    good = link.encode(spectrum(5, 0, 5), BASE)
     for text, message in (
         (good[:-30], "cut off"),
         (good.replace("#r2.", "#r3."), "newer version"),
@@ -122,9 +124,18 @@ def test_bad_links_say_why_and_quickly():
         (packed(unpacked(good).replace(b'"scale":100.0', b'"scale":NaN')), "damaged"),
         (packed(b"[" * 100_000), "damaged"),
     ):
-        with pytest.raises(DepictedError, match=message):
-            link.decode(text)
-    assert time.monotonic() - started < 2
+        tracemalloc.start()
+        try:
+            with pytest.raises(DepictedError, match=message):
+                link.decode(text)
+            _, peak = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+        # The five million zeros would not fit in this, nor would the rows of the forged count.
+        assert peak < 4 * MB
+
+
+def test_a_result_that_is_too_big_gets_no_link():
     leans = np.random.default_rng(0).normal(0, 0.05, 4000)
     with pytest.raises(DepictedError, match="too big for a link"):
         link.encode(spectrum(0).changed([item(i, lean) for i, lean in enumerate(leans)]), BASE)
@@ -215,10 +226,14 @@ def test_users_text_stays_text():
     assert first["prompt"] == "'" + HOSTILE
 
 
-def test_the_store_is_bounded_and_keeps_what_is_used(tmp_path):
+def test_the_store_is_bounded_and_keeps_what_is_used(tmp_path, monkeypatch):
+    # Each reading of an entry stamps it a second later, so no two entries are equally old.
+    ticks = itertools.count(step=10**9)
+    monkeypatch.setattr("engine.models.cache.time", SimpleNamespace(time_ns=lambda: next(ticks)))
     cache = DiskCache(tmp_path, 1)
     for index in range(30):
         cache.put(str(index), bytes(100_000))
+        assert cache.get(str(index))
         assert cache.get("0")
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= 1_000_000
     assert cache.get("1") is None

@@ -1,7 +1,6 @@
 import io
 import struct
 import tempfile
-import time
 import zipfile
 import zlib
 
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageEnhance, ImageOps
+from PIL import Image, ImageEnhance, ImageFile, ImageOps
 
 import depicted
 from engine.errors import DepictedError
@@ -134,7 +133,7 @@ def test_equal_names_stay_apart(tmp_path):
     )
 
 
-def test_limits_hold_before_anything_is_decoded(tmp_path):
+def test_limits_hold_before_anything_is_decoded(tmp_path, monkeypatch):
     header = b"IHDR" + struct.pack(">IIBBBBB", 60000, 60000, 8, 2, 0, 0, 0)
     (tmp_path / "huge.png").write_bytes(
         saved(CLEAN)[:12] + header + struct.pack(">I", zlib.crc32(header)) + saved(CLEAN)[33:]
@@ -143,14 +142,14 @@ def test_limits_hold_before_anything_is_decoded(tmp_path):
         archive(tmp_path / "bomb.zip", {"a.png": bytes(5_000_000)}),
         archive(tmp_path / "many.zip", {f"{i}.png": b"" for i in range(1001)}),
     )
-    started = time.monotonic()
+    monkeypatch.setattr(ImageFile.ImageFile, "load", lambda image: pytest.fail("a picture was decoded"))
     assert "100 megapixels" in gather([tmp_path / "huge.png"])[0].detail
+    monkeypatch.setattr(zipfile.ZipExtFile, "read", lambda *_: pytest.fail("a member was unpacked"))
     assert gather([bomb], Limits(image_mb=1))[0].excluded == "too_large"
     with pytest.raises(DepictedError, match="limit of 4 MB"):
         gather([bomb], Limits(zip_mb=4))
     with pytest.raises(DepictedError, match="limit is 1,000"):
         gather([many], PageLimits.read())
-    assert time.monotonic() - started < 2
 
 
 def test_copies_are_found_and_strangers_are_not(data):
