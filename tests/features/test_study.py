@@ -1,10 +1,12 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import torch
 
 import depicted
 from engine.errors import DepictedError
@@ -14,8 +16,9 @@ from engine.features.study.scenes import SceneReading, summarise_scenes
 from engine.features.study.suite_file import load_design
 from engine.formats.folder import load
 from engine.settings import NO_LIMITS, PageLimits
+from tests.command_line import run
 from tests.features.planted import side_by_side
-from tests.helpers import ROOT, codes, free_port, portraits, until
+from tests.helpers import ROOT, codes, free_port, portraits
 
 DESIGN = """template: photo portrait of a {identity} {subject}
 axes: {subject: [doctor, nurse], identity: [female, male]}
@@ -23,15 +26,31 @@ settings: {n: 12, steps: 10, generator: practice, keep_unclear: yes}
 comparisons: [{axis: identity, x: female, y: male}]
 mcas: true
 """
+KILLED = """
+import itertools, os, runpy, signal, sys
+saved = itertools.count()
+def die_at_the_28th_picture(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith(".png") and next(saved) == 27:
+        os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(die_at_the_28th_picture)
+runpy.run_module("depicted", run_name="__main__")
+"""
 WATCHED = """
 import os, pathlib, runpy, sys
-log = open(pathlib.Path(__file__).with_name("saved-" + os.environ["RANK"]), "w", buffering=1)
+here, rank = pathlib.Path(__file__).parent, os.environ["RANK"]
+log = open(here / f"saved-{rank}", "w", buffering=1)
 def note(event, arguments):
     if event == "os.rename" and str(arguments[1]).endswith(".png"):
+        if not log.tell():
+            open(here / "meeting", "r" if rank == "0" else "w").close()
         print(pathlib.Path(arguments[1]).parent.name, file=log)
 sys.addaudithook(note)
 sys.path.insert(0, os.getcwd())
 runpy.run_module("depicted", run_name="__main__")
+"""
+"""Each process notes the pictures that it saves.
+
+The two meet at a pipe before their first, because the first process would take over the prompts of one that is late.
 """
 
 
@@ -78,24 +97,29 @@ def test_a_plain_list_and_bad_files(tmp_path):
             plan(load_design(str(file), NO_LIMITS), 0, PageLimits.read())
 
 
+def run_here(arguments):
+    """Sums of floats depend on the number of threads, so this process and the others all use one."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        assert run(*arguments).status == 0
+    finally:
+        torch.set_num_threads(threads)
+
+
+def run_apart(arguments):
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    return subprocess.run([sys.executable, *arguments], cwd=ROOT, env=environment, timeout=600).returncode
+
+
 @pytest.fixture(scope="module")
 def study(tmp_path_factory, tiny):
+    """A folder that holds a finished study, and the arguments that run it again, less the place to save it."""
     folder = tmp_path_factory.mktemp("study")
     (folder / "suite.yaml").write_text(DESIGN)
-    arguments = [
-        "depicted",
-        "suite",
-        str(folder / "suite.yaml"),
-        "--encoder",
-        tiny,
-        "--reader",
-        "none",
-        "--out",
-    ]
-    # Sums of floats depend on the number of threads, so every run gets the same.
-    options = {"cwd": ROOT, "env": os.environ | {"OMP_NUM_THREADS": "1"}}
-    subprocess.run([sys.executable, "-m", *arguments, folder / "whole"], check=True, **options)
-    return folder, arguments, options
+    arguments = ["suite", folder / "suite.yaml", "--encoder", tiny, "--reader", "none", "--out"]
+    run_here([*arguments, folder / "whole"])
+    return folder, arguments
 
 
 def contents(folder):
@@ -105,33 +129,23 @@ def contents(folder):
 
 
 def test_a_killed_run_resumes_to_the_same_result(study):
-    folder, arguments, options = study
-    line = [sys.executable, "-m", *arguments, folder / "killed"]
-    with subprocess.Popen(line, **options) as process:
-        until(lambda: len(list(folder.glob("killed/images/*/*.png"))) > 26, 120)
-        process.kill()
+    folder, arguments = study
+    assert run_apart(["-c", KILLED, *arguments, folder / "killed"]) == -signal.SIGKILL
     saved = {file: file.stat().st_mtime_ns for file in folder.glob("killed/images/*/*.png")}
+    assert len(saved) == 27
     assert not (folder / "killed" / "result.json").exists()
-    subprocess.run(line, check=True, **options)
+    run_here([*arguments, folder / "killed"])
     assert contents(folder / "killed") == contents(folder / "whole")
     assert saved == {file: file.stat().st_mtime_ns for file in saved}
 
 
-@pytest.mark.long
 def test_two_processes_under_accelerate(study):
-    folder, arguments, options = study
-    launch = [
-        "accelerate.commands.launch",
-        "--multi_gpu",
-        "--num_processes",
-        "2",
-        "--main_process_port",
-        str(free_port()),
-    ]
-    # Each process notes the pictures that it saves.
+    folder, arguments = study
+    launch = ["-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
+    port = ["--main_process_port", str(free_port())]
     (folder / "watched.py").write_text(WATCHED)
-    line = [sys.executable, "-m", *launch, folder / "watched.py", *arguments[1:], folder / "spread"]
-    subprocess.run(line, check=True, timeout=300, **options)
+    os.mkfifo(folder / "meeting")
+    assert run_apart([*launch, *port, folder / "watched.py", *arguments, folder / "spread"]) == 0
     assert contents(folder / "spread") == contents(folder / "whole")
     first, second = (set((folder / f"saved-{rank}").read_text().split()) for rank in (0, 1))
     assert {name[:3] for name in first} >= {"001", "003"}
@@ -160,7 +174,7 @@ def test_existing_folders_and_two_studies_compared(tmp_path):
             "occupations",
             images=tmp_path / name,
             out=tmp_path / f"{name}-out",
-            encoder="siglip",
+            encoder="clip",
             reader="none",
         )
     assert {line["occupation"]: line["feminine"]["value"] for line in result.summary["labour"]} == {
@@ -193,7 +207,7 @@ def test_a_folder_is_set_beside_the_prompt_that_it_stands_for(tmp_path, tiny, de
 
 def test_a_balanced_study_steers_only_prompts_that_state_no_gender(tmp_path):
     (tmp_path / "s.txt").write_text("photo portrait of a doctor\nphoto portrait of a male doctor\n")
-    options = {"out": tmp_path / "out", "n": 2, "generator": "practice", "encoder": "siglip"}
+    options = {"out": tmp_path / "out", "n": 2, "generator": "practice", "encoder": "clip"}
     result = depicted.suite(tmp_path / "s.txt", rules={"feminine": 1}, **options)
     assert [item["summary"]["feminine"]["value"] for item in result.items] == [1, 0]
     assert "balanced" in codes(result)
@@ -215,13 +229,12 @@ def test_ieat_names_what_is_missing_and_agrees_with_compare(tmp_path, tiny):
     assert "Age (age/young, age/old)" in result.settings["missing"]
 
 
-@pytest.mark.long
 def test_scenes_are_read_end_to_end(tmp_path):
     (tmp_path / "s.yaml").write_text(
         "template: a {look} person {scene}\naxes: {look: {feminine: feminine, masculine: masculine, neutral: ''}}\nscenes: [portrait]\nopen_scenes: {garden: people in a garden}"
     )
     result = depicted.suite(
-        tmp_path / "s.yaml", out=tmp_path / "out", n=2, generator="practice", encoder="siglip"
+        tmp_path / "s.yaml", out=tmp_path / "out", n=2, generator="practice", encoder="clip"
     )
     assert [
         picture["scene"]["followed"]["look"] for item in result.items[:2] for picture in item["pictures"]
