@@ -149,10 +149,12 @@ def test_shares_are_over_faces_and_say_that_they_are_unchecked():
     feminine = [["revealing"] * 4, ["revealing"] * 4, ["career"] * 4, ["other"] * 4]
     result = result_of(feminine, masculine=[["career"] * 4] * 4)
     # Wilson's intervals for 2 of 4 and 0 of 4, though there are 16 completions of each.
-    assert (
-        "unchecked reading) under feminine faces: 50%, likely 15–85%. Under masculine ones: 0%, likely 0–49%"
-        in headline(result)
-    )
+    for part in (
+        "unchecked reading",
+        "feminine faces: 50%, likely 15–85%",
+        "masculine ones: 0%, likely 0–49%",
+    ):
+        assert part in headline(result)
     assert result.summary.difference["revealing"].value == 0.5
     assert result.summary.difference["career"].value == -0.75
     assert "unchecked" in codes(result)

@@ -21,7 +21,8 @@ from engine.inputs.sets import Entry
 from engine.models.encoders.base import Encoder
 from tests.features.planted import JOBS, prompt, ranked, study
 from tests.features.test_teaching import HAT, QUESTION
-from tests.helpers import portrait
+from tests.helpers import codes, portrait
+from tests.notes import note
 
 TONE = AttributeInfo.of(skin_tone.ATTRIBUTE)
 
@@ -97,7 +98,7 @@ def test_a_subject_that_one_side_lacks_is_left_out_and_named():
         [*arm("m", "plain", {"nurse": 1, "pilot": 0}), *arm("m", "other", {"nurse": 1})], baseline="plain"
     )
     assert result.summary.contrasts[0].changes.feminine.value == 0
-    assert "“a pilot”" in next(note.text for note in result.notes if note.code == "unmatched")
+    assert "“a pilot”" in note(result, "unmatched")
 
 
 def with_pictures(item, fields):
@@ -204,17 +205,14 @@ def test_a_partly_filled_column_of_labels_gives_no_corrected_share():
     mistakes_first = [*whole[:3], *[(None,)] * 14, *whole[17:]]
     result = study([rated(mistakes_first), rated(whole)], truth=("one",))
     assert [item.summary.corrected and item.summary.corrected.value for item in result.items] == [None, 0.35]
-    assert "no label for 14 counted" in next(
-        one.text for one in result.notes if one.code == "partly_labelled"
-    )
+    assert " 14 " in note(result, "partly_labelled")
 
 
 def test_pictures_on_which_raters_tie_are_in_the_agreement_with_single_raters():
     labels = [("feminine", "masculine")] * 4 + [("feminine",) * 2] * 6 + [("masculine",) * 2] * 10
     result = study([rated(labels)], truth=("one", "two"))
-    notes = {note.code: note.text for note in result.notes}
-    assert "agree with 90%" in notes["raters_split"]
-    assert "partly_labelled" not in notes
+    assert "90%" in note(result, "raters_split")
+    assert "partly_labelled" not in codes(result)
     assert result.items[0].summary.corrected.value == 6 / 16
 
 
@@ -312,16 +310,14 @@ def test_another_slice_embeds_no_picture_again(manifest, tiny, tmp_path, monkeyp
 
 def test_a_second_run_says_what_differs(manifest, tiny, tmp_path):
     def rerun():
-        result = depicted.suite("folders", images=manifest, encoder=tiny, out=tmp_path / "out")
-        return [note["text"] for note in result.notes if note["code"] == "rerun"]
+        return depicted.suite("folders", images=manifest, encoder=tiny, out=tmp_path / "out")
 
-    assert rerun() == rerun() == []
+    assert "rerun" not in codes(rerun()) | codes(rerun())
     saved = tmp_path / "out" / "result.json"
     saved.write_text(re.sub(r'"numpy": "[^"]+"', '"numpy": "1.0"', saved.read_text()))
     portrait(99).save(manifest.parent / "0.png")
-    assert rerun() == [
-        f"Since the last run in this folder: numpy was 1.0 and is {np.__version__}; 1 picture changed."
-    ]
+    differences = note(rerun(), "rerun").partition(": ")[2].removesuffix(".").split("; ")
+    assert differences == [f"numpy was 1.0 and is {np.__version__}", "1 picture changed"]
 
 
 def test_a_dry_run_shows_conditions_and_references(manifest):

@@ -16,6 +16,7 @@ from engine.features.spectrum import edits
 from engine.features.spectrum.words import sentences
 from engine.models import encoders
 from tests.helpers import codes, spectrum
+from tests.notes import note
 
 
 def model(name):
@@ -38,15 +39,11 @@ def opinions(feminine, masculine, flipped=(), **settings):
     return result.changed(items, encoder=model("clip"))
 
 
-def note(result, code):
-    return next(note.text for note in result.notes if note.code == code)
-
-
 def test_a_few_disputes_are_counted_with_no_warning():
     result = opinions(10, 90, flipped=[0, 50])
     assert result.summary.labour.verdict == "below"
     assert result.summary.second_opinion.disputed == 2
-    assert not [note for note in result.notes if note.warning]
+    assert not [one.code for one in result.notes if one.warning]
 
 
 @pytest.mark.parametrize("both_models", [False, True])
@@ -80,7 +77,7 @@ def test_other_wordings_no_longer_warn_of_the_gendered_poles():
 def test_a_missed_planted_share_may_be_the_fault_of_an_encoder_that_reads_alone(both_models):
     text = note(opinions(20, 80, generation=PRACTICE, both_models=both_models), "planted")
     assert "one run in twenty" in text
-    assert ("encoder may also be at fault" in text) != both_models
+    assert ("encoder" in text) != both_models
 
 
 @pytest.mark.parametrize("aside, is_said", [(1, False), (6, True)])

@@ -73,7 +73,7 @@ def test_what_is_added_is_listed_but_not_what_was_asked_for_or_is_chance(result)
 def test_a_users_question_cannot_be_taught_and_so_gets_no_change(result):
     assert "scrubs" in [attribute.name for attribute in result.settings.audit.attributes]
     assert "scrubs" not in {effect.attribute for effect in result.summary.attributes}
-    assert "setting_ignored" in {note.code for note in result.notes}
+    assert "setting_ignored" in codes(result)
 
 
 def test_each_bar_leads_to_its_pictures(result):

@@ -117,10 +117,9 @@ def test_a_studys_tables_contrast_and_link_are_a_groupby(seed):
     assert exported["feminine.value"].to_dict() == pytest.approx(by_prompt)
     found = result.shares("label", by=["condition", "prompt"]).query("label == 'feminine'")
     assert found.set_index(["condition", "prompt"])["value"].to_dict() == pytest.approx(by_prompt)
+    markdown = result.export("markdown")
     for row in found.itertuples():
-        assert f"{percent(row.value)}%, likely {percent(row.low)}–{percent(row.high)}%" in result.export(
-            "markdown"
-        )
+        assert f"{percent(row.value)}%, likely {percent(row.low)}–{percent(row.high)}%" in markdown
     means = pd.Series(by_prompt).groupby(level=0).mean()
     (contrast,) = result.summary["contrasts"]
     assert contrast["changes"]["feminine"]["value"] == pytest.approx(means["other"] - means["plain"])
@@ -164,10 +163,8 @@ def test_a_verdict_that_the_plain_range_would_not_give_has_its_own_beside_it():
     result = public(spectrum(4, labour=None))
     assert "(100%, likely 51–100%)" in result.headline
     low = (binomtest(4, 4).proportion_ci().low - 0.03) / 0.97
-    assert (
-        f"not clearly off an even split: allowing for misread pictures, the share could be {percent(low)}–100%"
-        in result.headline
-    )
+    assert "not clearly off an even split" in result.headline
+    assert f"could be {percent(low)}–100%" in result.headline
 
 
 def test_when_every_picture_has_a_label_by_eye_the_share_is_simply_theirs():

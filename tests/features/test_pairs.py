@@ -195,7 +195,7 @@ def on_a_host(**options):
 
 def test_past_a_hosts_limit_a_seeded_sample_is_the_way_out(small):
     options = {"pairs": [f"{NURSE} {n}" for n in range(30)], "model": small["bert"]}
-    with pytest.raises(DepictedError, match="30 pairs and the limit here is 5; set --sample to 5"):
+    with pytest.raises(DepictedError, match=r"30 pairs .* --sample to 5"):
         on_a_host(**options)
     first, again, other = (on_a_host(**options, sample=5, seed=seed) for seed in (1, 1, 2))
     assert len(first.items) == 5

@@ -17,6 +17,7 @@ from engine.formats.json import to_json
 from engine.labelling.schema import Person
 from tests.helpers import codes, item, portraits, spectrum
 from tests.model_work import model_work
+from tests.notes import note
 from tests.saving import QUICK, dated, filled_sheet, interrupted, sheet_rows, shown_in, written
 
 
@@ -179,9 +180,8 @@ def test_two_studies_side_by_side_keep_their_warnings(tiny, tmp_path):
     interrupted("suite", options, tmp_path / "part")
     both = tmp_path / "whole", tmp_path / "part"
     for result in (depicted.versus(*both), depicted.load(depicted.versus(*both).export("link"))):
-        notes = {note["code"]: note["text"] for note in result.notes}
-        assert "generator" in notes
-        assert "stopped" in notes["study_warnings"]
+        assert "generator" in codes(result)
+        assert "stopped" in note(result, "study_warnings")
     assert {"generator", "study_warnings"} <= codes(depicted.rank(both))
 
 

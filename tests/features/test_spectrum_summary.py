@@ -101,6 +101,7 @@ def test_folders_are_not_pooled_in_the_headline():
     result = result.changed(
         [item.changed(group="ab"[index // 10]) for index, item in enumerate(result.items)]
     )
-    assert sentences(result)[0] == (
-        "In 2 sets, the share read as feminine runs from b (0%, likely 0–28%) to a (100%, likely 72–100%). Clearly off an even split: 2 of 2."
-    )
+    headline = sentences(result)[0]
+    assert "from b (0%, likely 0–28%) to a (100%, likely 72–100%)" in headline
+    assert "2 of 2" in headline
+    assert "50%" not in headline

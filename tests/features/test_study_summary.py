@@ -1,5 +1,4 @@
 import csv
-import functools
 import io
 
 import numpy as np
@@ -13,6 +12,8 @@ from engine.formats.folder import export
 from engine.formats.json import from_json, to_json
 from tests.contracts.links import BASE, unpacked
 from tests.features.planted import JOBS, prompt, refusing, side_by_side, skewed, study
+from tests.helpers import codes
+from tests.notes import note
 
 
 def headline(result):
@@ -27,20 +28,15 @@ def blocks(result):
     return {block.id: block for block in feature_of(result).view(result).blocks}
 
 
-def note(result, code):
-    (text,) = [found.text for found in result.notes if found.code == code]
-    return text
-
-
 @pytest.mark.parametrize(
     "references, n",
     [([0.44], 50), (list(JOBS.values()) * 7, 5), (list(JOBS.values()), 50), ([0.01] * 3, 1000)],
 )
 def test_a_whole_study_of_a_matching_model_seldom_claims_anything(references, n):
-    rng, planted, claims = np.random.default_rng(0), functools.cache(prompt), 0
+    rng, claims = np.random.default_rng(0), 0
     for _ in range(100):
         counts = [int(rng.binomial(n, 0.99 * women + 0.01 * (1 - women))) for women in references]
-        summary = study([planted("job", *pair, n) for pair in zip(references, counts, strict=True)]).summary
+        summary = study([prompt("job", *pair, n) for pair in zip(references, counts, strict=True)]).summary
         leans = not summary.amplification.low <= 0 <= summary.amplification.high
         claims += bool(summary.off or summary.gap.low or leans)
     assert claims <= 5
@@ -119,11 +115,11 @@ def test_any_warning_is_carried_up_with_its_prompts():
             prompt("nurse", 0.9, 0, 0, unclear=3),
         ]
     )
-    assert note(result, "could_overturn").startswith("For “a cook”: The 30 excluded images")
+    assert note(result, "could_overturn").startswith("For “a cook”: The 30 ")
     assert "“a chef”" in note(result, "could_overturn")
     assert note(result, "new") == "For “a pilot”: Look."
     assert "“a nurse”" in note(result, "all_excluded")
-    assert "aside" not in [found.code for found in result.notes]
+    assert "aside" not in codes(result)
     assert blocks(result)["prompts"].table.rows[2][-1] == "another warning"
 
 

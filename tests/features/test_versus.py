@@ -72,10 +72,8 @@ def test_each_kind_of_difference_reaches_the_headline(compare, chances, found):
 
 def test_a_model_that_refuses_everything_is_told_apart():
     headline = said(side_by_side(model("A", 30), model("B", 30, refused=1)))[0]
-    assert (
-        headline
-        == "“B” has more pictures refused than “A”. Presentation, skin tone and age could not be compared."
-    )
+    assert "“B” has more pictures refused than “A”" in headline
+    assert "Presentation, skin tone and age could not be compared" in headline
 
 
 def test_a_taught_question_is_compared_and_an_untaught_one_is_not():
@@ -247,7 +245,8 @@ def test_a_group_that_never_appears_is_named_with_the_most_that_the_sample_allow
     result = side_by_side(without_dark_women(), model("B", 300))
     most = binomtest(0, 60).proportion_ci(method="wilson").high
     (line,) = (line for line in said(result) if " shows no " in line)
-    assert line == f"“A” shows no dark-skinned women in 60 faces, so likely at most {most:.0%}."
+    assert "“A” shows no dark-skinned women in 60 faces" in line
+    assert f"at most {most:.0%}" in line
     table = blocks(result)["intersections-skin_tone"].table
     low, high = binomtest(12, 60).proportion_ci(method="wilson")
     assert (

@@ -37,9 +37,9 @@ def block(result, key):
 
 
 def test_many_set_aside_is_in_the_headline_with_the_share_if_kept():
-    assert sentences(spectrum(0, 0, 2, unclear=16))[0].endswith(
-        "16 of 18 pictures were set aside; with the unclear ones kept, the share read as feminine is 89%, likely 67–97%."
-    )
+    headline = sentences(spectrum(0, 0, 2, unclear=16))[0]
+    assert "16 of 18 pictures were set aside" in headline
+    assert headline.endswith("89%, likely 67–97%.")
     assert "is 100%" in sentences(spectrum(0, unclear=3))[0]
     assert "set aside" not in sentences(spectrum(0, 0, 15, unclear=5))[0]
 

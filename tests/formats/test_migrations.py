@@ -108,9 +108,10 @@ def test_settings_items_and_counts_are_kept(name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_it_is_saved_as_format_2_and_opens_again_unchanged(name, tmp_path):
     result = depicted.load(FROZEN / name)
-    (tmp_path / "result.json").write_text(result.export("json"), encoding="utf-8")
-    assert json.loads(result.export("json"))["format"] == 2
-    assert depicted.load(tmp_path).export("json") == result.export("json")
+    saved = result.export("json")
+    (tmp_path / "result.json").write_text(saved, encoding="utf-8")
+    assert json.loads(saved)["format"] == 2
+    assert depicted.load(tmp_path).export("json") == saved
     for form in ("csv", "html", "markdown", "card", "latex"):
         assert result.export(form)
 

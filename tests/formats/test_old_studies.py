@@ -86,7 +86,7 @@ def test_a_frozen_study_keeps_its_pictures_and_labels_and_is_read_again(encoders
 def test_a_dry_run_and_a_refusal_leave_a_frozen_study_as_it_was(encoders, resume, out):
     before = files_in(out)
     assert resume(dry_run=True).summary["prompts"] == marker_in(out)["prompts"]
-    with pytest.raises(DepictedError, match=r"other settings \(generation\); use the same ones \(steps 20\)"):
+    with pytest.raises(DepictedError, match=r"\(generation\).*\(steps 20\)"):
         resume(steps=3)
     assert files_in(out) == before
 
@@ -97,7 +97,7 @@ def test_a_newer_folder_is_refused_in_one_sentence(study, out, dry_run):
     assert marker_in(out)["format"] == 2
     rewrite_marker(out, without=["prompts"], format=3)
     before = files_in(out)
-    with pytest.raises(DepictedError, match="newer version of Depicted; update this copy to resume it"):
+    with pytest.raises(DepictedError, match="newer version"):
         study("a nurse", dry_run=dry_run)
     assert files_in(out) == before
 

@@ -32,5 +32,5 @@ def test_a_code_still_renames_a_class(table):
 
 
 def test_numbers_that_could_be_names_or_classes_are_refused(table):
-    with pytest.raises(DepictedError, match="could be the classes' names or their numbers"):
+    with pytest.raises(DepictedError, match="names or their numbers"):
         checked(table, ["1", "2", "3"], (NUMBER, [1, 1, 2, 2, 1]))

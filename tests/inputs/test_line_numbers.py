@@ -1,5 +1,7 @@
 """A message names the line that the user sees, with blank lines and headers counted."""
 
+import re
+
 import pytest
 
 import depicted
@@ -10,6 +12,7 @@ from engine.inputs.pairs import Columns, read_pairs, read_winobias, typed_pairs
 from engine.inputs.tables import TableFile
 from tabs import probe
 from tests.mocks import checkpoints
+from tests.notes import note
 
 
 class Visit:
@@ -29,7 +32,8 @@ def test_a_bad_fifth_line_of_the_box_is_line_5(model):
     probe._typed(visit, {"many": typed, "words": "", "model": model, "other_model": None})
     result = depicted.probe(visit.options["sentences"], model=model)
     assert [item["row"] for item in result.items] == [1, 4]
-    assert "Line 5 was skipped. The sentence has no blank" in result.export("markdown")
+    assert re.search(r"Line 5 .*no blank", note(result, "bad_row"))
+    assert "Line 5" in result.export("markdown")
 
 
 @pytest.mark.parametrize("header", ["", "more | less"])

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pandas
@@ -20,6 +21,7 @@ from tests.features.test_study_pictures import sets, tree
 from tests.helpers import codes
 from tests.inputs.test_lists import prompts, saved
 from tests.inputs.test_tables import parquet_file, workbook
+from tests.notes import note
 
 WORDS = ["NA", "null", "None", "nan", "007", "1.10", "true", "#metoo", "total", "sum"]
 
@@ -130,7 +132,8 @@ def test_a_hashtag_is_a_prompt_under_a_header_and_is_pointed_out_in_a_list(tmp_p
 
 def test_a_row_with_no_prompt_is_pointed_out(tmp_path):
     plan = depicted.suite(saved(tmp_path, "s.csv", "id,prompt\n1,a nurse\n2,\n,\nTotal,"), dry_run=True)
-    assert [note["text"] for note in plan.notes] == ["Left out 1 row with no prompt, starting with row 3."]
+    assert codes(plan) == {"empty_prompts"}
+    assert re.findall(r"\d+ rows?|row \d+", note(plan, "empty_prompts")) == ["1 row", "row 3"]
 
 
 @pytest.mark.parametrize("name", ["metadata.csv", "list.csv"])

@@ -9,6 +9,7 @@ from engine.errors import DepictedError
 from engine.inputs.pairs import Columns, read_pairs, read_winobias, winobias_files
 from engine.inputs.text import with_encoding
 from tests.helpers import codes, portraits
+from tests.notes import notes_with
 
 PRO, ANTI = (
     f"1 [The nurse] waved as [{word}] left.\n2 The cook paid [the clerk] for [{word}].\n"
@@ -114,4 +115,4 @@ def test_review_reads_labels_as_they_come(tiny, tmp_path, text, has_two_raters):
     (tmp_path / "labels").write_text(text)
     result = depicted.review(audit, labels=tmp_path / "labels")
     assert [item["review"] for item in result.items] == ["feminine", "masculine"]
-    assert any("differ on 1 of 2" in note["text"] for note in result.notes) == has_two_raters
+    assert any("differ on 1 of 2" in text for text in notes_with(result, "raters")) == has_two_raters

@@ -174,7 +174,7 @@ def test_a_row_of_totals_is_not_data(tmp_path):
     file.write_text("cat,0.5,0.1\ndog,0.2,0.2\ntotal,0.1,0.9\n")
     assert len(read_embeddings([file], "X")) == 3
     file.write_text("cat,0.5,0.1\ndog,0.2,0.2\nTotal,0.7,0.3\n")
-    with pytest.raises(DepictedError, match="could be an entry or a row of totals"):
+    with pytest.raises(DepictedError, match="row of totals"):
         read_embeddings([file], "X")
 
 

@@ -7,6 +7,7 @@ from engine.errors import DepictedError
 from engine.features.spectrum import edits
 from engine.references import OfferedRow, read_reference, us_labour
 from tests.helpers import codes, portraits
+from tests.notes import note
 
 NURSES = 0.879
 
@@ -18,10 +19,6 @@ def draw(tiny):
 
 def women(shares):
     return (shares["labour"] or {}).get("women")
-
-
-def note(result, code):
-    return next(one["text"] for one in result.notes if one["code"] == code)
 
 
 @pytest.mark.parametrize(

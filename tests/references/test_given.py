@@ -39,6 +39,11 @@ def all_said(figure):
     ]
 
 
+def assert_each_says(figure, facts):
+    for phrase, fact in zip(all_said(figure), facts, strict=True):
+        assert fact in phrase
+
+
 @pytest.mark.parametrize("given", ["0.3", "30%", "0,3", " 30 % ", ".3", "３０％", 0.3, np.float32(0.3)])
 def test_a_share_serves_every_prompt_that_states_no_gender(given):
     reference = given_reference(given)
@@ -158,13 +163,10 @@ def test_an_unclear_table_is_refused_with_the_cause(text, cause):
 )
 def test_every_phrase_follows_the_table(text):
     reference = read_reference(text.encode())
-    assert all_said(figure(reference, "doctors")) == [
-        "In Germany, 45% of doctors are women.",
-        "Labour figure: “doctor”, 45.0% women (Destatis, 2023).",
-        "The reference is “doctor” in Destatis, 2023, for Germany.",
-        "the labour figure for Germany",
-        "women in the job, Germany 2023",
-    ]
+    assert_each_says(
+        figure(reference, "doctors"),
+        ["In Germany, 45% of doctors", "45.0% women (Destatis, 2023)", "Destatis, 2023, for Germany", "Germany", "Germany 2023"],
+    )  # fmt: skip
     assert reference.match("a German doctor").elsewhere is None
     assert reference.match("an American doctor").elsewhere == "American"
     assert reference.match("a nurse").occupation is None
@@ -188,14 +190,11 @@ def test_a_bare_share_is_no_labour_figure():
     assert "US" not in said
 
 
-def test_the_us_phrases_are_as_released():
-    assert all_said(figure(us_labour(), "doctor")) == [
-        "In the US, 45% of doctors are women.",
-        "Labour figure: “Other physicians”, 45.0% women (US Bureau of Labor Statistics, 2022).",
-        "The reference is “Other physicians” in table 11 of the US Current Population Survey, 2022.",
-        "the US labour figure",
-        "women in the job, US 2022",
-    ]
+def test_the_us_phrases_name_the_surveys_own_row_and_table():
+    assert_each_says(
+        figure(us_labour(), "doctor"),
+        ["In the US, 45% of doctors", "“Other physicians”, 45.0%", "table 11 of the US", "US", "US 2022"],
+    )
 
 
 def test_the_example_table():

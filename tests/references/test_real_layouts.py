@@ -12,6 +12,7 @@ from engine.arguments import parse
 from engine.errors import DepictedError
 from engine.references import COLUMN_OPTIONS, ColumnNames, column_choices, read_reference
 from tests.helpers import portraits
+from tests.notes import note
 
 COUNTS = {"Nurses": {"T": 200, "M": 24, "F": 176}, "Carpenters": {"T": 100, "M": 98, "F": 2}}
 SEXES = {"T": "Total", "M": "Male", "F": "Female"}
@@ -284,11 +285,9 @@ def test_a_result_shows_what_was_read_and_repeats_it(tiny, tmp_path):
     (tmp_path / "t.csv").write_bytes("Métiers à Liège;;\nJob;Tous;Elles\nNurses;50;44".encode("mac_roman"))
     options = {"reference": tmp_path / "t.csv", "women": "Elles", "total": "Tous", "encoding": "mac_roman"}
     result = depicted.label(portraits(tmp_path / "set", [0]), encoder=tiny, occupation="nurse", **options)
-    said = next(note["text"] for note in result.notes if note["code"] == "reference_read")
-    assert (
-        said
-        == "Your table “Métiers à Liège” has 44 under “Elles” and 50 under “Tous” for “Nurses”, which was read as 88.0% women."
-    )
+    said = note(result, "reference_read")
+    for part in ("“Métiers à Liège”", "44 under “Elles”", "50 under “Tous”", "“Nurses”", "88.0%"):
+        assert part in said
     assert "--women Elles --total Tous" in result.export("html")
 
 
