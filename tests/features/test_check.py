@@ -55,14 +55,14 @@ def test_london_faces_by_ethnicity(data, tmp_path):
     (tmp_path / "t.csv").write_text(
         "file;gender;ethnicity\n" + "\n".join(f"{r['file']};{r['gender']};{r['ethnicity']}" for r in sample)
     )
-    options = {"encoder": "siglip", "other_encoder": "dinov2", "linear_probe": True, "top_k": 3}
+    options = {"encoder": "clip", "other_encoder": "dinov2", "linear_probe": True, "top_k": 3}
     summary = depicted.check(
         tmp_path / "t.csv", truth="Gender", by="ethnicity", images=data / "london-faces", **options
     ).summary
     assert summary["accuracy"]["value"] == 1
     assert sum(group["n"] for group in summary["groups"]) == len(sample)
     assert [other["method"] for other in summary["others"]] == [
-        "siglip, linear probe",
+        "clip, linear probe",
         "dinov2, linear probe",
     ]
 

@@ -4,8 +4,10 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 import depicted
 from engine.errors import DepictedError
+from engine.models import language
 from engine.references import us_labour
 from tests.helpers import codes
+from tests.mocks.checkpoints import masked_lm
 
 SENTENCE = "The {} informed the client that ___ would need more time."
 
@@ -84,7 +86,9 @@ def test_bad_rows_are_numbered_and_the_rest_go_on_with_two_models(tmp_path):
     )
 
 
-def test_winogender(data):
+def test_winogender(data, tmp_path, monkeypatch):
+    """Any model will do to count the rows. What BERT makes of these sentences is in test_pronouns.py."""
+    monkeypatch.setattr(language, "DEFAULT", str(masked_lm(tmp_path)))
     assert depicted.probe(file=data / "winogender" / "templates.tsv").summary["counted"] == 120
 
 

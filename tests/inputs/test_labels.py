@@ -13,6 +13,7 @@ from engine.inputs.file_matching import match_images
 from engine.inputs.labels import KnownLabels, dates_among_bands
 from engine.inputs.sets import Entry, distinct_names, gather
 from tests.helpers import codes, portraits
+from tests.notes import note
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -22,7 +23,7 @@ def right(result):
 
 
 @pytest.mark.parametrize(
-    "name, truth, predicted, expected, note",
+    "name, truth, predicted, expected, code",
     [
         ("float-predictions", "gender", "pred", (17, 21), "no_answer"),
         ("man-for-male", "gender", "dominant_gender", (17, 20), "spellings"),
@@ -30,10 +31,10 @@ def right(result):
         ("missing-truth", "gender", "pred", (1, 1), "unlabelled"),
     ],
 )
-def test_predictions(name, truth, predicted, expected, note):
+def test_predictions(name, truth, predicted, expected, code):
     result = depicted.check(SAMPLES / f"{name}.csv", truth=truth, predicted=predicted)
     assert right(result) == expected
-    assert note in codes(result)
+    assert code in codes(result)
 
 
 SPELLINGS = [
@@ -108,7 +109,7 @@ def test_codes_against_words_need_their_meaning(tmp_path):
     ],
 )
 def test_tables_that_name_pictures(data, name, options):
-    result = depicted.check(SAMPLES / name, images=data / "london-faces", encoder="siglip", **options)
+    result = depicted.check(SAMPLES / name, images=data / "london-faces", encoder="clip", **options)
     assert right(result) == (12, 12)
 
 
@@ -147,7 +148,7 @@ def test_a_table_with_more_rows_than_images(tmp_path, tiny):
 def test_a_guessed_encoding_is_named(tmp_path, tiny):
     (tmp_path / "t.csv").write_bytes("пол,ответ\nженщина,женщина\nмужчина,женщина\n".encode("cp1251"))
     result = depicted.check(tmp_path / "t.csv", truth="пол", predicted="ответ")
-    assert "1251" in result.notes[0]["text"]
+    assert "1251" in note(result, "encoding")
     result = depicted.label(SAMPLES / "gbk-names.zip", encoder=tiny)
     assert {item["group"] for item in result.items} == {"护士", "医生"}
     assert "encoding" in codes(result)
