@@ -19,7 +19,9 @@ def _picture(lean, **fields):
     return StudyPicture(**dict(item(0, lean, **fields)))
 
 
+@functools.lru_cache(maxsize=1024)
 def prompt(name, women, feminine, n, *, androgynous=0, unclear=0, model=None, place="US", **settings):
+    """An item cannot be changed, so the runs of a simulation that draw the same count share one."""
     pictures = [_picture(-0.05)] * feminine + [_picture(0.0)] * androgynous
     pictures += [_picture(0.05)] * (n - len(pictures)) + [_picture(0.05, excluded="unclear")] * unclear
     source = {} if place == "US" else {"place": place, "year": 2023, "source": "my table"}
