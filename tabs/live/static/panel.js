@@ -10,7 +10,7 @@ import opening from "./opening.js";
 import { plotly } from "./plots.js";
 import { realFaces } from "./real_faces.js";
 import { button, make, ResultView } from "./result.js";
-import { followScreen, isOnScreen, reveal } from "./viewport.js";
+import { followScreen, growth, isOnScreen, reveal } from "./viewport.js";
 
 const ASK_MORE = "Ask more";
 // Room for a verdict and a row of pictures.
@@ -65,6 +65,7 @@ export function mount(element, name, trigger, drawers) {
   let trouble = "";
   let drawn = {};
   element.append(panel, ...(openers.length ? [] : [restOf(name)]));
+  growth.observe(element.closest("main"));
   const choices = new InOrder();
   let jobs;
 

@@ -4,6 +4,29 @@
 
 const MARGIN = 8;
 const FOLLOW_EVERY = 150;
+// As much as Gradio leaves, so that the two of us ask for the same height.
+const BELOW_FOOTER = 16;
+
+// The height that a Space's frame needs, if it is too short for the page. Gradio's API panel covers the page, and sizes the frame itself.
+function neededHeight() {
+  const bottom = document.querySelector("footer")?.getBoundingClientRect().bottom;
+  const isCutOff = window.parentIFrame && bottom > innerHeight && !("gradioCover" in document.documentElement.dataset);
+  return isCutOff ? bottom + BELOW_FOOTER : null;
+}
+
+// Gradio takes five growths in a row for an endless loop, and then stops asking for a taller frame.
+// The rest of the page could never be scrolled to, so we ask too.
+export const growth = new ResizeObserver(() => {
+  const height = neededHeight();
+  if (height) parentIFrame.size(height);
+});
+
+function scrollOuterPage(top) {
+  const scroll = () => parentIFrame.scrollToOffset(0, Math.round(top));
+  scroll();
+  // The outer page may not reach that far until the frame has grown.
+  if (neededHeight()) addEventListener("resize", scroll, { once: true });
+}
 
 // The top and bottom of what is on the screen, in the terms of getBoundingClientRect.
 // An observer's first report gives them, also across origins.
@@ -34,8 +57,7 @@ export async function reveal(node, height) {
   if (box.top >= screen.top - 1 && bottom <= screen.bottom) return;
   const isFromBelow = !height && box.top > screen.top;
   const top = Math.min(box.top - MARGIN, isFromBelow ? bottom + MARGIN - screen.height : Infinity);
-  // Gradio has asked the outer page for a taller frame by now, and messages arrive in order.
-  if (window.parentIFrame) parentIFrame.scrollToOffset(0, Math.round(top));
+  if (window.parentIFrame) scrollOuterPage(top);
   else if (window === parent) scrollBy({ top, behavior: "smooth" });
   else node.scrollIntoView({ block: isFromBelow ? "nearest" : "start" });
 }
