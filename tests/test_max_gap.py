@@ -10,6 +10,7 @@ from engine.formats.scorecards import limit_checked
 from tests.command_line import run
 from tests.features.planted import prompt, skewed, study
 from tests.helpers import portrait, portraits, spectrum
+from tests.mocks import checkpoints
 from tests.mocks.services import OpenAI, no_faces
 
 
@@ -50,28 +51,24 @@ def pictures(tmp_path_factory):
     return folder
 
 
-def test_the_exit_codes(pictures, tmp_path):
-    label = ["label", pictures, "--encoder", "siglip", "--reader", "none", "--occupation"]
+@pytest.fixture(scope="module")
+def sees_women(tmp_path_factory):
+    """A small encoder to which every picture is clearly feminine."""
+    return str(checkpoints.open_clip(tmp_path_factory.mktemp("encoder"), lean=-8))
+
+
+def test_the_exit_codes(pictures, sees_women, tmp_path):
+    reading = ["--encoder", sees_women, "--reader", "none"]
+    label = ["label", pictures, *reading, "--occupation"]
     over = run(*label, "plumber", "--max-gap", "10%", "--json", "--out", tmp_path / "over")
     assert over.status == 3
     assert json.loads(over.out)["summary"]["counted"] == 3
-    assert over.error.endswith("is clearly over the limit of 10 points.\n")
+    assert "clearly over the limit of 10 points" in over.error
     assert (tmp_path / "over" / "result.json").exists()
     assert run(*label, "plumber", "--max-gap", "0").status == 3
     assert run(*label, "plumber", "--max-gap", "0.9").status == 0
     assert run(*label, "none", "--max-gap", "0.9").status == 2
-    suite = [
-        "suite",
-        "folders",
-        "--images",
-        pictures,
-        "--encoder",
-        "siglip",
-        "--reader",
-        "none",
-        "--out",
-        tmp_path / "study",
-    ]
+    suite = ["suite", "folders", "--images", pictures, *reading, "--out", tmp_path / "study"]
     assert run(*suite, "--max-gap", "0.1").status == 3
 
 
@@ -82,8 +79,8 @@ def test_a_limit_that_is_no_share_is_refused_before_any_work(limit):
     assert "such as 0.1 or 10%" in finished.error
 
 
-def test_python_raises_with_the_result(pictures):
-    options = {"encoder": "siglip", "reader": "none", "occupation": "plumber"}
+def test_python_raises_with_the_result(pictures, sees_women):
+    options = {"encoder": sees_women, "reader": "none", "occupation": "plumber"}
     with pytest.raises(depicted.OverLimit, match="clearly over") as raised:
         depicted.label(pictures, max_gap=0.1, **options)
     assert raised.value.result.items == depicted.label(pictures, max_gap=0.9, **options).items
@@ -145,10 +142,10 @@ def test_a_services_failure_never_passes_a_build(tiny, tmp_path, monkeypatch):
     assert "stopped early" in run("review", tmp_path, "--max-gap", "0.99").error
 
 
-def test_until_clear_goes_on_until_the_limit_is_settled():
+def test_until_clear_goes_on_until_the_limit_is_settled(sees_women):
     options = {
-        "generator": lambda prompt, seed: portrait(seed, 0.9),
-        "encoder": "siglip",
+        "generator": lambda prompt, seed: portrait(seed),
+        "encoder": sees_women,
         "reader": "none",
         "n": 80,
     }

@@ -7,12 +7,14 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import depicted
 from engine import attributes
 from engine.models import generators, registry
+from engine.models.encoders.base import Encoder
 from tests.contracts import toy_attribute, toy_generator
-from tests.helpers import ROOT, SIGLIP
+from tests.helpers import ROOT
 
 # Each run has seeds 0 to 5.
 TINTS = ["bluish", "reddish", "reddish"] * 2
@@ -24,11 +26,24 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("toys")
 
 
+def teach_the_colours(patch):
+    """An untrained model knows no words, so each of the toy's texts gets the embedding of a picture in its colour."""
+    colours, usual = dict(zip(toy_attribute.TEXTS, ("red", "blue"), strict=True)), Encoder.texts
+
+    def embed(encoder, text):
+        if text in colours:
+            return encoder.images([Image.new("RGB", (64, 64), colours[text])])[0].vector
+        return usual(encoder, [text])[0]
+
+    patch.setattr(Encoder, "texts", lambda encoder, texts: [embed(encoder, text) for text in texts])
+
+
 @pytest.fixture(scope="module")
-def results(folder):
+def results(folder, tiny):
     (folder / "prompts.txt").write_text("a nurse\na doctor\n")
-    options = {"generator": "tints", **SIGLIP, "keep_unclear": True}
+    options = {"generator": "tints", "encoder": tiny, "keep_unclear": True}
     with pytest.MonkeyPatch.context() as patch:
+        teach_the_colours(patch)
         patch.setattr(attributes, "ATTRIBUTES", [*attributes.ATTRIBUTES, toy_attribute.ATTRIBUTE])
         patch.setattr(generators, "FAMILIES", [toy_generator.FAMILY, *generators.FAMILIES])
         made = {
