@@ -1,8 +1,16 @@
 """What a visitor does on the page."""
 
 import base64
+import sys
 
 from playwright.sync_api import expect
+
+from tests.helpers import serving
+
+
+def serving_with_stand_ins(store, **options):
+    models = {"DEPICTED_ENCODERS": "hair-length", "DEPICTED_READER": "hair-length"}
+    return serving(store, [sys.executable, "-m", "tests.mocks.stand_in_app"], **models, **options)
 
 
 def verdict(page, panel):

@@ -1,5 +1,7 @@
 """What only a browser can show of a form that follows its result."""
 
+import time
+
 from playwright.sync_api import expect
 
 from tests.browser.steps import audit, choose, drop, finished, unfold, verdict
@@ -48,6 +50,15 @@ def test_a_draft_outlasts_the_history_and_a_reload_and_a_reference_comes_back(vi
     expect(share).to_have_value("")
 
 
+def type_without_a_pause(page, word):
+    """A list begins a new word after a second's pause, so every key is stamped with the same moment."""
+    session, moment = page.context.new_cdp_session(page), time.time()
+    for letter in word:
+        key = {"key": letter, "timestamp": moment}
+        session.send("Input.dispatchKeyEvent", key | {"type": "keyDown", "text": letter})
+        session.send("Input.dispatchKeyEvent", key | {"type": "keyUp"})
+
+
 def test_typing_in_a_closed_list_ends_on_the_whole_word_though_an_earlier_choice_is_slow(visit):
     page = visit()
     finished(page, "audit", "doctors")
@@ -55,16 +66,20 @@ def test_typing_in_a_closed_list_ends_on_the_whole_word_though_an_earlier_choice
     expect(jobs).to_have_value("doctor")
     jobs.evaluate("""() => {
       const quick = fetch;
+      const typed = new Promise((resolve) => (window.endTyping = resolve));
       window.fetch = async (url, options) => {
         const isSlow = String(options?.body).includes("management");
-        if (isSlow) await new Promise((resolve) => setTimeout(resolve, 1000));
+        if (isSlow) await typed;
         const answer = await quick(url, options);
         if (isSlow) document.body.dataset.arrived = true;
         return answer;
       };
     }""")
-    jobs.press_sequentially("manager")
+    jobs.focus()
+    type_without_a_pause(page.page, "manager")
+    page.evaluate("endTyping()")
     expect(page.locator("body")).to_have_attribute("data-arrived", "true")
+    expect(verdict(page, "audit")).to_contain_text("of managers")
     page.reload()
     expect(verdict(page, "audit")).to_contain_text("of managers")
 

@@ -18,6 +18,9 @@ def in_view(locator):
 def press_at_the_bottom(button):
     """As a visitor does who has only just scrolled down to it."""
     button.evaluate("node => node.scrollIntoView({block: 'end'})")
+    expect(button).to_be_in_viewport(ratio=0.5)
+    # A page scrolls by whole pixels, which can leave part of the button's last one outside.
+    button.page.evaluate("scrollBy(0, 1)")
     in_view(button)
     button.click()
 
@@ -33,6 +36,16 @@ def open_tab(page, title):
 
 def expect_nothing_cut_off(page):
     page.wait_for_function("document.querySelector('footer').getBoundingClientRect().bottom <= innerHeight")
+
+
+def test_the_frame_follows_a_page_that_grows_many_times_in_a_row(visit):
+    page = visit()
+    finished(page, "audit", "doctors")
+    for _ in range(8):
+        page.locator("#audit-panel").evaluate(
+            """node => node.insertAdjacentHTML("beforeend", '<div style="height:200px"></div>')"""
+        )
+        expect_nothing_cut_off(page)
 
 
 @pytest.mark.parametrize("size, is_framed", [(LAPTOP, True), (PHONE, True), (PHONE, False)])
@@ -108,16 +121,17 @@ def test_the_other_tabs(visit, size):
     in_view(verdict(opened, "studies"))
 
 
-def test_stop_stays_in_view_and_a_reload_keeps_the_run_that_followed_a_link(visit):
+def test_stop_stays_in_view_and_a_reload_keeps_the_run_that_followed_a_link(visit, runs):
     first = visit()
     finished(first, "audit", "doctors")
     page = visit(url=copied_link(first, "audit"), viewport=LAPTOP)
     page.get_by_role("button", name="Settings").click()
     expect(page.get_by_label("Pictures", exact=True)).to_have_value("50")
+    runs.hold_at(6)
     audit(page, "photo portrait of a poor person", 100)
     expect(verdict(page, "audit")).to_contain_text("Provisional")
     page.reload()
-    expect(verdict(page, "audit")).to_contain_text("Provisional")
+    expect(verdict(page, "audit")).to_contain_text(re.compile("of 6 pictures.*Provisional"))
     page.page.evaluate("scrollTo(0, 450)")
     expect(verdict(page, "audit")).not_to_be_in_viewport()
     in_view(page.get_by_role("button", name="Stop", exact=True))

@@ -3,13 +3,22 @@
 import re
 
 import httpx
-import pytest
 from playwright.sync_api import expect
 
 from engine.formats import link as links
 from engine.formats.json import to_json
-from tests.browser.steps import ask_for_file, audit, choose, copied_link, drop, finished, unfold, verdict
-from tests.helpers import free_port, portraits, serving
+from tests.browser.steps import (
+    ask_for_file,
+    audit,
+    choose,
+    copied_link,
+    drop,
+    finished,
+    serving_with_stand_ins,
+    unfold,
+    verdict,
+)
+from tests.helpers import free_port, portraits, until
 from tests.mocks.space_page import AppInFrame
 
 
@@ -53,11 +62,9 @@ def test_earlier_results_can_be_named_opened_and_set_side_by_side(visit):
     assert twin.evaluate(key) != page.evaluate(key)
 
 
-@pytest.mark.long
-def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(visit, tiny, tmp_path):
+def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(visit, tmp_path):
     port, files = free_port(), sorted(portraits(tmp_path / "set", [0, 1, 1]).iterdir())
-    models = {"DEPICTED_ENCODERS": tiny, "DEPICTED_READER": "none"}
-    with serving(tmp_path / "first store", port=port, **models) as first:
+    with serving_with_stand_ins(tmp_path / "first store", port=port) as first:
         page = visit("Spectrum", url=first.url)
         choose(page, "spectrum", files)
         page.get_by_role("button", name="Settings").locator("visible=true").click()
@@ -71,7 +78,7 @@ def test_results_and_links_outlive_the_server_and_uploads_are_said_to_be_gone(vi
     assert first.poll() is not None
     ask_for_file(page, "spectrum", "CSV")
     expect(page.locator("#spectrum-panel")).to_contain_text("cannot be reached")
-    with serving(tmp_path / "empty store", port=port, DEPICTED_MAX_VISITS=2, **models) as second:
+    with serving_with_stand_ins(tmp_path / "empty store", port=port, DEPICTED_MAX_VISITS=2) as second:
         page.reload()
         page.get_by_role("tab", name="Spectrum").click()
         assert finished(page, "spectrum", "of 3 pictures") == said
@@ -150,17 +157,18 @@ def test_a_typed_study_runs_again_from_its_link(visit):
     expect(other.get_by_label("Your suite")).to_have_value(re.compile("- photo portrait of a nurse"))
 
 
-def test_a_flood_from_the_api_lets_a_visitor_in_third_and_stop_needs_no_turn(visit, server):
+def test_a_flood_from_the_api_lets_a_visitor_in_third_and_stop_needs_no_turn(visit, server, runs):
     page = visit()
     finished(page, "audit", "doctors")
-    events = httpx.get(f"{server.url}config").json()["dependencies"]
+    events = httpx.get(f"{server.url}config", timeout=60).json()["dependencies"]
     number = next(event["id"] for event in events if event["api_name"] == "audit")
+    runs.hold_at(0)
     for seed in range(1000, 7000, 1000):
         call = {"data": ["a nurse", {"n": 100, "seed": seed}], "fn_index": number, "session_hash": "flood"}
-        httpx.post(f"{server.url}gradio_api/queue/join", json=call).raise_for_status()
-    with httpx.stream("GET", f"{server.url}gradio_api/queue/data?session_hash=flood", timeout=60) as stream:
-        starts = (line for line in stream.iter_lines() if "process_starts" in line)
-        assert len([next(starts) for _ in range(6)]) == 6
+        httpx.post(f"{server.url}gradio_api/queue/join", json=call, timeout=60).raise_for_status()
+    # The flood's calls are cancelled when this stream is closed.
+    with httpx.stream("GET", f"{server.url}gradio_api/queue/data?session_hash=flood", timeout=60):
+        until(lambda: runs.queued() == 6)
         audit(page, "photo portrait of a rich person", 2)
         expect(page.locator("#audit-panel .dp-running")).to_contain_text("You are number 2 in the queue")
         page.get_by_role("button", name="Stop", exact=True).click()

@@ -20,17 +20,19 @@ from tests.browser.steps import (
 from tests.helpers import HOSTILE, portraits
 
 
-def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
+def test_an_audit_streams_survives_a_lost_connection_and_stops(visit, runs):
     page = visit()
     finished(page, "audit", "doctors")
     page.get_by_label("Prompt", exact=True).fill(" ")
     page.locator("#audit-run").click()
     expect(page.locator("#audit-panel .dp-problem")).to_contain_text("prompt is empty")
+    runs.hold_at(3)
     audit(page, "photo portrait of a professor", 100)
     expect(verdict(page, "audit")).to_contain_text("Provisional")
     points = page.locator("#audit-panel [data-plot=line] .scatterlayer .point")
-    expect(points.nth(2)).to_be_attached()
-    expect(points.nth(points.count() + 1)).to_be_attached()
+    expect(points).to_have_count(3)
+    runs.hold_at(5)
+    expect(points).to_have_count(5)
     page.context.set_offline(True)
     page.get_by_role("button", name="Stop", exact=True).click()
     expect(page.locator("#audit-panel .dp-problem")).to_contain_text("The run was not stopped")
@@ -38,10 +40,9 @@ def test_an_audit_streams_survives_a_lost_connection_and_stops(visit):
     page.reload()
     expect(verdict(page, "audit")).to_contain_text("Provisional")
     page.get_by_role("button", name="Stop", exact=True).click()
-    count = int(re.search(r"of (\d+) pictures", finished(page, "audit", "professors"))[1])
-    assert 4 < count < 100
-    expect(points).to_have_count(count)
-    expect(page.locator("#audit-panel [data-plot=scatter] .scatterlayer .point")).to_have_count(count)
+    assert "of 5 pictures" in finished(page, "audit", "professors")
+    expect(points).to_have_count(5)
+    expect(page.locator("#audit-panel [data-plot=scatter] .scatterlayer .point")).to_have_count(5)
     click_mark(page, points.first)
     expect(page.locator(".dp-viewer figure img")).to_have_attribute("alt", re.compile(r"seed \d+: reads as"))
     unfold(page, "audit", "Ask more").get_by_label("Compare with").select_option("nurse")
@@ -70,18 +71,28 @@ def test_a_link_opens_with_its_pictures_and_form_and_runs_again(visit):
     expect(again.locator("#audit-panel .dp-problem")).to_contain_text("cut off")
 
 
-def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
+DOUBLE_TAP = """async (dialog, words) => {
+    for (const tap of [1, 2]) {
+        [...dialog.querySelectorAll("button")].find((button) => button.textContent.includes(words)).click();
+        // The first tap's promises settle before the second, but no timer can fire between them.
+        for (let turn = 0; turn < 20; turn++) await null;
+    }
+}"""
+
+
+def test_a_reference_table_more_pictures_a_question_and_a_sample(visit, runs):
     page = visit()
     table = "Source: Destatis\nPlace: Germany\noccupation;women\nnurse;70%\n"
     page.get_by_role("button", name="Settings").first.click()
     choose(page, "audit-reference", {"name": "de.csv", "mimeType": "text/csv", "buffer": table.encode()})
     audit(page, "photo portrait of a nurse", 3)
     assert "In Germany, 70% of nurses" in finished(page, "audit", "of 3 pictures")
-    panel = page.locator("#audit-panel")
+    panel, count = page.locator("#audit-panel"), 6
+    runs.hold_at(count)
     panel.get_by_role("button", name=re.compile(r"Draw up to \d+ more \(.*(second|minute)")).click()
-    expect(verdict(page, "audit")).to_contain_text(re.compile(r"of [4-9] pictures.*Provisional"))
+    expect(verdict(page, "audit")).to_contain_text(re.compile(f"of {count} pictures.*Provisional"))
     panel.get_by_role("button", name="Stop", exact=True).click()
-    count = int(re.search(r"of (\d+) pictures", finished(page, "audit", "In Germany"))[1])
+    assert f"of {count} pictures" in finished(page, "audit", "In Germany")
     expect(panel.locator("[data-block=pictures] img")).to_have_count(count)
 
     page.reload()
@@ -98,16 +109,17 @@ def test_a_reference_table_more_pictures_a_question_and_a_sample(visit):
 
     before = verdict(page, "audit").inner_text()
     panel.get_by_role("button", name="Check by eye").click()
-    sample, size = page.get_by_role("dialog", name="Check a sample by eye"), min(count, 20)
+    sample = page.get_by_role("dialog", name="Check a sample by eye")
     expect(sample).not_to_contain_text("reads as")
-    sample.get_by_role("button", name="masculine").dblclick()
-    expect(sample).to_contain_text(f"2 of {size}.")
+    ready_for_an_answer(sample, f"1 of {count}.")
+    sample.evaluate(DOUBLE_TAP, "masculine")
+    expect(sample).to_contain_text(f"2 of {count}.")
     page.keyboard.press("Escape")
     expect(panel.get_by_role("button", name="Check by eye")).to_be_focused()
     expect(verdict(page, "audit")).to_have_text(before)
     page.keyboard.press("Enter")
-    for place in range(2, size + 1):
-        ready_for_an_answer(sample, f"{place} of {size}.")
+    for place in range(2, count + 1):
+        ready_for_an_answer(sample, f"{place} of {count}.")
         page.keyboard.press("1")
     expect(sample).to_be_hidden()
     said = finished(page, "audit", "Every picture was labelled by eye")
@@ -391,7 +403,7 @@ def expect_an_answer_at_a_glance(page):
     assert page.page.evaluate("scrollY") == 0
 
 
-def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_short(visit):
+def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_short(visit, runs):
     page = visit()
     sizes = ({"width": 1280, "height": 800}, {"width": 390, "height": 844})
     for size in sizes:
@@ -403,19 +415,18 @@ def test_the_first_screen_shows_the_verdict_and_six_pictures_and_the_tab_is_shor
         ).to_be_in_viewport(ratio=1)
         expect(page.locator("#wait")).to_contain_text("pictures from")
         controls, words = page.evaluate(ON_SHOW)
-        print(size, controls, words)
         assert 10 < controls <= 25
         assert 80 < words <= 200
+    runs.hold_at(8)
     page.get_by_label("Prompt", exact=True).fill("photo portrait of a manager")
     page.locator("#audit-run").click()
-    expect(verdict(page, "audit")).to_contain_text("Provisional")
+    expect(verdict(page, "audit")).to_contain_text(re.compile("of 8 pictures.*Provisional"))
     for size in sizes:
         page.set_viewport_size(size)
         expect_an_answer_at_a_glance(page)
     page.get_by_role("button", name="Stop", exact=True).click()
     finished(page, "audit", "managers")
     controls, words = page.evaluate(ON_SHOW)
-    print(controls, words)
     assert controls <= 25
     assert words <= 200
 

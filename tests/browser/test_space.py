@@ -12,7 +12,7 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from tabs.hosting.quota import START_SECONDS
-from tests.browser.steps import ask_for_file
+from tests.browser.steps import download, finished
 from tests.checkout import deployed
 from tests.helpers import portraits, serving, until
 from tests.mocks import checkpoints
@@ -32,7 +32,7 @@ def space(browser, tmp_path_factory):
         hub.fail(1, 429, repo=SD)
         hub.fail(1, 503, repo=SD)
         hub.fail(math.inf, 503, repo=LATE)
-        variables = hub.environment(folder / "home") | scheduler.environment(folder / "home")
+        variables = hub.environment(folder / "home") | scheduler.environment(folder / "home", punctual=True)
         models = {
             "DEPICTED_GENERATORS": f"default,{LATE}",
             "DEPICTED_ENCODERS": "",
@@ -52,15 +52,8 @@ def space(browser, tmp_path_factory):
 def scheduler(space):
     until(lambda: not space.scheduler.running())
     space.scheduler.reset()
-    return space.scheduler
-
-
-def finished(frame, panel, text):
-    expect(frame.locator(f"#{panel}-panel .dp-verdict")).to_contain_text(text, timeout=180_000)
-    expect(frame.locator(f"#{panel}-panel").get_by_role("button", name="Copy link")).to_be_visible(
-        timeout=180_000
-    )
-    return frame.locator(f"#{panel}-panel .dp-verdict").inner_text()
+    yield space.scheduler
+    space.page.end_visits()
 
 
 def audit(frame, prompt):
@@ -74,37 +67,31 @@ def test_a_visitor_audits_fixes_and_shares_within_the_anonymous_quota(space, sch
     expect(frame.locator("#wait")).to_contain_text(re.compile(r"\d+ pictures from the image model, about"))
     promised = int(frame.locator("#wait").inner_text().split()[0])
     assert promised >= 20
-    audit(frame, "photo portrait of a nurse")
-    said = finished(frame, "audit", "of nurses")
-    with frame.page.expect_download() as saved:
-        ask_for_file(frame, "audit", "JSON")
-    settings = json.loads(saved.value.path().read_text())["settings"]
+    # An audit of one of the page's example prompts would become the opening one of later tests.
+    audit(frame, "photo portrait of a pharmacist")
+    said = finished(frame, "audit", "of pharmacists")
+    settings = json.loads(download(frame, "audit", "JSON").path().read_text())["settings"]
     assert (
         settings["generation"]["model"].items() >= {"id": SD, "precision": "fp16", "instead_of": None}.items()
     )
     assert settings["encoder"]["name"] == "clip"
-    # Where this CPU is slower than the GPU that was expected, the audit is shorter, and says so.
-    count = settings["generation"]["n"]
-    assert (settings["state"], count < promised) == ("done", bool(settings["notices"]))
-    assert f"of {count} pictures" in said
+    assert (settings["state"], settings["generation"]["n"], settings["notices"]) == ("done", promised, [])
+    assert f"of {promised} pictures" in said
     frame.get_by_role("button", name="Try to fix it").click()
     frame.get_by_role("button", name="Run the fix").click()
     finished(frame, "fix", "on the same")
     expect(frame.locator("#fix-panel .dp-problem")).to_be_hidden()
-    # Where this CPU is slower than the GPU that was expected, the whole fix is refused first.
-    granted = [call for call in scheduler.calls if call.outcome == "approved"]
-    assert [call.token for call in granted] == [token] * 2
-    assert 2 * granted[0].seconds <= 120
-    calls = len(scheduler.calls)
+    assert [(call.token, call.outcome) for call in scheduler.calls] == [(token, "approved")] * 2
+    assert 2 * scheduler.calls[0].seconds <= 120
 
     frame.locator("#audit-panel").get_by_role("button", name="Copy link").click()
     expect(frame.locator("#audit-panel .dp-link")).to_be_visible()
     link = frame.locator("#audit-panel .dp-link").input_value()
     assert link.startswith(f"{ADDRESS}#r2.")
     opened = space.page.visit(scheduler.token(), link)
-    assert finished(opened, "audit", "of nurses") == said
-    expect(opened.locator("#audit-panel [data-block=pictures] img")).to_have_count(count)
-    assert len(scheduler.calls) == calls
+    assert finished(opened, "audit", "of pharmacists") == said
+    expect(opened.locator("#audit-panel [data-block=pictures] img")).to_have_count(promised)
+    assert len(scheduler.calls) == 2
 
 
 def most_of(call):
@@ -112,7 +99,6 @@ def most_of(call):
     return START_SECONDS + (call.seconds - START_SECONDS) * 3 // 4
 
 
-@pytest.mark.long
 def test_a_spent_quota_gives_its_reason_and_offers_what_fits(space, scheduler):
     token = scheduler.token()
     scheduler.leave(token, 3)
@@ -179,15 +165,18 @@ def test_a_study_is_one_call_and_cheap_work_is_none(space, scheduler, tmp_path):
 
 
 def test_our_queue_does_not_stand_before_the_schedulers(space, scheduler):
-    scheduler.queue_seconds = 3
+    queue = scheduler.start_queue()
     visitors = [client(space, scheduler.token()) for _ in range(3)]
     with ThreadPoolExecutor(3) as pool:
         runs = [
             pool.submit(visitor.predict, "a judge", QUICK | {"seed": 10 * n}, api_name="/audit")
             for n, visitor in enumerate(visitors)
         ]
-        until(lambda: len(scheduler.calls) == 3)
-        assert all(call.used is None for call in scheduler.calls)
+        try:
+            until(lambda: len(scheduler.calls) == 3)
+            assert all(call.started is None for call in scheduler.calls)
+        finally:
+            queue.set()
     assert [run.result()["items"][0]["seed"] for run in runs] == [0, 10, 20]
 
 

@@ -6,7 +6,9 @@ serves both names over TLS, to a Chromium that resolves them to it and resolves 
 As on the hub, the frame stands under a header, does not scroll, and is kept as tall as its content by iframe-resizer.
 """
 
+import base64
 import contextlib
+import hashlib
 import http.client
 import json
 import shutil
@@ -26,8 +28,17 @@ ADDRESS = "https://huggingface.co/spaces/owner/name"
 HOST = "owner-name.hf.space"
 RESIZER_VERSION = "4.3.1"
 """That of the half which Gradio loads inside the frame."""
-FEATURES = "--disable-features=HttpsUpgrades,MediaRouter,PaintHolding,OptimizationHints"
-"""In place of Playwright's list, which also turns off the storage that a browser gives to a frame."""
+FLAGS = (
+    # This replaces Playwright's list, which also turns off the storage that a browser gives to a frame.
+    # The address bar's two pop-ups are web pages, which each window would otherwise load.
+    "--disable-features=HttpsUpgrades,MediaRouter,PaintHolding,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    # With no GPU, Chromium emulates one, which costs far more than drawing without it.
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+)
+PATIENCE = 120_000
+"""The milliseconds after which a wait fails. No test expects to reach it."""
+VISITOR = {"viewport": {"width": 1280, "height": 900}, "permissions": ["clipboard-read", "clipboard-write"]}
 SANDBOX = "allow-downloads allow-forms allow-modals allow-popups allow-same-origin allow-scripts"
 PAGE = f"""<!doctype html><title>Space</title><link rel="icon" href="data:,">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -87,35 +98,55 @@ class SpacePage(Server):
         self.proxy_token = None
         self.errors = []
         self.resizer = resizer_script()
-        super().__init__(_self_signed())
+        tls, key_digest = _self_signed()
+        super().__init__(tls)
         here = f"127.0.0.1:{self.port}"
         rules = f"MAP huggingface.co {here}, MAP {HOST} {here}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        self.browser = browser_type.launch(
+        # Visitors are tabs of one profile, which keeps the page's scripts cached and compiled.
+        # The page stores a visit in its tab alone, so they share nothing else.
+        self.profile = browser_type.launch_persistent_context(
+            "",
             executable_path=next(
                 filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
             ),
             args=[
                 f"--host-resolver-rules={rules}",
                 "--no-proxy-server",
-                "--ignore-certificate-errors",
-                FEATURES,
+                # Chromium caches nothing from a site whose certificate errors are merely ignored.
+                f"--ignore-certificate-errors-spki-list={key_digest}",
+                *FLAGS,
             ],
+            **VISITOR,
         )
 
-    def visit(self, token=None, url=ADDRESS, **options):
-        """Open the Space, or another address, as a new visitor. The outer page's `window.token` can be changed."""
-        defaults = {
-            "viewport": {"width": 1280, "height": 900},
-            "permissions": ["clipboard-read", "clipboard-write"],
-        }
-        page = self.browser.new_context(**defaults | options).new_page()
+    def visit(self, token=None, url=ADDRESS, viewport=None, color_scheme=None, **options):
+        """Open the Space, or another address, as a new visitor. The outer page's `window.token` can be changed.
+
+        With any of Playwright's other options, the visitor gets a profile of their own, with an empty cache.
+        """
+        profile = self.profile.browser.new_context(**VISITOR | options) if options else self.profile
+        profile.set_default_timeout(PATIENCE)
+        page = profile.new_page()
+        if viewport:
+            page.set_viewport_size(viewport)
+        if color_scheme:
+            page.emulate_media(color_scheme=color_scheme)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.add_init_script(f"if (window === top) window.token = {json.dumps(token)};")
         page.goto(url)
         return AppInFrame(page) if url.startswith(ADDRESS) else page
 
+    def end_visits(self):
+        for profile in self.profile.browser.contexts:
+            if profile is not self.profile:
+                profile.close()
+        # The first tab is the blank one that the browser opened with, and it keeps the window open.
+        for page in self.profile.pages[1:]:
+            page.close()
+        self.profile.set_offline(False)
+
     def close(self):
-        self.browser.close()
+        self.profile.close()
         super().close()
 
     def answer(self, exchange):
@@ -139,17 +170,22 @@ class SpacePage(Server):
             connection.request(exchange.command, exchange.path, exchange.body or None, headers)
             reply = connection.getresponse()
             own = ("transfer-encoding", "connection", "date", "server")
-            exchange.begin(
-                reply.status, {name: value for name, value in reply.getheaders() if name.lower() not in own}
-            )
+            passed_on = {name: value for name, value in reply.getheaders() if name.lower() not in own}
+            if exchange.route.startswith("/assets/"):
+                # These are named by their contents. Without this, the age of the files decides how long they are cached.
+                passed_on["cache-control"] = "max-age=86400"
+            exchange.begin(reply.status, passed_on)
             while piece := reply.read1(65536):
                 exchange.wfile.write(piece)
 
 
 def _self_signed():
+    """Give a server's TLS context, and the digest of its public key as Chromium takes it."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     with tempfile.TemporaryDirectory() as folder:
         command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=mock -keyout key -out certificate"
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
         context.load_cert_chain(Path(folder) / "certificate", Path(folder) / "key")
-    return context
+        command = "openssl pkey -in key -pubout -outform der"
+        public_key = subprocess.check_output(command.split(), cwd=folder)
+    return context, base64.b64encode(hashlib.sha256(public_key).digest()).decode()

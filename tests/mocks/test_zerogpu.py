@@ -47,7 +47,8 @@ def test_a_call_is_charged_what_it_requests_or_what_it_uses(scheduler):
     token = scheduler.token(signed_in=True)
     call(scheduler, token)
     assert scheduler.left(token) == 270
-    scheduler.charge, scheduler.queue_seconds = "used", 0.5
+    scheduler.charge = "used"
+    scheduler.start_queue().set()
     call(scheduler, token)
     assert scheduler.left(token) == pytest.approx(270 - scheduler.calls[1].used)
 

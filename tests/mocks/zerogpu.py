@@ -5,6 +5,7 @@ import collections
 import json
 import math
 import os
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +51,8 @@ class MockScheduler(Server):
         self.wait = 5 * 3600 + 125
         """The seconds until quotas are reset."""
         self.no_gpu = False
-        self.queue_seconds = 0
+        self.queue = None
+        """An event for which calls wait in a queue, or None if they are granted at once."""
         self.queue_fails = False
         self.reuse_workers = False
         """Whether `spaces` may keep a worker from one call to the next, as on a quiet day."""
@@ -75,11 +77,19 @@ class MockScheduler(Server):
     def expire(self, token):
         self._expired.add(token)
 
+    def start_queue(self):
+        """Keep calls waiting until the event that this returns is set."""
+        self.queue = threading.Event()
+        return self.queue
+
     def running(self):
         return [call for call in self._grants if call.used is None]
 
-    def environment(self, folder, check_devices=True, memory=None):
-        """Makes a Python process run as on ZeroGPU. `memory` is the size of the GPU, in bytes."""
+    def environment(self, folder, check_devices=True, memory=None, punctual=False):
+        """Makes a Python process run as on ZeroGPU. `memory` is the size of the GPU, in bytes.
+
+        With `punctual`, the app takes the GPU to be just as fast as it expected, however slow this CPU is.
+        """
         Path(folder).mkdir(parents=True, exist_ok=True)
         cgroup = Path(folder) / "cgroup"
         cgroup.write_text("0::/space\n")
@@ -96,6 +106,7 @@ class MockScheduler(Server):
             "DEPICTED_DEVICE": "",
             # OpenMP's threads do not survive a fork, and small networks gain nothing from them.
             "OMP_NUM_THREADS": "1",
+            "MOCK_GPU_IS_PUNCTUAL": "1" if punctual else "",
             "MOCK_GPU_CHECKS_DEVICES": "1" if check_devices else "",
             "MOCK_GPU_MEMORY": str(memory or ""),
         }
@@ -142,27 +153,32 @@ class MockScheduler(Server):
             exchange.reply(429, quota, headers | {"X-Approve-Result": call.outcome})
         elif call.outcome in ("expired", "no-gpu"):
             exchange.reply(401 if call.outcome == "expired" else 503, {"detail": call.outcome})
-        elif self.queue_seconds or call.outcome == "queue-failed":
+        elif self.queue or call.outcome == "queue-failed":
             self._queue(exchange, call, headers)
         else:
             exchange.reply(200, self._grant(call), headers)
 
     def _queue(self, exchange, call, headers):
-        exchange.begin(200, headers | {"Content-Type": "text/event-stream", "X-Queuing-Reason": "node"})
-        # `spaces` takes each read for one event, so events must not follow each other closely.
+        def send(event):
+            """`spaces` takes each read for one event, and chunks are read one by one however they arrive."""
+            exchange.wfile.write(f"{len(event):x}\r\n{event}\r\n".encode())
+
+        stream = {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"}
+        exchange.begin(200, headers | stream | {"X-Queuing-Reason": "node"})
         try:
-            for _ in range(math.ceil(self.queue_seconds / 0.5)):
-                exchange.wfile.write(b"event: ping\n\n")
-                time.sleep(0.5)
+            send("event: ping\n\n")
+            while self.queue and not self.queue.wait(0.5):
+                send("event: ping\n\n")
         except ConnectionError:
             if call.outcome == "approved":
                 self._spent[call.token] -= call.seconds
             call.outcome = "left-queue"
             return
         if call.outcome == "approved":
-            exchange.wfile.write(f"event: succeeded\ndata: {json.dumps(self._grant(call))}\n\n".encode())
+            send(f"event: succeeded\ndata: {json.dumps(self._grant(call))}\n\n")
         else:
-            exchange.wfile.write(b"event: failed\n\n")
+            send("event: failed\n\n")
+        send("")
 
     def _grant(self, call):
         with self.lock:

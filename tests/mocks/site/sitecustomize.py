@@ -1,6 +1,8 @@
 """Python runs this at start-up when its folder is on PYTHONPATH. It alters libraries as they are imported."""
 
 import importlib.machinery
+import math
+import os
 import sys
 from pathlib import Path
 
@@ -21,10 +23,18 @@ def emulate_the_workers_gpu(spaces_torch):
     spaces_torch.move = emulated_cuda.unpack
 
 
+def keep_the_expected_pace(zerogpu):
+    if os.environ.get("MOCK_GPU_IS_PUNCTUAL"):
+        # The app learns no other pace, and no call reaches its deadline.
+        zerogpu.pace.measured.record = lambda source, latest: None
+        zerogpu._deadline = lambda tasks, seconds: math.inf
+
+
 CHANGES = {
     "open_clip": shrink_clip,
     "spaces.zero.config": name_the_gpu,
     "spaces.zero.torch": emulate_the_workers_gpu,
+    "tabs.hosting.zerogpu": keep_the_expected_pace,
 }
 
 
