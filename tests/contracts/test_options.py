@@ -1,5 +1,6 @@
 """An option is declared once, on its request. Python, the flags and what visitors may set all agree with it."""
 
+import contextlib
 import inspect
 import re
 import typing
@@ -9,7 +10,7 @@ import pytest
 
 import depicted
 from engine import jobs
-from engine.arguments import parse
+from engine.arguments import parse, parser
 from engine.core.request import Option
 from engine.errors import DepictedError
 from engine.features import COMMANDS
@@ -17,7 +18,6 @@ from tabs.hosting.host import check_visitors_options, host
 
 OPTIONS = [(name, field) for name, command in COMMANDS.items() for field in command.request.options()]
 every_command = pytest.mark.parametrize("command", COMMANDS)
-every_option = pytest.mark.parametrize("command, name", OPTIONS)
 
 
 def declared(command, name):
@@ -70,15 +70,17 @@ def least_line(command, without):
     return words
 
 
-@pytest.mark.parametrize("command, name", [pair for pair in OPTIONS if not declared(*pair).positional])
-def test_each_flag_sets_its_option_and_no_other(command, name):
-    field, line = COMMANDS[command].request.model_fields[name], least_line(command, without=name)
-    plain = parse(least_line(command, without=None))
-    assert set(plain) == {*COMMANDS[command].request.model_fields, "command", "json", "out"}
-    for flag in declared(command, name).flags_of(name):
-        found = parse([*line, flag] if field.annotation is bool else [*line, flag, "8"])
-        assert found[name] in (True, 8, "8", ["8"])
-        assert {key for key in found if found[key] != plain[key]} == {name}
+@every_command
+def test_each_flag_sets_its_option_and_no_other(command):
+    request, reader = COMMANDS[command].request, parser()
+    plain = vars(reader.parse_args(least_line(command, without=None)))
+    assert set(plain) == {*request.model_fields, "command", "json", "out"}
+    for name, option in request.options().items():
+        value = [] if request.model_fields[name].annotation is bool else ["8"]
+        for flag in () if option.positional else option.flags_of(name):
+            found = vars(reader.parse_args([*least_line(command, without=name), flag, *value]))
+            assert found[name] in (True, 8, "8", ["8"]), flag
+            assert {key for key in found if found[key] != plain[key]} == {name}, flag
 
 
 @every_command
@@ -93,13 +95,14 @@ def test_help_describes_each_flag(command, capsys, monkeypatch):
         assert option.help in shown
 
 
-@every_option
-def test_a_visitor_may_set_only_what_is_marked(command, name):
-    if declared(command, name).visitor:
-        check_visitors_options(command, {name: "1"})
-    else:
-        with pytest.raises(DepictedError):
+@every_command
+def test_a_visitor_may_set_only_what_is_marked(command):
+    options, allowed = COMMANDS[command].request.options(), []
+    for name in options:
+        with contextlib.suppress(DepictedError):
             check_visitors_options(command, {name: "1"})
+            allowed.append(name)
+    assert allowed == [name for name, option in options.items() if option.visitor]
 
 
 def test_a_new_option_is_closed_to_visitors(monkeypatch):
@@ -114,12 +117,12 @@ def takes_a_path(annotation):
     return annotation is Path or any(takes_a_path(part) for part in typing.get_args(annotation))
 
 
-@every_option
-def test_whatever_names_a_file_is_marked_and_is_not_a_visitors(command, name):
-    option = declared(command, name)
-    if takes_a_path(COMMANDS[command].request.model_fields[name].annotation):
-        assert option.holds
-    assert not (option.holds and option.visitor)
+@every_command
+def test_whatever_names_a_file_is_marked_and_is_not_a_visitors(command):
+    request = COMMANDS[command].request
+    for name, option in request.options().items():
+        assert option.holds or not takes_a_path(request.model_fields[name].annotation), name
+        assert not (option.holds and option.visitor), name
 
 
 @pytest.mark.parametrize("command, name", [pair for pair in OPTIONS if declared(*pair).model])
