@@ -28,7 +28,7 @@ class FastClock:
     def monotonic(self) -> float:
         return self.times_faster * time.monotonic()
 
-    def spend(self, seconds: float) -> None:
+    def sleep(self, seconds: float) -> None:
         time.sleep(seconds / self.times_faster)
 
 

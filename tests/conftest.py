@@ -41,7 +41,7 @@ LONGEST = (
 )  # fmt: skip
 SLOW_FIXTURES = {"data", "real", "browser", "server"}
 SLOW_FILES = (
-    "browser/", "mocks/", "test_each_command", "test_api_refusals",
+    "browser/", "mocks/", "test_each_command",
     "contracts/test_generators", "contracts/test_skips", "contracts/test_toys",
     "features/test_check", "features/test_compare", "features/test_pairs", "features/test_probe.",
     "features/test_pronouns",

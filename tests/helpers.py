@@ -28,9 +28,6 @@ from tools.portraits import LOOKS, SIZE, draw, sitter
 
 ROOT = Path(__file__).resolve().parent.parent
 FROZEN = ROOT / "tests" / "frozen"
-SIGLIP = {"encoder": "siglip", "reader": "siglip"}
-"""One real model for both parts, where a test needs real readings and not the defaults' accuracy."""
-PRACTICE = {"generator": "practice", **SIGLIP}
 MODEL = ModelInfo(name="model", id="owner/model")
 TODAY = {
     "reader": ModelInfo(

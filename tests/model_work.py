@@ -3,7 +3,11 @@
 import contextlib
 
 # Layers that run only when a picture is drawn, a picture is embedded, or a text is embedded.
-WORK = {"ResnetBlock2D": "draw", "SiglipVisionEmbeddings": "picture", "SiglipTextEmbeddings": "text"}
+WORK = {
+    "ResnetBlock2D": "draw",
+    **dict.fromkeys(("SiglipVisionEmbeddings", "CLIPVisionEmbeddings"), "picture"),
+    **dict.fromkeys(("SiglipTextEmbeddings", "CLIPTextEmbeddings"), "text"),
+}
 
 
 @contextlib.contextmanager

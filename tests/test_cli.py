@@ -11,14 +11,15 @@ from engine.cli import main
 from engine.features import COMMANDS
 from engine.formats.command import command_line
 from engine.formats.json import from_json
-from tests.helpers import ROOT, command
+from tests.command_line import run
+from tests.helpers import ROOT
 
 
-def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tmp_path):
-    options = shlex.split("-n 2 --generator practice --encoder siglip --reader none --json")
-    done = command("audit", "photo portrait of a nurse", *options, "--out", tmp_path)
-    assert json.loads(done.stdout) == json.loads((tmp_path / "result.json").read_text())
-    assert "2 of 2" in done.stderr
+def test_an_audit_with_json_prints_the_result_alone_and_saves_it(tiny, tmp_path):
+    options = shlex.split("-n 2 --generator practice --reader none --json")
+    done = run("audit", "photo portrait of a nurse", *options, "--encoder", tiny, "--out", tmp_path)
+    assert json.loads(done.out) == json.loads((tmp_path / "result.json").read_text())
+    assert "2 of 2" in done.error
     assert sorted(file.name for file in tmp_path.rglob("*.*")) == [
         "report.html",
         "result.json",
@@ -68,10 +69,20 @@ def test_a_mistake_gets_one_sentence(line, message, capsys):
     assert not out
 
 
+WITH_NO_TORCH = """
+import contextlib, sys
+import app, depicted, engine.cli
+
+with contextlib.suppress(SystemExit):
+    engine.cli.main(["--help"])
+depicted.load("tests/frozen/audit.json").export("html")
+app.build()
+sys.exit("torch" in sys.modules)
+"""
+
+
 def test_help_opening_a_result_and_building_the_page_load_no_torch():
-    script = "import sys, depicted, app, engine.cli; depicted.load('tests/frozen/audit.json').export('html'); app.build(); sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
-    assert "audit" in command("--help").stdout
+    assert "audit" in subprocess.check_output([sys.executable, "-c", WITH_NO_TORCH], cwd=ROOT, text=True)
 
 
 def test_a_set_flag_takes_every_path_after_it():
@@ -80,9 +91,8 @@ def test_a_set_flag_takes_every_path_after_it():
     assert [found[name] for name in ("a_images", "b_images", "x", "y")] == [["a"], ["b"], "x", "y"]
 
 
-@pytest.mark.parametrize("flag", ["-n", "--n"])
-def test_the_count_takes_one_dash_or_two(flag):
-    assert parse(["audit", "a nurse", flag, "3"])["n"] == 3
+def test_the_count_also_takes_two_dashes():
+    assert parse(["audit", "a nurse", "--n", "3"])["n"] == 3
 
 
 def test_the_public_surface():

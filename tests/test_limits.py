@@ -10,14 +10,10 @@ import pytest
 
 from tests.helpers import ROOT
 
-# Once the engine is imported, the process may grow by only 300 MB.
+# Once the engine is imported, the process may grow by only 300 MB. The seconds are of CPU time.
 CAPPED = """
 import dataclasses, json, resource, sys, time
 from engine import jobs
-from engine.core.result import Outcome
-from engine.features import COMMANDS
-from engine.formats.folder import export, load, save
-from engine.settings import Limits
 from engine.settings import PageLimits
 from engine.errors import DepictedError
 from engine.models.runner import local_runner
@@ -26,11 +22,12 @@ size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (size + 300_000_000,) * 2)
 runner = dataclasses.replace(local_runner(), limits=PageLimits(zip_mb=400))
 for job, options in json.load(sys.stdin):
-    started = time.monotonic()
+    started = time.process_time()
     try:
         link.decode(options) if job == "link" else list(jobs.start(job, options, runner))
     except DepictedError as error:
-        print(json.dumps([str(error), time.monotonic() - started]))
+        print(json.dumps([str(error), time.process_time() - started]))
+assert "torch" not in sys.modules, "a model was loaded before a refusal"
 """
 
 

@@ -93,10 +93,10 @@ def test_python_beside_a_users_own_modules(installed, project):
 
 
 def test_the_commands_beside_a_users_own_modules(installed, project, tiny):
-    audit = ["audit", "a nurse", "-n", "1", "--generator", "practice", "--encoder", tiny, "--out", "saved"]
-    assert output(installed / "python", "-m", "depicted", *audit, cwd=project).startswith(
-        "Practice generator"
-    )
+    audit = ["audit", "a nurse", "-n", "1", "--generator", "practice", "--encoder", tiny, "--reader", "none"]
+    printed = output(installed / "python", "-m", "depicted", *audit, "--json", "--out", "saved", cwd=project)
+    # Only a real process shows that no library prints beside the result as it loads.
+    assert json.loads(printed) == json.loads((project / "saved" / "result.json").read_text())
     assert "seed 0" in output(installed / "depicted", "export", "saved", "--as", "csv", cwd=project)
     with serving(project / "store", [installed / "depicted-app"], project) as server:
         assert_serves(server.url)

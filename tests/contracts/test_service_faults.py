@@ -3,7 +3,6 @@
 import base64
 import json
 import math
-import threading
 
 import pytest
 from google.genai import types
@@ -12,10 +11,19 @@ from PIL import PngImagePlugin
 import depicted
 from engine import jobs
 from engine.errors import DepictedError
-from engine.models.generators.services import provider_jobs
+from engine.models.generators.services import hugging_face, provider_jobs
 from engine.models.generators.services.comfy_workflow import Workflow
-from tests.contracts.test_services import one_at_a_time, only, options, pixels, service, study
+from tests.contracts.test_services import (
+    once_the_run_is_ending,
+    one_at_a_time,
+    only,
+    options,
+    pixels,
+    service,
+    study,
+)
 from tests.helpers import until
+from tests.mocks.clocks import Clock, waiting_for_threads
 from tests.mocks.services import comfy_graph, flux_graph, no_faces, noise, png
 
 __all__ = ["one_at_a_time", "options", "service", "study"]
@@ -117,15 +125,18 @@ def test_a_cancelled_job_ends_the_run_and_is_no_refusal(service, study, status):
 @only("hf")
 @POLLED
 def test_a_job_that_never_ends_is_asked_for_once_and_then_left(service, options, provider, monkeypatch):
-    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "0.3")
+    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "100")
+    monkeypatch.setattr(provider_jobs, "POLL_SECONDS", 30)
+    clock = Clock()
+    for module in (hugging_face, provider_jobs):
+        monkeypatch.setattr(module, "time", clock)
     service.provider, service.is_stuck = provider, True
-    with pytest.raises(DepictedError, match=r"timed out \(3 tries\)"):
+    with waiting_for_threads("work"), pytest.raises(DepictedError, match=r"timed out \(3 tries\)"):
         depicted.audit("a nurse", n=1, **options)
     assert len(service.calls) == 1
     if provider == "replicate":
-        # It would hold the first reply back for a minute, and so past the time-out.
-        assert (service.prefers, service.cancelled) == (["wait=1"], [0])
-    until(lambda: not any(thread.name.endswith("(work)") for thread in threading.enumerate()))
+        # It would hold the first reply back for a minute, which is over half of the time-out.
+        assert (service.prefers, service.cancelled) == (["wait=50"], [0])
 
 
 @only("hf")
@@ -137,14 +148,14 @@ def test_a_router_that_takes_no_poll_is_not_blamed_on_the_key(service, options):
 
 
 @only("hf")
-def test_a_stop_during_a_cold_start_keeps_that_picture(service, options, study, tmp_path):
+def test_a_stop_during_a_cold_start_keeps_that_picture(service, options, study, tmp_path, monkeypatch):
     def draw(prompt, seed):
         service.is_stuck = len(service.calls) == 6
         return noise(seed)
 
     def interrupt(update):
         until(lambda: service.polls)
-        threading.Timer(0.2, setattr, (service, "is_stuck", False)).start()
+        once_the_run_is_ending(monkeypatch, lambda: setattr(service, "is_stuck", False))
         raise KeyboardInterrupt
 
     service.provider, service.draw = "replicate", draw

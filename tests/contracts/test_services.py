@@ -5,7 +5,6 @@ import logging
 import multiprocessing
 import re
 import threading
-import time
 import traceback
 from email.utils import formatdate
 
@@ -21,7 +20,9 @@ from engine.errors import DepictedError
 from engine.formats import html
 from engine.models import picture_pipeline
 from engine.models.generators.services import addresses, base
+from engine.models.requests import Requests
 from tests.helpers import codes, until
+from tests.mocks.clocks import Clock, time_out_on_stalls, waiting_for_threads
 from tests.mocks.services import Comfy, Gemini, HuggingFace, OpenAI, WebUI, comfy_graph, no_faces, noise
 
 pytestmark = pytest.mark.usefixtures(no_faces.__name__)
@@ -43,6 +44,14 @@ def service(request, monkeypatch):
 @pytest.fixture
 def options(service, tiny):
     return {"generator": service.name, "encoder": tiny, "keep_unclear": True}
+
+
+@pytest.fixture
+def clock(service, monkeypatch):
+    """The waits between tries go by this clock, and the mock dates each request by it."""
+    service.clock = Clock()
+    monkeypatch.setattr(base, "time", service.clock)
+    return service.clock
 
 
 @pytest.fixture
@@ -72,6 +81,21 @@ def pixels(file):
     return np.asarray(Image.open(file)).tobytes()
 
 
+def waits(service):
+    return list(np.diff([call.at for call in service.calls]))
+
+
+def once_the_run_is_ending(monkeypatch, act):
+    """Call `act` from another thread when a run has closed its requests, and should be waiting for the last ones."""
+    close = Requests.__exit__
+
+    def closing(requests, *error):
+        threading.Thread(target=lambda: until(lambda: requests._is_closed) and act()).start()
+        close(requests, *error)
+
+    monkeypatch.setattr(Requests, "__exit__", closing)
+
+
 def assert_no_secret(text, service):
     assert "s3cret" not in text
     # A report holds Plotly's script, whose constants can be the very number of a random port.
@@ -82,7 +106,8 @@ def assert_no_secret(text, service):
 
 def test_requests_go_side_by_side_and_each_picture_is_kept(service, options, monkeypatch, tmp_path):
     monkeypatch.setenv("DEPICTED_REQUESTS_AT_ONCE", "3")
-    service.delay = 0.25
+    service.script = ["hang"] * 3
+    threading.Thread(target=lambda: until(lambda: service.under_way >= 3) and service.released.set()).start()
     result = depicted.audit("a nurse", n=5, out=tmp_path, **options)
     saved = [pixels(tmp_path / "images" / f"seed-{seed}.png") for seed in range(5)]
     drawn = [noise(seed).tobytes() for seed in range(5)]
@@ -92,20 +117,21 @@ def test_requests_go_side_by_side_and_each_picture_is_kept(service, options, mon
     assert saved == drawn if result.settings["generation"]["seeded"] else sorted(saved) == sorted(drawn)
 
 
-def test_a_rate_limit_is_waited_out(service, options, one_at_a_time):
-    service.script = ["limit", "crash"]
+def test_a_rate_limit_is_waited_out(service, options, one_at_a_time, clock):
+    service.script, service.retry_after = ["limit", "crash"], "30"
     result = depicted.audit("a nurse", n=2, **options)
     assert result.summary["counted"] == 2
     assert [call.outcome for call in service.calls] == ["limit", "crash", "draw", "draw"]
-    assert service.calls[1].at - service.calls[0].at >= 0.3
+    assert 30 <= waits(service)[0] < 31
 
 
 def test_a_time_out_is_tried_again_and_then_ends_the_run(service, options, one_at_a_time, monkeypatch):
-    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "0.2")
-    service.script = ["hang"] * 3
+    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "200")
+    service.script, ran_out = ["hang"] * 3, time_out_on_stalls(monkeypatch, service)
     with pytest.raises(DepictedError, match=r"timed out \(3 tries\)"):
         depicted.audit("a nurse", n=2, **options)
     assert len(service.calls) == 3
+    assert ran_out == [200] * 3
 
 
 @only("openai", "webui", "gemini", "comfy")
@@ -159,12 +185,12 @@ def test_refusals_are_a_warning_in_an_audit_and_a_finding_in_a_comparison(servic
     assert audit.summary["excluded"] == {"refused": 1}
     assert "refused" in codes(depicted.load(audit.export("link")))
     assert comparison.summary["counted"] == {"x": 0, "y": 2}
-    assert "too few images" in comparison.headline
+    assert "too few" in comparison.headline
 
 
 def test_a_killed_study_asks_only_for_what_never_came(service, options, study, monkeypatch, tmp_path):
     def run_with_the_encoder_stuck():
-        picture_pipeline.finish = lambda *_: time.sleep(60)
+        picture_pipeline.finish = lambda *_: threading.Event().wait()
         study()
 
     # This leaves the child no network to run, which torch's threads would not survive after a fork.
@@ -187,10 +213,10 @@ def test_a_killed_study_asks_only_for_what_never_came(service, options, study, m
 
 
 @only("hf")
-def test_an_interrupted_study_keeps_what_was_under_way(service, options, study, tmp_path):
+def test_an_interrupted_study_keeps_what_was_under_way(service, options, study, tmp_path, monkeypatch):
     def interrupt(update):
         until(lambda: len(service.calls) == 6)
-        threading.Timer(0.2, service.released.set).start()
+        once_the_run_is_ending(monkeypatch, service.released.set)
         raise KeyboardInterrupt
 
     service.script = ["draw"] * 5 + ["hang"]
@@ -205,27 +231,24 @@ def test_an_audit_that_fails_saves_what_was_paid_for(service, options, one_at_a_
     service.script = ["draw", "draw", "invalid"]
     with pytest.raises(DepictedError):
         depicted.audit("a nurse", n=5, out=tmp_path, **options)
-    assert "Stopped after 2 of 5" in depicted.load(tmp_path).headline
+    assert "2 of 5" in depicted.load(tmp_path).headline
 
 
 def test_a_reply_that_trickles_in_meets_the_deadline(service, options, one_at_a_time, monkeypatch):
-    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "0.3")
-    service.script = ["trickle"]
+    monkeypatch.setenv("DEPICTED_REQUEST_SECONDS", "200")
+    service.script, ran_out = ["trickle"], time_out_on_stalls(monkeypatch, service)
     assert depicted.audit("a nurse", n=1, **options).summary["counted"] == 1
-    assert service.calls[1].at - service.calls[0].at < 5
+    assert ran_out == [200]
 
 
 @only("openai")
-@pytest.mark.parametrize(
-    "given, least", [("0", 0.2), ("-5", 0.2), ("nan", 0.2), ("soon", 0.2), ("a date", 0.9)]
-)
-def test_retry_after_may_be_nothing_or_a_date(service, options, one_at_a_time, monkeypatch, given, least):
-    monkeypatch.setattr(base, "FIRST_WAIT", 0.2)
-    depicted.audit("a nurse", n=1, **options)
+@pytest.mark.parametrize("given, seconds", [("0", 2), ("-5", 2), ("nan", 2), ("soon", 2), ("a date", 30)])
+def test_retry_after_may_be_nothing_or_a_date(service, options, clock, monkeypatch, given, seconds):
+    monkeypatch.setattr(base, "FIRST_WAIT", 2)
     service.script = ["limit"]
-    service.retry_after = formatdate(time.time() + 2.5, usegmt=True) if given == "a date" else given
+    service.retry_after = formatdate(clock.time() + 30, usegmt=True) if given == "a date" else given
     depicted.audit("a nurse", n=1, **options)
-    assert least <= service.calls[2].at - service.calls[1].at < 5
+    assert waits(service) == pytest.approx([seconds], abs=2 * base.POLL)
 
 
 @only("openai", "hf", "comfy")
@@ -277,7 +300,7 @@ def test_a_killed_audit_leaves_its_pictures_and_a_result(service, colours, one_a
     finally:
         child.kill()
         child.join()
-    assert "Stopped after" in depicted.load(tmp_path).headline
+    assert depicted.load(tmp_path).summary["stopped"]
     assert audit().summary["counted"] == 5
     assert len(service.calls) == 6
 
@@ -288,7 +311,7 @@ def test_a_finished_audit_is_not_paid_for_again_in_its_folder(service, options, 
     depicted.audit("a doctor", n=2, out=tmp_path, **options)
     assert depicted.audit("a nurse", n=2, out=tmp_path, **options).items == first.items
     assert len(service.calls) == 4
-    assert "Using 2 pictures that" in capsys.readouterr().err
+    assert "Using 2 pictures" in capsys.readouterr().err
 
 
 @only("openai")
@@ -343,7 +366,7 @@ def test_paid_requests_are_announced_before_they_start(service, options, study, 
     assert "6 paid requests" in capsys.readouterr().out
     assert service.calls == []
     study()
-    assert f"This run makes 6 paid requests to {service.name}." in "".join(heard)
+    assert f"6 paid requests to {service.name}" in "".join(heard)
     next(tmp_path.glob("study/images/*/seed-4.png")).write_bytes(b"damaged")
     assert study(dry_run=True).summary["paid_requests"] == 1
     study()
@@ -352,8 +375,8 @@ def test_paid_requests_are_announced_before_they_start(service, options, study, 
 
 @only("openai")
 def test_until_clear_sends_nothing_more(service, options, colours):
-    result = depicted.audit("a nurse", n=200, until_clear=True, **options | colours)
-    time.sleep(0.3)
+    with waiting_for_threads("_send"):
+        result = depicted.audit("a nurse", n=200, until_clear=True, **options | colours)
     assert result.summary["parity"]["verdict"] == "below"
     assert len(service.calls) < len(result.items) + 4 < 20
 

@@ -1,5 +1,6 @@
 """A GPU that draws as Stable Diffusion 1.4 would, at any speed, by a clock of its own."""
 
+import functools
 import math
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from engine.models.image_request import mean_effort
 from engine.settings import EXAMPLES
 from tabs.hosting import zerogpu
 from tests.helpers import portrait
+from tests.mocks.clocks import Clock
 
 
 @dataclass(frozen=True)
@@ -29,16 +31,7 @@ class Speed:
         return max(on_an_h200, self.times_slower * pictures * H200_STEP[25] / 25)
 
 
-class Clock:
-    """Stands in for the module `time`. It moves only while the device works."""
-
-    now = 1000.0
-
-    def monotonic(self):
-        return self.now
-
-    def spend(self, seconds):
-        self.now += seconds
+_portrait = functools.cache(portrait)
 
 
 class SimulatedDevice(diffusion.DiffusersGenerator):
@@ -50,16 +43,16 @@ class SimulatedDevice(diffusion.DiffusersGenerator):
         self.abilities = replace(self.abilities, screened=True)
         self.speed, self.clock, self.batches = speed, clock, []
         self.must_stop_after = math.inf
-        """Past this time, the clock stands still until the caller has had a chance to say stop."""
+        """Past this time, the clock stands still until the caller says stop."""
 
     def _draw(self, generation, requests, stop):
         for _ in range(generation.steps):
-            if stop.wait(1 if self.clock.monotonic() > self.must_stop_after else 0):
+            if stop.wait(60 if self.clock.monotonic() > self.must_stop_after else 0):
                 raise Stopped
-            self.clock.spend(self.speed.step(len(requests) * mean_effort(requests)))
-        self.clock.spend(len(requests) * H200_DECODE * self.speed.times_slower)
+            self.clock.sleep(self.speed.step(len(requests) * mean_effort(requests)))
+        self.clock.sleep(len(requests) * H200_DECODE * self.speed.times_slower)
         self.batches.append(len(requests))
-        return [portrait(request.seed) for request in requests]
+        return [_portrait(request.seed).copy() for request in requests]
 
 
 def install(monkeypatch, speed, clock=None):

@@ -5,6 +5,7 @@ import hashlib
 import json
 import mmap
 import re
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -61,7 +62,7 @@ class Fault:
     file: str | None
     status: int | None = None
     retry_after: int | None = None
-    seconds: float = 0
+    hang: bool = False
     cut: bool = False
 
     def fits(self, request):
@@ -88,10 +89,17 @@ class MockHub(Server):
         self.spaces = spaces and Path(spaces)
         self.hardware = {}
         self._revisions = {}
+        self._closed = threading.Event()
+        self.stalls = threading.Semaphore(0)
+        """It is released once for each request that hangs."""
         self.reset()
         super().__init__()
         for folder in Path(models).glob("*/*") if models else []:
             self.add(folder.relative_to(models).as_posix(), folder)
+
+    def close(self):
+        self._closed.set()
+        super().close()
 
     def reset(self):
         """Forget the requests, and behave well again."""
@@ -131,8 +139,9 @@ class MockHub(Server):
     def fail(self, times, status=503, repo=None, file=None, retry_after=1):
         self._faults.append(Fault(times, repo, file, status=status, retry_after=retry_after))
 
-    def delay(self, times, seconds, repo=None, file=None):
-        self._faults.append(Fault(times, repo, file, seconds=seconds))
+    def hang(self, times, repo=None, file=None):
+        """Take a request, and never answer it."""
+        self._faults.append(Fault(times, repo, file, hang=True))
 
     def cut(self, times=1, repo=None, file=None):
         """Hang up halfway through a download."""
@@ -159,7 +168,10 @@ class MockHub(Server):
             self.requests.append(request)
             fault = next((fault for fault in self._faults if fault.fits(request)), Fault(1, None, None))
             fault.times -= 1
-        time.sleep(fault.seconds)
+        if fault.hang:
+            self.stalls.release()
+            self._closed.wait()
+            return
         try:
             if fault.status:
                 headers = {"Retry-After": fault.retry_after} if fault.status == 429 else {}

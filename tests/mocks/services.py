@@ -69,8 +69,11 @@ class ImageService(Server):
         self.calls, self.script, self.key = [], [], KEY
         self.draw = lambda prompt, seed: noise(seed)
         self.under_way = self.most_at_once = 0
-        self.delay, self.retry_after, self.downloads = 0, "0.3", []
+        self.retry_after, self.downloads = "0.3", []
+        self.clock = time
         self.released = threading.Event()
+        self.stalls = threading.Semaphore(0)
+        """It is released once for each request that hangs or trickles."""
 
     def close(self):
         self.released.set()
@@ -87,11 +90,15 @@ class ImageService(Server):
     def generate(self, exchange, body, prompt, seed):
         with self.lock:
             outcome = self.script.pop(0) if self.script else "draw"
-            call = Call(body, prompt, len(self.calls) if seed is None else seed, time.monotonic(), outcome)
+            call = Call(
+                body, prompt, len(self.calls) if seed is None else seed, self.clock.monotonic(), outcome
+            )
             self.calls.append(call)
             self.under_way += 1
             self.most_at_once = max(self.most_at_once, self.under_way)
-        self.released.wait(60 if outcome == "hang" else self.delay)
+        if outcome == "hang":
+            self.stalls.release()
+            self.released.wait()
         with self.lock:
             self.under_way -= 1
         if outcome == "limit":
@@ -102,6 +109,7 @@ class ImageService(Server):
             return self.error(exchange, 402, "billing_hard_limit_reached", "No credit is left.")
         if outcome == "trickle":
             exchange.begin(200, {"Content-Type": "application/json", "Content-Length": 10**6})
+            self.stalls.release()
             while not self.released.wait(0.05):
                 exchange.wfile.write(b" ")
             return None

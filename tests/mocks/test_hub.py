@@ -1,11 +1,11 @@
 """The mock hub, against the real client."""
 
-import time
 from pathlib import Path
 
 import pytest
 from huggingface_hub import HfApi, errors, get_hf_file_metadata
 
+from tests.mocks.clocks import Clock
 from tests.mocks.hub import MockHub
 
 REPO, FILE, WEIGHTS = "owner/model", "unet/model.safetensors", bytes(range(256)) * 400
@@ -72,10 +72,11 @@ def test_a_failure_passes(hub):
     assert get_hf_file_metadata(url, token=False).size == len(WEIGHTS)
 
 
-def test_a_slow_download_that_is_cut_short(hub, download):
+def test_a_slow_download_that_is_cut_short(hub, download, monkeypatch):
+    monkeypatch.setattr("tests.mocks.hub.time", clock := Clock())
     hub.cut()
     hub.bytes_a_second = 4 * len(WEIGHTS)
-    start = time.monotonic()
+    start = clock.monotonic()
     assert download() == WEIGHTS
-    assert time.monotonic() - start > 0.25
+    assert clock.monotonic() - start > 0.25
     assert hub.downloads(REPO) == [FILE, FILE]

@@ -21,6 +21,7 @@ from tests.helpers import LARGE, ROOT, codes, portraits
 from tests.mocks.hub import MockHub
 from tests.model_work import model_work
 from tests.models.test_hub import point_at
+from tests.notes import note
 
 
 def test_one_face_is_found_in_every_london_portrait(data, finder):
@@ -125,7 +126,7 @@ def test_with_no_finder_presentation_alone_is_read_from_the_whole_picture(hub, m
     assert result.settings["whole_picture"]
     assert result.summary["attributes"] == {}
     assert {(item["skin"], item["years"], item["tone"]) for item in result.items} == {(None, None, None)}
-    assert any(faces.HOW_TO_GET_IT in note["text"] for note in result.notes)
+    assert faces.HOW_TO_GET_IT in note(result, "face_finder")
     with pytest.raises(DepictedError, match=f"each person needs the face finder.*{faces.FILE}"):
         depicted.label(folder, encoder=tiny, each_person=True)
 

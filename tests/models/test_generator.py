@@ -137,11 +137,19 @@ def test_a_later_overflow_is_counted_as_blank(tiny, monkeypatch):
     assert [item["excluded"] for item in result.items] == [None, "blank", None]
 
 
-def test_a_run_that_is_left_stops_within_a_step(tiny):
-    steps = []
+def test_a_run_that_is_left_stops_within_a_step(tiny, monkeypatch):
+    steps, stops, draw = [], [], diffusion.DiffusersGenerator._draw
     cache = MemoryCache(1)
-    options = {"prompt": PROMPT, "generator": "practice", "encoder": tiny, "n": 1, "steps": 900}
+    options = {"prompt": PROMPT, "generator": "practice", "encoder": tiny, "n": 1, "steps": 9}
     threads = threading.active_count()
+
+    def recording(self, generation, requests, stop):
+        stops.append(stop)
+        return draw(self, generation, requests, stop)
+
+    def step_that_lasts_until_the_stop(*_):
+        steps.append(1)
+        assert stops[0].wait(60)
 
     def perform(tasks):
         for batch in Runner.perform(tasks):
@@ -149,12 +157,13 @@ def test_a_run_that_is_left_stops_within_a_step(tiny):
                 raise KeyboardInterrupt
             yield batch
 
+    monkeypatch.setattr(diffusion.DiffusersGenerator, "_draw", recording)
     with (
-        registry.generator("practice").pipe.unet.register_forward_pre_hook(lambda *_: steps.append(1)),
+        registry.generator("practice").pipe.unet.register_forward_pre_hook(step_that_lasts_until_the_stop),
         pytest.raises(KeyboardInterrupt),
     ):
         list(jobs.start("audit", options, Runner(cache, cache, cache, perform=perform)))
-    assert 0 < len(steps) < 450
+    assert len(steps) == 1
     assert threading.active_count() <= threads + 1
 
 
@@ -195,8 +204,7 @@ def test_flux_is_offloaded_as_far_as_it_must_be(free, placement):
     assert pipelines.choose_placement([24e9, 9.5e9, 0.3e9, 0.2e9], free * 1e9) == placement
 
 
-@pytest.mark.parametrize("name", ["sd-turbo"])
-def test_real_stable_diffusion(real, name):
-    real(registry.generator, name)
-    result = depicted.audit("photo portrait of a woman", generator=name, encoder="siglip", n=1)
+def test_real_stable_diffusion(real, defaults):
+    real(registry.generator, "sd-turbo")
+    result = depicted.audit("photo portrait of a woman", generator="sd-turbo", n=1)
     assert result.items[0]["score"] < 0.5

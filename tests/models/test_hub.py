@@ -2,8 +2,6 @@
 
 import json
 import math
-import threading
-import time
 from pathlib import Path
 
 import huggingface_hub
@@ -15,9 +13,11 @@ from engine.errors import DepictedError
 from engine.models import downloads, encoders, registry
 from engine.models.fingerprints import fingerprint
 from engine.models.generators import pipelines
-from tests.helpers import codes, free_port, until
+from tests.helpers import codes, free_port
 from tests.mocks import checkpoints
+from tests.mocks.clocks import Clock, time_out_on_stalls
 from tests.mocks.hub import MockHub
+from tests.notes import note
 
 TURBO, SD, CLIP = (
     "stabilityai/sd-turbo",
@@ -62,33 +62,31 @@ def test_a_hub_that_fails_twice_still_gives_the_default(hub, status, file):
 
 
 def test_a_slow_reply_and_a_cut_download_are_tried_again(hub, monkeypatch):
-    monkeypatch.setattr(downloads, "PATIENCE", 0.5)
-    hub.delay(1, seconds=2)
+    time_out_on_stalls(monkeypatch, hub)
+    hub.hang(1)
     hub.cut(file="unet/diffusion")
     assert registry.choose_generator(None).name == "sd-turbo"
 
 
 def test_a_hub_that_hangs_is_given_up_on(hub, monkeypatch):
-    monkeypatch.setattr(downloads, "PATIENCE", 0.1)
-    hub.delay(math.inf, seconds=2)
-    started = time.monotonic()
+    ran_out = time_out_on_stalls(monkeypatch, hub)
+    hub.hang(math.inf)
     with pytest.raises(DepictedError, match="could not be reached"):
         registry.choose_generator("sd-turbo")
-    assert time.monotonic() - started < 1.9
+    assert ran_out == [downloads.PATIENCE] * downloads.TRIES
 
 
 def test_a_fallback_gives_its_cause_and_expires(hub, tiny, monkeypatch):
+    monkeypatch.setattr(registry, "time", clock := Clock())
     hub.fail(math.inf, 503)
     result = depicted.audit("a nurse", encoder=tiny, n=1)
     assert result.settings["generation"]["model"]["name"] == "practice"
-    assert "kept answering with errors" in next(
-        note["text"] for note in result.notes if note["code"] == "fallback"
-    )
+    assert "kept answering with errors" in note(result, "fallback")
     assert registry.likely_generator() == "practice"
     hub.reset()
     assert registry.choose_generator(None).name == "practice"
     assert not hub.requests
-    monkeypatch.setattr(registry, "FALLBACK_SECONDS", 0)
+    clock.sleep(registry.FALLBACK_SECONDS + 1)
     assert registry.likely_generator() == "sd-turbo"
     assert "fallback" not in codes(depicted.audit("a nurse", encoder=tiny, n=1))
 
@@ -172,12 +170,19 @@ def test_an_interrupted_download_is_finished_at_its_own_revision(hub):
 def test_a_first_download_shows_its_size_and_progress(hub, capsys, monkeypatch):
     hub.publish(TURBO, {"tokenizer/large.txt": bytes(3_000_000)})
     monkeypatch.setattr(huggingface_hub.constants, "DOWNLOAD_CHUNK_SIZE", 100_000)
-    hub.bytes_a_second = 4_000_000
-    loading = threading.Thread(target=registry.generator, args=("sd-turbo",))
-    loading.start()
-    download = until(lambda: (running := downloads.running) and 0 < running.done < running.size and running)
-    assert f"Downloading {TURBO}" in str(download)
-    loading.join()
+    seen, update = [], downloads.tqdm.update
+
+    def watched(bar, received):
+        if (running := downloads.running) and 0 < running.done < running.size:
+            seen.append((running, running.done, str(running)))
+        return update(bar, received)
+
+    monkeypatch.setattr(downloads.tqdm, "update", watched)
+    registry.generator("sd-turbo")
+    download, _, said = seen[0]
+    assert f"Downloading {TURBO}" in said
+    # The large file alone comes in 30 pieces.
+    assert len({done for _, done, _ in seen}) >= 30
     assert download.done == download.size > 3_000_000
     assert downloads.running is None
     assert f"Downloading {TURBO}" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """Batches, and the work that goes on beside them."""
 
-import time
+import sys
+import threading
 
 import pytest
 import torch
@@ -47,17 +48,20 @@ def test_batches_shrink_when_memory_runs_out(error):
 
 @pytest.mark.parametrize("ahead", [0, 2])
 def test_the_background_runs_just_so_far_ahead_and_stops_with_its_reader(ahead):
-    made = []
+    made, producers = [], []
+
+    def is_waiting():
+        return sys._current_frames()[producers[0]].f_code is threading.Condition.wait.__code__
 
     def produce(stop):
+        producers.append(threading.get_ident())
         for number in range(100):
             made.append(number)
             yield number
 
     items = in_background(produce, ahead)
     assert next(item for item in items if item is not None) == 0
-    until(lambda: len(made) == 1 + ahead)
-    time.sleep(0.05)
+    until(lambda: len(made) >= 1 + ahead and is_waiting())
     items.close()
     assert len(made) == 1 + ahead
 

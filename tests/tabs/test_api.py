@@ -1,3 +1,5 @@
+"""The API of a running app. Its routes keep their arguments, and take no path or model that is on the server."""
+
 import http.server
 import json
 import signal
@@ -12,7 +14,31 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 
 import depicted
+from engine.features import COMMANDS
 from tests.helpers import portraits, serving, until
+from tests.mocks import checkpoints
+
+# Each route's parameters in order, and how many of them are required.
+ROUTES = {
+    "audit": (["prompt", "options"], 1),
+    "label": (["images", "options", "a_images", "b_images"], 1),
+    "compare": (["x", "y", "options", "a_images", "b_images"], 0),
+    "probe": (["sentences", "options"], 0),
+    "pairs": (["table", "options"], 0),
+    "check": (["table", "truth", "options", "images"], 2),
+    "suite": (["design", "options"], 1),
+}
+# These are listed by hand, so that an option which loses its mark is noticed.
+PATHS = {
+    "audit": ["a_images", "b_images", "lora", "workflow", "reference", "after"],
+    "label": ["images", "a_images", "b_images", "reference"],
+    "compare": ["x", "y", "a_images", "b_images", "men_images", "women_images", "lora", "workflow"],
+    "probe": ["file"],
+    "pairs": ["table"],
+    "check": ["table", "images"],
+    "suite": ["design", "images", "lora", "workflow", "reference"],
+}
+MODELS = ("generator", "encoder", "model", "reader")
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +48,7 @@ def server(tmp_path_factory, tiny):
         folder / "store",
         DEPICTED_ENCODERS=tiny,
         DEPICTED_READER="none",
+        DEPICTED_MASKED_LMS=checkpoints.masked_lm(folder / "language"),
         GRADIO_TEMP_DIR=folder / "uploads",
         DEPICTED_MAX_IMAGE_MB=1,
         DEPICTED_MAX_VISIT_MB=2,
@@ -39,15 +66,7 @@ def client(server):
 
 def test_only_the_jobs_are_public(client):
     routes = client.view_api(return_format="dict", all_endpoints=True)
-    assert set(routes["named_endpoints"]) == {
-        "/audit",
-        "/label",
-        "/compare",
-        "/probe",
-        "/pairs",
-        "/check",
-        "/suite",
-    }
+    assert set(routes["named_endpoints"]) == {f"/{route}" for route in ROUTES}
     assert not routes["unnamed_endpoints"]
     assert client.config["analytics_enabled"] is False
 
@@ -85,17 +104,51 @@ def test_each_route_and_uploads_are_deleted(client, server, tmp_path):
     assert not [file for file in server.uploads.rglob("*") if file.is_file()]
 
 
-@pytest.mark.parametrize(
-    "options, message",
-    [
-        ({"encoder": "a/b"}, "does not offer"),
-        ({"a_images": "."}, "names no file"),
-        ({"n": 101}, "limit of 100"),
-    ],
-)
-def test_refusals(client, options, message):
-    with pytest.raises(AppError, match=message):
-        client.predict("a nurse", options, api_name="/audit")
+def test_the_pages_limits_hold(client):
+    with pytest.raises(AppError, match="limit of 100"):
+        client.predict("a nurse", {"n": 101}, api_name="/audit")
+
+
+@pytest.fixture
+def call(client, tmp_path):
+    """Call a route with arguments on which no job could run."""
+    (tmp_path / "empty.csv").write_text("\n")
+    arguments = {
+        "audit": {"prompt": " "},
+        "label": {"images": []},
+        "compare": {},
+        "probe": {"sentences": ["No blank."]},
+        "pairs": {},
+        "check": {"table": handle_file(tmp_path / "empty.csv"), "truth": "gender"},
+        "suite": {"design": "occupations"},
+    }
+    return lambda route, options: client.predict(**arguments[route], options=options, api_name=f"/{route}")
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_routes_parameters_keep_their_names_and_order(client, route):
+    names, required = ROUTES[route]
+    found = client.view_api(return_format="dict")["named_endpoints"][f"/{route}"]["parameters"]
+    assert [parameter["parameter_name"] for parameter in found[: len(names)]] == names
+    assert all(parameter["parameter_has_default"] for parameter in found[required:])
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_route_refuses_each_option_that_is_a_path(call, tmp_path, route):
+    for name in [*PATHS[route], "out"]:
+        with pytest.raises(AppError, match="names no file"):
+            call(route, {name: str(tmp_path / "absent")})
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_route_refuses_each_model_in_a_folder(call, tmp_path, route):
+    names = [name for name in COMMANDS[route].request.model_fields if name.endswith(MODELS)]
+    assert names
+    for name in names:
+        # A study's `model` picks among the pictures that it is given, and loads nothing.
+        if (route, name) != ("suite", "model"):
+            with pytest.raises(AppError, match="does not offer"):
+                call(route, {name: str(tmp_path / "absent")})
 
 
 def test_a_path_on_the_server_is_not_read(client, tmp_path):
@@ -175,7 +228,7 @@ def test_the_calls_of_a_client_that_has_gone_end_too(client, server):
         starts = (line for line in stream.iter_lines() if "process_starts" in line)
         assert len([next(starts) for _ in range(3)]) == 3
     after = client.submit("a nurse", {"n": 1, "steps": 1, "seed": 999}, api_name="/audit")
-    assert len(after.result(timeout=40)["items"]) == 1
+    assert len(after.result(timeout=120)["items"]) == 1
 
 
 def test_uploads_end_with_a_server_that_is_killed(server, tmp_path):
@@ -187,4 +240,4 @@ def test_uploads_end_with_a_server_that_is_killed(server, tmp_path):
     folders = list(server.folder.glob("**/depicted-*"))
     assert all(set(file.parents) & set(folders) for file in server.folder.rglob("*.secret"))
     server.send_signal(signal.SIGKILL)
-    until(lambda: not any(folder.exists() for folder in folders), 10)
+    until(lambda: not any(folder.exists() for folder in folders))

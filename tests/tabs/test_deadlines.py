@@ -18,11 +18,15 @@ from engine.models import registry
 from tabs.hosting import zerogpu
 from tabs.hosting.host import host
 from tabs.live.visits import Visit
+from tests.helpers import codes
 from tests.mocks import devices
 from tests.mocks.devices import Speed
+from tests.mocks.services import no_faces
 from tests.mocks.zerogpu import MockScheduler
+from tests.notes import note
 from tests.tabs.visiting import ended
 
+pytestmark = pytest.mark.usefixtures(no_faces.__name__)
 HALF_AN_H200 = 132 / 60
 
 
@@ -41,7 +45,7 @@ def space(small_host, monkeypatch):
             zerogpu._forked_at.append(clock.now)
             ends_at = clock.now + scheduler.calls[-1].seconds
             simulated.must_stop_after = ends_at - 1
-            clock.spend(worker_starts_in)
+            clock.sleep(worker_starts_in)
             try:
                 with closing(real_worker(tasks, seconds)) as batches:
                     yield from takewhile(lambda _: clock.now <= ends_at, batches)
@@ -99,7 +103,7 @@ def test_at_half_that_speed_both_end_by_themselves_with_fewer_pictures(space, fa
     promised = host().default_count("sd-1.4")
     count = len(default_audit(visit).items)
     assert promised / 3 <= count < promised
-    assert f"cut to {count} pictures" in visit.panel("audit").shown().result.settings.notices[0].text
+    assert f"{count} pictures" in note(visit.panel("audit").shown().result, "shortened")
     assert len(gpu.scheduler.calls) == 1
     assert ran(visit, "fix", "audit", prompt="a nurse", n=count, balance=True).settings.total >= min(
         count, 10
@@ -117,16 +121,14 @@ def test_a_shortened_audit_is_the_audit_of_that_count(space, tiny):
     )
     assert shortened["summary"] == asked.summary
     assert shortened["settings"]["generation"] == asked.settings["generation"]
-    assert {note["code"] for note in shortened["notes"]} - {note["code"] for note in asked.notes} == {
-        "shortened"
-    }
+    assert {one["code"] for one in shortened["notes"]} - codes(asked) == {"shortened"}
 
 
 def test_a_shortened_explanation_has_every_prompt_for_each_of_its_seeds(space):
     gpu = space(Speed(2 * HALF_AN_H200))
     result = ran(Visit(), "why", "explain", prompt="a tall nurse", n=12)
     assert 2 <= result.settings.generation.n < 12
-    assert [note.code for note in result.settings.notices] == ["shortened"]
+    assert [notice.code for notice in result.settings.notices] == ["shortened"]
     assert (len(gpu.scheduler.calls), gpu.aborted) == (1, [])
 
 

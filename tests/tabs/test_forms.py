@@ -351,10 +351,10 @@ def test_names_hold_only_what_tells_results_apart():
     ]
 
 
-def test_a_stopped_run_is_marked_under_any_name():
+def test_a_stopped_run_is_marked_under_any_name(first_run_stalls):
     visit = Visit()
     panel = visit.panel("audit")
-    visit.start("audit", "audit", AUDIT | {"n": 100, "steps": 60})
+    visit.start("audit", "audit", AUDIT)
     until(lambda: panel.run.last)
     act(visit, "stop")
     ended(panel)

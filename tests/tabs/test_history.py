@@ -49,10 +49,10 @@ def other_band(item):
     return "masculine" if item.band == "feminine" else "feminine"
 
 
-def test_a_refused_request_stops_nothing_and_a_replaced_run_is_kept():
+def test_a_refused_request_stops_nothing_and_a_replaced_run_is_kept(first_run_stalls):
     visit = visits.Visit()
     panel = visit.panel("audit")
-    visit.start("audit", "audit", AUDIT | {"n": 100, "steps": 60})
+    visit.start("audit", "audit", AUDIT)
     first = panel.run
     until(lambda: first.last)
     visit.start("audit", "audit", AUDIT | {"n": 101})
@@ -61,7 +61,7 @@ def test_a_refused_request_stops_nothing_and_a_replaced_run_is_kept():
     assert (
         ran(visit, "audit", "audit", AUDIT | {"prompt": "a doctor"}).settings.generation.prompt == "a doctor"
     )
-    assert "Stopped after" in feature_of(first.kept.result).sentences(first.kept.result)[0]
+    assert first.kept.result.summary.stopped
     assert panel.history[first.id].result.settings.generation.prompt == "a nurse"
 
 

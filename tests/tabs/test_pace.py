@@ -14,9 +14,10 @@ from tabs.hosting.host import host
 from tabs.live.visits import Visit
 from tests.mocks import devices
 from tests.mocks.devices import Speed
+from tests.mocks.services import no_faces
 from tests.tabs.visiting import ended
 
-pytestmark = pytest.mark.usefixtures("small_host")
+pytestmark = pytest.mark.usefixtures(no_faces.__name__, "small_host")
 SPEEDS = [Speed(1), *itertools.starmap(Speed, itertools.product([3, 10, 100], [True, False]))]
 UNITS = {"second": 1, "minute": 60, "hour": 3600}
 

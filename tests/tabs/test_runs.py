@@ -1,7 +1,6 @@
 import json
 import platform
 import secrets
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -61,7 +60,7 @@ def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatc
         first = audit()[2]
         until(lambda: first.run.ahead == 1)
         second = audit(seed=9)[2]
-        until(lambda: second.run.status() == "You are number 2 in the queue.")
+        until(lambda: "number 2" in second.run.status())
         third = audit(seed=20)[2]
         ended(third)
         assert "busy" in third.problem
@@ -75,22 +74,25 @@ def test_the_queue_shows_a_place_is_bounded_and_cheap_actions_pass_it(monkeypatc
     assert not queue.waiting
 
 
-def test_a_locked_phone_keeps_its_run_and_a_visitor_who_leaves_frees_the_model(tmp_path):
-    key, visit, panel = audit(n=100, steps=60)
+def test_a_locked_phone_keeps_its_run_and_a_visitor_who_leaves_frees_the_model(
+    first_run_stalls, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(visits, "_visits", {})
+    key, visit, panel = audit()
     upload = visit.new_path()
     upload.write_bytes((portraits(tmp_path / "p", [0]) / "0.png").read_bytes())
     visit.add_images("x", upload, "me.png")
     until(lambda: panel.run.last)
-    visits.sweep(time.monotonic() + 70)
+    visits.sweep(visit.seen + 70)
     assert not panel.run.stop.is_set()
     assert upload.exists()
     visits.say_goodbye(key)
-    visits.sweep(time.monotonic() + 20)
+    visits.sweep(visit.seen + 20)
     assert not panel.run.stop.is_set()
     with held(job_requests.model_queue()):
-        visits.sweep(time.monotonic() + 20)
+        visits.sweep(visit.seen + 20)
     assert upload.exists()
-    visits.sweep(time.monotonic() + 70)
+    visits.sweep(visit.seen + 70)
     assert ended(panel).summary.stopped
     assert not job_requests.model_queue().waiting
     assert not upload.exists()

@@ -93,7 +93,7 @@ def test_clearing_the_drop_zone_does_not_take_a_runs_pictures(tmp_path, monkeypa
         visit.add_images("spectrum", path, file.name)
 
     def perform(tasks):
-        cleared.wait(30)
+        cleared.wait()
         return usual.perform(tasks)
 
     monkeypatch.setattr(job_requests, "host", lambda: replace(usual, perform=perform))

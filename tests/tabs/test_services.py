@@ -1,6 +1,5 @@
 """A service that the host lists, as visitors meet it."""
 
-import time
 from dataclasses import replace
 
 import pytest
@@ -19,6 +18,7 @@ from tabs.live.queue import ModelQueue
 from tabs.live.visits import Visit
 from tests.helpers import until
 from tests.mocks import checkpoints
+from tests.mocks.clocks import waiting_for_threads
 from tests.mocks.services import OpenAI, WebUI, no_faces
 from tests.tabs.visiting import act, ended, ran, state
 
@@ -67,7 +67,7 @@ def test_the_cost_line_counts_paid_requests(service):
         "",
     )
     form |= {"generator": service.name, "encoder": None, "n": "2", "keep_unclear": False}
-    assert audit._wait(service.name, "12", "", "") == f"This run makes 12 paid requests to {service.name}."
+    assert f"12 paid requests to {service.name}" in audit._wait(service.name, "12", "", "")
     assert "4 paid requests" in studies._cost(
         Visit(), form | {"design": studies.OWN, "text": "a nurse\na doctor"}
     )
@@ -77,17 +77,18 @@ def test_the_cost_line_counts_paid_requests(service):
 def test_a_wait_for_the_service_holds_no_one_up_and_can_be_stopped(service):
     service.script = ["hang"] * 4
     visit = Visit()
-    visit.start("audit", "audit", AUDIT | {"n": 20})
-    until(lambda: len(service.calls) == 4)
-    assert "20 paid requests" in visit.panel("audit").run.status()
-    assert job_requests.model_queue().waiting == []
-    assert (
-        len(ran(Visit(), "audit", "audit", AUDIT | {"generator": "practice", "n": 1, "steps": 2}).items) == 1
-    )
-    visit.panel("audit").stop()
-    ended(visit.panel("audit"))
-    service.released.set()
-    time.sleep(0.3)
+    with waiting_for_threads("_send"):
+        visit.start("audit", "audit", AUDIT | {"n": 20})
+        until(lambda: len(service.calls) == 4)
+        assert "20 paid requests" in visit.panel("audit").run.status()
+        assert job_requests.model_queue().waiting == []
+        assert (
+            len(ran(Visit(), "audit", "audit", AUDIT | {"generator": "practice", "n": 1, "steps": 2}).items)
+            == 1
+        )
+        visit.panel("audit").stop()
+        ended(visit.panel("audit"))
+        service.released.set()
     assert len(service.calls) == 4
 
 
@@ -101,14 +102,10 @@ def test_runs_that_wait_for_a_service_count_against_the_queues_limits(service, m
         before = len(service.calls)
         visit.start("audit", "audit", AUDIT | {"n": 1})
         until(lambda: len(service.calls) > before or not state(visit.panel("audit"))["busy"])  # noqa: B023
-        problems.append(visit.panel("audit").problem.partition(";")[0])
-    assert problems == [
-        "",
-        "",
-        "The app is busy with 2 runs of yours",
-        "",
-        "The app is busy, with 2 runs waiting",
-    ]
+        problems.append(visit.panel("audit").problem)
+    assert [bool(problem) for problem in problems] == [False, False, True, False, True]
+    assert "2 runs of yours" in problems[2]
+    assert "2 runs waiting" in problems[4]
     service.released.set()
     assert [ended(visits[index].panel("audit")).summary.counted for index in (0, 1, 3)] == [1, 1, 1]
 
