@@ -5,10 +5,10 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 # glibc would give each large tensor back to the system, and fault the next one in again.
-pytest quick long: export MALLOC_MMAP_THRESHOLD_ := 1000000000
-pytest quick long: export MALLOC_TRIM_THRESHOLD_ := 2000000000
+pytest quick: export MALLOC_MMAP_THRESHOLD_ := 1000000000
+pytest quick: export MALLOC_TRIM_THRESHOLD_ := 2000000000
 
-.PHONY: install run quick test pytest long lint wheel deploy
+.PHONY: install run quick test pytest lint wheel deploy
 
 install: .venv/installed
 
@@ -33,10 +33,7 @@ test: install
 	$(MAKE) --no-print-directory --jobs 2 lint pytest
 
 pytest: install
-	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder -m "not long" $(ARGS)
-
-long: install
-	$(BIN)/pytest -n 2 --dist loadgroup -m long $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 wheel: install
 	$(BIN)/python -m build --wheel
