@@ -26,7 +26,7 @@ TEACHING = {
     "taught": "A range allows for the error of the cut that answers by eye have set.",
     "unseen": "Where the answers fit no cut, only the pictures that were checked by eye are counted.",
 }
-DOTS = "Each dot is a share, and its line the likely range."
+DOTS = "Each share, with its likely range."
 BEST_FITS = 12
 
 

@@ -202,7 +202,7 @@ def _answer(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
 def _shares(result: SpectrumResult, names: BandNames) -> Iterator[Block]:
     summary = result.summary
     if fix := summary.fix:
-        text = "Each dot is a share, and its line the likely range."
+        text = attribute_view.DOTS
         alt = f"Before: {likely(fix.before)}. After: {likely(fix.after)}."
         yield Block("fix", "Before and after", text, plots.before_after(result, fix), alt, wide=True)
     if summary.groups:
