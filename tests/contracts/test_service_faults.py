@@ -155,9 +155,9 @@ def test_a_stop_during_a_cold_start_keeps_that_picture(service, options, study, 
 
     def interrupt(update):
         until(lambda: service.polls)
-        once_the_run_is_ending(monkeypatch, lambda: setattr(service, "is_stuck", False))
         raise KeyboardInterrupt
 
+    once_the_run_is_ending(monkeypatch, lambda: setattr(service, "is_stuck", False))
     service.provider, service.draw = "replicate", draw
     given = options | {"design": tmp_path / "prompts.txt", "n": 3}
     jobs.run("suite", given, tmp_path / "study", interrupt, stoppable=True)

@@ -86,7 +86,10 @@ def waits(service):
 
 
 def once_the_run_is_ending(monkeypatch, act):
-    """Call `act` from another thread when a run has closed its requests, and should be waiting for the last ones."""
+    """Call `act` from another thread when a run has closed its requests, and should be waiting for the last ones.
+
+    Set this up before the run starts, since `with` looks up `__exit__` on the way in.
+    """
     close = Requests.__exit__
 
     def closing(requests, *error):
@@ -216,9 +219,9 @@ def test_a_killed_study_asks_only_for_what_never_came(service, options, study, m
 def test_an_interrupted_study_keeps_what_was_under_way(service, options, study, tmp_path, monkeypatch):
     def interrupt(update):
         until(lambda: len(service.calls) == 6)
-        once_the_run_is_ending(monkeypatch, service.released.set)
         raise KeyboardInterrupt
 
+    once_the_run_is_ending(monkeypatch, service.released.set)
     service.script = ["draw"] * 5 + ["hang"]
     given = options | {"design": tmp_path / "prompts.txt", "n": 3}
     jobs.run("suite", given, tmp_path / "study", interrupt, stoppable=True)

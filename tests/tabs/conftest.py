@@ -18,11 +18,14 @@ def declared_panels():
 @pytest.fixture
 def small_host(declared_panels, tiny, monkeypatch, tmp_path):
     from tabs.hosting.host import host
+    from tabs.live.job_requests import model_queue
 
     for name, value in {"GENERATORS": "practice", "ENCODERS": tiny, "STORE": str(tmp_path / "store")}.items():
         monkeypatch.setenv(f"DEPICTED_{name}", value)
     monkeypatch.setattr(pace, "measured", pace.Pace())
     host.cache_clear()
+    # A queue that was made while an earlier test acted as ZeroGPU would let runs go side by side.
+    model_queue.cache_clear()
     yield
     host.cache_clear()
 
