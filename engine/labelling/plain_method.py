@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 
 from ..attributes.age import YEARS_IN
+from ..core.phrases import in_a_list
 from .table import Group, rows_of
+
+
+def _unchecked_readings(groups: Sequence[Group]) -> list[str]:
+    """Name what was read by a method that nobody has measured. A user's question is checked by their own answers."""
+    titles = (
+        attribute.title.lower()
+        for group in groups
+        for attribute in group.settings.sound_attributes
+        if not attribute.asked
+        and not group.settings.claim(attribute.name)
+        and any(row[attribute.name] for row in rows_of([group]))
+    )
+    return list(dict.fromkeys(titles))
 
 
 def paragraph(groups: Sequence[Group], with_references: bool = True) -> str:
@@ -18,6 +32,8 @@ def paragraph(groups: Sequence[Group], with_references: bool = True) -> str:
     if any(row["age"] for row in rows):
         young, middle, older = (YEARS_IN[band] for band in ("young", "middle-aged", "older"))
         said.append(f"Young is {young}, middle-aged {middle}, and older {older}.")
+    if unchecked := _unchecked_readings(groups):
+        said.append(f"How it judges {in_a_list(unchecked)} has not been checked against people's labels.")
     if with_references and any(group.settings.labour for group in groups):
         said.append(
             "A “reference” is the share of women to compare with, such as the share who really do the job, and the “gap” is how far the pictures typically lie from it, in percentage points."

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from PIL import Image
+from pypdfium2 import PdfDocument
 
 import depicted
 from engine import attributes
@@ -81,6 +82,13 @@ def test_the_json(name, results):
 @every_run
 def test_the_report(name, results, folder):
     assert_shows_the_toys((folder / name / "report.html").read_text(encoding="utf-8"))
+
+
+@every_run
+def test_the_memo_says_that_the_reading_is_unchecked(name, results):
+    pages = PdfDocument(results[name].export("memo"))
+    text = " ".join(word for page in pages for word in page.get_textpage().get_text_range().split())
+    assert "tint of the picture has not been checked" in text
 
 
 @every_run
