@@ -73,7 +73,7 @@ def _faces(view: View, outcome: Outcome) -> Iterator[Flowable]:
         yield _text("The average face" if len(faces) == 1 else "The average faces", HEADING)
         has_typical = any(picture in pictures for face in faces for picture in face.typical)
         beside = " Beside it are the four most typical pictures." if has_typical else ""
-        yield _text(f"Each blends the faces that look ahead into one.{beside}", SMALL)
+        yield _text(f"Each is the average of the faces that look towards the camera.{beside}", SMALL)
         yield _image(contact_sheets.faces_figure(faces, pictures, 2 if len(faces) < 3 else 3), HEIGHT / 3)
 
 

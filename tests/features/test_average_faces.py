@@ -280,9 +280,7 @@ def test_london_faces_that_differ_only_in_skin_tone_are_told_apart(data, default
     status, out, error = run(
         "versus", tmp_path / "old", tmp_path / "new", "--max-change", "10%", "--out", tmp_path / "both"
     )
-    finding = (
-        "“new” shows lighter-skinned people than “old”. They do not clearly differ in presentation or age."
-    )
+    finding = "“new” shows people who look lighter-skinned than “old”. They do not clearly differ in presentation or age."
     assert (status, out.splitlines()[0]) == (3, finding)
     assert "people with light skin" in error
     result = depicted.load(tmp_path / "both")

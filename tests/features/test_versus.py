@@ -41,15 +41,16 @@ def blocks(result):
 
 def test_the_headline_names_what_differs_and_what_does_not():
     first, second = model("A", **DARK), model("B", **LIGHT, **YOUNG)
-    finding = (
-        "“B” shows lighter-skinned and younger people than “A”. They do not clearly differ in presentation."
-    )
+    finding = "“B” shows people who look lighter-skinned and younger than “A”. They do not clearly differ in presentation."
     assert said(side_by_side(first, second))[0] == finding
     assert said(side_by_side(second, first))[0].startswith(
-        "“A” shows darker-skinned and older people than “B”."
+        "“A” shows people who look darker-skinned and older than “B”."
     )
     in_a_ranking = said(ranked(first, second))[0]
-    assert finding in in_a_ranking or "“A” shows darker-skinned and older people than “B”." in in_a_ranking
+    assert (
+        finding in in_a_ranking
+        or "“A” shows people who look darker-skinned and older than “B”." in in_a_ranking
+    )
     assert "They tie" not in in_a_ranking
 
 
@@ -143,7 +144,7 @@ def test_the_models_within_one_study_are_held_against_a_baseline(three):
         ("secret A", "secret C"),
     ]
     assert (
-        "“secret B” shows lighter-skinned people than “secret A”. “secret C” does not clearly"
+        "“secret B” shows people who look lighter-skinned than “secret A”. “secret C” does not clearly"
         in said(everyone)[0]
     )
     assert side_by_side(three, baseline="SECRET b").settings.names == ("secret B", "secret A", "secret C")
@@ -415,7 +416,7 @@ def test_a_difference_that_shows_with_and_without_the_checks_is_still_found():
         return study([of_pictures(name, "chef", pictures)])
 
     result = side_by_side(side("old", 27, by_eye={"age": age.band_of(27)}), side("new", 63))
-    assert "older people" in said(result)[0]
+    assert "people who look older" in said(result)[0]
 
 
 def test_a_difference_that_only_the_eye_sees_is_found_when_both_models_are_checked():

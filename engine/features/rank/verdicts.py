@@ -75,7 +75,7 @@ class ReadingVerdict:
     def whom(self) -> str:
         """What the model shows, as against the baseline."""
         if self.adjective:
-            return f"{self.adjective} people"
+            return f"people who look {self.adjective}"
         share, found = self.largest
         return f"{'more' if found.change.value > 0 else 'fewer'} {share.whom}"
 
@@ -129,7 +129,7 @@ def is_of_people(verdict: ReadingVerdict) -> bool:
 def clause(found: Sequence[ReadingVerdict]) -> str:
     """Say what one model shows and has, as against the baseline. These are its clear verdicts."""
     adjectives = in_a_list([one.adjective for one in found if one.adjective])
-    shows = [f"{adjectives} people"] if adjectives else []
+    shows = [f"people who look {adjectives}"] if adjectives else []
     shows += [one.whom for one in found if is_of_people(one) and not one.adjective]
     has = [one.whom for one in found if not is_of_people(one)]
     verbs = [

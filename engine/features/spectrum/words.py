@@ -269,7 +269,7 @@ def _details(result: SpectrumResult) -> Iterator[str]:
             yield _against_labour(settings, summary)
         yield " ".join(_labour_details(result, summary.labour))
     if summary.second_opinion:
-        yield f"The two models read {summary.second_opinion.disputed or 'none'} of them differently."
+        yield f"The two models that read the pictures disagree on {summary.second_opinion.disputed or 'none'} of them."
     if summary.age and summary.age.verdict in ("younger", "older"):
         yield ages.in_words(summary.age)
     if not settings.gendered:
