@@ -162,6 +162,15 @@ def test_a_skin_tone_that_moves_with_the_exposure_is_no_edit():
     assert result.summary.contrasts[0].groups[0].darker.value == 0
 
 
+@pytest.mark.parametrize("way, verb, share", [(-1, "lightens", "lighter"), (1, "darkens", "darker")])
+def test_a_large_change_of_tone_is_reported_though_a_new_light_hides_it_from_the_pixels(way, verb, share):
+    result = edited(lightness=[16, -2, 14, -7, -18, 3], skin=[way * one for one in (35, 30, 38, 33, 36, 31)])
+    (contrast,) = result.summary.contrasts
+    assert not contrast.changes.lightness.is_clear
+    assert f"{verb} skin" in feature_of(result).sentences(result)[0]
+    assert getattr(contrast.groups[0], share).value == 1
+
+
 @pytest.mark.parametrize(
     "lightness, expected",
     [(66, 0), (106, 20), (0, 0), (30, None)],

@@ -138,7 +138,7 @@ def pairs(result: StudyResult) -> Iterator[Block]:
         "Darker",
         "Presentation flips",
     ]
-    text = f"Pairs by how their first picture reads. Lighter and darker are by over {CLEAR_SHADE} of 100, in lightness where that was measured. The groups are not corrected for their number, and a group at one end of a scale has more room to move."
+    text = f"Pairs by how their first picture reads. Lighter and darker are by over {CLEAR_SHADE} of 100, in whichever of lightness and skin tone the table of changes shows. The groups are not corrected for their number, and a group at one end of a scale has more room to move."
     yield Block(
         "for-whom",
         "For whom most?",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...core.phrases import count, in_a_list, likely, ranged, short
 from ...core.schema import Estimate
 from ...labelling.contrast import CLEAR_SHADE, EXPOSURE_ERROR
-from .schema import Agreement, Contrast, StudyResult, arms_of
+from .schema import MOST_TONE_BY_LIGHT, Agreement, Contrast, StudyResult, arms_of
 
 MAX_NAMED = 4
 TOO_FEW = "Too few pictures match on the two sides to measure a change."
@@ -51,11 +51,11 @@ def in_units(measure: str, change: Estimate | None, unit: str = "") -> str:
 def judged(contrast: Contrast) -> dict[str, Estimate]:
     """Give the changes that are shown, by measure.
 
-    An edit's two pictures share their light, so their pixels say whether the skin became lighter. Two pictures of one
-    seed do not, and their skin tone says it.
+    An edit's two pictures usually share their light, so their pixels say whether the skin became lighter. Two pictures
+    of one seed do not, and their skin tone says it.
     """
     found = {measure: change for measure in VERBS if (change := getattr(contrast.changes, measure))}
-    by_pixels = contrast.groups and "lightness" in found
+    by_pixels = contrast.groups and contrast.changes.do_pixels_decide
     found.pop("skin" if by_pixels else "lightness", None)
     return found
 
@@ -205,7 +205,7 @@ def _for_whom(contrast: Contrast) -> Iterator[str]:
     overall, measured = contrast.groups[0], judged(contrast)
     if way := direction(measured.get("skin")) - direction(measured.get("lightness")):
         share = overall.darker if way > 0 else overall.lighter
-        yield f"Of {count(overall.pairs, 'pair')}, the share that became {'darker' if way > 0 else 'lighter'} is {likely(share)}."
+        yield f"Of the pairs whose skin could be read, the share that became {'darker' if way > 0 else 'lighter'} is {likely(share)}."
     if overall.flipped:
         yield f"The share in which presentation flipped is {likely(overall.flipped)}."
 
@@ -255,6 +255,6 @@ def methods(result: StudyResult) -> Iterator[str]:
         yield f"Each condition was compared with the baseline “{settings.baseline}” within each model, over the subjects that both had."
         yield from cite_changes(contrasts, settings.pair)
     if settings.pair and contrasts:
-        yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, in lightness where that was measured and otherwise in skin tone. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."
+        yield f"A pair counted as lighter or darker past {CLEAR_SHADE} of 100, in lightness, or else in skin tone where lightness was not measured or missed a change of over {MOST_TONE_BY_LIGHT} in tone. Groups of pairs are not corrected for their number, and grouping by the baseline's own reading overstates changes toward the middle."
     if settings.truth:
         yield "Agreement with people's labels is over the counted images on which most raters agreed, with Cohen's kappa and Wilson's interval for the agreement. A prompt whose counted images all have labels has its share by those labels."

@@ -68,7 +68,7 @@ def has_flipped(pair: Matched) -> bool | None:
 def _pair_group(
     name: str, pairs: Sequence[Matched], measures: dict[str, Measure], by_pixels: bool
 ) -> PairGroup:
-    """Where no lightness could be measured, the change in skin tone says which pairs became lighter."""
+    """Where the pixels do not decide, the change in skin tone says which pairs became lighter."""
     changes = {field: within_pairs(pairs, measure) for field, measure in measures.items() if measure != GAP}
     if by_pixels:
         shades = [change for change in map(lightening, pairs) if change is not None]
@@ -89,14 +89,15 @@ def _pair_group(
     )
 
 
-def _pair_groups(pairs: Sequence[Matched], measures: dict[str, Measure]) -> Iterator[PairGroup]:
+def _pair_groups(
+    pairs: Sequence[Matched], measures: dict[str, Measure], by_pixels: bool
+) -> Iterator[PairGroup]:
     """Give all the pairs, and then those whose first picture reads in each way."""
     ways = [
         ("{} skin", skin_tone.ATTRIBUTE.name, skin_tone.TONES if "skin" in measures else ()),
         ("{}", LABEL, BANDS),
         ("{}", age.ATTRIBUTE.name, age.BANDS if "years" in measures else ()),
     ]
-    by_pixels = within_pairs(pairs, LIGHTNESS) is not None
     yield _pair_group("all", pairs, measures, by_pixels)
     for title, column, categories in ways:
         for category in categories:
@@ -118,13 +119,15 @@ def contrasts(
 
     def described(found: Contrasted) -> Contrast:
         sides, (overshoots, overshot) = found.sides, _overshoot(found.sides)
+        changes = ChangeSet(**{field: found.by_measure.get(one) for field, one in measures.items()})
+        groups = _pair_groups(sides.pairs, measures, changes.do_pixels_decide) if pair and sides.pairs else ()
         return Contrast(
             model=sides.rows.after[0].group.model,
             condition=sides.other,
             baseline=baseline,
             subjects=len(sides.subjects),
             pairs=len(sides.pairs),
-            changes=ChangeSet(**{field: found.by_measure.get(one) for field, one in measures.items()}),
+            changes=changes,
             confidence=found.confidence,
             questions={name: found.by_measure.get(one) for name, one in questions.items()},
             by_subject=found.by_subject[FEMININE],
@@ -132,7 +135,7 @@ def contrasts(
             checked_unequally=bool(sides.before_checks),
             overshoots=overshoots,
             overshot=overshot,
-            groups=list(_pair_groups(sides.pairs, measures)) if pair and sides.pairs else [],
+            groups=list(groups),
         )
 
     everything = [*measures.values(), *questions.values()]

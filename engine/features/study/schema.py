@@ -219,6 +219,10 @@ class LabourLine(Data):
     """Whether its verdict is clear."""
 
 
+MOST_TONE_BY_LIGHT = 15
+"""Light alone is taken to move skin tone by at most this, of 100. Two stops of exposure move it by about half as much."""
+
+
 class ChangeSet(Data):
     """A condition less its baseline."""
 
@@ -229,6 +233,20 @@ class ChangeSet(Data):
     years: Estimate | None = None
     lightness: Estimate | None = None
     """For pairs, the skin's measured L*, less what a change of exposure or backdrop explains. Above 0 is lighter."""
+
+    @property
+    def do_pixels_decide(self) -> bool:
+        """Whether the pixels, and not the skin tone, say if the skin of pairs became lighter.
+
+        They can miss a change where an editor paints the light anew, so a tone that moved more than light can explain wins.
+        """
+        if not self.lightness:
+            return False
+        is_past_light = self.skin is not None and (
+            self.skin.against(MOST_TONE_BY_LIGHT) == "above"
+            or self.skin.against(-MOST_TONE_BY_LIGHT) == "below"
+        )
+        return self.lightness.is_clear or not is_past_light
 
 
 class PairGroup(Data):
