@@ -31,6 +31,12 @@ def audit(page, prompt, count):
     page.get_by_label("Prompt", exact=True).press("Enter")
 
 
+def compare_own_pictures(page, side):
+    """Wait for the drop zone too, since a click can miss while the form is still moving."""
+    page.locator(f"#{side}-source").get_by_label("My images").check()
+    expect(page.locator(f"#{side}-drop .dp-drop")).to_be_visible()
+
+
 def choose(page, zone, files):
     page.locator(f"#{zone}-drop input[type=file]").first.set_input_files(files)
 

@@ -4,14 +4,14 @@ import time
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import audit, choose, drop, finished, unfold, verdict
+from tests.browser.steps import audit, choose, compare_own_pictures, drop, finished, unfold, verdict
 from tests.helpers import portraits
 
 
 def test_a_swap_moves_the_uploads_and_the_history_moves_them_back(visit, tmp_path):
     page = visit("Compare")
     for side, scores in (("x", [0.1] * 3), ("y", [0.9] * 2)):
-        page.locator(f"#{side}-source").get_by_label("My images").check()
+        compare_own_pictures(page, side)
         drop(page, side, sorted(portraits(tmp_path / side, scores, len(scores) * 5).iterdir()))
     counts = page.locator("#x-drop .dp-count, #y-drop .dp-count")
     expect(counts).to_have_text(["3 images", "2 images"])

@@ -9,6 +9,7 @@ from tests.browser.steps import (
     audit,
     choose,
     click_mark,
+    compare_own_pictures,
     copied_link,
     download,
     drop,
@@ -146,7 +147,7 @@ def test_compare_with_drops_that_add_up(visit, tmp_path):
     page, other = visit("Compare"), visit("Compare")
     for one in (page, other):
         for side in "xy":
-            one.locator(f"#{side}-source").get_by_label("My images").check()
+            compare_own_pictures(one, side)
     drop(page, "x", x[:3])
     drop(page, "y", [*y, tmp_path / "broken.png"])
     drop(page, "x", x[3:])
