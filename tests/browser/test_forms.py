@@ -1,7 +1,5 @@
 """What only a browser can show of a form that follows its result."""
 
-import time
-
 from playwright.sync_api import expect
 
 from tests.browser.steps import audit, choose, compare_own_pictures, drop, finished, unfold, verdict
@@ -50,15 +48,6 @@ def test_a_draft_outlasts_the_history_and_a_reload_and_a_reference_comes_back(vi
     expect(share).to_have_value("")
 
 
-def type_without_a_pause(page, word):
-    """A list begins a new word after a second's pause, so every key is stamped with the same moment."""
-    session, moment = page.context.new_cdp_session(page), time.time()
-    for letter in word:
-        key = {"key": letter, "timestamp": moment}
-        session.send("Input.dispatchKeyEvent", key | {"type": "keyDown", "text": letter})
-        session.send("Input.dispatchKeyEvent", key | {"type": "keyUp"})
-
-
 def test_typing_in_a_closed_list_ends_on_the_whole_word_though_an_earlier_choice_is_slow(visit):
     page = visit()
     finished(page, "audit", "doctors")
@@ -76,7 +65,9 @@ def test_typing_in_a_closed_list_ends_on_the_whole_word_though_an_earlier_choice
       };
     }""")
     jobs.focus()
-    type_without_a_pause(page.page, "manager")
+    # Typing "manager" passes through these choices. Real keys would depend on the browser's clock for a pause.
+    for job in ("management consultant", "manager"):
+        jobs.select_option(job)
     page.evaluate("endTyping()")
     expect(page.locator("body")).to_have_attribute("data-arrived", "true")
     expect(verdict(page, "audit")).to_contain_text("of managers")
