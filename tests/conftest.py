@@ -49,6 +49,8 @@ SLOW_FILES = (
     "models/test_hub", "models/test_first_day", "models/test_half_files",
     "models/test_vqgan", "stats/test_association", "stats/test_gaps", "stats/test_changes", "test_cli",
     "test_max_gap", "test_notebooks", "test_package", "test_tutorial", "tools/", "models/test_faces",
+    "features/test_versus", "tabs/test_deadlines", "tabs/test_history", "tabs/test_pace",
+    "features/test_one_table", "tabs/test_purchases", "tabs/test_runs",
 )  # fmt: skip
 """Most of their tests download a model, start another process, or simulate at length."""
 
