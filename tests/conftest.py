@@ -1,6 +1,5 @@
 import dataclasses
 import importlib.util
-import math
 import os
 import shutil
 from pathlib import Path
@@ -16,7 +15,7 @@ from engine.labelling import reader
 from engine.models import encoders, faces, registry
 from engine.models.batches import cores
 from engine.models.fingerprints import fingerprint
-from tests.helpers import ROOT, portrait
+from tests.helpers import ROOT, portrait, reader_that_lets_all_through
 
 settings.register_profile(
     "quick",
@@ -172,23 +171,7 @@ def tiny(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def stand_in_reader(tiny, store):
     """The default reader of this process is the tiny model, whose filter lets all through. See `defaults`."""
-    real = measured.READERS["siglip2"]
-    open_filter = dataclasses.replace(
-        real.filter,
-        person=-math.inf,
-        close_up=-math.inf,
-        animal=math.inf,
-        several=math.inf,
-        several_with_a_peer=math.inf,
-    )
-    record = dataclasses.replace(
-        real,
-        revision=fingerprint(Path(tiny)),
-        filter=open_filter,
-        mask_margin=math.inf,
-        drawing_margin=math.inf,
-        thing_margin=1.0,
-    )
+    record = dataclasses.replace(reader_that_lets_all_through(fingerprint(Path(tiny))), thing_margin=1.0)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(measured.READERS, tiny, record)
         patch.setattr(reader, "DEFAULT", tiny)

@@ -2,7 +2,9 @@
 
 import contextlib
 import csv
+import dataclasses
 import json
+import math
 import os
 import socket
 import subprocess
@@ -140,6 +142,22 @@ def serving(store, start=(sys.executable, "app.py"), cwd=ROOT, port=None, **vari
 def _answers(url):
     with contextlib.suppress(OSError), urllib.request.urlopen(url + "config", timeout=5):
         return True
+
+
+def reader_that_lets_all_through(revision):
+    """The default reader's record for a stand-in model, which finds one unmasked, photographed person in any picture."""
+    real = READERS["siglip2"]
+    open_filter = dataclasses.replace(
+        real.filter,
+        person=-math.inf,
+        close_up=-math.inf,
+        animal=math.inf,
+        several=math.inf,
+        several_with_a_peer=math.inf,
+    )
+    return dataclasses.replace(
+        real, revision=revision, filter=open_filter, mask_margin=math.inf, drawing_margin=math.inf
+    )
 
 
 def until(condition, seconds=60):

@@ -5,7 +5,6 @@ Start it with `python -m tests.mocks.stand_in_app`. The generator, the face find
 
 import app  # noqa: I001  ZeroGPU must be imported before torch.
 
-import dataclasses
 import itertools
 import math
 import re
@@ -28,6 +27,7 @@ from engine.models.image_request import ImageRequest
 from engine.models.tasks import Batch, after_parts, first_parts
 from tabs.live import routes, visits
 from tabs.live.job_requests import model_queue
+from tests.helpers import reader_that_lets_all_through
 
 NAME = "hair-length"
 SIDE = 64
@@ -63,21 +63,6 @@ def _embedding_of(text):
     lean = bands.count("feminine") - bands.count("masculine")
     own = np.random.default_rng(zlib.crc32(text.encode())).normal(0, 0.002, 12)
     return [1, 0.1 * lean, *own]
-
-
-def _reader_that_lets_all_through():
-    real = measured.READERS["siglip2"]
-    open_filter = dataclasses.replace(
-        real.filter,
-        person=-math.inf,
-        close_up=-math.inf,
-        animal=math.inf,
-        several=math.inf,
-        several_with_a_peer=math.inf,
-    )
-    return dataclasses.replace(
-        real, revision=NAME, filter=open_filter, mask_margin=math.inf, drawing_margin=math.inf
-    )
 
 
 class FixedPace(pace.Pace):
@@ -132,7 +117,7 @@ def _controls(gate):
 
 def main():
     encoders.load = lambda *_: HairLength()
-    measured.READERS[NAME] = _reader_that_lets_all_through()
+    measured.READERS[NAME] = reader_that_lets_all_through(NAME)
     first_run.bytes_for_a_visitor = lambda *_: 0
     pace.measured = FixedPace()
     gate, own_routes = Gate(executor.perform), routes.routes
